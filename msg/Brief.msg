@@ -1,0 +1,4 @@
+# Privileged. What the unit is and what is expected of it, so that its bag can be scored alone.
+
+uint32 epoch
+string unit_json

@@ -1,0 +1,9 @@
+# What the director tells the agent. Each prompt gets one Answer before the next is sent.
+
+uint32 epoch
+uint32 observation  # Wait for the observation with this index before using the prompt.
+
+bool is_request   # True: carry out the text. False: a piece of context, only to be remembered.
+string text       # The user's words, if any.
+string indicated  # The id of the object that the user points at, if any.
+Skill skill       # In the context: what the robot was just commanded to do, if anything.
