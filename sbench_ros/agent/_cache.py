@@ -1,0 +1,102 @@
+"""Keep a model's replies on disk, so that a resumed run does not pay for them twice."""
+
+import hashlib
+import json
+import uuid
+from collections import Counter
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, NonNegativeFloat, NonNegativeInt
+
+from sbench_ros.contract._model import Model, ModelReply, ModelRequest, Part
+
+
+def request_json(request: ModelRequest) -> str:
+    """The request as canonical, ASCII-only JSON. A picture stands as its caption and SHA-256."""
+    fields = {
+        "role": request.role,
+        "system": request.system,
+        "parts": [_part(part) for part in request.parts],
+        "tools": [
+            {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+            for tool in request.tools
+        ],
+    }
+    return json.dumps(fields, sort_keys=True, separators=(",", ":"), default=dict)
+
+
+def _part(part: Part) -> str | dict[str, str]:
+    if isinstance(part, str):
+        return part
+    return {"caption": part.caption, "sha256": hashlib.sha256(part.jpeg).hexdigest()}
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False)
+
+    format: Literal[1]
+    message: dict[Any, Any]
+    prompt_tokens: NonNegativeInt
+    completion_tokens: NonNegativeInt
+    seconds: NonNegativeFloat
+
+
+class CachedModel:
+    """A model whose replies are stored before they are used. Build one for each unit of work.
+
+    A request that recurs within a unit is asked again and stored apart. Otherwise a model that
+    gave one bad reply would be held to it for as long as its prompt stayed the same.
+    """
+
+    def __init__(self, model: Model, folder: Path, identity: str, repeat: int) -> None:
+        self._model = model
+        self._folder = folder
+        self._identity = identity
+        self._repeat = repeat
+        self._answered: Counter[str] = Counter()
+
+    def complete(self, request: ModelRequest) -> ModelReply:
+        """Return the stored reply, or ask the model and store what it says."""
+        question = _digest(request_json(request))
+        key = _digest(self._identity, question, self._repeat, self._answered[question])
+        path = self._folder / key[:2] / f"{key}.json"
+        reply = _load(path)
+        if reply is None:
+            reply = self._model.complete(request)
+            _store(path, reply)
+        self._answered[question] += 1
+        return reply
+
+
+def _digest(*fields: str | int) -> str:
+    return hashlib.sha256(json.dumps(fields).encode()).hexdigest()
+
+
+def _load(path: Path) -> ModelReply | None:
+    try:
+        # The standard library parses, because pydantic's JSON reader refuses lone surrogates.
+        entry = _Entry.model_validate(json.loads(path.read_bytes()))
+    except (OSError, ValueError, RecursionError):
+        return None
+    return ModelReply(
+        entry.message, entry.prompt_tokens, entry.completion_tokens, entry.seconds, cached=True
+    )
+
+
+def _store(path: Path, reply: ModelReply) -> None:
+    entry = {
+        "format": 1,
+        "message": reply.message,
+        "prompt_tokens": reply.prompt_tokens,
+        "completion_tokens": reply.completion_tokens,
+        "seconds": reply.seconds,
+    }
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Workers share the folder, and two of them may be storing the same key.
+    draft = path.with_suffix(f".{uuid.uuid4().hex}.tmp")
+    try:
+        draft.write_text(json.dumps(entry, default=dict), encoding="ascii")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
