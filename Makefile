@@ -1,0 +1,34 @@
+# Everything here works on a fresh Debian or Ubuntu machine. See docs/install.md.
+# PYTHON=/path/to/python3.12 chooses the interpreter for a new .venv.
+PYTHON ?=
+PYTEST_ARGS ?=
+
+BIN := .venv/bin
+# Folders are listed too, so that adding or removing a file counts as a change.
+BUILD_INPUTS := CMakeLists.txt package.xml setup.py $(wildcard launch/.) \
+	$(shell find cmake msg scripts standins)
+
+.PHONY: setup demo lint test clean
+.NOTPARALLEL:
+
+setup: .venv/.installed
+
+demo: setup
+	$(BIN)/sbench run
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: lint
+	$(BIN)/pytest $(PYTEST_ARGS)
+
+clean:
+	rm -rf .venv build dist *.egg-info .*_cache .hypothesis
+	rm -rf sbench_ros/msg sbench_ros/srv sbench_ros/action sbench_ros/*.so
+	find . -name __pycache__ -prune -exec rm -rf {} +
+
+.venv/.installed: pyproject.toml $(BUILD_INPUTS)
+	@PYTHON='$(PYTHON)' tools/setup.sh

@@ -1,0 +1,82 @@
+#!/bin/sh
+# Installs the system packages that are missing, then prints the Python to use.
+set -eu
+
+fail() {
+    printf '%s\n' "$@" >&2
+    exit 1
+}
+
+supported() {
+    "$1" -c 'import sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 12)])' 2>/dev/null
+}
+
+find_python() {
+    for candidate in python3 python3.12 python3.11 /usr/bin/python3; do
+        if supported "$candidate"; then
+            echo "$candidate"
+            return
+        fi
+    done
+}
+
+has_library() {
+    PATH="$PATH:/sbin:/usr/sbin" ldconfig -p | grep -qF "$1"
+}
+
+has_headers_and_venv() {
+    "$1" -c 'import ensurepip, os, sys, sysconfig
+sys.exit(not os.path.exists(sysconfig.get_path("include") + "/Python.h"))' 2>/dev/null
+}
+
+# Only where the distribution's own Python can be 3.11 or 3.12 is it worth installing.
+distribution_has_python() {
+    grep -qE '^VERSION_CODENAME=(bookworm|noble)$' /etc/os-release 2>/dev/null
+}
+
+no_python() {
+    fail "sbench_ros needs Python 3.11 or 3.12, the versions that the ROS wheels exist for." \
+        "Install one (with pyenv, uv or conda, say), then: make setup PYTHON=/path/to/python3.12"
+}
+
+install_packages() {
+    command -v apt-get >/dev/null ||
+        fail "Install your system's equivalents of these Debian packages, then try again: $*"
+    if [ "$(id -u)" -eq 0 ]; then
+        sudo=
+    elif sudo -n true 2>/dev/null; then
+        sudo="sudo -n"
+    else
+        fail "Some system packages are missing. Run this, then try again:" "" \
+            "    sudo apt-get update && sudo apt-get install -y $*" ""
+    fi
+    echo "Installing system packages: $*" >&2
+    # One unreachable source fails the update, although the packages may well be in another.
+    $sudo apt-get update -qq >&2 || true
+    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2
+}
+
+if [ -n "${PYTHON:-}" ]; then
+    supported "$PYTHON" || fail "PYTHON=$PYTHON is not Python 3.11 or 3.12, which sbench_ros needs."
+    python=$PYTHON
+else
+    python=$(find_python)
+fi
+
+set --
+if [ -z "$python" ]; then
+    distribution_has_python || no_python
+    set -- python3 python3-dev python3-venv
+elif ! has_headers_and_venv "$python"; then
+    version=$("$python" -c 'import sys; print("%d.%d" % sys.version_info[:2])')
+    set -- "python$version-dev" "python$version-venv"
+fi
+command -v g++ >/dev/null || set -- "$@" g++
+command -v git >/dev/null || set -- "$@" git
+[ -e /etc/ssl/certs/ca-certificates.crt ] || [ -d /etc/pki ] || set -- "$@" ca-certificates
+has_library libOSMesa.so || set -- "$@" libosmesa6
+[ $# -eq 0 ] || install_packages "$@"
+
+[ -n "$python" ] || python=$(find_python)
+[ -n "$python" ] || no_python
+echo "$python"
