@@ -1,0 +1,174 @@
+"""What a house can hold: colours, kinds of object and kinds of receptacle.
+
+Lengths are in metres and masses in kilograms. The 3D models are built to these numbers.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import inf
+from types import MappingProxyType
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class ObjectKind:
+    """A kind of thing that the robot can carry.
+
+    `half_size` is half the bounding box of the object at rest; its origin is the bottom centre.
+    """
+
+    name: str
+    group: str
+    color: str
+    half_size: tuple[float, float, float]
+    mass: float
+
+
+@dataclass(frozen=True)
+class ReceptacleKind:
+    """A kind of furniture that objects are put on or in.
+
+    The origin is on the floor at the centre of the footprint, x runs along the width and the front
+    faces -y. Objects are set down within `region` (x_min, x_max, y_min, y_max, door shut) at height
+    `surface`, with `clearance` of free space above them.
+    """
+
+    name: str
+    color: str
+    width: float
+    depth: float
+    height: float
+    region: tuple[float, float, float, float]
+    surface: float
+    relation: Literal["on", "in"] = "on"
+    door: Literal["hinge", "slide"] | None = None
+    clearance: float = inf
+
+
+COLORS: Mapping[str, tuple[float, float, float]] = MappingProxyType(
+    {
+        "red": (0.86, 0.12, 0.11),
+        "orange": (0.98, 0.52, 0.08),
+        "yellow": (0.99, 0.86, 0.14),
+        "green": (0.2, 0.64, 0.22),
+        "teal": (0.08, 0.6, 0.6),
+        "blue": (0.15, 0.36, 0.88),
+        "purple": (0.54, 0.24, 0.74),
+        "pink": (0.98, 0.55, 0.72),
+        "brown": (0.55, 0.35, 0.19),
+        "beige": (0.89, 0.78, 0.6),
+        "white": (0.97, 0.97, 0.96),
+        "gray": (0.5, 0.51, 0.53),
+        "black": (0.1, 0.1, 0.11),
+        "silver": (0.79, 0.81, 0.85),
+    }
+)
+
+# By group: name, default colour, full size in centimetres, mass.
+_OBJECTS: Mapping[str, tuple[tuple[str, str, tuple[float, float, float], float], ...]] = {
+    "food": (
+        ("potato", "brown", (11, 7, 6), 0.2),
+        ("apple", "green", (7.8, 7.8, 9.5), 0.18),
+        ("egg", "white", (7.5, 5.6, 5.6), 0.06),
+        ("tomato", "red", (7.8, 7.8, 7), 0.15),
+        ("bread", "beige", (22, 7.8, 7), 0.3),
+        ("banana", "yellow", (20, 9, 4), 0.13),
+        ("carrot", "orange", (24, 6, 4), 0.1),
+    ),
+    "kitchen utensils": (
+        ("knife", "black", (25, 4.5, 2), 0.12),
+        ("spatula", "red", (25, 7.5, 2), 0.08),
+        ("ladle", "silver", (25, 9, 6), 0.12),
+        ("fork", "silver", (22, 4.5, 2), 0.05),
+        ("spoon", "silver", (21, 5, 2), 0.05),
+        ("whisk", "teal", (25, 7, 7), 0.08),
+        ("rolling pin", "beige", (25, 5, 5), 0.3),
+    ),
+    "dishes": (
+        ("bowl", "blue", (16, 16, 7), 0.25),
+        ("plate", "white", (21, 21, 3), 0.3),
+        ("cup", "yellow", (7.8, 7.8, 11), 0.1),
+        ("mug", "red", (12, 7.8, 10), 0.25),
+        ("wine glass", "silver", (7.8, 7.8, 17), 0.15),
+        ("teapot", "teal", (22, 13, 13), 0.4),
+    ),
+    "clothes": (
+        ("cloth", "teal", (18, 13, 4), 0.06),
+        ("handkerchief", "pink", (15, 15, 3), 0.03),
+        ("sock", "orange", (20, 13, 2), 0.04),
+        ("shirt", "green", (25, 21, 3), 0.15),
+        ("shorts", "blue", (21, 19, 3), 0.15),
+        ("glove", "purple", (20, 13, 2), 0.05),
+        ("hat", "beige", (22, 22, 9), 0.1),
+    ),
+    "toiletries": (
+        ("spray bottle", "blue", (11, 6, 23), 0.3),
+        ("soap bottle", "pink", (7.8, 6, 17), 0.25),
+        ("toothbrush", "green", (22, 2.5, 3), 0.03),
+        ("toothpaste", "white", (19, 6, 4), 0.1),
+        ("toilet paper", "white", (15, 11, 11), 0.12),
+        ("comb", "black", (19, 5, 1), 0.03),
+    ),
+    "stationery": (
+        ("pen", "blue", (19, 2.5, 2), 0.03),
+        ("book", "red", (15, 5, 20), 0.4),
+        ("pencil", "yellow", (22, 2, 2), 0.02),
+        ("stapler", "black", (16, 4, 7), 0.2),
+        ("ruler", "yellow", (25, 4.5, 1), 0.03),
+        ("notepad", "yellow", (14, 7.8, 2), 0.08),
+    ),
+    "toys": (
+        ("teddy bear", "brown", (16, 11, 20), 0.15),
+        ("toy car", "red", (16, 7.8, 7), 0.12),
+        ("rubber duck", "yellow", (13, 7.8, 11), 0.05),
+        ("toy brick", "blue", (12, 6, 5), 0.05),
+        ("toy rocket", "white", (11, 11, 21), 0.12),
+        ("toy train", "green", (17, 7.8, 11), 0.2),
+    ),
+    "tools": (
+        ("hammer", "orange", (25, 12, 3), 0.45),
+        ("screwdriver", "yellow", (23, 3.5, 3.5), 0.1),
+        ("wrench", "silver", (23, 6, 1.5), 0.25),
+        ("pliers", "red", (21, 7, 2), 0.2),
+        ("saw", "orange", (25, 9, 2), 0.25),
+        ("drill", "teal", (22, 7, 20), 0.6),
+    ),
+}
+
+OBJECT_KINDS: Mapping[str, ObjectKind] = MappingProxyType(
+    {
+        name: ObjectKind(name, group, color, (x / 200, y / 200, z / 200), mass)
+        for group, rows in _OBJECTS.items()
+        for name, color, (x, y, z), mass in rows
+    }
+)
+
+# The regions of containers start well behind the front wall, which would hide flat objects.
+_RECEPTACLES = (
+    ReceptacleKind("countertop", "white", 2.0, 0.66, 1.02, (-0.95, 0.95, -0.29, 0.27), 0.9),
+    ReceptacleKind("dining table", "brown", 1.6, 1.0, 1.05, (-0.75, 0.75, -0.46, 0.3), 0.75),
+    ReceptacleKind("coffee table", "brown", 1.2, 0.65, 0.42, (-0.54, 0.54, -0.27, 0.27), 0.42),
+    ReceptacleKind("side table", "beige", 1.0, 0.56, 1.06, (-0.46, 0.28, -0.24, 0.24), 0.6),
+    ReceptacleKind("desk", "gray", 1.5, 0.8, 1.24, (-0.7, 0.7, -0.36, 0.2), 0.75),
+    ReceptacleKind("sofa", "teal", 2.0, 0.92, 0.88, (-0.76, 0.76, -0.41, 0.16), 0.45),
+    ReceptacleKind("bed", "purple", 2.0, 1.0, 0.95, (-0.42, 0.88, -0.42, 0.42), 0.52),
+    ReceptacleKind(
+        "shelf", "brown", 1.2, 0.46, 1.62, (-0.55, 0.55, -0.21, 0.19), 0.8, clearance=0.45
+    ),
+    ReceptacleKind("laundry basket", "beige", 0.96, 0.72, 0.58, (-0.4, 0.4, -0.17, 0.3), 0.2, "in"),
+    ReceptacleKind("box", "brown", 1.0, 0.8, 0.56, (-0.38, 0.38, -0.14, 0.34), 0.16, "in"),
+    ReceptacleKind("sink", "white", 1.1, 0.76, 1.24, (-0.4, 0.4, -0.18, 0.22), 0.82, "in"),
+    ReceptacleKind(
+        "cabinet", "brown", 0.62, 0.62, 1.36, (-0.27, 0.27, -0.22, 0.27), 0.78, "in", "hinge", 0.52
+    ),
+    ReceptacleKind(
+        "fridge", "silver", 0.62, 0.66, 1.6, (-0.26, 0.26, -0.22, 0.28), 0.8, "in", "hinge", 0.5
+    ),
+    ReceptacleKind(
+        "drawer", "beige", 1.0, 0.66, 1.0, (-0.44, 0.44, -0.15, 0.24), 0.66, "in", "slide", 0.3
+    ),
+)
+
+RECEPTACLE_KINDS: Mapping[str, ReceptacleKind] = MappingProxyType(
+    {kind.name: kind for kind in _RECEPTACLES}
+)
