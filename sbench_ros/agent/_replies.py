@@ -112,7 +112,8 @@ def _calls_in_text(text: str) -> list[Any]:
 def _function(call: Any) -> Mapping[str, Any]:
     if not isinstance(call, Mapping):
         return {}
-    function = call.get("function")
+    # llama.cpp's generic format says "tool_call".
+    function = call.get("function", call.get("tool_call"))
     return function if isinstance(function, Mapping) else call
 
 

@@ -58,6 +58,7 @@ def test_a_well_formed_call_needs_no_repair():
         f"<tool_call>{CALL}",
         CALL.replace("arguments", "parameters"),
         f'{{"type": "function", "function": {CALL}}}',
+        f'{{"tool_call": {CALL}}}',
     ],
 )
 def test_a_call_in_the_content_is_recovered(thought, content):
