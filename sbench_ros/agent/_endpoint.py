@@ -1,6 +1,6 @@
 """The settings of one OpenAI-compatible endpoint."""
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
 
 
 class Endpoint(BaseModel):
@@ -18,3 +18,10 @@ class Endpoint(BaseModel):
     timeout_s: float = Field(gt=0, le=3600)
     retries: int = Field(ge=0, le=20)
     extra_body: dict[str, JsonValue]
+
+    @field_validator("extra_body")
+    @classmethod
+    def _leave_the_prompt_alone(cls, fields: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        if taken := sorted(fields.keys() & {"model", "messages", "tools", "stream"}):
+            raise ValueError(f"extra_body cannot set {', '.join(taken)}")
+        return fields
