@@ -29,7 +29,7 @@ def laundry_basket(s: Sketch, kind: ReceptacleKind) -> None:
         count = max(1, round(float(np.hypot(a[0] - b[0], a[1] - b[1])) / 0.085))
         posts += [(px, py) for px, py in np.linspace(a, b, count, endpoint=False)]
     rim = [(px, py, float(np.interp(py, (-y, -0.08), (low, high)))) for px, py in posts]
-    s.draw(SHADE, hull([(px * 0.97, py * 0.97, z) for px, py in plan for z in (0, floor)]))
+    s.draw("slate", hull([(px * 0.97, py * 0.97, z) for px, py in plan for z in (0, floor)]))
     s.draw(TINT, *(tube([(px, py, 0), (px, py, z)], 0.012, 4) for px, py, z in rim))
     s.draw(TINT, tube([*rim, rim[0]], 0.02, 6))
     for share in (0.1, 0.32, 0.54, 0.76):
@@ -130,7 +130,7 @@ def drawer(s: Sketch, tray: Sketch, kind: ReceptacleKind) -> None:
     x, y, floor = kind.width / 2, kind.depth / 2, kind.surface
     front, top = -y + 0.04, floor + kind.clearance
     inner = (-x + 0.03, x - 0.03)
-    s.block(SHADE, (-x, x), (front - 0.03, y), (top, kind.height), 0.008)
+    s.block(TINT, (-x, x), (front - 0.03, y), (top, kind.height), 0.008)
     s.block("walnut", inner, (front, y), (0, floor - 0.12))
     s.block(SHADE, inner, (y - 0.02, y), (floor - 0.12, top))
     s.draw("walnut", box(inner, (front, front + 0.004), (floor + 0.07, top)))

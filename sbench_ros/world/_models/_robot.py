@@ -15,7 +15,7 @@ from ._sketch import COLLISION_GROUP, SITE_GROUP, Sketch, attach, hinge_range, s
 
 ROBOT_PREFIX = "robot_0/"
 
-ARM_HOME: tuple[float, ...] = (-0.6, -0.6, 0.0, -2.2, 0.0, 2.0, 0.785)
+ARM_HOME: tuple[float, ...] = (-0.5, -0.22, -0.46, -2.07, 0.79, 1.88, -0.92)
 """The carrying pose: the hand shows low on the right of the exo frame, clear of the furniture."""
 
 _RESOLUTION = (640, 368)
@@ -150,7 +150,7 @@ def _add_hand(spec: mujoco.MjSpec, flange: mujoco.MjsBody) -> None:
     hand.add_camera(
         name=f"{ROBOT_PREFIX}wrist_camera",
         pos=[0.085, 0, 0.0],
-        quat=_quat(x=180 - 22, z=-90),
+        quat=_quat(x=180 - 22, z=90),
         fovy=70,
         resolution=_RESOLUTION,
     )

@@ -25,9 +25,9 @@ _PAINTS = {
     "glass": (0.62, 0.82, 0.93),
     "leaf": (0.12, 0.44, 0.13),
     "oak": (0.76, 0.57, 0.35),
-    "slate": (0.36, 0.41, 0.47),
+    "slate": (0.41, 0.47, 0.54),
     "steel": (0.6, 0.63, 0.68),
-    "walnut": (0.3, 0.18, 0.1),
+    "walnut": (0.34, 0.21, 0.13),
 }
 _CREASE = np.cos(np.radians(50))
 # Stiffer than MuJoCo's default, so that what is set down settles at once and does not sink in.

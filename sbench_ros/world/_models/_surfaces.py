@@ -1,6 +1,6 @@
 """Furniture that objects are put on. Lengths are in metres; the front faces -y."""
 
-from itertools import cycle, product
+from itertools import product
 
 from sbench_ros.contract._catalogue import ReceptacleKind
 
@@ -35,9 +35,9 @@ def dining_table(s: Sketch, kind: ReceptacleKind) -> None:
     """A table with two chairs pushed in from the far side."""
     x, y, top = kind.width / 2, kind.depth / 2, kind.surface
     back = y - 0.14
-    s.block(TINT, (-x, x), (-y, back), (top - 0.05, top), 0.008)
-    s.draw(SHADE, box((-x + 0.07, x - 0.07), (-y + 0.07, back - 0.07), (top - 0.13, top - 0.05)))
-    _legs(s, SHADE, (-x + 0.08, x - 0.08), (-y + 0.08, back - 0.08), top - 0.05, 0.035)
+    s.block(SHADE, (-x, x), (-y, back), (top - 0.05, top), 0.008)
+    s.draw(TINT, box((-x + 0.07, x - 0.07), (-y + 0.07, back - 0.07), (top - 0.13, top - 0.05)))
+    _legs(s, TINT, (-x + 0.08, x - 0.08), (-y + 0.08, back - 0.08), top - 0.05, 0.035)
     for mid in (-0.36, 0.36):
         span, rail = (mid - 0.21, mid + 0.21), (y - 0.04, y)
         s.draw("oak", box(span, (y - 0.44, y), (0.42, 0.46)))
@@ -53,8 +53,8 @@ def dining_table(s: Sketch, kind: ReceptacleKind) -> None:
 def coffee_table(s: Sketch, kind: ReceptacleKind) -> None:
     """A low table with an inlaid top and a rack beneath."""
     x, y, top = kind.width / 2, kind.depth / 2, kind.surface
-    s.draw(SHADE, box((-x, x), (-y, y), (top - 0.05, top - 0.002), 0.012))
-    s.draw(TINT, box((-x + 0.05, x - 0.05), (-y + 0.05, y - 0.05), (top - 0.02, top)))
+    s.draw(TINT, box((-x, x), (-y, y), (top - 0.05, top - 0.002), 0.012))
+    s.draw("slate", box((-x + 0.05, x - 0.05), (-y + 0.05, y - 0.05), (top - 0.02, top)))
     s.solid((-x, x), (-y, y), (top - 0.05, top))
     s.draw(TINT, box((-x + 0.05, x - 0.05), (-y + 0.05, y - 0.05), (0.11, 0.13)))
     _legs(s, "charcoal", (-x + 0.05, x - 0.05), (-y + 0.05, y - 0.05), top - 0.05, 0.02)
@@ -63,13 +63,13 @@ def coffee_table(s: Sketch, kind: ReceptacleKind) -> None:
 def side_table(s: Sketch, kind: ReceptacleKind) -> None:
     """A small table with a lamp at one end."""
     x, y, top = kind.width / 2, kind.depth / 2, kind.surface
-    s.draw(SHADE, box((-x, x), (-y, y), (top - 0.04, top), 0.01))
+    s.draw("walnut", box((-x, x), (-y, y), (top - 0.04, top), 0.01))
     s.solid((-x, x), (-y, y), (top - 0.12, top))
     s.draw(TINT, box((-x + 0.03, x - 0.03), (-y + 0.03, y - 0.03), (top - 0.12, top - 0.04)))
     _legs(s, TINT, (-x + 0.05, x - 0.05), (-y + 0.05, y - 0.05), top - 0.04, 0.025)
     lamp = (x - 0.1, 0.12, top)
     rise = kind.height - top
-    s.draw("walnut", lathe([(0.07, 0), (0.06, 0.02), (0.012, 0.04), (0.012, 0.31)]).at(*lamp))
+    s.draw("silver", lathe([(0.07, 0), (0.06, 0.02), (0.012, 0.04), (0.012, 0.31)]).at(*lamp))
     s.draw("cream", lathe([(0, 0.3), (0.1, 0.3), (0.055, rise), (0, rise)]).at(*lamp))
     s.solid((x - 0.17, x - 0.03), (0.05, 0.19), (top, kind.height))
 
@@ -114,8 +114,8 @@ def bed(s: Sketch, kind: ReceptacleKind) -> None:
     s.block("oak", (x - 0.05, x), (-y, y), (0, top + 0.06), 0.015)
     s.draw("oak", box((-x + 0.06, x - 0.05), (-y + 0.02, y - 0.02), (0.16, 0.3)))
     s.draw("white", box((-x + 0.06, 0), (-y + 0.03, y - 0.03), (0.3, top - 0.02), 0.03))
-    s.draw(TINT, box((-0.5, x - 0.05), (-y + 0.005, y - 0.005), (0.25, top), 0.03))
-    s.draw(PALE, box((-0.58, -0.43), (-y, y), (0.25, top + 0.008), 0.03))
+    s.draw(PALE, box((-0.5, x - 0.05), (-y + 0.005, y - 0.005), (0.25, top), 0.03))
+    s.draw(TINT, box((-0.58, -0.43), (-y, y), (0.25, top + 0.008), 0.03))
     s.draw("white", box((-0.93, -0.6), (-0.32, 0.32), (top - 0.04, top + 0.11), 0.055))
     s.solid((-x, x), (-y, y), (0.16, top))
 
@@ -128,11 +128,11 @@ def shelf(s: Sketch, kind: ReceptacleKind) -> None:
     s.block(SHADE, (-x + 0.03, x - 0.03), (y - 0.02, y), (0, kind.height))
     upper = top + kind.clearance + 0.04
     for level in (0.08, 0.44, top, upper, kind.height):
-        s.block(TINT, (-x + 0.03, x - 0.03), (-y, y - 0.02), (level - 0.04, level))
+        s.block("oak", (-x + 0.03, x - 0.03), (-y, y - 0.02), (level - 0.04, level))
     # No books: they would be taken for the catalogue's.
     pot = lathe([(0.045, 0), (0.065, 0.1), (0, 0.1)], 8)
-    for (mid, level), paint in zip([(-0.35, upper), (0.35, 0.44)], cycle(["white", "orange"])):
-        s.draw(paint, pot.at(mid, -0.12, level))
+    for mid, level in ((-0.35, upper), (0.35, 0.44)):
+        s.draw("white", pot.at(mid, -0.12, level))
         for dx, dy in ((-0.08, 0), (0.08, 0), (0, -0.06), (0, 0.06)):
             path = [(0, 0, 0.09), (dx * 0.5, dy * 0.5, 0.18), (dx * 1.3, dy * 1.3, 0.26)]
             s.draw("leaf", tube(path, (0.01, 0.028, 0.003), 5).at(mid, -0.12, level))
