@@ -18,6 +18,7 @@ class Endpoint(BaseModel):
     timeout_s: float = Field(gt=0, le=3600)
     retries: int = Field(ge=0, le=20)
     extra_body: dict[str, JsonValue]
+    system_role: bool = True
 
     @field_validator("extra_body")
     @classmethod

@@ -3,6 +3,7 @@
 import base64
 import json
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from sbench_ros.agent._endpoint import Endpoint
@@ -16,10 +17,7 @@ def chat_body(
     """Build the body, doing without the optional fields that the server has `rejected`."""
     fields: dict[str, Any] = {
         "model": endpoint.name,
-        "messages": [
-            {"role": "system", "content": request.system},
-            {"role": "user", "content": _content(request, endpoint)},
-        ],
+        "messages": _messages(request, endpoint),
         "temperature": endpoint.temperature,
         "seed": seed,
         "max_completion_tokens" if "max_tokens" in rejected else "max_tokens": endpoint.max_tokens,
@@ -33,14 +31,23 @@ def chat_body(
     fields = {name: value for name, value in fields.items() if value is not None}
     # Keys stay unsorted, since a model writes arguments in the schema's order. Lone surrogates,
     # which a model may have written into its memory, become "?": servers refuse them.
-    return dict(
-        json.loads(json.dumps(fields, ensure_ascii=False, default=dict).encode(errors="replace"))
-    )
+    encoded = json.dumps(fields, ensure_ascii=False, default=dict).encode(errors="replace")
+    return dict(json.loads(encoded))
 
 
 def _tool(tool: ToolSpec, *, strict: bool) -> dict[str, Any]:
     function = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
     return {"type": "function", "function": function | {"strict": True} if strict else function}
+
+
+def _messages(request: ModelRequest, endpoint: Endpoint) -> list[dict[str, Any]]:
+    if not endpoint.system_role:
+        merged = replace(request, parts=(request.system, "", *request.parts))
+        return [{"role": "user", "content": _content(merged, endpoint)}]
+    return [
+        {"role": "system", "content": request.system},
+        {"role": "user", "content": _content(request, endpoint)},
+    ]
 
 
 def _content(request: ModelRequest, endpoint: Endpoint) -> str | list[dict[str, Any]]:

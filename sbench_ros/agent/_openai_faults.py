@@ -31,6 +31,7 @@ class Fault(Enum):
         "--tool-call-parser, or llama.cpp with --jinja. If only tool_choice is refused, "
         "set it to auto in {section}.extra_body."
     )
+    NO_SYSTEM = "{name!r} takes no system message. Set {section}.system_role to false."
     REASONING = "{name!r} needs another reasoning_effort. Set it in {section}.extra_body."
     MAX_TOKENS = "{name!r} cannot write that many tokens. Lower {section}.max_tokens."
 
@@ -46,6 +47,7 @@ _SIGNS = {
         r"|(not|that) support (image|vision|multimodal)|image_url is only supported"
     ),
     Fault.TOO_MANY_IMAGES: r"(at most|up to|maximum of) \d+ image|too many images",
+    Fault.NO_SYSTEM: r"system (role|messages?) (is |are )?not supported",
     Fault.REASONING: r"reasoning_effort",
     Fault.NO_TOOLS: (
         r"--tool-call-parser|--enable-auto-tool-choice|--jinja|(not|that) support tool"

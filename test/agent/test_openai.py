@@ -1,5 +1,3 @@
-"""Requests, retries and errors of the `openai` agent, over real HTTP."""
-
 import io
 import json
 import logging
@@ -97,6 +95,13 @@ def test_each_role_has_its_own_endpoint():
             agent.model(0).complete(request)
     assert agent.takes_images
     assert not images_of(json.loads(writer.bodies[0]))
+
+
+def test_the_system_text_can_open_the_user_message():
+    with ChatServer(script(DONE)) as server:
+        ask(server, system_role=False)
+    messages = json.loads(server.bodies[0])["messages"]
+    assert messages == [{"role": "user", "content": "Be brief.\n\nTidy up."}]
 
 
 def test_any_text_can_be_sent():
@@ -210,6 +215,7 @@ def test_retry_after_is_honoured_within_bounds():
         (400, "At most 1 image(s) may be provided in one prompt.", "model.max_images"),
         (400, 'tool_choice="required" requires --tool-call-parser', "--enable-auto-tool-choice"),
         (400, "Function tools with reasoning_effort are not supported", "model.extra_body"),
+        (500, "System role not supported", "model.system_role"),
         (400, "max_tokens is too large: 99999", "model.max_tokens"),
     ],
 )
