@@ -105,10 +105,14 @@ def test_bytes_from_a_raw_subscription_are_recorded_as_they_are(tmp_path, monkey
     assert (joints.name, list(joints.position), list(joints.effort)) == (["a"], [0.5], [])
 
 
-def test_the_tf_type_has_the_upstream_hash():
-    assert describe("/tf", TFMessage).type_hash == (
-        "RIHS01_e369d0f05a23ae52508854b66f6aa0437f3449d652e8cbf22d5abe85d020f087"
-    )
+def test_the_stand_ins_have_the_upstream_hashes():
+    kinds = TFMessage, NavigateToPose.Goal, NavigateToPose.Result, NavigateToPose.Feedback
+    assert [describe("/topic", kind).type_hash for kind in kinds] == [
+        "RIHS01_e369d0f05a23ae52508854b66f6aa0437f3449d652e8cbf22d5abe85d020f087",
+        "RIHS01_22a9dffbd6733011220460bd52edbc7843c8fc86282d40bc7ad3ca176a9dec10",
+        "RIHS01_ddbff7fc6d1e51d774d5defdb8398a57cb23fa8709355002d676408bb4860b85",
+        "RIHS01_9ebc544c7d41bd8c6060b191bf9f5e4ddca6c2f61ee9e04fcb62ed5d67218a33",
+    ]
 
 
 def test_messages_keep_their_order_when_times_repeat(tmp_path):
