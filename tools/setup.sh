@@ -41,6 +41,11 @@ if ! cmp -s .venv/requirements.new .venv/requirements.txt; then
     mv .venv/requirements.new .venv/requirements.txt
 fi
 
+# rosidl goes on installing the code that it once generated for an interface since removed.
+find msg -type f | sort >.venv/interfaces.new
+cmp -s .venv/interfaces.new .venv/interfaces.txt || rm -rf .venv/build
+mv .venv/interfaces.new .venv/interfaces.txt
+
 echo "Building the ROS interfaces"
 SBENCH_BUILD_DIR="$PWD/.venv/build" \
     .venv/bin/python -m pip install --quiet --no-build-isolation --no-deps --editable .
