@@ -27,6 +27,7 @@ else()
   include(cmake/python_package.cmake)
 endif()
 
+# The templates are executable because --symlink-install links to the configured files as they are.
 foreach(node world reasoner harness runner)
   configure_file(scripts/node.in programs/${node} @ONLY)
   install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/programs/${node}" DESTINATION lib/${PROJECT_NAME})
