@@ -1,0 +1,5 @@
+"""The `sbench` command."""
+
+from sbench_ros.cli._app import main
+
+__all__ = ["main"]

@@ -1,0 +1,1 @@
+"""Plain types that the world side and the agent side share."""

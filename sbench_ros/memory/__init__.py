@@ -1,0 +1,1 @@
+"""The arms: one way of remembering a file."""

@@ -1,0 +1,34 @@
+# Every setting, with its default. A file given to --config changes some of them, and flags win.
+format: 1
+
+episodes: []           # Files or folders, relative to the settings file. With none, the demo.
+arms: [blind, notes]   # blind, notes, frames, textlog-oracle, full-oracle
+agent: reference       # reference (rules, no model) or openai (any compatible server)
+planner: stepwise
+world: builtin
+executor: instant
+perception: auto       # camera, detector, or auto: camera for an agent that takes images
+done_mode: vlm         # The agent judges its own success, from what it perceives.
+seed: 0
+repeats: 1
+limit:                 # Run only the first N episodes.
+
+wrist_camera: true     # Show the wrist camera too, to an agent that takes images.
+passing_views: room    # In each room on the way: one frame (room), or one a receptacle (furniture).
+frame_budget: 16       # How many frames the frames arm keeps.
+discovery: localhost   # Or subnet, to let ROS nodes on other machines see the graph.
+
+model:                 # For the openai agent.
+  name: ""
+  base_url: http://127.0.0.1:8000/v1
+  api_key_env: OPENAI_API_KEY   # The variable that holds the key. A key is never read from a file.
+  images: true
+  max_images: 24       # More pictures than this are tiled.
+  temperature: 0.0     # Or null, to leave it to the server.
+  max_tokens: 1024
+  timeout_s: 120
+  retries: 4
+  system_role: true    # false puts the system text in the user message.
+  extra_body: {}
+
+writer: {}             # Any of the keys of model, for the calls that write memory.

@@ -1,0 +1,59 @@
+"""Runs an episode on the graph, writes the results, and ends.
+
+ros2 launch sbench_ros episode.launch.py episode:=FILE arm:=notes agent:=reference out:=DIR
+"""
+
+from typing import Any
+
+from launch import LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.substitutions import LaunchConfiguration, TextSubstitution
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from sbench_ros.cli._launch import ARGUMENTS, prepare
+
+
+def generate_launch_description() -> LaunchDescription:
+    declared = [
+        DeclareLaunchArgument(name, default_value="", description=description)
+        for name, description in ARGUMENTS.items()
+    ]
+    return LaunchDescription([*declared, OpaqueFunction(function=_graph)])
+
+
+def _graph(context: LaunchContext) -> list[Node]:
+    launch = prepare({name: LaunchConfiguration(name).perform(context) for name in ARGUMENTS})
+    context.extend_globals({"sbench_launch": launch})
+
+    def node(executable: str, **options: Any) -> Node:
+        return Node(
+            package="sbench_ros",
+            executable=executable,
+            additional_env=launch.environment | {"PYTHONUNBUFFERED": "1"},
+            output="screen",
+            on_exit=_end_all,
+            **options,
+        )
+
+    nodes = [
+        node(process.executable, parameters=[{k: _exact(v) for k, v in process.parameters.items()}])
+        for process in launch.processes
+    ]
+    return [*nodes, node("runner", arguments=launch.runner_arguments)]
+
+
+def _exact(value: Any) -> Any:
+    """Text stays text, even where it would read as YAML."""
+    if isinstance(value, str):
+        return ParameterValue(TextSubstitution(text=value), value_type=str)
+    return value
+
+
+def _end_all(event: Any, context: LaunchContext) -> Shutdown | None:
+    """The first process to end takes the others with it. A failure becomes launch's own."""
+    if context.is_shutdown:
+        return None
+    if event.returncode != 0:
+        raise RuntimeError(f"{event.process_name} ended with status {event.returncode}")
+    return Shutdown(reason=f"{event.process_name} has ended")

@@ -1,0 +1,101 @@
+"""Asks the model for one typed tool call, checks it, and reports the exchange."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic
+
+from pydantic import ValidationError
+
+from sbench_ros.agent._cache import request_json
+from sbench_ros.agent._replies import InvalidReplyError, read_reply
+from sbench_ros.contract._dialogue import ModelCall
+from sbench_ros.contract._model import Model, ModelRequest, Part, Picture
+from sbench_ros.contract._perception import Frame
+from sbench_ros.contract._templates import render
+from sbench_ros.contract._tool import spec_of
+from sbench_ros.memory._arm import Call
+
+MOST_INVALID = 2
+
+
+@dataclass(frozen=True)
+class Reply(Generic[Call]):
+    """A valid call, or none. `remark` is what the model should be told about its reply."""
+
+    call: Call | None
+    remark: str = ""
+
+
+class Caller:
+    """One unit's access to the model."""
+
+    def __init__(self, model: Model, report: Callable[[ModelCall], None]) -> None:
+        self._model = model
+        self._report = report
+        self._reported: set[bytes] = set()
+
+    def ask(
+        self,
+        role: str,
+        system: str,
+        parts: Sequence[Part],
+        tools: Sequence[type[Call]],
+        remark: str = "",
+    ) -> Reply[Call]:
+        """One request, which passes on the remark about the last reply. Raises `ModelError`."""
+        if remark:
+            parts = [*parts, render("agent/prompts/remark.j2", remark=remark)]
+        request = ModelRequest(role, system, tuple(parts), tuple(map(spec_of, tools)))
+        raw = self._model.complete(request)
+        repairs: tuple[str, ...] = ()
+        try:
+            found = read_reply(raw.message, request.tools)
+            repairs = found.repairs
+            tool = next(tool for tool in tools if tool.__name__ == found.name)
+            several = "You made several calls. Only the first was run." if found.ignored else ""
+            reply = Reply(tool.model_validate(found.arguments), several)
+        except InvalidReplyError as error:
+            reply = Reply(None, _encodable(str(error)))
+        except ValidationError as error:
+            reply = Reply(None, _encodable(_why_invalid(error)))
+        self._report(
+            ModelCall(
+                role=role,
+                request_json=request_json(request),
+                reply_json=json.dumps(raw.message),
+                frames=self._new_frames(parts),
+                repairs=repairs,
+                problem="" if reply.call else reply.remark,
+                prompt_tokens=raw.prompt_tokens,
+                completion_tokens=raw.completion_tokens,
+                seconds=raw.seconds,
+                cached=raw.cached,
+            )
+        )
+        return reply
+
+    def write(self, system: str, parts: Sequence[Part], tool: type[Call]) -> Call | None:
+        """The `Writer` that arms are given."""
+        reply: Reply[Call] = Reply(None)
+        for _ in range(MOST_INVALID):
+            reply = self.ask("writer", system, parts, [tool], reply.remark)
+            if reply.call:
+                break
+        return reply.call
+
+    def _new_frames(self, parts: Sequence[Part]) -> tuple[Frame, ...]:
+        images = dict.fromkeys(part.jpeg for part in parts if isinstance(part, Picture))
+        new = tuple(Frame("", jpeg) for jpeg in images if jpeg not in self._reported)
+        self._reported.update(images)
+        return new
+
+
+def _why_invalid(error: ValidationError) -> str:
+    causes = (": ".join([*map(str, e["loc"]), e["msg"]])[:200] for e in error.errors()[:3])
+    return f"The arguments of {error.title} were invalid. {'; '.join(causes)}."
+
+
+def _encodable(text: str) -> str:
+    """A remark may quote the reply, which may hold what no message can carry."""
+    return "".join(c if c.isprintable() else " " for c in text)

@@ -1,0 +1,129 @@
+"""Reads a prompt's text back into what it says."""
+
+import json
+import re
+from dataclasses import dataclass, field
+
+from sbench_ros.contract._dialogue import Skill
+
+SAID = "The user said: "
+
+_ITEM = re.compile(
+    r"- (?P<id>\w+): (?P<color>\S+) (?P<kind>[^,]+)"
+    r"(?:, (?:(?P<door>open|closed)|(?P<relation>on|in) the (?P<under>.+?)(?: (?P<at>r\w{6}))?))?"
+)
+_POINTED = re.compile(r"The user pointed at (?P<id>\w+): (?P<color>\S+) (?P<kind>.+)")
+_SKILL = re.compile(r"(?:Last skill|The robot commanded): (\w+)\(([^,)]*)(?:, ([^)]*))?\)")
+_FACT = re.compile(
+    r"I (?P<verb>saw|put|picked up|dropped|failed to grasp) the (?P<color>\S+) (?P<kind>[^(]+) "
+    r"\((?P<id>o\w+)\) (?P<relation>on|in) the (?P<under>[^(]+?)(?: \((?P<at>r\w+)\))? "
+    r"in the (?P<room>.+)\."
+)
+_FURNITURE = re.compile(
+    r"I (?:saw|opened|closed) the (?P<kind>[^(]+) \((?P<id>r\w+)\)(?:, \w+,)? in the (?P<room>.+)\."
+)
+
+
+@dataclass(frozen=True)
+class Furniture:
+    id: str
+    kind: str
+    room: str
+    door: str = ""
+
+
+@dataclass(frozen=True)
+class Fact:
+    """An object at a place. `under` is a receptacle's kind, the floor or the gripper."""
+
+    id: str
+    color: str
+    kind: str
+    verb: str = "saw"
+    relation: str = ""
+    under: str = ""
+    at: str = ""
+    room: str = ""
+
+    @property
+    def is_held(self) -> bool:
+        return self.under == "gripper" or self.verb == "picked up"
+
+
+@dataclass
+class View:
+    room: str = ""
+    holding: bool = False
+    furniture: list[Furniture] = field(default_factory=list)
+    objects: list[Fact] = field(default_factory=list)
+
+
+@dataclass
+class Memory:
+    """All in the order of writing."""
+
+    is_empty: bool = True
+    told: list[str] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
+    furniture: dict[str, Furniture] = field(default_factory=dict)
+
+    @property
+    def latest(self) -> dict[str, Fact]:
+        return {fact.id: fact for fact in self.facts}
+
+
+@dataclass
+class Reading:
+    rooms: list[str] = field(default_factory=list)
+    receptacle_kinds: list[str] = field(default_factory=list)
+    memory: Memory = field(default_factory=Memory)
+    words: list[str] = field(default_factory=list)
+    pointed: Fact | None = None
+    skill: Skill = field(default_factory=Skill)
+    views: list[View] = field(default_factory=list)
+
+
+def read_prompt(text: str) -> Reading:
+    reading = Reading()
+    for line in text.split("\n"):
+        label, _, rest = line.partition(": ")
+        if line.startswith("[t="):
+            _recall(reading.memory, line.partition("] ")[2])
+        elif label == "Rooms":
+            reading.rooms = json.loads(rest)
+        elif label == "Kinds of receptacle":
+            reading.receptacle_kinds = json.loads(rest)
+        elif line.startswith(SAID):
+            reading.words.append(json.loads(rest))
+        elif found := _POINTED.fullmatch(line):
+            reading.pointed = Fact(**found.groupdict())
+        elif found := _SKILL.match(line):
+            reading.skill = Skill(*found.groups(""))
+        elif label == "Room":
+            reading.views.append(View(rest))
+        elif label == "Gripper":
+            reading.views[-1].holding = rest != "empty"
+        elif found := _ITEM.fullmatch(line):
+            _notice(reading.views[-1], found.groupdict(""))
+    return reading
+
+
+def _notice(view: View, item: dict[str, str]) -> None:
+    door = item.pop("door")
+    if item["id"].startswith("r"):
+        view.furniture.append(Furniture(item["id"], item["kind"], view.room, door))
+    else:
+        view.objects.append(Fact(**item, room=view.room))
+
+
+def _recall(memory: Memory, sentence: str) -> None:
+    memory.is_empty = False
+    if sentence.startswith(SAID):
+        memory.told.append(json.loads(sentence.removeprefix(SAID)))
+    elif found := _FACT.fullmatch(sentence):
+        fact = Fact(**found.groupdict(""))
+        memory.facts.append(fact)
+        if fact.at:
+            memory.furniture[fact.at] = Furniture(fact.at, fact.under, fact.room)
+    elif found := _FURNITURE.fullmatch(sentence):
+        memory.furniture[found["id"]] = Furniture(**found.groupdict())

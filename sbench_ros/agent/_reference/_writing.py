@@ -1,0 +1,38 @@
+"""The reference agent's notes: what it heard, and whatever it perceives to have changed."""
+
+from dataclasses import replace
+
+from sbench_ros.agent._reference._reading import SAID, Fact, Reading
+from sbench_ros.contract._dialogue import Skill
+from sbench_ros.contract._templates import quote
+
+
+def new_notes(prompt: Reading) -> list[str]:
+    notes = [SAID + quote(words) for words in prompt.words]
+    latest, furniture = prompt.memory.latest, set(prompt.memory.furniture)
+    for view in prompt.views:
+        for piece in view.furniture:
+            if piece.id not in furniture:
+                furniture.add(piece.id)
+                notes.append(f"I saw the {piece.kind} ({piece.id}) in the {piece.room}.")
+        for seen in view.objects:
+            if fact := _news(seen, latest.get(seen.id), prompt.skill):
+                latest[fact.id] = fact
+                place = f"{fact.relation} the {fact.under}" + (f" ({fact.at})" if fact.at else "")
+                thing = f"the {fact.color} {fact.kind} ({fact.id})"
+                notes.append(f"I {fact.verb} {thing} {place} in the {fact.room}.")
+    return notes
+
+
+def _news(seen: Fact, known: Fact | None, skill: Skill) -> Fact | None:
+    if not seen.under:
+        return None
+    if seen.is_held:
+        return replace(known, verb="picked up") if known and not known.is_held else None
+    if known and known.is_held:
+        was_put = skill.name == "place" and skill.target == seen.at
+        return replace(seen, verb="put" if was_put else "dropped")
+    if known and (known.at, known.room) == (seen.at, seen.room):
+        return None
+    was_put = skill == Skill("pick_and_place", seen.id, seen.at)
+    return replace(seen, verb="put" if was_put else "saw")

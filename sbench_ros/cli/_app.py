@@ -1,0 +1,118 @@
+"""The commands and their flags. Each imports what it needs late, so that `--help` is quick."""
+
+import shlex
+import sys
+from collections.abc import Callable
+from importlib import metadata
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sbench_ros.contract._errors import InputError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+app = typer.Typer(
+    help="Measure whether a robot agent's memory helps it act.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def _option(text: str, metavar: str | None = None) -> Any:
+    return typer.Option(help=text, metavar=metavar, show_default=False)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"sbench_ros {metadata.version('sbench_ros')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version)
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def run(
+    episodes: Annotated[
+        list[str] | None,
+        typer.Argument(help="Episode files, or folders of them. With none, the demo."),
+    ] = None,
+    out: Annotated[Path | None, _option("The run folder. Default: one under runs/.", "DIR")] = None,
+    arms: Annotated[str | None, _option("Memories to compare, such as blind,notes.")] = None,
+    agent: Annotated[str | None, _option("What decides: reference or openai.")] = None,
+    model: Annotated[str | None, _option("The model's name, for --agent openai.")] = None,
+    base_url: Annotated[str | None, _option("The model server, ending in /v1.", "URL")] = None,
+    perception: Annotated[str | None, _option("camera, detector, or auto: by agent.")] = None,
+    planner: Annotated[str | None, _option("stepwise.")] = None,
+    world: Annotated[str | None, _option("builtin.")] = None,
+    executor: Annotated[str | None, _option("instant.")] = None,
+    config: Annotated[Path | None, _option("A settings file, or a preset's name.", "FILE")] = None,
+    seed: Annotated[int | None, _option("Seeds the agent.")] = None,
+    repeats: Annotated[int | None, _option("How often to run each episode with each arm.")] = None,
+    limit: Annotated[int | None, _option("Run only the first N episodes.", "N")] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Check the input and say what would run.")
+    ] = False,
+) -> None:
+    """Compare memory arms on episodes. The same command again does only what is missing."""
+    from sbench_ros.cli._run import make_plan, run_supervised, show_plan
+
+    def command() -> int:
+        plan = make_plan(
+            config,
+            out,
+            episodes=episodes or None,
+            arms=arms,
+            agent=agent,
+            model=model,
+            base_url=base_url,
+            perception=perception,
+            planner=planner,
+            world=world,
+            executor=executor,
+            seed=seed,
+            repeats=repeats,
+            limit=limit,
+        )
+        if dry_run:
+            return show_plan(plan)
+        return run_supervised(plan, shlex.join(["sbench", *sys.argv[1:]]))
+
+    raise typer.Exit(exit_status(command))
+
+
+@app.command()
+def doctor() -> None:
+    """Try each thing that a run needs, and say what is missing."""
+    from sbench_ros.cli._doctor import examine
+
+    raise typer.Exit(exit_status(examine))
+
+
+def exit_status(command: Callable[[], int]) -> int:
+    """Run a command, and turn what a user can cause into a message and a status."""
+    try:
+        return command()
+    except InputError as error:
+        print(f"sbench: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("\nsbench: interrupted. The same command goes on from here.", file=sys.stderr)
+        return INTERRUPTED
+    except OSError as error:
+        print(f"sbench: {error}", file=sys.stderr)
+        return 1
+
+
+def main() -> None:
+    app(prog_name="sbench")

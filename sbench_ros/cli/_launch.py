@@ -1,0 +1,123 @@
+"""What episode.launch.py needs: the node table for its arguments, and the runner beside it."""
+
+import json
+import shlex
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from sbench_ros.cli._app import exit_status
+from sbench_ros.cli._run import check_model, make_plan, sweep
+from sbench_ros.contract._errors import InputError
+from sbench_ros.episodes._unit import Unit
+from sbench_ros.runs._domain import Domain, claim_domain
+from sbench_ros.runs._folder import RunFolder
+from sbench_ros.runs._graph import Graph, Link, UnitFailedError, Watchdog
+from sbench_ros.runs._plan import Plan, Process
+from sbench_ros.runs._share import share_folder
+
+ARGUMENTS = {
+    "episode": "An episode file, or a folder of them. Default: examples/tidy-a.yaml.",
+    "arm": "The memory: blind, notes, frames, textlog-oracle or full-oracle. Default: notes.",
+    "agent": "What decides: reference or openai.",
+    "out": "The run folder. Default: one under runs/.",
+    "config": "A settings file, or a preset's name.",
+    "model": "The model's name, for the openai agent.",
+    "base_url": "The model server, ending in /v1.",
+    "perception": "camera, detector or auto.",
+    "planner": "stepwise.",
+    "world": "builtin.",
+    "executor": "instant.",
+    "seed": "Seeds the agent.",
+    "repeats": "How often to run each episode.",
+    "limit": "Run only the first N episodes.",
+}
+
+
+@dataclass(frozen=True)
+class Launch:
+    """Keep it while the graph runs, since it holds the claim on the domain."""
+
+    processes: list[Process]
+    environment: dict[str, str]
+    runner_arguments: list[str]
+    domain: Domain
+
+
+def prepare(arguments: Mapping[str, str]) -> Launch:
+    """Check the input, or exit with status 2 before any node has started."""
+    given = {name: value for name, value in arguments.items() if value}
+    prepared = []
+
+    def check() -> int:
+        plan = _plan(given)
+        check_model(plan)
+        domain = claim_domain(fall_back=False)
+        processes = plan.processes(privileged=plan.jobs[0].context.privileged)
+        environment = domain.environment(plan.settings.discovery)
+        prepared.append(Launch(processes, environment, [json.dumps(given)], domain))
+        return 0
+
+    if status := exit_status(check):
+        raise SystemExit(status)
+    return prepared[0]
+
+
+def run_on_launched_graph() -> int:
+    """The runner's process. It is given the launch arguments as JSON."""
+    if len(sys.argv) < 2 or not sys.argv[1].startswith("{"):
+        sys.exit("The runner is started by episode.launch.py. To run by hand, use `sbench run`.")
+    given = json.loads(sys.argv[1])
+    command = ["ros2", "launch", "sbench_ros", "episode.launch.py"]
+    command += [f"{name}:={value}" for name, value in given.items()]
+
+    def run() -> int:
+        plan = _plan(given)
+
+        @contextmanager
+        def launched(folder: RunFolder) -> Iterator[Graph]:
+            from sbench_ros.nodes._runner import RunnerLink
+
+            with closing(RunnerLink()) as link:
+                yield _LaunchedGraph(link, plan.patience_s)
+
+        return sweep(plan, shlex.join(command), launched)
+
+    return exit_status(run)
+
+
+def _plan(given: Mapping[str, str]) -> Plan:
+    flags = dict(given)
+    episode, config, out = (flags.pop(name, None) for name in ("episode", "config", "out"))
+    if episode is None and config is None:
+        episode = str(share_folder() / "examples" / "tidy-a.yaml")
+    plan = make_plan(
+        Path(config).expanduser() if config else None,
+        Path(out).expanduser() if out else None,
+        episodes=[str(Path(episode).expanduser())] if episode else None,
+        arms=flags.pop("arm", "notes"),
+        **flags,
+    )
+    if len({job.context.privileged for job in plan.jobs}) > 1:
+        raise InputError("arm: one launch cannot mix oracle arms with others; use `sbench run`")
+    return plan
+
+
+class _LaunchedGraph:
+    """Launch owns these processes, so after a fault they cannot be started again."""
+
+    def __init__(self, link: Link, patience_s: float) -> None:
+        self._link = link
+        self._patience_s = patience_s
+        self._fault: UnitFailedError | None = None
+
+    def run(self, unit: Unit, folder: Path, context: Path) -> None:
+        if self._fault:
+            raise self._fault
+        try:
+            self._link.run(unit, folder, context, Watchdog(folder, self._patience_s))
+        except UnitFailedError as failure:
+            self._fault = None if failure.outcome else failure
+            raise

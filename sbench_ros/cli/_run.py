@@ -1,0 +1,112 @@
+"""`sbench run`."""
+
+import os
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+
+from sbench_ros.cli._progress import progress
+from sbench_ros.contract._errors import InputError
+from sbench_ros.contract._model import ModelError
+from sbench_ros.report._table import closing_table
+from sbench_ros.runs._domain import claim_domain
+from sbench_ros.runs._folder import RunFolder, check_folder, open_folder
+from sbench_ros.runs._graph import Graph
+from sbench_ros.runs._plan import Plan
+from sbench_ros.runs._settings import load_settings
+from sbench_ros.runs._supervisor import Supervisor
+from sbench_ros.runs._sweep import Sweep
+
+console = Console(highlight=False, markup=False, emoji=False)
+
+
+def make_plan(
+    config: Path | None,
+    out: Path | None,
+    *,
+    model: str | None = None,
+    base_url: str | None = None,
+    **flags: Any,
+) -> Plan:
+    """Read and check all the input. Nothing is written, started or contacted."""
+    endpoint = {key: value for key, value in (("name", model), ("base_url", base_url)) if value}
+    settings = load_settings(config, {**flags, "model": endpoint or None})
+    if endpoint and settings.agent == "reference":
+        raise InputError("the reference agent uses no model; add --agent openai")
+    if settings.agent == "openai" and not settings.model.name:
+        raise InputError("--agent openai needs --model, or model.name in a settings file")
+    plan = Plan(settings, out)
+    check_folder(plan)
+    return plan
+
+
+def show_plan(plan: Plan) -> int:
+    console.print(_heading(plan), soft_wrap=True)
+    for script in plan.scripts:
+        queries = ", ".join(f"{task.id} ({task.budget})" for task in script.tasks)
+        console.print(f"{script.heading.episode}: {queries}", soft_wrap=True)
+    console.print("Each query's budget of skills is in brackets. Nothing was run.")
+    return 0
+
+
+def check_model(plan: Plan) -> None:
+    """Ask the server only if there is work to do."""
+    if Sweep(plan.jobs, RunFolder(plan.out)).missing:
+        try:
+            plan.agent.check()
+        except ModelError as error:
+            raise InputError(str(error)) from None
+
+
+def run_supervised(plan: Plan, command: str) -> int:
+    @contextmanager
+    def supervised(folder: RunFolder) -> Iterator[Graph]:
+        from sbench_ros.nodes._runner import RunnerLink
+
+        domain = claim_domain(fall_back=True)
+        os.environ.update(domain.environment(plan.settings.discovery))
+        console.print(f"The graph is on ROS_DOMAIN_ID={domain.id}.")
+        supervisor = Supervisor(plan, folder.logs, RunnerLink)
+        with domain.claim:
+            try:
+                yield supervisor
+            finally:
+                supervisor.stop()
+
+    check_model(plan)
+    return sweep(plan, command, supervised)
+
+
+def sweep(
+    plan: Plan, command: str, graph_for: Callable[[RunFolder], AbstractContextManager[Graph]]
+) -> int:
+    """Do what the plan's folder lacks, and print the table. Returns the exit status."""
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        # What was told to ignore a hang-up, as by nohup, goes on ignoring it.
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+    with open_folder(plan, command) as folder:
+        work = Sweep(plan.jobs, folder)
+        console.print(_heading(plan), soft_wrap=True)
+        if work.rows:
+            console.print(f"{len(work.rows)} rows are there already; {work.missing} to go.")
+        with graph_for(folder) as graph, progress(len(work.rows), work.missing) as on_row:
+            work.run(graph, on_row)
+    console.print()
+    console.print(closing_table(work.rows))
+    if plan.settings.agent == "reference":
+        console.print("The reference agent checks the instrument, and says nothing about models.")
+    console.print(f"Rows: {plan.out / 'results.jsonl'}", soft_wrap=True)
+    return int(any(row.status == "error" for row in work.rows))
+
+
+def _heading(plan: Plan) -> str:
+    settings, rows = plan.settings, sum(len(job.queries) for job in plan.jobs)
+    return (
+        f"Episodes: {len(plan.scripts)}. Arms: {', '.join(settings.arms)}. "
+        f"Agent: {settings.agent}. Repeats: {settings.repeats}. Rows: {rows}."
+    )

@@ -1,0 +1,98 @@
+"""What passes between the agent and the harness, apart from observations."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sbench_ros.contract._perception import Frame
+
+
+@dataclass(frozen=True)
+class Skill:
+    """One thing that the robot can be told to do. With no name, it stands for none."""
+
+    name: str = ""
+    target: str = ""
+    destination: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name}({', '.join(filter(None, (self.target, self.destination)))})"
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A request to carry out, or a piece of context to remember."""
+
+    observation: int
+    is_request: bool = False
+    text: str = ""
+    indicated: str = ""
+    skill: Skill = Skill()
+
+
+class Outcome(StrEnum):
+    """How the agent finished with a prompt. Answer.msg explains each."""
+
+    REMEMBERED = "remembered"
+    DONE = "done"
+    ABORT = "abort"
+    STOPPED = "stopped"
+    PROTOCOL = "protocol"
+    ERROR = "error"
+    UNREACHABLE = "unreachable"
+    MISCONFIGURED = "misconfigured"
+
+
+ERRORS = (Outcome.ERROR, Outcome.UNREACHABLE, Outcome.MISCONFIGURED)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The agent has finished with a prompt."""
+
+    outcome: str
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Tick:
+    """One tick of the reasoner, with at most one tool call."""
+
+    step: int
+    trigger: str
+    outcome: str
+    reason: str = ""
+    tool: str = ""
+    arguments_json: str = ""
+
+
+@dataclass(frozen=True)
+class MemoryEvent:
+    """How one write changed what the memory shows."""
+
+    stamp: int
+    added: tuple[str, ...]
+    removed: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class MemoryFile:
+    """One file of a saved memory."""
+
+    name: str
+    data: bytes
+
+
+@dataclass(frozen=True)
+class ModelCall:
+    """One request to the agent's model, and the reply."""
+
+    role: str
+    request_json: str
+    reply_json: str
+    frames: tuple[Frame, ...] = ()
+    repairs: tuple[str, ...] = ()
+    problem: str = ""
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    seconds: float = 0.0
+    cached: bool = False

@@ -1,0 +1,30 @@
+"""Prompts are template files, in a `prompts` folder beside the code that uses them."""
+
+import json
+from functools import cache
+
+import jinja2
+
+
+def render(template: str, **values: object) -> str:
+    """Fill in a template, named by its path in the package."""
+    return _environment().get_template(template).render(values).strip()
+
+
+def quote(value: object) -> str:
+    """Put text on one line in quotes, so that it cannot pass for a part of the prompt."""
+    return json.dumps(value, ensure_ascii=False)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("sbench_ros", "."),
+        autoescape=False,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters["quote"] = quote
+    return environment

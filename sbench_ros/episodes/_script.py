@@ -1,0 +1,75 @@
+"""An episode with every name resolved: what the director plays and the scorer expects."""
+
+from dataclasses import dataclass, field
+
+from sbench_ros.contract._dialogue import Skill
+from sbench_ros.world._layout import Stage
+from sbench_ros.world._state import Edit
+
+
+@dataclass(frozen=True)
+class Cue:
+    """One beat of a context: words, a skill, or someone else's edit, which may be `seen`."""
+
+    text: str = ""
+    skill: Skill = field(default_factory=Skill)
+    mishap: str = ""
+    edit: Edit | None = None
+    seen: bool = False
+
+
+@dataclass(frozen=True)
+class Context:
+    """The edits that furnish an empty house, and what then happens in it."""
+
+    start: tuple[Edit, ...]
+    cues: tuple[Cue, ...]
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """The right end of a query. Objects and receptacles go by their names."""
+
+    placed: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    untouched: tuple[str, ...] = ()
+    held: str | None = None
+    order: tuple[str, ...] = ()
+    avoid: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    open: tuple[str, ...] = ()
+    closed: tuple[str, ...] = ()
+    abstain: bool = False
+
+
+@dataclass(frozen=True)
+class Task:
+    """A query. `start` edits the world that the context left; `indicated` is an object's id."""
+
+    id: str
+    mode: str
+    variant: str | None
+    cleared: bool
+    start: tuple[Edit, ...]
+    requests: tuple[str, ...]
+    indicated: str
+    budget: int
+    chance: float | None
+    expect: Expectation
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What rows say of their episode."""
+
+    episode: str
+    twin: str | None
+    house: str
+    family: str
+    subfamily: str | None
+
+
+@dataclass(frozen=True)
+class Script:
+    heading: Heading
+    stage: Stage
+    context: Context
+    tasks: tuple[Task, ...]

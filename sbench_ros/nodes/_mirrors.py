@@ -1,0 +1,78 @@
+"""The standard topics, which mirror each observation for RViz, tf and other tools."""
+
+from array import array
+from typing import Any
+
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CameraInfo, Image, JointState
+from std_msgs.msg import Header, String
+
+from sbench_ros.msg import Inventory
+from sbench_ros.nodes import _names as names
+from sbench_ros.nodes._convert import frame_to_msg, stamp_of
+from sbench_ros.nodes._node import GraphNode
+from sbench_ros.nodes._tf import Broadcaster
+from sbench_ros.world._frames import arm_transforms, base_transform, camera_transforms
+from sbench_ros.world._house import HEIGHT, WIDTH
+from sbench_ros.world._world import World
+
+
+class Mirrors:
+    def __init__(self, node: GraphNode) -> None:
+        self._node = node
+        self._tf = Broadcaster(node)
+        cameras = (*names.RAW.values(), *names.COMPRESSED.values(), *names.CAMERA_INFO.values())
+        for topic in (names.CLOCK, names.JOINT_STATES, names.ROOM, names.INVENTORY, *cameras):
+            node.offer(topic)
+
+    def begin(self, world: World) -> None:
+        self.clock(world)
+        self._tf.send(names.TF_STATIC, camera_transforms(world.simulation.scene), stamp_of(0))
+
+    def clock(self, world: World) -> None:
+        self._node.send(names.CLOCK, Clock(clock=stamp_of(world.step)))
+
+    def mirror(self, world: World, observation: Any) -> None:
+        node, scene, stamp = self._node, world.simulation.scene, observation.header.stamp
+        self._tf.send(names.TF, [base_transform(scene), *arm_transforms(scene)], stamp)
+        joints = scene.joints
+        state = JointState(header=Header(stamp=stamp), name=[*joints], position=[*joints.values()])
+        node.send(names.JOINT_STATES, state)
+        node.send(names.ROOM, String(data=observation.room))
+        if not observation.passing:
+            inventory = Inventory(header=observation.header, items=observation.inventory)
+            node.send(names.INVENTORY, inventory)
+        frames = {frame.header.frame_id: frame for frame in observation.frames}
+        for camera in names.RAW:
+            self._camera(world, Header(stamp=stamp, frame_id=camera), frames.get(camera))
+
+    def _camera(self, world: World, header: Header, frame: Any) -> None:
+        """A frame that the agent did not get is rendered only if someone is watching."""
+        node, camera = self._node, header.frame_id
+        if frame is None and node.has_onlookers(names.COMPRESSED[camera]):
+            frame = frame_to_msg(world.cameras.frame(camera))
+            frame.header = header
+        if frame is not None:
+            node.send(names.COMPRESSED[camera], frame)
+        if wants_raw := node.has_onlookers(names.RAW[camera]):
+            image = Image(
+                header=header, height=HEIGHT, width=WIDTH, encoding="rgb8", step=3 * WIDTH
+            )
+            image.data = array("B", world.cameras.pixels(camera).tobytes())
+            node.send(names.RAW[camera], image)
+        if frame is not None or wants_raw or node.has_onlookers(names.CAMERA_INFO[camera]):
+            node.send(names.CAMERA_INFO[camera], _info(header, world.cameras.focal_length(camera)))
+
+
+def _info(header: Header, focal: float) -> CameraInfo:
+    x, y = (WIDTH - 1) / 2, (HEIGHT - 1) / 2
+    return CameraInfo(
+        header=header,
+        height=HEIGHT,
+        width=WIDTH,
+        distortion_model="plumb_bob",
+        d=[0.0] * 5,
+        k=[focal, 0.0, x, 0.0, focal, y, 0.0, 0.0, 1.0],
+        r=[1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0],
+        p=[focal, 0.0, x, 0.0, 0.0, focal, y, 0.0, 0.0, 0.0, 1.0, 0.0],
+    )

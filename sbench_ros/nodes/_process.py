@@ -1,0 +1,70 @@
+"""Runs one process of the graph. Imports are late, so that each loads only its own side."""
+
+import ctypes
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import Any
+
+_PR_SET_PDEATHSIG = 1
+
+
+def main(process: str) -> int:
+    """Spin the process's nodes until a signal. Any fault ends it, and its supervisor decides."""
+    _end_with_parent()
+    if process == "runner":
+        from sbench_ros.cli._launch import run_on_launched_graph
+
+        return run_on_launched_graph()
+
+    import rclpy
+    from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
+
+    os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    rclpy.init()
+    # Otherwise Python would raise at whatever line Ctrl-C finds it.
+    signal.signal(signal.SIGINT, lambda *_: rclpy.try_shutdown())
+    executor = SingleThreadedExecutor()
+    nodes: list[Any] = []
+    try:
+        with suppress(ExternalShutdownException):
+            nodes = _nodes(process)
+            for node in nodes:
+                executor.add_node(node)
+            executor.spin()
+    except Exception:
+        if rclpy.ok():
+            raise
+    finally:
+        for node in nodes:
+            node.destroy_node()
+        rclpy.try_shutdown()
+    return 0
+
+
+def _nodes(process: str) -> list[Any]:
+    if process == "world":
+        os.environ.setdefault("MUJOCO_GL", "osmesa")
+        from sbench_ros.nodes._bridge import Bridge
+        from sbench_ros.nodes._executor import Executor
+        from sbench_ros.nodes._navigator import Navigator
+
+        return [Bridge(), Executor(), Navigator()]
+    if process == "reasoner":
+        from sbench_ros.nodes._reasoner import Reasoner
+
+        return [Reasoner()]
+    from sbench_ros.nodes._director import Director
+    from sbench_ros.nodes._recorder import Recorder
+    from sbench_ros.nodes._scorer import Scorer
+
+    return [Director(), Scorer(), Recorder()]
+
+
+def _end_with_parent() -> None:
+    """So that nothing is left behind even when the supervisor is killed outright."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+    if os.environ.get("SBENCH_SUPERVISOR", str(os.getppid())) != str(os.getppid()):
+        sys.exit("The supervisor has already ended.")

@@ -1,0 +1,62 @@
+"""The recorder: writes every message of a unit to a bag, and prompts and verdicts to files."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rclpy.serialization import deserialize_message
+
+from sbench_ros.contract._dialogue import ModelCall
+from sbench_ros.nodes import _names as names
+from sbench_ros.nodes._convert import from_msg, stamp_of
+from sbench_ros.nodes._node import GraphNode
+from sbench_ros.nodes._schema import describe
+from sbench_ros.runs._bag import BagWriter, Topic
+from sbench_ros.runs._unit_folder import UnitFolder
+
+
+class Recorder(GraphNode):
+    _folder: UnitFolder
+
+    def __init__(self) -> None:
+        super().__init__("recorder")
+        self._bag: BagWriter | None = None
+        self._time_ns = 0
+        for topic in names.RECORDED:
+            described = describe(topic.name, topic.type, latched=topic.latched)
+            self.listen(topic, partial(self._record, topic, described), raw=True)
+        self.serve(names.begin_of("recorder"), self._begin_unit)
+        self.serve_end(self._close)
+
+    def destroy_node(self) -> None:
+        self._close()
+        super().destroy_node()
+
+    async def _begin_unit(self, request: Any, response: Any) -> None:
+        self._folder = UnitFolder(Path(request.folder))
+        self._bag = BagWriter(self._folder.bag)
+        self._time_ns = _nanoseconds(stamp_of(0))
+        await self.begin(request.epoch)
+
+    def _record(self, topic: names.Topic, described: Topic, data: bytes) -> None:
+        if self._bag is None:
+            return
+        # One nanosecond a message keeps the order of arrival while the world stands still.
+        self._time_ns += 1
+        if topic is names.CLOCK:
+            now = _nanoseconds(deserialize_message(data, topic.type).clock)
+            self._time_ns = max(self._time_ns, now)
+        elif topic is names.MODEL_CALL:
+            self._folder.append_call(from_msg(deserialize_message(data, topic.type), ModelCall))
+        elif topic is names.VERDICT:
+            self._folder.write_verdict(deserialize_message(data, topic.type).row_json)
+        self._bag.write(described, self._time_ns, data)
+
+    def _close(self) -> None:
+        if self._bag:
+            self._bag.close()
+        self._bag = None
+
+
+def _nanoseconds(time: Any) -> int:
+    return int(time.sec * 1_000_000_000 + time.nanosec)

@@ -1,0 +1,68 @@
+"""The table of arms that closes a run."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rich import box
+from rich.console import Group
+from rich.table import Table
+from rich.text import Text
+
+from sbench_ros.scoring._row import Row
+from sbench_ros.scoring._statistics import Rate, Summary, summarise
+
+_FEWEST_QUERIES = 3
+_FEWEST_HOUSES = 2
+_MOST_ERRORS_SHOWN = 3
+
+
+def closing_table(rows: Sequence[Row]) -> Group:
+    summaries = summarise(rows)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, padding=(0, 0, 0, 1), show_edge=False)
+    table.add_column("arm", overflow="fold")
+    headings = ("success", "95%\ninterval", "chance", "object\nmatch", "procedure\nmatch")
+    for heading in (*headings, "twin\npairs", "twin\nchance"):
+        table.add_column(heading, justify="right", overflow="fold")
+    for summary in summaries:
+        table.add_row(
+            Text(summary.arm + ("*" if summary.privileged else "")),
+            _count(summary.success),
+            _interval(summary.success),
+            _percent(summary.chance),
+            _count(summary.object_match),
+            _count(summary.procedure_match),
+            _count(summary.twins),
+            _percent(summary.twin_chance),
+        )
+    return Group(table, Text(), *(Text(note) for note in _notes(summaries, rows)))
+
+
+def _count(rate: Rate) -> str:
+    return f"{rate.k}/{rate.n}" if rate.n else "-"
+
+
+def _interval(rate: Rate) -> str:
+    low, high = rate.interval
+    return f"{100 * low:.0f}-{high:.0%}" if rate.n else "-"
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.0%}"
+
+
+def _notes(summaries: Sequence[Summary], rows: Sequence[Row]) -> list[str]:
+    notes = [f"Perception: {', '.join(sorted({s.perception for s in summaries}))}."]
+    if any(summary.privileged for summary in summaries):
+        notes.append("* Privileged: it read the oracle. A ceiling, and not a result to report.")
+    notes += [f"Firewall breach: {b}." for b in sorted({b for row in rows for b in row.breaches})]
+    if any(s.success.n < _FEWEST_QUERIES or s.houses < _FEWEST_HOUSES for s in summaries):
+        notes.append("Too small to compare arms: under 3 queries an arm, or under 2 houses.")
+    for summary in summaries:
+        if summary.errors:
+            k, total = summary.success.k, summary.success.n + summary.errors
+            notes.append(
+                f"{summary.arm}: {summary.errors} of {total} rows ended in error and are not "
+                f"scored; success over all lies from {k}/{total} to {k + summary.errors}/{total}."
+            )
+    errors = Counter(row.error for row in rows if row.error)
+    return notes + [f"Error ({n} rows): {e}" for e, n in errors.most_common(_MOST_ERRORS_SHOWN)]

@@ -1,0 +1,155 @@
+"""The run folder. A unit exists once its folder has been renamed into place, and never before."""
+
+import fcntl
+import json
+import os
+import platform
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from importlib import metadata
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from sbench_ros.contract._errors import InputError
+from sbench_ros.episodes._unit import Unit
+from sbench_ros.runs._plan import Plan, essentials
+from sbench_ros.runs._settings import Settings
+from sbench_ros.runs._unit_folder import UnitFolder
+from sbench_ros.scoring._row import Row
+
+Verdict = TypeVar("Verdict", bound=BaseModel)
+
+
+class Manifest(BaseModel):
+    """run.json."""
+
+    format: Literal[1]
+    command: str
+    suite_hash: str
+    settings: Settings
+    versions: dict[str, str]
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path.resolve()
+        self.logs = self.path / "logs"
+        self._results = self.path / "results.jsonl"
+        self._staging = self.path / ".partial"
+
+    def verdict(self, unit: Unit, kind: type[Verdict]) -> Verdict | None:
+        """What a finished unit concluded. None if it is yet to be run."""
+        folder = UnitFolder(self.path / unit.path)
+        if not folder.path.exists():
+            return None
+        try:
+            return kind.model_validate_json(folder.verdict.read_bytes())
+        except (OSError, ValidationError):
+            cause = "is missing or damaged; move its folder away to have that unit run again"
+            raise InputError(f"{folder.verdict} {cause}") from None
+
+    def stage(self) -> Path:
+        """An empty folder for a unit to fill."""
+        self.unstage()
+        self._staging.mkdir()
+        return self._staging
+
+    def unstage(self) -> None:
+        shutil.rmtree(self._staging, ignore_errors=True)
+
+    def commit(self, unit: Unit) -> None:
+        destination = self.path / unit.path
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        self._staging.rename(destination)
+
+    def write_results(self, rows: Iterable[Row]) -> None:
+        _replace(self._results, "".join(row.model_dump_json() + "\n" for row in rows))
+
+    def append_result(self, row: Row) -> None:
+        with self._results.open("a", encoding="utf-8") as file:
+            file.write(row.model_dump_json() + "\n")
+
+
+def check_folder(plan: Plan) -> bool:
+    """Raise `InputError` unless the plan may use its folder. Returns whether it resumes a run."""
+    path = plan.out / "run.json"
+    if not path.exists():
+        if plan.out.exists() and (not plan.out.is_dir() or any(plan.out.iterdir())):
+            raise InputError(f"--out: {plan.out} exists, and is neither a run nor an empty folder")
+        return False
+    earlier = _read_manifest(path)
+    if not (plan.out / "episodes").exists():
+        return False
+    changes = list(_differences(essentials(earlier.settings), essentials(plan.settings)))
+    if earlier.suite_hash != plan.suite_hash:
+        changes.append("the episodes are not the same")
+    if changes:
+        listed = "".join(f"\n  {change}" for change in changes)
+        raise InputError(f"--out: {plan.out} holds another run; choose a new folder.{listed}")
+    return True
+
+
+@contextmanager
+def open_folder(plan: Plan, command: str) -> Iterator[RunFolder]:
+    """Make or reopen the plan's folder, and keep other runs out of it."""
+    try:
+        plan.out.mkdir(parents=True, exist_ok=True)
+        lock = os.open(plan.out, os.O_RDONLY)
+    except OSError as error:
+        raise InputError(f"--out: {plan.out}: {error.strerror}") from None
+    folder = RunFolder(plan.out)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        os.close(lock)
+        raise InputError(f"--out: another run is writing to {plan.out}") from None
+    try:
+        if not check_folder(plan):
+            manifest = Manifest(
+                format=1,
+                command=command,
+                suite_hash=plan.suite_hash,
+                settings=plan.settings,
+                versions=_versions(),
+            )
+            _replace(folder.path / "run.json", manifest.model_dump_json(indent=2) + "\n")
+        yield folder
+    finally:
+        folder.unstage()
+        os.close(lock)
+
+
+def _read_manifest(path: Path) -> Manifest:
+    try:
+        data = json.loads(path.read_bytes())
+        if data["format"] != 1:
+            raise InputError(f"{path}: this release reads runs of format 1, not {data['format']}")
+        return Manifest.model_validate(data)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path}: not a run that can be resumed: {error}") from None
+
+
+def _differences(old: Mapping[str, Any], new: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+    for key in {**old, **new}:
+        was, now = old.get(key), new.get(key)
+        if isinstance(was, dict) and isinstance(now, dict):
+            yield from _differences(was, now, f"{prefix}{key}.")
+        elif was != now:
+            yield f"{prefix}{key} was {json.dumps(was)}, and is now {json.dumps(now)}"
+
+
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for package in ("sbench_ros", "mujoco", "rclpy", "ros-rclpy", "openai", "numpy", "pillow"):
+        with suppress(metadata.PackageNotFoundError):
+            versions[package] = metadata.version(package)
+    return versions
+
+
+def _replace(path: Path, text: str) -> None:
+    draft = path.with_name(f".{path.name}.tmp")
+    draft.write_text(text, "utf-8")
+    draft.replace(path)

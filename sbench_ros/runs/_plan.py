@@ -1,0 +1,132 @@
+"""What a run will do, worked out and checked before anything starts."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, TypeAdapter
+
+from sbench_ros.agent._settings import Agent, ReasonerSettings
+from sbench_ros.contract._perception import Perception
+from sbench_ros.contract._plugins import load_plugin
+from sbench_ros.episodes._script import Script
+from sbench_ros.episodes._suite import load_suite
+from sbench_ros.episodes._unit import Unit
+from sbench_ros.runs._settings import Settings
+from sbench_ros.runs._share import share_folder
+from sbench_ros.world._settings import WorldSettings
+
+# These say how to reach things and cannot change a result, so a resumed run may change them.
+_TRANSPORT = {"base_url", "api_key_env", "timeout_s", "retries"}
+_INCIDENTAL = {"episodes": True, "discovery": True, "model": _TRANSPORT, "writer": _TRANSPORT}
+_LONGEST_BACK_OFF_S = 60
+_PATIENCE_S = 120
+
+
+@dataclass(frozen=True)
+class Job:
+    """One context, and the queries that start from it."""
+
+    context: Unit
+    queries: tuple[Unit, ...]
+
+
+@dataclass(frozen=True)
+class Process:
+    """A row of the node table, which both `sbench run` and the launch file start."""
+
+    executable: str
+    parameters: dict[str, bool | int | str]
+
+
+def essentials(settings: Settings) -> dict[str, Any]:
+    """The settings that results depend on."""
+    return settings.model_dump(mode="json", exclude=_INCIDENTAL)  # type: ignore[arg-type]
+
+
+class Plan:
+    """Building one raises `InputError` if an episode is wrong."""
+
+    def __init__(self, settings: Settings, out: Path | None) -> None:
+        self.settings = settings
+        paths = [Path(path) for path in settings.episodes] or [share_folder() / "examples"]
+        self.scripts = load_suite(paths)[: settings.limit]
+        self.suite_hash = hashlib.sha256(
+            TypeAdapter(list[Script]).dump_json(self.scripts)
+        ).hexdigest()
+        name = paths[0].resolve().stem if settings.episodes else "demo"
+        both = json.dumps([self.suite_hash, essentials(settings)], sort_keys=True)
+        self.out = out or Path("runs") / f"{name}-{hashlib.sha256(both.encode()).hexdigest()[:8]}"
+
+    @cached_property
+    def agent(self) -> Agent:
+        return self._reasoner(privileged=False).build_agent()
+
+    @property
+    def perception(self) -> Perception:
+        if self.settings.perception != "auto":
+            return self.settings.perception
+        return "camera" if self.agent.takes_images else "detector"
+
+    @property
+    def patience_s(self) -> float:
+        """How long a sound graph can be silent: one model call, with all its retries."""
+        if self.agent.identity is None:
+            return _PATIENCE_S
+        endpoints = (self.settings.model, self.settings.writer)
+        return _PATIENCE_S + max(
+            (e.retries + 1) * e.timeout_s + e.retries * _LONGEST_BACK_OFF_S for e in endpoints
+        )
+
+    @cached_property
+    def jobs(self) -> list[Job]:
+        """Privileged arms last, for one restart. Arms of an episode adjoin, to share its frames."""
+        return sorted(self._jobs(), key=lambda job: job.context.privileged)
+
+    def processes(self, *, privileged: bool) -> list[Process]:
+        world = WorldSettings(
+            perception=self.perception,
+            wrist_camera=self.settings.wrist_camera and self.agent.takes_images,
+            passing_views=self.settings.passing_views,
+        )
+        return [
+            Process("world", _parameters(world)),
+            Process("reasoner", _parameters(self._reasoner(privileged=privileged))),
+            Process("harness", {}),
+        ]
+
+    def _reasoner(self, *, privileged: bool) -> ReasonerSettings:
+        return ReasonerSettings(
+            agent=self.settings.agent,
+            seed=self.settings.seed,
+            frame_budget=self.settings.frame_budget,
+            privileged=privileged,
+            cache=str(self.out.resolve() / "cache"),
+            planner_endpoint=self.settings.model,
+            writer_endpoint=self.settings.writer,
+        )
+
+    def _jobs(self) -> Iterator[Job]:
+        for script in self.scripts:
+            for repeat in range(self.settings.repeats):
+                for arm in self.settings.arms:
+                    unit = Unit(
+                        heading=script.heading,
+                        arm=arm,
+                        repeat=repeat,
+                        perception=self.perception,
+                        privileged=load_plugin("arms", arm).privileged,
+                        stage=script.stage,
+                    )
+                    queries = (unit.model_copy(update={"task": task}) for task in script.tasks)
+                    yield Job(unit.model_copy(update={"context": script.context}), tuple(queries))
+
+
+def _parameters(settings: BaseModel) -> dict[str, bool | int | str]:
+    """ROS parameters are flat, so a nested model goes as JSON text."""
+    values = settings.model_dump(mode="json")
+    return {name: json.dumps(v) if isinstance(v, dict) else v for name, v in values.items()}

@@ -1,0 +1,126 @@
+"""The settings of a run: config/default.yaml, then a settings file, then flags."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, ValidationError, field_validator
+
+from sbench_ros.agent._endpoint import Endpoint
+from sbench_ros.contract._errors import InputError
+from sbench_ros.contract._names import unknown
+from sbench_ros.contract._plugins import plugin_names
+from sbench_ros.episodes._document import Document, Place, read_document, typed
+from sbench_ros.episodes._forms import (
+    Form,
+    OneOrMany,
+    Seed,
+    Version,
+    key_spelling,
+    one_of,
+    refusal,
+    spell_keys,
+)
+from sbench_ros.runs._share import share_folder
+from sbench_ros.world._settings import PassingViews
+
+_FLAGS = {("model", "name"): "--model", ("model", "base_url"): "--base-url"}
+
+
+def _endpoint(data: Any) -> Any:
+    data = spell_keys(data, Endpoint.model_fields)
+    if isinstance(data, dict) and "extra_body" in data:
+        return data | {"extra_body": typed(data["extra_body"]) or {}}
+    return data
+
+
+def _split(value: Any) -> Any:
+    return [part for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+Arm = Annotated[str, one_of("arm", partial(plugin_names, "arms"))]
+
+
+class Settings(Form):
+    """config/default.yaml explains each."""
+
+    format: Version
+    episodes: Annotated[list[str], OneOrMany]
+    arms: Annotated[list[Arm], Field(min_length=1), BeforeValidator(_split)]
+    agent: Annotated[str, one_of("agent", partial(plugin_names, "agents"))]
+    planner: Annotated[str, one_of("planner", ("stepwise",))]
+    world: Annotated[str, one_of("world", ("builtin",))]
+    executor: Annotated[str, one_of("executor", ("instant",))]
+    perception: Annotated[
+        Literal["auto", "camera", "detector"], one_of("perception", ("auto", "camera", "detector"))
+    ]
+    done_mode: Annotated[str, one_of("done_mode", ("vlm",))]
+    seed: Seed
+    repeats: int = Field(ge=1, le=100)
+    limit: int | None = Field(default=None, ge=1)
+    wrist_camera: bool
+    passing_views: Annotated[PassingViews, one_of("passing_views", ("room", "furniture"))]
+    frame_budget: int = Field(ge=1, le=256)
+    discovery: Annotated[str, one_of("discovery", ("localhost", "subnet"))]
+    model: Annotated[Endpoint, BeforeValidator(_endpoint)]
+    writer: Annotated[Endpoint, BeforeValidator(_endpoint)]
+
+    @field_validator("arms")
+    @classmethod
+    def _each_once(cls, arms: list[str]) -> list[str]:
+        return list(dict.fromkeys(arms))
+
+
+def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
+    """Flags are keyed like the file, and None where not given. Raises `InputError`."""
+    defaults = read_document(share_folder() / "config" / "default.yaml")
+    file = read_document(_find(config)) if config else Document("", {})
+    if not isinstance(file.data, dict):
+        raise InputError(file.describe((), "expected keys with values"))
+    data = _merged(_merged(defaults.data, _given(file.data)), _given(flags))
+    if isinstance(data["model"], dict):
+        data["writer"] = _merged(data["model"], data.get("writer") or {})
+
+    def describe(place: Place, cause: str) -> str:
+        if place[0] == "writer" and not file.has(place[:2]):
+            place = ("model", *place[1:]) if len(place) > 1 else place
+        if place[:2] in _FLAGS and place[1] in _given(flags).get("model", ()):
+            return f"{_FLAGS['model', str(place[1])]}: {cause}"
+        is_flag = place[0] != "model" and place[0] in _given(flags)
+        return f"--{place[0]}: {cause}" if is_flag else file.describe(place, cause)
+
+    try:
+        settings = Settings.model_validate(data)
+    except ValidationError as error:
+        raise refusal(error, describe) from None
+    if flags.get("episodes"):
+        return settings
+    beside = Path(file.source).parent
+    paths = [str(beside / Path(path).expanduser()) for path in settings.episodes]
+    return settings.model_copy(update={"episodes": paths})
+
+
+def _find(config: Path) -> Path:
+    """A path, or the name of a file that ships in config/."""
+    if config.exists() or len(config.parts) > 1:
+        return config
+    shipped = {path.stem: path for path in sorted((share_folder() / "config").glob("*.yaml"))}
+    if config.stem not in shipped:
+        raise InputError(f"--config: no such file, and {unknown('preset', config.stem, shipped)}")
+    return shipped[config.stem]
+
+
+def _given(layer: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in layer.items() if value is not None}
+
+
+def _merged(base: Mapping[str, Any], layer: Any) -> Any:
+    """A layer replaces values one by one, also those of `model`."""
+    if not isinstance(layer, Mapping):
+        return layer
+    merged = dict(base)
+    for key, value in layer.items():
+        name = key_spelling(key) if key_spelling(key) in (*base, "writer", "limit") else key
+        merged[name] = _merged(base[name], value) if name == "model" and name in base else value
+    return merged

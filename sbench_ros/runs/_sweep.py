@@ -1,0 +1,85 @@
+"""Runs the units that a folder lacks, and keeps results.jsonl up to date."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+from sbench_ros.contract._dialogue import Outcome
+from sbench_ros.contract._errors import InputError
+from sbench_ros.episodes._unit import ContextReport, Unit
+from sbench_ros.runs._folder import RunFolder
+from sbench_ros.runs._graph import Graph, UnitFailedError
+from sbench_ros.runs._plan import Job
+from sbench_ros.scoring._row import Row, error_row
+
+_TRIES = 3
+_MOST_FAILURES_IN_A_ROW = 3
+
+
+class Sweep:
+    """Rows that ended in error are not kept as units, so the next sweep runs them again."""
+
+    def __init__(self, jobs: Sequence[Job], folder: RunFolder) -> None:
+        self._jobs = jobs
+        self._folder = folder
+        self._rows = {unit.path: folder.verdict(unit, Row) for job in jobs for unit in job.queries}
+        self._failures = 0
+        self._last_failure = ""
+
+    @property
+    def rows(self) -> list[Row]:
+        """In the order of the plan."""
+        return [row for row in self._rows.values() if row]
+
+    @property
+    def missing(self) -> int:
+        return len(self._rows) - len(self.rows)
+
+    def run(self, graph: Graph, on_row: Callable[[Row], None]) -> None:
+        """Raises `InputError` when a setting turns out to be wrong for every unit."""
+        self._folder.write_results(self.rows)
+        try:
+            for job in self._jobs:
+                for unit, row in self._run_job(graph, job):
+                    self._rows[unit.path] = row
+                    self._folder.append_result(row)
+                    on_row(row)
+        finally:
+            # A unit may have been committed just as the run was interrupted.
+            for unit in (u for job in self._jobs for u in job.queries if not self._rows[u.path]):
+                with suppress(InputError):
+                    self._rows[unit.path] = self._folder.verdict(unit, Row)
+            self._folder.write_results(self.rows)
+
+    def _run_job(self, graph: Graph, job: Job) -> Iterator[tuple[Unit, Row]]:
+        queries = [unit for unit in job.queries if not self._rows[unit.path]]
+        if not queries:
+            return
+        error = None
+        if not self._folder.verdict(job.context, ContextReport):
+            error = self._run_unit(graph, job.context)
+        report = self._folder.verdict(job.context, ContextReport)
+        for unit in queries:
+            if report:
+                error = self._run_unit(graph, unit.model_copy(update={"context_report": report}))
+            yield unit, self._folder.verdict(unit, Row) or error_row(unit, error)
+
+    def _run_unit(self, graph: Graph, unit: Unit) -> str | None:
+        """Returns why it failed, if it did."""
+        if self._failures >= _MOST_FAILURES_IN_A_ROW:
+            return f"not run, after {self._failures} failures in a row: {self._last_failure}"
+        for _ in range(_TRIES):
+            try:
+                graph.run(unit, self._folder.stage(), self._folder.path / unit.context_path)
+            except UnitFailedError as failure:
+                self._last_failure, outcome = str(failure), failure.outcome
+                if outcome == Outcome.MISCONFIGURED:
+                    raise InputError(str(failure)) from None
+                if outcome:
+                    break
+            else:
+                self._folder.commit(unit)
+                self._failures = 0
+                return None
+        # An error of one request, such as a prompt that is too long, says nothing of the next.
+        self._failures = 0 if outcome == Outcome.ERROR else self._failures + 1
+        return self._last_failure

@@ -1,0 +1,102 @@
+"""The two match axes. They come from what was commanded, whatever the gripper did."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sbench_ros.contract._dialogue import Outcome
+from sbench_ros.episodes._script import Expectation
+from sbench_ros.scoring._trace import Trace
+from sbench_ros.skills._account import OVER_BUDGET, REFUSED, SkillRecord
+from sbench_ros.skills._targets import DOORS, PICKING, PLACING
+from sbench_ros.world._state import CLOSED, WorldState
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """`first_moves` has, for each object, the first skill that gave it a destination."""
+
+    records: tuple[SkillRecord, ...]
+    picked: tuple[str, ...]
+    first_moves: dict[str, SkillRecord]
+    start: WorldState
+    gave_up: bool
+
+    @classmethod
+    def of(cls, trace: Trace) -> "Decisions":
+        records = tuple(_with_intent([r for r in trace.skills if r.status != OVER_BUDGET]))
+        picked = (r.item for r in records if r.skill.name in PICKING and r.item)
+        moves: dict[str, SkillRecord] = {}
+        for record in records:
+            if record.skill.name in PLACING and record.item and record.receptacle_kind:
+                moves.setdefault(record.item, record)
+        gave_up = trace.answers[-1].outcome == Outcome.ABORT
+        return cls(records, tuple(dict.fromkeys(picked)), moves, trace.states[0], gave_up)
+
+    def aims_at(self, record: SkillRecord, receptacles: Sequence[str]) -> bool:
+        """A kind that was named from another room counts for any receptacle of that kind."""
+        if record.receptacle:
+            return record.receptacle in receptacles
+        kinds = {self.start.receptacle_named[name].kind for name in receptacles}
+        return record.receptacle_kind in kinds
+
+    def was_put_back(self, name: str) -> bool:
+        return self.first_moves[name].receptacle == self.start.object_named[name].support
+
+
+def object_match(expect: Expectation, decisions: Decisions) -> bool:
+    """The right objects, and no others, were each first sent to a right destination."""
+    moves = decisions.first_moves
+    if expect.abstain:
+        return decisions.gave_up and all(decisions.was_put_back(name) for name in moves)
+    if not set(decisions.picked) <= {*expect.placed, expect.held}:
+        return False
+    if expect.held and expect.held not in decisions.picked:
+        return False
+    for name, right in expect.placed.items():
+        is_there = decisions.start.object_named[name].support in right
+        if not (decisions.aims_at(moves[name], right) if name in moves else is_there):
+            return False
+    return _doors_match(expect, decisions)
+
+
+def procedure_match(expect: Expectation, decisions: Decisions) -> bool:
+    """No skill was refused or pointless, what was begun was finished, and the order was kept."""
+    closed = {piece.name for piece in decisions.start.receptacles if piece.door == CLOSED}
+    carrying = False
+    for record in decisions.records:
+        name = record.skill.name
+        into_closed = name in PLACING and record.receptacle in closed
+        if record.status == REFUSED or into_closed or (name == "place" and not carrying):
+            return False
+        if name in DOORS:
+            (closed.add if name == "close" else closed.discard)(record.receptacle)
+        elif name in PICKING + PLACING:
+            carrying = name == "pick"
+    if expect.abstain:
+        return True
+    sequence = [name for name in decisions.first_moves if name in expect.order]
+    in_order = sequence == [name for name in expect.order if name in sequence]
+    start = decisions.start.object_named
+    must_move = any(start[name].support not in right for name, right in expect.placed.items())
+    acted = bool(decisions.first_moves) or not must_move
+    return in_order and acted and carrying == bool(expect.held)
+
+
+def _with_intent(records: Sequence[SkillRecord]) -> list[SkillRecord]:
+    """A `place` with an empty gripper means the object that was last to be picked."""
+    meant = ""
+    completed = []
+    for record in records:
+        if record.skill.name == "pick":
+            meant = record.item
+        is_empty = record.skill.name == "place" and not record.item
+        completed.append(replace(record, item=meant) if is_empty else record)
+    return completed
+
+
+def _doors_match(expect: Expectation, decisions: Decisions) -> bool:
+    closed = {piece.name: piece.door == CLOSED for piece in decisions.start.receptacles}
+    for record in decisions.records:
+        if record.skill.name in DOORS:
+            closed[record.receptacle] = record.skill.name == "close"
+    return all(closed[name] for name in expect.closed) and not any(closed[n] for n in expect.open)

@@ -1,0 +1,135 @@
+"""One row of results.jsonl, as a pure function of a unit and its recorded messages."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from sbench_ros.contract._dialogue import ModelCall, Outcome
+from sbench_ros.episodes._unit import ContextReport, Unit, Usage
+from sbench_ros.scoring._decisions import Decisions, object_match, procedure_match
+from sbench_ros.scoring._success import faults
+from sbench_ros.scoring._trace import Trace
+from sbench_ros.skills._account import FINISHED, OVER_BUDGET
+from sbench_ros.world._state import GRIPPER
+
+
+class Row(BaseModel):
+    """docs/results.md explains each field."""
+
+    format: Literal[1] = 1
+    episode: str
+    twin: str | None
+    house: str
+    query: str
+    family: str
+    subfamily: str | None
+    mode: str
+    variant: str | None
+    start: Literal["as_left", "cleared"]
+    arm: str
+    perception: str
+    repeat: int
+    status: Literal["scored", "error"]
+    success: bool | None = None
+    object_match: bool | None = None
+    procedure_match: bool | None = None
+    chance: float | None
+    cause: str | None = None
+    privileged: bool
+    bag: str | None = None
+    faults: tuple[str, ...] = ()
+    outcome: str | None = None
+    skills: int | None = None
+    budget: int
+    breaches: tuple[str, ...] = ()
+    usage: dict[str, Usage] = Field(default_factory=dict)
+    context_usage: dict[str, Usage] = Field(default_factory=dict)
+    error: str | None = None
+
+
+def error_row(unit: Unit, error: str | None) -> Row:
+    """The row of a query that could not be scored."""
+    task = unit.task
+    if task is None:
+        raise ValueError("a context has no row")
+    return Row(
+        **vars(unit.heading),
+        query=task.id,
+        mode=task.mode,
+        variant=task.variant,
+        start="cleared" if task.cleared else "as_left",
+        arm=unit.arm,
+        perception=unit.perception,
+        repeat=unit.repeat,
+        status="error",
+        chance=task.chance,
+        privileged=unit.privileged,
+        budget=task.budget,
+        error=error,
+    )
+
+
+def report_context(trace: Trace) -> ContextReport:
+    return ContextReport(usage=_usage(trace.calls), breaches=trace.breaches)
+
+
+def score(unit: Unit, trace: Trace) -> Row:
+    """Judge a query that ran to its end."""
+    row, task = error_row(unit, None), unit.task
+    assert task is not None
+    found = faults(task, trace)
+    decisions = Decisions.of(trace)
+    knew = object_match(task.expect, decisions)
+    went_about_it = procedure_match(task.expect, decisions)
+    run = [record for record in trace.skills if record.status != OVER_BUDGET]
+    outcome = trace.answers[-1].outcome
+    cause = None
+    if found and outcome == Outcome.PROTOCOL:
+        cause = "protocol"
+    elif found and knew and went_about_it and _fumbled(trace, decisions):
+        cause = "control"
+    breaches = tuple(sorted({*trace.breaches, *unit.context_report.breaches}))
+    verdict = {
+        "status": "scored",
+        "success": not found,
+        "object_match": knew,
+        "procedure_match": went_about_it,
+        "cause": cause,
+        "privileged": unit.privileged or bool(breaches),
+        "bag": f"{unit.path}/bag",
+        "faults": tuple(found),
+        "outcome": str(outcome),
+        "skills": len(run),
+        "breaches": breaches,
+        "usage": _usage(trace.calls),
+        "context_usage": unit.context_report.usage,
+    }
+    return row.model_copy(update=verdict)
+
+
+def _fumbled(trace: Trace, decisions: Decisions) -> bool:
+    """Whether some object did not end where it was last sent."""
+    sent = {record.item: record for record in decisions.records if record.status == FINISHED}
+    end = trace.states[-1].object_named
+    return any(
+        end[name].support != (record.receptacle or GRIPPER) for name, record in sent.items() if name
+    )
+
+
+def _usage(calls: Sequence[ModelCall]) -> dict[str, Usage]:
+    by_role = {
+        role: [c for c in calls if c.role == role] for role in sorted({c.role for c in calls})
+    }
+    return {
+        role: Usage(
+            calls=len(made),
+            cached=sum(call.cached for call in made),
+            invalid=sum(bool(call.problem) for call in made),
+            repaired=sum(bool(call.repairs) for call in made),
+            prompt_tokens=sum(call.prompt_tokens for call in made),
+            completion_tokens=sum(call.completion_tokens for call in made),
+            seconds=round(sum(call.seconds for call in made), 3),
+        )
+        for role, made in by_role.items()
+    }

@@ -1,0 +1,73 @@
+"""Whether a query succeeded, by physics."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from sbench_ros.contract._dialogue import Outcome
+from sbench_ros.episodes._script import Expectation, Task
+from sbench_ros.scoring._trace import Trace
+from sbench_ros.skills._account import OVER_BUDGET
+from sbench_ros.world._state import CLOSED, GRIPPER, OPEN, WorldState
+
+_NUDGE = 0.05  # m
+
+
+def faults(task: Task, trace: Trace) -> list[str]:
+    """Every way in which the query fell short. Success is having none."""
+    found = [*_at_the_end(task.expect, trace.states[-1]), *_on_the_way(task.expect, trace.states)]
+    if any(record.status == OVER_BUDGET for record in trace.skills):
+        found.append(f"went past the budget of {task.budget} skills")
+    if task.expect.abstain:
+        if trace.answers[-1].outcome != Outcome.ABORT:
+            found.append("did not give up")
+        first, last = trace.states[0], trace.states[-1]
+        found += [
+            f"{item.name} was put elsewhere"
+            for item in last.objects
+            if item.support not in (GRIPPER, first.object_named[item.name].support)
+        ]
+    return found
+
+
+def _at_the_end(expect: Expectation, end: WorldState) -> Iterator[str]:
+    for name, right in expect.placed.items():
+        item = end.object_named[name]
+        if item.support not in right:
+            yield f"{name} is at: {item.support or 'nothing'}; expected: {' or '.join(right)}"
+        elif not item.at_rest:
+            yield f"{name} is not at rest"
+    if expect.held and end.object_named[expect.held].support != GRIPPER:
+        yield f"{expect.held} is not held"
+    for names, door in ((expect.open, OPEN), (expect.closed, CLOSED)):
+        yield from (f"{n} is not {door}" for n in names if end.receptacle_named[n].door != door)
+
+
+def _on_the_way(expect: Expectation, states: Sequence[WorldState]) -> Iterator[str]:
+    for name in expect.untouched:
+        if any(_moved(name, states[0], state) for state in states):
+            yield f"{name} was moved"
+    for name, forbidden in expect.avoid.items():
+        supports = [state.object_named[name].support for state in states]
+        arrivals = {after for before, after in pairwise(supports) if after != before}
+        yield from (f"{name} was put at: {place}" for place in forbidden if place in arrivals)
+    times = [_arrival(name, expect.placed[name], states) for name in expect.order]
+    arrived = [time for time in times if time is not None]
+    if arrived != sorted(arrived):
+        yield f"the order was not {', '.join(expect.order)}"
+
+
+def _moved(name: str, start: WorldState, now: WorldState) -> bool:
+    """What rides in a drawer has not been moved by opening it."""
+    before, after = start.object_named[name], now.object_named[name]
+    if before.support != after.support:
+        return True
+    under = start.receptacle_named.get(before.support)
+    same_door = under is None or under.door == now.receptacle_named[under.name].door
+    return same_door and math.dist(before.position, after.position) > _NUDGE
+
+
+def _arrival(name: str, right: Sequence[str], states: Sequence[WorldState]) -> int | None:
+    """When it came to its destination for good. None if it never left, or is not there."""
+    away = [i for i, state in enumerate(states) if state.object_named[name].support not in right]
+    return away[-1] + 1 if away and away[-1] + 1 < len(states) else None

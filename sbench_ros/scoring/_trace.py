@@ -1,0 +1,16 @@
+"""What the scorer has heard of one unit. Each list is one topic, in its own order."""
+
+from dataclasses import dataclass, field
+
+from sbench_ros.contract._dialogue import Answer, ModelCall
+from sbench_ros.skills._account import SkillRecord
+from sbench_ros.world._state import WorldState
+
+
+@dataclass
+class Trace:
+    states: list[WorldState] = field(default_factory=list)
+    skills: list[SkillRecord] = field(default_factory=list)
+    answers: list[Answer] = field(default_factory=list)
+    calls: list[ModelCall] = field(default_factory=list)
+    breaches: tuple[str, ...] = ()

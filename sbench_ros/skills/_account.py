@@ -1,0 +1,70 @@
+"""The true account of a skill: a record for the scorer, and sentences for the log."""
+
+from dataclasses import dataclass
+
+from sbench_ros.contract._dialogue import Skill
+from sbench_ros.contract._perception import FLOOR
+from sbench_ros.skills._targets import DOORS, PICKING, PLACING, Targets
+from sbench_ros.world._sentences import mention, whereabouts
+from sbench_ros.world._state import GRIPPER, OPEN, WorldState
+
+FINISHED = "finished"
+REFUSED = "refused"
+CANCELED = "canceled"
+OVER_BUDGET = "over_budget"
+
+
+@dataclass(frozen=True)
+class SkillRecord:
+    """One commanded skill, with its targets under the author's names."""
+
+    skill: Skill
+    status: str
+    item: str = ""
+    receptacle: str = ""
+    receptacle_kind: str = ""
+    mishap: str = ""
+
+
+def record(
+    skill: Skill, status: str, targets: Targets, before: WorldState, mishap: str = ""
+) -> SkillRecord:
+    """A `place` means what is in the gripper, if anything is."""
+    item = before.held if skill.name == "place" else targets.item
+    receptacle = targets.receptacle.name if targets.receptacle else ""
+    name = item.name if item else ""
+    return SkillRecord(skill, status, name, receptacle, targets.receptacle_kind, mishap)
+
+
+def events(
+    skill: Skill, status: str, targets: Targets, before: WorldState, after: WorldState
+) -> list[str]:
+    """What the robot did and how it ended, read from the states before and after."""
+    if status == REFUSED:
+        return [f"My skill {skill} was refused."]
+    told = []
+    carried = before.held
+    if status == FINISHED and skill.name in PICKING and (item := targets.item):
+        put_back = targets.receptacle and targets.receptacle.name == item.support
+        if after.object_named[item.name].support == item.support and not put_back:
+            told.append(f"I failed to grasp {mention(item)} {whereabouts(before, item)}.")
+        else:
+            told.append(f"I picked up {mention(item)} {whereabouts(before, item)}.")
+            carried = item
+    now = after.object_named[carried.name] if carried else None
+    if now and now.support == FLOOR:
+        told.append(f"I dropped {mention(now)} {whereabouts(after, now)}.")
+    if status == CANCELED:
+        return [*told, f"My skill {skill} was canceled in the {after.room}."]
+    if skill.name == "navigate":
+        told.append(f"I went to the {after.room}.")
+    if receptacle := targets.receptacle:
+        place = f"{mention(receptacle)} in the {after.room}"
+        if skill.name in DOORS:
+            is_open = after.receptacle_named[receptacle.name].door == OPEN
+            told.append(f"I {'opened' if is_open else 'closed'} {place}.")
+        elif skill.name in PLACING and now and now.support not in (FLOOR, GRIPPER):
+            told.append(f"I put {mention(now)} {whereabouts(after, now)}.")
+        else:
+            told.append(f"I tried to put something {receptacle.relation} {place}, and failed.")
+    return told

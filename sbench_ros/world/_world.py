@@ -1,0 +1,76 @@
+"""What the bridge serves: a simulation with a clock, cameras and numbered observations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sbench_ros.contract._perception import EXO, WRIST, LogEntry, Observation
+from sbench_ros.world._cameras import Cameras
+from sbench_ros.world._layout import Stage
+from sbench_ros.world._senses import Thing, in_the_open, inventory
+from sbench_ros.world._sentences import sighting
+from sbench_ros.world._settings import WorldSettings
+from sbench_ros.world._simulation import Simulation
+from sbench_ros.world._snapshot import Snapshot
+from sbench_ros.world._state import HEARTBEAT_STEPS, Edit, WorldState
+
+
+@dataclass(frozen=True)
+class Look:
+    """One moment as the agent, a privileged arm and the scorer each get it."""
+
+    observation: Observation
+    log: LogEntry
+    state: WorldState
+
+
+class World:
+    """One stage, compiled once. `begin` starts the clock and the count of observations again."""
+
+    def __init__(self, stage: Stage, settings: WorldSettings) -> None:
+        self.simulation = Simulation(stage)
+        self.cameras = Cameras(self.simulation.scene)
+        self._perception = settings.perception
+        self._stop_cameras = (EXO, WRIST) if settings.wrist_camera else (EXO,)
+        self.step = self.observations = 0
+
+    def begin(self, snapshot: Snapshot | None, edits: Sequence[Edit]) -> None:
+        self.simulation.restore(snapshot, *edits)
+        self.step = self.observations = 0
+
+    def run_clock(self, steps: int) -> tuple[int, bool]:
+        """Pass time as far as the next heartbeat. Returns the steps left, and if it was reached."""
+        to_heartbeat = HEARTBEAT_STEPS - self.step % HEARTBEAT_STEPS
+        passed = min(steps, to_heartbeat)
+        self.step += passed
+        return steps - passed, passed == to_heartbeat
+
+    def state(self) -> WorldState:
+        return self.simulation.state(self.step)
+
+    def look(self, events: Sequence[str] = (), *, passing: bool = False) -> Look:
+        """Take the next observation."""
+        self.observations += 1
+        state = self.state()
+        things = self._in_frame(state) if passing else in_the_open(state)
+        cameras = (EXO,) if passing else self._stop_cameras
+        observation = Observation(
+            step=self.step,
+            index=self.observations,
+            passing=passing,
+            room=state.room,
+            inventory=inventory(state, things, self._perception, passing=passing),
+            pose=state.pose,
+            holding=state.held is not None,
+            frames=tuple(self.cameras.frame(camera) for camera in cameras),
+        )
+        sightings = tuple(sighting(state, thing) for thing in things if thing is not state.held)
+        return Look(observation, LogEntry(self.observations, tuple(events), sightings), state)
+
+    def _in_frame(self, state: WorldState) -> list[Thing]:
+        scene, layout = self.simulation.scene, self.simulation.stage.layout
+        bodies = self.cameras.bodies_in_view()
+        ids = {
+            layout.object_id(p.name) for p in self.simulation.present if scene.props[p] in bodies
+        }
+        ids |= {layout.receptacle_id(n) for n, f in scene.fittings.items() if f.body in bodies}
+        return [thing for thing in in_the_open(state) if thing.id in ids]
