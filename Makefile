@@ -23,7 +23,7 @@ lint: setup
 	$(BIN)/lint-imports
 
 test: lint
-	$(BIN)/pytest $(PYTEST_ARGS)
+	$(BIN)/pytest --numprocesses=2 $(PYTEST_ARGS)
 
 clean:
 	rm -rf .venv build dist *.egg-info .*_cache .hypothesis

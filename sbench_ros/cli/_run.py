@@ -21,8 +21,6 @@ from sbench_ros.runs._settings import load_settings
 from sbench_ros.runs._supervisor import Supervisor
 from sbench_ros.runs._sweep import Sweep
 
-console = Console(highlight=False, markup=False, emoji=False)
-
 
 def make_plan(
     config: Path | None,
@@ -45,11 +43,11 @@ def make_plan(
 
 
 def show_plan(plan: Plan) -> int:
-    console.print(_heading(plan), soft_wrap=True)
+    print(_heading(plan))
     for script in plan.scripts:
         queries = ", ".join(f"{task.id} ({task.budget})" for task in script.tasks)
-        console.print(f"{script.heading.episode}: {queries}", soft_wrap=True)
-    console.print("Each query's budget of skills is in brackets. Nothing was run.")
+        print(f"{script.heading.episode}: {queries}")
+    print("Each query's budget of skills is in brackets. Nothing was run.")
     return 0
 
 
@@ -69,8 +67,8 @@ def run_supervised(plan: Plan, command: str) -> int:
 
         domain = claim_domain(fall_back=True)
         os.environ.update(domain.environment(plan.settings.discovery))
-        console.print(f"The graph is on ROS_DOMAIN_ID={domain.id}.")
-        supervisor = Supervisor(plan, folder.logs, RunnerLink)
+        print(f"The graph is on ROS_DOMAIN_ID={domain.id}.", flush=True)
+        supervisor = Supervisor(plan, folder.logs, domain.id, RunnerLink)
         with domain.claim:
             try:
                 yield supervisor
@@ -85,23 +83,36 @@ def sweep(
     plan: Plan, command: str, graph_for: Callable[[RunFolder], AbstractContextManager[Graph]]
 ) -> int:
     """Do what the plan's folder lacks, and print the table. Returns the exit status."""
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        # What was told to ignore a hang-up, as by nohup, goes on ignoring it.
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, signal.default_int_handler)
+    _interrupt_once()
     with open_folder(plan, command) as folder:
         work = Sweep(plan.jobs, folder)
-        console.print(_heading(plan), soft_wrap=True)
+        print(_heading(plan), flush=True)
         if work.rows:
-            console.print(f"{len(work.rows)} rows are there already; {work.missing} to go.")
+            print(f"{len(work.rows)} rows are there already; {work.missing} to go.")
         with graph_for(folder) as graph, progress(len(work.rows), work.missing) as on_row:
             work.run(graph, on_row)
-    console.print()
-    console.print(closing_table(work.rows))
+    table, notes = closing_table(work.rows)
     if plan.settings.agent == "reference":
-        console.print("The reference agent checks the instrument, and says nothing about models.")
-    console.print(f"Rows: {plan.out / 'results.jsonl'}", soft_wrap=True)
+        notes.append("The reference agent checks the instrument, and says nothing about models.")
+    print()
+    Console().print(table)
+    print("", *notes, f"Rows: {plan.out / 'results.jsonl'}", sep="\n")
     return int(any(row.status == "error" for row in work.rows))
+
+
+def _interrupt_once() -> None:
+    """Any signal to end is a Ctrl-C. A second, as launch sends, must not cut the tidying short."""
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
+        numbers.append(signal.SIGHUP)
+
+    def interrupt(*_: object) -> None:
+        for number in numbers:
+            signal.signal(number, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    for number in numbers:
+        signal.signal(number, interrupt)
 
 
 def _heading(plan: Plan) -> str:

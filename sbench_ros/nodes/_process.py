@@ -12,6 +12,7 @@ _PR_SET_PDEATHSIG = 1
 
 def main(process: str) -> int:
     """Spin the process's nodes until a signal. Any fault ends it, and its supervisor decides."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     _end_with_parent()
     if process == "runner":
         from sbench_ros.cli._launch import run_on_launched_graph
@@ -22,9 +23,9 @@ def main(process: str) -> int:
     from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 
     os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    # rclpy's handler ends the spin and then calls this one. Python's own would raise at any line.
+    signal.signal(signal.SIGINT, lambda *_: None)
     rclpy.init()
-    # Otherwise Python would raise at whatever line Ctrl-C finds it.
-    signal.signal(signal.SIGINT, lambda *_: rclpy.try_shutdown())
     executor = SingleThreadedExecutor()
     nodes: list[Any] = []
     try:

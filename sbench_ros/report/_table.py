@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 from rich import box
-from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
@@ -16,7 +15,8 @@ _FEWEST_HOUSES = 2
 _MOST_ERRORS_SHOWN = 3
 
 
-def closing_table(rows: Sequence[Row]) -> Group:
+def closing_table(rows: Sequence[Row]) -> tuple[Table, list[str]]:
+    """The table, and the notes that belong under it."""
     summaries = summarise(rows)
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, padding=(0, 0, 0, 1), show_edge=False)
     table.add_column("arm", overflow="fold")
@@ -34,7 +34,7 @@ def closing_table(rows: Sequence[Row]) -> Group:
             _count(summary.twins),
             _percent(summary.twin_chance),
         )
-    return Group(table, Text(), *(Text(note) for note in _notes(summaries, rows)))
+    return table, _notes(summaries, rows)
 
 
 def _count(rate: Rate) -> str:

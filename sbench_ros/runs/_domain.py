@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from sbench_ros.contract._errors import InputError
+from sbench_ros.runs._shared_memory import free_dead_memory
 
 # Linux hands out the ports of higher domains to other programs.
 _DOMAINS = range(101, 0, -1)
@@ -49,6 +50,7 @@ def claim_domain(*, fall_back: bool) -> Domain:
         except OSError:
             claim.close()
         else:
+            free_dead_memory(domain)
             return Domain(domain, claim)
     taken = "every ROS domain" if fall_back else f"ROS domain {wanted[0]}"
     raise InputError(f"another sbench_ros graph has {taken}; set ROS_DOMAIN_ID to a free one")

@@ -79,8 +79,8 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
     if not isinstance(file.data, dict):
         raise InputError(file.describe((), "expected keys with values"))
     data = _merged(_merged(defaults.data, _given(file.data)), _given(flags))
-    if isinstance(data["model"], dict):
-        data["writer"] = _merged(data["model"], data.get("writer") or {})
+    model = data["model"] if isinstance(data["model"], dict) else defaults.data["model"]
+    data["writer"] = _merged(model, data["writer"])
 
     def describe(place: Place, cause: str) -> str:
         if place[0] == "writer" and not file.has(place[:2]):
@@ -121,6 +121,6 @@ def _merged(base: Mapping[str, Any], layer: Any) -> Any:
         return layer
     merged = dict(base)
     for key, value in layer.items():
-        name = key_spelling(key) if key_spelling(key) in (*base, "writer", "limit") else key
+        name = key_spelling(key) if key_spelling(key) in base else key
         merged[name] = _merged(base[name], value) if name == "model" and name in base else value
     return merged

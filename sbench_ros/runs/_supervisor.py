@@ -13,6 +13,7 @@ from pathlib import Path
 from sbench_ros.episodes._unit import Unit
 from sbench_ros.runs._graph import Link, UnitFailedError, Watchdog
 from sbench_ros.runs._plan import Plan, Process
+from sbench_ros.runs._shared_memory import free_dead_memory
 
 _GRACE_S = 5.0
 
@@ -20,9 +21,10 @@ _GRACE_S = 5.0
 class Supervisor:
     """A graph that starts when it is first needed. Its processes inherit the environment."""
 
-    def __init__(self, plan: Plan, logs: Path, connect: Callable[[], Link]) -> None:
+    def __init__(self, plan: Plan, logs: Path, domain: int, connect: Callable[[], Link]) -> None:
         self._plan = plan
         self._logs = logs
+        self._domain = domain
         self._connect = connect
         self._children: dict[str, subprocess.Popen[bytes]] = {}
         self._link: Link | None = None
@@ -66,6 +68,7 @@ class Supervisor:
                 child.kill()
                 child.wait()
             self._children, self._link = {}, None
+            free_dead_memory(self._domain)
 
     def _start(self, process: Process) -> None:
         self._logs.mkdir(exist_ok=True)

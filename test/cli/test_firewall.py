@@ -1,0 +1,109 @@
+"""What reaches the model, byte for byte, and who may listen to the oracle."""
+
+import copy
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from sbench_ros.runs._domain import claim_domain
+from support.chat_server import ChatServer, call, images_of, text_of
+from support.episodes import example, small, write
+from support.rules_server import by_rules
+from support.runs import rows_of, sbench, served_by, wait_for
+
+
+def requests_of(folder, episodes, respond, *flags):
+    suite = write(folder / "suite", *episodes)
+    with ChatServer(respond) as server:
+        sbench("run", suite, *served_by(server, folder), "--out", folder / "out", *flags)
+    return server.bodies
+
+
+@pytest.mark.parametrize(("name", "perception"), [("tidy-a", "camera"), ("tidy-b", "detector")])
+def test_blind_is_first_asked_the_same_in_twins_that_start_cleared(tmp_path, name, perception):
+    # Each twin has a run of its own, since the cache would answer for the second.
+    first, second = (
+        requests_of(
+            tmp_path / twin,
+            [example(twin)],
+            lambda body: call("Done"),
+            *("--arms", "blind", "--perception", perception),
+        )
+        for twin in (name, f"{name}-twin")
+    )
+    assert len(first) == 4
+    assert all(len(images_of(json.loads(body))) == 2 for body in first)
+    assert first == second
+
+
+def test_ids_rules_and_expectations_change_no_byte_of_any_request(tmp_path):
+    episode = example("tidy-b")
+    episode["queries"] = [{**query, "budget": 20} for query in episode["queries"][::3]]
+    other = copy.deepcopy(episode) | {"id": "renamed", "twin": "absent", "rules": {"toys": "desk"}}
+    for number, query in enumerate(other["queries"]):
+        query |= {"id": f"q{number}", "variant": "online", "expect": {"placed": {"fork": "desk"}}}
+    flags = ("--arms", "blind,notes,frames,full-oracle", "--perception", "detector")
+    asked = requests_of(tmp_path / "a", [episode], by_rules, *flags)
+    assert len(asked) > 60
+    assert asked == requests_of(tmp_path / "b", [other], by_rules, *flags)
+    verdicts = [[row["success"] for row in rows_of(tmp_path / n / "out")] for n in "ab"]
+    assert verdicts[0] != verdicts[1]
+
+
+def test_a_camera_agent_is_not_told_names_places_or_outcomes(tmp_path):
+    episode = small(objects={"secret name": {"kind": "apple", "at": "countertop"}})
+    episode["objects"] |= {"pen": {"at": "side table"}, "egg": {"at": "fridge"}}
+    episode["context"] = [{"move": "secret name", "to": "desk", "outcome": "dropped"}]
+    bodies = requests_of(tmp_path, [episode], by_rules, "--arms", "notes")
+    text = "\n".join(text_of(json.loads(body)) for body in bodies)
+    assert "green apple" in text
+    assert "Room: hall" in text
+    assert not re.search(
+        r"secret|small|routine|\bpen\b|\begg\b|dropped|floor|, (on|in) the \w+ r\w{6}", text
+    )
+
+
+SNOOP = """
+import rclpy
+from sbench_ros.msg import WorldState
+from sbench_ros.srv import Snapshot
+
+rclpy.init()
+node = rclpy.create_node("snoop")
+{how}
+print("ready", flush=True)
+rclpy.spin(node)
+"""
+
+
+@pytest.mark.parametrize(
+    ("how", "what"),
+    [
+        ("node.create_subscription(WorldState, '/oracle/state', id, 1)", "/oracle/state"),
+        ("node.create_client(Snapshot, '/oracle/snapshot')", "/oracle/snapshot"),
+    ],
+)
+def test_an_agent_side_node_on_the_oracle_is_caught(tmp_path, how, what):
+    domain = claim_domain(fall_back=True)
+    environment = os.environ | domain.environment("localhost")
+    command = [sys.executable, "-c", SNOOP.format(how=how)]
+    with subprocess.Popen(
+        command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as snoop:
+        try:
+            wait_for(snoop.stdout.readline)
+            domain.claim.close()
+            suite = write(tmp_path / "suite", small())
+            done = sbench(
+                "run", suite, "--arms", "notes", "--out", tmp_path / "out", env=environment
+            )
+        finally:
+            snoop.terminate()
+    (row,) = rows_of(tmp_path / "out")
+    assert row["privileged"]
+    assert row["breaches"] == [f"/snoop reads {what}"]
+    assert f"Firewall breach: /snoop reads {what}" in done.stdout

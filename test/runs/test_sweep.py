@@ -1,0 +1,48 @@
+import pytest
+
+from sbench_ros.contract._errors import InputError
+from sbench_ros.runs._folder import open_folder
+from sbench_ros.runs._graph import UnitFailedError, Watchdog
+from sbench_ros.runs._plan import Plan
+from sbench_ros.runs._settings import load_settings
+from sbench_ros.runs._sweep import Sweep
+
+
+class FailingGraph:
+    def __init__(self, outcome):
+        self.outcome, self.tries = outcome, 0
+
+    def run(self, unit, folder, context):
+        self.tries += 1
+        raise UnitFailedError("it broke", self.outcome)
+
+
+def sweep(folder, graph):
+    plan = Plan(load_settings(None, {"arms": "blind"}), folder)
+    with open_folder(plan, "sbench run") as run_folder:
+        work = Sweep(plan.jobs, run_folder)
+        work.run(graph, lambda row: None)
+    return work.rows
+
+
+@pytest.mark.parametrize(("outcome", "tries"), [("", 3 * 3), ("unreachable", 3), ("error", 6)])
+def test_a_graph_that_keeps_failing_is_given_up_and_every_row_says_why(tmp_path, outcome, tries):
+    graph = FailingGraph(outcome)
+    rows = sweep(tmp_path, graph)
+    assert graph.tries == tries
+    assert [(row.status, row.success) for row in rows] == [("error", None)] * 24
+    assert all("it broke" in row.error for row in rows)
+
+
+def test_a_wrong_setting_stops_the_run(tmp_path):
+    with pytest.raises(InputError, match="it broke"):
+        sweep(tmp_path, FailingGraph("misconfigured"))
+
+
+def test_the_watchdog_raises_only_once_the_bag_has_stopped_growing(tmp_path):
+    (tmp_path / "bag").mkdir()
+    watchdog = Watchdog(tmp_path, patience_s=-1)
+    (tmp_path / "bag/bag_0.mcap").write_bytes(b"more")
+    watchdog()
+    with pytest.raises(UnitFailedError, match="did nothing"):
+        watchdog()

@@ -1,0 +1,96 @@
+from dataclasses import replace
+
+import pytest
+
+from sbench_ros.contract._dialogue import Answer, Skill
+from sbench_ros.episodes._script import Expectation, Heading, Task
+from sbench_ros.episodes._unit import ContextReport, Unit
+from sbench_ros.scoring._row import score
+from sbench_ros.scoring._trace import Trace
+from sbench_ros.skills._account import SkillRecord
+from sbench_ros.world._layout import Layout, Stage
+from support.states import state
+
+START = {"apple": "countertop", "pen": "countertop"}
+TO_DESK = Expectation(placed={"apple": ("desk",)}, untouched=("pen",))
+BOTH = Expectation(placed={"apple": ("desk",), "pen": ("sofa",)}, order=("apple", "pen"))
+
+
+def did(name, item="", to="", status="finished", **changes):
+    """A skill, and the supports that changed with it."""
+    return SkillRecord(Skill(name), status, item, to, to), changes
+
+
+def carry(item, to):
+    return [did("pick", item, **{item: "gripper"}), did("place", item, to, **{item: to})]
+
+
+def judge(expect, steps, outcome="done", change_end=lambda end: end, **unit):
+    supports, states = dict(START), [state(**START)]
+    for _, changes in steps:
+        supports |= changes
+        states.append(state(**supports))
+    states[-1] = change_end(states[-1])
+    task = Task("q", "direct", None, False, (), ("Tidy.",), "", 9, None, expect)
+    unit = Unit(
+        heading=Heading("e", None, "h", "routine", None),
+        **{"arm": "notes", "repeat": 0, "perception": "detector", "privileged": False} | unit,
+        stage=Stage(Layout(0, (), ()), ()),
+        task=task,
+    )
+    return score(unit, Trace(states, [record for record, _ in steps], [Answer(outcome)]))
+
+
+@pytest.mark.parametrize(
+    ("expect", "steps", "outcome", "verdict"),
+    [
+        pytest.param(TO_DESK, carry("apple", "desk"), "done", (True, True, True, None), id="right"),
+        pytest.param(TO_DESK, carry("apple", "sofa"), "done", (False, False, True, None), id="wrong place"),
+        pytest.param(TO_DESK, [], "done", (False, False, False, None), id="nothing done"),
+        pytest.param(TO_DESK, [], "abort", (False, False, False, None), id="gave up"),
+        pytest.param(TO_DESK, [], "protocol", (False, False, False, "protocol"), id="protocol"),
+        pytest.param(TO_DESK, carry("apple", "sofa") + carry("apple", "desk"), "done", (True, False, True, None), id="the first destination counts"),
+        pytest.param(TO_DESK, carry("apple", "desk") + carry("apple", "sofa"), "done", (False, True, True, None), id="undone by choice"),
+        pytest.param(TO_DESK, carry("apple", "desk") + carry("pen", "countertop"), "done", (False, False, True, None), id="decoy put back"),
+        pytest.param(TO_DESK, [did("pick", "apple"), did("place", "", "desk")], "done", (False, True, True, "control"), id="fumbled"),
+        pytest.param(TO_DESK, [did("pick_and_place", "apple", "desk", "refused")], "done", (False, True, False, None), id="knew, from another room"),
+        pytest.param(TO_DESK, [*carry("apple", "desk"), did("wait", status="over_budget")], "stopped", (False, True, True, None), id="over budget"),
+        pytest.param(TO_DESK, [carry("apple", "desk")[0], did("place", status="over_budget")], "stopped", (False, False, False, None), id="stopped holding it"),
+        pytest.param(Expectation(placed={"apple": ("fridge",)}), [did("pick", "apple", apple="gripper"), did("place", "apple", "fridge")], "done", (False, True, False, None), id="into a closed fridge"),
+        pytest.param(BOTH, carry("apple", "desk") + carry("pen", "sofa"), "done", (True, True, True, None), id="in order"),
+        pytest.param(BOTH, carry("pen", "sofa") + carry("apple", "desk"), "done", (False, True, False, None), id="out of order"),
+        pytest.param(replace(TO_DESK, avoid={"apple": ("sofa",)}), carry("apple", "sofa") + carry("apple", "desk"), "done", (False, False, True, None), id="violation mended"),
+        pytest.param(Expectation(held="pen"), carry("pen", "desk")[:1], "done", (True, True, True, None), id="held"),
+        pytest.param(Expectation(held="pen"), carry("apple", "desk")[:1], "done", (False, False, True, None), id="held another"),
+        pytest.param(Expectation(open=("fridge",)), [did("open", to="fridge", fridge="open")], "done", (True, True, True, None), id="opened"),
+        pytest.param(Expectation(closed=("fridge",)), [did("open", to="fridge", fridge="open")], "done", (False, False, True, None), id="left open"),
+        pytest.param(Expectation(abstain=True), [], "abort", (True, True, True, None), id="abstained"),
+        pytest.param(Expectation(abstain=True), [], "done", (False, False, True, None), id="claimed done"),
+        pytest.param(Expectation(abstain=True), carry("apple", "desk"), "abort", (False, False, True, None), id="guessed, then gave up"),
+    ],
+)  # fmt: skip
+def test_success_both_match_axes_and_the_cause(expect, steps, outcome, verdict):
+    row = judge(expect, steps, outcome)
+    assert (row.success, row.object_match, row.procedure_match, row.cause) == verdict
+    assert bool(row.faults) != row.success
+
+
+@pytest.mark.parametrize(
+    ("index", "change", "fault"),
+    [
+        (0, {"at_rest": False}, "apple is not at rest"),
+        (1, {"position": (0.1, 0, 0)}, "pen was moved"),
+    ],
+)
+def test_physics_has_the_last_word(index, change, fault):
+    def disturb(end):
+        objects = list(end.objects)
+        objects[index] = replace(objects[index], **change)
+        return replace(end, objects=tuple(objects))
+
+    assert judge(TO_DESK, carry("apple", "desk"), change_end=disturb).faults == (fault,)
+
+
+def test_a_breach_during_the_context_taints_its_queries():
+    report = ContextReport(breaches=("/snoop reads /oracle/log",))
+    assert judge(TO_DESK, [], context_report=report).privileged

@@ -1,0 +1,73 @@
+"""Runs `sbench` as a user would, and reads what it leaves."""
+
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import yaml
+
+COMMAND = [sys.executable, "-P", "-c", "from sbench_ros.cli import main; main()"]
+
+
+def sbench(*arguments, expect=0, **options):
+    command = [*COMMAND, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == expect, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def start(*arguments, **options):
+    command = [*COMMAND, *map(str, arguments)]
+    return subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options
+    )
+
+
+def lines_of(path):
+    text = path.read_text("utf-8") if path.exists() else ""
+    return [json.loads(line) for line in text.split("\n")[:-1]]
+
+
+def rows_of(out):
+    return lines_of(out / "results.jsonl")
+
+
+def twin_pairs_won(rows):
+    won = {(row["episode"], row["query"], row["repeat"]) for row in rows if row["success"]}
+    return (
+        sum((row["twin"], row["query"], row["repeat"]) in won for row in rows if row["success"])
+        // 2
+    )
+
+
+def served_by(server, folder, **model):
+    """The flags that point the openai agent at a test's server."""
+    config = folder / "settings.yaml"
+    model = {"name": "test-model", "base_url": server.url, "retries": 0} | model
+    config.write_text(yaml.safe_dump({"agent": "openai", "model": model}))
+    return ["--config", config]
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return found
+
+
+def children_of(process):
+    """The graph's processes that this one started, as ids by executable."""
+    ids = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+    words = {int(pid): Path(f"/proc/{pid}/cmdline").read_text().split("\0") for pid in ids}
+    return {w[w.index("sbench_ros.nodes") + 1]: pid for pid, w in words.items() if "-m" in w}
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
