@@ -9,7 +9,7 @@ _MOST_LISTED = 16
 
 def fold(name: str) -> str:
     """The one spelling of a name: `Dining_Table` and `dining  table` are `dining table`."""
-    return " ".join(unicodedata.normalize("NFC", name).lower().replace("_", " ").split())
+    return " ".join(unicodedata.normalize("NFKC", name).lower().replace("_", " ").split())
 
 
 def unknown(what: str, value: str, valid: Iterable[str]) -> str:

@@ -62,7 +62,8 @@ class Document:
 def read_document(path: Path) -> Document:
     """Read a file, or raise `InputError`."""
     document = Document(str(path))
-    text = _read_text(path)
+    # Text pasted from a web page has no-break spaces, which YAML does not take for spaces.
+    text = _read_text(path).replace("\N{NO-BREAK SPACE}", " ")
     try:
         if path.suffix.lower() == ".json":
             text = _json_as_yaml(text)
@@ -72,12 +73,7 @@ def read_document(path: Path) -> Document:
     except json.JSONDecodeError as error:
         raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
     except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark
-        line = f":{mark.line + 1}" if mark else ""
-        tab = mark and "\t" in "".join(text.splitlines()[mark.line : mark.line + 1])
-        cause = "a tab is used where YAML wants spaces" if tab else error.problem
-        context = f"{error.context}: " if error.context and not tab else ""
-        raise InputError(f"{path}{line}: not valid YAML: {context}{cause}") from None
+        raise InputError(f"{path}{_yaml_fault(error, text)}") from None
     except (yaml.YAMLError, UnicodeError, RecursionError) as error:
         raise InputError(f"{path}: cannot be parsed: {' '.join(str(error).split())}") from None
     except Problem as problem:
@@ -97,6 +93,15 @@ def typed(value: Any) -> Any:
         except ValueError:
             return str(value)
     return value
+
+
+def _yaml_fault(error: yaml.MarkedYAMLError, text: str) -> str:
+    number = error.problem_mark.line if error.problem_mark else 0
+    line = "".join(text.splitlines()[number : number + 1])
+    if "\t" in line:
+        return f":{number + 1}: not valid YAML: a tab is used where YAML wants spaces"
+    cause = ": ".join(filter(None, (error.context, error.problem)))
+    return f":{number + 1}: not valid YAML: {cause}, at {line.strip()[:40]!r}"
 
 
 def _read_text(path: Path) -> str:

@@ -1,7 +1,7 @@
 """Frees the shared memory that Fast DDS leaves behind when a process is killed.
 
-Each segment and port has a lock file that its owner keeps locked for as long as it lives. Dead ports
-also slow the discovery of the next graph on their domain.
+Each segment and port has a lock file that its owner keeps locked for as long as it lives. Dead
+ports also slow the discovery of the next graph on their domain.
 """
 
 import fcntl

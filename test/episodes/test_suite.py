@@ -25,7 +25,7 @@ def load_text(folder, text, name="episode.yaml"):
     [
         codecs.BOM_UTF8 + TEXT.encode(),
         TEXT.encode("utf-16"),
-        TEXT.replace("\n", "\r\n"),
+        TEXT.replace("\n", "\r\n").replace(": ", ":\N{NO-BREAK SPACE}"),
         TEXT.replace("[dining table", "[dining_table").replace(
             "to: dining table", "to: Dining_Table"
         ),
