@@ -8,10 +8,12 @@ BIN := .venv/bin
 BUILD_INPUTS := CMakeLists.txt package.xml setup.py $(wildcard launch/.) \
 	$(shell find cmake msg scripts standins)
 
-.PHONY: setup demo lint test clean
+.PHONY: setup molmospaces demo lint test clean
 .NOTPARALLEL:
 
 setup: .venv/.installed
+
+molmospaces: .venv/.molmospaces
 
 demo: setup
 	$(BIN)/sbench run
@@ -22,7 +24,7 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint
+test: lint molmospaces
 	$(BIN)/pytest --numprocesses=2 $(PYTEST_ARGS)
 
 clean:
@@ -32,3 +34,6 @@ clean:
 
 .venv/.installed: pyproject.toml $(BUILD_INPUTS)
 	@PYTHON='$(PYTHON)' tools/setup.sh
+
+.venv/.molmospaces: tools/molmospaces-light.txt | .venv/.installed
+	@tools/setup_molmospaces.sh
