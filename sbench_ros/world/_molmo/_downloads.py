@@ -7,12 +7,13 @@ leaves a folder behind that makes it refuse the next attempt.
 import io
 import json
 import logging
+import os
 import queue
 import shutil
 import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -102,7 +103,7 @@ def _without_remnants(cache: Path, wanted: Mapping[str, Mapping[str, str]]) -> I
 
     cache.mkdir(parents=True, exist_ok=True)
     # Held throughout, so that an unfinished folder is not another run's download.
-    with FileLock(cache / ".sbench.lock"):
+    with FileLock(cache / ".sbench.lock") if os.access(cache, os.W_OK) else nullcontext():
         absent = [
             (kind, name, version)
             for kind, versions in wanted.items()

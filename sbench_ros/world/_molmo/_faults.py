@@ -71,6 +71,8 @@ def close(env: Any) -> None:
         env._renderer._gl_context.make_current()
         env._renderer._mjr_context.free()
     env.close()
+    # It closes itself again when collected, which fails noisily as Python exits.
+    env.close = lambda: None
 
 
 def _open_renderer(model: Any, width: int, height: int) -> Any:
@@ -87,11 +89,11 @@ class _LazyWarpKinematics:
     """The batched IK solver that every robot builds, put off until someone uses it."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        self._build = lambda: importlib.import_module(_WARP).SimpleWarpKinematics(*args, **kwargs)
+        self._args, self._kwargs = args, kwargs
 
     @cached_property
     def _solver(self) -> Any:
-        return self._build()
+        return importlib.import_module(_WARP).SimpleWarpKinematics(*self._args, **self._kwargs)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):

@@ -57,6 +57,7 @@ class MolmoRig:
         }
         self.links = {frame: int(model.body(body).id) for frame, body in _LINKS.items()}
         self._command: dict[str, Vector] = {}
+        self._changed = True
         self.reset()
 
     @property
@@ -83,6 +84,7 @@ class MolmoRig:
     def set_base(self, pose: Pose) -> None:
         self._base.joint_pos = self._command["base"] = np.array([pose.x, pose.y, pose.yaw])
         self._base.joint_vel = np.zeros(3)
+        self._changed = True
 
     def set_joints(self, positions: Mapping[str, float]) -> None:
         if _DRIVER in positions:
@@ -96,11 +98,15 @@ class MolmoRig:
         self._set_gripper(0.0 if width is None else self._linkage.command_for_width(width))
 
     def step(self, count: int) -> None:
-        if count > 0:
+        if count <= 0:
+            return
+        # Its controllers hold absolute positions, so one output serves until the next command.
+        # Asking again would round the yaw anew, and two short steps would differ from a long one.
+        if self._changed:
             self._robot.update_control(self._command)
-            # Its controllers hold absolute positions, so one output serves all the steps.
             self._robot.compute_control()
-            self._env.step(count)
+            self._changed = False
+        self._env.step(count)
 
     def refresh(self) -> None:
         mujoco.mj_kinematics(self.model, self.data)
@@ -142,6 +148,7 @@ class MolmoRig:
     def _put(self, joint: int, position: float) -> None:
         self.data.qpos[self.model.jnt_qposadr[joint]] = position
         self.data.qvel[self.model.jnt_dofadr[joint]] = 0.0
+        self._changed = True
 
 
 def _open_env(model: Any, scene_file: Path, robot: Any) -> Any:
