@@ -5,7 +5,8 @@ episodes: []           # Files or folders, relative to the settings file. With n
 arms: [blind, notes]   # blind, notes, frames, textlog-oracle, full-oracle
 agent: reference       # reference (rules, no model) or openai (any compatible server)
 planner: stepwise
-world: builtin
+world: builtin         # builtin (plain MuJoCo) or molmospaces
+robot_dir: ""          # For molmospaces: a folder with a robot, in place of its download.
 executor: instant
 perception: auto       # camera, detector, or auto: camera for an agent that takes images
 done_mode: vlm         # The agent judges its own success, from what it perceives.

@@ -10,7 +10,7 @@ from PIL import Image
 
 from sbench_ros.contract._perception import EXO
 from sbench_ros.episodes._suite import load_suite
-from sbench_ros.world._cameras import Cameras
+from sbench_ros.world._settings import WorldSettings
 from sbench_ros.world._simulation import Simulation
 from sbench_ros.world._state import Edit
 
@@ -21,33 +21,32 @@ ABOVE = (3 * TILE[0], 440)
 
 def main() -> None:
     (script,) = load_suite([ROOT / "examples" / "tidy-b.yaml"])
-    layout, simulation = script.stage.layout, Simulation(script.stage)
+    layout, simulation = script.stage.layout, Simulation(script.stage, WorldSettings())
     simulation.apply(*script.context.start)
     simulation.apply(Edit("put", "potato", "desk in bedroom"))
     sheet = Image.new("RGB", (ABOVE[0], ABOVE[1] + TILE[1]))
-    cameras = Cameras(simulation.scene)
     for index, name in enumerate(
         ("countertop in kitchen", "sofa in living room", "desk in bedroom")
     ):
         simulation.apply(Edit("drive", pose=layout.receptacle_named[name].stand))
-        view = Image.fromarray(cameras.pixels(EXO)).resize(TILE, Image.Resampling.LANCZOS)
+        view = Image.fromarray(simulation.rig.pixels(EXO)).resize(TILE, Image.Resampling.LANCZOS)
         sheet.paste(view, (index * TILE[0], ABOVE[1]))
-    cameras.close()
+    simulation.rig.close()
     simulation.apply(Edit("hold", "cloth 1"), Edit("drive", pose=layout.rooms[1].pose))
     sheet.paste(from_above(simulation), (0, 0))
     sheet.save(ROOT / "docs" / "images" / "house.jpg", quality=88)
 
 
 def from_above(simulation: Simulation) -> Image.Image:
-    model, data = simulation.scene.model, simulation.scene.data
-    near_walls = (model.geom_bodyid <= 3) & (data.geom_xpos[:, 1] < -0.9)
+    model, data = simulation.rig.model, simulation.rig.data
+    near_walls = data.geom_xpos[:, 1] < -0.9
     model.geom_group[near_walls] = 5
     width, height = (2 * side for side in ABOVE)
     model.vis.global_.offwidth, model.vis.global_.offheight = width, height
     model.vis.global_.fovy, model.vis.map.zfar = 20, 20
     camera = mujoco.MjvCamera()
-    camera.lookat = (simulation.stage.layout.rooms[-1].bounds.x_max / 2, 1.0, 0.9)
-    camera.azimuth, camera.elevation, camera.distance = 90, -33, 12.5
+    camera.lookat = (simulation.stage.layout.rooms[-1].bounds.x_max / 2, 1.0, 1.05)
+    camera.azimuth, camera.elevation, camera.distance = 90, -33, 13.6
     with mujoco.Renderer(model, height, width) as renderer:
         renderer.update_scene(data, camera)
         return Image.fromarray(renderer.render()).resize(ABOVE, Image.Resampling.LANCZOS)

@@ -18,6 +18,7 @@ from sbench_ros.contract._dialogue import (
     Tick,
 )
 from sbench_ros.contract._model import Model
+from sbench_ros.contract._names import fold
 from sbench_ros.contract._perception import LogEntry, Observation
 from sbench_ros.memory._arm import Arm, ArmKit, Experience, Utterance
 
@@ -125,7 +126,18 @@ class Mind:
             return Turn(
                 tick, answer=Answer(Outcome.DONE if isinstance(call, Done) else Outcome.ABORT)
             )
-        return Turn(tick, skill=call.command)
+        return Turn(tick, skill=self._aimed(call.command, self._now))
+
+    def _aimed(self, skill: Skill, now: Observation) -> Skill:
+        """Models give `place` its receptacle in either argument, and anything in the other."""
+        if skill.name != "place":
+            return skill
+        here = [item for item in now.inventory if item.is_receptacle]
+        known = {*self._house.receptacle_kinds, *(item.id for item in here)}
+        objects = {word for i in now.inventory if i not in here for word in (i.id, i.kind)}
+        target, other = fold(skill.target), fold(skill.destination)
+        is_swapped = other and target not in known and (other in known or target in {*objects, ""})
+        return Skill("place", skill.destination if is_swapped else skill.target)
 
     def _write(self, skill: Skill | None = None, refusal: str = "") -> None:
         experience = replace(self._unwritten, skill=skill, refusal=refusal)

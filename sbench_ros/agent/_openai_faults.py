@@ -61,6 +61,7 @@ _SIGNS = {
     ),
 }
 _OPTIONAL_FIELDS = ("seed", "temperature", "parallel_tool_calls", "strict", "max_tokens")
+_NEAR = 80
 _REJECTION = re.compile(
     r"unsupported|not support|unknown|unrecogni[sz]ed|unexpected|not (permitted|allowed)"
     r"|deprecated|invalid|only|instead",
@@ -91,4 +92,8 @@ def rejected_fields(response: Response) -> set[str]:
         return set()
     if classify(response) is not Fault.REFUSED:
         return set()
-    return set(_OPTIONAL_FIELDS).intersection(re.findall(r"\w+", response.complaint))
+    # Some servers quote the request, so only a field that is named by the rejection counts.
+    complaint = response.complaint
+    spans = (found.span() for found in _REJECTION.finditer(complaint))
+    near = " ".join(complaint[max(0, start - _NEAR) : end + _NEAR] for start, end in spans)
+    return set(_OPTIONAL_FIELDS).intersection(re.findall(r'\b(\w+)\b(?!\\?["\']\s*:)', near))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sbench_ros.contract._model import ToolSpec
+from sbench_ros.contract._names import fold
 
 _OPENER = re.compile(r"(?:<tool_call>|```[A-Za-z_]*)\s*(?=[{\[])")
 _BETWEEN_CALLS = re.compile(r"[\s,;]*")
@@ -143,7 +144,25 @@ def _arguments(function: Mapping[str, Any], tool: ToolSpec, repairs: list[str]) 
         raise InvalidReplyError(f"The arguments of {tool.name} must be a JSON object.")
 
     schemas = tool.parameters.get("properties", {})
-    return {key: _unquoted(item, schemas.get(key, {}), repairs) for key, item in value.items()}
+    if value and not schemas:
+        repairs.append("needless_arguments")
+        return {}
+    return {key: _mended(item, schemas.get(key, {}), repairs) for key, item in value.items()}
+
+
+def _mended(value: Any, schema: Mapping[str, Any], repairs: list[str]) -> Any:
+    value = _unquoted(value, schema, repairs)
+    if not isinstance(value, str):
+        return value
+    choices = {fold(choice): choice for choice in schema.get("enum", ()) if isinstance(choice, str)}
+    if choices.get(fold(value), value) != value:
+        repairs.append("choice_respelled")
+        return choices[fold(value)]
+    # What opens with a bracket may be a list that was cut off.
+    if _types(schema) == {"array"} and not value.lstrip().startswith(("[", "{")):
+        repairs.append("one_for_a_list")
+        return [value]
+    return value
 
 
 def _unquoted(value: Any, schema: Mapping[str, Any], repairs: list[str]) -> Any:

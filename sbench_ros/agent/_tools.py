@@ -5,7 +5,6 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from sbench_ros.contract._dialogue import Skill
-from sbench_ros.contract._names import fold
 from sbench_ros.contract._tool import Tool
 
 _MOST_TARGET = 200
@@ -35,7 +34,7 @@ class ExecuteRskill(Tool):
 
     @model_validator(mode="after")
     def _has_targets(self) -> Self:
-        if not self.command.target:
+        if not (self.target or (self.skill == "place" and self.destination)):
             raise ValueError(f"{self.skill} needs a target")
         if self.skill == "pick_and_place" and not self.destination:
             raise ValueError("pick_and_place needs a destination")
@@ -43,10 +42,7 @@ class ExecuteRskill(Tool):
 
     @property
     def command(self) -> Skill:
-        """Models often give `place` the object as its target, and the receptacle after it."""
-        if self.skill == "place" and fold(self.destination) not in ("", "none", "null"):
-            return Skill(self.skill, self.destination)
-        destination = self.destination if self.skill == "pick_and_place" else ""
+        destination = self.destination if self.skill in ("place", "pick_and_place") else ""
         return Skill(self.skill, self.target, destination)
 
 

@@ -26,6 +26,14 @@ def _option(text: str, metavar: str | None = None) -> Any:
     return typer.Option(help=text, metavar=metavar, show_default=False)
 
 
+_RobotDir = Annotated[
+    str | None, _option("For molmospaces: a robot to use in place of its download.", "DIR")
+]
+_House = Annotated[
+    str, typer.Argument(help="An episode file, a scene's XML file, or DATASET/SPLIT/INDEX.")
+]
+
+
 def _show_version(wanted: bool) -> None:
     if wanted:
         print(f"sbench_ros {metadata.version('sbench_ros')}")
@@ -54,7 +62,8 @@ def run(
     base_url: Annotated[str | None, _option("The model server, ending in /v1.", "URL")] = None,
     perception: Annotated[str | None, _option("camera, detector, or auto: by agent.")] = None,
     planner: Annotated[str | None, _option("stepwise.")] = None,
-    world: Annotated[str | None, _option("builtin.")] = None,
+    world: Annotated[str | None, _option("builtin or molmospaces.")] = None,
+    robot_dir: _RobotDir = None,
     executor: Annotated[str | None, _option("instant.")] = None,
     config: Annotated[Path | None, _option("A settings file, or a preset's name.", "FILE")] = None,
     seed: Annotated[int | None, _option("Seeds the agent.")] = None,
@@ -79,6 +88,7 @@ def run(
             perception=perception,
             planner=planner,
             world=world,
+            robot_dir=robot_dir,
             executor=executor,
             seed=seed,
             repeats=repeats,
@@ -92,11 +102,44 @@ def run(
 
 
 @app.command()
-def doctor() -> None:
+def doctor(
+    world: Annotated[str | None, _option("builtin or molmospaces.")] = None,
+    robot_dir: _RobotDir = None,
+    house: Annotated[str | None, _option("The house to load, as for `house show`.")] = None,
+) -> None:
     """Try each thing that a run needs, and say what is missing."""
     from sbench_ros.cli._doctor import examine
 
-    raise typer.Exit(exit_status(examine))
+    raise typer.Exit(exit_status(lambda: examine(world, robot_dir, house)))
+
+
+houses = typer.Typer(help="Look at a house, to write episodes for it.", no_args_is_help=True)
+app.add_typer(houses, name="house")
+
+
+@houses.command()
+def show(
+    house: _House,
+    out: Annotated[
+        Path | None, _option("Where to draw the plan. Default: NAME.png.", "PNG")
+    ] = None,
+    categories: Annotated[str | None, _option("More categories, for a scene.", "FILE")] = None,
+) -> None:
+    """Print a house's rooms, receptacles and objects, and draw its floor plan."""
+    from sbench_ros.cli._house import show_house
+
+    raise typer.Exit(exit_status(lambda: show_house(house, out, categories)))
+
+
+@houses.command()
+def export(
+    episode: Annotated[str, typer.Argument(help="An episode with a generated house.")],
+    out: Annotated[Path, _option("The scene's file. Its metadata goes beside it.", "XML")],
+) -> None:
+    """Write an episode's house, without its objects, in MolmoSpaces' scene format."""
+    from sbench_ros.cli._house import export_scene
+
+    raise typer.Exit(exit_status(lambda: export_scene(episode, out)))
 
 
 def exit_status(command: Callable[[], int]) -> int:

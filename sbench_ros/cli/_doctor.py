@@ -7,61 +7,86 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 from sbench_ros.runs._domain import claim_domain
+from sbench_ros.runs._settings import load_settings
 
-_TIME_LIMIT_S = 120
+_TIME_LIMIT_S = 900  # A house may have to be downloaded.
 _SHARED_MEMORY_MB = 56
+_MARK = "passed: "
+_RUN_STEPS = f"""
+import importlib, sys
+from sbench_ros.contract._errors import InputError
+module, function, *arguments = sys.argv[1:]
+try:
+    for finding in getattr(importlib.import_module(module), function)(*arguments):
+        print({_MARK!r} + finding, flush=True)
+except InputError as error:
+    sys.exit(" ".join(str(error).split()))
+"""
+_REINSTALL = "Run `make setup`, or install the package again; see docs/install.md."
+_GL = "Run `sudo apt-get install libosmesa6`, or set MUJOCO_GL to a back end that works."
+
+Finding = tuple[str, str, str]
 
 
 @dataclass(frozen=True)
 class _Probe:
-    """A function of a module, called in a process of its own since a failure can be a crash."""
+    """Steps, each with its remedy, in a process of their own since a failure can be a crash."""
 
-    title: str
-    module: str
-    function: str
-    remedy: str
+    call: tuple[str, ...]
+    steps: dict[str, str]
 
-
-_REINSTALL = "Run `make setup`, or install the package again; see docs/install.md."
-_PROBES = (
-    _Probe("files", "sbench_ros.runs._probes", "files", _REINSTALL),
-    _Probe("ROS 2", "sbench_ros.nodes._probes", "interfaces", _REINSTALL),
-    _Probe(
-        "DDS",
-        "sbench_ros.nodes._probes",
-        "round_trip",
-        "Let the loopback interface carry UDP, and check RMW_IMPLEMENTATION.",
-    ),
-    _Probe("physics", "sbench_ros.runs._probes", "physics", _REINSTALL),
-    _Probe(
-        "rendering",
-        "sbench_ros.runs._probes",
-        "rendering",
-        "Run `sudo apt-get install libosmesa6`, or set MUJOCO_GL to a back end that works.",
-    ),
-)
+    def findings(self, environment: dict[str, str]) -> Iterator[Finding]:
+        command = [sys.executable, "-P", "-c", _RUN_STEPS, *self.call]
+        try:
+            done = subprocess.run(
+                command, env=environment, capture_output=True, text=True, timeout=_TIME_LIMIT_S
+            )
+            output, errors = done.stdout, done.stderr or f"ended with status {done.returncode}"
+        except subprocess.TimeoutExpired as error:
+            output, errors = (error.stdout or b"").decode(), f"no answer in {_TIME_LIMIT_S} s"
+        passed = [
+            line.removeprefix(_MARK) for line in output.splitlines() if line.startswith(_MARK)
+        ]
+        for number, ((step, remedy), finding) in enumerate(zip_longest(self.steps.items(), passed)):
+            if number < len(passed):
+                yield "ok", step, finding
+            elif number == len(passed):
+                yield "MISSING", step, f"{errors.strip().splitlines()[-1]} {remedy}".strip()
+            else:
+                yield "untried", step, ""
 
 
-def examine() -> int:
+def examine(world: str | None, robot_dir: str | None, house: str | None) -> int:
     """Print a line for each check. Returns 1 if anything that is needed is missing."""
+    settings = load_settings(None, {"world": world, "robot_dir": robot_dir})
     sound = True
-    for mark, title, text in _findings():
+    for mark, title, text in _findings(settings.world, settings.robot_dir, house or ""):
         print(f"{mark:8}{title:15}{text}", flush=True)
         sound = sound and mark != "MISSING"
     print("Ready to run." if sound else "Not ready: mend what is MISSING.")
     return 0 if sound else 1
 
 
-def _findings() -> Iterator[tuple[str, str, str]]:
+def _findings(world: str, robot_dir: str, house: str) -> Iterator[Finding]:
+    ours, ros = "sbench_ros.runs._probes", "sbench_ros.nodes._probes"
+    dds = "Let the loopback interface carry UDP, and check RMW_IMPLEMENTATION."
+    in_world = {"MuJoCo": _GL, "house": "", "rendering": _GL, "physics": "", "predicate": ""}
     domain = claim_domain(fall_back=True)
     with domain.claim:
-        for probe in _PROBES:
-            environment = os.environ | domain.environment("localhost")
-            worked, text = _try(probe, environment)
-            yield ("ok", probe.title, text) if worked else ("MISSING", probe.title, text)
+        environment = os.environ | domain.environment("localhost")
+        yield from _Probe((ours, "files"), {"files": _REINSTALL}).findings(environment)
+        yield from _Probe((ros, "ros"), {"ROS 2": _REINSTALL, "DDS": dds}).findings(environment)
+        needs = _Probe((ours, "molmospaces", robot_dir), {"MolmoSpaces": "", "robot": ""})
+        found = list(needs.findings(environment)) if world == "molmospaces" else []
+        yield from found
+        if all(mark == "ok" for mark, _, _ in found):
+            yield from _Probe((ours, "world", world, robot_dir, house), in_world).findings(
+                environment
+            )
     free = shutil.disk_usage("/dev/shm").free // 2**20 if Path("/dev/shm").is_dir() else 0
     if free >= _SHARED_MEMORY_MB:
         yield "ok", "shared memory", f"{free} MB free"
@@ -72,21 +97,3 @@ def _findings() -> Iterator[tuple[str, str, str]]:
         yield "ok", "ros2 launch", "launch_ros is installed"
     else:
         yield "absent", "ros2 launch", "needs a ROS 2 install; `sbench run` does not"
-
-
-def _try(probe: _Probe, environment: dict[str, str]) -> tuple[bool, str]:
-    code = f"from {probe.module} import {probe.function}; print({probe.function}())"
-    try:
-        done = subprocess.run(
-            [sys.executable, "-P", "-c", code],
-            env=environment,
-            capture_output=True,
-            text=True,
-            timeout=_TIME_LIMIT_S,
-        )
-    except subprocess.TimeoutExpired:
-        return False, f"no answer in {_TIME_LIMIT_S} s. {probe.remedy}"
-    if done.returncode == 0:
-        return True, done.stdout.strip()
-    lines = done.stderr.strip().splitlines() or [f"ended with status {done.returncode}"]
-    return False, f"{probe.remedy} ({lines[-1]})"

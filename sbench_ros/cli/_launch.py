@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sbench_ros.cli._app import exit_status
-from sbench_ros.cli._run import check_model, make_plan, sweep
+from sbench_ros.cli._run import make_plan, preflight, sweep
 from sbench_ros.contract._errors import InputError
 from sbench_ros.episodes._unit import Unit
 from sbench_ros.runs._domain import Domain, claim_domain
@@ -28,7 +28,8 @@ ARGUMENTS = {
     "base_url": "The model server, ending in /v1.",
     "perception": "camera, detector or auto.",
     "planner": "stepwise.",
-    "world": "builtin.",
+    "world": "builtin or molmospaces.",
+    "robot_dir": "For molmospaces: a robot to use in place of its download.",
     "executor": "instant.",
     "seed": "Seeds the agent.",
     "repeats": "How often to run each episode.",
@@ -53,7 +54,7 @@ def prepare(arguments: Mapping[str, str]) -> Launch:
 
     def check() -> int:
         plan = _plan(given)
-        check_model(plan)
+        preflight(plan)
         domain = claim_domain(fall_back=False)
         processes = plan.processes(privileged=plan.jobs[0].context.privileged)
         environment = domain.environment(plan.settings.discovery)

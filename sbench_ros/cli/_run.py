@@ -20,6 +20,7 @@ from sbench_ros.runs._plan import Plan
 from sbench_ros.runs._settings import load_settings
 from sbench_ros.runs._supervisor import Supervisor
 from sbench_ros.runs._sweep import Sweep
+from sbench_ros.world._robot_files import find_robot
 
 
 def make_plan(
@@ -51,13 +52,16 @@ def show_plan(plan: Plan) -> int:
     return 0
 
 
-def check_model(plan: Plan) -> None:
-    """Ask the server only if there is work to do."""
-    if Sweep(plan.jobs, RunFolder(plan.out)).missing:
-        try:
-            plan.agent.check()
-        except ModelError as error:
-            raise InputError(str(error)) from None
+def preflight(plan: Plan) -> None:
+    """Ask the model's server, and fetch the robot, only if there is work to do."""
+    if not Sweep(plan.jobs, RunFolder(plan.out)).missing:
+        return
+    try:
+        plan.agent.check()
+    except ModelError as error:
+        raise InputError(str(error)) from None
+    if plan.settings.world == "molmospaces":
+        find_robot(plan.settings.robot_dir)
 
 
 def run_supervised(plan: Plan, command: str) -> int:
@@ -75,7 +79,7 @@ def run_supervised(plan: Plan, command: str) -> int:
             finally:
                 supervisor.stop()
 
-    check_model(plan)
+    preflight(plan)
     return sweep(plan, command, supervised)
 
 
@@ -117,7 +121,9 @@ def _interrupt_once() -> None:
 
 def _heading(plan: Plan) -> str:
     settings, rows = plan.settings, sum(len(job.queries) for job in plan.jobs)
+    ids = {script.heading.episode for script in plan.scripts}
+    alone = [s.heading.episode for s in plan.scripts if s.heading.twin not in {*ids, None}]
     return (
         f"Episodes: {len(plan.scripts)}. Arms: {', '.join(settings.arms)}. "
         f"Agent: {settings.agent}. Repeats: {settings.repeats}. Rows: {rows}."
-    )
+    ) + (f"\nWithout their twins, and so in no twin pair: {', '.join(alone)}." if alone else "")

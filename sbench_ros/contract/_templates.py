@@ -1,7 +1,9 @@
 """Prompts are template files, in a `prompts` folder beside the code that uses them."""
 
+import hashlib
 import json
 from functools import cache
+from pathlib import Path
 
 import jinja2
 
@@ -9,6 +11,13 @@ import jinja2
 def render(template: str, **values: object) -> str:
     """Fill in a template, named by its path in the package."""
     return _environment().get_template(template).render(values).strip()
+
+
+@cache
+def prompts_hash() -> str:
+    """Changes when any template does. Rows from different prompts must not be pooled."""
+    templates = sorted(Path(__file__).parents[1].glob("*/prompts/*.j2"))
+    return hashlib.sha256(b"\0".join(path.read_bytes() for path in templates)).hexdigest()
 
 
 def quote(value: object) -> str:

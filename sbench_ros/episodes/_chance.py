@@ -17,11 +17,18 @@ def placement_chance(start: Rehearsal, expect: Expectation) -> float | None:
     pieces = start.layout.receptacle_named
     sources = {start.support_of[name] for name in expect.placed}
     decoys = [name for name in expect.untouched if start.support_of[name] in sources]
-    kinds = set(start.layout.receptacle_kinds)
-    chance = len(kinds) ** -len(decoys) / math.factorial(len(expect.order))
+    # Where the expectation tells two of a kind apart, so must a guess.
+    singled_out = {
+        pieces[name].kind
+        for right in expect.placed.values()
+        for name in right
+        if any(p.kind == pieces[name].kind and p.name not in right for p in pieces.values())
+    }
+    option = {n: n if piece.kind in singled_out else piece.kind for n, piece in pieces.items()}
+    options = set(option.values())
+    chance = len(options) ** -len(decoys) / math.factorial(len(expect.order))
     for name, destinations in expect.placed.items():
-        right = {pieces[destination].kind for destination in destinations}
-        source = pieces.get(start.support_of[name] or "")
-        candidates = kinds if decoys or not source else (kinds - {source.kind}) | right
-        chance *= len(right) / len(candidates)
+        right = {option[destination] for destination in destinations}
+        source = option.get(start.support_of[name] or "")
+        chance *= len(right) / len(options if decoys else (options - {source}) | right)
     return float(chance)

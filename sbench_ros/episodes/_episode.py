@@ -2,12 +2,13 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from sbench_ros.contract._catalogue import COLORS, RECEPTACLE_KINDS
-from sbench_ros.episodes._forms import (
+from sbench_ros.contract._forms import (
     Form,
     Id,
+    Kind,
     Name,
     OneOrMany,
     Reference,
@@ -31,15 +32,47 @@ Furniture = Annotated[
 ]
 
 
+class Published(Form):
+    dataset: Annotated[str, AfterValidator(str.lower)]
+    split: Annotated[str, AfterValidator(str.lower)] = "train"
+    index: int = Field(ge=0)
+
+
+def _scene(value: Any) -> Any:
+    """By hand, since a union would report each of its branches."""
+    return value if isinstance(value, str) else Published.model_validate(value)
+
+
 class House(Form):
     seed: Seed = 0
-    rooms: dict[Name, Furniture] = Field(min_length=1, max_length=12)
+    rooms: dict[Name, Furniture] = Field(default_factory=dict, max_length=12)
+    molmospaces: Annotated[str | Published, BeforeValidator(_scene)] | None = None
+    labels: dict[Name, Name] = Field(default_factory=dict)
+    categories: str | None = None
+
+    @model_validator(mode="after")
+    def _is_one_house(self) -> Self:
+        if bool(self.rooms) == bool(self.molmospaces):
+            raise ValueError("needs either rooms or molmospaces")
+        if self.rooms and self.labels:
+            raise ValueError("labels are for the rooms of a scene; name generated ones in rooms")
+        return self
 
 
 class Object(Form):
-    at: Reference
-    kind: Name | None = None
+    at: Reference | None = None
+    kind: Kind | None = None
     color: Annotated[str, one_of("colour", COLORS)] | None = None
+    scene: Reference | None = None
+    asset: str | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if self.scene and self.asset:
+            raise ValueError("an object comes from the scene or from an asset, not both")
+        if not (self.at or self.scene):
+            raise ValueError("needs 'at': the receptacle where it starts")
+        return self
 
 
 Objects = Annotated[dict[Name, Object], Field(max_length=MOST_OBJECTS)]

@@ -2,36 +2,43 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
-from sbench_ros.contract._catalogue import OBJECT_KINDS, RECEPTACLE_KINDS
+from sbench_ros.contract._catalogue import OBJECT_KINDS, ObjectKind
 from sbench_ros.contract._dialogue import Skill
+from sbench_ros.contract._document import Place, Problem
 from sbench_ros.contract._names import unknown
-from sbench_ros.episodes._document import Place, Problem
 from sbench_ros.episodes._episode import Object, Step
 from sbench_ros.episodes._script import Cue
 from sbench_ros.skills._instant import DROPPED
-from sbench_ros.world._layout import Box, Layout, Prop, Receptacle
-from sbench_ros.world._packing import free_spot
+from sbench_ros.world._layout import Asset, Layout, Prop, Receptacle
+from sbench_ros.world._packing import spot_in
 from sbench_ros.world._state import Edit
 
 
 class Rehearsal:
     """Where the robot and each object are, and which doors are shut."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, find_asset: Callable[[str, Object, Place], Asset]) -> None:
         self.layout = layout
         self.room = layout.rooms[0].name
-        self.props: dict[str, Prop] = {}
-        self.room_of: dict[str, str] = {}
-        self.support_of: dict[str, str | None] = {}  # None on the floor.
-        self.closed = {r.name for r in layout.receptacles if RECEPTACLE_KINDS[r.kind].door}
-        self._spots: dict[str, Box] = {}
+        self.props = {native.prop.name: native.prop for native in layout.natives}
+        self.room_of = {native.prop.name: native.room for native in layout.natives}
+        # None on the floor, or on what is no receptacle.
+        self.support_of = {native.prop.name: native.support or None for native in layout.natives}
+        self.closed = {r.name for r in layout.receptacles if r.doors and not r.starts_open}
+        # These two are shared with every fork, and end up with all that the episode adds.
+        self.modelled: set[Prop] = set()
+        self.assets: dict[Prop, Asset] = {}
+        self._sizes = {native.prop.name: native.shape.half_size for native in layout.natives}
+        self._spots = {n.prop.name: (n.region, n.spot) for n in layout.natives if n.spot}
+        self._find_asset = find_asset
         self._references = _references(layout)
 
     def fork(self) -> "Rehearsal":
         other = copy.copy(self)
-        for name in ("props", "room_of", "support_of", "closed", "_spots"):
+        for name in ("props", "room_of", "support_of", "closed", "_sizes", "_spots"):
             setattr(other, name, getattr(self, name).copy())
         return other
 
@@ -59,37 +66,60 @@ class Rehearsal:
 
     def find_door(self, reference: str, place: Place) -> Receptacle:
         piece = self.find_one(reference, place)
-        if not RECEPTACLE_KINDS[piece.kind].door:
-            kinds = ", ".join(kind.name for kind in RECEPTACLE_KINDS.values() if kind.door)
-            raise Problem(place, f"a {piece.kind} has no door or drawer; these have: {kinds}")
+        if not piece.doors:
+            kinds = sorted({other.kind for other in self.layout.receptacles if other.doors})
+            others = f"; these have: {', '.join(kinds)}" if kinds else ""
+            raise Problem(place, f"a {piece.kind} has no door or drawer{others}")
         return piece
 
     def add(self, name: str, item: Object, place: Place) -> Edit:
-        kind = item.kind or name
-        if kind not in OBJECT_KINDS:
-            hint = "" if item.kind else " With no 'kind', the object's name is its kind."
-            cause = unknown("object kind", kind, OBJECT_KINDS) + hint
-            raise Problem((*place, "kind") if item.kind else place, cause)
+        if item.scene or not item.at:
+            raise Problem((*place, "scene"), "name the scene's objects under the episode's objects")
         if name in self.props:
             raise Problem(place, f"{name!r} is in the house already; rename it, or clear it")
-        prop = self.props[name] = Prop(name, kind, item.color or OBJECT_KINDS[kind].color)
-        piece = self.find_one(item.at, (*place, "at"))
-        self.put(name, piece, (*place, "at"))
-        return Edit("add", name, piece.name, prop.kind, prop.color)
+        if item.asset:
+            asset = self._find_asset(name, item, place)
+            prop, self._sizes[name] = asset.prop, asset.shape.half_size
+            is_other = self.assets.setdefault(prop, asset) != asset
+        else:
+            kind = _modelled_kind(name, item, place)
+            prop, self._sizes[name] = (
+                Prop(name, kind.name, item.color or kind.color),
+                kind.half_size,
+            )
+            self.modelled.add(prop)
+            is_other = False
+        is_native = any(native.prop == prop for native in self.layout.natives)
+        if is_other or is_native or (prop in self.modelled and prop in self.assets):
+            raise Problem(place, f"{name!r} is another model elsewhere in the episode; rename it")
+        self.props[name] = prop
+        return replace(
+            self.relocate(name, item.at, (*place, "at")), op="add", kind=prop.kind, color=prop.color
+        )
+
+    def relocate(self, name: str, to: str, place: Place) -> Edit:
+        piece = self.find_one(to, place)
+        self.put(name, piece, place)
+        return Edit("put", name, piece.name)
+
+    def shut_doors(self) -> list[Edit]:
+        doors = [piece.name for piece in self.layout.receptacles if piece.doors]
+        self.closed = set(doors)
+        return [Edit("close", receptacle=name) for name in doors]
 
     def remove(self, name: str) -> Edit:
         del self.props[name], self.room_of[name], self.support_of[name]
         return Edit("remove", name)
 
     def put(self, name: str, piece: Receptacle, place: Place) -> None:
-        others = [o for o, on in self.support_of.items() if on == piece.name and o != name]
-        x_min, x_max, y_min, y_max = RECEPTACLE_KINDS[piece.kind].region
-        region = Box.around(0.0, 0.0, (x_max - x_min) / 2, (y_max - y_min) / 2)
-        half_size = OBJECT_KINDS[self.props[name].kind].half_size[:2]
-        spot = free_spot(region, half_size, [self._spots[other] for other in others])
+        others = [
+            self._spots[o] for o, on in self.support_of.items() if on == piece.name and o != name
+        ]
+        taken = [[box for region, box in others if region == i] for i in range(len(piece.regions))]
+        spot = spot_in(piece.regions, self._sizes[name], taken)
         if spot is None:
-            cause = f"the {piece.name} is full with {len(others)} objects, and {name!r} is one more"
-            raise Problem(place, f"{cause}; spread them over more furniture")
+            full = f"is full with {len(others)} objects" if others else "is too small"
+            raise Problem(place, f"the {piece.name} {full}, and {name!r} does not fit")
         self._spots[name], self.support_of[name], self.room_of[name] = spot, piece.name, piece.room
 
     def play(self, step: Step, place: Place) -> Iterator[Cue]:
@@ -107,10 +137,9 @@ class Rehearsal:
             yield from self._move(name, step.to, step.outcome, (*place, "to"))
         elif step.someone_moves and step.to:
             name = self.find_object(step.someone_moves, (*place, "someone_moves"))
-            piece = self.find_one(step.to, (*place, "to"))
             was_seen = self.in_view(name)
-            self.put(name, piece, (*place, "to"))
-            yield Cue(edit=Edit("put", name, piece.name), seen=was_seen or self.in_view(name))
+            edit = self.relocate(name, step.to, (*place, "to"))
+            yield Cue(edit=edit, seen=was_seen or self.in_view(name))
 
     def in_view(self, name: str) -> bool:
         return self.room_of[name] == self.room and self.support_of[name] not in self.closed
@@ -138,6 +167,15 @@ class Rehearsal:
         yield from self._reach(piece.room)
         (self.closed.discard if action == "open" else self.closed.add)(piece.name)
         yield Cue(skill=Skill(action, self.layout.receptacle_id(piece.name)))
+
+
+def _modelled_kind(name: str, item: Object, place: Place) -> ObjectKind:
+    kind = item.kind or name
+    if kind not in OBJECT_KINDS:
+        hint = "" if item.kind else " With no 'kind', the object's name is its kind."
+        cause = unknown("object kind", kind, OBJECT_KINDS) + hint
+        raise Problem((*place, "kind") if item.kind else place, cause)
+    return OBJECT_KINDS[kind]
 
 
 def _references(layout: Layout) -> dict[str, list[Receptacle]]:

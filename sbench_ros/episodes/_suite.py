@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from sbench_ros.contract._document import Document, Place, Problem, read_document
 from sbench_ros.contract._errors import InputError
+from sbench_ros.contract._forms import parse
 from sbench_ros.contract._names import fold, unknown
-from sbench_ros.episodes._document import Document, Place, Problem, read_document
 from sbench_ros.episodes._draft import Draft, draft
 from sbench_ros.episodes._episode import Episode
-from sbench_ros.episodes._forms import parse
 from sbench_ros.episodes._script import Script, Task
 
 _SUFFIXES = (".yaml", ".yml", ".json")
@@ -29,13 +29,13 @@ class _File:
         return InputError(self.document.describe(place, cause))
 
 
-def load_suite(paths: Sequence[Path]) -> list[Script]:
+def load_suite(paths: Sequence[Path], world: str = "builtin") -> list[Script]:
     """Every episode in the files and folders, with twins side by side. Raises `InputError`."""
     files: dict[str, _File] = {}
     errors = []
     for path in {path.resolve(): path for path in _episode_files(paths)}.values():
         try:
-            file = _load(path)
+            file = _load(path, world)
             first = files.setdefault(fold(file.script.heading.episode), file)
             if first is not file:
                 raise file.error(("id",), f"duplicate id: {first.path} has it too")
@@ -46,7 +46,7 @@ def load_suite(paths: Sequence[Path]) -> list[Script]:
 
     scripts: dict[str, Script] = {}
     for file in files.values():
-        twin = _find_twin(file, files)
+        twin = _find_twin(file, files, world)
         script = scripts[fold(file.script.heading.episode)] = _pair(file, twin)
         if twin and fold(script.heading.twin or "") in files:
             scripts.setdefault(fold(twin.script.heading.episode), twin.script)
@@ -56,9 +56,7 @@ def load_suite(paths: Sequence[Path]) -> list[Script]:
 def _episode_files(paths: Iterable[Path]) -> Iterator[Path]:
     for path in paths:
         if path.is_dir():
-            found = [
-                p for p in path.iterdir() if p.suffix.lower() in _SUFFIXES and p.name[0] != "."
-            ]
+            found = [p for p in path.iterdir() if _is_episode(p)]
             if not found:
                 raise InputError(f"{path}: no .yaml, .yml or .json file in this folder")
             yield from sorted(found, key=lambda file: (file.stem, file.suffix))
@@ -70,15 +68,21 @@ def _episode_files(paths: Iterable[Path]) -> Iterator[Path]:
             raise InputError(f"{path}: no such file or folder")
 
 
-def _load(path: Path) -> _File:
+def _is_episode(path: Path) -> bool:
+    """A suite's folder may hold its scenes too, with their metadata and categories."""
+    is_other = path.name.startswith(".") or path.stem.endswith(("_metadata", "categories"))
+    return path.suffix.lower() in _SUFFIXES and not is_other
+
+
+def _load(path: Path, world: str) -> _File:
     document = read_document(path)
     try:
-        return _File(path, document, draft(parse(Episode, document)))
+        return _File(path, document, draft(parse(Episode, document), path.parent, world))
     except Problem as problem:
         raise InputError(document.describe(problem.place, str(problem))) from None
 
 
-def _find_twin(file: _File, files: dict[str, _File]) -> _File | None:
+def _find_twin(file: _File, files: dict[str, _File], world: str) -> _File | None:
     """A twin that is not run is read from beside the file, so that the budgets stay the same."""
     name = file.script.heading.twin
     if name is None:
@@ -86,7 +90,7 @@ def _find_twin(file: _File, files: dict[str, _File]) -> _File | None:
     if fold(name) in files:
         return files[fold(name)]
     beside = (file.path.with_name(name + suffix) for suffix in _SUFFIXES)
-    twins = (_load(path) for path in beside if path.is_file())
+    twins = (_load(path, world) for path in beside if path.is_file())
     return next((twin for twin in twins if fold(twin.script.heading.episode) == fold(name)), None)
 
 
@@ -103,10 +107,13 @@ def _pair(file: _File, twin: _File | None) -> Script:
     if other.stage.layout != script.stage.layout:
         raise file.error(("house",), f"twins share a house, but {twin.path} has another")
     props = tuple(sorted({*script.stage.props, *other.stage.props}))
+    assets = tuple(sorted({*script.stage.assets, *other.stage.assets}, key=lambda a: a.prop))
+    if len({*props, *(asset.prop for asset in assets)}) < len(props) + len(assets):
+        raise file.error(("objects",), f"{twin.path} gives one of these names another model")
     return replace(
         script,
         heading=replace(script.heading, twin=other.heading.episode),
-        stage=replace(script.stage, props=props),
+        stage=replace(script.stage, props=props, assets=assets),
         tasks=tuple(_share_budget(task, i, file, twin) for i, task in enumerate(script.tasks)),
     )
 

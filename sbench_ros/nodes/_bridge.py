@@ -37,7 +37,7 @@ class Bridge(GraphNode):
 
     def destroy_node(self) -> None:
         if self._world:
-            self._world.cameras.close()
+            self._world.rig.close()
         super().destroy_node()
 
     def _running(self, epoch: int) -> World:
@@ -49,7 +49,7 @@ class Bridge(GraphNode):
         stage = _STAGE.validate_json(request.stage_json)
         if self._world is None or self._world.simulation.stage != stage:
             if self._world:
-                self._world.cameras.close()
+                self._world.rig.close()
             self._world = World(stage, self._settings)
         snapshot = (
             Snapshot.model_validate_json(request.snapshot_json) if request.snapshot_json else None

@@ -107,8 +107,10 @@ class Director(GraphNode):
 
     async def _ask(self, task: Task) -> None:
         for number, text in enumerate(task.requests, 1):
-            observation = (await self.call(self._advance, observe="stop")).observation
             indicated = task.indicated if number == len(task.requests) else ""
+            # To point at something, the user calls the robot back to where it started.
+            edits = [to_msg(edit) for edit in task.start if edit.op == "drive" and indicated]
+            observation = (await self.call(self._advance, edits=edits, observe="stop")).observation
             outcome = await self._tell(Prompt(observation, True, text, indicated))
             if outcome in (Outcome.STOPPED, Outcome.PROTOCOL):
                 break

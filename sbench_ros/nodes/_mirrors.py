@@ -12,8 +12,8 @@ from sbench_ros.nodes import _names as names
 from sbench_ros.nodes._convert import frame_to_msg, stamp_of
 from sbench_ros.nodes._node import GraphNode
 from sbench_ros.nodes._tf import Broadcaster
-from sbench_ros.world._frames import arm_transforms, base_transform, camera_transforms
-from sbench_ros.world._house import HEIGHT, WIDTH
+from sbench_ros.world._frames import camera_transforms, robot_transforms
+from sbench_ros.world._rig import HEIGHT, WIDTH
 from sbench_ros.world._world import World
 
 
@@ -27,15 +27,15 @@ class Mirrors:
 
     def begin(self, world: World) -> None:
         self.clock(world)
-        self._tf.send(names.TF_STATIC, camera_transforms(world.simulation.scene), stamp_of(0))
+        self._tf.send(names.TF_STATIC, camera_transforms(world.rig), stamp_of(0))
 
     def clock(self, world: World) -> None:
         self._node.send(names.CLOCK, Clock(clock=stamp_of(world.step)))
 
     def mirror(self, world: World, observation: Any) -> None:
-        node, scene, stamp = self._node, world.simulation.scene, observation.header.stamp
-        self._tf.send(names.TF, [base_transform(scene), *arm_transforms(scene)], stamp)
-        joints = scene.joints
+        node, stamp = self._node, observation.header.stamp
+        self._tf.send(names.TF, robot_transforms(world.rig), stamp)
+        joints = world.rig.joints
         state = JointState(header=Header(stamp=stamp), name=[*joints], position=[*joints.values()])
         node.send(names.JOINT_STATES, state)
         node.send(names.ROOM, String(data=observation.room))
@@ -58,10 +58,10 @@ class Mirrors:
             image = Image(
                 header=header, height=HEIGHT, width=WIDTH, encoding="rgb8", step=3 * WIDTH
             )
-            image.data = array("B", world.cameras.pixels(camera).tobytes())
+            image.data = array("B", world.rig.pixels(camera).tobytes())
             node.send(names.RAW[camera], image)
         if frame is not None or wants_raw or node.has_onlookers(names.CAMERA_INFO[camera]):
-            node.send(names.CAMERA_INFO[camera], _info(header, world.cameras.focal_length(camera)))
+            node.send(names.CAMERA_INFO[camera], _info(header, world.rig.focal_length(camera)))
 
 
 def _info(header: Header, focal: float) -> CameraInfo:

@@ -1,6 +1,7 @@
-"""The checks of `sbench doctor` that need ROS. Each raises, or says what it found."""
+"""The checks of `sbench doctor` that need ROS. They say what each step found."""
 
 import time
+from collections.abc import Iterator
 
 import rclpy
 from rclpy.utilities import get_rmw_implementation_identifier
@@ -12,12 +13,10 @@ from sbench_ros.nodes._schema import describe
 _PATIENCE_S = 10
 
 
-def interfaces() -> str:
+def ros() -> Iterator[str]:
     described = [describe(topic.name, topic.type) for topic in RECORDED]
-    return f"rclpy imports, and so do the types of {len(described)} topics"
+    yield f"rclpy imports, and so do the types of {len(described)} topics"
 
-
-def round_trip() -> str:
     rclpy.init(args=[])
     node = QuietNode("doctor")
     heard: list[object] = []
@@ -31,4 +30,4 @@ def round_trip() -> str:
     rclpy.shutdown()
     if not heard:
         raise RuntimeError(f"no message arrived in {_PATIENCE_S} s")
-    return f"a message arrives, through {get_rmw_implementation_identifier()}"
+    yield f"a message arrives, through {get_rmw_implementation_identifier()}"

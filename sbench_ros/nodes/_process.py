@@ -7,6 +7,8 @@ import sys
 from contextlib import suppress
 from typing import Any
 
+from sbench_ros.world._gl import choose_gl
+
 _PR_SET_PDEATHSIG = 1
 
 
@@ -46,7 +48,7 @@ def main(process: str) -> int:
 
 def _nodes(process: str) -> list[Any]:
     if process == "world":
-        os.environ.setdefault("MUJOCO_GL", "osmesa")
+        choose_gl()
         from sbench_ros.nodes._bridge import Bridge
         from sbench_ros.nodes._executor import Executor
         from sbench_ros.nodes._navigator import Navigator

@@ -41,7 +41,7 @@ class Broadcaster:
 @lru_cache(maxsize=256)
 def _stamped(transform: Transform) -> geometry.TransformStamped:
     x, y, z = transform.translation
-    i, j, k, w = transform.rotation
+    w, i, j, k = transform.rotation
     return geometry.TransformStamped(
         header=Header(frame_id=transform.parent),
         child_frame_id=transform.child,

@@ -50,6 +50,24 @@ def _percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.0%}"
 
 
+def _reply_notes(rows: Sequence[Row]) -> list[str]:
+    """A score that comes from broken replies must not pass for one that comes from memory."""
+    notes = []
+    for arm in dict.fromkeys(row.arm for row in rows):
+        own = [row for row in rows if row.arm == arm]
+        if failed := sum(row.cause == "protocol" for row in own):
+            notes.append(f"{arm}: {failed} of {len(own)} rows failed by invalid replies.")
+        contexts = {
+            (row.episode, row.repeat): row.context_usage for row in own if row.context_usage
+        }
+        usages = [*contexts.values(), *(row.usage for row in own)]
+        writes = [usage["writer"] for usage in usages if "writer" in usage]
+        if invalid := sum(usage.invalid for usage in writes):
+            calls = sum(usage.calls for usage in writes)
+            notes.append(f"{arm}: {invalid} of {calls} replies to write memory were invalid.")
+    return notes
+
+
 def _notes(summaries: Sequence[Summary], rows: Sequence[Row]) -> list[str]:
     notes = [f"Perception: {', '.join(sorted({s.perception for s in summaries}))}."]
     if any(summary.privileged for summary in summaries):
@@ -64,5 +82,6 @@ def _notes(summaries: Sequence[Summary], rows: Sequence[Row]) -> list[str]:
                 f"{summary.arm}: {summary.errors} of {total} rows ended in error and are not "
                 f"scored; success over all lies from {k}/{total} to {k + summary.errors}/{total}."
             )
+    notes += _reply_notes(rows)
     errors = Counter(row.error for row in rows if row.error)
     return notes + [f"Error ({n} rows): {e}" for e, n in errors.most_common(_MOST_ERRORS_SHOWN)]

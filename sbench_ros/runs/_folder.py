@@ -14,6 +14,7 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from sbench_ros.contract._errors import InputError
+from sbench_ros.contract._templates import prompts_hash
 from sbench_ros.episodes._unit import Unit
 from sbench_ros.runs._plan import Plan, essentials
 from sbench_ros.runs._settings import Settings
@@ -29,6 +30,7 @@ class Manifest(BaseModel):
     format: Literal[1]
     command: str
     suite_hash: str
+    prompts_hash: str
     settings: Settings
     versions: dict[str, str]
 
@@ -86,6 +88,8 @@ def check_folder(plan: Plan) -> bool:
     changes = list(_differences(essentials(earlier.settings), essentials(plan.settings)))
     if earlier.suite_hash != plan.suite_hash:
         changes.append("the episodes are not the same")
+    if earlier.prompts_hash != prompts_hash():
+        changes.append("the prompts are not the same")
     if changes:
         listed = "".join(f"\n  {change}" for change in changes)
         raise InputError(f"--out: {plan.out} holds another run; choose a new folder.{listed}")
@@ -112,6 +116,7 @@ def open_folder(plan: Plan, command: str) -> Iterator[RunFolder]:
                 format=1,
                 command=command,
                 suite_hash=plan.suite_hash,
+                prompts_hash=prompts_hash(),
                 settings=plan.settings,
                 versions=_versions(),
             )
@@ -143,7 +148,16 @@ def _differences(old: Mapping[str, Any], new: Mapping[str, Any], prefix: str = "
 
 def _versions() -> dict[str, str]:
     versions = {"python": platform.python_version()}
-    for package in ("sbench_ros", "mujoco", "rclpy", "ros-rclpy", "openai", "numpy", "pillow"):
+    for package in (
+        "sbench_ros",
+        "mujoco",
+        "rclpy",
+        "ros-rclpy",
+        "openai",
+        "numpy",
+        "pillow",
+        "molmo-spaces",
+    ):
         with suppress(metadata.PackageNotFoundError):
             versions[package] = metadata.version(package)
     return versions

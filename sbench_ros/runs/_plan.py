@@ -13,16 +13,20 @@ from pydantic import BaseModel, TypeAdapter
 from sbench_ros.agent._settings import Agent, ReasonerSettings
 from sbench_ros.contract._perception import Perception
 from sbench_ros.contract._plugins import load_plugin
+from sbench_ros.contract._templates import prompts_hash
 from sbench_ros.episodes._script import Script
 from sbench_ros.episodes._suite import load_suite
 from sbench_ros.episodes._unit import Unit
 from sbench_ros.runs._settings import Settings
 from sbench_ros.runs._share import share_folder
+from sbench_ros.world._molmo import check_install
 from sbench_ros.world._settings import WorldSettings
 
 # These say how to reach things and cannot change a result, so a resumed run may change them.
 _TRANSPORT = {"base_url", "api_key_env", "timeout_s", "retries"}
 _INCIDENTAL = {"episodes": True, "discovery": True, "model": _TRANSPORT, "writer": _TRANSPORT}
+# A scene is known by its hash, so that its files can move.
+_PATHS: Any = {"__all__": {"stage": {"layout": {"scene"}, "assets": {"__all__": {"file"}}}}}
 _LONGEST_BACK_OFF_S = 60
 _PATIENCE_S = 120
 
@@ -54,12 +58,13 @@ class Plan:
     def __init__(self, settings: Settings, out: Path | None) -> None:
         self.settings = settings
         paths = [Path(path) for path in settings.episodes] or [share_folder() / "examples"]
-        self.scripts = load_suite(paths)[: settings.limit]
-        self.suite_hash = hashlib.sha256(
-            TypeAdapter(list[Script]).dump_json(self.scripts)
-        ).hexdigest()
+        if settings.world == "molmospaces":
+            check_install()
+        self.scripts = load_suite(paths, settings.world)[: settings.limit]
+        suite = TypeAdapter(list[Script]).dump_json(self.scripts, exclude=_PATHS)
+        self.suite_hash = hashlib.sha256(suite).hexdigest()
         name = paths[0].resolve().stem if settings.episodes else "demo"
-        both = json.dumps([self.suite_hash, essentials(settings)], sort_keys=True)
+        both = json.dumps([self.suite_hash, prompts_hash(), essentials(settings)], sort_keys=True)
         self.out = out or Path("runs") / f"{name}-{hashlib.sha256(both.encode()).hexdigest()[:8]}"
 
     @cached_property
@@ -89,6 +94,8 @@ class Plan:
 
     def processes(self, *, privileged: bool) -> list[Process]:
         world = WorldSettings(
+            world=self.settings.world,
+            robot_dir=self.settings.robot_dir,
             perception=self.perception,
             wrist_camera=self.settings.wrist_camera and self.agent.takes_images,
             passing_views=self.settings.passing_views,

@@ -1,48 +1,65 @@
-"""The checks of `sbench doctor` that need no ROS. Each raises, or says what it found."""
+"""The checks of `sbench doctor` that need no ROS. They say what each step found."""
 
-import os
 import time
+from collections.abc import Iterator
 
+from sbench_ros.contract._perception import EXO
+from sbench_ros.episodes._lookup import look_up_house
 from sbench_ros.runs._plan import Plan
 from sbench_ros.runs._settings import load_settings
 from sbench_ros.runs._share import share_folder
+from sbench_ros.world._gl import choose_gl
+from sbench_ros.world._layout import Prop, Stage
+from sbench_ros.world._molmo import check_install
+from sbench_ros.world._robot_files import find_robot
+from sbench_ros.world._settings import MOUNTS, WorldSettings
+from sbench_ros.world._state import Edit
+
+_APPLE = Prop("the doctor's apple", "apple", "green")
 
 
-def files() -> str:
-    return f"{len(_demo().scripts)} example episodes in {share_folder()}"
+def files() -> Iterator[str]:
+    scripts = Plan(load_settings(None, {}), None).scripts
+    yield f"{len(scripts)} example episodes in {share_folder()}"
 
 
-def physics() -> str:
-    os.environ["MUJOCO_GL"] = "disable"
+def molmospaces(robot_dir: str) -> Iterator[str]:
+    check_install()
+    yield "the pinned versions of molmo-spaces and MuJoCo are installed"
+    yield str(find_robot(robot_dir))
+
+
+def world(name: str, robot_dir: str, house: str) -> Iterator[str]:
+    back_end = choose_gl()
     import mujoco
 
     from sbench_ros.world._simulation import Simulation
 
-    script = _demo().scripts[0]
-    simulation = Simulation(script.stage)
-    simulation.apply(*script.context.start)
-    objects = simulation.state(0).object_named
-    if any(objects[edit.item].support != edit.receptacle for edit in script.context.start):
-        raise RuntimeError("objects do not rest where they were put")
-    return f"MuJoCo {mujoco.__version__}; objects rest where they are put"
+    yield f"MuJoCo {mujoco.__version__}, with {back_end}"
 
+    house = house or str(share_folder() / "examples" / "tidy-a.yaml")
+    layout = look_up_house(house)[0].layout.for_mount(MOUNTS[name])
+    settings = WorldSettings.model_validate({"world": name, "robot_dir": robot_dir})
+    simulation = Simulation(Stage(layout, (_APPLE,)), settings)
+    yield f"{len(layout.rooms)} rooms and {len(layout.receptacles)} receptacles, from {house}"
 
-def rendering() -> str:
-    back_end = os.environ.setdefault("MUJOCO_GL", "osmesa")
-    from sbench_ros.contract._perception import EXO
-    from sbench_ros.world._cameras import Cameras
-    from sbench_ros.world._simulation import Simulation
-
-    cameras = Cameras(Simulation(_demo().scripts[0].stage).scene)
-    cameras.pixels(EXO)
+    rig = simulation.rig
+    rig.pixels(EXO)
     start = time.perf_counter()
-    pixels = cameras.pixels(EXO)
-    seconds = time.perf_counter() - start
-    cameras.close()
+    pixels = rig.pixels(EXO)
     if pixels.min() == pixels.max():
         raise RuntimeError("the frame is blank")
-    return f"{back_end}, {1000 * seconds:.0f} ms a frame"
+    yield f"{1000 * (time.perf_counter() - start):.0f} ms a frame"
 
+    start, began = time.perf_counter(), rig.data.time
+    rig.step(100)
+    if rig.data.time <= began:
+        raise RuntimeError("the simulation is unstable")
+    yield f"{100 / (time.perf_counter() - start):.0f} steps a second"
 
-def _demo() -> Plan:
-    return Plan(load_settings(None, {}), None)
+    piece = max(layout.receptacles, key=lambda r: r.regions[0].area.x_max * r.regions[0].area.y_max)
+    simulation.apply(Edit("add", _APPLE.name, piece.name, _APPLE.kind, _APPLE.color))
+    if simulation.state(0).object_named[_APPLE.name].support != piece.name:
+        raise RuntimeError(f"an apple that was put {piece.relation} the {piece.name} is not there")
+    rig.close()
+    yield f"an apple rests {piece.relation} the {piece.name}"

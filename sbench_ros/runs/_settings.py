@@ -3,16 +3,14 @@
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field, ValidationError, field_validator
 
 from sbench_ros.agent._endpoint import Endpoint
+from sbench_ros.contract._document import Document, Place, read_document, typed
 from sbench_ros.contract._errors import InputError
-from sbench_ros.contract._names import unknown
-from sbench_ros.contract._plugins import plugin_names
-from sbench_ros.episodes._document import Document, Place, read_document, typed
-from sbench_ros.episodes._forms import (
+from sbench_ros.contract._forms import (
     Form,
     OneOrMany,
     Seed,
@@ -22,8 +20,10 @@ from sbench_ros.episodes._forms import (
     refusal,
     spell_keys,
 )
+from sbench_ros.contract._names import unknown
+from sbench_ros.contract._plugins import plugin_names
 from sbench_ros.runs._share import share_folder
-from sbench_ros.world._settings import PassingViews
+from sbench_ros.world._settings import PassingViews, WorldName
 
 _FLAGS = {("model", "name"): "--model", ("model", "base_url"): "--base-url"}
 
@@ -50,7 +50,8 @@ class Settings(Form):
     arms: Annotated[list[Arm], Field(min_length=1), BeforeValidator(_split)]
     agent: Annotated[str, one_of("agent", partial(plugin_names, "agents"))]
     planner: Annotated[str, one_of("planner", ("stepwise",))]
-    world: Annotated[str, one_of("world", ("builtin",))]
+    world: Annotated[WorldName, one_of("world", get_args(WorldName))]
+    robot_dir: str = ""
     executor: Annotated[str, one_of("executor", ("instant",))]
     perception: Annotated[
         Literal["auto", "camera", "detector"], one_of("perception", ("auto", "camera", "detector"))
@@ -88,17 +89,26 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
         if place[:2] in _FLAGS and place[1] in _given(flags).get("model", ()):
             return f"{_FLAGS['model', str(place[1])]}: {cause}"
         is_flag = place[0] != "model" and place[0] in _given(flags)
-        return f"--{place[0]}: {cause}" if is_flag else file.describe(place, cause)
+        return (
+            f"--{str(place[0]).replace('_', '-')}: {cause}"
+            if is_flag
+            else file.describe(place, cause)
+        )
 
     try:
         settings = Settings.model_validate(data)
     except ValidationError as error:
         raise refusal(error, describe) from None
-    if flags.get("episodes"):
-        return settings
-    beside = Path(file.source).parent
-    paths = [str(beside / Path(path).expanduser()) for path in settings.episodes]
-    return settings.model_copy(update={"episodes": paths})
+
+    def located(key: str, path: str) -> str:
+        """A path in a file is relative to the file."""
+        folder = Path() if flags.get(key) else Path(file.source).parent
+        return str(folder / Path(path).expanduser()) if path else ""
+
+    episodes = [located("episodes", path) for path in settings.episodes]
+    return settings.model_copy(
+        update={"episodes": episodes, "robot_dir": located("robot_dir", settings.robot_dir)}
+    )
 
 
 def _find(config: Path) -> Path:

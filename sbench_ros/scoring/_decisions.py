@@ -26,18 +26,22 @@ class Decisions:
         records = tuple(_with_intent([r for r in trace.skills if r.status != OVER_BUDGET]))
         picked = (r.item for r in records if r.skill.name in PICKING and r.item)
         moves: dict[str, SkillRecord] = {}
-        for record in records:
-            if record.skill.name in PLACING and record.item and record.receptacle_kind:
-                moves.setdefault(record.item, record)
+        for record in (r for r in records if r.skill.name in PLACING and r.item):
+            first = moves.setdefault(record.item, record) if record.receptacle_kind else None
+            # A kind that was named from another room is made exact by the next move to that kind.
+            if first and not first.receptacle:
+                moves[record.item] = (
+                    record if record.receptacle_kind == first.receptacle_kind else first
+                )
         gave_up = trace.answers[-1].outcome == Outcome.ABORT
         return cls(records, tuple(dict.fromkeys(picked)), moves, trace.states[0], gave_up)
 
     def aims_at(self, record: SkillRecord, receptacles: Sequence[str]) -> bool:
-        """A kind that was named from another room counts for any receptacle of that kind."""
+        """A bare kind is right only if every receptacle of that kind is."""
         if record.receptacle:
             return record.receptacle in receptacles
-        kinds = {self.start.receptacle_named[name].kind for name in receptacles}
-        return record.receptacle_kind in kinds
+        of_kind = (r.name for r in self.start.receptacles if r.kind == record.receptacle_kind)
+        return all(name in receptacles for name in of_kind)
 
     def was_put_back(self, name: str) -> bool:
         return self.first_moves[name].receptacle == self.start.object_named[name].support

@@ -18,6 +18,8 @@ def faults(task: Task, trace: Trace) -> list[str]:
     found = [*_at_the_end(task.expect, trace.states[-1]), *_on_the_way(task.expect, trace.states)]
     if any(record.status == OVER_BUDGET for record in trace.skills):
         found.append(f"went past the budget of {task.budget} skills")
+    if trace.answers[-1].outcome == Outcome.PROTOCOL and not trace.skills:
+        found.append("made no valid call")
     if task.expect.abstain:
         if trace.answers[-1].outcome != Outcome.ABORT:
             found.append("did not give up")

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 from sbench_ros.contract._perception import Pose
@@ -32,11 +33,15 @@ def plan_route(layout: Layout, start: Pose, goal: Pose, views: PassingViews) -> 
         return None
     poses = [start]
     for room in layout.rooms_between(first.name, last.name):
-        poses += sorted(_viewpoints(layout, room, views), key=lambda p: abs(p.x - start.x))
+        poses += sorted(_viewpoints(layout, room, views), key=partial(_metres, poses[-1]))
     poses.append(goal)
-    return [Leg(b, math.dist((a.x, a.y), (b.x, b.y))) for a, b in pairwise(poses)]
+    return [Leg(b, _metres(a, b)) for a, b in pairwise(poses)]
+
+
+def _metres(start: Pose, end: Pose) -> float:
+    return math.dist((start.x, start.y), (end.x, end.y))
 
 
 def _viewpoints(layout: Layout, room: Room, views: PassingViews) -> list[Pose]:
-    stands = [piece.stand for piece in layout.receptacles if piece.room == room.name]
+    stands = list({p.body: p.stand for p in layout.receptacles if p.room == room.name}.values())
     return stands if views == "furniture" and stands else [room.pose]

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from sbench_ros.contract._catalogue import RECEPTACLE_KINDS
 from sbench_ros.contract._dialogue import Skill
 from sbench_ros.contract._names import fold
 from sbench_ros.world._layout import Layout
@@ -56,7 +55,7 @@ def resolve(skill: Skill, state: WorldState, layout: Layout) -> Targets:
         refusals.append(refusal)
         if skill.name in DOORS and receptacle and not receptacle.door:
             refusals.append("The target has no door or drawer.")
-    kind = kind if kind in RECEPTACLE_KINDS else ""
+    kind = kind if kind in layout.receptacle_kinds else ""
     return Targets(item, receptacle, kind, refusal=next(filter(None, refusals), ""))
 
 

@@ -5,17 +5,31 @@ in one row against its far wall, so that one frame from the room's pose shows al
 of the next room.
 """
 
+import hashlib
 import math
 import random
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import astuple
+from itertools import pairwise
+from typing import NamedTuple
 
-from sbench_ros.contract._catalogue import RECEPTACLE_KINDS
+from sbench_ros.contract._catalogue import RECEPTACLE_KINDS, ReceptacleKind
 from sbench_ros.contract._perception import Pose
-from sbench_ros.world._layout import Box, Layout, Receptacle, Room
+from sbench_ros.world._layout import (
+    OPEN_SKY,
+    UNTURNED,
+    Box,
+    Layout,
+    Receptacle,
+    Region,
+    Room,
+    numbered,
+)
 
 BACK = -0.9  # The wall behind the robot.
-WALL_GAP = 0.06
+WALL = 0.05
+DOOR_HALF = 0.55
+_WALL_GAP = 0.06
 _FACING_FURNITURE = math.pi / 2
 _GAP = 0.3
 _MARGIN = 0.7
@@ -30,47 +44,89 @@ def plan_house(seed: int, rooms: Mapping[str, Sequence[str]]) -> Layout:
     """Lay out rooms in the order given. The seed shuffles the furniture within each."""
     planned: list[Room] = []
     receptacles: list[Receptacle] = []
-    for name, kinds in rooms.items():
-        row = list(zip(_names(name, kinds), kinds, strict=True))
-        random.Random(f"{seed}:{name}").shuffle(row)
-        room, furniture = _plan_room(name, row, planned[-1].bounds.x_max if planned else 0.0)
+    for index, (name, kinds) in enumerate(rooms.items()):
+        pieces = [
+            _Piece(piece, RECEPTACLE_KINDS[kind], _body_name(kind, len(receptacles) + n, index))
+            for n, (piece, kind) in enumerate(zip(numbered([*kinds], name), kinds, strict=True), 1)
+        ]
+        random.Random(f"{seed}:{name}").shuffle(pieces)
+        left = planned[-1].bounds.x_max if planned else 0.0
+        room, furniture = _plan_room(name, f"room_{index}", pieces, left)
         planned.append(room)
         receptacles += sorted(furniture, key=lambda receptacle: receptacle.name)
-    return Layout(seed, tuple(planned), tuple(receptacles))
+    walls = tuple(wall for room in planned for wall in _walls(room, planned))
+    passages = tuple(pairwise(rooms))
+    return Layout(seed, tuple(planned), tuple(receptacles), passages, obstacles=walls)
 
 
-def _names(room: str, kinds: Sequence[str]) -> list[str]:
-    """`desk in study`, then `desk 2 in study`."""
-    seen: Counter[str] = Counter()
-    names = []
-    for kind in kinds:
-        seen[kind] += 1
-        names.append(f"{kind} {seen[kind]} in {room}" if seen[kind] > 1 else f"{kind} in {room}")
-    return names
+def _walls(room: Room, rooms: Sequence[Room]) -> Iterator[Box]:
+    left, right, back, far = astuple(room.bounds)
+    yield from (Box(left, right, far, far + WALL), Box(left, right, back - WALL, back))
+    for x, has_door in ((left, room is not rooms[0]), (right - WALL, room is not rooms[-1])):
+        spans = [(back, -DOOR_HALF), (DOOR_HALF, far)] if has_door else [(back, far)]
+        yield from (Box(x, x + WALL, *span) for span in spans)
+
+
+class _Piece(NamedTuple):
+    name: str
+    kind: ReceptacleKind
+    body: str
+
+
+def _body_name(kind: str, count: int, room: int) -> str:
+    """As MolmoSpaces names bodies."""
+    digest = hashlib.sha256(kind.encode()).hexdigest()[:32]
+    return f"{kind.replace(' ', '')}_{digest}_{count}_0_{room}"
 
 
 def _plan_room(
-    name: str, row: Sequence[tuple[str, str]], left: float
+    name: str, body: str, row: Sequence[_Piece], left: float
 ) -> tuple[Room, list[Receptacle]]:
-    kinds = [RECEPTACLE_KINDS[kind] for _, kind in row]
-    span = max(sum(kind.width + _GAP for kind in kinds) - _GAP, 1.0)
-    deepest = max((kind.depth for kind in kinds), default=0.5)
-    wall = max(_NEAREST_ROW, span * _DISTANCE_PER_WIDTH) + deepest + WALL_GAP
+    span = max(sum(piece.kind.width + _GAP for piece in row) - _GAP, 1.0)
+    deepest = max((piece.kind.depth for piece in row), default=0.5)
+    wall = max(_NEAREST_ROW, span * _DISTANCE_PER_WIDTH) + deepest + _WALL_GAP
     bounds = Box(left, left + span + 2 * _MARGIN, BACK, wall)
     pose = Pose(bounds.centre[0], 0.0, _FACING_FURNITURE)
 
     furniture = []
     keep_clear = [Box(bounds.x_min, bounds.x_max, BACK, _BASE_RADIUS)]
     edge = left + _MARGIN
-    for (piece, _), kind in zip(row, kinds, strict=True):
-        x, front = edge + kind.width / 2, wall - WALL_GAP - kind.depth
-        reach = _DOOR_SWEEP if kind.door else 0.0
-        stand = Pose(x, front - max(_STAND_OFF, reach + _BASE_RADIUS), _FACING_FURNITURE)
-        where = Pose(x, front + kind.depth / 2)
-        furniture.append(Receptacle(piece, kind.name, kind.color, name, where, stand))
+    for piece in row:
+        front = wall - _WALL_GAP - piece.kind.depth
+        footprint = Box(edge, edge + piece.kind.width, front, wall - _WALL_GAP)
+        reach = _DOOR_SWEEP if piece.kind.door else 0.0
+        stand_off = max(_STAND_OFF, reach + _BASE_RADIUS)
+        stand = Pose(footprint.centre[0], front - stand_off, _FACING_FURNITURE)
+        furniture.append(_receptacle(piece, name, footprint, stand))
         keep_clear += [
-            Box(edge - 0.1, edge + kind.width + 0.1, front - reach, wall),
+            Box(edge - 0.1, footprint.x_max + 0.1, front - reach, wall),
             Box.around(stand.x, stand.y, _BASE_RADIUS, _BASE_RADIUS),
         ]
-        edge += kind.width + _GAP
-    return Room(name, bounds, pose, tuple(keep_clear)), furniture
+        edge = footprint.x_max + _GAP
+    return Room(name, body, (bounds,), pose, tuple(keep_clear)), furniture
+
+
+def _receptacle(piece: _Piece, room: str, footprint: Box, stand: Pose) -> Receptacle:
+    kind, door = piece.kind, f"{piece.body}_door"
+    area = Box(*kind.region)
+    region = Region(
+        body=door if kind.door == "slide" else piece.body,
+        origin=(*area.centre, kind.surface),
+        rotation=UNTURNED,
+        area=Box.around(0.0, 0.0, (area.x_max - area.x_min) / 2, (area.y_max - area.y_min) / 2),
+        clearance=min(kind.clearance, OPEN_SKY),
+    )
+    return Receptacle(
+        name=piece.name,
+        kind=kind.name,
+        color=kind.color,
+        room=room,
+        body=piece.body,
+        relation=kind.relation,
+        position=(*footprint.centre, kind.surface),
+        footprint=footprint,
+        top=kind.height,
+        stand=stand,
+        regions=(region,),
+        doors=(door,) if kind.door else (),
+    )

@@ -1,13 +1,27 @@
 """Finds a free spot on a surface. The answer depends only on what is there."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from sbench_ros.world._layout import Box
+from sbench_ros.contract._perception import Point
+from sbench_ros.world._layout import Box, Region
 
 _GRID = 0.02
 _SPACING = 0.025
+_NARROW = 1.0
+
+
+def spot_in(
+    regions: Sequence[Region], half_size: Point, taken: Sequence[Iterable[Box]]
+) -> tuple[int, Box] | None:
+    """The first region with space and height for an object, and the footprint there."""
+    for index, region in enumerate(regions):
+        if 2 * half_size[2] < region.clearance and (
+            spot := free_spot(region.area, half_size[:2], [*region.blocked, *taken[index]])
+        ):
+            return index, spot
+    return None
 
 
 def free_spot(
@@ -16,7 +30,7 @@ def free_spot(
     taken: Iterable[Box],
     near: tuple[float, float] | None = None,
 ) -> Box | None:
-    """The free footprint that is closest to `near`, or to the middle. None when it is full."""
+    """A free footprint, as close to `near` as can be. None when the region is full."""
     half_x, half_y = half_size
     xs, ys = np.meshgrid(
         np.arange(region.x_min + half_x, region.x_max - half_x + 1e-9, _GRID),
@@ -32,7 +46,9 @@ def free_spot(
         )
     if not free.any():
         return None
-    x, y = near or region.centre
+    # From the middle, a narrow surface would be left with two gaps that nothing fits.
+    is_narrow = region.x_max - region.x_min < _NARROW
+    x, y = near or ((region.x_min, region.y_max) if is_narrow else region.centre)
     # Side by side before one behind another, so that things do not hide each other.
     distance = np.where(free, (xs - x) ** 2 + (12 * (ys - y)) ** 2, np.inf)
     best = np.argmin(distance.round(9))

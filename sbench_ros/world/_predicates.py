@@ -1,80 +1,61 @@
-"""Reads from physics what each object rests on or in."""
+"""Says what each object rests on or in, from what the back end finds it touching."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-import mujoco
-import numpy as np
-
-from sbench_ros.contract._catalogue import RECEPTACLE_KINDS
 from sbench_ros.contract._perception import FLOOR
-from sbench_ros.world._layout import Layout, Prop
-from sbench_ros.world._scene import Scene, Vector
+from sbench_ros.world._layout import Layout, Prop, Receptacle
+from sbench_ros.world._rig import Vector
+from sbench_ros.world._scene import Scene
 
-OPEN_SHARE = 0.2  # Of a door's range, as in MolmoSpaces.
-_UPWARD = 0.5  # A contact carries weight when its normal is within 60 degrees of vertical.
 _RIM = 0.08
-_STILL = np.array([0.002] * 3 + [0.02] * 3)  # m/s and rad/s
-
-
-def is_still(scene: Scene, prop: Prop) -> bool:
-    return bool((np.abs(scene.velocity_of(prop)) < _STILL).all())
+_SUNK = 0.03
 
 
 class Supports:
-    """Follows contacts down from each object, through any stack, to furniture or the floor."""
+    """Follows support down from each object, through any stack, to furniture or the floor."""
 
     def __init__(self, scene: Scene, layout: Layout) -> None:
         self._scene = scene
-        self._layout = layout
-        # Sleeping bodies have no contacts, so they are found on a copy where nothing sleeps.
-        self._awake = mujoco.MjData(scene.model)
-        self._grounds = dict.fromkeys(scene.floors, FLOOR) | {
-            fitting.body: name for name, fitting in scene.fittings.items()
-        }
+        self._parts: dict[int, list[Receptacle]] = defaultdict(list)
+        for piece in layout.receptacles:
+            self._parts[scene.furniture[piece.name]].append(piece)
 
     def find(self, props: Iterable[Prop]) -> dict[Prop, str]:
-        """A receptacle's name or the floor for each prop, or nothing while it is in the air."""
-        below = self._bodies_below()
+        """A receptacle's name or the floor for each prop. Empty in the air or on anything else."""
+        below = self._scene.rig.bodies_below()
         return {prop: self._support(prop, below) for prop in props}
 
-    def _bodies_below(self) -> dict[int, set[int]]:
-        model, awake = self._scene.model, self._awake
-        awake.qpos[:] = self._scene.data.qpos
-        mujoco.mj_kinematics(model, awake)
-        mujoco.mj_collision(model, awake)
-        bodies = model.body_rootid[model.geom_bodyid[awake.contact.geom]].tolist()
-        below: dict[int, set[int]] = defaultdict(set)
-        # A contact's normal points from its first geom to its second.
-        for (first, second), rise in zip(bodies, awake.contact.frame[:, 2].tolist(), strict=True):
-            if rise > _UPWARD:
-                below[second].add(first)
-            elif rise < -_UPWARD:
-                below[first].add(second)
-        return below
-
-    def _support(self, prop: Prop, below: dict[int, set[int]]) -> str:
-        position = self._scene.pose_of(prop)[:3]
+    def _support(self, prop: Prop, below: Mapping[int, set[int]]) -> str:
+        footing, axes = self._scene.footing_of(prop)
+        centre = footing + axes[:, 2] * self._scene.shapes[prop].half_size[2]
         chain = [self._scene.props[prop]]
         for body in chain:
-            ground = self._grounds.get(body)
-            if ground is None:
-                chain += sorted(below[body].difference(chain))
-            elif ground == FLOOR or self._counts(ground, position):
-                return ground
+            if body in self._scene.floors:
+                return FLOOR
+            if body in self._parts and (part := self._part_at(self._parts[body], centre)):
+                return part.name
+            chain += sorted(below.get(body, set()).difference(chain))
         return ""
 
-    def _counts(self, receptacle: str, position: Vector) -> bool:
-        """What lies on top of a cabinet is not in it."""
-        kind = RECEPTACLE_KINDS[self._layout.receptacle_named[receptacle].kind]
-        if kind.relation == "on":
-            return True
-        site = self._scene.fittings[receptacle].region
-        half = self._scene.model.site_size[site]
-        axes = self._awake.site_xmat[site].reshape(3, 3)
-        x, y, z = (position - self._awake.site_xpos[site]) @ axes
-        return bool(
-            abs(x) <= half[0] + _RIM
-            and abs(y) <= half[1] + _RIM
-            and -_RIM <= z + half[2] < kind.clearance
-        )
+    def _part_at(self, parts: list[Receptacle], centre: Vector) -> Receptacle | None:
+        """Which receptacle of a piece of furniture. What lies on top of a fridge is not in it."""
+        gaps = [(self._gap(part, centre), part) for part in parts if part.relation == "in"]
+        gap, nearest = min(gaps, key=lambda entry: entry[0], default=(_RIM, None))
+        if gap < _RIM:
+            return nearest
+        if surface := next((part for part in parts if part.relation == "on"), None):
+            return surface
+        # A shelf that the scene does not mark is still behind the door.
+        is_enclosed = nearest and nearest.doors and centre[2] < nearest.top
+        return nearest if is_enclosed else None
+
+    def _gap(self, part: Receptacle, centre: Vector) -> float:
+        """How far to the side of its nearest region a point is, of those at that height."""
+        gaps = [_RIM]
+        for region in part.regions:
+            origin, axes = self._scene.frame_of(region)
+            x, y, z = (centre - origin) @ axes
+            if -_SUNK <= z < region.clearance and not (part.doors and centre[2] > part.top):
+                gaps.append(region.area.distance(x, y))
+        return min(gaps)

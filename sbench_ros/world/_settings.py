@@ -4,12 +4,19 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from sbench_ros.contract._perception import Perception
+from sbench_ros.contract._perception import Perception, Pose
+from sbench_ros.world._molmo import GAZE_YAW
 
+WorldName = Literal["builtin", "molmospaces"]
 PassingViews = Literal["room", "furniture"]
+
+# Where each world's exo camera is on its base. Ours is as good as central.
+MOUNTS: dict[str, Pose] = {"builtin": Pose(), "molmospaces": Pose(0.1, 0.57, GAZE_YAW)}
 
 
 class WorldSettings(BaseModel):
-    perception: Perception
-    wrist_camera: bool
-    passing_views: PassingViews
+    world: WorldName = "builtin"
+    robot_dir: str = ""
+    perception: Perception = "detector"
+    wrist_camera: bool = False
+    passing_views: PassingViews = "room"

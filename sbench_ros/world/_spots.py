@@ -1,61 +1,70 @@
 """Chooses where an object is set down: on a receptacle, or on the floor when it is dropped."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
-from sbench_ros.contract._catalogue import OBJECT_KINDS, RECEPTACLE_KINDS
-from sbench_ros.contract._perception import Pose
+from sbench_ros.contract._perception import EXO
 from sbench_ros.world._layout import Box, Prop, Receptacle, Room
-from sbench_ros.world._packing import free_spot
-from sbench_ros.world._scene import Scene, Vector, upright
+from sbench_ros.world._packing import free_spot, spot_in
+from sbench_ros.world._rig import Vector
+from sbench_ros.world._scene import Scene
 
 _LIFT = 0.002
 _DROP_AHEAD = 0.5
-_DROP_HEIGHT = 0.01
+_DROP_HEIGHT = 0.02
 _FROM_WALLS = 0.1
 
+Extent = tuple[Box, float]  # A footprint, and the height of the top.
 
-def spot_on(scene: Scene, prop: Prop, piece: Receptacle, others: Iterable[Prop]) -> Vector | None:
+
+def spot_on(scene: Scene, prop: Prop, piece: Receptacle, others: Sequence[Prop]) -> Vector | None:
     """A pose beside the others, or on top of them when it is full. None if not even that fits."""
-    scene.refresh()
-    site = scene.fittings[piece.name].region
-    half_x, half_y, half_z = scene.model.site_size[site]
-    axes = scene.data.site_xmat[site].reshape(3, 3)
-    origin = scene.data.site_xpos[site] - half_z * axes[:, 2]
-    region = Box.around(0.0, 0.0, half_x, half_y)
-    size = OBJECT_KINDS[prop.kind].half_size
-    taken = [_extent(scene, other, origin, axes) for other in others]
-    for level in [0.0, *sorted({top for _, top in taken})]:
-        if level + 2 * size[2] > RECEPTACLE_KINDS[piece.kind].clearance:
-            break
-        if spot := free_spot(region, size[:2], [box for box, top in taken if top > level]):
-            position = origin + axes @ (*spot.centre, level + _LIFT)
-            return upright(position, math.atan2(axes[1, 0], axes[0, 0]))
+    scene.rig.refresh()
+    size = scene.shapes[prop].half_size
+    frames = [scene.frame_of(region) for region in piece.regions]
+    taken = [
+        _extents(scene, others, frame, region.area, region.clearance)
+        for frame, region in zip(frames, piece.regions, strict=True)
+    ]
+
+    def pose(index: int, spot: Box, level: float) -> Vector:
+        origin, axes = frames[index]
+        return scene.upright(prop, origin + axes @ (*spot.centre, level + _LIFT), axes)
+
+    if found := spot_in(piece.regions, size, [[box for box, _ in each] for each in taken]):
+        return pose(*found, 0.0)
+    for level, index in sorted({(top, i) for i, each in enumerate(taken) for _, top in each}):
+        region, higher = piece.regions[index], [box for box, top in taken[index] if top > level]
+        spot = free_spot(region.area, size[:2], [*region.blocked, *higher])
+        if spot and level + 2 * size[2] < region.clearance:
+            return pose(index, spot, level)
     return None
 
 
-def spot_on_floor(
-    scene: Scene, prop: Prop, room: Room, robot: Pose, others: Iterable[Prop]
-) -> Vector | None:
-    """A pose on the floor, as nearly in front of the robot as there is space."""
-    taken = [_extent(scene, other, np.zeros(3), np.eye(3))[0] for other in others]
-    ahead = (
-        robot.x + _DROP_AHEAD * math.cos(robot.yaw),
-        robot.y + _DROP_AHEAD * math.sin(robot.yaw),
-    )
-    half_size = OBJECT_KINDS[prop.kind].half_size[:2]
-    spot = free_spot(room.bounds.shrunk(_FROM_WALLS), half_size, [*room.keep_clear, *taken], ahead)
-    return upright(np.array([*spot.centre, _DROP_HEIGHT]), 0.0) if spot else None
+def spot_on_floor(scene: Scene, prop: Prop, room: Room, others: Sequence[Prop]) -> Vector | None:
+    """A pose on the floor, as nearly where the robot is looking as there is space."""
+    scene.rig.refresh()
+    base, sight = scene.rig.base, scene.rig.camera_pose(EXO)[1][:2, 2]
+    x, y = (base.x, base.y) + _DROP_AHEAD * sight / np.linalg.norm(sight)
+    taken = _extents(scene, others, (np.zeros(3), np.eye(3)), room.bounds, 0.3)
+    avoided = [*room.keep_clear, *(box for box, _ in taken)]
+    area, half_size = room.bounds.shrunk(_FROM_WALLS), scene.shapes[prop].half_size[:2]
+    spot = free_spot(area, half_size, avoided, (x, y))
+    return scene.upright(prop, np.array([*spot.centre, _DROP_HEIGHT]), np.eye(3)) if spot else None
 
 
-def _extent(scene: Scene, prop: Prop, origin: Vector, axes: Vector) -> tuple[Box, float]:
-    """A prop's footprint and the height of its top, to the millimetre, in the given frame."""
-    pose = scene.pose_of(prop)
-    turn = axes.T @ Rotation.from_quat(pose[[4, 5, 6, 3]]).as_matrix()
-    size = np.array(OBJECT_KINDS[prop.kind].half_size)
-    x, y, z = ((pose[:3] - origin) @ axes + turn[:, 2] * size[2]).round(3)
-    half_x, half_y, half_z = (np.abs(turn) @ size).round(3)
-    return Box.around(x, y, half_x, half_y), float(z + half_z)
+def _extents(
+    scene: Scene, props: Iterable[Prop], frame: tuple[Vector, Vector], area: Box, height: float
+) -> list[Extent]:
+    """Of the props in the space above an area, to the millimetre, in its frame."""
+    origin, axes = frame
+    extents = []
+    for prop in props:
+        footing, own_axes = scene.footing_of(prop)
+        turn, size = axes.T @ own_axes, np.array(scene.shapes[prop].half_size)
+        x, y, z = ((footing - origin) @ axes + turn[:, 2] * size[2]).round(3)
+        half_x, half_y, half_z = (np.abs(turn) @ size).round(3)
+        if 0 < z < height and area.distance(x, y) < half_x + half_y:
+            extents.append((Box.around(x, y, half_x, half_y), float(z + half_z)))
+    return extents

@@ -8,6 +8,7 @@ from sbench_ros.contract._perception import Point, Pose
 GRIPPER = "gripper"
 OPEN = "open"
 CLOSED = "closed"
+OPEN_SHARE = 0.2  # Of a door's range, as in MolmoSpaces.
 
 STEP_NS = 66_000_000
 HEARTBEAT_STEPS = 76  # 5 s, for 0.2 Hz.
@@ -67,7 +68,10 @@ class WorldState:
 
 @dataclass(frozen=True)
 class Edit:
-    """One instant change. After `slip`, the held object falls when the base next moves."""
+    """One instant change. After `slip`, the held object falls when the base next moves.
+
+    `remove` is only for the start of a unit.
+    """
 
     op: str
     item: str = ""

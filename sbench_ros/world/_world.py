@@ -27,8 +27,9 @@ class World:
     """One stage, compiled once. `begin` starts the clock and the count of observations again."""
 
     def __init__(self, stage: Stage, settings: WorldSettings) -> None:
-        self.simulation = Simulation(stage)
-        self.cameras = Cameras(self.simulation.scene)
+        self.simulation = Simulation(stage, settings)
+        self.rig = self.simulation.rig
+        self.cameras = Cameras(self.rig)
         self._perception = settings.perception
         self._stop_cameras = (EXO, WRIST) if settings.wrist_camera else (EXO,)
         self.step = self.observations = 0
@@ -72,5 +73,5 @@ class World:
         ids = {
             layout.object_id(p.name) for p in self.simulation.present if scene.props[p] in bodies
         }
-        ids |= {layout.receptacle_id(n) for n, f in scene.fittings.items() if f.body in bodies}
+        ids |= {layout.receptacle_id(n) for n, body in scene.furniture.items() if body in bodies}
         return [thing for thing in in_the_open(state) if thing.id in ids]

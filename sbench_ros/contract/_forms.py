@@ -15,9 +15,9 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails, PydanticCustomError
 
+from sbench_ros.contract._document import Document, Place
 from sbench_ros.contract._errors import InputError
 from sbench_ros.contract._names import fold, unknown
-from sbench_ros.episodes._document import Document, Place
 
 MOST_NAME = 64
 MOST_TEXT = 2000
@@ -62,6 +62,13 @@ def _name(value: str) -> str:
     if not name or not name.isprintable():
         raise ValueError("a name needs at least one character, and only ones that print")
     return name
+
+
+def _kind(value: str) -> str:
+    """A kind stands in prompts among other words."""
+    if any(mark in value for mark in ",():"):
+        raise ValueError("a kind is a few words, without commas, colons or brackets")
+    return value
 
 
 def _text(value: str) -> str:
@@ -110,6 +117,7 @@ def _listed(value: Any) -> Any:
 
 
 Name = Annotated[str, Field(max_length=MOST_NAME), AfterValidator(_name)]
+Kind = Annotated[Name, AfterValidator(_kind)]
 Reference = Annotated[str, Field(max_length=2 * MOST_NAME), AfterValidator(_name)]
 Text = Annotated[str, Field(max_length=MOST_TEXT), AfterValidator(_text)]
 Id = Annotated[str, Field(max_length=MOST_NAME), AfterValidator(_id)]

@@ -1,0 +1,67 @@
+"""`sbench house`."""
+
+import os
+from pathlib import Path
+
+from sbench_ros.contract._errors import InputError
+from sbench_ros.episodes._lookup import look_up_house
+from sbench_ros.world._layout import Layout, Receptacle
+from sbench_ros.world._settings import WorldSettings
+from sbench_ros.world._state import ObjectState
+
+
+def show_house(words: str, out: Path | None, categories: str | None) -> int:
+    """Where objects rest is read from physics, as a run would find it."""
+    os.environ["MUJOCO_GL"] = "disable"
+    from sbench_ros.report._floor_plan import draw_floor_plan
+    from sbench_ros.world._simulation import Simulation
+
+    stage, edits = look_up_house(words, categories)
+    simulation = Simulation(stage, WorldSettings())
+    simulation.apply(*edits)
+    layout, state = stage.layout, simulation.state(0)
+    for room in layout.rooms:
+        doors = [other for pair in layout.passages if room.name in pair for other in pair]
+        beyond = ", ".join(other for other in doors if other != room.name) or "no other room"
+        print(f"{room.name} ({room.body}), opening to {beyond}")
+        for piece in (piece for piece in layout.receptacles if piece.room == room.name):
+            print(f"  {_receptacle(piece, layout)}")
+            _list([item for item in state.objects if item.support == piece.name], layout)
+        if strays := [
+            o
+            for o in state.objects
+            if o.room == room.name and o.support not in layout.receptacle_named
+        ]:
+            print("  on the floor, or on what is no receptacle")
+            _list(strays, layout)
+    out = out or Path(f"{Path(words).stem if '.' in words else words.replace('/', '-')}.png")
+    draw_floor_plan(layout, state).save(out, "PNG")
+    print(f"Floor plan: {out}")
+    return 0
+
+
+def export_scene(episode: str, out: Path) -> int:
+    os.environ["MUJOCO_GL"] = "disable"
+    from sbench_ros.world._export import export_house
+
+    layout = look_up_house(episode)[0].layout
+    if layout.scene:
+        raise InputError(f"{episode}: its house is a scene already")
+    if out.suffix != ".xml" or out.exists():
+        raise InputError(f"--out: {out} must be a new file that ends in .xml")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    print(f"Scene: {export_house(layout, out)}")
+    return 0
+
+
+def _receptacle(piece: Receptacle, layout: Layout) -> str:
+    door = ", open" if piece.starts_open else ", closed" if piece.doors else ""
+    return f"{layout.receptacles.index(piece) + 1}. {piece.name}: {piece.color}{door}"
+
+
+def _list(objects: list[ObjectState], layout: Layout) -> None:
+    natives = {native.prop.name: native for native in layout.natives}
+    for item in objects:
+        native = natives.get(item.name)
+        about = f" ({', '.join(filter(None, (native.group, native.body)))})" if native else ""
+        print(f"       {item.name}: {item.color} {item.kind}{about}")

@@ -1,0 +1,28 @@
+"""A house by the words of a command line: an episode, a scene, or one of MolmoSpaces' own."""
+
+import re
+from pathlib import Path
+
+from sbench_ros.contract._document import Problem
+from sbench_ros.contract._errors import InputError
+from sbench_ros.episodes._episode import House
+from sbench_ros.episodes._houses import find_house
+from sbench_ros.episodes._suite import load_suite
+from sbench_ros.world._layout import Stage
+from sbench_ros.world._state import Edit
+
+_PUBLISHED = re.compile(r"(?P<dataset>[\w-]+)/(?P<split>\w+)/(?P<index>\d+)")
+
+
+def look_up_house(words: str, categories: str | None = None) -> tuple[Stage, tuple[Edit, ...]]:
+    """The stage, and the edits that put an episode's objects in it. Raises `InputError`."""
+    published = _PUBLISHED.fullmatch(words)
+    if not published and not words.lower().endswith(".xml"):
+        script = load_suite([Path(words)])[0]
+        return script.stage, script.context.start
+    source = published.groupdict() if published else words
+    try:
+        house = House.model_validate({"molmospaces": source, "categories": categories})
+        return Stage(find_house(house, Path()), ()), ()
+    except Problem as problem:
+        raise InputError(str(problem)) from None

@@ -1,0 +1,130 @@
+"""The `builtin` back end: plain MuJoCo, with our own robot."""
+
+import math
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from sbench_ros.contract._perception import EXO, WRIST, Pose
+from sbench_ros.world._contacts import Contacts
+from sbench_ros.world._geometry import geoms_of
+from sbench_ros.world._models import ARM_HOME, ROBOT_PREFIX, add_robot
+from sbench_ros.world._rig import HEIGHT, WIDTH, Vector
+
+_ARM = tuple(f"fr3_joint{number}" for number in range(1, 8))
+_FINGERS = ("finger_left", "finger_right")
+_BASE = ("base_x", "base_y", "base_theta")
+_FINGERS_OPEN = 0.0425
+# MuJoCo's cameras look along -z with y up.
+_TO_OPTICAL = np.diag([1.0, -1.0, -1.0])
+_FLAG = mujoco.mjtRndFlag
+
+
+class BuiltinRig:
+    """See `Rig`."""
+
+    def __init__(self, spec: mujoco.MjSpec) -> None:
+        add_robot(spec)
+        spec.option.enableflags |= mujoco.mjtEnableBit.mjENBL_SLEEP
+        self.model = model = spec.compile()
+        self.data = mujoco.MjData(model)
+        arm = [*(f"fr3_link{number}" for number in range(8)), "hand"]
+        self.links = {"base_link": model.body(f"{ROBOT_PREFIX}base").id}
+        self.links |= {link: model.body(ROBOT_PREFIX + link).id for link in arm}
+        robot = geoms_of(model, self.links["base_link"])
+        model.geom_contype[robot] = model.geom_conaffinity[robot] = 0
+        self._cameras = {
+            EXO: model.camera(f"{ROBOT_PREFIX}exo_camera_1").id,
+            WRIST: model.camera(f"{ROBOT_PREFIX}wrist_camera").id,
+        }
+        self._grasp = model.site(f"{ROBOT_PREFIX}grasp_site").id
+        self._joints = {name: model.joint(ROBOT_PREFIX + name) for name in _BASE + _ARM + _FINGERS}
+        self._contacts = Contacts(model)
+        self._option = mujoco.MjvOption()
+        self._option.sitegroup[:] = 0
+
+    @property
+    def base(self) -> Pose:
+        return Pose(*(float(self.data.qpos[self._joints[name].qposadr[0]]) for name in _BASE))
+
+    @property
+    def joints(self) -> dict[str, float]:
+        qpos = self.data.qpos
+        return {name: float(qpos[self._joints[name].qposadr[0]]) for name in _ARM + _FINGERS}
+
+    @property
+    def grasp_point(self) -> Vector:
+        return np.array(self.data.site_xpos[self._grasp])
+
+    def reset(self) -> None:
+        mujoco.mj_resetData(self.model, self.data)
+        self.set_joints(dict(zip(_ARM, ARM_HOME, strict=True)))
+        self.set_grip(None)
+
+    def set_base(self, pose: Pose) -> None:
+        self.set_joints(dict(zip(_BASE, (pose.x, pose.y, pose.yaw), strict=True)))
+
+    def set_joints(self, positions: Mapping[str, float]) -> None:
+        for name, position in positions.items():
+            joint = self._joints[name]
+            self.data.qpos[joint.qposadr[0]] = position
+            self.data.qvel[joint.dofadr[0]] = 0.0
+            self.data.actuator(ROBOT_PREFIX + name).ctrl = position
+
+    def set_grip(self, width: float | None) -> None:
+        each = _FINGERS_OPEN if width is None else min(width / 2, 0.9 * _FINGERS_OPEN)
+        self.set_joints(dict.fromkeys(_FINGERS, each))
+
+    def step(self, count: int) -> None:
+        mujoco.mj_step(self.model, self.data, nstep=count)
+
+    def refresh(self) -> None:
+        mujoco.mj_kinematics(self.model, self.data)
+        mujoco.mj_comPos(self.model, self.data)
+        mujoco.mj_camlight(self.model, self.data)
+
+    def bodies_below(self) -> Mapping[int, set[int]]:
+        return self._contacts.bodies_below(self.data)
+
+    def camera_pose(self, camera: str) -> tuple[Vector, Vector]:
+        index = self._cameras[camera]
+        return self.data.cam_xpos[index], self.data.cam_xmat[index].reshape(3, 3) @ _TO_OPTICAL
+
+    def focal_length(self, camera: str) -> float:
+        field = float(self.model.cam_fovy[self._cameras[camera]])
+        return HEIGHT / 2 / math.tan(math.radians(field) / 2)
+
+    def pixels(self, camera: str) -> NDArray[np.uint8]:
+        self._renderer.update_scene(self.data, self._cameras[camera], self._option)
+        image: NDArray[np.uint8] = self._renderer.render()
+        return image
+
+    def geoms_in_view(self, camera: str) -> NDArray[np.int32]:
+        """Decodes the id colours itself: MuJoCo's own mode loops over the whole scene in Python."""
+        scene = self._renderer.scene
+        scene.flags[_FLAG.mjRND_SEGMENT] = scene.flags[_FLAG.mjRND_IDCOLOR] = True
+        try:
+            red, green, blue = self.pixels(camera).astype(np.int32).transpose(2, 0, 1)
+        finally:
+            scene.flags[_FLAG.mjRND_SEGMENT] = scene.flags[_FLAG.mjRND_IDCOLOR] = False
+        codes = red | green << 8 | blue << 16
+        geoms, drawn = np.full(codes.max() + 1, -1, dtype=np.int32), scene.geoms
+        for code in np.flatnonzero(np.bincount(codes.ravel())[1:]):
+            geoms[code + 1] = drawn[code].objid
+        found: NDArray[np.int32] = geoms[codes]
+        return found
+
+    def close(self) -> None:
+        if renderer := self.__dict__.pop("_renderer", None):
+            renderer.close()
+
+    @cached_property
+    def _renderer(self) -> Any:
+        renderer = mujoco.Renderer(self.model, HEIGHT, WIDTH, max_geom=self.model.ngeom + 100)
+        for flag in (_FLAG.mjRND_SHADOW, _FLAG.mjRND_REFLECTION, _FLAG.mjRND_SKYBOX):
+            renderer.scene.flags[flag] = False
+        return renderer

@@ -1,0 +1,1 @@
+"""Reads any scene in MolmoSpaces' format into a layout."""
