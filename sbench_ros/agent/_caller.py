@@ -31,6 +31,7 @@ class Caller:
     """One unit's access to the model."""
 
     def __init__(self, model: Model, report: Callable[[ModelCall], None]) -> None:
+        self.skills_left = 0
         self._model = model
         self._report = report
         self._reported: set[bytes] = set()
@@ -46,7 +47,9 @@ class Caller:
         """One request, which passes on the remark about the last reply. Raises `ModelError`."""
         if remark:
             parts = [*parts, render("agent/prompts/remark.j2", remark=remark)]
-        request = ModelRequest(role, system, tuple(parts), tuple(map(spec_of, tools)))
+        request = ModelRequest(
+            role, system, tuple(parts), tuple(map(spec_of, tools)), self.skills_left
+        )
         raw = self._model.complete(request)
         repairs: tuple[str, ...] = ()
         try:

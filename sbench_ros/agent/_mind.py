@@ -55,7 +55,7 @@ class Mind:
         self._unwritten = Experience(stamp=1)
         self._now: Observation | None = None
         self._planner: Stepwise | None = None
-        self._invalid = 0
+        self._invalid = self._skills_run = 0
 
     def load(self, memory: Sequence[MemoryFile]) -> None:
         files = {file.name: file.data for file in memory}
@@ -91,11 +91,14 @@ class Mind:
             images = self._arm.kit.takes_images
             self._planner = Stepwise(self._caller, self._house, utterance, images=images)
             self._invalid = 0
+            self._caller.skills_left = prompt.budget - self._skills_run
         else:
             self._write(prompt.skill if prompt.skill.name else None)
 
     def end_skill(self, skill: Skill, refusal: str) -> None:
         """Memory is written before the next decision."""
+        self._skills_run += 1
+        self._caller.skills_left -= 1
         if self._planner:
             on_the_way = tuple(seen for seen in self._unwritten.observations if seen.passing)
             self._planner.last = LastSkill(skill, refusal, on_the_way)

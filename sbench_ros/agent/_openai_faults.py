@@ -62,6 +62,7 @@ _SIGNS = {
 }
 _OPTIONAL_FIELDS = ("seed", "temperature", "parallel_tool_calls", "strict", "max_tokens")
 _NEAR = 80
+_QUOTED_FIELD = re.compile(r"""\w+\\?["']\s*:\s*(?:-?\d|true|false)""", re.IGNORECASE)
 _REJECTION = re.compile(
     r"unsupported|not support|unknown|unrecogni[sz]ed|unexpected|not (permitted|allowed)"
     r"|deprecated|invalid|only|instead",
@@ -96,4 +97,4 @@ def rejected_fields(response: Response) -> set[str]:
     complaint = response.complaint
     spans = (found.span() for found in _REJECTION.finditer(complaint))
     near = " ".join(complaint[max(0, start - _NEAR) : end + _NEAR] for start, end in spans)
-    return set(_OPTIONAL_FIELDS).intersection(re.findall(r'\b(\w+)\b(?!\\?["\']\s*:)', near))
+    return set(_OPTIONAL_FIELDS).intersection(re.findall(r"\w+", _QUOTED_FIELD.sub("", near)))

@@ -1,5 +1,6 @@
 """The commands and their flags. Each imports what it needs late, so that `--help` is quick."""
 
+import json
 import shlex
 import sys
 from collections.abc import Callable
@@ -113,11 +114,85 @@ def doctor(
     raise typer.Exit(exit_status(lambda: examine(world, robot_dir, house)))
 
 
-houses = typer.Typer(help="Look at a house, to write episodes for it.", no_args_is_help=True)
-app.add_typer(houses, name="house")
+@app.command()
+def generate(
+    out: Annotated[Path, _option("A new or empty folder.", "DIR")],
+    family: Annotated[
+        str | None,
+        _option("finding, resuming, restoring, routine, one of routine's subfamilies, or all."),
+    ] = None,
+    houses: Annotated[int | None, _option("How many houses. Default: 2.", "N")] = None,
+    seed: Annotated[int | None, _option("The same seed gives the same files. Default: 0.")] = None,
+    distractors: Annotated[
+        int | None, _option("Unrelated subgoals before the queries, 0 to 200. Default: 2.", "N")
+    ] = None,
+    scene: Annotated[
+        str | None, _option("Set the episodes in a scene's XML file, or DATASET/SPLIT/INDEX.")
+    ] = None,
+    suite: Annotated[
+        str | None, _option("Write a named suite instead, such as smoke.", "NAME")
+    ] = None,
+) -> None:
+    """Write a suite of episodes, with twins, and queries.jsonl."""
+    from sbench_ros.cli._generate import generate_suite
+
+    options = {
+        "family": family,
+        "houses": houses,
+        "seed": seed,
+        "distractors": distractors,
+        "scene": scene,
+    }
+    raise typer.Exit(exit_status(lambda: generate_suite(out, suite, options)))
 
 
-@houses.command()
+@app.command()
+def validate(
+    episodes: Annotated[
+        list[str], typer.Argument(help="Episode files, folders, or a named suite.")
+    ],
+    out: Annotated[
+        Path | None, _option("Keep the runs here, so that it can resume.", "DIR")
+    ] = None,
+    world: Annotated[str | None, _option("builtin or molmospaces.")] = None,
+    robot_dir: _RobotDir = None,
+) -> None:
+    """Check by running it that a suite needs memory, and can be solved with it."""
+    from sbench_ros.cli._validate import validate_suite
+
+    raise typer.Exit(exit_status(lambda: validate_suite(episodes, out, world, robot_dir)))
+
+
+imports = typer.Typer(help="Turn another benchmark's data into episodes.", no_args_is_help=True)
+app.add_typer(imports, name="import")
+
+
+@imports.command()
+def tidybot(
+    file: Annotated[Path, typer.Argument(help="TidyBot's scenarios.yml.")],
+    out: Annotated[Path, _option("A new or empty folder.", "DIR")],
+) -> None:
+    """Seen placements become the context, and each unseen object a query."""
+    from sbench_ros.cli._import import import_tidybot
+
+    raise typer.Exit(exit_status(lambda: import_tidybot(file, out)))
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of the episode file."""
+    from sbench_ros.episodes import episode_schema
+
+    print(json.dumps(episode_schema(), indent=2))
+
+
+house_commands = typer.Typer(
+    help="Look at a house, to write episodes for it.", no_args_is_help=True
+)
+app.add_typer(house_commands, name="house")
+
+
+@house_commands.command()
 def show(
     house: _House,
     out: Annotated[
@@ -131,7 +206,7 @@ def show(
     raise typer.Exit(exit_status(lambda: show_house(house, out, categories)))
 
 
-@houses.command()
+@house_commands.command()
 def export(
     episode: Annotated[str, typer.Argument(help="An episode with a generated house.")],
     out: Annotated[Path, _option("The scene's file. Its metadata goes beside it.", "XML")],

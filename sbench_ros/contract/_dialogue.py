@@ -27,6 +27,7 @@ class Prompt:
     text: str = ""
     indicated: str = ""
     skill: Skill = Skill()
+    budget: int = 0
 
 
 class Outcome(StrEnum):

@@ -33,6 +33,7 @@ class ModelRequest:
     system: str
     parts: tuple[Part, ...]
     tools: tuple[ToolSpec, ...]
+    skills_left: int = 0  # For the explorer, a control. It is never sent to a model.
 
     @property
     def text(self) -> str:

@@ -1,10 +1,10 @@
-"""Arms and agents are found by entry point."""
+"""Arms, agents and families of episodes are found by entry point."""
 
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, Literal
 
-Group = Literal["arms", "agents"]
+Group = Literal["arms", "agents", "families"]
 
 
 def plugin_names(group: Group) -> list[str]:

@@ -6,14 +6,43 @@ from sbench_ros.episodes._rehearsal import Rehearsal
 from sbench_ros.episodes._script import Expectation
 
 
-def placement_chance(start: Rehearsal, expect: Expectation) -> float | None:
+def chance_of(start: Rehearsal, expect: Expectation) -> float | None:
+    """None where the expectation does not show the candidates; a query can then state it."""
+    if expect.may_abstain or expect.open or expect.closed:
+        return None
+    if expect.abstain:
+        # Giving up takes the place of leaving the object where it is.
+        return 1 / len(start.layout.receptacle_kinds)
+    if expect.avoid:
+        rights = {name: len(right) for name, right in expect.placed.items()}
+        odds = [n / (n + len(expect.avoid.get(name, ()))) for name, n in rights.items()]
+        return math.prod(odds) if odds and not expect.held else None
+    if expect.held:
+        return None if expect.placed else _finding(start, expect.held)
+    return _placing(start, expect) if expect.placed else None
+
+
+def _finding(start: Rehearsal, name: str) -> float:
+    """Any other room, or any container if it is shut away; then any of its kind that is there."""
+    pieces = start.layout.receptacle_named
+    if start.in_view(name):
+        places = 1
+    elif start.support_of[name] in start.closed:
+        is_here = start.room_of[name] == start.room
+        places = sum((pieces[shut].room == start.room) == is_here for shut in start.closed)
+    else:
+        places = len(start.layout.rooms) - 1
+    kind, room = start.props[name].kind, start.room_of[name]
+    alike = [o for o, prop in start.props.items() if prop.kind == kind and start.room_of[o] == room]
+    return 1 / places / len(alike)
+
+
+def _placing(start: Rehearsal, expect: Expectation) -> float:
     """Each object goes to one of the house's kinds of receptacle, drawn independently.
 
     Where it lies is a candidate only when leaving something may be right: when a decoy lies among
-    the objects. None where the candidates cannot be told from the expectation.
+    the objects.
     """
-    if not expect.placed or expect.held or expect.avoid or expect.open or expect.closed:
-        return None
     pieces = start.layout.receptacle_named
     sources = {start.support_of[name] for name in expect.placed}
     decoys = [name for name in expect.untouched if start.support_of[name] in sources]

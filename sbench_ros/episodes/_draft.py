@@ -1,16 +1,18 @@
 """Resolves one episode into a script. What twins share is settled afterwards, by the suite."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from sbench_ros.contract._catalogue import RECEPTACLE_KINDS
 from sbench_ros.contract._document import Place, Problem
-from sbench_ros.contract._names import fold
-from sbench_ros.episodes._chance import placement_chance
+from sbench_ros.contract._names import fold, unknown
+from sbench_ros.episodes._chance import chance_of
 from sbench_ros.episodes._episode import MOST_BUDGET, MOST_OBJECTS, Episode, Query
 from sbench_ros.episodes._expectation import resolve_expectation
 from sbench_ros.episodes._houses import adopt_natives, find_asset, find_house, house_name
 from sbench_ros.episodes._rehearsal import Rehearsal
-from sbench_ros.episodes._script import Context, Expectation, Heading, Script, Task
+from sbench_ros.episodes._script import Context, Expectation, Heading, Request, Script, Task
 from sbench_ros.episodes._shortest import shortest_solution
 from sbench_ros.world._layout import Layout, Stage
 from sbench_ros.world._settings import MOUNTS
@@ -29,11 +31,18 @@ class Draft:
 
 def draft(episode: Episode, folder: Path, world: str) -> Draft:
     """Check every name and move in an episode, or raise `Problem`."""
+    _check_furniture(episode)
     layout = adopt_natives(episode, find_house(episode.house, folder)).for_mount(MOUNTS[world])
     heading = _heading(episode, layout)
-    house = Rehearsal(layout, lambda n, item, at: find_asset(n, item, episode.house, folder, at))
-    start = [
-        house.relocate(name, item.at, ("objects", name, "at"))
+    house = Rehearsal(
+        layout,
+        episode.stand_ins,
+        lambda n, item, at: find_asset(n, item, episode.house, folder, at),
+    )
+    removed = {house.find_object(name, ("remove", i)) for i, name in enumerate(episode.remove)}
+    start = [house.remove(name) for name in sorted(removed)]
+    start += [
+        house.relocate(house.find_object(name, ("objects", name)), item.at, ("objects", name, "at"))
         if item.scene
         else house.add(name, item, ("objects", name))
         for name, item in episode.objects.items()
@@ -65,7 +74,17 @@ def _heading(episode: Episode, layout: Layout) -> Heading:
         raise Problem(("twin",), "an episode cannot be its own twin")
     subfamily = (episode.subfamily or "placement") if episode.family == "routine" else None
     house = house_name(episode.house, layout)
-    return Heading(episode.id, episode.twin, house, episode.family, subfamily)
+    return Heading(
+        episode.id, episode.twin, house, episode.family, subfamily, bool(episode.stand_ins)
+    )
+
+
+def _check_furniture(episode: Episode) -> None:
+    for room, kinds in episode.house.rooms.items():
+        for index, kind in enumerate(kinds):
+            if kind not in (*RECEPTACLE_KINDS, *episode.stand_ins):
+                cause = unknown("receptacle kind", kind, RECEPTACLE_KINDS)
+                raise Problem(("house", "rooms", room, index), cause)
 
 
 def _check_props(stage: Stage) -> None:
@@ -96,19 +115,37 @@ def _task(query: Query, heading: Heading, house: Rehearsal, place: Place) -> Tas
         raise Problem((*place, "present"), cause)
 
     expect = resolve_expectation(query.expect, house, (*place, "expect"))
-    guessable = heading.subfamily in ("placement", "procedure") or heading.family == "restoring"
     return Task(
         id=query.id,
         mode=query.mode,
         variant=query.variant,
         cleared=bool(cleared),
         start=tuple(start),
-        requests=tuple(query.say),
-        indicated=house.layout.object_id(query.present) if query.present else "",
+        requests=tuple(_requests(query, house.fork(), place)),
         budget=query.budget or _default_budget(query, house, expect, heading.family, place),
-        chance=placement_chance(house, expect) if guessable else None,
+        chance=chance_of(house, expect) if query.chance is None else query.chance,
         expect=expect,
+        match=query.match,
     )
+
+
+def _requests(query: Query, house: Rehearsal, place: Place) -> Iterator[Request]:
+    for index, request in enumerate(query.say):
+        is_last, at = index + 1 == len(query.say), (*place, "say", index)
+        if request.interrupted_after and is_last:
+            raise Problem((*at, "interrupted_after"), "only a later request can interrupt one")
+        if request.clear and not index:
+            raise Problem((*at, "clear"), "before the first request, use the query's 'clear'")
+        edits = [house.remove(house.find_object(name, (*at, "clear"))) for name in request.clear]
+        indicated = query.present if is_last else None
+        if indicated:
+            house.find_object(indicated, (*place, "present"))
+        if index and (edits or indicated):
+            # The user calls the robot back, or where it stood would show where things had gone.
+            edits += house.shut_doors() if edits else []
+            edits.append(Edit("drive", pose=house.layout.room_named[house.room].pose))
+        pointed = house.layout.object_id(indicated) if indicated else ""
+        yield Request(request.say, pointed, tuple(edits), request.interrupted_after)
 
 
 def _default_budget(

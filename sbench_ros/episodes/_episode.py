@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from sbench_ros.contract._catalogue import COLORS, RECEPTACLE_KINDS
+from sbench_ros.contract._catalogue import COLORS
 from sbench_ros.contract._forms import (
     Form,
     Id,
@@ -15,6 +15,7 @@ from sbench_ros.contract._forms import (
     Seed,
     Text,
     Version,
+    key_spelling,
     one_of,
 )
 from sbench_ros.skills._instant import DROPPED, GRASP_FAILED
@@ -25,11 +26,7 @@ _ACTIONS = ("say", "go", "move", "open", "close", "someone_moves")
 
 Names = Annotated[list[Name], OneOrMany]
 References = Annotated[list[Reference], OneOrMany]
-Furniture = Annotated[
-    list[Annotated[str, one_of("receptacle kind", RECEPTACLE_KINDS)]],
-    Field(max_length=6),
-    OneOrMany,
-]
+Furniture = Annotated[list[Kind], Field(max_length=6), OneOrMany]
 
 
 class Published(Form):
@@ -116,6 +113,7 @@ class Expect(Form):
     open: References = Field(default_factory=list)
     closed: References = Field(default_factory=list)
     abstain: bool = False
+    may_abstain: bool = False
 
     @model_validator(mode="after")
     def _can_be_met(self) -> Self:
@@ -132,16 +130,41 @@ class Expect(Form):
         return self
 
 
+class Request(Form):
+    say: Text
+    clear: Names = Field(default_factory=list)
+    interrupted_after: int = Field(default=0, ge=0, le=MOST_BUDGET)
+
+
+def _request(value: Any) -> Any:
+    return (
+        value
+        if isinstance(value, Request) or (isinstance(value, dict) and _is_request(value))
+        else {"say": value}
+    )
+
+
+def _is_request(value: dict[str, Any]) -> bool:
+    """Unquoted text with a colon reads as a mapping too."""
+    return any(key_spelling(key) in Request.model_fields for key in value)
+
+
 class Query(Form):
     id: Id
     mode: Annotated[str, one_of("mode", ("direct", "stateful"))] = "direct"
     variant: Name | None = None
-    say: Annotated[list[Text], Field(min_length=1, max_length=50), OneOrMany]
+    say: Annotated[
+        list[Annotated[Request, BeforeValidator(_request)]],
+        Field(min_length=1, max_length=50),
+        OneOrMany,
+    ]
     start_in: Name | None = None
     clear: Names = Field(default_factory=list)
     add: Objects = Field(default_factory=dict)
     present: Name | None = None
     budget: int | None = Field(default=None, ge=1, le=MOST_BUDGET)
+    chance: float | None = Field(default=None, ge=0, le=1)
+    match: Reference | None = None
     expect: Expect
 
 
@@ -154,6 +177,8 @@ class Episode(Form):
     ) = None
     twin: Id | None = None
     house: House
+    stand_ins: Annotated[list[Kind], OneOrMany] = Field(default_factory=list)
+    remove: References = Field(default_factory=list)
     objects: Objects = Field(default_factory=dict)
     rules: dict[Name, Reference] = Field(default_factory=dict)
     context: list[Step] = Field(default_factory=list, max_length=2000)

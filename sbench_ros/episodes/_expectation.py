@@ -42,6 +42,7 @@ def resolve_expectation(expect: Expect, house: Rehearsal, place: Place) -> Expec
         open=doors("open", expect.open),
         closed=doors("closed", expect.closed),
         abstain=expect.abstain,
+        may_abstain=expect.may_abstain,
     )
     if both := set(resolved.open) & set(resolved.closed):
         raise Problem(place, f"the {min(both)} cannot be both open and closed")

@@ -2,10 +2,10 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
-from sbench_ros.contract._catalogue import OBJECT_KINDS, ObjectKind
+from sbench_ros.contract._catalogue import OBJECT_KINDS, ObjectKind, object_kind
 from sbench_ros.contract._dialogue import Skill
 from sbench_ros.contract._document import Place, Problem
 from sbench_ros.contract._names import unknown
@@ -20,7 +20,12 @@ from sbench_ros.world._state import Edit
 class Rehearsal:
     """Where the robot and each object are, and which doors are shut."""
 
-    def __init__(self, layout: Layout, find_asset: Callable[[str, Object, Place], Asset]) -> None:
+    def __init__(
+        self,
+        layout: Layout,
+        stand_ins: Collection[str],
+        find_asset: Callable[[str, Object, Place], Asset],
+    ) -> None:
         self.layout = layout
         self.room = layout.rooms[0].name
         self.props = {native.prop.name: native.prop for native in layout.natives}
@@ -34,6 +39,7 @@ class Rehearsal:
         self._sizes = {native.prop.name: native.shape.half_size for native in layout.natives}
         self._spots = {n.prop.name: (n.region, n.spot) for n in layout.natives if n.spot}
         self._find_asset = find_asset
+        self._stand_ins = stand_ins
         self._references = _references(layout)
 
     def fork(self) -> "Rehearsal":
@@ -82,7 +88,7 @@ class Rehearsal:
             prop, self._sizes[name] = asset.prop, asset.shape.half_size
             is_other = self.assets.setdefault(prop, asset) != asset
         else:
-            kind = _modelled_kind(name, item, place)
+            kind = _modelled_kind(name, item, self._stand_ins, place)
             prop, self._sizes[name] = (
                 Prop(name, kind.name, item.color or kind.color),
                 kind.half_size,
@@ -169,13 +175,13 @@ class Rehearsal:
         yield Cue(skill=Skill(action, self.layout.receptacle_id(piece.name)))
 
 
-def _modelled_kind(name: str, item: Object, place: Place) -> ObjectKind:
+def _modelled_kind(name: str, item: Object, stand_ins: Collection[str], place: Place) -> ObjectKind:
     kind = item.kind or name
-    if kind not in OBJECT_KINDS:
+    if kind not in OBJECT_KINDS and kind not in stand_ins:
         hint = "" if item.kind else " With no 'kind', the object's name is its kind."
         cause = unknown("object kind", kind, OBJECT_KINDS) + hint
         raise Problem((*place, "kind") if item.kind else place, cause)
-    return OBJECT_KINDS[kind]
+    return object_kind(kind)
 
 
 def _references(layout: Layout) -> dict[str, list[Receptacle]]:

@@ -38,22 +38,33 @@ class Expectation:
     open: tuple[str, ...] = ()
     closed: tuple[str, ...] = ()
     abstain: bool = False
+    may_abstain: bool = False
+
+
+@dataclass(frozen=True)
+class Request:
+    """`edits` are made first. `indicated` is an object's id."""
+
+    text: str
+    indicated: str = ""
+    edits: tuple[Edit, ...] = ()
+    interrupted_after: int = 0  # placements
 
 
 @dataclass(frozen=True)
 class Task:
-    """A query. `start` edits the world that the context left; `indicated` is an object's id."""
+    """A query. `start` edits the world that the context left."""
 
     id: str
     mode: str
     variant: str | None
     cleared: bool
     start: tuple[Edit, ...]
-    requests: tuple[str, ...]
-    indicated: str
+    requests: tuple[Request, ...]
     budget: int
     chance: float | None
     expect: Expectation
+    match: str | None = None
 
 
 @dataclass(frozen=True)
@@ -65,6 +76,7 @@ class Heading:
     house: str
     family: str
     subfamily: str | None
+    text_only: bool = False
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,7 @@ class Director(GraphNode):
         self._snapshot = self.client(names.SNAPSHOT)
         self._advance = self.client(names.ADVANCE)
         self._play_skill = self.client(names.PLAY_SKILL)
+        self._interrupt = self.client(names.INTERRUPT)
         self.serve(names.RUN_UNIT, self._run_unit)
 
     async def _run_unit(self, request: Any, response: Any) -> None:
@@ -106,13 +107,14 @@ class Director(GraphNode):
                 await self._tell(Prompt(observation, text=cue.text, skill=cue.skill))
 
     async def _ask(self, task: Task) -> None:
-        for number, text in enumerate(task.requests, 1):
-            indicated = task.indicated if number == len(task.requests) else ""
-            # To point at something, the user calls the robot back to where it started.
-            edits = [to_msg(edit) for edit in task.start if edit.op == "drive" and indicated]
+        for request in task.requests:
+            await self.call(self._interrupt, placements=request.interrupted_after)
+            edits = [to_msg(edit) for edit in request.edits]
             observation = (await self.call(self._advance, edits=edits, observe="stop")).observation
-            outcome = await self._tell(Prompt(observation, True, text, indicated))
-            if outcome in (Outcome.STOPPED, Outcome.PROTOCOL):
+            prompt = Prompt(observation, True, request.text, request.indicated, budget=task.budget)
+            outcome = await self._tell(prompt)
+            is_spent = outcome == Outcome.STOPPED and not request.interrupted_after
+            if is_spent or outcome == Outcome.PROTOCOL:
                 break
 
     async def _tell(self, prompt: Prompt) -> str:

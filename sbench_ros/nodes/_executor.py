@@ -15,7 +15,7 @@ from sbench_ros.nodes._mover import Mover
 from sbench_ros.nodes._node import UnitError
 from sbench_ros.skills import _account as account
 from sbench_ros.skills._instant import Motion, motions
-from sbench_ros.skills._targets import resolve
+from sbench_ros.skills._targets import PLACING, resolve
 from sbench_ros.world._frames import MAP
 
 _Result = ExecuteRskill.Result
@@ -25,10 +25,12 @@ class Executor(Mover):
     def __init__(self) -> None:
         super().__init__("executor")
         self._spent = 0
+        self._until_interrupted: int | None = None
         self._goal: Any = None
         self._navigation: Any = None
         self.offer(names.SKILL)
         self.serve(names.PLAY_SKILL, self._play)
+        self.serve(names.INTERRUPT, self._interrupt)
         self.serve_end()
         navigate, execute = names.NAVIGATE_TO_POSE, names.EXECUTE_RSKILL
         self._navigator = ActionClient(
@@ -49,8 +51,14 @@ class Executor(Mover):
         self._spent = 0
         await super().begin_unit(request, response)
 
+    async def _interrupt(self, request: Any, response: Any) -> None:
+        self.require_epoch(request.epoch)
+        self._until_interrupted = request.placements or None
+
     def _consider(self, goal: Any) -> Any:
         if self.is_busy or not self.epoch or goal.epoch != self.epoch or not self.unit.task:
+            return GoalResponse.REJECT
+        if self._until_interrupted == 0:
             return GoalResponse.REJECT
         if self._spent >= self.unit.task.budget:
             record = account.SkillRecord(from_msg(goal.skill, Skill), account.OVER_BUDGET)
@@ -98,6 +106,8 @@ class Executor(Mover):
             status, code = account.FINISHED, _Result.NONE
         else:
             status, code = account.CANCELED, _Result.CANCELED
+        if self._until_interrupted and status == account.FINISHED and skill.name in PLACING:
+            self._until_interrupted -= 1
         record = account.record(skill, status, targets, before, mishap)
         self.send(names.SKILL, to_msg(record, epoch=self.epoch))
         index = await self.observe(

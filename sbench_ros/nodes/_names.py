@@ -79,6 +79,7 @@ RESET_WORLD = Service("/oracle/reset", srv.ResetWorld)
 SNAPSHOT = Service("/oracle/snapshot", srv.Snapshot)
 ADVANCE = Service("/oracle/advance", srv.Advance)
 PLAY_SKILL = Service("/oracle/play_skill", srv.PlaySkill)
+INTERRUPT = Service("/oracle/interrupt", srv.Interrupt)
 RUN_UNIT = Service("/oracle/run_unit", srv.RunUnit)
 
 

@@ -64,7 +64,11 @@ class GraphNode(QuietNode):
 
     def settings(self, model: type[Settings]) -> Settings:
         """From the node's parameters, where a nested model is JSON text."""
-        values = {name: self.get_parameter(name).value for name in model.model_fields}
+        values = {
+            name: self.get_parameter(name).value
+            for name in model.model_fields
+            if self.has_parameter(name)
+        }
         for name, field in model.model_fields.items():
             if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
                 values[name] = json.loads(values[name])

@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import BaseModel, TypeAdapter
 
 from sbench_ros.agent._settings import Agent, ReasonerSettings
+from sbench_ros.contract._errors import InputError
 from sbench_ros.contract._perception import Perception
 from sbench_ros.contract._plugins import load_plugin
 from sbench_ros.contract._templates import prompts_hash
@@ -66,6 +67,9 @@ class Plan:
         name = paths[0].resolve().stem if settings.episodes else "demo"
         both = json.dumps([self.suite_hash, prompts_hash(), essentials(settings)], sort_keys=True)
         self.out = out or Path("runs") / f"{name}-{hashlib.sha256(both.encode()).hexdigest()[:8]}"
+        if self.perception == "camera" and any(s.heading.text_only for s in self.scripts):
+            cause = "has stand-in shapes, which no camera can tell apart; use --perception detector"
+            raise InputError(f"{paths[0]} {cause}")
 
     @cached_property
     def agent(self) -> Agent:

@@ -6,9 +6,10 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from sbench_ros.contract._dialogue import ModelCall, Outcome
+from sbench_ros.episodes._script import Expectation
 from sbench_ros.episodes._unit import ContextReport, Unit, Usage
 from sbench_ros.scoring._decisions import Decisions, object_match, procedure_match
-from sbench_ros.scoring._success import faults
+from sbench_ros.scoring._success import as_answered, faults, violations
 from sbench_ros.scoring._trace import Trace
 from sbench_ros.skills._account import FINISHED, OVER_BUDGET
 from sbench_ros.world._state import GRIPPER
@@ -26,6 +27,8 @@ class Row(BaseModel):
     subfamily: str | None
     mode: str
     variant: str | None
+    match: str | None = None
+    text_only: bool = False
     start: Literal["as_left", "cleared"]
     arm: str
     perception: str
@@ -39,6 +42,7 @@ class Row(BaseModel):
     privileged: bool
     bag: str | None = None
     faults: tuple[str, ...] = ()
+    shortfall: Literal["violation", "incomplete"] | None = None
     outcome: str | None = None
     skills: int | None = None
     budget: int
@@ -58,6 +62,7 @@ def error_row(unit: Unit, error: str | None) -> Row:
         query=task.id,
         mode=task.mode,
         variant=task.variant,
+        match=task.match,
         start="cleared" if task.cleared else "as_left",
         arm=unit.arm,
         perception=unit.perception,
@@ -80,8 +85,9 @@ def score(unit: Unit, trace: Trace) -> Row:
     assert task is not None
     found = faults(task, trace)
     decisions = Decisions.of(trace)
-    knew = object_match(task.expect, decisions)
-    went_about_it = procedure_match(task.expect, decisions)
+    expect = as_answered(task.expect, trace)
+    knew = object_match(expect, decisions)
+    went_about_it = procedure_match(expect, decisions)
     run = [record for record in trace.skills if record.status != OVER_BUDGET]
     outcome = trace.answers[-1].outcome
     cause = None
@@ -99,6 +105,7 @@ def score(unit: Unit, trace: Trace) -> Row:
         "privileged": unit.privileged or bool(breaches),
         "bag": f"{unit.path}/bag",
         "faults": tuple(found),
+        "shortfall": _shortfall(expect, trace) if found and expect.avoid else None,
         "outcome": str(outcome),
         "skills": len(run),
         "breaches": breaches,
@@ -108,10 +115,14 @@ def score(unit: Unit, trace: Trace) -> Row:
     return row.model_copy(update=verdict)
 
 
+def _shortfall(expect: Expectation, trace: Trace) -> str:
+    return "violation" if any(violations(expect, trace.history)) else "incomplete"
+
+
 def _fumbled(trace: Trace, decisions: Decisions) -> bool:
     """Whether some object did not end where it was last sent."""
     sent = {record.item: record for record in decisions.records if record.status == FINISHED}
-    end = trace.states[-1].object_named
+    end = trace.history[-1].object_named
     return any(
         end[name].support != (record.receptacle or GRIPPER) for name, record in sent.items() if name
     )

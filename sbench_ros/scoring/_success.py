@@ -15,21 +15,42 @@ _NUDGE = 0.05  # m
 
 def faults(task: Task, trace: Trace) -> list[str]:
     """Every way in which the query fell short. Success is having none."""
-    found = [*_at_the_end(task.expect, trace.states[-1]), *_on_the_way(task.expect, trace.states)]
+    expect, states, outcome = (
+        as_answered(task.expect, trace),
+        trace.history,
+        trace.answers[-1].outcome,
+    )
+    found = [*_at_the_end(expect, states[-1]), *_on_the_way(expect, states)]
+    found += [f"{name} was put at: {place}" for name, place in violations(expect, states)]
     if any(record.status == OVER_BUDGET for record in trace.skills):
         found.append(f"went past the budget of {task.budget} skills")
-    if trace.answers[-1].outcome == Outcome.PROTOCOL and not trace.skills:
+    if outcome == Outcome.PROTOCOL and not trace.skills:
         found.append("made no valid call")
-    if task.expect.abstain:
-        if trace.answers[-1].outcome != Outcome.ABORT:
-            found.append("did not give up")
-        first, last = trace.states[0], trace.states[-1]
-        found += [
-            f"{item.name} was put elsewhere"
-            for item in last.objects
-            if item.support not in (GRIPPER, first.object_named[item.name].support)
-        ]
+    if expect.abstain:
+        found += [] if outcome == Outcome.ABORT else ["did not give up"]
+        found += [f"{name} was put elsewhere" for name in _put_elsewhere(states)]
     return found
+
+
+def as_answered(expect: Expectation, trace: Trace) -> Expectation:
+    """Where giving up is right too, an agent that gave up and moved nothing is judged by that."""
+    gave_up = trace.answers[-1].outcome == Outcome.ABORT
+    if expect.may_abstain and gave_up and not _put_elsewhere(trace.history):
+        return Expectation(untouched=expect.untouched, abstain=True)
+    return expect
+
+
+def violations(expect: Expectation, states: Sequence[WorldState]) -> Iterator[tuple[str, str]]:
+    """Each object that arrived at a receptacle which it was to avoid, even if it left again."""
+    for name, forbidden in expect.avoid.items():
+        supports = [state.object_named[name].support for state in states]
+        arrivals = {after for before, after in pairwise(supports) if after != before}
+        yield from ((name, place) for place in forbidden if place in arrivals)
+
+
+def _put_elsewhere(states: Sequence[WorldState]) -> list[str]:
+    began = states[0].object_named
+    return [o.name for o in states[-1].objects if o.support not in (GRIPPER, began[o.name].support)]
 
 
 def _at_the_end(expect: Expectation, end: WorldState) -> Iterator[str]:
@@ -49,10 +70,6 @@ def _on_the_way(expect: Expectation, states: Sequence[WorldState]) -> Iterator[s
     for name in expect.untouched:
         if any(_moved(name, states[0], state) for state in states):
             yield f"{name} was moved"
-    for name, forbidden in expect.avoid.items():
-        supports = [state.object_named[name].support for state in states]
-        arrivals = {after for before, after in pairwise(supports) if after != before}
-        yield from (f"{name} was put at: {place}" for place in forbidden if place in arrivals)
     times = [_arrival(name, expect.placed[name], states) for name in expect.order]
     arrived = [time for time in times if time is not None]
     if arrived != sorted(arrived):

@@ -1,10 +1,10 @@
 """What the scorer has heard of one unit. Each list is one topic, in its own order."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sbench_ros.contract._dialogue import Answer, ModelCall
 from sbench_ros.skills._account import SkillRecord
-from sbench_ros.world._state import WorldState
+from sbench_ros.world._state import ObjectState, WorldState
 
 
 @dataclass
@@ -14,3 +14,13 @@ class Trace:
     answers: list[Answer] = field(default_factory=list)
     calls: list[ModelCall] = field(default_factory=list)
     breaches: tuple[str, ...] = ()
+
+    @property
+    def history(self) -> list[WorldState]:
+        """The states, in which an object that was cleared away stays as it was last seen."""
+        objects: dict[str, ObjectState] = {}
+        states = []
+        for state in self.states:
+            objects |= state.object_named
+            states.append(replace(state, objects=tuple(objects.values())))
+        return states

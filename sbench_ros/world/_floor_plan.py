@@ -13,7 +13,7 @@ from dataclasses import astuple
 from itertools import pairwise
 from typing import NamedTuple
 
-from sbench_ros.contract._catalogue import RECEPTACLE_KINDS, ReceptacleKind
+from sbench_ros.contract._catalogue import ReceptacleKind, receptacle_kind
 from sbench_ros.contract._perception import Pose
 from sbench_ros.world._layout import (
     OPEN_SKY,
@@ -46,7 +46,7 @@ def plan_house(seed: int, rooms: Mapping[str, Sequence[str]]) -> Layout:
     receptacles: list[Receptacle] = []
     for index, (name, kinds) in enumerate(rooms.items()):
         pieces = [
-            _Piece(piece, RECEPTACLE_KINDS[kind], _body_name(kind, len(receptacles) + n, index))
+            _Piece(piece, receptacle_kind(kind), _body_name(kind, len(receptacles) + n, index))
             for n, (piece, kind) in enumerate(zip(numbered([*kinds], name), kinds, strict=True), 1)
         ]
         random.Random(f"{seed}:{name}").shuffle(pieces)

@@ -5,9 +5,11 @@ from dataclasses import astuple
 
 import mujoco
 
+from sbench_ros.contract._catalogue import RECEPTACLE_KINDS
 from sbench_ros.world._floor_plan import DOOR_HALF, WALL
 from sbench_ros.world._layout import Box, Layout
 from sbench_ros.world._models import add_furniture
+from sbench_ros.world._stand_ins import add_plinth
 
 _WALL_HEIGHT = 2.6
 _DOOR_HEIGHT = 2.1
@@ -34,7 +36,10 @@ def build_house(layout: Layout) -> mujoco.MjSpec:
     )
     _add_rooms(spec, layout)
     for piece in layout.receptacles:
-        add_furniture(spec, piece.body, piece.kind, piece.color, piece.footprint.centre, 0.0)
+        if piece.kind in RECEPTACLE_KINDS:
+            add_furniture(spec, piece.body, piece.kind, piece.color, piece.footprint.centre, 0.0)
+        else:
+            add_plinth(spec, piece)
     return spec
 
 

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sbench_ros.contract._catalogue import OBJECT_KINDS
+from sbench_ros.contract._catalogue import object_kind
 from sbench_ros.contract._perception import Point, Pose
 
 Quaternion = tuple[float, float, float, float]  # w first
@@ -226,7 +226,7 @@ class Stage:
     @cached_property
     def shapes(self) -> dict[Prop, Shape]:
         """Of every prop, the scene's own among them."""
-        modelled = {prop: Shape(OBJECT_KINDS[prop.kind].half_size) for prop in self.props}
+        modelled = {prop: Shape(object_kind(prop.kind).half_size) for prop in self.props}
         natives = {native.prop: native.shape for native in self.layout.natives}
         return modelled | natives | {asset.prop: asset.shape for asset in self.assets}
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import mujoco
 
+from sbench_ros.contract._catalogue import OBJECT_KINDS
 from sbench_ros.world._builtin import BuiltinRig
 from sbench_ros.world._export import export_house
 from sbench_ros.world._house import build_house
@@ -14,6 +15,7 @@ from sbench_ros.world._molmo import open_rig
 from sbench_ros.world._rig import HEIGHT, WIDTH, Rig
 from sbench_ros.world._robot_files import find_robot
 from sbench_ros.world._settings import WorldSettings
+from sbench_ros.world._stand_ins import add_block
 
 _PARKED_IN_A_ROW = 40
 _PARKING_PITCH = 0.7
@@ -66,7 +68,10 @@ def _dressed(spec: mujoco.MjSpec, stage: Stage) -> mujoco.MjSpec:
     _fix_joints(spec, stage)
     bodies, parking = bodies_of(stage), parking_of(stage)
     for prop in stage.props:
-        add_object(spec, bodies[prop], prop.kind, prop.color).pos = parking[prop]
+        if prop.kind in OBJECT_KINDS:
+            add_object(spec, bodies[prop], prop.kind, prop.color).pos = parking[prop]
+        else:
+            add_block(spec, bodies[prop], prop).pos = parking[prop]
     for asset in stage.assets:
         attach_asset(spec, bodies[asset.prop], asset.file).pos = parking[asset.prop]
     return spec

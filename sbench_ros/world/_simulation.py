@@ -103,6 +103,8 @@ class Simulation:
                     self._put(Prop(edit.item, edit.kind, edit.color), edit.receptacle)
                 case "put":
                     self._put(self._present[edit.item], edit.receptacle)
+                case "remove":
+                    self._remove(self._present.pop(edit.item))
                 case "open" | "close":
                     self._swing(self._layout.receptacle_named[edit.receptacle], edit.op == "open")
                 case _:
@@ -194,13 +196,22 @@ class Simulation:
             raise RuntimeError(f"the {receptacle} has no space for {prop.name}")
 
     def _release(self, prop: Prop, pose: Vector) -> None:
-        if prop == self._held:
-            self._held, self._slipping = None, False
-            self.rig.set_grip(None)
+        self._let_go(prop)
         before = self.scene.pose_of(prop).copy()
         self.scene.release(prop, pose)
         self._resting.pop(prop, None)
         self._settle(before, pose)
+
+    def _remove(self, prop: Prop) -> None:
+        self._let_go(prop)
+        where = self.scene.pose_of(prop).copy()
+        self.scene.park(prop)
+        self._settle(where)
+
+    def _let_go(self, prop: Prop) -> None:
+        if prop == self._held:
+            self._held, self._slipping = None, False
+            self.rig.set_grip(None)
 
     def _swing(self, piece: Receptacle, is_open: bool) -> None:
         """A drawer that is set to a position would leave its contents behind, so they are moved."""

@@ -68,10 +68,7 @@ class WorldState:
 
 @dataclass(frozen=True)
 class Edit:
-    """One instant change. After `slip`, the held object falls when the base next moves.
-
-    `remove` is only for the start of a unit.
-    """
+    """One instant change. After `slip`, the held object falls when the base next moves."""
 
     op: str
     item: str = ""

@@ -44,7 +44,8 @@ def asked(*replies, arm="blind", memory=None):
     [
         ({"skill": "pick", "target": "o1", "destination": "none"}, Skill("pick", "o1")),
         ({"skill": "place", "target": "r1", "destination": None}, Skill("place", "r1")),
-        ({"skill": "place", "target": "o1", "destination": "r1"}, Skill("place", "r1")),
+        ({"skill": "place", "target": "o1", "destination": "Desk"}, Skill("place", "Desk")),
+        ({"skill": "place", "target": "r1", "destination": "N/A"}, Skill("place", "r1")),
         ({"skill": "pick_and_place", "target": "o1"}, None),
         ({"skill": "fly", "target": "o1"}, None),
         ({"skill": "pick", "target": "o\x001"}, None),

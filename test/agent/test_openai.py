@@ -295,3 +295,20 @@ def test_loopback_is_not_sent_through_a_proxy(monkeypatch, host):
 def test_loading_the_agent_does_not_import_the_library():
     code = "import sys, sbench_ros.agent._openai; sys.exit('openai' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_refusal_that_quotes_the_request_gives_up_no_field():
+    def respond(body):
+        quoted = json.dumps({key: body[key] for key in ("seed", "temperature")})
+        return (
+            refusal(400, f"Invalid content in {quoted}")
+            if len(server.bodies) == 1
+            else call("Done")
+        )
+
+    with ChatServer(respond) as server:
+        model = agent_at(server.url).model(0)
+        with pytest.raises(ModelError):
+            model.complete(REQUEST)
+        model.complete(REQUEST)
+    assert server.bodies[0] == server.bodies[1]

@@ -100,7 +100,7 @@ def test_a_string_is_decoded_where_the_schema_wants_another_type():
 
 
 def test_other_strings_are_left_alone():
-    arguments = {"note": "[1]", "room": "null", "index": "true", "steps": "a, b", "extra": "1"}
+    arguments = {"note": "[1]", "room": "null", "index": "true", "steps": "[a, b", "extra": "1"}
     assert read_reply(calling(json.dumps(arguments)), TOOLS) == ToolCall("Plan", arguments, (), 0)
 
 
@@ -170,3 +170,16 @@ def test_no_json_value_raises_anything_else(value):
     for message in (value, {"content": value}, {"tool_calls": [value]}, calling(value)):
         with contextlib.suppress(InvalidReplyError):
             assert isinstance(read_reply(message, TOOLS).arguments, dict)
+
+
+def test_what_has_one_reading_is_recovered_and_counted():
+    skill = {"skill": {"type": "string", "enum": ["pick_and_place"]}, "notes": {"type": "array"}}
+    tools = [ToolSpec("Act", "", {"properties": skill}), ToolSpec("Done", "", {"properties": {}})]
+    acted = read_reply(
+        {"content": '{"name": "Act", "arguments": {"skill": "Pick and place", "notes": "a"}}'},
+        tools,
+    )
+    assert acted.arguments == {"skill": "pick_and_place", "notes": ["a"]}
+    assert acted.repairs == ("call_in_content", "choice_respelled", "one_for_a_list")
+    done = read_reply({"content": '{"name": "Done", "arguments": {"summary": "tidied"}}'}, tools)
+    assert (done.arguments, done.repairs[-1]) == ({}, "needless_arguments")

@@ -51,7 +51,7 @@ def test_json_with_tabs_and_escapes_means_the_same(tmp_path):
 def test_words_that_yaml_would_convert_stay_as_written(tmp_path):
     text = TEXT.replace("id: tomato", "id: 010").replace("say: Put this away.", "say: No")
     task = load_text(tmp_path, text).tasks[0]
-    assert (task.id, task.requests) == ("010", ("No",))
+    assert (task.id, task.requests[0].text) == ("010", "No")
 
 
 def test_decomposed_korean_is_the_same_room(tmp_path):

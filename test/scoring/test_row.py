@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from sbench_ros.contract._dialogue import Answer, Skill
-from sbench_ros.episodes._script import Expectation, Heading, Task
+from sbench_ros.episodes._script import Expectation, Heading, Request, Task
 from sbench_ros.episodes._unit import ContextReport, Unit
 from sbench_ros.scoring._row import score
 from sbench_ros.scoring._trace import Trace
@@ -31,7 +31,7 @@ def judge(expect, steps, outcome="done", change_end=lambda end: end, **unit):
         supports |= changes
         states.append(state(**supports))
     states[-1] = change_end(states[-1])
-    task = Task("q", "direct", None, False, (), ("Tidy.",), "", 9, None, expect)
+    task = Task("q", "direct", None, False, (), (Request("Tidy."),), 9, None, expect)
     unit = Unit(
         heading=Heading("e", None, "h", "routine", None),
         **{"arm": "notes", "repeat": 0, "perception": "detector", "privileged": False} | unit,
