@@ -1,45 +1,87 @@
 """The little English that the reference agent understands."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
 import yaml
 
-from sbench_ros.agent._reference._reading import Fact
+from sbench_ros.agent._reference._reading import Fact, Furniture
 
-_TOWARDS = re.compile(r"\b(?:on|onto|in|into|inside|to)\s+(?:the|a|my)?\s*$")
-_FETCHING = re.compile(r"\s*(?:please )?(?:pick up|fetch|find|get|grab|bring)\b")
-_NEGATED = re.compile(r"\b(?:not|never|don't)\b")
+# In the order in which they are tried.
+_INTENTS = {
+    "resume": r"\b(finish|carry on|go on with|resume|continue|left off|unfinished)\b",
+    "usual": r"\b(usual|as always|we always|routine)\b",
+    "back": r"\b(where (it|they) (was|were|started|began)|as (it|they) (was|were)|restore|undo"
+    r"|(original|first|old) (place|spot))\b|\bput (everything|it all) back\b",
+    "door": r"^\W*(please )?(open|close|shut)\b",
+    "hold": r"\b(pick up|fetch|find|grab|bring|(?<!to )get|go and take)\b",
+}
+_TOWARDS = re.compile(r"\b(?:on|onto|in|into|inside|to|or)\s+(?:(?:the|a|my)\s+)?$")
+_NO_GOAL = re.compile(r"\b(away|belongs?|not|never|don't)\b")
+_TAKING_OFF = re.compile(r"\b(off|out of the way)\b")
 
 
 @dataclass(frozen=True)
-class Order:
-    """A sentence about objects: which ones, from where, and to where."""
+class Destination:
+    """A kind of receptacle; perhaps in one room, or one receptacle. It was seen `near` a room."""
 
-    verb: str  # put, hold, open or close.
-    kinds: frozenset[str]
-    groups: frozenset[str]
-    source: str
-    destination: str
-    text: str
+    kind: str
+    room: str = ""
+    id: str = ""
+    near: str = ""
+
+    def fits(self, piece: Furniture) -> bool:
+        return (
+            piece.kind == self.kind and self.room in ("", piece.room) and self.id in ("", piece.id)
+        )
+
+    def holds(self, thing: Fact) -> bool:
+        return not thing.is_held and self.fits(Furniture(thing.at, thing.under, thing.room))
+
+
+@dataclass
+class Order:
+    """A clause about objects: which ones, from where, and to where. Several goals are a choice."""
+
+    kinds: dict[str, str] = field(default_factory=dict)  # With the colour, if one is named.
+    groups: set[str] = field(default_factory=set)
+    is_plural: bool = False
+    source: Destination | None = None
+    room: str = ""
+    goals: list[Destination] = field(default_factory=list)
+
+    @property
+    def names_objects(self) -> bool:
+        return bool(self.kinds or self.groups)
 
     @property
     def is_single(self) -> bool:
-        """Whether it is about one object."""
-        named = [kind for kind in self.kinds if re.search(rf"\b{re.escape(kind)}\b", self.text)]
-        return len(named) == len(self.kinds) == 1 and not self.groups
+        return len(self.kinds) == 1 and not self.groups and not self.is_plural
 
     def covers(self, thing: Fact) -> bool:
-        if not self.kinds and not self.groups:
-            return bool(self.source)
-        coloured = re.findall(rf"\b(\w+) {re.escape(thing.kind)}", self.text)
-        colours = set(coloured) & set(_lexicon()["colors"])
-        by_kind = thing.kind in self.kinds and (not colours or thing.color in colours)
+        by_kind = self.kinds.get(thing.kind) in ("", thing.color)
         return by_kind or group_of(thing.kind) in self.groups
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """`intent` is resume, usual, back, door, hold or put. There is always at least one order."""
+
+    intent: str
+    orders: tuple[Order, ...]
+    text: str
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The words of one house. `kinds` are the objects met so far, which the lexicon may lack."""
+
+    rooms: tuple[str, ...]
+    receptacles: tuple[str, ...]
+    kinds: frozenset[str]
 
 
 def group_of(kind: str) -> str:
@@ -47,41 +89,79 @@ def group_of(kind: str) -> str:
     return _groups().get(kind, kind)
 
 
-@cache
-def understand(sentence: str, receptacle_kinds: tuple[str, ...], kinds: frozenset[str]) -> Order:
-    """`kinds` are those of the objects that the agent has met, which the lexicon may lack."""
-    text = sentence.lower().replace("_", " ")
+@lru_cache(maxsize=4096)
+def understand(utterance: str, vocabulary: Vocabulary) -> Meaning:
+    text = utterance.lower().replace("_", " ")
+    sentences = re.split(r"[.!?;]\s", text)
+    orders = tuple(order for sentence in sentences for order in _orders(sentence, vocabulary))
+    intent = next((name for name, sign in _INTENTS.items() if re.search(sign, text)), "put")
+    if intent in ("hold", "back") and any(order.goals for order in orders):
+        intent = "hold" if re.search(r"\b(pick up|find)\b", text) and " and " not in text else "put"
+    if intent == "hold" and _TAKING_OFF.search(text):
+        intent = "put"
+    return Meaning(intent, orders or (Order(),), text)
+
+
+def _orders(sentence: str, vocabulary: Vocabulary) -> list[Order]:
+    """A new clause begins where an object is named after a goal."""
+    pattern, meanings = _words(vocabulary)
+    has_goal = not _NO_GOAL.search(sentence)
+    orders = [Order()]
+    for found in pattern.finditer(sentence):
+        (sort, meaning), before, order = meanings[found[0]], sentence[: found.start()], orders[-1]
+        if sort == "place":
+            _add_place(order, Destination(meaning), before, has_goal=has_goal)
+        elif sort == "room":
+            _add_room(order, meaning)
+        else:
+            if order.goals:
+                orders.append(order := Order())
+            if sort == "group":
+                order.groups.add(meaning)
+            else:
+                color = before.split()[-1] if before.strip() else ""
+                order.kinds[meaning] = color if color in _lexicon()["colors"] else ""
+                order.is_plural |= found[0] != meaning
+    return [order for order in orders if order != Order()]
+
+
+def _add_place(order: Order, place: Destination, before: str, *, has_goal: bool) -> None:
+    towards = _TOWARDS.search(before) if has_goal else None
+    if not towards:
+        order.source = order.source or place
+    elif order.goals and not re.search(r"\bor\b( \w+){0,2} $", before):
+        # "The apple on the counter, on the desk": the first was where it is.
+        order.source, order.goals = order.goals[0], [place]
+    else:
+        order.goals.append(place)
+
+
+def _add_room(order: Order, room: str) -> None:
+    if order.goals:
+        order.goals[-1] = Destination(order.goals[-1].kind, room)
+    elif order.source:
+        order.source = Destination(order.source.kind, room)
+    else:
+        order.room = room
+
+
+@lru_cache(maxsize=64)
+def _words(vocabulary: Vocabulary) -> tuple[re.Pattern[str], dict[str, tuple[str, str]]]:
     lexicon = _lexicon()
-    meanings = {word: ("kind", word) for word in (*_groups(), *kinds)}
+    meanings = {word: ("kind", word) for word in (*_groups(), *vocabulary.kinds)}
     for group, entry in lexicon["groups"].items():
         meanings |= dict.fromkeys(entry["called"], ("group", group))
-    for kind in receptacle_kinds:
-        meanings |= dict.fromkeys((kind, *lexicon["receptacles"].get(kind, ())), ("place", kind))
-
-    named: dict[str, set[str]] = {"kind": set(), "group": set()}
-    places = []
-    spellings = {form: word for word in meanings for form in _forms(word)}
-    pattern = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
-    for found in re.finditer(rf"\b(?:{pattern})\b", text):
-        sort, meaning = meanings[spellings[found[0]]]
-        if sort == "place":
-            towards = _TOWARDS.search(text[: found.start()]) and "away" not in text[found.end() :]
-            places.append((meaning, bool(towards)))
-        else:
-            named[sort].add(meaning)
-
-    door = re.match(r"\s*(?:please )?(open|close)\b", text)
-    verb = door[1] if door else "hold" if _FETCHING.match(text) and len(places) < 2 else "put"
-    has_goal = verb == "put" and places and places[-1][1] and not _NEGATED.search(text)
-    destination = places.pop()[0] if has_goal else ""
-    source = places[0][0] if places else ""
-    return Order(
-        verb, frozenset(named["kind"]), frozenset(named["group"]), source, destination, text
-    )
+    for kind in vocabulary.receptacles:
+        meanings |= dict.fromkeys(lexicon["receptacles"].get(kind, ()), ("place", kind))
+    meanings |= {kind: ("place", kind) for kind in vocabulary.receptacles}
+    forms = {form: meaning for word, meaning in meanings.items() for form in _plurals(word)}
+    forms |= meanings | {room: ("room", room) for room in vocabulary.rooms}
+    pattern = "|".join(map(re.escape, sorted(forms, key=len, reverse=True)))
+    return re.compile(rf"\b(?:{pattern})\b"), forms
 
 
-def _forms(word: str) -> Iterable[str]:
-    return word, f"{word}s", f"{word}es", re.sub("fe?$", "ves", word), re.sub("y$", "ies", word)
+def _plurals(word: str) -> tuple[str, ...]:
+    return f"{word}s", f"{word}es", re.sub("fe?$", "ves", word), re.sub("y$", "ies", word)
 
 
 @cache

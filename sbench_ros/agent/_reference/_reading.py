@@ -20,7 +20,8 @@ _FACT = re.compile(
     r"in the (?P<room>.+)\."
 )
 _FURNITURE = re.compile(
-    r"I (?:saw|opened|closed) the (?P<kind>[^(]+) \((?P<id>r\w+)\)(?:, \w+,)? in the (?P<room>.+)\."
+    r"I (?P<verb>saw|opened|closed) the (?P<kind>[^(]+) \((?P<id>r\w+)\)(?:, (?P<door>\w+),)? "
+    r"in the (?P<room>.+)\."
 )
 
 
@@ -60,16 +61,38 @@ class View:
 
 @dataclass
 class Memory:
-    """All in the order of writing."""
+    """`events` are what the user said and what it knows of objects, in the order of writing."""
 
     is_empty: bool = True
-    told: list[str] = field(default_factory=list)
-    facts: list[Fact] = field(default_factory=list)
+    events: list[str | Fact] = field(default_factory=list)
     furniture: dict[str, Furniture] = field(default_factory=dict)
+    first_doors: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def told(self) -> list[str]:
+        return [event for event in self.events if isinstance(event, str)]
+
+    @property
+    def facts(self) -> list[Fact]:
+        return [event for event in self.events if isinstance(event, Fact)]
 
     @property
     def latest(self) -> dict[str, Fact]:
         return {fact.id: fact for fact in self.facts}
+
+    def recall(self, sentence: str) -> None:
+        if sentence.startswith(SAID):
+            self.events.append(json.loads(sentence.removeprefix(SAID)))
+        elif found := _FACT.fullmatch(sentence):
+            fact = Fact(**found.groupdict(""))
+            self.events.append(fact)
+            if fact.at:
+                self.furniture.setdefault(fact.at, Furniture(fact.at, fact.under, fact.room))
+        elif found := _FURNITURE.fullmatch(sentence):
+            door = {"opened": "open", "closed": "closed"}.get(found["verb"]) or found["door"] or ""
+            self.furniture[found["id"]] = Furniture(found["id"], found["kind"], found["room"], door)
+            if door:
+                self.first_doors.setdefault(found["id"], door)
 
 
 @dataclass
@@ -88,7 +111,8 @@ def read_prompt(text: str) -> Reading:
     for line in text.split("\n"):
         label, _, rest = line.partition(": ")
         if line.startswith("[t="):
-            _recall(reading.memory, line.partition("] ")[2])
+            reading.memory.is_empty = False
+            reading.memory.recall(line.partition("] ")[2])
         elif label == "Rooms":
             reading.rooms = json.loads(rest)
         elif label == "Kinds of receptacle":
@@ -114,16 +138,3 @@ def _notice(view: View, item: dict[str, str]) -> None:
         view.furniture.append(Furniture(item["id"], item["kind"], view.room, door))
     else:
         view.objects.append(Fact(**item, room=view.room))
-
-
-def _recall(memory: Memory, sentence: str) -> None:
-    memory.is_empty = False
-    if sentence.startswith(SAID):
-        memory.told.append(json.loads(sentence.removeprefix(SAID)))
-    elif found := _FACT.fullmatch(sentence):
-        fact = Fact(**found.groupdict(""))
-        memory.facts.append(fact)
-        if fact.at:
-            memory.furniture[fact.at] = Furniture(fact.at, fact.under, fact.room)
-    elif found := _FURNITURE.fullmatch(sentence):
-        memory.furniture[found["id"]] = Furniture(**found.groupdict())

@@ -9,12 +9,13 @@ from sbench_ros.contract._templates import quote
 
 def new_notes(prompt: Reading) -> list[str]:
     notes = [SAID + quote(words) for words in prompt.words]
-    latest, furniture = prompt.memory.latest, set(prompt.memory.furniture)
+    latest, furniture = prompt.memory.latest, dict(prompt.memory.furniture)
     for view in prompt.views:
         for piece in view.furniture:
-            if piece.id not in furniture:
-                furniture.add(piece.id)
-                notes.append(f"I saw the {piece.kind} ({piece.id}) in the {piece.room}.")
+            if furniture.get(piece.id) != piece:
+                furniture[piece.id] = piece
+                door = f", {piece.door}," if piece.door else ""
+                notes.append(f"I saw the {piece.kind} ({piece.id}){door} in the {piece.room}.")
         for seen in view.objects:
             if fact := _news(seen, latest.get(seen.id), prompt.skill):
                 latest[fact.id] = fact

@@ -1,0 +1,31 @@
+"""The rules, in the shape of a model."""
+
+import json
+
+from sbench_ros.agent._reference._habits import Habit
+from sbench_ros.agent._reference._planning import plan
+from sbench_ros.agent._reference._reading import Reading, read_prompt
+from sbench_ros.agent._reference._writing import new_notes
+from sbench_ros.agent._stepwise import Decision
+from sbench_ros.contract._model import ModelReply, ModelRequest
+
+
+class Rules:
+    """`habit` says where an object belongs, from what is remembered."""
+
+    def __init__(self, dice: str, habit: Habit) -> None:
+        self._dice = dice
+        self._habit = habit
+
+    def complete(self, request: ModelRequest) -> ModelReply:
+        prompt = read_prompt(request.text)
+        if request.role == "writer":
+            name, arguments = "MemoryWrite", json.dumps({"notes": new_notes(prompt)})
+        else:
+            call = self.decide(prompt, request.skills_left)
+            name, arguments = type(call).__name__, call.model_dump_json()
+        function = {"name": name, "arguments": arguments}
+        return ModelReply({"tool_calls": [{"type": "function", "function": function}]})
+
+    def decide(self, prompt: Reading, skills_left: int) -> Decision:
+        return plan(prompt, self._dice, self._habit)
