@@ -54,11 +54,13 @@ def _options(
 def run(
     episodes: Annotated[
         list[str] | None,
-        typer.Argument(help="Episode files, or folders of them. With none, the demo."),
+        typer.Argument(help="Episode files, folders of them, or a named suite. Default: demo."),
     ] = None,
     out: Annotated[Path | None, _option("The run folder. Default: one under runs/.", "DIR")] = None,
     arms: Annotated[str | None, _option("Memories to compare, such as blind,notes.")] = None,
-    agent: Annotated[str | None, _option("What decides: reference or openai.")] = None,
+    agent: Annotated[
+        str | None, _option("What decides: reference, explorer, embedding or openai.")
+    ] = None,
     model: Annotated[str | None, _option("The model's name, for --agent openai.")] = None,
     base_url: Annotated[str | None, _option("The model server, ending in /v1.", "URL")] = None,
     perception: Annotated[str | None, _option("camera, detector, or auto: by agent.")] = None,

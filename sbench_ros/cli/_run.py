@@ -22,6 +22,8 @@ from sbench_ros.runs._supervisor import Supervisor
 from sbench_ros.runs._sweep import Sweep
 from sbench_ros.world._robot_files import find_robot
 
+_RULES = ("reference", "explorer", "embedding")
+
 
 def make_plan(
     config: Path | None,
@@ -34,8 +36,8 @@ def make_plan(
     """Read and check all the input. Nothing is written, started or contacted."""
     endpoint = {key: value for key, value in (("name", model), ("base_url", base_url)) if value}
     settings = load_settings(config, {**flags, "model": endpoint or None})
-    if endpoint and settings.agent == "reference":
-        raise InputError("the reference agent uses no model; add --agent openai")
+    if endpoint and settings.agent in _RULES:
+        raise InputError(f"the {settings.agent} agent uses no model; add --agent openai")
     if settings.agent == "openai" and not settings.model.name:
         raise InputError("--agent openai needs --model, or model.name in a settings file")
     plan = Plan(settings, out)
@@ -96,8 +98,10 @@ def sweep(
         with graph_for(folder) as graph, progress(len(work.rows), work.missing) as on_row:
             work.run(graph, on_row)
     table, notes = closing_table(work.rows)
-    if plan.settings.agent == "reference":
-        notes.append("The reference agent checks the instrument, and says nothing about models.")
+    if plan.settings.agent in _RULES:
+        notes.append(
+            f"The {plan.settings.agent} agent checks the instrument, and says nothing about models."
+        )
     print()
     Console().print(table)
     print("", *notes, f"Rows: {plan.out / 'results.jsonl'}", sep="\n")

@@ -6,7 +6,7 @@ from sbench_ros.episodes._rehearsal import Rehearsal
 from sbench_ros.episodes._script import Expectation
 
 
-def chance_of(start: Rehearsal, expect: Expectation) -> float | None:
+def chance_of(start: Rehearsal, expect: Expectation, mode: str) -> float | None:
     """None where the expectation does not show the candidates; a query can then state it."""
     if expect.may_abstain or expect.open or expect.closed:
         return None
@@ -19,7 +19,7 @@ def chance_of(start: Rehearsal, expect: Expectation) -> float | None:
         return math.prod(odds) if odds and not expect.held else None
     if expect.held:
         return None if expect.placed else _finding(start, expect.held)
-    return _placing(start, expect) if expect.placed else None
+    return _placing(start, expect, mode) if expect.placed else None
 
 
 def _finding(start: Rehearsal, name: str) -> float:
@@ -37,15 +37,19 @@ def _finding(start: Rehearsal, name: str) -> float:
     return 1 / places / len(alike)
 
 
-def _placing(start: Rehearsal, expect: Expectation) -> float:
+def _placing(start: Rehearsal, expect: Expectation, mode: str) -> float:
     """Each object goes to one of the house's kinds of receptacle, drawn independently.
 
     Where it lies is a candidate only when leaving something may be right: when a decoy lies among
-    the objects.
+    the objects of a stateful query.
     """
     pieces = start.layout.receptacle_named
     sources = {start.support_of[name] for name in expect.placed}
-    decoys = [name for name in expect.untouched if start.support_of[name] in sources]
+    decoys = [
+        name
+        for name in expect.untouched
+        if start.support_of[name] in sources and mode == "stateful"
+    ]
     # Where the expectation tells two of a kind apart, so must a guess.
     singled_out = {
         pieces[name].kind

@@ -123,7 +123,7 @@ def _task(query: Query, heading: Heading, house: Rehearsal, place: Place) -> Tas
         start=tuple(start),
         requests=tuple(_requests(query, house.fork(), place)),
         budget=query.budget or _default_budget(query, house, expect, heading.family, place),
-        chance=chance_of(house, expect) if query.chance is None else query.chance,
+        chance=chance_of(house, expect, query.mode) if query.chance is None else query.chance,
         expect=expect,
         match=query.match,
     )

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,7 @@ from sbench_ros.contract._errors import InputError
 from sbench_ros.contract._perception import Perception
 from sbench_ros.contract._plugins import load_plugin
 from sbench_ros.contract._templates import prompts_hash
+from sbench_ros.episodes._named import NAMES, named_folder
 from sbench_ros.episodes._script import Script
 from sbench_ros.episodes._suite import load_suite
 from sbench_ros.episodes._unit import Unit
@@ -61,7 +63,9 @@ class Plan:
         paths = [Path(path) for path in settings.episodes] or [share_folder() / "examples"]
         if settings.world == "molmospaces":
             check_install()
-        self.scripts = load_suite(paths, settings.world)[: settings.limit]
+        with ExitStack() as stack:
+            found = [_find_suite(path, stack) for path in paths]
+            self.scripts = load_suite(found, settings.world)[: settings.limit]
         suite = TypeAdapter(list[Script]).dump_json(self.scripts, exclude=_PATHS)
         self.suite_hash = hashlib.sha256(suite).hexdigest()
         name = paths[0].resolve().stem if settings.episodes else "demo"
@@ -135,6 +139,14 @@ class Plan:
                     )
                     queries = (unit.model_copy(update={"task": task}) for task in script.tasks)
                     yield Job(unit.model_copy(update={"context": script.context}), tuple(queries))
+
+
+def _find_suite(path: Path, stack: ExitStack) -> Path:
+    """A name means a named suite, unless a folder of that name is here."""
+    if str(path) not in NAMES or path.exists():
+        return path
+    is_demo = str(path) == "demo"
+    return share_folder() / "examples" if is_demo else stack.enter_context(named_folder(str(path)))
 
 
 def _parameters(settings: BaseModel) -> dict[str, bool | int | str]:

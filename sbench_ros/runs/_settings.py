@@ -22,6 +22,7 @@ from sbench_ros.contract._forms import (
 )
 from sbench_ros.contract._names import unknown
 from sbench_ros.contract._plugins import plugin_names
+from sbench_ros.episodes._named import NAMES
 from sbench_ros.runs._share import share_folder
 from sbench_ros.world._settings import PassingViews, WorldName
 
@@ -103,7 +104,8 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
     def located(key: str, path: str) -> str:
         """A path in a file is relative to the file."""
         folder = Path() if flags.get(key) else Path(file.source).parent
-        return str(folder / Path(path).expanduser()) if path else ""
+        is_named = key == "episodes" and path in NAMES and not (folder / path).exists()
+        return path if is_named or not path else str(folder / Path(path).expanduser())
 
     episodes = [located("episodes", path) for path in settings.episodes]
     return settings.model_copy(

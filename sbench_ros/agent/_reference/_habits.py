@@ -36,7 +36,7 @@ def home_of(thing: Fact, memory: Memory, understand: Understand) -> Destination 
     lying = [fact for fact in {fact.id: fact for fact in related}.values() if fact.under != origin]
     counts = Counter(fact.under for fact in lying)
     best = max(lying, key=lambda f: (f.under not in sources, counts[f.under]), default=None)
-    return best and Destination(best.under, near=best.room)
+    return Destination(best.under, near=best.room) if best else None
 
 
 def first_place(thing: Fact, memory: Memory) -> Destination | None:

@@ -15,12 +15,13 @@ _INTENTS = {
     "resume": r"\b(finish|carry on|go on with|resume|continue|left off|unfinished)\b",
     "usual": r"\b(usual|as always|we always|routine)\b",
     "back": r"\b(where (it|they) (was|were|started|began)|as (it|they) (was|were)|restore|undo"
-    r"|(original|first|old) (place|spot))\b|\bput (everything|it all) back\b",
+    r"|(original|old) (place|spot))\b|\bput (everything|it all) back\b",
     "door": r"^\W*(please )?(open|close|shut)\b",
     "hold": r"\b(pick up|fetch|find|grab|bring|(?<!to )get|go and take)\b",
 }
 _TOWARDS = re.compile(r"\b(?:on|onto|in|into|inside|to|or)\s+(?:(?:the|a|my)\s+)?$")
-_NO_GOAL = re.compile(r"\b(away|belongs?|not|never|don't)\b")
+_NEGATED = re.compile(r"\b(not|never|don't)\b")
+_ELSEWHERE = re.compile(r"\b(away|where (it|they) (belongs?|goes|go))\b")
 _TAKING_OFF = re.compile(r"\b(off|out of the way)\b")
 
 
@@ -105,11 +106,11 @@ def understand(utterance: str, vocabulary: Vocabulary) -> Meaning:
 def _orders(sentence: str, vocabulary: Vocabulary) -> list[Order]:
     """A new clause begins where an object is named after a goal."""
     pattern, meanings = _words(vocabulary)
-    has_goal = not _NO_GOAL.search(sentence)
     orders = [Order()]
     for found in pattern.finditer(sentence):
         (sort, meaning), before, order = meanings[found[0]], sentence[: found.start()], orders[-1]
         if sort == "place":
+            has_goal = not (_NEGATED.search(before) or _ELSEWHERE.search(sentence, found.end()))
             _add_place(order, Destination(meaning), before, has_goal=has_goal)
         elif sort == "room":
             _add_room(order, meaning)

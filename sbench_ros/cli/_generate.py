@@ -1,0 +1,66 @@
+"""`sbench generate`."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from sbench_ros.contract._document import Problem
+from sbench_ros.contract._errors import InputError
+from sbench_ros.contract._names import unknown
+from sbench_ros.episodes._families._site import Site
+from sbench_ros.episodes._generating import MOST_DISTRACTORS, MOST_HOUSES, generate
+from sbench_ros.episodes._named import NAMES, named_episodes
+from sbench_ros.episodes._writing import require_empty, write_suite
+from sbench_ros.runs._share import share_folder
+
+_DEFAULTS = {"family": "all", "houses": 2, "seed": 0, "distractors": 2}
+_RANGES = {"houses": (1, MOST_HOUSES), "seed": (0, 2**31 - 1), "distractors": (0, MOST_DISTRACTORS)}
+
+
+def generate_suite(out: Path, suite: str | None, options: Mapping[str, Any]) -> int:
+    given = {name: value for name, value in options.items() if value is not None}
+    require_empty(out)
+    if suite is None:
+        episodes = _generated(given, out)
+    elif given:
+        raise InputError(f"--suite: a named suite is fixed, so it takes no --{next(iter(given))}")
+    elif suite not in NAMES:
+        raise InputError(f"--suite: {unknown('suite', suite, NAMES)}")
+    elif suite == "demo":
+        files = sorted((share_folder() / "examples").glob("*.yaml"))
+        episodes = [yaml.safe_load(file.read_bytes()) for file in files]
+    else:
+        episodes = named_episodes(suite)
+    write_suite(episodes, out)
+    queries = sum(len(episode["queries"]) for episode in episodes)
+    print(f"{len(episodes)} episodes with {queries} queries, in {out}")
+    return 0
+
+
+def _generated(given: dict[str, Any], out: Path) -> list[dict[str, Any]]:
+    scene = given.pop("scene", None)
+    arguments: dict[str, Any] = _DEFAULTS | given
+    for name, (least, most) in _RANGES.items():
+        if not least <= arguments[name] <= most:
+            raise InputError(
+                f"--{name}: should be from {least} to {most}, but is {arguments[name]}"
+            )
+    if scene is None:
+        return generate(**arguments)
+    is_file = scene.lower().endswith(".xml")
+    if not is_file and not re.fullmatch(r"[\w-]+/\w+/\d+", scene):
+        raise InputError(f"--scene: {scene!r} is neither an XML file nor DATASET/SPLIT/INDEX")
+    dataset, split, index = ("", "", "0") if is_file else scene.split("/")
+    source = scene if is_file else {"dataset": dataset, "split": split, "index": int(index)}
+    try:
+        site = Site.of({"molmospaces": source}, Path())
+    except Problem as problem:
+        raise InputError(f"--scene: {problem}") from None
+    episodes = generate(**arguments, scene=site)
+    # In a file, a path is relative to that file.
+    house = {"molmospaces": os.path.relpath(scene, out.resolve()) if is_file else source}
+    return [episode | {"house": house} for episode in episodes]
