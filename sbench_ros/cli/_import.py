@@ -1,0 +1,17 @@
+"""`sbench import`: another benchmark's data as a suite."""
+
+from pathlib import Path
+
+from sbench_ros.episodes._tidybot import read_tidybot
+from sbench_ros.episodes._writing import require_empty, write_suite
+
+
+def import_tidybot(file: Path, out: Path) -> int:
+    """Nothing is written unless every scenario is sound."""
+    require_empty(out)
+    episodes = read_tidybot(file)
+    write_suite(episodes, out)
+    queries = sum(len(episode["queries"]) for episode in episodes)
+    print(f"Wrote {out}. Episodes: {len(episodes)}. Queries: {queries}.")
+    print("The suite is text-only: kinds without a model are plain shapes. It has no twins.")
+    return 0
