@@ -1,0 +1,1 @@
+"""Checks a suite against the benchmark's axioms, from its scripts and from three runs of it."""

@@ -1,0 +1,155 @@
+"""One query as the checks see it, and what they can find wrong with it."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from sbench_ros.contract._catalogue import object_kind
+from sbench_ros.episodes._script import Script, Task
+from sbench_ros.validation._recording import Moment, Recording
+from sbench_ros.world._state import ObjectState
+
+OBSERVED = "observed"
+ONLINE = "online"
+WHICH_ONE = "which one"
+
+Key = tuple[str, str]  # An episode's id, and a query's.
+
+
+@dataclass(frozen=True, order=True)
+class Finding:
+    """`subject` is `episode/query`, or a part of the suite. `check` names the broken rule."""
+
+    subject: str
+    check: str
+    cause: str
+    is_warning: bool = False
+
+
+@dataclass(frozen=True)
+class Query:
+    """What the script alone says."""
+
+    script: Script
+    task: Task
+
+    @property
+    def key(self) -> Key:
+        return self.script.heading.episode, self.task.id
+
+    @property
+    def twin_key(self) -> Key | None:
+        """None for what stays out of twin tests."""
+        twin = self.script.heading.twin
+        return (twin, self.task.id) if twin and not self.task.expect.may_abstain else None
+
+    @property
+    def family(self) -> str:
+        """The subfamily, where there is one."""
+        return self.script.heading.subfamily or self.script.heading.family
+
+    @property
+    def is_lenient(self) -> bool:
+        """A routine's rule can be read off the furniture unless the evidence is cleared away."""
+        return self.script.heading.family == "routine" and not self.task.cleared
+
+    def defect(self, check: str, cause: str) -> Finding:
+        return Finding("/".join(self.key), check, cause)
+
+    def breach(self, check: str, cause: str) -> Finding:
+        """Of Necessity or twin identity."""
+        return Finding("/".join(self.key), check, cause, self.is_lenient)
+
+
+@dataclass(frozen=True)
+class Case(Query):
+    """A query with what `full-oracle` recorded of it and of its context."""
+
+    context: Recording
+    recording: Recording
+
+    @property
+    def start(self) -> Moment:
+        return self.recording.moments[0]
+
+    @property
+    def asked(self) -> Moment:
+        """When the last request was made."""
+        return self.recording.moments[self.recording.asked[-1]]
+
+    @cached_property
+    def past(self) -> tuple[Moment, ...]:
+        """All that the robot can have seen before it answers the last request."""
+        return self.context.moments + self.recording.moments[: self.recording.asked[-1] + 1]
+
+    @cached_property
+    def pending(self) -> dict[str, tuple[str, ...]]:
+        """What the last request leaves to be placed, with its right destinations."""
+        objects = self.asked.state.object_named
+        return {
+            name: right
+            for name, right in self.task.expect.placed.items()
+            if name in objects and objects[name].support not in right
+        }
+
+    @cached_property
+    def sought(self) -> list[ObjectState]:
+        """The objects whose whereabouts are the answer."""
+        names = [self.task.expect.held, *(self.pending if self.family == "finding" else ())]
+        objects = self.asked.state.object_named
+        return [objects[name] for name in names if name in objects]
+
+    @cached_property
+    def pointed(self) -> ObjectState | None:
+        indicated = self.task.requests[-1].indicated
+        return next((item for item in self.asked.state.objects if item.id == indicated), None)
+
+    @cached_property
+    def named_destinations(self) -> set[str]:
+        """The kinds of receptacle that the context speaks of, or at which the robot puts things."""
+        words = " | ".join(cue.text for cue in self.script.context.cues)
+        used = {r.receptacle_kind for r in self.context.skills if r.skill.name == "place"}
+        return used | mentioned(self.script.stage.layout.receptacle_kinds, words)
+
+    def unnamed_destinations(self, item: ObjectState) -> list[str]:
+        """The kinds among which elimination leaves an object."""
+        taken = self.named_destinations | self.kinds_of([item.support])
+        return [kind for kind in self.script.stage.layout.receptacle_kinds if kind not in taken]
+
+    def kinds_of(self, receptacles: Iterable[str]) -> set[str]:
+        pieces = self.script.stage.layout.receptacle_named
+        return {pieces[name].kind for name in receptacles if name in pieces}
+
+    def group_of(self, item: ObjectState) -> str:
+        """Empty for a stand-in."""
+        return self._native_groups.get(item.kind) or object_kind(item.kind).group
+
+    def is_met_by_waiting(self, moment: Moment) -> bool:
+        """Whether the expectation holds if nothing more is done."""
+        expect, state = self.task.expect, moment.state
+        objects, pieces = state.object_named, state.receptacle_named
+        return (
+            not (expect.held or expect.abstain)
+            and all(n in objects and objects[n].support in r for n, r in expect.placed.items())
+            and all(pieces[name].door == "open" for name in expect.open)
+            and all(pieces[name].door == "closed" for name in expect.closed)
+        )
+
+    @cached_property
+    def _native_groups(self) -> dict[str, str]:
+        return {native.prop.kind: native.group for native in self.script.stage.layout.natives}
+
+
+def mentioned(names: Iterable[str], text: str) -> set[str]:
+    """The names that stand in the text as whole words, and not only as part of a longer name."""
+    found = set()
+    for name in sorted(names, key=len, reverse=True):
+        text, count = re.subn(rf"\b{re.escape(name)}\b", "|", text, flags=re.IGNORECASE)
+        found |= {name} if count else set()
+    return found
+
+
+def whereabouts(item: ObjectState) -> str:
+    """As much as a robot must know to go straight to it."""
+    return item.support if item.hidden else item.room

@@ -1,0 +1,88 @@
+"""What must be seen to answer a query, and whether some exo frame showed it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from sbench_ros.validation._case import OBSERVED, Case, Finding
+from sbench_ros.validation._recording import Moment
+from sbench_ros.world._layout import Stage
+from sbench_ros.world._state import GRIPPER, WorldState
+
+UNSEEN = "evidence unseen"
+
+Shown = Callable[[Stage, WorldState], set[str]]
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    """It is enough that one of the moments shows one of the objects listed with it."""
+
+    what: str
+    chances: Sequence[tuple[Moment, set[str]]]
+
+
+def check_evidence(case: Case, shown: Shown) -> Iterator[Finding]:
+    if case.script.heading.text_only:
+        return
+    for evidence in (*_last_places(case), *_first_places(case), *_examples(case)):
+        listed = [
+            (moment, found)
+            for moment, names in evidence.chances
+            if (found := set(filter(moment.lists, names)))
+        ]
+        # An inventory on the way holds only what had pixels. One at a stop holds the whole room.
+        if any(moment.observation.passing for moment, _ in listed):
+            continue
+        if not any(names & shown(case.script.stage, moment.state) for moment, names in listed):
+            how = ", though the inventory listed it" if listed else ""
+            yield case.defect(UNSEEN, f"no exo frame showed {evidence.what}{how}")
+
+
+def _last_places(case: Case) -> Iterator[_Evidence]:
+    for item in case.sought:
+        since = len(case.past)
+        while since and _support(case.past[since - 1], item.name) == item.support:
+            since -= 1
+        was_carried = since and _support(case.past[since - 1], item.name) == GRIPPER
+        if not (was_carried and case.kinds_of([item.support])):
+            chances = [(moment, {item.name}) for moment in case.past[since:]]
+            yield _Evidence(f"{item.name} at its last place, the {item.support}", chances)
+
+
+def _first_places(case: Case) -> Iterator[_Evidence]:
+    for name, right in case.pending.items() if case.family == "restoring" else ():
+        chances = [(moment, {name}) for moment in case.past if _support(moment, name) in right]
+        yield _Evidence(f"{name} at its first place, the {' or '.join(right)}", chances)
+
+
+def _examples(case: Case) -> Iterator[_Evidence]:
+    """For a rule that is only seen: things of the target's group, where the rule puts them."""
+    if case.family != "placement":
+        return
+    rules = {
+        (case.group_of(case.asked.state.object_named[name]), right)
+        for name, right in case.pending.items()
+    }
+    for group, right in sorted(rules):
+        is_untold = len(case.task.requests) == 1 and not (
+            case.kinds_of(right) & case.named_destinations
+        )
+        chances = [
+            (
+                m,
+                {
+                    o.name
+                    for o in m.state.objects
+                    if o.support in right and case.group_of(o) == group
+                },
+            )
+            for m in case.past
+        ]
+        has_examples = any(names for _, names in chances)
+        if group and (case.task.variant == OBSERVED or (is_untold and has_examples)):
+            yield _Evidence(f"any of the group {group} at the {' or '.join(right)}", chances)
+
+
+def _support(moment: Moment, name: str) -> str | None:
+    item = moment.state.object_named.get(name)
+    return item.support if item else None
