@@ -89,4 +89,4 @@ def twin_pairs(rows: Sequence[Row]) -> list[tuple[Row, Row]]:
 
 def _mean(values: Sequence[float | None]) -> float | None:
     known = [value for value in values if value is not None]
-    return sum(known) / len(known) if known and len(known) == len(values) else None
+    return sum(known) / len(known) if known else None

@@ -49,18 +49,16 @@ def first_place(thing: Fact, memory: Memory) -> Destination | None:
 
 def unwelcome_at(memory: Memory) -> set[str]:
     """The kinds of receptacle from which someone has taken what it put there."""
-    last: dict[str, Fact] = {}
+    put: dict[str, Fact] = {}
     kinds = set()
     for fact in memory.facts:
-        before = last.get(fact.id)
-        if (
-            before
-            and before.verb == "put"
-            and fact.verb in ("saw", "picked up")
-            and fact.at != before.at
-        ):
+        before = put.get(fact.id)
+        if before and fact.at != before.at:
             kinds.add(before.under)
-        last[fact.id] = fact
+        if fact.verb == "put":
+            put[fact.id] = fact
+        elif fact.verb == "picked up":
+            put.pop(fact.id, None)
     return kinds
 
 
