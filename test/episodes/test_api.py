@@ -173,6 +173,15 @@ def test_the_schema_accepts_every_example(file):
     SCHEMA.validate(yaml.safe_load(file.read_text("utf-8")))
 
 
+def test_the_schema_accepts_generated_episodes(tmp_path):
+    sbench("generate", "--family", "all", "--houses", 1, "--out", tmp_path)
+    generated = [yaml.safe_load(file.read_text("utf-8")) for file in tmp_path.glob("*.yaml")]
+    for episode in generated:
+        SCHEMA.validate(episode)
+    families = episode_schema()["properties"]["family"]["enum"]
+    assert {episode["family"] for episode in generated} == set(families)
+
+
 def test_the_schema_accepts_imported_episodes(tmp_path):
     pairs = "[[Crème (pot), tray]]"
     text = f"- {{receptacles: tray, seen_placements: {pairs}, unseen_placements: {pairs}}}"
