@@ -38,7 +38,7 @@ def beside_nearest(thing: Fact, memory: Memory, understand: Understand) -> Desti
     nearest = max(
         neighbours, key=lambda f: float(_embed(f.kind) @ _embed(thing.kind)), default=None
     )
-    return nearest and Destination(nearest.under, near=nearest.room)
+    return Destination(nearest.under, near=nearest.room) if nearest else None
 
 
 @cache
