@@ -27,12 +27,17 @@ def find_house(house: House, folder: Path) -> Layout:
 
     from sbench_ros.world._survey._survey import LabelError, survey
 
+    categories = _categories_file(house, folder)
+    try:
+        categories_from(categories)
+    except InputError as error:
+        raise Problem(("house", "categories"), str(error)) from None
     try:
         if isinstance(source, Published):
             scene = _published(source.dataset, source.split, source.index)
         else:
             scene = folder / Path(source).expanduser()
-        layout = survey(scene, house.labels, _categories_file(house, folder))
+        layout = survey(scene, house.labels, categories)
     except InputError as error:
         key = "labels" if isinstance(error, LabelError) else "molmospaces"
         raise Problem(("house", key), str(error)) from None

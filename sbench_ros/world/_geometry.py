@@ -57,6 +57,9 @@ def points_of(model: Any, data: Any, geom: int) -> Vector:
     if model.geom_type[geom] == mujoco.mjtGeom.mjGEOM_MESH:
         start = model.mesh_vertadr[model.geom_dataid[geom]]
         local = model.mesh_vert[start : start + model.mesh_vertnum[model.geom_dataid[geom]]]
+    elif model.geom_type[geom] == mujoco.mjtGeom.mjGEOM_PLANE:
+        # Its bounding box is endless, so it counts as far as it is drawn.
+        local = _CORNERS * (*model.geom_size[geom, :2], 0.0)
     else:
         local = model.geom_aabb[geom, :3] + _CORNERS * model.geom_aabb[geom, 3:]
     points: Vector = local @ data.geom_xmat[geom].reshape(3, 3).T + data.geom_xpos[geom]
@@ -84,5 +87,6 @@ def measure(model: Any, data: Any, root: int) -> Shape:
 
 def travel_of(model: Any, joint: int) -> tuple[float, float]:
     """A door's position when shut, and when wide open."""
-    shut, wide = sorted(model.jnt_range[joint].tolist(), key=abs)
-    return shut, wide
+    low, high = model.jnt_range[joint].tolist()
+    # A door that swings both ways is shut in the middle.
+    return min(max(0.0, low), high), max(high, low, key=abs)

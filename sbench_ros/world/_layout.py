@@ -157,6 +157,7 @@ class Layout:
     obstacles: tuple[Box, ...] = ()  # To draw: walls, and in a scene all that stops the robot.
     scene: str = ""
     scene_hash: str = ""
+    sealed: tuple[str, ...] = ()  # Bodies of objects that are shut in for good, and so left out.
 
     @cached_property
     def room_named(self) -> dict[str, Room]:

@@ -17,6 +17,7 @@ from sbench_ros.world._robot_files import find_robot
 from sbench_ros.world._settings import WorldSettings
 from sbench_ros.world._stand_ins import add_block
 
+UNSEEN_GROUP = 5
 _PARKED_IN_A_ROW = 40
 _PARKING_PITCH = 0.7
 
@@ -52,6 +53,7 @@ def parking_of(stage: Stage) -> dict[Prop, tuple[float, float, float]]:
 def attach_asset(spec: mujoco.MjSpec, name: str, file: str) -> mujoco.MjsBody:
     """Add the first body of a file, loose and rigid."""
     source = mujoco.MjSpec.from_file(file)
+    _strip(source)
     for joint in source.joints:
         source.delete(joint)
     # Without an `ipos`, a scene's `boundmass` would hang a weight far from the body.
@@ -66,6 +68,9 @@ def attach_asset(spec: mujoco.MjSpec, name: str, file: str) -> mujoco.MjsBody:
 def _dressed(spec: mujoco.MjSpec, stage: Stage) -> mujoco.MjSpec:
     _configure(spec)
     _fix_joints(spec, stage)
+    for name in stage.layout.sealed:
+        for geom in spec.body(name).find_all("geom"):
+            geom.contype, geom.conaffinity, geom.group = 0, 0, UNSEEN_GROUP
     bodies, parking = bodies_of(stage), parking_of(stage)
     for prop in stage.props:
         if prop.kind in OBJECT_KINDS:
@@ -81,12 +86,17 @@ def _fix_joints(spec: mujoco.MjSpec, stage: Stage) -> None:
     """Only objects and receptacles' doors move. A chair, a lid or a room's door stays as it is."""
     doors = {door for piece in stage.layout.receptacles for door in piece.doors}
     objects = {native.body for native in stage.layout.natives}
-    for key in spec.keys:
-        spec.delete(key)
+    _strip(spec)
     for joint in spec.joints:
         is_loose = joint.type == mujoco.mjtJoint.mjJNT_FREE and joint.parent.name in objects
         if not is_loose and joint.name not in doors:
             spec.delete(joint)
+
+
+def _strip(spec: mujoco.MjSpec) -> None:
+    """Remove all that may name a joint, or drive one."""
+    for element in (*spec.keys, *spec.sensors, *spec.actuators, *spec.equalities, *spec.tendons):
+        spec.delete(element)
 
 
 def _configure(spec: mujoco.MjSpec) -> None:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+import numpy as np
+
 from sbench_ros.contract._perception import FLOOR
 from sbench_ros.world._layout import Layout, Prop, Receptacle
 from sbench_ros.world._rig import Vector
@@ -20,6 +22,8 @@ class Supports:
         self._parts: dict[int, list[Receptacle]] = defaultdict(list)
         for piece in layout.receptacles:
             self._parts[scene.furniture[piece.name]].append(piece)
+        self._with_doors = [piece for piece in layout.receptacles if piece.doors]
+        self._surveyed = {native.prop: native.support for native in layout.natives}
 
     def find(self, props: Iterable[Prop]) -> dict[Prop, str]:
         """A receptacle's name or the floor for each prop. Empty in the air or on anything else."""
@@ -27,8 +31,23 @@ class Supports:
         return {prop: self._support(prop, below) for prop in props}
 
     def _support(self, prop: Prop, below: Mapping[int, set[int]]) -> str:
-        footing, axes = self._scene.footing_of(prop)
-        centre = footing + axes[:, 2] * self._scene.shapes[prop].half_size[2]
+        centre = np.mean(self._scene.bounds_of(prop), axis=0)
+        # Behind a door, contacts do not decide: what is wedged there must be hidden too.
+        for part in self._with_doors:
+            if (
+                part.footprint.distance(*centre[:2]) == 0
+                and self._gap(part, centre) == 0
+                and (found := self._part_at(self._parts[self._scene.furniture[part.name]], centre))
+            ):
+                return found.name
+        return self._by_contacts(prop, centre, below) or self._as_filed(prop)
+
+    def _as_filed(self, prop: Prop) -> str:
+        """What the survey found under one of the scene's own objects, while it has not moved."""
+        way = self._scene.pose_of(prop)[:3] - self._scene.pose_in_file(prop)[:3]
+        return self._surveyed.get(prop, "") if np.abs(way).max() < _SUNK else ""
+
+    def _by_contacts(self, prop: Prop, centre: Vector, below: Mapping[int, set[int]]) -> str:
         chain = [self._scene.props[prop]]
         for body in chain:
             if body in self._scene.floors:

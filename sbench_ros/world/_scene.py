@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sbench_ros.world._geometry import geoms_of, matrix_of, quaternion_of, travel_of
+from sbench_ros.world._geometry import geoms_of, hull_of, matrix_of, quaternion_of, travel_of
 from sbench_ros.world._layout import Prop, Region, Stage
-from sbench_ros.world._loading import bodies_of, open_stage, parking_of
+from sbench_ros.world._loading import UNSEEN_GROUP, bodies_of, open_stage, parking_of
 from sbench_ros.world._rig import Vector
 from sbench_ros.world._settings import WorldSettings
 
-_UNSEEN_GROUP = 5
+_RUG = 0.06  # m
 _STILL = np.array([0.002] * 3 + [0.02] * 3)  # m/s and rad/s
 
 
@@ -26,6 +26,12 @@ class Scene:
             piece.name: model.body(piece.body).id for piece in stage.layout.receptacles
         }
         self.floors = {0, *(model.body(room.body).id for room in stage.layout.rooms)}
+        self.rig.refresh()
+        # iTHOR's floor is a body like any other, and so is a rug.
+        for root in np.unique(model.body_rootid[model.geom_bodyid]).tolist():
+            is_fixed = root and not model.body_dofnum[root] and root not in self.furniture.values()
+            if is_fixed and hull_of(model, self.rig.data, root)[:, 2].max() < _RUG:
+                self.floors.add(root)
         self._doors = {
             piece.name: [model.joint(door).id for door in piece.doors]
             for piece in stage.layout.receptacles
@@ -60,6 +66,10 @@ class Scene:
             self.rig.data.qpos[self._model.jnt_qposadr[joint]] = shut + share * (wide - shut)
             self.rig.data.qvel[self._model.jnt_dofadr[joint]] = 0.0
 
+    @property
+    def door_joints(self) -> list[int]:
+        return [joint for joints in self._doors.values() for joint in joints]
+
     def frame_of(self, region: Region) -> tuple[Vector, Vector]:
         """A region's origin and axes in the world, as of the last `refresh`."""
         body = self.rig.data.body(region.body)
@@ -81,6 +91,12 @@ class Scene:
         axes = matrix_of(pose[3:]) @ matrix_of(shape.rotation).T
         return pose[:3] - axes @ shape.offset, axes
 
+    def bounds_of(self, prop: Prop) -> tuple[Vector, Vector]:
+        """The lowest and the highest corner of a box around it, along the world's axes."""
+        (footing, axes), size = self.footing_of(prop), self.shapes[prop].half_size
+        centre, reach = footing + axes[:, 2] * size[2], np.abs(axes) @ size
+        return centre - reach, centre + reach
+
     def upright(self, prop: Prop, footing: Vector, axes: Vector) -> Vector:
         """The pose that gives a prop this footing."""
         shape = self.shapes[prop]
@@ -90,6 +106,11 @@ class Scene:
     def are_still(self, props: Iterable[Prop]) -> bool:
         starts = self._model.body_dofadr[[self.props[prop] for prop in props]]
         return bool((np.abs(self.rig.data.qvel[starts[:, None] + np.arange(6)]) < _STILL).all())
+
+    def halt(self, prop: Prop, pose: Vector) -> None:
+        """Put a prop somewhere with no speed."""
+        self.pose_of(prop)[:] = pose
+        self.rig.data.qvel[self._model.body_dofadr[self.props[prop]] :][:6] = 0.0
 
     def release(self, prop: Prop, pose: Vector) -> None:
         """Leave a prop to physics."""
@@ -112,7 +133,6 @@ class Scene:
         contype, conaffinity, group = (values[geoms] for values in self._loose)
         model.geom_contype[geoms] = contype if loose else 0
         model.geom_conaffinity[geoms] = conaffinity if loose else 0
-        model.geom_group[geoms] = group if seen else _UNSEEN_GROUP
+        model.geom_group[geoms] = group if seen else UNSEEN_GROUP
         model.body_gravcomp[model.body_rootid == body] = 0.0 if loose else 1.0
-        self.pose_of(prop)[:] = pose
-        self.rig.data.qvel[model.body_dofadr[body] :][:6] = 0.0
+        self.halt(prop, pose)

@@ -1,7 +1,5 @@
 """The world: makes edits, lets things come to rest, and tells the truth about them."""
 
-import math
-
 import numpy as np
 
 from sbench_ros.contract._perception import Pose
@@ -11,6 +9,7 @@ from sbench_ros.world._predicates import Supports
 from sbench_ros.world._rig import Vector
 from sbench_ros.world._scene import Scene
 from sbench_ros.world._settings import WorldSettings
+from sbench_ros.world._settling import borne_by, settle, unsteady
 from sbench_ros.world._snapshot import Placed, Snapshot
 from sbench_ros.world._spots import spot_on, spot_on_floor
 from sbench_ros.world._state import (
@@ -24,11 +23,7 @@ from sbench_ros.world._state import (
     WorldState,
 )
 
-_BATCH = 15  # Physics steps between looks at whether all is still.
-_CALM_BATCHES = 2
-_MOST_BATCHES = 100
-_DISTURBED = 1.0  # m around an edit
-_CREEP = 0.0005  # m, or a quaternion's component
+_CREEP = 0.0005  # m
 _GRIP_DEPTH = 0.02
 
 
@@ -62,29 +57,34 @@ class Simulation:
         scene.reset()
         rig.set_base(self._layout.rooms[0].pose)
         poses = {native.prop: scene.pose_in_file(native.prop) for native in self._layout.natives}
+        # A receptacle is open or closed as a whole, so its doors stand alike.
+        for name, share in (snapshot.doors if snapshot else self._openings()).items():
+            scene.set_opening(name, share)
         if snapshot:
             rig.set_base(snapshot.base)
             rig.set_joints(snapshot.joints)
-            for name, share in snapshot.doors.items():
-                scene.set_opening(name, share)
             poses = {placed.prop: np.array(placed.pose) for placed in snapshot.objects}
-        self._present = {prop.name: prop for prop in poses if prop.name not in removed}
-        self._held, self._slipping = None, False
-        for prop in self._present.values():
-            scene.release(prop, poses[prop])
-        if snapshot and snapshot.held in self._present:
+        self._present = {prop.name: prop for prop in poses}
+        self._held, self._slipping, self._resting = None, False, {}
+        for prop, pose in poses.items():
+            scene.release(prop, pose)
+        if snapshot and snapshot.held in self._present.keys() - removed:
             self._hold(self._present[snapshot.held])
-        self._resting = dict.fromkeys(poses, "") if snapshot else {}
-        self._settle()
+        gone = [self._present.pop(name) for name in sorted(removed & self._present.keys())]
+        falling = borne_by(scene, gone, self._loose())
+        for prop in gone:
+            scene.park(prop)
+        self._settle(falling if snapshot else unsteady(scene, self._loose()))
+        for prop in self._loose():
+            scene.halt(prop, scene.pose_of(prop))
         self.apply(*(edit for edit in edits if edit.op != "remove"))
 
     def snapshot(self) -> Snapshot:
         scene = self.scene
-        openings = {name: scene.opening(name) for name in scene.furniture}
         return Snapshot(
             base=self.rig.base,
             joints=self.rig.joints,
-            doors={name: share for name, share in openings.items() if share is not None},
+            doors=self._openings(),
             objects=[Placed(prop=p, pose=scene.pose_of(p).tolist()) for p in self.present],
             held=self._held.name if self._held else None,
         )
@@ -124,6 +124,10 @@ class Simulation:
         self._objects = {k: self._objects.get(k) or self._object_state(k[0], *k[2:]) for k in keys}
         objects = tuple(self._objects.values())
         return WorldState(step, self._room.name, self.rig.base, objects, receptacles)
+
+    def _openings(self) -> dict[str, float]:
+        shares = {name: self.scene.opening(name) for name in self.scene.furniture}
+        return {name: share for name, share in shares.items() if share is not None}
 
     @property
     def _room(self) -> Room:
@@ -174,9 +178,9 @@ class Simulation:
             self._hold(self._held)
 
     def _take(self, prop: Prop) -> None:
-        where = self.scene.pose_of(prop).copy()
+        falling = self._borne_by(prop)
         self._hold(prop)
-        self._settle(where)
+        self._settle(falling)
 
     def _hold(self, prop: Prop) -> None:
         _, half_y, half_z = self.scene.shapes[prop].half_size
@@ -196,17 +200,19 @@ class Simulation:
             raise RuntimeError(f"the {receptacle} has no space for {prop.name}")
 
     def _release(self, prop: Prop, pose: Vector) -> None:
+        falling = self._borne_by(prop)
         self._let_go(prop)
-        before = self.scene.pose_of(prop).copy()
         self.scene.release(prop, pose)
-        self._resting.pop(prop, None)
-        self._settle(before, pose)
+        self._settle([prop, *falling])
 
     def _remove(self, prop: Prop) -> None:
+        falling = self._borne_by(prop)
         self._let_go(prop)
-        where = self.scene.pose_of(prop).copy()
         self.scene.park(prop)
-        self._settle(where)
+        self._settle(falling)
+
+    def _borne_by(self, prop: Prop) -> list[Prop]:
+        return [] if prop == self._held else borne_by(self.scene, [prop], self._loose(prop))
 
     def _let_go(self, prop: Prop) -> None:
         if prop == self._held:
@@ -232,33 +238,15 @@ class Simulation:
             moved = origin + turn @ local[index]
             if np.abs(moved - footing).max() > _CREEP:
                 scene.release(prop, scene.upright(prop, moved, turn @ before[index][1].T @ axes))
-        self._settle(np.array(piece.position))
+        self._settle([])
 
     def _loose(self, but: Prop | None = None) -> list[Prop]:
         return [prop for prop in self.present if prop not in (self._held, but)]
 
-    def _settle(self, *places: Vector) -> None:
-        """Run physics until all is still near these places, or everywhere if none is given."""
-        scene, rig, loose = self.scene, self.rig, self._loose()
-        before = {prop: scene.pose_of(prop).copy() for prop in loose}
-        disturbed = [
-            prop
-            for prop, pose in before.items()
-            if not places or any(math.dist(pose[:2], p[:2]) < _DISTURBED for p in places)
-        ]
-        base, joints = rig.base, rig.joints
-        calm = 0
-        for _ in range(_MOST_BATCHES):
-            rig.step(_BATCH)
-            calm = calm + 1 if scene.are_still(disturbed) else 0
-            if calm == _CALM_BATCHES:
-                break
-        rig.refresh()
-        was_resting, self._resting = self._resting, self._supports.find(loose)
-        # Drift and creep are undone. They would show in frames how long things took to settle, and
-        # make twins look different.
-        rig.set_base(base)
-        rig.set_joints(joints)
-        for prop in was_resting.keys() & before.keys():
-            if 0 < np.abs(scene.pose_of(prop) - before[prop]).max() < _CREEP:
-                scene.release(prop, before[prop])
+    def _settle(self, disturbed: list[Prop]) -> None:
+        """Only these props, and any that had not come to rest, can move or change their support."""
+        loose = self._loose()
+        free = [p for p in loose if p in disturbed or not self.scene.are_still([p])]
+        known = {p: self._resting[p] for p in loose if p in self._resting and p not in free}
+        with settle(self.scene, free, [prop for prop in loose if prop not in free]):
+            self._resting = known | self._supports.find(p for p in loose if p not in known)

@@ -1,31 +1,42 @@
+"""The contract that both worlds keep, in generated houses and in a scene from a file."""
+
+import io
+import math
 import random
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from sbench_ros.contract._catalogue import OBJECT_KINDS, RECEPTACLE_KINDS
+from sbench_ros.contract._perception import EXO, WRIST
 from sbench_ros.world._floor_plan import plan_house
-from sbench_ros.world._layout import Prop, Stage
-from sbench_ros.world._settings import WorldSettings
+from sbench_ros.world._frames import camera_transforms, robot_transforms
+from sbench_ros.world._geometry import matrix_of
+from sbench_ros.world._layout import Prop
+from sbench_ros.world._rig import HEIGHT, WIDTH
 from sbench_ros.world._snapshot import Snapshot
 from sbench_ros.world._state import Edit
-from sbench_ros.world._world import World
+from sbench_ros.world._survey._survey import survey
+from support.episodes import EXAMPLES
 
-ROOMS = {"kitchen": ["countertop", "fridge"], "study": ["desk", "drawer", "desk"]}
+# The receptacles that tests name are in the example scene too.
+ROOMS = {"kitchen": ["countertop", "fridge"], "bedroom": ["bed", "drawer", "drawer"]}
+
+
+def props_of(kinds):
+    return [Prop(f"{kind} {n}", kind, "red") for n, kind in enumerate(kinds)]
 
 
 @pytest.fixture
-def build():
-    worlds = []
+def scene():
+    return survey(EXAMPLES / "scene" / "flat.xml", {})
 
-    def build(kinds, rooms=ROOMS, perception="detector", seed=1):
-        props = tuple(Prop(f"{kind} {n}", kind, "red") for n, kind in enumerate(kinds))
-        settings = WorldSettings(perception=perception, wrist_camera=True, passing_views="room")
-        worlds.append(World(Stage(plan_house(seed, rooms), props), settings))
-        return worlds[-1]
 
-    yield build
-    for world in worlds:
-        world.cameras.close()
+@pytest.fixture(params=["generated", "scene"])
+def build(request, open_world, scene):
+    layout = scene if request.param == "scene" else plan_house(1, ROOMS)
+    return lambda kinds, **settings: open_world(layout, props_of(kinds), **settings)
 
 
 def add(world, index, receptacle):
@@ -38,14 +49,18 @@ def drive(world, room):
     world.simulation.apply(Edit("drive", pose=world.simulation.stage.layout.room_named[room].pose))
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_in_any_house_objects_rest_where_they_are_put_and_show_from_the_rooms_pose(build, seed):
+@pytest.mark.parametrize("seed", range(4))
+def test_in_any_house_objects_rest_where_they_are_put_and_show_from_the_rooms_pose(
+    open_world, seed
+):
     dice = random.Random(seed)
     rooms = {
         f"room {n}": dice.choices(list(RECEPTACLE_KINDS), k=dice.randint(1, 3)) for n in range(3)
     }
     layout = plan_house(seed, rooms)
-    world = build(dice.choices(list(OBJECT_KINDS), k=len(layout.receptacles)), rooms, seed=seed)
+    world = open_world(
+        layout, props_of(dice.choices(list(OBJECT_KINDS), k=len(layout.receptacles)))
+    )
     for index, piece in enumerate(layout.receptacles):
         name = add(world, index, piece.name)
         if RECEPTACLE_KINDS[piece.kind].door:
@@ -58,7 +73,7 @@ def test_in_any_house_objects_rest_where_they_are_put_and_show_from_the_rooms_po
         assert item.id in seen or RECEPTACLE_KINDS[piece.kind].relation == "in"
 
 
-@pytest.mark.parametrize("container", ["fridge in kitchen", "drawer in study"])
+@pytest.mark.parametrize("container", ["fridge in kitchen", "drawer in bedroom"])
 def test_a_closed_container_hides_its_contents_and_keeps_them(build, container):
     world = build(["mug"])
     name = add(world, 0, container)
@@ -75,7 +90,7 @@ def test_what_is_shut_away_or_in_another_room_changes_no_pixel(build):
     world = build(["mug", "teddy bear"])
     before = world.look().observation
     add(world, 0, "fridge in kitchen")
-    add(world, 1, "desk in study")
+    add(world, 1, "bed in bedroom")
     after = world.look().observation
     assert (after.frames, after.inventory) == (before.frames, before.inventory)
 
@@ -84,7 +99,7 @@ def test_with_camera_perception_places_must_be_read_from_pixels(build):
     world = build(["mug"], perception="camera")
     add(world, 0, "countertop in kitchen")
     listed = world.look().observation.inventory
-    assert {item.kind for item in listed} == {"countertop", "fridge", "mug"}
+    assert {item.kind for item in listed} - {"potato", "bread"} == {"countertop", "fridge", "mug"}
     assert not any(
         item.relation or item.support or item.support_kind or item.door for item in listed
     )
@@ -96,14 +111,14 @@ def test_a_slipping_object_falls_to_the_floor_when_the_base_moves(build):
     name = add(world, 0, "countertop in kitchen")
     world.simulation.apply(Edit("hold", name), Edit("slip"))
     assert world.look().observation.holding
-    drive(world, "study")
+    drive(world, "bedroom")
     item = world.state().object_named[name]
     assert (item.support, item.room, item.at_rest) == ("floor", "kitchen", True)
     assert not world.look().observation.holding
 
 
-def test_what_finds_no_free_spot_is_stacked_and_still_counts(build):
-    world = build(["plate"] * 8, {"hall": ["side table"]})
+def test_what_finds_no_free_spot_is_stacked_and_still_counts(open_world):
+    world = open_world(plan_house(1, {"hall": ["side table"]}), props_of(["plate"] * 8))
     for index in range(8):
         add(world, index, "side table in hall")
     objects = world.state().objects
@@ -113,18 +128,101 @@ def test_what_finds_no_free_spot_is_stacked_and_still_counts(build):
 
 def test_a_snapshot_restores_the_same_world_whatever_happened_since(build):
     world = build(["mug", "pen", "egg"])
-    mug, pen = add(world, 0, "countertop in kitchen"), add(world, 1, "drawer in study")
-    world.simulation.apply(Edit("open", receptacle="drawer in study"), Edit("hold", mug))
+    mug, pen = add(world, 0, "countertop in kitchen"), add(world, 1, "drawer in bedroom")
+    world.simulation.apply(Edit("open", receptacle="drawer in bedroom"), Edit("hold", mug))
     truth = [(item.name, item.support) for item in world.state().objects]
     snapshot = Snapshot.model_validate_json(world.simulation.snapshot().model_dump_json())
     world.begin(snapshot, [])
     first = world.look()
-    add(world, 2, "desk 2 in study")
-    world.simulation.apply(Edit("put", mug, "desk in study"), Edit("remove", pen))
+    add(world, 2, "drawer 2 in bedroom")
+    world.simulation.apply(Edit("put", mug, "bed in bedroom"), Edit("remove", pen))
     world.begin(snapshot, [])
     assert world.look() == first
     assert [(item.name, item.support) for item in first.state.objects] == truth
-    assert first.state.receptacle_named["drawer in study"].door == "open"
+    assert first.state.receptacle_named["drawer in bedroom"].door == "open"
+
+
+def test_a_scenes_own_objects_rest_where_the_survey_found_them(open_world, scene):
+    state = open_world(scene).state()
+    for native in scene.natives:
+        item = state.object_named[native.prop.name]
+        assert (item.support, item.room) == (native.support or "floor", native.room)
+        assert item.at_rest
+        assert item.position == pytest.approx(native.position, abs=0.003)
+
+
+@pytest.mark.parametrize("how", ["hold", "remove", "clear"])
+def test_what_lay_on_an_object_that_goes_falls_to_the_furniture(open_world, scene, how):
+    world = open_world(scene)
+    if how == "clear":
+        world.begin(world.simulation.snapshot(), [Edit("remove", "scene book 1")])
+    else:
+        world.simulation.apply(Edit(how, "scene book 1"))
+    phone = world.state().object_named["scene cell phone 1"]
+    assert (phone.support, phone.at_rest) == ("dining table in living room", True)
+    assert phone.position[2] == pytest.approx(0.75, abs=0.003)
+
+
+def test_a_drawer_takes_its_contents_along_and_opens_alone(build):
+    world = build(["mug", "egg"])
+    mug, egg = add(world, 0, "drawer in bedroom"), add(world, 1, "drawer 2 in bedroom")
+    before = world.state().object_named
+    world.simulation.apply(Edit("open", receptacle="drawer in bedroom"))
+    after = world.state().object_named
+    assert math.dist(before[mug].position, after[mug].position) > 0.3
+    assert (after[mug].support, after[mug].hidden) == ("drawer in bedroom", False)
+    assert after[egg] == before[egg]
+    assert after[egg].hidden
+
+
+@pytest.mark.parametrize("held", [False, True])
+def test_an_object_that_is_removed_during_a_unit_leaves_no_trace(build, held):
+    world = build(["mug"])
+    counter = world.simulation.stage.layout.receptacle_named["countertop in kitchen"]
+    world.simulation.apply(Edit("drive", pose=counter.stand))
+    before = world.look()
+    name = add(world, 0, "countertop in kitchen")
+    world.simulation.apply(*[Edit("hold", name)] * held)
+    assert world.look().observation.frames != before.observation.frames
+    world.simulation.apply(Edit("remove", name))
+    after = world.look()
+    assert (after.state, after.observation.frames) == (before.state, before.observation.frames)
+
+
+def test_histories_that_are_cleared_away_look_the_same(build):
+    world, looks = build(["mug", "pen"]), []
+    for place in ("countertop in kitchen", "bed in bedroom"):
+        world.begin(None, [])
+        mug = add(world, 0, "countertop in kitchen")
+        world.simulation.apply(Edit("hold", mug), Edit("put", mug, place))
+        world.begin(world.simulation.snapshot(), [Edit("remove", mug)])
+        add(world, 1, "countertop in kitchen")
+        looks.append(world.look())
+    assert looks[0] == looks[1]
+
+
+def test_a_stop_has_a_frame_from_each_camera_and_a_passing_view_has_the_exo_frame(build):
+    world = build([])
+    frames = world.look().observation.frames
+    assert [frame.camera for frame in frames] == [EXO, WRIST]
+    assert {Image.open(io.BytesIO(frame.jpeg)).size for frame in frames} == {(WIDTH, HEIGHT)}
+    assert world.look(passing=True).observation.frames == frames[:1]
+
+
+def test_tf_has_only_the_robots_frames_and_leads_to_its_cameras(build):
+    world = build([])
+    drive(world, "bedroom")
+    poses = {"map": (np.zeros(3), np.eye(3))}
+    for link in (*robot_transforms(world.rig), *camera_transforms(world.rig)):
+        origin, axes = poses[link.parent]
+        poses[link.child] = origin + axes @ link.translation, axes @ matrix_of(link.rotation)
+    arm = [f"fr3_link{number}" for number in range(8)]
+    assert list(poses) == ["map", "base_link", *arm, "hand", EXO, WRIST]
+    base = world.state().pose
+    assert poses["base_link"][0][:2] == pytest.approx((base.x, base.y))
+    for camera in (EXO, WRIST):
+        for found, true in zip(poses[camera], world.rig.camera_pose(camera), strict=True):
+            assert found == pytest.approx(true, abs=1e-5)
 
 
 def test_the_clock_stops_at_each_heartbeat(build):

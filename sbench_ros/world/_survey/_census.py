@@ -10,8 +10,10 @@ from typing import Any
 
 import mujoco
 import numpy as np
+from pydantic import TypeAdapter, ValidationError
 
 from sbench_ros.contract._errors import InputError
+from sbench_ros.contract._forms import Name
 from sbench_ros.world._geometry import geoms_of, hull_of
 from sbench_ros.world._layout import Box
 from sbench_ros.world._rig import Vector
@@ -19,7 +21,9 @@ from sbench_ros.world._survey._categories import Categories, Category
 
 _ROOM = re.compile(r"room_(\d+)")
 _FORMAT = re.compile(r"(.+)_(\d+)_\d+_\d+")
+_LABELS = TypeAdapter(dict[str, Name])
 _LARGEST_OBJECT = 0.7  # m
+_LARGEST_HOUSE = 100  # m
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,10 @@ class Body:
         (x_min, y_min, _), (x_max, y_max, _) = self.hull.min(axis=0), self.hull.max(axis=0)
         return Box(*np.round([x_min, x_max, y_min, y_max], 4).tolist())
 
+    @cached_property
+    def bounds(self) -> tuple[Vector, Vector]:
+        return self.hull.min(axis=0), self.hull.max(axis=0)
+
     @property
     def top(self) -> float:
         return round(float(self.hull[:, 2].max()), 4)
@@ -51,6 +59,7 @@ class Census:
         self.data = mujoco.MjData(self.model)
         mujoco.mj_kinematics(self.model, self.data)
         self.metadata = _read_metadata(path)
+        self.labels = _read_labels(path, self.metadata)
         described = json.dumps(self.metadata, sort_keys=True).encode()
         self.hash = hashlib.sha256(path.read_bytes() + described).hexdigest()
         roots = [self.model.body(i) for i in np.flatnonzero(self.model.body_parentid == 0)[1:]]
@@ -59,16 +68,21 @@ class Census:
         self.rooms = sorted(rooms, key=lambda name: int(name.removeprefix("room_")))
         bodies = [self._sort(root, categories) for root in roots if root.name not in rooms]
         self.bodies = sorted(bodies, key=_order)
+        hulls = [hull_of(self.model, self.data, root.id) for root in roots] or [np.zeros((1, 3))]
+        if (width := np.ptp(np.concatenate(hulls), axis=0).max()) > _LARGEST_HOUSE:
+            raise InputError(
+                f"{path}: it is {width:.0f} m across, and the limit is {_LARGEST_HOUSE} m. "
+                "Are its lengths in metres?"
+            )
 
     def _sort(self, root: Any, categories: Categories) -> Body:
-        entry = self.metadata["objects"].get(root.name)
-        named = entry.get("category") if isinstance(entry, dict) else None
-        kind, category = categories.look_up(str(named or root.name.split("_")[0]))
+        named = self.metadata["objects"].get(root.name, {}).get("category")
+        kind, category = categories.look_up(named or root.name.split("_")[0])
         hull = hull_of(self.model, self.data, root.id)
         is_loose = (
             root.jntnum[0] and self.model.jnt_type[root.jntadr[0]] == mujoco.mjtJoint.mjJNT_FREE
         )
-        is_small = np.ptp(hull, axis=0).max() <= _LARGEST_OBJECT
+        is_small = category.group or np.ptp(hull, axis=0).max() <= _LARGEST_OBJECT
         is_object = (
             root.name and is_loose and is_small and not (category.relation or category.ignore)
         )
@@ -95,11 +109,24 @@ def _read_metadata(scene: Path) -> dict[str, Any]:
         raise InputError(f"{scene}: its metadata, {names[0]}, is not beside it")
     try:
         metadata = json.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from None
     if not isinstance(metadata, dict) or not isinstance(metadata.get("objects"), dict):
         raise InputError(f'{path}: expected {{"objects": {{BODY: {{"category": ...}}}}}}')
+    for body, entry in metadata["objects"].items():
+        if not isinstance(entry, dict) or not isinstance(entry.get("category") or "", str):
+            raise InputError(f'{path}: objects.{body}: expected {{"category": TEXT, ...}}')
     return metadata
+
+
+def _read_labels(scene: Path, metadata: dict[str, Any]) -> dict[str, str]:
+    """Those that `sbench house export` stores."""
+    try:
+        return _LABELS.validate_python(metadata.get("sbench_ros", {}).get("labels", {}))
+    except (AttributeError, ValidationError):
+        raise InputError(
+            f"{scene}: in its metadata, sbench_ros.labels must map room bodies to names"
+        ) from None
 
 
 def _order(body: Body) -> tuple[str, int, tuple[float, float]]:

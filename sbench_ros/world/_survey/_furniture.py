@@ -11,7 +11,8 @@ from sbench_ros.world._state import OPEN_SHARE
 from sbench_ros.world._survey._census import Body, Census
 from sbench_ros.world._survey._colors import color_of
 from sbench_ros.world._survey._floors import Floors
-from sbench_ros.world._survey._surfaces import Surface, Surfaces
+from sbench_ros.world._survey._rays import Rays
+from sbench_ros.world._survey._surfaces import Surface, surfaces_of
 
 _STAND_OFF = 0.8
 _DOOR_SWEEP = 0.3
@@ -53,24 +54,30 @@ class Part:
         )
 
 
-def parts_of(body: Body, surfaces: Surfaces) -> list[Part]:
+def parts_of(body: Body, rays: Rays) -> list[Part]:
+    """A space that is closed, with no door that can be worked, is no receptacle."""
     if body.is_object or body.category.ignore or not body.name:
         return []
-    found, hinges = surfaces.of(body), surfaces.hinges_of(body)
+    found = surfaces_of(body, rays)
     ours = RECEPTACLE_KINDS.get(body.kind)
     relation = body.category.relation or (ours.relation if ours else "on")
-    fixed = [surface for surface in found if not surface.drawer]
-    behind_doors = [surface for surface in fixed if hinges and surface.is_covered]
-    in_the_open = [surface for surface in fixed if not (hinges and surface.is_covered)]
     drawers = sorted({surface.drawer for surface in found} - {""})
+    joints = (rays.model.joint(joint).name for joint in rays.doors_of(body))
+    doors = tuple(name for name in joints if name not in drawers)
+    behind_doors, in_the_open = [], []
+    for surface in (surface for surface in found if not surface.drawer):
+        if doors and (surface.is_enclosed or (relation == "in" and surface.is_roofed)):
+            behind_doors.append(surface)
+        elif not surface.is_sealed:
+            in_the_open.append(surface)
 
     if relation == "in" and (behind_doors or len(drawers) == 1):
         # A fridge's own drawers open with it, and its top is not a place in it.
         inside = behind_doors + [surface for surface in found if surface.drawer]
-        return [Part(body, body.kind, "in", inside, hinges if behind_doors else tuple(drawers))]
+        return [Part(body, body.kind, "in", inside, (*(doors if behind_doors else ()), *drawers))]
     parts = [
         Part(body, body.kind, "on" if drawers else relation, in_the_open),
-        Part(body, "cabinet", "in", behind_doors, hinges),
+        Part(body, "cabinet", "in", behind_doors, doors),
     ]
     in_drawers = [[surface for surface in found if surface.drawer == joint] for joint in drawers]
     in_drawers.sort(key=lambda each: (-np.round(each[0].origin[::-1], 2)).tolist())

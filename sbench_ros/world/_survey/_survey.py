@@ -15,7 +15,7 @@ from sbench_ros.world._survey._census import Census
 from sbench_ros.world._survey._floors import Floors
 from sbench_ros.world._survey._furniture import Part, parts_of
 from sbench_ros.world._survey._natives import find_natives
-from sbench_ros.world._survey._surfaces import Surfaces
+from sbench_ros.world._survey._rays import Rays
 
 
 class LabelError(InputError):
@@ -39,11 +39,11 @@ def survey(scene: Path, labels: Mapping[str, str], categories: Path | None = Non
 def _survey(key: _Key) -> Layout:
     categories = categories_from(key.categories)
     census = Census(key.scene, categories)
-    floors, surfaces = Floors(census), Surfaces(census)
+    floors, rays = Floors(census), Rays(census)
     if empty := [room for index, room in enumerate(census.rooms) if not floors.floor_of(index)]:
         raise InputError(f"{key.scene}: {empty[0]} has no floor of its own")
     names = _labels(census, floors, categories, dict(key.labels))
-    found = [part for body in census.bodies for part in parts_of(body, surfaces)]
+    found = [part for body in census.bodies for part in parts_of(body, rays)]
     if not found:
         raise InputError(f"{key.scene}: no receptacle: no furniture has a site above a surface")
 
@@ -60,15 +60,17 @@ def _survey(key: _Key) -> Layout:
         pose = floors.viewpoint(index, corners)
         body = census.rooms[index] if census.rooms else "world"
         rooms.append(Room(name, body, floors.floor_of(index), pose, floors.keep_clear(index)))
+    natives, sealed = find_natives(census, floors, rays, names, parts)
     return Layout(
         seed=0,
         rooms=tuple(rooms),
         receptacles=tuple(receptacles),
         passages=tuple((names[one], names[other]) for one, other in floors.passages()),
-        natives=find_natives(census, floors, names, parts),
+        natives=natives,
         obstacles=floors.obstacles,
         scene=str(key.scene),
         scene_hash=census.hash,
+        sealed=sealed,
     )
 
 
@@ -77,7 +79,7 @@ def _labels(
 ) -> list[str]:
     """From the furniture that stands in each room, and not from where it was spawned."""
     bodies = census.rooms or ["world"]
-    stored = census.metadata.get("sbench_ros", {}).get("labels", {})
+    stored = census.labels
     fixtures = [
         (floors.room_of(*b.footprint.centre), b.kind) for b in census.bodies if not b.is_object
     ]

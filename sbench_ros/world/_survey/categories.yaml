@@ -4,7 +4,7 @@ format: 1
 
 # Names ignore case, spaces and underscores. `kind` defaults to the name in words.
 #   relation: on or in makes it furniture, even where the scene lets it move
-#   group:    the household group of an object
+#   group:    the household group of an object, which may then be of any size
 #   ignore:   true keeps it out of inventories
 # A category that is not listed is an object if it is loose and small, and else a receptacle if it
 # has a site.
@@ -15,12 +15,14 @@ categories:
   Cabinet: {relation: in}
   Cart: {relation: "on"}
   Chair: {relation: "on"}
+  ChestOfDrawers: {kind: dresser, relation: "on"}
   ClothesDryer: {relation: in}
   CoffeeTable: {relation: "on"}
   CounterTop: {kind: countertop, relation: "on"}
   Desk: {relation: "on"}
   DiningTable: {relation: "on"}
   DogBed: {relation: "on"}
+  Dishwasher: {relation: in}
   Drawer: {relation: in}
   Dresser: {relation: "on"}
   Footstool: {relation: "on"}
@@ -29,6 +31,8 @@ categories:
   LaundryHamper: {kind: laundry basket, relation: in}
   Microwave: {relation: in}
   Ottoman: {relation: "on"}
+  Oven: {relation: in}
+  Refrigerator: {kind: fridge, relation: in}
   Safe: {relation: in}
   ShelvingUnit: {kind: shelf, relation: "on"}
   Shelf: {relation: "on"}
@@ -37,6 +41,7 @@ categories:
   SinkBasin: {kind: sink, relation: in}
   Sofa: {relation: "on"}
   Stool: {relation: "on"}
+  Table: {relation: "on"}
   Toilet: {relation: "on"}
   TVStand: {kind: tv stand, relation: "on"}
   WashingMachine: {relation: in}
@@ -131,6 +136,8 @@ categories:
   Painting: {ignore: true}
   Room: {ignore: true}
   ShowerCurtain: {ignore: true}
+  ShowerDoor: {ignore: true}
+  StoveKnob: {ignore: true}
   ShowerHead: {ignore: true}
   Television: {ignore: true}
   Toaster: {ignore: true}

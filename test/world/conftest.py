@@ -1,0 +1,24 @@
+import pytest
+
+from sbench_ros.world._layout import Stage
+from sbench_ros.world._settings import MOUNTS, WorldSettings
+from sbench_ros.world._world import World
+from support.molmo import needs_molmo, stand_in_robot
+
+
+@pytest.fixture(params=["builtin", pytest.param("molmospaces", marks=needs_molmo)])
+def open_world(request):
+    """Opens a layout in each world in turn."""
+    name, worlds = request.param, []
+    robot_dir = "" if name == "builtin" else str(stand_in_robot())
+
+    def open_world(layout, props=(), perception="detector"):
+        settings = WorldSettings(
+            world=name, robot_dir=robot_dir, perception=perception, wrist_camera=True
+        )
+        worlds.append(World(Stage(layout.for_mount(MOUNTS[name]), tuple(props)), settings))
+        return worlds[-1]
+
+    yield open_world
+    for world in worlds:
+        world.rig.close()
