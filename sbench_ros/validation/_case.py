@@ -86,12 +86,22 @@ class Case(Query):
     @cached_property
     def pending(self) -> dict[str, tuple[str, ...]]:
         """What the last request leaves to be placed, with its right destinations."""
-        objects = self.asked.state.object_named
-        return {
-            name: right
-            for name, right in self.task.expect.placed.items()
-            if name in objects and objects[name].support not in right
-        }
+        return self._misplaced(self.asked)
+
+    @cached_property
+    def owed(self) -> dict[str, tuple[str, ...]]:
+        """That, and what earlier requests ask for without naming both object and destination."""
+        objects, earlier = self.start.state.object_named, self.task.requests[:-1]
+
+        def is_told(name: str, right: tuple[str, ...]) -> bool:
+            kinds = self.kinds_of(right)
+            return any(
+                mentioned([objects[name].kind], r.text) and mentioned(kinds, r.text)
+                for r in earlier
+            )
+
+        misplaced = self._misplaced(self.start).items()
+        return {name: right for name, right in misplaced if not is_told(name, right)} | self.pending
 
     @cached_property
     def sought(self) -> list[ObjectState]:
@@ -99,6 +109,18 @@ class Case(Query):
         names = [self.task.expect.held, *(self.pending if self.family == "finding" else ())]
         objects = self.asked.state.object_named
         return [objects[name] for name in names if name in objects]
+
+    @cached_property
+    def searches(self) -> list[tuple[ObjectState, tuple[Moment, ...]]]:
+        """Those and what earlier requests send for, each with the moments before it is needed."""
+        found = [(item, self.past) for item in self.sought]
+        moments, asked = self.recording.moments, self.recording.asked
+        for name in self._misplaced(self.start) if self.family == "finding" else ():
+            if name not in self.pending:
+                waiting = [i for i in asked if name in self._misplaced(moments[i])][-1]
+                past = self.context.moments + moments[: waiting + 1]
+                found.append((past[-1].state.object_named[name], past))
+        return found
 
     @cached_property
     def pointed(self) -> ObjectState | None:
@@ -135,6 +157,14 @@ class Case(Query):
             and all(pieces[name].door == "open" for name in expect.open)
             and all(pieces[name].door == "closed" for name in expect.closed)
         )
+
+    def _misplaced(self, moment: Moment) -> dict[str, tuple[str, ...]]:
+        objects = moment.state.object_named
+        return {
+            name: right
+            for name, right in self.task.expect.placed.items()
+            if name in objects and objects[name].support not in right
+        }
 
     @cached_property
     def _native_groups(self) -> dict[str, str]:

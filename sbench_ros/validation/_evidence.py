@@ -39,13 +39,13 @@ def check_evidence(case: Case, shown: Shown) -> Iterator[Finding]:
 
 
 def _last_places(case: Case) -> Iterator[_Evidence]:
-    for item in case.sought:
-        since = len(case.past)
-        while since and _support(case.past[since - 1], item.name) == item.support:
+    for item, past in case.searches:
+        since = len(past)
+        while since and _support(past[since - 1], item.name) == item.support:
             since -= 1
-        was_carried = since and _support(case.past[since - 1], item.name) == GRIPPER
+        was_carried = since and _support(past[since - 1], item.name) == GRIPPER
         if not (was_carried and case.kinds_of([item.support])):
-            chances = [(moment, {item.name}) for moment in case.past[since:]]
+            chances = [(moment, {item.name}) for moment in past[since:]]
             yield _Evidence(f"{item.name} at its last place, the {item.support}", chances)
 
 

@@ -71,7 +71,7 @@ SHORTCUTS = (*_SHORTCUTS, ALWAYS_ABORT)
 
 
 def score_shortcuts(case: Case, twin: Case | None) -> Iterator[tuple[str, bool]]:
-    """Each shortcut that applies, and whether it succeeds. Earlier requests count as done."""
+    """Each shortcut that applies, and whether it succeeds. What a request spells out is given."""
     expect = case.task.expect
     for name, shortcut in _SHORTCUTS.items():
         if name != ELIMINATION or case.family == "placement":
@@ -80,11 +80,13 @@ def score_shortcuts(case: Case, twin: Case | None) -> Iterator[tuple[str, bool]]
 
 
 def _succeeds(shortcut: _Shortcut, case: Case, twin: Case | None) -> bool:
-    expect, pieces = case.task.expect, case.asked.state.receptacle_named
-    # No shortcut gives up, or guesses at doors.
-    doors = [pieces[name].door == CLOSED for name in expect.closed]
-    doors += [pieces[name].door != CLOSED for name in expect.open]
-    if expect.abstain or not all(doors):
+    expect, theirs = case.task.expect, (twin or case).task.expect
+    # None guesses at doors: they count as right, unless they are what is asked.
+    asks_of_doors = (expect.open or expect.closed) and (
+        (expect.open, expect.closed) != (theirs.open, theirs.closed)
+        or not (case.owed or case.sought)
+    )
+    if expect.abstain or asks_of_doors:
         return False
     if case.sought:
         return all(_finds(shortcut, case, item) for item in case.sought)
@@ -100,8 +102,9 @@ def _succeeds(shortcut: _Shortcut, case: Case, twin: Case | None) -> bool:
 
 def _in_question(case: Case, twin: Case | None) -> list[ObjectState]:
     """What either twin moves, and decoys among it. Knowing more would be knowing the answer."""
-    objects = case.asked.state.object_named
-    names = {*case.pending, *(twin.pending if twin else ())} & objects.keys()
+    now = case.asked.state.object_named
+    objects = case.start.state.object_named | {name: now[name] for name in case.pending}
+    names = {*case.owed, *(twin.owed if twin else ())} & objects.keys()
     if not case.pointed:
         sources = {objects[name].support for name in names}
         decoys = set(case.task.expect.untouched) & objects.keys()

@@ -54,7 +54,7 @@ def _asking(query: Query) -> dict[str, object]:
 def _share_an_answer(case: Case, twin: Case) -> bool:
     """Lists of destinations that overlap are one answer, since one choice meets both."""
     return _answer(case) == _answer(twin) and all(
-        set(right) & set(twin.pending[name]) for name, right in case.pending.items()
+        set(right) & set(twin.owed[name]) for name, right in case.owed.items()
     )
 
 
@@ -63,9 +63,9 @@ def _answer(case: Case) -> tuple[object, ...]:
     expect = case.task.expect
     return (
         expect.abstain,
-        set(case.pending),
-        [name for name in expect.order if name in case.pending],
-        {item.name: whereabouts(item) for item in case.sought},
+        set(case.owed),
+        [name for name in expect.order if name in case.owed],
+        {item.name: whereabouts(item) for item, _ in case.searches},
         set(expect.open),
         set(expect.closed),
     )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from sbench_ros.contract._dialogue import Outcome
 from sbench_ros.episodes._script import Script
 from sbench_ros.runs._unit_folder import UnitFolder
 from sbench_ros.scoring._row import Row
@@ -41,7 +42,8 @@ class Verdict:
             if name == ORACLE and row.bag:
                 self._bags[query.key] = row.bag
             if name == ORACLE and not row.success:
-                self._found.append(query.defect(UNSOLVED, f"{name} fails: {'; '.join(row.faults)}"))
+                how = "gives up" if row.outcome == Outcome.ABORT else "fails"
+                self._found.append(query.defect(UNSOLVED, f"{name} {how}: {'; '.join(row.faults)}"))
 
     def inspect(self, run: Path, shown: Shown) -> Iterator[int]:
         """Check what `full-oracle` recorded, a pair of twins at a time. Yields the count done."""
