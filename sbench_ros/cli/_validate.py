@@ -29,6 +29,8 @@ def validate_suite(
     """Run the suite three times, check it, and print what is unsound. Returns the exit status."""
     flags = {"--world": world, "--robot-dir": robot_dir}
     arguments = [*(f"{flag}={value}" for flag, value in flags.items() if value), "--", *episodes]
+    # Before the plan, which imports MuJoCo to read a scene.
+    choose_gl()
     with ExitStack() as stack:
         stack.enter_context(_ending_in_order())
         folder = out or Path(stack.enter_context(TemporaryDirectory(prefix="sbench-validate-")))
@@ -51,14 +53,13 @@ def validate_suite(
 
 
 def _judge(plan: Plan, folder: Path, arguments: list[str]) -> Verdict:
+    from sbench_ros.validation._sight import Sight  # It imports MuJoCo.
+
     verdict = Verdict(plan.scripts)
     total = len(verdict.queries)
     print(f"Episodes: {len(plan.scripts)}. Queries: {total}. Runs: {', '.join(RUNS)}.", flush=True)
     with _progress(total) as on_progress, closing(Runs(folder, arguments, on_progress)) as runs:
         verdict.add_run(ORACLE, runs.rows(ORACLE, total))
-        choose_gl()
-        from sbench_ros.validation._sight import Sight
-
         settings = WorldSettings(world=plan.settings.world, robot_dir=plan.settings.robot_dir)
         with closing(Sight(settings)) as sight:
             for done in verdict.inspect(folder / ORACLE, sight.shown):
