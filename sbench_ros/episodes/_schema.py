@@ -73,7 +73,7 @@ _DESCRIPTIONS = {
         "present": "The object that the user points at, with the last request.",
         "budget": "Skills allowed; by default worked out from the shortest solution.",
         "chance": "What uniform guessing scores; by default worked out from expect.",
-        "match": "Names the query that differs from this one only in the source of its evidence.",
+        "match": "A label shared by queries that differ only in the source of their evidence.",
         "expect": "What makes the query a success.",
     },
     "Request": {
