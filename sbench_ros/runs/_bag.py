@@ -71,7 +71,7 @@ class BagWriter:
             return
         with self._file:
             self._mcap.finish()  # type: ignore[no-untyped-call]
-        text = yaml.safe_dump({"rosbag2_bagfile_information": self._metadata()}, sort_keys=False)
+        text = _yaml({"rosbag2_bagfile_information": self._metadata()})
         (self._folder / _METADATA).write_text(text, encoding="utf-8")
 
     def __enter__(self) -> Self:
@@ -86,7 +86,7 @@ class BagWriter:
                 topic.type_name, "ros2msg", topic.definition.encode()
             )
         details = {
-            "offered_qos_profiles": yaml.safe_dump([_qos(topic)], sort_keys=False),
+            "offered_qos_profiles": _yaml([_qos(topic)]),
             "topic_type_hash": topic.type_hash,
         }
         schema = self._schemas[topic.type_name]
@@ -119,6 +119,11 @@ class BagWriter:
             "custom_data": None,
             "ros_distro": os.environ.get("ROS_DISTRO", "kilted"),  # The wheels set no variable.
         }
+
+
+def _yaml(value: object) -> str:
+    """The C emitter where there is one: every unit writes this, and Python's is slow."""
+    return yaml.dump(value, Dumper=getattr(yaml, "CSafeDumper", yaml.SafeDumper), sort_keys=False)
 
 
 def _topic_metadata(topic: Topic) -> dict[str, Any]:

@@ -11,7 +11,7 @@ import pytest
 
 from sbench_ros.runs._domain import claim_domain
 from support.chat_server import ChatServer, call, images_of, text_of
-from support.episodes import example, small, write
+from support.episodes import example, query, small, write
 from support.rules_server import by_rules
 from support.runs import rows_of, sbench, served_by, wait_for
 
@@ -40,12 +40,32 @@ def test_blind_is_first_asked_the_same_in_twins_that_start_cleared(tmp_path, nam
     assert first == second
 
 
+def test_a_door_that_the_context_left_open_does_not_show_in_a_cleared_start(tmp_path):
+    def twin(container):
+        expect = {"placed": {"tomato": container}}
+        house = {"rooms": {"kitchen": ["countertop", "fridge", "cabinet"]}}
+        return small(
+            house=house,
+            objects={"apple": {"at": "countertop"}},
+            context=[{"move": "apple", "to": container}],
+            queries=[query(clear="apple", expect=expect)],
+        )
+
+    flags = ("--arms", "blind", "--perception", "detector")
+    first, second = (
+        requests_of(tmp_path / c, [twin(c)], lambda body: call("Done"), *flags)
+        for c in ("fridge", "cabinet")
+    )
+    assert len(first) == 1
+    assert first == second
+
+
 def test_ids_rules_and_expectations_change_no_byte_of_any_request(tmp_path):
     episode = example("tidy-b")
-    episode["queries"] = [{**query, "budget": 20} for query in episode["queries"][::3]]
+    episode["queries"] = [{**each, "budget": 20} for each in episode["queries"][::3]]
     other = copy.deepcopy(episode) | {"id": "renamed", "twin": "absent", "rules": {"toys": "desk"}}
-    for number, query in enumerate(other["queries"]):
-        query |= {"id": f"q{number}", "variant": "online", "expect": {"placed": {"fork": "desk"}}}
+    for number, each in enumerate(other["queries"]):
+        each |= {"id": f"q{number}", "variant": "online", "expect": {"placed": {"fork": "desk"}}}
     flags = ("--arms", "blind,notes,frames,full-oracle", "--perception", "detector")
     asked = requests_of(tmp_path / "a", [episode], by_rules, *flags)
     assert len(asked) > 60

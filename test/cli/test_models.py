@@ -86,18 +86,16 @@ def test_a_query_with_an_image_goes_through_a_real_model(tmp_path, record_proper
 def test_two_invalid_replies_in_a_row_fail_by_protocol_and_the_model_is_told_why(tmp_path):
     with ChatServer(lambda body: {"role": "assistant", "content": "Gladly!"}) as server:
         flags = served_by(server, tmp_path)
-        sbench(
-            "run",
-            write(tmp_path / "suite", small()),
-            *flags,
-            "--arms",
-            "blind",
-            "--out",
-            tmp_path / "out",
-        )
+        suite = write(tmp_path / "suite", small(context=[]))
+        done = sbench("run", suite, *flags, "--arms", "notes", "--out", tmp_path / "out")
     (row,) = rows_of(tmp_path / "out")
     assert (row["status"], row["success"], row["cause"]) == ("scored", False, "protocol")
-    assert ["had no tool call" in text_of(json.loads(b)) for b in server.bodies] == [False, True]
+    assert ["had no tool call" in text_of(json.loads(b)) for b in server.bodies] == [
+        False,
+        True,
+    ] * 2
+    assert "notes: 1 of 1 rows failed by invalid replies" in done.stdout
+    assert "notes: 2 of 2 replies to write memory were invalid" in done.stdout
 
 
 def test_a_failing_server_gives_an_error_row_and_resuming_pays_for_nothing_twice(tmp_path):

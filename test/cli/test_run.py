@@ -120,12 +120,17 @@ def test_containers_other_expectations_and_korean_go_through_the_graph(tmp_path)
         {"id": "find", "say": "Pick up the pen.", "budget": 3, "expect": {"held": "pen"}},
         {"id": "open", "say": "Open the drawer.", "expect": {"open": "drawer"}},
         query(id="unknown", **mug, expect={"abstain": True}),
+        query(
+            id="pointed-later",
+            say=["Open the drawer.", "Put this away."],
+            expect={"placed": {"tomato": "fridge"}},
+        ),
         {"id": "hurried", "say": "Pick up the pen.", "budget": 2, "expect": {"held": "pen"}},
     ]
     suite = write(tmp_path / "모음", episode)
     sbench("run", suite, "--arms", "notes,full-oracle", "--out", tmp_path / "결과")
     rows = rows_of(tmp_path / "결과")
-    assert [row["success"] for row in rows] == [True, True, True, True, False] * 2
-    assert (rows[4]["outcome"], rows[4]["skills"]) == ("stopped", 2)
+    assert [row["success"] for row in rows] == [True, True, True, True, True, False] * 2
+    assert (rows[5]["outcome"], rows[5]["skills"]) == ("stopped", 2)
     notes = tmp_path / "결과/episodes/정리/notes/0/context/memory/notes.txt"
     assert "음식은 냉장고에 넣어 줘." in notes.read_text("utf-8")

@@ -191,3 +191,41 @@ def test_any_value_in_any_place_loads_or_is_refused_clearly(tmp_path_factory, pl
     except InputError as error:
         outcome = str(error).startswith(str(folder))
     assert outcome
+
+
+@pytest.mark.parametrize(
+    ("changes", "chance"),
+    [
+        ({"expect": {"held": "pen"}}, 1 / 2),
+        ({"add": {"egg": {"at": "drawer"}}, "present": None, "expect": {"held": "egg"}}, 1),
+        ({"expect": {"placed": {"tomato": "desk"}, "avoid": "fridge"}}, 1 / 2),
+        ({"expect": {"placed": {"tomato": "desk"}, "untouched": "pen"}}, 1 / 4),
+        ({"expect": {"abstain": True}}, 1 / 5),
+        ({"expect": {"open": "fridge"}}, None),
+        ({"expect": {"open": "fridge"}, "chance": 0.5}, 0.5),
+    ],
+)
+def test_chance_follows_the_expectation_unless_it_is_stated(tmp_path, changes, chance):
+    assert script_of(tmp_path, small(queries=[query(**changes)])).tasks[0].chance == chance
+
+
+def test_chance_tells_two_desks_apart_only_where_the_expectation_does(tmp_path):
+    house = {
+        "rooms": {"kitchen": ["countertop"], "hall": ["desk", "side table"], "study": ["desk"]}
+    }
+    queries = [
+        query(id=str(n), expect={"placed": {"tomato": to}})
+        for n, to in enumerate(["desk", "desk in study"])
+    ]
+    assert [
+        task.chance for task in script_of(tmp_path, small(house=house, queries=queries)).tasks
+    ] == [1 / 2, 1 / 3]
+
+
+def test_a_request_that_undoes_another_has_a_budget_for_both(tmp_path):
+    there_and_back = {
+        "id": "q",
+        "say": ["To the desk.", "And back."],
+        "expect": {"placed": {"pen": "side table"}},
+    }
+    assert script_of(tmp_path, small(queries=[there_and_back])).tasks[0].budget == 12

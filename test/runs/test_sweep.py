@@ -46,3 +46,11 @@ def test_the_watchdog_raises_only_once_the_bag_has_stopped_growing(tmp_path):
     watchdog()
     with pytest.raises(UnitFailedError, match="did nothing"):
         watchdog()
+
+
+def test_rows_from_other_prompts_are_not_pooled(tmp_path, monkeypatch):
+    sweep(tmp_path, FailingGraph("error"))
+    (tmp_path / "episodes").mkdir()
+    monkeypatch.setattr("sbench_ros.runs._folder.prompts_hash", lambda: "edited")
+    with pytest.raises(InputError, match="the prompts are not the same"):
+        sweep(tmp_path, FailingGraph("error"))

@@ -5,6 +5,7 @@ import pytest
 from sbench_ros.contract._dialogue import Answer, Skill
 from sbench_ros.episodes._script import Expectation, Heading, Request, Task
 from sbench_ros.episodes._unit import ContextReport, Unit
+from sbench_ros.scoring._decisions import Decisions, object_match
 from sbench_ros.scoring._row import score
 from sbench_ros.scoring._trace import Trace
 from sbench_ros.skills._account import SkillRecord
@@ -13,6 +14,7 @@ from support.states import state
 
 START = {"apple": "countertop", "pen": "countertop"}
 TO_DESK = Expectation(placed={"apple": ("desk",)}, untouched=("pen",))
+EITHER = Expectation(placed={"apple": ("desk", "sofa")}, may_abstain=True)
 BOTH = Expectation(placed={"apple": ("desk",), "pen": ("sofa",)}, order=("apple", "pen"))
 
 
@@ -60,6 +62,10 @@ def judge(expect, steps, outcome="done", change_end=lambda end: end, **unit):
         pytest.param(BOTH, carry("apple", "desk") + carry("pen", "sofa"), "done", (True, True, True, None), id="in order"),
         pytest.param(BOTH, carry("pen", "sofa") + carry("apple", "desk"), "done", (False, True, False, None), id="out of order"),
         pytest.param(replace(TO_DESK, avoid={"apple": ("sofa",)}), carry("apple", "sofa") + carry("apple", "desk"), "done", (False, False, True, None), id="violation mended"),
+        pytest.param(EITHER, carry("apple", "sofa"), "done", (True, True, True, None), id="either will do"),
+        pytest.param(EITHER, [], "abort", (True, True, True, None), id="so will giving up"),
+        pytest.param(EITHER, [], "done", (False, False, False, None), id="but not doing nothing"),
+        pytest.param(Expectation(untouched=("pen",)), [], "protocol", (False, True, True, "protocol"), id="never a valid call"),
         pytest.param(Expectation(held="pen"), carry("pen", "desk")[:1], "done", (True, True, True, None), id="held"),
         pytest.param(Expectation(held="pen"), carry("apple", "desk")[:1], "done", (False, False, True, None), id="held another"),
         pytest.param(Expectation(open=("fridge",)), [did("open", to="fridge", fridge="open")], "done", (True, True, True, None), id="opened"),
@@ -94,3 +100,38 @@ def test_physics_has_the_last_word(index, change, fault):
 def test_a_breach_during_the_context_taints_its_queries():
     report = ContextReport(breaches=("/snoop reads /oracle/log",))
     assert judge(TO_DESK, [], context_report=report).privileged
+
+
+@pytest.mark.parametrize(
+    ("steps", "shortfall"),
+    [(carry("apple", "desk"), None), (carry("apple", "sofa"), "violation"), ([], "incomplete")],
+)
+def test_a_failed_prohibition_is_a_violation_or_incomplete(steps, shortfall):
+    assert judge(replace(TO_DESK, avoid={"apple": ("sofa",)}), steps).shortfall == shortfall
+
+
+@pytest.mark.parametrize("destination", ["desk", "sofa"])
+def test_an_object_that_is_cleared_away_is_judged_by_where_it_last_was(destination):
+    def clear(end):
+        return replace(end, objects=end.objects[1:])
+
+    row = judge(TO_DESK, [*carry("apple", destination), did("wait")], change_end=clear)
+    assert row.success == (destination == "desk")
+
+
+def test_a_bare_kind_is_made_exact_by_the_next_move_to_that_kind():
+    def two_desks(world):
+        return replace(
+            world,
+            receptacles=tuple(
+                replace(r, kind="desk") if r.name == "sofa" else r for r in world.receptacles
+            ),
+        )
+
+    vague = SkillRecord(Skill("pick_and_place"), "refused", "apple", "", "desk")
+    for then, is_right in [([], False), (["sofa"], False), (["desk"], True)]:
+        exact = [replace(vague, status="finished", receptacle=name) for name in then]
+        decisions = Decisions.of(
+            Trace([two_desks(state(**START))], [vague, *exact], [Answer("done")])
+        )
+        assert object_match(TO_DESK, decisions) == is_right

@@ -1,0 +1,169 @@
+import json
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.stats import binomtest
+
+from sbench_ros.contract._catalogue import OBJECT_KINDS
+from sbench_ros.contract._errors import InputError
+from sbench_ros.episodes._families._site import Site
+from sbench_ros.episodes._generating import generate
+from sbench_ros.episodes._named import NAMES, named_episodes
+from sbench_ros.episodes._suite import load_suite
+from sbench_ros.episodes._writing import write_suite
+from support.episodes import EXAMPLES
+from support.runs import lines_of, sbench
+
+SEEDS = st.integers(0, 2**31 - 1)
+
+
+def variants(episodes):
+    return {(e.get("subfamily", e["family"]), q["variant"]) for e in episodes for q in e["queries"]}
+
+
+def group_of(name):
+    return OBJECT_KINDS[name.removesuffix(" 2")].group
+
+
+@pytest.fixture(scope="module")
+def placement():
+    return generate("placement", houses=96, seed=11, distractors=0)
+
+
+@settings(max_examples=6)
+@given(SEEDS, st.integers(0, 12))
+def test_any_seed_gives_twins_with_equal_budgets_and_other_answers(
+    tmp_path_factory, seed, distractors
+):
+    episodes, folder = generate("all", 1, seed, distractors), tmp_path_factory.mktemp("suite")
+    assert episodes == generate("all", 1, seed, distractors)
+    assert variants(episodes) == variants(named_episodes("smoke"))
+    write_suite(episodes, folder)
+    scripts = {script.heading.episode: script for script in load_suite([folder])}
+    for script in scripts.values():
+        assert 3 <= len(script.stage.layout.rooms) <= 6
+        if twin := scripts.get(script.heading.twin):
+            for task, other in zip(script.tasks, twin.tasks, strict=True):
+                assert (task.budget, task.requests[-1].text) == (
+                    other.budget,
+                    other.requests[-1].text,
+                )
+                assert task.expect != other.expect or task.expect.held
+
+
+def test_a_family_alone_is_the_same_as_among_all():
+    among_all = [e for e in generate("all", 2, 5, 1) if e["family"] == "routine"]
+    assert generate("routine", 2, 5, 1) == among_all
+
+
+def test_the_kind_that_is_asked_about_is_never_among_the_evidence(placement):
+    for episode in placement:
+        assert len(episode["rules"]) >= 2
+        for query in episode["queries"]:
+            assert not set(query["add"]) & set(episode["objects"])
+
+
+def test_both_twins_observed_answers_go_unnamed(placement):
+    taught = [episode for episode in placement if "taught" in episode["id"]]
+    for twins in zip(taught[::2], taught[1::2], strict=True):
+        answers = {e["rules"][group_of(e["queries"][1]["present"])] for e in twins}
+        assert len(answers) == 2
+        for episode in twins:
+            named = {step["to"].split(" in ")[0] for step in episode["context"] if "to" in step}
+            assert not named & answers
+
+
+def test_every_group_is_as_often_decoy_as_target(placement):
+    clearing = [q["expect"] for e in placement for q in e["queries"] if q["id"] == "clear"]
+    decoys = Counter(group_of(name) for expect in clearing for name in expect["untouched"])
+    targets = Counter(group_of(name) for expect in clearing for name in expect["placed"])
+    assert len(decoys) == len(targets) == 8
+    assert len(set(decoys.values())) == len(set(targets.values())) == 1
+
+
+def test_each_online_query_has_an_executed_one_with_its_rule_and_object(placement):
+    matches = {}
+    for query in (q for episode in placement for q in episode["queries"] if "match" in q):
+        matches.setdefault(query["match"], {})[query["variant"]] = query["expect"]["placed"]
+    assert len(matches) == 2 * 96
+    assert all(pair["executed"].items() <= pair["online"].items() for pair in matches.values())
+
+
+def test_answers_are_balanced_over_list_positions_rooms_and_ids(placement):
+    """Each count is of answers in the first half of some order, among the places it could be."""
+    early = Counter()
+    taught = [episode for episode in placement if episode["id"].startswith("placement-taught")][::2]
+    for episode in taught:
+        layout, query = Site.of(episode["house"], Path()).layout, episode["queries"][0]
+        source = query["add"][query["present"]]["at"]
+        pieces = [piece for piece in layout.receptacles if piece.name != source]
+        answer = next(p for p in pieces if p.kind == query["expect"]["placed"][query["present"]])
+        orders = {
+            "vocabulary": [piece.kind for piece in pieces],
+            "room": [list(layout.room_named).index(piece.room) for piece in pieces],
+            "id": [layout.receptacle_id(piece.name) for piece in pieces],
+        }
+        for name, keys in orders.items():
+            own = keys[pieces.index(answer)]
+            before, after = sum(key < own for key in keys), sum(key > own for key in keys)
+            early[name, before < after] += before != after
+    for name in orders:
+        assert binomtest(early[name, True], early[name, True] + early[name, False]).pvalue > 0.01
+
+
+def test_distractors_come_between_the_evidence_and_the_query_and_contexts_have_mishaps():
+    plain, long = (generate("finding", 3, 0, count) for count in (0, 200))
+    assert all(
+        len(b["context"]) >= len(a["context"]) + 200 for a, b in zip(plain, long, strict=True)
+    )
+    outcomes = {step.get("outcome") for episode in long for step in episode["context"]}
+    assert outcomes == {None, "dropped", "grasp_failed"}
+
+
+@pytest.mark.parametrize("name", NAMES[1:])
+def test_a_named_suite_comes_out_as_it_is_pinned(name):
+    episodes = named_episodes(name)
+    subfamilies = Counter(episode.get("subfamily") for episode in episodes)
+    queries = sum(len(episode["queries"]) for episode in episodes)
+    if name == "routine":
+        assert (subfamilies, queries) == ({"placement": 40, "procedure": 30, "prohibition": 20}, 90)
+    else:
+        assert len(variants(episodes)) == 23
+    if name == "standard":
+        assert len({json.dumps(episode["house"]) for episode in episodes}) == 12
+        assert 450 <= queries <= 560
+
+
+def test_the_command_writes_episodes_and_an_index_and_overwrites_nothing(tmp_path):
+    command = ["generate", "--family", "Restoring", "--houses", 1, "--out", tmp_path / "suite"]
+    sbench(*command)
+    index = lines_of(tmp_path / "suite/queries.jsonl")
+    tasks = [(s.heading.episode, t.id) for s in load_suite([tmp_path / "suite"]) for t in s.tasks]
+    assert [(row["episode"], row["query"]) for row in index] == tasks
+    assert "not an empty folder" in sbench(*command, expect=2).stderr
+    refused = sbench("generate", "--distractors", 201, "--out", tmp_path / "other", expect=2)
+    assert "from 0 to 200" in refused.stderr
+
+
+def test_every_family_can_be_set_in_a_scene(tmp_path):
+    sbench(
+        "generate",
+        "--houses",
+        1,
+        "--scene",
+        EXAMPLES / "scene/flat.xml",
+        "--out",
+        tmp_path / "suite",
+    )
+    scripts = load_suite([tmp_path / "suite"])
+    assert len({(script.heading.family, script.heading.subfamily) for script in scripts}) == 6
+    assert all(script.stage.layout.natives for script in scripts)
+
+
+def test_a_house_that_is_too_small_is_refused():
+    site = Site.of({"rooms": {"cell": ["bed"]}}, Path())
+    with pytest.raises(InputError, match="cannot be set in this house"):
+        generate("finding", 1, 0, 0, site)
