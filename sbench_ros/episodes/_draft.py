@@ -1,5 +1,6 @@
 """Resolves one episode into a script. What twins share is settled afterwards, by the suite."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -64,7 +65,10 @@ def draft(episode: Episode, folder: Path, world: str) -> Draft:
     _check_props(stage)
     context = Context(tuple(start), tuple(cues))
     budgets = {query.id: query.budget for query in episode.queries if query.budget}
-    return Draft(Script(heading, stage, context, tuple(tasks.values())), budgets)
+    # A scene is known by its content, so that its files can move.
+    written = episode.model_dump_json(exclude_defaults=True, exclude={"house": {"molmospaces"}})
+    digest = hashlib.sha256((written + layout.scene_hash).encode()).hexdigest()
+    return Draft(Script(heading, stage, context, tuple(tasks.values()), digest), budgets)
 
 
 def _heading(episode: Episode, layout: Layout) -> Heading:

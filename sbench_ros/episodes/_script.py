@@ -85,3 +85,5 @@ class Script:
     stage: Stage
     context: Context
     tasks: tuple[Task, ...]
+    # Of what its author wrote, so that it stays the same when these types change.
+    digest: str = field(default="", compare=False)

@@ -88,7 +88,8 @@ def check_folder(plan: Plan) -> bool:
     changes = list(_differences(essentials(earlier.settings), essentials(plan.settings)))
     if earlier.suite_hash != plan.suite_hash:
         changes.append("the episodes are not the same")
-    if earlier.prompts_hash != prompts_hash():
+    is_finished = all((plan.out / unit.path).exists() for job in plan.jobs for unit in job.queries)
+    if earlier.prompts_hash != prompts_hash() and not is_finished:
         changes.append("the prompts are not the same")
     if changes:
         listed = "".join(f"\n  {change}" for change in changes)

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel
 
 from sbench_ros.agent._settings import Agent, ReasonerSettings
 from sbench_ros.contract._errors import InputError
@@ -17,7 +17,6 @@ from sbench_ros.contract._perception import Perception
 from sbench_ros.contract._plugins import load_plugin
 from sbench_ros.contract._templates import prompts_hash
 from sbench_ros.episodes._named import NAMES, named_folder
-from sbench_ros.episodes._script import Script
 from sbench_ros.episodes._suite import load_suite
 from sbench_ros.episodes._unit import Unit
 from sbench_ros.runs._settings import Settings
@@ -28,8 +27,6 @@ from sbench_ros.world._settings import WorldSettings
 # These say how to reach things and cannot change a result, so a resumed run may change them.
 _TRANSPORT = {"base_url", "api_key_env", "timeout_s", "retries"}
 _INCIDENTAL = {"episodes": True, "discovery": True, "model": _TRANSPORT, "writer": _TRANSPORT}
-# A scene is known by its hash, so that its files can move.
-_PATHS: Any = {"__all__": {"stage": {"layout": {"scene"}, "assets": {"__all__": {"file"}}}}}
 _LONGEST_BACK_OFF_S = 60
 _PATIENCE_S = 120
 
@@ -66,8 +63,8 @@ class Plan:
         with ExitStack() as stack:
             found = [_find_suite(path, stack) for path in paths]
             self.scripts = load_suite(found, settings.world)[: settings.limit]
-        suite = TypeAdapter(list[Script]).dump_json(self.scripts, exclude=_PATHS)
-        self.suite_hash = hashlib.sha256(suite).hexdigest()
+        suite = [[s.digest, [task.budget for task in s.tasks]] for s in self.scripts]
+        self.suite_hash = hashlib.sha256(json.dumps(suite).encode()).hexdigest()
         name = paths[0].resolve().stem if settings.episodes else "demo"
         both = json.dumps([self.suite_hash, prompts_hash(), essentials(settings)], sort_keys=True)
         self.out = out or Path("runs") / f"{name}-{hashlib.sha256(both.encode()).hexdigest()[:8]}"
