@@ -45,7 +45,8 @@ class _Probe:
             done = subprocess.run(
                 command, env=environment, capture_output=True, text=True, timeout=_TIME_LIMIT_S
             )
-            output, errors = done.stdout, done.stderr or f"ended with status {done.returncode}"
+            output = done.stdout
+            errors = done.stderr.strip() or f"ended with status {done.returncode}"
         except subprocess.TimeoutExpired as error:
             output, errors = (error.stdout or b"").decode(), f"no answer in {_TIME_LIMIT_S} s"
         passed = [
@@ -74,7 +75,8 @@ def examine(world: str | None, robot_dir: str | None, house: str | None) -> int:
 def _findings(world: str, robot_dir: str, house: str) -> Iterator[Finding]:
     ours, ros = "sbench_ros.runs._probes", "sbench_ros.nodes._probes"
     dds = "Let the loopback interface carry UDP, and check RMW_IMPLEMENTATION."
-    in_world = {"MuJoCo": _GL, "house": "", "rendering": _GL, "physics": "", "predicate": ""}
+    in_world = {"MuJoCo": _GL, "house": "", "loading": "", "rendering": _GL}
+    in_world |= {"physics": "", "predicate": ""}
     domain = claim_domain(fall_back=True)
     with domain.claim:
         environment = os.environ | domain.environment("localhost")
@@ -87,6 +89,8 @@ def _findings(world: str, robot_dir: str, house: str) -> Iterator[Finding]:
             yield from _Probe((ours, "world", world, robot_dir, house), in_world).findings(
                 environment
             )
+        else:
+            yield from (("untried", step, "") for step in in_world)
     free = shutil.disk_usage("/dev/shm").free // 2**20 if Path("/dev/shm").is_dir() else 0
     if free >= _SHARED_MEMORY_MB:
         yield "ok", "shared memory", f"{free} MB free"

@@ -16,6 +16,8 @@ def show_house(words: str, out: Path | None, categories: str | None) -> int:
     from sbench_ros.report._floor_plan import draw_floor_plan
     from sbench_ros.world._simulation import Simulation
 
+    if out and out.suffix.lower() != ".png":
+        raise InputError(f"--out: {out} must end in .png")
     stage, edits = look_up_house(words, categories)
     simulation = Simulation(stage, WorldSettings())
     simulation.apply(*edits)
@@ -34,8 +36,15 @@ def show_house(words: str, out: Path | None, categories: str | None) -> int:
         ]:
             print("  on the floor, or on what is no receptacle")
             _list(strays, layout)
-    out = out or Path(f"{Path(words).stem if '.' in words else words.replace('/', '-')}.png")
-    draw_floor_plan(layout, state).save(out, "PNG")
+    if layout.sealed:
+        print(f"Left out, shut in where no skill can open: {', '.join(layout.sealed)}")
+    name = Path(words).resolve().stem if Path(words).exists() else words.replace("/", "-")
+    out = out or Path(f"{name}.png")
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        draw_floor_plan(layout, state).save(out, "PNG")
+    except OSError as error:
+        raise InputError(f"--out: cannot write {out}: {error.strerror}") from None
     print(f"Floor plan: {out}")
     return 0
 
@@ -49,8 +58,14 @@ def export_scene(episode: str, out: Path) -> int:
         raise InputError(f"{episode}: its house is a scene already")
     if out.suffix != ".xml" or out.exists():
         raise InputError(f"--out: {out} must be a new file that ends in .xml")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    print(f"Scene: {export_house(layout, out)}")
+    if (metadata := out.with_name(f"{out.stem}_metadata.json")).exists():
+        raise InputError(f"--out: {metadata} exists already")
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        export_house(layout, out)
+    except OSError as error:
+        raise InputError(f"--out: cannot write {out}: {error.strerror}") from None
+    print(f"Scene: {out}")
     return 0
 
 

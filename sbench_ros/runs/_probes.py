@@ -39,9 +39,11 @@ def world(name: str, robot_dir: str, house: str) -> Iterator[str]:
 
     house = house or str(share_folder() / "examples" / "tidy-a.yaml")
     layout = look_up_house(house)[0].layout.for_mount(MOUNTS[name])
+    yield f"{len(layout.rooms)} rooms and {len(layout.receptacles)} receptacles, from {house}"
+
     settings = WorldSettings.model_validate({"world": name, "robot_dir": robot_dir})
     simulation = Simulation(Stage(layout, (_APPLE,)), settings)
-    yield f"{len(layout.rooms)} rooms and {len(layout.receptacles)} receptacles, from {house}"
+    yield f"the house and the robot compile, to {simulation.rig.model.nbody} bodies"
 
     rig = simulation.rig
     rig.pixels(EXO)
@@ -57,6 +59,8 @@ def world(name: str, robot_dir: str, house: str) -> Iterator[str]:
         raise RuntimeError("the simulation is unstable")
     yield f"{100 / (time.perf_counter() - start):.0f} steps a second"
 
+    # The scene's own objects may fill any receptacle.
+    simulation.restore(None, *(Edit("remove", native.prop.name) for native in layout.natives))
     piece = max(layout.receptacles, key=lambda r: r.regions[0].area.x_max * r.regions[0].area.y_max)
     simulation.apply(Edit("add", _APPLE.name, piece.name, _APPLE.kind, _APPLE.color))
     if simulation.state(0).object_named[_APPLE.name].support != piece.name:

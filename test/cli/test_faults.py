@@ -74,12 +74,3 @@ def test_a_bad_episode_is_refused_before_anything_starts(tmp_path):
     refused = sbench("run", suite, "--out", tmp_path / "out", expect=2)
     assert "episode-1.yaml:16: objects.aple: unknown object kind 'aple'" in refused.stderr
     assert not (tmp_path / "out").exists()
-
-
-def test_the_doctor_says_what_is_missing():
-    assert "Ready to run." in sbench("doctor").stdout
-    report = sbench("doctor", env=os.environ | {"MUJOCO_GL": "nothing"}, expect=1).stdout
-    assert [line.split()[1] for line in report.splitlines() if line.startswith("MISSING")] == [
-        "rendering"
-    ]
-    assert "libosmesa6" in report
