@@ -8,7 +8,7 @@ BIN := .venv/bin
 BUILD_INPUTS := CMakeLists.txt package.xml setup.py $(wildcard launch/.) \
 	$(shell find cmake msg scripts standins)
 
-.PHONY: setup molmospaces demo lint test clean
+.PHONY: setup molmospaces demo lint test soak clean
 .NOTPARALLEL:
 
 setup: .venv/.installed
@@ -25,7 +25,10 @@ lint: setup
 	$(BIN)/lint-imports
 
 test: lint molmospaces
-	$(BIN)/pytest --numprocesses=2 $(PYTEST_ARGS)
+	$(BIN)/pytest --numprocesses=2 -m "not soak" $(PYTEST_ARGS)
+
+soak: setup
+	$(BIN)/pytest -m soak $(PYTEST_ARGS)
 
 clean:
 	rm -rf .venv build dist *.egg-info .*_cache .hypothesis

@@ -13,8 +13,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 
-# One group, so that pytest-xdist with --dist loadgroup builds the wheel once.
-pytestmark = [pytest.mark.install, pytest.mark.timeout(900), pytest.mark.xdist_group("install")]
+pytestmark = [pytest.mark.install, pytest.mark.timeout(900)]
 
 # Left in place, these would lend the new environment this one's libraries and packages.
 INHERITED = {
@@ -126,5 +125,6 @@ def test_the_demo_runs_from_a_wheel(venv, tmp_path):
     assert_runs_the_demo(venv, tmp_path)
 
 
+@pytest.mark.soak
 def test_the_demo_runs_from_a_git_url(source, tmp_path):
     assert_runs_the_demo(install(f"git+{source.as_uri()}", tmp_path), tmp_path)

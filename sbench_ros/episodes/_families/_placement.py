@@ -70,9 +70,10 @@ def _told_and_seen(plot: Plot) -> None:
     evidence, decoy = list(plot.objects), plot.kind(plot.groups[3])
     plot.distract()
 
-    for suffix, start in (("", {"clear": evidence}), ("-as-left", {})):
+    starts: dict[str, dict[str, Any]] = {"": {"clear": evidence}, "-as-left": {}}
+    for suffix, start in starts.items():
         for variant, rule in (("executed", told), ("observed", seen)):
-            keys: dict[str, Any] = {**start} | _one_object(plot, rule.held_out)
+            keys = start | _one_object(plot, rule.held_out)
             keys |= {"match": told.held_out} if rule is told and start else {}
             expect = {"placed": {rule.held_out: rule.place.kind}}
             plot.ask(variant + suffix, plot.words(_AWAY), expect, variant=variant, **keys)
