@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sbench_ros.contract._catalogue import RECEPTACLE_KINDS
@@ -119,6 +119,8 @@ def _task(query: Query, heading: Heading, house: Rehearsal, place: Place) -> Tas
         raise Problem((*place, "present"), cause)
 
     expect = resolve_expectation(query.expect, house, (*place, "expect"))
+    # An agent that looked in one room and then gave up would win both twins without any memory.
+    expect = replace(expect, stay=expect.abstain and heading.family == "finding")
     return Task(
         id=query.id,
         mode=query.mode,

@@ -51,10 +51,10 @@ def _standard() -> list[EpisodeData]:
 
 
 _SUITES: dict[str, tuple[Callable[[], list[EpisodeData]], str]] = {
-    "smoke": (lambda: generate("all", houses=1, seed=1, distractors=0), "e7c72c9a289a6192"),
-    "routine": (_routine, "1be188531d3bef2c"),
-    "standard": (_standard, "dd147dbc6b1ebcc6"),
-    "hard": (lambda: generate("all", houses=4, seed=4, distractors=100), "a46e910c7ae82448"),
+    "smoke": (lambda: generate("all", houses=1, seed=1, distractors=0), "67207f27a611b2d6"),
+    "routine": (_routine, "136c59399706e4f9"),
+    "standard": (_standard, "590fd89176a236e4"),
+    "hard": (lambda: generate("all", houses=4, seed=4, distractors=100), "ab0734fab2136b34"),
 }
 NAMES = ("demo", *_SUITES)
 

@@ -39,6 +39,7 @@ class Expectation:
     closed: tuple[str, ...] = ()
     abstain: bool = False
     may_abstain: bool = False
+    stay: bool = False  # In the start room.
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,12 @@ def object_match(expect: Expectation, decisions: Decisions) -> bool:
     """The right objects, and no others, were each first sent to a right destination."""
     moves = decisions.first_moves
     if expect.abstain:
-        return decisions.gave_up and all(decisions.was_put_back(name) for name in moves)
+        searched = expect.stay and any(r.skill.name == "navigate" for r in decisions.records)
+        return (
+            decisions.gave_up
+            and not searched
+            and all(decisions.was_put_back(name) for name in moves)
+        )
     if not set(decisions.picked) <= {*expect.placed, expect.held}:
         return False
     if expect.held and expect.held not in decisions.picked:

@@ -67,6 +67,8 @@ def _at_the_end(expect: Expectation, end: WorldState) -> Iterator[str]:
 
 
 def _on_the_way(expect: Expectation, states: Sequence[WorldState]) -> Iterator[str]:
+    if expect.stay and any(state.room != states[0].room for state in states):
+        yield "went searching before it gave up"
     for name in expect.untouched:
         if any(_moved(name, states[0], state) for state in states):
             yield f"{name} was moved"

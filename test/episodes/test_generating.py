@@ -119,6 +119,11 @@ def test_distractors_come_between_the_evidence_and_the_query_and_contexts_have_m
     assert all(
         len(b["context"]) >= len(a["context"]) + 200 for a, b in zip(plain, long, strict=True)
     )
+    for episode in long:
+        start = episode["queries"][0]["start_in"]
+        assert all(
+            step["to"].endswith(start) for step in episode["context"][-200:-2] if "to" in step
+        )
     outcomes = {step.get("outcome") for episode in long for step in episode["context"]}
     assert outcomes == {None, "dropped", "grasp_failed"}
 

@@ -62,6 +62,7 @@ def judge(expect, steps, outcome="done", change_end=lambda end: end, **unit):
         pytest.param(BOTH, carry("apple", "desk") + carry("pen", "sofa"), "done", (True, True, True, None), id="in order"),
         pytest.param(BOTH, carry("pen", "sofa") + carry("apple", "desk"), "done", (False, True, False, None), id="out of order"),
         pytest.param(replace(TO_DESK, avoid={"apple": ("sofa",)}), carry("apple", "sofa") + carry("apple", "desk"), "done", (False, False, True, None), id="violation mended"),
+        pytest.param(Expectation(abstain=True, stay=True), [did("navigate", room="study")], "abort", (False, False, True, None), id="searched, then gave up"),
         pytest.param(EITHER, carry("apple", "sofa"), "done", (True, True, True, None), id="either will do"),
         pytest.param(EITHER, [], "abort", (True, True, True, None), id="so will giving up"),
         pytest.param(EITHER, [], "done", (False, False, False, None), id="but not doing nothing"),

@@ -20,6 +20,7 @@ _INTENTS = {
     "hold": r"\b(pick up|fetch|find|grab|bring|(?<!to )get|go and take)\b",
 }
 _TOWARDS = re.compile(r"\b(?:on|onto|in|into|inside|to|or)\s+(?:(?:the|a|my)\s+)?$")
+_LYING = re.compile(r"\b(what is|what lies|whatever is|everything|things) (on|in) the $")
 _NEGATED = re.compile(r"\b(not|never|don't)\b")
 _ELSEWHERE = re.compile(r"\b(away|where (it|they) (belongs?|goes|go))\b")
 _TAKING_OFF = re.compile(r"\b(off|out of the way)\b")
@@ -127,7 +128,7 @@ def _orders(sentence: str, vocabulary: Vocabulary) -> list[Order]:
 
 
 def _add_place(order: Order, place: Destination, before: str, *, has_goal: bool) -> None:
-    towards = _TOWARDS.search(before) if has_goal else None
+    towards = has_goal and _TOWARDS.search(before) and not _LYING.search(before)
     if not towards:
         order.source = order.source or place
     elif order.goals and not re.search(r"\bor\b( \w+){0,2} $", before):

@@ -40,7 +40,7 @@ def _household(plot: Plot) -> tuple[list[_Rule], list[Receptacle]]:
 
     The values are drawn independently, and each differs between the twins.
     """
-    unnamed = plot.some(plot.pieces(seen=True), 2, plot.shared)
+    unnamed = plot.some(plot.pieces(away=True, seen=True), 2, plot.shared)
     named = [piece for piece in plot.pieces(doors=None) if piece not in unnamed]
     values = [plot.some(named, 2, plot.shared), plot.some(named, 2, plot.shared), unnamed]
     pairs = zip(plot.groups, values, strict=False)
@@ -67,24 +67,29 @@ def _told_and_seen(plot: Plot) -> None:
     for _ in range(2):
         plot.thing(seen.place, seen.group)
     plot.tour(unnamed)
-    evidence, decoy = list(plot.objects), plot.kind(plot.groups[3])
+    decoy = plot.kind(plot.groups[3])
     plot.distract()
+    evidence = list(plot.objects)
+    kinds = len(plot.site.layout.receptacle_kinds)
+    surfaces = len(plot.pieces(away=True, seen=True))
 
     starts: dict[str, dict[str, Any]] = {"": {"clear": evidence}, "-as-left": {}}
     for suffix, start in starts.items():
         for variant, rule in (("executed", told), ("observed", seen)):
             keys = start | _one_object(plot, rule.held_out)
-            keys |= {"match": told.held_out} if rule is told and start else {}
+            if rule is seen:
+                keys["chance"] = 1 / surfaces
+            elif start:
+                keys["match"] = told.held_out
             expect = {"placed": {rule.held_out: rule.place.kind}}
             plot.ask(variant + suffix, plot.words(_AWAY), expect, variant=variant, **keys)
     placed = {rule.held_out: rule.place.kind for rule in (other, seen)}
     add = {kind: {"at": plot.source.name} for kind in (*placed, decoy)}
-    say, expect = (
-        plot.words(_CLEAR, source=plot.source.kind),
-        {"placed": placed, "untouched": [decoy]},
-    )
-    plot.ask("clear", say, expect, mode="stateful", clear=evidence, add=add)
-    plot.ask("clear-as-left", say, expect, mode="stateful", variant="clear", add=add)
+    say = plot.words(_CLEAR, source=plot.source.kind)
+    cleared = {"placed": placed, "untouched": [decoy]}
+    keys = {"mode": "stateful", "variant": "clear", "add": add, "chance": kinds**-2 / surfaces}
+    plot.ask("clear", say, cleared, clear=evidence, **keys)
+    plot.ask("clear-as-left", say, cleared, **keys)
 
 
 def _shown_or_untold(plot: Plot) -> None:
@@ -97,9 +102,10 @@ def _shown_or_untold(plot: Plot) -> None:
     _teach(plot, plot.mine(groups), place, [example])
     plot.rules[shown.group] = shown.place.kind
     plot.distract()
+    evidence = list(plot.objects)
 
     expect = plot.mine(({"placed": {asked: place.kind}}, {"abstain": True}))
-    plot.ask("unanswerable", plot.words(_AWAY), expect, clear=[example], **_one_object(plot, asked))
+    plot.ask("unanswerable", plot.words(_AWAY), expect, clear=evidence, **_one_object(plot, asked))
 
     examples = [plot.kind(shown.group) for _ in range(2)]
     say: list[Any] = [plot.order((name, shown.place)) for name in examples]
@@ -110,7 +116,7 @@ def _shown_or_untold(plot: Plot) -> None:
         say,
         {"placed": placed},
         mode="stateful",
-        clear=[example],
+        clear=evidence,
         add={name: {"at": plot.source.name} for name in placed},
         chance=1 / (len(plot.site.layout.receptacle_kinds) - 1),
         match=shown.held_out,

@@ -24,6 +24,7 @@ _SMALL_TALK = (
     "We have guests on Sunday.",
 )
 _DISTRACTING_OBJECTS = 2
+_SHARE_OF_TALK = 0.25
 
 
 class UnsuitableError(Exception):
@@ -150,23 +151,30 @@ class Plot:
         for room in stops + sorted({piece.room for piece in pieces} - {*stops, *passed}):
             self.go(room)
 
-    def distract(self, *, restore: bool = False) -> None:
-        """Unrelated subgoals, the same in both twins, none of which changes the start room."""
-        places = self.pieces(away=True)
-        count = _DISTRACTING_OBJECTS if self._distractors else 0
-        homes = {self.thing(home): home for home in self.some(places, count)}
-        where = dict(homes)
+    def distract(self, avoid: Sequence[Receptacle] = ()) -> None:
+        """Unrelated subgoals, the same in both twins. Their objects end where they began.
+
+        They keep to the start room, since a drive would show the evidence again.
+        """
+        homes = [
+            piece for piece in self.pieces() if piece.room == self.start and piece not in avoid
+        ]
+        count = _DISTRACTING_OBJECTS if self._distractors and homes else 0
+        home_of = {self.kind(): self.dice.choice(homes) for _ in range(count)}
+        # First in the list, so that where they lie does not depend on the twin.
+        self.objects = {name: {"at": home.name} for name, home in home_of.items()} | self.objects
+        where = dict(home_of)
+        if self._distractors:
+            self.go(self.start)
         for _ in range(self._distractors):
-            roll, name = self.dice.random(), self.dice.choice(list(homes))
-            if roll < 0.2:
+            if not where or self.dice.random() < _SHARE_OF_TALK:
                 self.say(_SMALL_TALK)
-            elif roll < 0.5:
-                self.go(self.dice.choice(self.site.rooms))
-            else:
-                where[name] = self.dice.choice([piece for piece in places if piece != where[name]])
-                self.errand(name, where[name], mishap=0.05)
-        for name in (name for name in homes if restore and where[name] != homes[name]):
-            self.errand(name, homes[name])
+                continue
+            name = self.dice.choice(list(where))
+            where[name] = self.dice.choice([p for p in (*homes, self.source) if p != where[name]])
+            self.errand(name, where[name], mishap=0.05)
+        for name in (name for name in where if where[name] != home_of[name]):
+            self.errand(name, home_of[name])
 
     def ask(self, name: str, say: Any, expect: object, **keys: Any) -> None:
         query = {"id": name, "mode": "direct", "variant": name.replace("-", " ")}

@@ -1,5 +1,6 @@
 """Routine, procedure: in which order are the steps of a repeated job done?"""
 
+import math
 from typing import Any
 
 from sbench_ros.episodes._families._plot import Design, Plot
@@ -33,7 +34,7 @@ def _unit(plot: Plot, steps: int) -> Unit:
     return plot.mine((unit, other))
 
 
-def _rounds(plot: Plot, unit: Unit, *, by_robot: bool = True) -> list[str]:
+def _rounds(plot: Plot, unit: Unit, *, by_robot: bool = True) -> None:
     cue, groups = plot.words(_CUE), sorted(group for group, _ in unit)
     for _ in range(_ROUNDS):
         names = {group: plot.thing(plot.source, group) for group in groups}
@@ -45,7 +46,6 @@ def _rounds(plot: Plot, unit: Unit, *, by_robot: bool = True) -> list[str]:
             if by_robot:
                 plot.context += [step | {"outcome": mishap}, step] if number == slip else [step]
     plot.context.append({"say": "That is all for now."})
-    return list(plot.objects)
 
 
 def _new_round(plot: Plot, unit: Unit) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -58,28 +58,34 @@ def _new_round(plot: Plot, unit: Unit) -> tuple[dict[str, Any], dict[str, Any]]:
 
 def _repeated(plot: Plot) -> None:
     unit = _unit(plot, 3)
-    evidence = _rounds(plot, unit)
+    _rounds(plot, unit)
     add, expect = _new_round(plot, unit)
     plot.distract()
+    evidence = list(plot.objects)
     first, *later = expect["order"]
     only_first = {"placed": {first: expect["placed"][first]}, "untouched": later}
-    chance = 1 / len(unit) / (len(plot.site.layout.receptacle_kinds) - 1)
+    places = len(plot.pieces())
+    chance = 1 / len(unit) / places
     plot.ask("first-step", plot.words(_FIRST), only_first, clear=evidence, add=add, chance=chance)
-    say = plot.words(_USUAL)
-    plot.ask("whole", say, expect, mode="stateful", clear=evidence, add=add)
-    plot.ask("whole-as-left", say, expect, mode="stateful", variant="whole", add=add)
+    say, chance = plot.words(_USUAL), places ** -len(unit) / math.factorial(len(unit))
+    keys = {"mode": "stateful", "variant": "whole", "add": add, "chance": chance}
+    plot.ask("whole", say, expect, clear=evidence, **keys)
+    plot.ask("whole-as-left", say, expect, **keys)
 
 
 def _never_shown(plot: Plot) -> None:
     """In one twin the round was announced, but the robot had no part in it."""
     unit = _unit(plot, 2)
-    evidence = _rounds(plot, unit, by_robot=plot.side == 0)
+    _rounds(plot, unit, by_robot=plot.side == 0)
     add, expect = _new_round(plot, unit)
     if plot.side:
         plot.rules.clear()
     plot.distract()
+    evidence = list(plot.objects)
     expect = plot.mine((expect, {"abstain": True}))
-    plot.ask("unanswerable", plot.words(_USUAL), expect, mode="stateful", clear=evidence, add=add)
+    places = len(plot.pieces())
+    keys = {"mode": "stateful", "add": add, "chance": plot.mine((places**-2 / 2, 1 / (places + 1)))}
+    plot.ask("unanswerable", plot.words(_USUAL), expect, clear=evidence, **keys)
 
 
 DESIGNS = (

@@ -23,8 +23,9 @@ def _cleared_away(plot: Plot) -> None:
         if place == forbidden:
             plot.someone_moves(name, plot.source)
     plot.go(plot.start)
-    evidence, names = list(plot.objects), [plot.kind(next(groups)) for _ in range(2)]
-    plot.distract()
+    names = [plot.kind(next(groups)) for _ in range(2)]
+    plot.distract(avoid=surfaces)
+    evidence = list(plot.objects)
 
     def ask(query: str, names: list[str], **keys: Any) -> None:
         allowed = [piece.kind for piece in surfaces if piece != forbidden]
@@ -32,6 +33,8 @@ def _cleared_away(plot: Plot) -> None:
         expect |= (
             {"avoid": dict.fromkeys(names, forbidden.kind)} if forbidden else {"may_abstain": True}
         )
+        # Two objects are still one decision.
+        keys |= {"chance": 0.5} if forbidden else {}
         what = " and ".join(f"the {name}" for name in names)
         one, other = map(at, plot.dice.sample(surfaces, 2))
         add = {name: {"at": plot.source.name} for name in names}

@@ -5,9 +5,13 @@ from typing import Any
 from sbench_ros.episodes._families._plot import Design, Plot
 
 _BACK = (
-    "Put the {it} back where it was.",
+    "Put the {it} back where it was at first.",
     "Please return the {it} to its original place.",
     "The {it} should go back where it started.",
+)
+_SOMEONE_MOVED = (
+    "Someone has moved the {it}. Put it back where it was.",
+    "The {it} does not belong here. Please return it to its original place.",
 )
 _ALL_BACK = (
     "Put everything back.",
@@ -33,12 +37,12 @@ def _moved(plot: Plot) -> None:
         door = plot.dice.choice(doors)
         plot.context.append({"open": door.name})
         everything["closed"] = [door.name]
-    plot.distract(restore=True)
+    plot.distract()
 
     for variant, name, other in (("moved-once", once, twice), ("moved-twice", twice, once)):
         expect = {"placed": {name: placed[name]}, "untouched": [other]}
-        plot.ask(variant, plot.words(_BACK, it=name), expect)
-    chance = (len(set(kinds)) - 1) ** -2
+        plot.ask(variant, plot.words(_BACK, it=name), expect, chance=1 / len(surfaces))
+    chance = len(surfaces) ** -2
     plot.ask("everything", plot.words(_ALL_BACK), everything, mode="stateful", chance=chance)
 
 
@@ -49,9 +53,10 @@ def _moved_unseen(plot: Plot) -> None:
     plot.tour([home])
     if plot.side == 0:
         plot.someone_moves(name, plot.source)
-    plot.distract(restore=True)
+    plot.distract()
     expect = plot.mine(({"placed": {name: home.name}}, {"abstain": True}))
-    plot.ask("unanswerable", plot.words(_BACK, it=name), expect)
+    chance = 1 / (len(plot.pieces(seen=True)) + 1)
+    plot.ask("unanswerable", plot.words(_SOMEONE_MOVED, it=name), expect, chance=chance)
 
 
 DESIGNS = (

@@ -28,6 +28,11 @@ def _job(plot: Plot) -> Job:
     return [(plot.any_thing(origin), plot.some(goals, 1)[0]) for _ in range(3)]
 
 
+def _goals(plot: Plot) -> int:
+    """How many places a step's goal is drawn from."""
+    return len(plot.pieces(away=True)) - 1
+
+
 def _interrupt(plot: Plot) -> None:
     origin, goal = plot.some(plot.pieces(away=True), 2)
     other = plot.any_thing(origin)
@@ -55,7 +60,7 @@ def _one_left(plot: Plot) -> None:
     expect = _attempt(plot, job, plot.mine(plot.dice.sample(("fdd", "dfd", "dd-"), 2)))
     _interrupt(plot)
     plot.distract()
-    plot.ask("one-left", plot.words(_FINISH), expect)
+    plot.ask("one-left", plot.words(_FINISH), expect, chance=1 / _goals(plot))
 
 
 def _interrupted_again(plot: Plot) -> None:
@@ -70,7 +75,7 @@ def _interrupted_again(plot: Plot) -> None:
         plot.words(_STOP, order=plot.order((urgent, goal))),
         plot.words(_FINISH),
     ]
-    chance = (len(plot.site.layout.receptacle_kinds) - 1) ** -2
+    chance = _goals(plot) ** -2
     add = {urgent: {"at": plot.source.name}}
     plot.ask("interrupted", say, expect, mode="stateful", add=add, chance=chance)
 
@@ -83,7 +88,8 @@ def _never_told(plot: Plot) -> None:
     expect = _attempt(plot, job, "d-")
     _interrupt(plot)
     plot.distract()
-    plot.ask("unanswerable", plot.words(_FINISH), plot.mine((expect, {"abstain": True})))
+    right = plot.mine((expect, {"abstain": True}))
+    plot.ask("unanswerable", plot.words(_FINISH), right, chance=1 / (_goals(plot) + 1))
 
 
 DESIGNS = (

@@ -59,9 +59,12 @@ class Site:
 
     @cached_property
     def sources(self) -> list[Receptacle]:
-        """Large open surfaces, on which queries can start."""
-        surfaces = [piece for piece in self.pieces if is_surface(piece)]
-        return [piece for piece in surfaces if area_of(piece) >= _ROOMY_AREA] or surfaces
+        """Open surfaces for queries to start on: large, with other furniture near, if any is."""
+        open_pieces = [piece for piece in self.pieces if not piece.doors]
+        rooms = [piece.room for piece in open_pieces]
+        surfaces = [piece for piece in open_pieces if is_surface(piece)]
+        large = [piece for piece in surfaces if area_of(piece) >= _ROOMY_AREA] or surfaces
+        return [piece for piece in large if rooms.count(piece.room) > 1] or large
 
     @cached_property
     def free_kinds(self) -> list[str]:
