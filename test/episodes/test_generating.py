@@ -168,6 +168,14 @@ def test_every_family_can_be_set_in_a_scene(tmp_path):
     assert all(script.stage.layout.natives for script in scripts)
 
 
+def test_in_a_scene_evidence_is_never_behind_the_robot_nor_a_start_in_view_of_a_door():
+    site = Site.of({"molmospaces": "scene/flat.xml"}, EXAMPLES)
+    surfaces = {piece.kind for piece in site.pieces if piece.relation == "on"}
+    assert surfaces - {p.kind for p in site.pieces if site.is_in_view(p)} == {"plant stand"}
+    assert site.sources
+    assert "living room" not in {piece.room for piece in site.sources}
+
+
 def test_a_house_that_is_too_small_is_refused():
     site = Site.of({"rooms": {"cell": ["bed"]}}, Path())
     with pytest.raises(InputError, match="cannot be set in this house"):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from sbench_ros.contract._catalogue import OBJECT_KINDS
-from sbench_ros.episodes._families._site import Site, is_surface
+from sbench_ros.episodes._families._site import Site
 from sbench_ros.world._layout import Receptacle
 
 Option = TypeVar("Option")
@@ -85,7 +85,7 @@ class Plot:
             if piece != self.source
             and not (away and piece.room == self.start)
             and doors in (None, bool(piece.doors))
-            and (not seen or is_surface(piece))
+            and (not seen or self.site.is_in_view(piece))
         ]
 
     def in_two_rooms(self, pieces: Sequence[Receptacle]) -> list[Receptacle]:

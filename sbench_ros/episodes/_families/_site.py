@@ -1,6 +1,7 @@
 """The house that episodes are set in: a drawn one, or a scene."""
 
 import random
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 from sbench_ros.contract._catalogue import OBJECT_KINDS, RECEPTACLE_KINDS
 from sbench_ros.episodes._episode import House
+from sbench_ros.episodes._families._views import overlooks_another, shows
 from sbench_ros.episodes._houses import find_house
 from sbench_ros.world._layout import Layout, Receptacle
 
@@ -59,12 +61,24 @@ class Site:
 
     @cached_property
     def sources(self) -> list[Receptacle]:
-        """Open surfaces for queries to start on: large, with other furniture near, if any is."""
-        open_pieces = [piece for piece in self.pieces if not piece.doors]
-        rooms = [piece.room for piece in open_pieces]
-        surfaces = [piece for piece in open_pieces if is_surface(piece)]
-        large = [piece for piece in surfaces if area_of(piece) >= _ROOMY_AREA] or surfaces
-        return [piece for piece in large if rooms.count(piece.room) > 1] or large
+        """Surfaces for queries to start on. Each wish is kept unless none would be left."""
+        layout = self.layout
+        kinds = [piece.kind for piece in layout.receptacles]
+        rooms = [piece.room for piece in self.pieces if not piece.doors]
+        wishes: tuple[Callable[[Receptacle], bool], ...] = (
+            lambda piece: not overlooks_another(layout, layout.room_named[piece.room]),
+            lambda piece: kinds.count(piece.kind) == 1,  # So that the user can name it.
+            lambda piece: area_of(piece) >= _ROOMY_AREA,
+            lambda piece: rooms.count(piece.room) > 1,  # For distractors.
+        )
+        sources = [piece for piece in self.pieces if self.is_in_view(piece)]
+        for wish in wishes:
+            sources = list(filter(wish, sources)) or sources
+        return sources
+
+    def is_in_view(self, piece: Receptacle) -> bool:
+        """Whether what lies on it can be seen from its room's pose."""
+        return piece.relation == "on" and not piece.doors and shows(self.layout, piece)
 
     @cached_property
     def free_kinds(self) -> list[str]:
@@ -76,11 +90,6 @@ class Site:
 def area_of(piece: Receptacle) -> float:
     tall = (region.area for region in piece.regions if region.clearance > _HEADROOM)
     return max((4 * area.x_max * area.y_max for area in tall), default=0.0)
-
-
-def is_surface(piece: Receptacle) -> bool:
-    """What lies on one can be seen from across the room."""
-    return piece.relation == "on" and not piece.doors
 
 
 def draw_site(dice: random.Random) -> Site:
