@@ -7,6 +7,7 @@ import numpy as np
 
 from sbench_ros.scoring._statistics import Rate
 from sbench_ros.validation._case import Finding, Key, Query
+from sbench_ros.validation._shortcuts import ALWAYS_ABORT
 
 TWIN_PAIR = "twin pair won"
 BEATS_CHANCE = "beats chance"
@@ -47,6 +48,9 @@ def check_control(name: str, queries: Sequence[Query], outcomes: Outcomes) -> It
     for query in queries:
         if query.twin_key and outcomes.get(query.key) and outcomes.get(query.twin_key):
             yield query.breach(TWIN_PAIR, f"{name} solves both it and its twin")
+    if name == ALWAYS_ABORT:
+        # It is no guess: it wins exactly the unanswerable queries, and loses each one's twin.
+        return
     tested = [query for query in queries if is_tested(query) and query.key in outcomes]
     families = dict.fromkeys(query.family for query in tested)
     parts = {family: [q for q in tested if q.family == family] for family in families}

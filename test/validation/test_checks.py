@@ -49,6 +49,13 @@ def test_a_control_beats_chance_only_below_one_in_a_thousand(tmp_path, wins, bea
     assert found(verdict) == ({("placement", "beats chance", False)} if beats else set())
 
 
+def test_always_giving_up_is_not_held_to_chance(tmp_path):
+    queries = [CLEARED | {"id": f"q{n}", "chance": 0.15} for n in range(10)]
+    verdict = verdict_of(tmp_path, queries, queries)
+    verdict.outcomes["always abort"] = {q.key: n < 10 for n, q in enumerate(verdict.queries)}
+    assert found(verdict) == set()
+
+
 def test_what_is_read_off_the_furniture_is_a_warning_and_stays_out_of_the_chance_test(tmp_path):
     queries = [query(id=f"q{n}") for n in range(10)]
     verdict = verdict_of(tmp_path, queries, queries)
