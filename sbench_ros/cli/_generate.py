@@ -1,7 +1,6 @@
 """`sbench generate`."""
 
 import os
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from sbench_ros.contract._errors import InputError
 from sbench_ros.contract._names import unknown
 from sbench_ros.episodes._families._site import Site
 from sbench_ros.episodes._generating import MOST_DISTRACTORS, MOST_HOUSES, generate
+from sbench_ros.episodes._lookup import scene_source
 from sbench_ros.episodes._named import NAMES, named_episodes
 from sbench_ros.episodes._writing import require_empty, write_suite
 from sbench_ros.runs._share import share_folder
@@ -51,16 +51,14 @@ def _generated(given: dict[str, Any], out: Path) -> list[dict[str, Any]]:
             )
     if scene is None:
         return generate(**arguments)
-    is_file = scene.lower().endswith(".xml")
-    if not is_file and not re.fullmatch(r"[\w-]+/\w+/\d+", scene):
+    source = scene_source(scene)
+    if source is None:
         raise InputError(f"--scene: {scene!r} is neither an XML file nor DATASET/SPLIT/INDEX")
-    dataset, split, index = ("", "", "0") if is_file else scene.split("/")
-    source = scene if is_file else {"dataset": dataset, "split": split, "index": int(index)}
     try:
         site = Site.of({"molmospaces": source}, Path())
     except Problem as problem:
         raise InputError(f"--scene: {problem}") from None
     episodes = generate(**arguments, scene=site)
     # In a file, a path is relative to that file.
-    house = {"molmospaces": os.path.relpath(scene, out.resolve()) if is_file else source}
-    return [episode | {"house": house} for episode in episodes]
+    written = os.path.relpath(source, out.resolve()) if isinstance(source, str) else source
+    return [episode | {"house": {"molmospaces": written}} for episode in episodes]

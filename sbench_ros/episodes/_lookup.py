@@ -14,13 +14,19 @@ from sbench_ros.world._state import Edit
 _PUBLISHED = re.compile(r"(?P<dataset>[\w-]+)/(?P<split>\w+)/(?P<index>\d+)")
 
 
+def scene_source(words: str) -> str | dict[str, str | int] | None:
+    """What `house.molmospaces` would say for these words. None if they name no scene."""
+    if published := _PUBLISHED.fullmatch(words):
+        return {**published.groupdict(), "index": int(published["index"])}
+    return words if words.lower().endswith(".xml") else None
+
+
 def look_up_house(words: str, categories: str | None = None) -> tuple[Stage, tuple[Edit, ...]]:
     """The stage, and the edits that put an episode's objects in it. Raises `InputError`."""
-    published = _PUBLISHED.fullmatch(words)
-    if not published and not words.lower().endswith(".xml"):
+    source = scene_source(words)
+    if source is None:
         script = load_suite([Path(words)])[0]
         return script.stage, script.context.start
-    source = published.groupdict() if published else words
     try:
         house = House.model_validate({"molmospaces": source, "categories": categories})
         return Stage(find_house(house, Path()), ()), ()
