@@ -7,6 +7,5 @@ model:
   name: nvidia/Cosmos3-Edge
   api_key_env: VLLM_API_KEY
   max_images: 1    # A prompt's frames are tiled into one picture.
-  timeout_s: 300   # The first call waits while the server compiles the tools' grammar.
   # Its template opens a <think> block by default, where a tool call has to come first.
   extra_body: {chat_template_kwargs: {enable_thinking: false}}

@@ -29,13 +29,18 @@ discovery: localhost   # Or subnet, to let ROS nodes on other machines see the g
 model:                 # For the openai agent.
   name: ""
   base_url: http://127.0.0.1:8000/v1
-  api_key_env: OPENAI_API_KEY   # The variable that holds the key. A key is never read from a file.
+  # The variable that holds the key; a key is never read from a file. If empty, it is OPENAI_API_KEY
+  # for OpenAI, OPENAI_BASE_URL and loopback, and other servers get no key.
+  api_key_env:
+  api: auto            # chat, responses, or auto: chat, unless the server asks for the Responses API
   images: true
   max_images: 24       # More pictures than this are tiled.
-  temperature: 0.0     # Or null, to leave it to the server.
-  max_tokens: 1024
-  timeout_s: 120
-  retries: 4
+  temperature:         # Empty leaves it to the server.
+  max_tokens:          # The longest reply, thinking included. Empty leaves it to the server.
+  context_window:      # In tokens, for a server that does not say.
+  timeout_s: 600       # The deadline of one try.
+  retries: 8
+  rate_limit_wait_s: 900   # How long one request waits out rate limits, which use up no retries.
   system_role: true    # false puts the system text in the user message.
   extra_body: {}
 
@@ -50,7 +55,7 @@ progress:              # How the ledger planner judges a task.
   stall_samples: 5     # or after so many heartbeats
   stall_tolerance: 0.02   # that do not beat the best estimate by this much.
 
-prices: {}             # By model name: {prompt: 0.25, completion: 2}, in US dollars a million tokens.
+prices: {}             # By model name: {prompt: 0.25, cached: 0.03, completion: 2}, in USD a million tokens.
 max_cost:              # Stop once a run folder has spent this many US dollars.
 
 external_wait_s: 60       # How long an external agent may take to appear,

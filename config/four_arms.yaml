@@ -12,5 +12,3 @@ passing_views: furniture
 model:
   name: Qwen/Qwen3-VL-8B-Instruct
   images: true
-  # Repeats differ by their seed, which changes nothing at temperature 0.
-  temperature: 0.7

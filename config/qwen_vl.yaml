@@ -7,4 +7,3 @@ model:
   name: Qwen/Qwen3-VL-8B-Instruct
   api_key_env: VLLM_API_KEY
   max_images: 24
-  timeout_s: 300   # The first call waits while the server compiles the tools' grammar.

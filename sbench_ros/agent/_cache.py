@@ -13,7 +13,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, NonNegativeInt
 
-from sbench_ros.contract._model import Model, ModelReply, ModelRequest, Part
+from sbench_ros.contract._model import Model, ModelReply, ModelRequest, Part, ReplyDetails
 
 
 def request_json(request: ModelRequest) -> str:
@@ -44,6 +44,7 @@ class _Entry(BaseModel):
     prompt_tokens: NonNegativeInt
     completion_tokens: NonNegativeInt
     seconds: NonNegativeFloat
+    details: ReplyDetails = ReplyDetails()
 
 
 class CachedModel:
@@ -104,28 +105,37 @@ def _digest(*fields: str | int) -> str:
     return hashlib.sha256(json.dumps(fields).encode()).hexdigest()
 
 
-def load_reply(path: Path) -> ModelReply | None:
-    try:
-        # The standard library parses, because pydantic's JSON reader refuses lone surrogates.
-        entry = _Entry.model_validate(json.loads(path.read_bytes()))
-    except (OSError, ValueError, RecursionError):
-        return None
-    return ModelReply(
-        entry.message, entry.prompt_tokens, entry.completion_tokens, entry.seconds, cached=True
-    )
+def reply_from_entry(data: object) -> ModelReply:
+    """The reply in a cache entry's JSON data. Raises `ValueError`."""
+    entry = _Entry.model_validate(data)
+    counts = (entry.prompt_tokens, entry.completion_tokens, entry.seconds)
+    return ModelReply(entry.message, *counts, cached=True, details=entry.details)
 
 
-def store_reply(path: Path, reply: ModelReply) -> None:
-    entry = {
+def entry_of(reply: ModelReply) -> dict[str, Any]:
+    """The JSON data of a reply's cache entry."""
+    return {
         "format": 1,
         "message": reply.message,
         "prompt_tokens": reply.prompt_tokens,
         "completion_tokens": reply.completion_tokens,
         "seconds": reply.seconds,
+        "details": reply.details.model_dump(exclude_defaults=True),
     }
+
+
+def load_reply(path: Path) -> ModelReply | None:
+    try:
+        # The standard library parses, because pydantic's JSON reader refuses lone surrogates.
+        return reply_from_entry(json.loads(path.read_bytes()))
+    except (OSError, ValueError, RecursionError):
+        return None
+
+
+def store_reply(path: Path, reply: ModelReply) -> None:
     draft = path.with_suffix(f".{uuid.uuid4().hex}.tmp")
     try:
-        draft.write_text(json.dumps(entry, default=dict), encoding="ascii")
+        draft.write_text(json.dumps(entry_of(reply), default=dict), encoding="ascii")
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

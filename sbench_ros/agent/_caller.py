@@ -9,8 +9,8 @@ from pydantic import ValidationError
 
 from sbench_ros.agent._cache import request_json
 from sbench_ros.agent._replies import InvalidReplyError, read_reply
-from sbench_ros.contract._dialogue import ModelCall
-from sbench_ros.contract._model import Model, ModelReply, ModelRequest, Part, Picture
+from sbench_ros.contract._dialogue import DETAILS_KEY, ModelCall
+from sbench_ros.contract._model import Model, ModelError, ModelReply, ModelRequest, Part, Picture
 from sbench_ros.contract._perception import Frame
 from sbench_ros.contract._templates import render
 from sbench_ros.contract._tool import spec_of
@@ -32,7 +32,7 @@ class Caller:
 
     def __init__(self, model: Model, report: Callable[[ModelCall], None]) -> None:
         self.skills_left = 0
-        self.model = model
+        self._model = model
         self._report = report
         self._reported: set[bytes] = set()
 
@@ -50,9 +50,11 @@ class Caller:
         request = ModelRequest(
             role, system, tuple(parts), tuple(map(spec_of, tools)), self.skills_left
         )
-        raw = self.model.complete(request)
+        raw = self.complete(request)
         repairs: tuple[str, ...] = ()
         try:
+            if raw.details.problem:
+                raise InvalidReplyError(raw.details.problem)
             found = read_reply(raw.message, request.tools)
             repairs = found.repairs
             tool = next(tool for tool in tools if tool.__name__ == found.name)
@@ -65,15 +67,27 @@ class Caller:
         self.record(request, raw, "" if reply.call else reply.remark, repairs)
         return reply
 
+    def complete(self, request: ModelRequest) -> ModelReply:
+        """The model's reply, yet to be recorded. A failure that was paid for is recorded here."""
+        try:
+            return self._model.complete(request)
+        except ModelError as error:
+            if any(error.spent_tokens):
+                self.record(request, ModelReply({}, *error.spent_tokens), _encodable(str(error)))
+            raise
+
     def record(
         self, request: ModelRequest, reply: ModelReply, problem: str, repairs: tuple[str, ...] = ()
     ) -> None:
         """Report an exchange, with what was wrong with its reply."""
+        message = {key: value for key, value in reply.message.items() if key != DETAILS_KEY}
+        if details := reply.details.model_dump(exclude_defaults=True):
+            message[DETAILS_KEY] = details
         self._report(
             ModelCall(
                 role=request.role,
                 request_json=request_json(request),
-                reply_json=json.dumps(reply.message),
+                reply_json=json.dumps(message),
                 frames=self._new_frames(request.parts),
                 repairs=repairs,
                 problem=problem,

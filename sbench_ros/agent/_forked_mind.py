@@ -38,7 +38,7 @@ class _Reliving:
         if not self._calls or (call := self._calls.popleft()).role != request.role:
             raise ModelError(f"before the fork, the {request.role} is asked out of its turn")
         counts = (call.prompt_tokens, call.completion_tokens, call.seconds)
-        return ModelReply(json.loads(call.reply_json), *counts, cached=True)
+        return ModelReply(json.loads(call.reply_json), *counts, cached=True, details=call.details)
 
 
 class ForkedMind(Mind):
@@ -68,3 +68,4 @@ class ForkedMind(Mind):
         memory = self._memory
         with memory._reporting(memory.unwritten.stamp, always=False):
             memory.arm.load({file.name: file.data for file in files})
+        memory.overflow = ""

@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from sbench_ros.agent._caller import MOST_INVALID, Caller
+from sbench_ros.agent._caller import MOST_INVALID, Caller, Reply
 from sbench_ros.agent._loops import Loops
 from sbench_ros.agent._planner import House, LastSkill, Moment, Planner, PlannerKit
-from sbench_ros.agent._planners import PLANNERS
+from sbench_ros.agent._planners import PLANNERS, why_no_pictures
 from sbench_ros.agent._progress import Judge, RewardModel
 from sbench_ros.agent._remembering import Remembering
 from sbench_ros.agent._settings import MindSettings
@@ -29,7 +29,7 @@ from sbench_ros.contract._dialogue import (
     TaskVerdict,
     Tick,
 )
-from sbench_ros.contract._model import Model
+from sbench_ros.contract._model import Model, ModelError, ModelOverflowError
 from sbench_ros.contract._perception import LogEntry, Observation
 from sbench_ros.contract._tool import Tool
 from sbench_ros.memory._arm import Arm, Experience, Utterance
@@ -102,6 +102,7 @@ class Mind:
         judge = Judge(caller, settings.progress, reward, images=settings.judge_images)
         self._kit = PlannerKit(caller, house, self._memory.arm, judge, self._use_memory, report)
         self._planner_class = planner or PLANNERS[settings.planner]
+        self._why_no_pictures = why_no_pictures(self._planner_class, takes_images=takes_images)
         self._takes_turns = settings.takes_turns
         self._is_told_truth = settings.done_mode == "oracle"
         self._now: Observation | None = None
@@ -173,9 +174,11 @@ class Mind:
             return Turn(replace(idle, reason="idle"))
 
         must_act = request.loops.must_act
-        reply = planner.decide(
-            Moment(self._now, request.events, request.result, request.remark, must_act)
-        )
+        moment = Moment(self._now, request.events, request.result, request.remark, must_act)
+        if (reply := self._decide(planner, moment)) is None:
+            self._serving = None
+            answer = Answer(Outcome.OVERFLOW, self._memory.overflow)
+            return Turn(replace(idle, reason="overflow"), answer=answer)
         if is_preempted():
             return Turn(replace(idle, reason="preempted"))
         if reply.call is None:
@@ -211,6 +214,19 @@ class Mind:
             planner.last = snapshot.last
             planner.load(snapshot.planner)
             self._serving = snapshot.request, planner
+
+    def _decide(self, planner: Planner, moment: Moment) -> Reply[Tool] | None:
+        """None if the memory does not fit the model's window, in this prompt or in the writer's."""
+        memory = self._memory
+        if self._why_no_pictures and memory.is_of_pictures:
+            raise ModelError(self._why_no_pictures)
+        try:
+            return None if memory.overflow else planner.decide(moment)
+        except ModelOverflowError as error:
+            if not (memory.arm.read() or moment.result):
+                raise ModelError(f"{error} It had no memory in it; serve a longer one.") from None
+            memory.overflow = str(error)
+            return None
 
     def _reject(self, tick: Tick, remark: str) -> Turn:
         assert self._serving

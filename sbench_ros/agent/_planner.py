@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from sbench_ros.agent._caller import Caller, Reply
 from sbench_ros.agent._progress import Judge
@@ -68,6 +68,8 @@ class PlannerKit:
 
 class Planner(ABC):
     """Serves one request, and is then dropped."""
+
+    shows_pictures: ClassVar[bool] = False  # Whether the pictures of a memory reach the model.
 
     def __init__(self, kit: PlannerKit, request: Utterance) -> None:
         self.kit = kit

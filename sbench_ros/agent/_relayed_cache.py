@@ -10,7 +10,14 @@ from collections.abc import Iterable
 from multiprocessing.connection import Client
 from pathlib import Path
 
-from sbench_ros.agent._cache import CachedModel, load_reply, reply_path, store_reply
+from sbench_ros.agent._cache import (
+    CachedModel,
+    entry_of,
+    load_reply,
+    reply_from_entry,
+    reply_path,
+    store_reply,
+)
 from sbench_ros.contract._model import ModelReply, ModelRequest
 
 Said = tuple[int, bytes]  # A line's number, and its message. An empty one says that it has closed.
@@ -23,9 +30,9 @@ class RelayedModel(CachedModel):
         with Client(str(self._cache)) as line:
             line.send_bytes(_encode({"key": key}))
             if stored := json.loads(line.recv_bytes()):
-                return ModelReply(**stored)
+                return reply_from_entry(stored)
             reply = self._model.complete(request)
-            line.send_bytes(_encode({"key": key, "reply": vars(reply)}))
+            line.send_bytes(_encode({"key": key, "reply": entry_of(reply)}))
             line.recv_bytes()
         return reply
 
@@ -62,7 +69,7 @@ class Desk:
                 self._waiting.pop(line, None)
                 self.release(line)
             elif "reply" in (said := json.loads(message)):
-                self._replies.store(said["key"], ModelReply(**said["reply"]))
+                self._replies.store(said["key"], reply_from_entry(said["reply"]))
                 self._receipts.append((line, _encode(None)))
             else:
                 self._waiting[line] = said["key"]
@@ -76,7 +83,7 @@ class Desk:
                     if key in self._replies.askers:
                         continue
                     self._replies.askers[key] = self, line
-            answers.append((line, _encode(reply and vars(reply))))
+            answers.append((line, _encode(reply and entry_of(reply))))
             del self._waiting[line]
         return answers
 

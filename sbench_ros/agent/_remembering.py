@@ -10,13 +10,14 @@ from typing import Any
 from sbench_ros.agent._caller import Caller
 from sbench_ros.agent._settings import MindSettings
 from sbench_ros.contract._dialogue import MemoryEvent, MemoryFile, Skill
-from sbench_ros.contract._model import Part
+from sbench_ros.contract._model import ModelOverflowError, Part, Picture
 from sbench_ros.contract._perception import LogEntry, Observation
 from sbench_ros.contract._tool import Tool
 from sbench_ros.memory._arm import Arm, ArmKit, Call, Experience
 
 _HEADER = "memory.json"
 _FORMAT = 1
+_IMAGE_SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG")
 # An id, with the brackets that it stands in.
 _ID = re.compile(r" ?\([or][0-9a-f]{6}\)|\b[or][0-9a-f]{6}\b ?")
 
@@ -38,6 +39,14 @@ class Remembering:
         kit = ArmKit(self._writer, takes_images, settings.frame_budget, settings.memory_cap, rooms)
         self.arm = arm(kit)
         self.unwritten = Experience(stamp=1)
+        self.overflow = ""  # The server's words, once a prompt of the writer has not fitted.
+
+    @property
+    def is_of_pictures(self) -> bool:
+        """Whether the arm shows pictures, or keeps some and shows nothing in their place."""
+        if shown := self.arm.read():
+            return any(isinstance(part, Picture) for part in shown)
+        return any(data.startswith(_IMAGE_SIGNATURES) for data in self.arm.save().values())
 
     def load(self, memory: Sequence[MemoryFile]) -> None:
         files = {file.name: file.data for file in memory}
@@ -45,11 +54,14 @@ class Remembering:
         if header["format"] != _FORMAT:
             raise ValueError(f"this release reads memory format {_FORMAT}, not {header['format']}")
         self.unwritten = Experience(header["next_stamp"])
+        self.overflow = header.get("overflow", "")
         self.arm.load(files)
 
     def save(self) -> list[MemoryFile]:
-        header = json.dumps({"format": _FORMAT, "next_stamp": self.unwritten.stamp})
-        files = {**self.arm.save(), _HEADER: header.encode()}
+        header: dict[str, object] = {"format": _FORMAT, "next_stamp": self.unwritten.stamp}
+        if self.overflow:
+            header["overflow"] = self.overflow
+        files = {**self.arm.save(), _HEADER: json.dumps(header).encode()}
         return [MemoryFile(name, data) for name, data in files.items()]
 
     def perceive(self, observations: Sequence[Observation], log: Sequence[LogEntry]) -> None:
@@ -60,15 +72,24 @@ class Remembering:
         )
 
     def write(self, skill: Skill | None = None, refusal: str = "") -> None:
+        """After an overflow nothing more is written, and the next decision fails the query."""
         experience = replace(self.unwritten, skill=skill, refusal=refusal)
         self.unwritten = Experience(experience.stamp + 1)
         with self._reporting(experience.stamp, always=True):
-            self.arm.write(experience)
+            try:
+                if not self.overflow:
+                    self.arm.write(experience)
+            except ModelOverflowError as error:
+                self.overflow = str(error)
 
     def use(self, call: Tool, now: Observation) -> str:
         call = call if isinstance(call, self.arm.lookups) else self._censored(call)
         with self._reporting(self.unwritten.stamp, always=False):
-            return self.arm.use(call, now)
+            try:
+                return self.arm.use(call, now)
+            except ModelOverflowError as error:
+                self.overflow = str(error)
+                return ""
 
     def _writer(self, system: str, parts: Sequence[Part], tool: type[Call]) -> Call | None:
         call = self._caller.insist("writer", system, parts, tool)

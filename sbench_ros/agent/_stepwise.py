@@ -19,6 +19,8 @@ _MOST_PASSING_FRAMES = 4
 class Stepwise(Planner):
     """It knows the request, and of its own past only the last skill."""
 
+    shows_pictures = True
+
     def decide(self, moment: Moment) -> Reply[Tool]:
         lookups = () if moment.must_act else self.kit.arm.tools
         return self.ask(moment, (*ACTING, *lookups))

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 from sbench_ros.agent._reference import ReferenceAgent
-from sbench_ros.contract._model import ModelRequest, ToolSpec
+from sbench_ros.contract._model import TRIAL_TEXT, ModelRequest, ToolSpec
 
 MODEL = "rules"
 
@@ -44,7 +44,7 @@ def slow_server(call_s: float) -> Iterator[SlowServer]:
             began = time.monotonic()
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             message = {"role": "assistant", "content": "Yes"}
-            if body.get("tools"):  # Anything else is the check before a run.
+            if TRIAL_TEXT not in str(body["messages"]):
                 message = _by_rules(body)
                 time.sleep(max(0.0, began + call_s - time.monotonic()))
                 calls.append((began, time.monotonic()))

@@ -10,15 +10,17 @@ from sbench_ros.cli._commands._replay import Request
 from sbench_ros.cli._terminal import complain, printable
 from sbench_ros.contract._errors import InputError
 from sbench_ros.contract._forms import refusal
+from sbench_ros.contract._secrets import is_loopback, without_url_secrets
 from sbench_ros.replay._fork import TICK, Fork, describe
+from sbench_ros.runs._credentials import ROLES, moved, secrets_in, with_key_variable
 from sbench_ros.runs._graph import Link, UnitFailedError
 from sbench_ros.runs._recording import read_recording
 from sbench_ros.runs._settings import WITHOUT_MODEL, Settings, load_settings
 from sbench_ros.runs._stored import StoredRun
 from sbench_ros.scoring._row import Row
+from sbench_ros.skills._policies._settings import PolicySettings
 
-_ROLES = ("model", "writer", "judge")
-_CHANGES = ("memory", "agent", "model", "base_url", "config", "policy_url", "out")
+_CHANGES = ("memory", "agent", "model", "base_url", "api_key_env", "config", "policy_url", "out")
 
 
 def connect() -> Link:
@@ -69,24 +71,40 @@ def _free_folder(run: Path) -> Path:
 
 
 def _settings(run: StoredRun, request: Request) -> Settings:
-    """The run's own, but for who decides."""
+    """The run's own, but for who decides.
+
+    The folder may be someone else's, so it names no key, and no server beyond this machine.
+    """
     data: dict[str, Any] = run.manifest.settings.model_dump()
+    data |= {role: data[role] | {"api_key_env": None} for role in ROLES}
+    data["policy"]["api_key_env"] = PolicySettings().api_key_env
+    named = {request.base_url, request.policy_url}
     if request.config:
         other = load_settings(request.config, {}).model_dump()
-        data |= {key: other[key] for key in (*_ROLES, "prices")}
+        data |= {key: other[key] for key in (*ROLES, "prices")}
+        data["policy"]["api_key_env"] = other["policy"]["api_key_env"]
+        named |= {other[role]["base_url"] for role in ROLES}
         # The default agent is no choice of a file that names a model.
         if other["agent"] not in WITHOUT_MODEL or not other["model"]["name"]:
             data["agent"] = other["agent"]
     data["agent"] = request.agent or data["agent"]
-    asked = {"name": request.model, "base_url": request.base_url}
+    asked = {
+        "name": request.model,
+        "base_url": request.base_url,
+        "api_key_env": request.api_key_env,
+    }
     asked = {key: value for key, value in asked.items() if value}
     planner = data["model"]
-    for role in _ROLES:  # A role that had a model or a server of its own keeps it.
-        data[role] = data[role] | {k: v for k, v in asked.items() if data[role][k] == planner[k]}
+    for role in ROLES:  # A role that had a model or a server of its own keeps it.
+        own = data[role]
+        shares = {key: own[key] == planner[key] for key in ("name", "base_url")}
+        changes = {k: v for k, v in asked.items() if shares.get(k, shares["base_url"])}
+        data[role] = with_key_variable(own | moved(own, changes))
     if request.policy_url:
         if data["executor"] != "vla":
             raise InputError(f"--policy-url: the {data['executor']} executor uses no policy")
         data["policy"]["url"] = request.policy_url
+    _require_named_servers(data, named)
     try:
         settings = Settings.model_validate(data)
     except ValidationError as error:
@@ -96,3 +114,19 @@ def _settings(run: StoredRun, request: Request) -> Settings:
     if settings.agent == "openai" and not settings.model.name:
         raise InputError("--agent openai needs --model, or model.name in a settings file")
     return settings
+
+
+def _require_named_servers(data: dict[str, Any], named: set[str | None]) -> None:
+    """Refuse a server that only the run folder names, unless it is on this machine."""
+    used = {role: "base_url" for role in ROLES if data["agent"] not in WITHOUT_MODEL}
+    used |= {"policy": "url"} if data["executor"] == "vla" else {}
+    for place, cause in secrets_in({section: data[section] for section in used}):
+        raise InputError(f"{'.'.join(map(str, place))}: {cause}")
+    for section, key in used.items():
+        url = data[section][key]
+        if url not in named and (not is_loopback(url) or "$" in url):
+            flag = {"model": "--base-url", "policy": "--policy-url"}.get(section, "--config")
+            raise InputError(
+                f"the run's {section}.{key} is {without_url_secrets(url)}. A fork contacts "
+                f"another machine only if you name it: give {flag}"
+            )

@@ -34,6 +34,7 @@ ARGUMENTS = {
     "config": "A settings file, or a preset's name.",
     "model": "The model's name, for the openai agent.",
     "base_url": "The model server, ending in /v1.",
+    "api_key_env": "The environment variable that holds the model server's key.",
     "perception": "camera, detector or auto.",
     "planner": "stepwise, plan-first or ledger.",
     "clock": "lockstep or realtime.",

@@ -20,6 +20,7 @@ def report(
     patterns: Sequence[str] = (),
     judge_model: str | None = None,
     base_url: str | None = None,
+    api_key_env: str | None = None,
 ) -> int:
     from sbench_ros.report._examining import examine
     from sbench_ros.report._stories import matches
@@ -35,7 +36,9 @@ def report(
             raise InputError(f"--query: no EPISODE/ARM/REPEAT/QUERY matches {pattern!r}")
     out = out or (runs[0].path if len(runs) == 1 else Path("comparison"))
     check_place(out)
-    judges = [build_judge(run.manifest.settings, judge_model, base_url) for run in runs]
+    judges = [
+        build_judge(run.manifest.settings, judge_model, base_url, api_key_env) for run in runs
+    ]
     study = Study([examine(run, judge) for run, judge in zip(runs, judges, strict=True)])
     written, problems = write_report(study, out, most, patterns)
 

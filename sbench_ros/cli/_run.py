@@ -34,11 +34,13 @@ def make_plan(
     *,
     model: str | None = None,
     base_url: str | None = None,
+    api_key_env: str | None = None,
     policy_url: str | None = None,
     **flags: Any,
 ) -> Plan:
     """Read and check all the input. Nothing is written, started or contacted."""
-    endpoint = {key: value for key, value in (("name", model), ("base_url", base_url)) if value}
+    named = {"name": model, "base_url": base_url, "api_key_env": api_key_env}
+    endpoint = {key: value for key, value in named.items() if value}
     policy = None if policy_url is None else {"url": policy_url}
     settings = load_settings(config, {**flags, "model": endpoint or None, "policy": policy})
     if policy and settings.executor != "vla":
@@ -52,6 +54,8 @@ def make_plan(
     if settings.jobs > 1 and "external" in (settings.agent, settings.navigation):
         raise InputError("--jobs: an external agent or navigation server can serve only one graph")
     plan = Plan(settings, out)
+    if all(map(plan.why_not_run, settings.arms)):
+        raise InputError(f"--arms {settings.arms[0]}: {plan.why_not_run(settings.arms[0])}")
     check_folder(plan)
     if settings.max_cost is not None and plan.prices is not None:
         _require_prices(plan)

@@ -1,8 +1,10 @@
 """What passes between the agent and the harness, apart from observations."""
 
+import json
 from dataclasses import dataclass
 from enum import StrEnum
 
+from sbench_ros.contract._model import ReplyDetails
 from sbench_ros.contract._perception import Frame
 
 
@@ -38,6 +40,7 @@ class Outcome(StrEnum):
     ABORT = "abort"
     STOPPED = "stopped"
     PROTOCOL = "protocol"
+    OVERFLOW = "overflow"
     ERROR = "error"
     UNREACHABLE = "unreachable"
     MISCONFIGURED = "misconfigured"
@@ -118,9 +121,15 @@ class MemoryFile:
     data: bytes
 
 
+DETAILS_KEY = "sbench_details"
+
+
 @dataclass(frozen=True)
 class ModelCall:
-    """One request to the agent's model, and the reply."""
+    """One request to the agent's model, and the reply.
+
+    `reply_json` is the assistant's message, with any `ReplyDetails` under `DETAILS_KEY`.
+    """
 
     role: str
     request_json: str
@@ -132,3 +141,15 @@ class ModelCall:
     completion_tokens: int = 0
     seconds: float = 0.0
     cached: bool = False
+
+    @property
+    def details(self) -> ReplyDetails:
+        """Empty where the call has none, as an external agent's need not."""
+        return details_in(json.loads(self.reply_json) if DETAILS_KEY in self.reply_json else None)
+
+
+def details_in(reply: object) -> ReplyDetails:
+    """The details of a recorded reply."""
+    return ReplyDetails.model_validate(
+        reply.get(DETAILS_KEY, {}) if isinstance(reply, dict) else {}
+    )

@@ -1,8 +1,13 @@
 """What an agent's model is asked, and what it answers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
+
+from pydantic import BaseModel, ConfigDict, NonNegativeInt
+
+TRIAL_TEXT = "This is only a trial of the connection. Make one short call."
+"""What the user says in the requests of the preflight."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,20 @@ class ModelRequest:
         return "\n".join(part if isinstance(part, str) else part.caption for part in self.parts)
 
 
+class ReplyDetails(BaseModel):
+    """What a server's response says beside its message and its two token counts."""
+
+    model_config = ConfigDict(frozen=True)
+
+    answered_by: str = ""  # The model, provider and build that the response names.
+    cached_tokens: NonNegativeInt = 0  # Those of the prompt's that the provider had cached.
+    problem: str = ""  # Why the reply is invalid whatever its message holds, for the model.
+    was_refused: bool = False  # The server refused the model's call, and counted nothing.
+    # Of the tries that were paid for and not used.
+    discarded_prompt_tokens: NonNegativeInt = 0
+    discarded_completion_tokens: NonNegativeInt = 0
+
+
 @dataclass(frozen=True)
 class ModelReply:
     """The assistant's message in the chat-completions shape, however malformed."""
@@ -50,6 +69,7 @@ class ModelReply:
     completion_tokens: int = 0
     seconds: float = 0.0
     cached: bool = False
+    details: ReplyDetails = field(default_factory=ReplyDetails)
 
 
 class Model(Protocol):
@@ -61,6 +81,12 @@ class Model(Protocol):
 
 class ModelError(Exception):
     """No reply could be had for this request. The unit ends in error and is not scored."""
+
+    spent_tokens: tuple[int, int] = (0, 0)  # Of prompts and of replies, paid for all the same.
+
+
+class ModelOverflowError(ModelError):
+    """The prompt does not fit the model's window. If memory is in it, that is the arm's failure."""
 
 
 class ModelUnreachableError(ModelError):

@@ -20,6 +20,7 @@ class Usage(BaseModel):
     prompt_tokens: int
     completion_tokens: int
     seconds: float
+    answered_by: tuple[str, ...] = ()  # Each model, provider and build that the replies named.
 
 
 class Price(BaseModel):
@@ -27,6 +28,7 @@ class Price(BaseModel):
 
     prompt: float
     completion: float
+    cached: float | None = None  # Of the prompt's tokens that the provider had cached.
 
 
 class Cost(BaseModel):
@@ -36,6 +38,7 @@ class Cost(BaseModel):
     unmetered: int = 0  # Calls for which the server counted no tokens.
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cached_tokens: int = 0  # Those of the prompts' that the provider had cached.
     usd: float | None = None
 
 

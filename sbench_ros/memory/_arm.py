@@ -55,6 +55,7 @@ class Arm(ABC):
     """One way of remembering. A new one is built for every unit of work."""
 
     privileged: ClassVar[bool] = False
+    needs_images: ClassVar[bool] = False  # It is not run where its pictures would not be shown.
     tools: ClassVar[tuple[type[Tool], ...]] = ()  # Offered to the planner.
     lookups: ClassVar[tuple[type[Tool], ...]] = ()  # Those of them that store none of their words.
 

@@ -42,6 +42,8 @@ def _thumbnail(jpeg: bytes) -> NDArray[np.int16]:
 class Frames(Arm):
     """Over its budget, it forgets the older of the two frames that look most alike."""
 
+    needs_images = True
+
     def __init__(self, kit: ArmKit) -> None:
         super().__init__(kit)
         self._kept: list[_Kept] = []
@@ -64,8 +66,6 @@ class Frames(Arm):
         return min(self._distances, key=self._distances.__getitem__)[0]
 
     def read(self) -> Sequence[Part]:
-        if not self.kit.takes_images:
-            return ()
         return [Picture(f"[t={kept.stamp}] {kept.room}", kept.jpeg) for kept in self._kept]
 
     def save(self) -> Mapping[str, bytes]:

@@ -20,7 +20,7 @@ _STAGE = TypeAdapter(Stage)
 # Each node ends after those whose messages it must have.
 _BEGINS = ("recorder", "scorer", "executor", "navigator")
 _ENDS = ("executor", "navigator", "bridge", "scorer", "recorder")
-_ENDINGS = (Outcome.DONE, Outcome.ABORT, Outcome.STOPPED, Outcome.PROTOCOL)
+_ENDINGS = (Outcome.DONE, Outcome.ABORT, Outcome.STOPPED, Outcome.PROTOCOL, Outcome.OVERFLOW)
 
 
 class Director(GraphNode):
@@ -159,7 +159,7 @@ class Director(GraphNode):
             prompt = Prompt(observation, True, request.text, request.indicated, budget=task.budget)
             outcome = await self._tell(prompt)
             is_spent = outcome == Outcome.STOPPED and not request.interrupted_after
-            if is_spent or outcome == Outcome.PROTOCOL:
+            if is_spent or outcome in (Outcome.PROTOCOL, Outcome.OVERFLOW):
                 break
 
     async def _tell(self, prompt: Prompt) -> str:

@@ -10,13 +10,13 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from sbench_ros.agent._caller import Caller
-from sbench_ros.agent._endpoint import Endpoint
+from sbench_ros.agent._endpoint import TRANSPORT, Endpoint
 from sbench_ros.agent._openai import OpenAIAgent
 from sbench_ros.contract._errors import InputError
 from sbench_ros.contract._model import ModelError, ModelMisconfiguredError, ModelUnreachableError
 from sbench_ros.contract._templates import render
 from sbench_ros.contract._tool import Tool, spec_of
-from sbench_ros.runs._settings import Settings
+from sbench_ros.runs._settings import Settings, load_settings
 from sbench_ros.scoring._claims import Finding, Question
 
 FOLDER = "judge"
@@ -83,15 +83,25 @@ class CauseJudge:
         return None
 
 
-def build_judge(settings: Settings, model: str | None, base_url: str | None) -> CauseJudge | None:
-    """From `--judge-model`, `--base-url` and a run's `judge` settings. None without a model."""
+def build_judge(
+    settings: Settings, model: str | None, base_url: str | None, api_key_env: str | None = None
+) -> CauseJudge | None:
+    """From the flags of `report` and a run's `judge` settings. None without a model.
+
+    The address and the key's name are never the run's, whose folder may be someone else's.
+    """
     if model is None:
-        if base_url is not None:
-            raise InputError("--base-url says where --judge-model is served; give that too")
+        if base_url is not None or api_key_env is not None:
+            flag = "--api-key-env" if base_url is None else "--base-url"
+            raise InputError(f"{flag} says where --judge-model is served; give that too")
         return None
     if not model.strip():
         raise InputError("--judge-model: needs the name of a model")
-    changes = {"name": model, "base_url": base_url or settings.judge.base_url}
+    flags = {"base_url": base_url, "api_key_env": api_key_env}
+    own = load_settings(
+        None, {"model": {key: value for key, value in flags.items() if value}}
+    ).model
+    changes = {"name": model, **own.model_dump(include={"base_url", *TRANSPORT})}
     return CauseJudge(settings.judge.model_copy(update=changes))
 
 

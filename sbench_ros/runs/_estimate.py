@@ -70,7 +70,8 @@ def estimate(plan: Plan) -> Estimate:
 
 
 def _missing(plan: Plan, job: Job) -> list[Unit]:
-    return [unit for unit in job.queries if not (plan.out / unit.path).exists()]
+    queries = () if job.why_not_run else job.queries
+    return [unit for unit in queries if not (plan.out / unit.path).exists()]
 
 
 def _beats(plan: Plan, jobs: Sequence[Job], *, always: bool = False) -> int:

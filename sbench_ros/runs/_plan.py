@@ -13,7 +13,8 @@ from pydantic import BaseModel
 
 from sbench_ros.agent._endpoint import Endpoint
 from sbench_ros.agent._external import EXTERNAL
-from sbench_ros.agent._settings import Agent, MindSettings, ReasonerSettings
+from sbench_ros.agent._planners import PLANNERS, why_no_pictures
+from sbench_ros.agent._settings import Agent, MindSettings, ReasonerSettings, own_planner
 from sbench_ros.contract._errors import InputError
 from sbench_ros.contract._model import ModelError
 from sbench_ros.contract._perception import Perception
@@ -32,7 +33,7 @@ from sbench_ros.world._molmo import check_install
 from sbench_ros.world._settings import WorldSettings
 
 # These say how to reach things and cannot change a result, so a resumed run may change them.
-_TRANSPORT = {"base_url", "api_key_env", "timeout_s", "retries"}
+_TRANSPORT = {"base_url", "api_key_env", "timeout_s", "retries", "rate_limit_wait_s"}
 _INCIDENTAL = dict.fromkeys(("episodes", "discovery", "jobs", "bags", "prices", "max_cost"), True)
 _INCIDENTAL |= dict.fromkeys(("external_wait_s", "external_silence_s"), True)
 _INCIDENTAL |= dict.fromkeys(("model", "writer", "judge"), _TRANSPORT)  # type: ignore[arg-type]
@@ -40,7 +41,6 @@ _INCIDENTAL |= {"policy": POLICY_TRANSPORT}  # type: ignore[dict-item]
 # Left as they are by default, these do not change the name of a run's folder.
 _OPTIONAL: tuple[str, ...] = ("clock", "progress", "memory_cap", "room_labels", "ids_in_notes")
 _OPTIONAL += ("navigation", "deadline_s", "stand_off", "chunks")
-_LONGEST_BACK_OFF_S = 60
 _PATIENCE_S = 120
 
 
@@ -50,6 +50,7 @@ class Job:
 
     context: Unit
     queries: tuple[Unit, ...]
+    why_not_run: str = ""  # If its arm can get no score in this run.
 
 
 @dataclass(frozen=True)
@@ -158,10 +159,7 @@ class Plan:
             return _PATIENCE_S + self.settings.external_wait_s + self.settings.external_silence_s
         if self.agent.identity is None:
             return _PATIENCE_S
-        endpoints = self.endpoints.values()
-        return _PATIENCE_S + max(
-            (e.retries + 1) * e.timeout_s + e.retries * _LONGEST_BACK_OFF_S for e in endpoints
-        )
+        return _PATIENCE_S + max(endpoint.longest_call_s for endpoint in self.endpoints.values())
 
     @cached_property
     def jobs(self) -> list[Job]:
@@ -226,6 +224,13 @@ class Plan:
             judge_endpoint=self.settings.judge,
         )
 
+    def why_not_run(self, arm: str) -> str:
+        """Why an arm can get no score with this agent and planner. Empty if it can."""
+        if self.is_external or not self._arm(arm).needs_images:
+            return ""
+        planner = own_planner(self.agent) or PLANNERS[self.settings.planner]
+        return why_no_pictures(planner, takes_images=self.agent.takes_images)
+
     def _arm(self, name: str) -> type[Arm]:
         """An external agent's label stands for no arm, unless one has its name."""
         is_label = self.is_external and name not in plugin_names("arms")
@@ -251,7 +256,8 @@ class Plan:
                         stage=script.stage,
                     )
                     queries = (unit.model_copy(update={"task": task}) for task in script.tasks)
-                    yield Job(unit.model_copy(update={"context": script.context}), tuple(queries))
+                    context = unit.model_copy(update={"context": script.context})
+                    yield Job(context, tuple(queries), self.why_not_run(arm))
 
 
 def _find_suite(path: Path, stack: ExitStack) -> Path:

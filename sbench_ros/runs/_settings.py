@@ -35,6 +35,7 @@ from sbench_ros.contract._forms import (
 from sbench_ros.contract._names import fold, unknown
 from sbench_ros.contract._plugins import plugin_names
 from sbench_ros.episodes._named import NAMES
+from sbench_ros.runs._credentials import ROLES, moved, secrets_in, with_key_variable
 from sbench_ros.runs._share import share_folder
 from sbench_ros.skills._policies._settings import PolicySettings
 from sbench_ros.skills._settings import ChunkSettings, Executor, Navigation, StandOff
@@ -42,6 +43,7 @@ from sbench_ros.world._settings import PassingViews, WorldName
 
 WITHOUT_MODEL = ("reference", "explorer", "embedding")  # Agents.
 _FLAGS = {("model", "name"): "--model", ("model", "base_url"): "--base-url"}
+_FLAGS |= {("model", "api_key_env"): "--api-key-env"}
 _FLAGS |= {("policy", "url"): "--policy-url", ("policy", "protocol"): "--protocol"}
 # A layer changes their keys one by one.
 _SECTIONS = ("model", "policy")
@@ -87,6 +89,7 @@ class Price(Form):
 
     prompt: float = Field(ge=0, allow_inf_nan=False)
     completion: float = Field(ge=0, allow_inf_nan=False)
+    cached: float | None = Field(default=None, ge=0, allow_inf_nan=False)
 
 
 class Settings(Form):
@@ -159,14 +162,18 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
     file = read_document(_find(config)) if config else Document("", {})
     if not isinstance(file.data, dict):
         raise InputError(file.describe((), "expected keys with values"))
-    data = _merged(_merged(defaults.data, _given(file.data)), _given(flags))
+    data = _merged(defaults.data, _given(file.data))
+    if file.has(("model", "base_url")) and isinstance(data["model"], dict) and flags.get("model"):
+        flags = {**flags, "model": moved(data["model"], flags["model"])}
+    data = _merged(data, _given(flags))
     layers = (_given(file.data), _given(flags))
     if fold(str(data["agent"])) == EXTERNAL and not any(
         key_spelling(key) == "arms" for layer in layers for key in layer
     ):
         data["arms"] = [EXTERNAL]  # Rows must not bear the names of memories that were not run.
     model = data["model"] if isinstance(data["model"], dict) else defaults.data["model"]
-    data |= {role: _merged(model, data[role]) for role in ("writer", "judge")}
+    data |= {role: _role(model, data[role]) for role in ("writer", "judge")}
+    data |= {role: with_key_variable(data[role]) for role in ROLES if isinstance(data[role], dict)}
 
     def describe(place: Place, cause: str) -> str:
         if place[0] in ("writer", "judge") and not file.has(place[:2]):
@@ -180,6 +187,8 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
             else file.describe(place, cause)
         )
 
+    if unsafe := dict.fromkeys(describe(*secret) for secret in secrets_in(data)):
+        raise InputError("\n".join(unsafe))
     try:
         settings = Settings.model_validate(data)
     except ValidationError as error:
@@ -205,6 +214,14 @@ def _find(config: Path) -> Path:
     if config.stem not in shipped:
         raise InputError(f"--config: no such file, and {unknown('preset', config.stem, shipped)}")
     return shipped[config.stem]
+
+
+def _role(model: Mapping[str, Any], own: Any) -> Any:
+    """The model's settings, with those that a role has of its own."""
+    if not isinstance(own, Mapping):
+        return own
+    keyed = dict(model) | moved(model, {key_spelling(key): value for key, value in own.items()})
+    return _merged({**model, "api_key_env": keyed["api_key_env"]}, own)
 
 
 def _given(layer: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,13 +3,14 @@
 import json
 import threading
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
+from sbench_ros.contract._dialogue import details_in
 from sbench_ros.contract._errors import InputError
 from sbench_ros.episodes._unit import Cost
 from sbench_ros.scoring._cost import Costs, Prices, added, paid_call, priced, total_usd
@@ -53,13 +54,17 @@ class _Calls:
             file.seek(self._offset)
             *lines, unfinished = file.read().split(b"\n")
             self._offset = file.tell() - len(unfinished)
-        paid = (
-            {call["role"]: paid_call(call["prompt_tokens"], call["completion_tokens"])}
-            for call in map(json.loads, lines)
-            if not call["cached"]
-        )
-        self._cost = added([self._cost, *paid])
+        calls = [call for call in map(json.loads, lines) if not call["cached"]]
+        self._cost = added([self._cost, *(part for call in calls for part in _paid_for(call))])
         return self._cost
+
+
+def _paid_for(call: Mapping[str, Any]) -> Iterator[Costs]:
+    """The cost of a line of calls.jsonl: its reply, and the tries that were not used."""
+    role, details = call["role"], details_in(call["reply"])
+    yield {role: paid_call(call["prompt_tokens"], call["completion_tokens"], details)}
+    prompt, completion = details.discarded_prompt_tokens, details.discarded_completion_tokens
+    yield {role: Cost(prompt_tokens=prompt, completion_tokens=completion)}
 
 
 class Spending:

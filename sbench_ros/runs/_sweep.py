@@ -90,7 +90,11 @@ class Sweep:
     def _works(self) -> Iterator[Work]:
         for job in self._jobs:
             queries = [unit for unit in job.queries if not self._rows[unit.path]]
-            if queries and not self._folder.verdict(job.context, ContextReport):
+            if (
+                queries
+                and not job.why_not_run
+                and not self._folder.verdict(job.context, ContextReport)
+            ):
                 yield Work(job, job.context)
             yield from (Work(job, unit) for unit in queries)
 
@@ -126,6 +130,8 @@ class Sweep:
             agenda.finish(work)
 
     def _ask(self, worker: int, graph: Graph, job: Job, unit: Unit) -> Row:
+        if job.why_not_run:
+            return error_row(unit, f"{unit.arm} was not run. {job.why_not_run}")
         if not (report := self._folder.verdict(job.context, ContextReport)):
             return error_row(unit, self._context_errors[unit.context_path])
         # The first query bears the context's cost, so that rows can be summed.

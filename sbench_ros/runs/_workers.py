@@ -12,6 +12,7 @@ from sbench_ros.runs._domain import Domain, claim_domain
 from sbench_ros.runs._folder import RunFolder
 from sbench_ros.runs._graph import CheckedLink, Link
 from sbench_ros.runs._plan import Plan
+from sbench_ros.runs._preflight import check_agent
 from sbench_ros.runs._supervisor import Supervisor
 from sbench_ros.skills._policies import open_policy
 from sbench_ros.world._robot_files import find_robot
@@ -26,7 +27,7 @@ class Workers:
 def check_means(plan: Plan) -> None:
     """Raise `InputError` unless this machine has the servers, keys and robot that a graph needs."""
     try:
-        plan.agent.check()
+        check_agent(plan)
         if "rewards/" + plan.settings.progress.reward in plan.extensions:
             plan.reasoner(privileged=False).build_reward()
     except ModelError as error:

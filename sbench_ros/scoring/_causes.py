@@ -58,12 +58,16 @@ class _Inquiry:
 
     def failure(self) -> Diagnosis:
         case = self._case
-        answer, lapses = case.trace.answers[-1], lapses_of(case)
+        answer = case.trace.answers[-1]
+        if answer.outcome == Outcome.OVERFLOW:
+            evidence = ("The memory did not fit the model's window.", answer.message)
+            return Diagnosis(cause="overflow", evidence=tuple(filter(None, evidence)))
+        lapses = lapses_of(case)
         fumbles = control_evidence(case, lapses)
         # To ask again and again for a right skill that keeps failing is no fault of protocol.
         if answer.outcome == Outcome.PROTOCOL and not (fumbles and answer.message == CAPPED):
-            evidence = ("It gave two invalid replies in a row.", *filter(None, [answer.message]))
-            return Diagnosis(cause="protocol", evidence=evidence)
+            evidence = ("It gave two invalid replies in a row.", answer.message)
+            return Diagnosis(cause="protocol", evidence=tuple(filter(None, evidence)))
         if fumbles:
             return Diagnosis(cause="control", evidence=tuple(fumbles))
         if lapses:

@@ -4,25 +4,30 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from sbench_ros.contract._dialogue import ModelCall
+from sbench_ros.contract._model import ReplyDetails
 from sbench_ros.episodes._unit import Cost, Price, Usage
 
 Costs = dict[str, Cost]
 Prices = Mapping[str, Price] | None
 
+_PLAIN = ReplyDetails()
+
 
 def cost_of(calls: Iterable[ModelCall], prices: Prices) -> Costs:
     """By role. A reply from the cache costs nothing."""
     each = (
-        {c.role: Cost() if c.cached else paid_call(c.prompt_tokens, c.completion_tokens)}
+        {c.role: Cost() if c.cached else paid_call(c.prompt_tokens, c.completion_tokens, c.details)}
         for c in calls
     )
     return priced(added(each), prices)
 
 
-def paid_call(prompt_tokens: int, completion_tokens: int) -> Cost:
+def paid_call(prompt_tokens: int, completion_tokens: int, details: ReplyDetails = _PLAIN) -> Cost:
+    """One call that the cache did not answer, without the tries whose replies were not used."""
     return Cost(
         calls=1,
-        unmetered=int(not prompt_tokens),
+        unmetered=int(not prompt_tokens and not details.was_refused),
+        cached_tokens=min(details.cached_tokens, prompt_tokens),
         prompt_tokens=prompt_tokens,
         completion_tokens=completion_tokens,
     )
@@ -54,6 +59,7 @@ def added(parts: Iterable[Mapping[str, Cost]]) -> Costs:
             unmetered=sum(cost.unmetered for cost in costs),
             prompt_tokens=sum(cost.prompt_tokens for cost in costs),
             completion_tokens=sum(cost.completion_tokens for cost in costs),
+            cached_tokens=sum(cost.cached_tokens for cost in costs),
             usd=total_usd(costs),
         )
         for role, costs in sorted(by_role.items())
@@ -85,4 +91,6 @@ def _usd(cost: Cost, price: Price | None) -> float | None:
     if price is None or (cost.unmetered and (price.prompt or price.completion)):
         return None
     millionths = cost.prompt_tokens * price.prompt + cost.completion_tokens * price.completion
+    if price.cached is not None:
+        millionths += cost.cached_tokens * (price.cached - price.prompt)
     return round(millionths / 1e6, 9)

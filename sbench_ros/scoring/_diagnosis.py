@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict
 
-Cause = Literal["write", "read", "stale", "control", "protocol"]
+Cause = Literal["write", "read", "stale", "control", "protocol", "overflow"]
 CAUSES: tuple[Cause, ...] = get_args(Cause)
 UNDECIDED = "undecided"
 

@@ -17,9 +17,6 @@ from sbench_ros.scoring._success import as_answered, faults, violations
 from sbench_ros.scoring._trace import Trace
 from sbench_ros.skills._account import CONTINUED, OVER_BUDGET
 
-# An error travels as text. These are the model client's words for a prompt that does not fit.
-_OVERFLOW = ("outgrew the model's context", "silently truncated the prompt")
-
 
 class Row(BaseModel):
     """docs/results.md explains each field."""
@@ -67,7 +64,6 @@ def error_row(unit: Unit, error: str | None) -> Row:
     task = unit.task
     if task is None:
         raise ValueError("a context has no row")
-    is_overflow = error is not None and any(sign in error for sign in _OVERFLOW)
     return Row(
         **vars(unit.heading),
         query=task.id,
@@ -83,8 +79,7 @@ def error_row(unit: Unit, error: str | None) -> Row:
         privileged=unit.privileged,
         budget=task.budget,
         context_cost=unit.context_report.cost,
-        cause="overflow" if is_overflow else None,
-        error=f"With the memory of {unit.arm}: {error}" if is_overflow else error,
+        error=error,
     )
 
 
@@ -145,6 +140,7 @@ def _usage(calls: Sequence[ModelCall]) -> dict[str, Usage]:
             prompt_tokens=sum(call.prompt_tokens for call in made),
             completion_tokens=sum(call.completion_tokens for call in made),
             seconds=round(sum(call.seconds for call in made), 3),
+            answered_by=tuple(sorted({call.details.answered_by for call in made} - {""})),
         )
         for role, made in by_role.items()
     }

@@ -28,6 +28,8 @@ def faults(task: Task, trace: Trace) -> list[str]:
         found.append(f"went past the budget of {task.budget} skills")
     if outcome == Outcome.PROTOCOL and not trace.skills:
         found.append("made no valid call")
+    if outcome == Outcome.OVERFLOW:
+        found.append("the memory did not fit the model's window")
     if expect.abstain:
         found += [] if outcome == Outcome.ABORT else ["did not give up"]
         found += [f"{name} was put elsewhere" for name in _put_elsewhere(states)]

@@ -3,10 +3,8 @@ import json
 import logging
 import subprocess
 import sys
-import time
 import traceback
 from dataclasses import replace
-from email.utils import formatdate
 
 import pytest
 from PIL import Image
@@ -16,32 +14,27 @@ from sbench_ros.contract._model import (
     ModelError,
     ModelMisconfiguredError,
     ModelRequest,
-    ModelUnreachableError,
     Picture,
     ToolSpec,
 )
 from support.chat_server import (
-    DROP,
-    HANG,
     KEY_VARIABLE,
     ChatServer,
     Raw,
     agent_at,
     call,
+    completion,
     images_of,
     refusal,
+    script,
     text_of,
 )
+from support.responses_api import as_chat_body
 
 KEY = "sk-test/0123456789"
 SCHEMA = {"type": "object", "properties": {"why": {"type": "string"}, "at": {"type": "string"}}}
 REQUEST = ModelRequest("planner", "Be brief.", ("Tidy up.",), (ToolSpec("Done", "End.", SCHEMA),))
 DONE = call("Done")
-
-
-def script(*replies):
-    remaining = iter(replies)
-    return lambda body: next(remaining)
 
 
 def ask(server, request=REQUEST, **settings):
@@ -63,6 +56,7 @@ def test_a_request_demands_one_strict_tool_call():
     assert (body["tool_choice"], body["parallel_tool_calls"]) == ("required", False)
     assert body["tools"][0]["function"]["strict"] is True
     assert list(body["tools"][0]["function"]["parameters"]["properties"]) == ["why", "at"]
+    assert not {"max_tokens", "temperature"} & set(body)
     assert reply.message == DONE
     assert min(reply.prompt_tokens, reply.completion_tokens, reply.seconds) > 0
 
@@ -132,10 +126,8 @@ def test_identity_holds_what_can_change_a_reply_and_nothing_else():
     ("field", "complaint"),
     [
         ("seed", 'Invalid JSON payload received. Unknown name "seed": Cannot find field.'),
-        ("temperature", "Unsupported value: 'temperature' does not support 0 with this model."),
         ("parallel_tool_calls", "Unsupported parameter: 'parallel_tool_calls'."),
         ("strict", "tools.0.function.strict: Extra inputs are not permitted"),
-        ("max_tokens", "'max_tokens' is not supported. Use 'max_completion_tokens' instead."),
     ],
 )
 def test_a_rejected_field_is_given_up_once_and_for_all(field, complaint):
@@ -147,58 +139,13 @@ def test_a_rejected_field_is_given_up_once_and_for_all(field, complaint):
         for repeat in range(2):
             agent.model(repeat).complete(REQUEST)
     assert len(server.bodies) == 3
-    assert (b"max_completion_tokens" in server.bodies[-1]) == (field == "max_tokens")
 
 
 def test_a_request_echoed_in_a_refusal_costs_no_other_field():
     detail = {"loc": ["body", "seed"], "msg": "Not permitted", "input": {"temperature": 0}}
     with ChatServer(script(Raw(422, json.dumps({"detail": [detail]}).encode()), DONE)) as server:
-        ask(server)
+        ask(server, temperature=0)
     assert {"seed", "temperature"} & set(json.loads(server.bodies[1])) == {"temperature"}
-
-
-@pytest.mark.parametrize(
-    "failure",
-    [
-        Raw(200, b'{"choices": null}'),
-        Raw(200, b'{"choices": []}'),
-        Raw(200, b'{"choices": [{"message": null}]}'),
-        Raw(200, b"<html>\xff"),
-        Raw(200, b'{"choi', {"Content-Length": "99"}),
-        Raw(200, b"not gzip", {"Content-Encoding": "gzip"}),
-        refusal(429, "Slow down"),
-        refusal(500, "Oops"),
-        refusal(503, "Loading model"),
-        DROP,
-    ],
-)
-def test_a_passing_failure_is_retried_with_growing_waits(failure):
-    waits = []
-    with ChatServer(script(failure, failure, DONE, failure, failure)) as server:
-        assert ask(server, retries=2, sleep=waits.append).message == DONE
-        with pytest.raises(ModelUnreachableError, match="no reply in 2 tries"):
-            ask(server, retries=1)
-    assert 0 < waits[0] < waits[1]
-    assert len(server.bodies) == 5
-
-
-def test_a_silent_server_times_out_and_is_asked_again():
-    with (
-        ChatServer(lambda body: HANG) as server,
-        pytest.raises(ModelUnreachableError, match=r"2 tries \(no answer in 0.1 s"),
-    ):
-        ask(server, timeout_s=0.1, retries=1)
-
-
-def test_retry_after_is_honoured_within_bounds():
-    headers = ["7", "86400", formatdate(time.time() + 50, usegmt=True), "soon", "nan", "-5"]
-    waits = []
-    for header in headers:
-        with ChatServer(script(refusal(429, "", {"Retry-After": header}), DONE)) as server:
-            ask(server, sleep=waits.append)
-    assert waits[:2] == [7, 60]
-    assert 20 < waits[2] <= 50
-    assert all(0 < wait <= 1 for wait in waits[3:])
 
 
 @pytest.mark.parametrize(
@@ -216,46 +163,15 @@ def test_retry_after_is_honoured_within_bounds():
         (400, 'tool_choice="required" requires --tool-call-parser', "--enable-auto-tool-choice"),
         (400, "Function tools with reasoning_effort are not supported", "model.extra_body"),
         (500, "System role not supported", "model.system_role"),
-        (400, "max_tokens is too large: 99999", "model.max_tokens"),
+        (400, "Your credit balance is too low", "no credit"),
     ],
 )
 def test_a_wrong_setting_is_named_at_once(status, complaint, advice):
     with (
-        ChatServer(script(refusal(status, complaint))) as server,
+        ChatServer(lambda body: refusal(status, complaint)) as server,
         pytest.raises(ModelMisconfiguredError, match=advice),
     ):
         ask(server)
-
-
-@pytest.mark.parametrize(
-    ("complaint", "advice"),
-    [
-        ("request (9000 tokens) exceeds the available context size", "outgrew the model's context"),
-        ("Invalid 'max_tokens'. This model's maximum context length is 8192", "outgrew"),
-        ("Flagged by a filter", "refused the request.*Flagged by a filter"),
-        ("Unsupported: seed", "refused the request"),
-    ],
-)
-def test_a_fault_of_one_request_does_not_condemn_the_settings(complaint, advice):
-    with (
-        ChatServer(lambda body: refusal(400, complaint)) as server,
-        pytest.raises(ModelError, match=advice) as error,
-    ):
-        ask(server)
-    assert error.type is ModelError
-
-
-def test_silent_truncation_is_an_error_only_where_it_is_plain():
-    def counted(tokens):
-        reply = {"choices": [{"message": DONE}], "usage": {"prompt_tokens": tokens}}
-        return Raw(200, json.dumps(reply).encode())
-
-    long = replace(REQUEST, parts=("mug " * 4000,))
-    with ChatServer(script(*map(counted, [2048, 4000, 0, None, "many", 1]))) as server:
-        with pytest.raises(ModelError, match="truncated the prompt: it read 2048 tokens"):
-            ask(server, long)
-        for request in [long] * 4 + [REQUEST]:
-            ask(server, request)
 
 
 @pytest.mark.parametrize("status", [200, 400, 401, 500])
@@ -293,7 +209,7 @@ def test_loopback_is_not_sent_through_a_proxy(monkeypatch, host):
 
 
 def test_loading_the_agent_does_not_import_the_library():
-    code = "import sys, sbench_ros.agent._openai; sys.exit('openai' in sys.modules)"
+    code = "import sys, sbench_ros.agent._openai; sys.exit('httpx2' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
@@ -307,18 +223,112 @@ def test_a_refusal_that_quotes_the_request_gives_up_no_field():
         )
 
     with ChatServer(respond) as server:
-        model = agent_at(server.url).model(0)
+        model = agent_at(server.url, temperature=0).model(0)
         with pytest.raises(ModelError):
             model.complete(REQUEST)
         model.complete(REQUEST)
     assert server.bodies[0] == server.bodies[1]
 
 
-def test_one_workers_rate_limit_makes_another_wait(monkeypatch, tmp_path):
-    monkeypatch.setenv("SBENCH_PAUSES", str(tmp_path / "pauses"))
-    waits = []
-    with ChatServer(script(refusal(429, "", {"Retry-After": "30"}), DONE, DONE)) as server:
-        ask(server, sleep=lambda seconds: None)
-        ask(server, sleep=waits.append)
-    assert len(waits) == 1
-    assert 15 < waits[0] <= 30
+@pytest.mark.parametrize(
+    ("status", "complaint", "last"),
+    [
+        (400, "Thinking mode does not support this tool_choice", "auto"),
+        (400, "Thinking may not be enabled when the request forces tool use.", "auto"),
+        (404, "No endpoints found that support the provided 'tool_choice' value.", "auto"),
+        (400, "Unknown field: tool_choice", None),
+    ],
+)
+def test_a_server_that_refuses_a_forced_call_is_not_sent_one_again(status, complaint, last):
+    def respond(body):
+        return DONE if body.get("tool_choice") == last else refusal(status, complaint)
+
+    with ChatServer(respond) as server:
+        model = agent_at(server.url, retries=0).model(0)
+        model.complete(REQUEST)
+        sent = len(server.bodies)
+        model.complete(REQUEST)
+    assert len(server.bodies) == sent + 1
+
+
+@pytest.mark.parametrize(
+    ("settings", "complaint", "named"),
+    [
+        (
+            {"temperature": 0},
+            "Unsupported value: 'temperature' does not support 0.",
+            "model.temperature",
+        ),
+        ({"max_tokens": 99999}, "max_tokens is too large: 99999", "model.max_tokens"),
+        ({"max_tokens": 9}, "Unknown parameter: 'max_tokens'.", "model.max_tokens"),
+        (
+            {"extra_body": {"top_k": 5}},
+            "Unrecognized request argument: top_k",
+            "model.extra_body.top_k",
+        ),
+        (
+            {"extra_body": {"tool_choice": "required"}},
+            "does not support this tool_choice",
+            "model.extra_body.tool_choice",
+        ),
+        ({"seed": 3}, 'Unknown name "seed"', "--seed"),
+    ],
+)
+def test_a_setting_that_the_user_gave_is_never_dropped(settings, complaint, named):
+    with (
+        ChatServer(script(refusal(400, complaint))) as server,
+        pytest.raises(ModelMisconfiguredError, match=named),
+    ):
+        ask(server, **settings)
+
+
+def test_a_limit_is_sent_under_the_name_that_the_server_wants():
+    renamed = refusal(400, "'max_tokens' is not supported. Use 'max_completion_tokens' instead.")
+    with ChatServer(script(renamed, DONE)) as server:
+        ask(server, max_tokens=64)
+    assert json.loads(server.bodies[1])["max_completion_tokens"] == 64
+
+
+def test_a_server_with_only_the_responses_api_gets_the_whole_request_there():
+    settings = {"max_tokens": 64, "temperature": 0.5, "extra_body": {"reasoning_effort": "low"}}
+    with ChatServer(lambda body: DONE, responses=True) as server:
+        model = agent_at(server.url, **settings).model(0)
+        replies = [model.complete(with_pictures(2)) for _ in range(2)]
+        with pytest.raises(ModelMisconfiguredError, match="--seed"):
+            ask(server, seed=3)
+    assert server.paths[:3] == ["/v1/chat/completions", "/v1/responses", "/v1/responses"]
+    assert replies[0].message["tool_calls"] == DONE["tool_calls"]
+    assert replies[0].prompt_tokens > 0
+    body = json.loads(server.bodies[0])
+    assert (body["max_output_tokens"], body["temperature"]) == (64, 0.5)
+    assert (body["reasoning"], body["store"]) == ({"effort": "low"}, False)
+    assert len(images_of(as_chat_body(body))) == 2
+
+
+def test_a_refusal_that_points_to_the_responses_api_is_followed():
+    pointer = refusal(
+        400, "Function tools with reasoning_effort are not supported. Use /v1/responses."
+    )
+    with (
+        ChatServer(script(pointer)) as server,
+        pytest.raises(ModelMisconfiguredError, match="Function tools"),
+    ):
+        ask(server)
+    assert server.paths == ["/v1/chat/completions", "/v1/responses"]
+
+
+def test_a_query_string_stays_after_the_path_and_a_variable_in_it_is_not_shown(monkeypatch):
+    monkeypatch.setenv("GATE", "open/sesame-42")
+    with (
+        ChatServer(lambda body: refusal(400, f"Cannot serve {server.paths[0]}")) as server,
+        pytest.raises(ModelError, match="Cannot serve") as error,
+    ):
+        ask(server, base_url=server.url + "/?api-version=2024-10-21&code=${GATE}")
+    assert server.paths == ["/v1/chat/completions?api-version=2024-10-21&code=open%2Fsesame-42"]
+    assert "sesame" not in str(error.value)
+
+
+def test_a_reply_says_who_answered():
+    named = {"model": "big-0613", "provider": "Cloud", "system_fingerprint": "fp_1"}
+    with ChatServer(script(completion(DONE, **named))) as server:
+        assert ask(server).details.answered_by == "big-0613 via Cloud (fp_1)"

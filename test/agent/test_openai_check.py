@@ -1,18 +1,22 @@
 """The preflight of the `openai` agent."""
 
+import json
 import socket
 import threading
 
 import pytest
 
+from sbench_ros.cli._run import make_plan
+from sbench_ros.contract._errors import InputError
 from sbench_ros.contract._model import ModelMisconfiguredError
-from support.chat_server import HANG, KEY_VARIABLE, ChatServer, Raw, agent_at, refusal
+from sbench_ros.runs._workers import check_means
+from support.chat_server import HANG, KEY_VARIABLE, ChatServer, Raw, agent_at, images_of, refusal
 
 KEY = "sk-test-0123456789"
 
 
 def unused(body):
-    raise AssertionError("the preflight sent a request with tools")
+    raise AssertionError("the preflight sent a request that does not say that it is a trial")
 
 
 def complaint(url, **settings):
@@ -29,15 +33,8 @@ def port():
         yield bound, f"http://127.0.0.1:{bound.getsockname()[1]}/v1"
 
 
-def test_a_list_that_checks_the_key_settles_it(monkeypatch):
-    monkeypatch.setenv(KEY_VARIABLE, KEY)
-    with ChatServer(unused, key=KEY) as server:
-        agent_at(server.url).check()
-    assert not server.probes
-
-
 @pytest.mark.parametrize("models", [("test-model",), None])
-def test_otherwise_one_probe_serves_both_roles(models):
+def test_one_probe_serves_both_roles(models):
     with ChatServer(unused, models) as server:
         agent_at(server.url + "/").check()
     assert len(server.probes) == 1
@@ -119,3 +116,51 @@ def test_a_malformed_url_is_refused(port, form):
     text = complaint(form.format(port[1].split("/")[2]))
     assert "--base-url" in text
     assert "secret" not in text
+
+
+@pytest.mark.parametrize("listed", ["test-model:latest", "models/test-model"])
+def test_ollamas_and_geminis_spellings_are_the_same_name(listed, caplog):
+    with ChatServer(unused, (listed,), any_name=True, probe=lambda body: HANG) as server:
+        agent_at(server.url, timeout_s=0.5).check()
+    assert not caplog.text
+
+
+def preflight(server, tmp_path, **flags):
+    flags = {"agent": "openai", "model": "test-model", "base_url": server.url} | flags
+    check_means(make_plan(None, tmp_path / "out", **flags))
+    return [json.loads(probe) for probe in server.probes]
+
+
+def tools_of(body):
+    return [tool["function"]["name"] for tool in body["tools"]]
+
+
+def test_it_sends_the_tools_and_pictures_of_each_role_that_the_run_uses(tmp_path):
+    with ChatServer(unused) as server:
+        [planner] = preflight(server, tmp_path, arms="blind")
+    assert tools_of(planner) == ["ExecuteRskill", "Wait", "Done", "Abort"]
+    assert images_of(planner)
+    with ChatServer(unused) as server:
+        writer, planner, judge = preflight(server, tmp_path, arms="notes", planner="ledger")
+    assert (tools_of(writer), tools_of(judge)) == (["MemoryWrite"], ["ReportProgress"])
+    assert "DecomposeMission" in tools_of(planner)
+    assert [bool(images_of(body)) for body in (writer, planner, judge)] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("status", "words", "advice"),
+    [
+        (500, "image input is not supported", "model.images to false"),
+        (400, "tools param requires --jinja flag", "--jinja"),
+        (400, "exceeds the available context size", "longer context"),
+        (400, "Something new", "Something new"),
+    ],
+)
+def test_a_refusal_that_every_unit_would_meet_stops_the_run_at_once(
+    tmp_path, status, words, advice
+):
+    with (
+        ChatServer(unused, probe=lambda body: refusal(status, words)) as server,
+        pytest.raises(InputError, match=advice),
+    ):
+        preflight(server, tmp_path)

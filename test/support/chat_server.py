@@ -14,6 +14,8 @@ from PIL import Image
 
 from sbench_ros.agent._endpoint import Endpoint
 from sbench_ros.agent._openai import OpenAIAgent
+from sbench_ros.contract._model import TRIAL_TEXT
+from support.responses_api import as_chat_body, as_response
 
 KEY_VARIABLE = "SBENCH_TEST_KEY"
 
@@ -35,6 +37,9 @@ DROP = Raw(0)
 HANG = Raw(-1)
 """Say nothing until the server stops."""
 
+DRIP = Raw(-2)
+"""Send a header, and then a byte at a time until the server stops."""
+
 Respond = Callable[[Json], Json | Raw]
 
 
@@ -50,9 +55,29 @@ def refusal(status: int, message: str, headers: Mapping[str, str] | None = None)
     return Raw(status, json.dumps({"error": {"message": message}}).encode(), headers or {})
 
 
+def completion(message: Json | None, finish: str | None = "stop", **fields: Any) -> Raw:
+    """A chat completion. `fields` go beside its choices."""
+    choice = {"index": 0, "message": message, "finish_reason": finish}
+    return Raw(200, json.dumps({"choices": [choice], **fields}).encode())
+
+
+def usage(prompt: int, reply: int, **fields: Any) -> Json:
+    return {"prompt_tokens": prompt, "completion_tokens": reply, **fields}
+
+
+def script(*replies: Json | Raw) -> Respond:
+    remaining = iter(replies)
+    return lambda body: next(remaining)
+
+
 def text_of(body: Json) -> str:
     """All the text of a request's messages, the system message first."""
     return "\n".join(part["text"] for part in _parts(body) if part["type"] == "text")
+
+
+def prompt_tokens(body: Json) -> int:
+    pictures = sum(part["type"] == "image_url" for part in _parts(body))
+    return len(text_of(body)) // 3 + 85 * pictures
 
 
 def images_of(body: Json) -> list[Image.Image]:
@@ -84,8 +109,8 @@ def agent_at(
         "api_key_env": KEY_VARIABLE,
         "images": True,
         "max_images": 4,
-        "temperature": 0,
-        "max_tokens": 64,
+        "temperature": None,
+        "max_tokens": None,
         "timeout_s": 30,
         "retries": 1,
         "extra_body": {},
@@ -97,9 +122,10 @@ def agent_at(
 class ChatServer:
     """Serves `respond` at `url`, as a context manager. An error in `respond` is raised on exit.
 
-    A request with tools goes to `respond` and is kept in `bodies`. One without is a preflight
-    probe: it goes to `probe` and is kept in `probes`, so that it never uses up a test's script.
-    `models=None` serves no list. `any_name` and `open_list` behave as llama.cpp does.
+    A request goes to `respond` and is kept in `bodies`. One of the preflight goes to `probe` and
+    is kept in `probes`, so that it never uses up a test's script. `models=None` serves no list,
+    and `listed` adds to each entry. `any_name` and `open_list` behave as llama.cpp does. With
+    `responses`, it speaks only the Responses API, and `respond` gets the body in the chat shape.
     """
 
     def __init__(
@@ -111,7 +137,11 @@ class ChatServer:
         probe: Respond = lambda body: {"role": "assistant", "content": "Yes"},
         any_name: bool = False,
         open_list: bool = False,
+        listed: Json | None = None,
+        responses: bool = False,
     ) -> None:
+        self.paths: list[str] = []
+        self._listed, self._responses = listed or {}, responses
         self.bodies: list[bytes] = []
         self.probes: list[bytes] = []
         self.authorizations: list[str | None] = []
@@ -136,8 +166,10 @@ class ChatServer:
 
     def _route(self, path: str, authorization: str | None, content: bytes) -> Raw:
         self.authorizations.append(authorization)
+        self.paths.append(path)
+        path = path.partition("?")[0]
         listing = path == "/v1/models" and self._models is not None
-        if not listing and path != "/v1/chat/completions":
+        if not listing and path != ("/v1/responses" if self._responses else "/v1/chat/completions"):
             return refusal(404, "Not Found")
         if (
             self._key
@@ -146,23 +178,24 @@ class ChatServer:
         ):
             return refusal(401, f"Incorrect API key provided: {authorization}")
         if listing:
-            return Raw(200, json.dumps({"data": [{"id": name} for name in self._models]}).encode())
+            entries = [{"id": name} | self._listed for name in self._models]
+            return Raw(200, json.dumps({"data": entries}).encode())
         return self._chat(content)
 
     def _chat(self, content: bytes) -> Raw:
         body = json.loads(content)
-        (self.bodies if "tools" in body else self.probes).append(content)
+        body = as_chat_body(body) if self._responses else body
+        is_probe = TRIAL_TEXT in text_of(body)
+        (self.probes if is_probe else self.bodies).append(content)
         if self._models is not None and body["model"] not in self._models and not self._any_name:
             return refusal(404, f"The model `{body['model']}` does not exist.")
-        reply = self._respond(body) if "tools" in body else self._probe(body)
+        reply = self._probe(body) if is_probe else self._respond(body)
         if isinstance(reply, Raw):
             return reply
-        choice = {"index": 0, "message": reply, "finish_reason": "stop"}
-        usage = {
-            "prompt_tokens": len(text_of(body)) // 3,
-            "completion_tokens": len(json.dumps(reply)) // 3,
-        }
-        return Raw(200, json.dumps({"choices": [choice], "usage": usage}).encode())
+        counts = prompt_tokens(body), len(json.dumps(reply)) // 3
+        if self._responses:
+            return Raw(200, json.dumps(as_response(reply, *counts)).encode())
+        return completion(reply, usage=usage(*counts))
 
     def _handler(self) -> type[BaseHTTPRequestHandler]:
         server = self
@@ -177,6 +210,11 @@ class ChatServer:
                     reply = refusal(400, f"The test's server failed: {error!r}")
                 if reply is HANG:
                     server._stopping.wait()
+                elif reply is DRIP:
+                    with contextlib.suppress(ConnectionError):
+                        self._send(Raw(200, b"", {"Content-Length": "999999"}))
+                        while not server._stopping.wait(0.02):
+                            self.wfile.write(b" ")
                 elif reply is not DROP:
                     with contextlib.suppress(ConnectionError):
                         self._send(reply)

@@ -13,6 +13,9 @@ def switch(name: str, text: str) -> Any:
     return typer.Option(name, help=text)
 
 
+ApiKeyEnv = Annotated[
+    str | None, option("The environment variable that holds the model server's key.", "NAME")
+]
 RobotDir = Annotated[
     str | None, option("For molmospaces: a robot to use in place of its download.", "DIR")
 ]

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from sbench_ros.cli._commands._flags import option, switch
+from sbench_ros.cli._commands._flags import ApiKeyEnv, option, switch
 from sbench_ros.cli._terminal import exit_status
 
 
@@ -32,6 +32,7 @@ class Request:
     agent: str | None = None
     model: str | None = None
     base_url: str | None = None
+    api_key_env: str | None = None
     config: Path | None = None
     policy_url: str | None = None
     robot_dir: str | None = None
@@ -64,6 +65,7 @@ def replay(
     agent: Annotated[str | None, option("For --fork: another agent.")] = None,
     model: Annotated[str | None, option("For --fork: another model.")] = None,
     base_url: Annotated[str | None, option("For --fork: another model server.", "URL")] = None,
+    api_key_env: ApiKeyEnv = None,
     config: Annotated[
         Path | None, option("For --fork: take agent, models and prices from this.", "FILE")
     ] = None,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sbench_ros.cli._commands._flags import option
+from sbench_ros.cli._commands._flags import ApiKeyEnv, option
 from sbench_ros.cli._terminal import exit_status
 
 
@@ -22,12 +22,15 @@ def report(
     ] = None,
     judge_model: Annotated[str | None, option("A model to judge free-text notes.", "NAME")] = None,
     base_url: Annotated[str | None, option("The judge's server, ending in /v1.", "URL")] = None,
+    api_key_env: ApiKeyEnv = None,
 ) -> None:
     """Write a run's tables as HTML, Markdown, CSV and LaTeX, and a page for each query."""
     from sbench_ros.cli._report import report as write
 
     raise typer.Exit(
-        exit_status(lambda: write(runs, out, pages, query or (), judge_model, base_url))
+        exit_status(
+            lambda: write(runs, out, pages, query or (), judge_model, base_url, api_key_env)
+        )
     )
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from sbench_ros.cli._commands._flags import RobotDir, option, switch
+from sbench_ros.cli._commands._flags import ApiKeyEnv, RobotDir, option, switch
 from sbench_ros.cli._terminal import exit_status
 
 
@@ -24,6 +24,7 @@ def run(
     ] = None,
     model: Annotated[str | None, option("The model's name, for --agent openai.")] = None,
     base_url: Annotated[str | None, option("The model server, ending in /v1.", "URL")] = None,
+    api_key_env: ApiKeyEnv = None,
     perception: Annotated[str | None, option("camera, detector, or auto: by agent.")] = None,
     planner: Annotated[str | None, option("stepwise, plan-first or ledger.")] = None,
     clock: Annotated[str | None, option("lockstep or realtime.")] = None,
@@ -59,6 +60,7 @@ def run(
             agent=agent,
             model=model,
             base_url=base_url,
+            api_key_env=api_key_env,
             perception=perception,
             planner=planner,
             world=world,
