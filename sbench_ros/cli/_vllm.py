@@ -11,11 +11,15 @@ import time
 from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
+import yaml
+
 from sbench_ros.agent._endpoint import Endpoint
-from sbench_ros.contract._document import read_document
+from sbench_ros.contract._document import read_document, typed
 from sbench_ros.contract._errors import InputError
+from sbench_ros.contract._forms import key_spelling
 from sbench_ros.contract._names import unknown
 from sbench_ros.runs._share import share_folder
 
@@ -46,8 +50,6 @@ def find_flags(name: str) -> Path:
     path = Path(name).expanduser()
     if not path.is_file():
         raise InputError(f"vllm: no such file, and {unknown('preset', name, presets())}")
-    if path.suffix not in (".yaml", ".yml"):
-        raise InputError(f"vllm: {path} must end in .yaml, or vLLM will not read it")
     return path
 
 
@@ -59,9 +61,12 @@ class Sidecar:
         self._endpoint = endpoint
         self._port = _port_of(endpoint.base_url)
         self._key = _key_of(endpoint)
+        self._flags = _read_flags(flags)
+        # vLLM's own reader takes fewer spellings than ours, so it gets the flags as we read them.
+        self._config = log.with_name("vllm-flags.generated.yaml")
         # A file that names the served model also says which weights go by that name.
-        model = [] if "served-model-name" in _keys_of(flags) else [endpoint.name]
-        self._arguments = ["serve", *model, "--config", str(flags)]
+        model = [] if "served-model-name" in self._flags else [endpoint.name]
+        self._arguments = ["serve", *model, "--config", str(self._config)]
         self._arguments += ["--host", _HOST, "--port", str(self._port)]
         self._process: subprocess.Popen[bytes] | None = None
         self._claim: socket.socket | None = None
@@ -117,6 +122,7 @@ class Sidecar:
             environment[_KEY] = self._key  # As a flag, every user could read it with ps.
         prctl = ctypes.CDLL(None).prctl
         self.log.parent.mkdir(parents=True, exist_ok=True)
+        self._config.write_text(yaml.safe_dump(self._flags, sort_keys=False), "ascii")
         with self.log.open("wb") as log:
             self._process = subprocess.Popen(
                 [program, *self._arguments],
@@ -163,16 +169,26 @@ def _key_of(endpoint: Endpoint) -> str:
     return key
 
 
-def _keys_of(flags: Path) -> set[str]:
-    document = read_document(flags)
+def _read_flags(path: Path) -> dict[str, Any]:
+    """The flags that have a value, in vLLM's spelling."""
+    document = read_document(path)
     if not isinstance(document.data, dict):
         raise InputError(document.describe((), "expected vLLM's flags as keys with values"))
-    keys = {str(key).replace("_", "-") for key in document.data}
-    if "api-key" in keys:
-        raise InputError(f"{flags}: api-key: give the key in the variable that api_key_env names")
-    if "format" in keys or isinstance(document.data.get("model"), dict):
-        raise InputError(f"{flags} holds settings, not vLLM's flags; give it as config")
-    return keys
+    given = typed(document.data).items()
+    flags = {_flag_name(key): value for key, value in given if value is not None}
+    if "api-key" in flags:
+        raise InputError(f"{path}: api-key: give the key in the variable that api_key_env names")
+    if isinstance(flags.get("hf-token"), str):
+        raise InputError(f"{path}: hf-token: give the token in the variable HF_TOKEN")
+    if "format" in flags or isinstance(flags.get("model"), dict):
+        raise InputError(f"{path} holds settings, not vLLM's flags; give it as config")
+    return flags
+
+
+def _flag_name(key: str) -> str:
+    """What follows a dot is a key within the flag's JSON, and stays as it is."""
+    name, dot, inner = key.partition(".")
+    return key_spelling(name).strip("_").replace("_", "-") + dot + inner
 
 
 def _find_program() -> Path:

@@ -7,7 +7,7 @@ was written.
 import codecs
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,14 +15,28 @@ from typing import Any
 import yaml
 
 from sbench_ros.contract._errors import InputError
-from sbench_ros.contract._names import fold
+from sbench_ros.contract._names import fold, without_invisible
+from sbench_ros.contract._quoting import may_hold_secret
+from sbench_ros.contract._yaml_check import STANDARD_TAG, Refused, check_events
 
 Place = tuple[str | int, ...]
 
 MOST_BYTES = 2_000_000
-_MOST_VALUES = 200_000
-_MOST_DEPTH = 20
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_DIGITS = r"[0-9]+(?:_[0-9]+)*"
+_WHOLE = re.compile(rf"[-+]?{_DIGITS}")
+_WITH_BASE = re.compile(r"[-+]?0(?:x[0-9a-f]+|o[0-7]+|b[01]+)")
+_REAL = re.compile(rf"[-+]?(?:{_DIGITS}\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?")
+_NOT_FINITE = re.compile(r"[-+]?\.(?:inf|nan)")
+_LONGEST_NUMBER = 100
+
+
+class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+    """Keeps the tag `str` for what is quoted, or tagged `!!str`."""
+
+    def resolve(self, kind: type, value: str | None, implicit: Any) -> str:
+        tag: str = super().resolve(kind, value, implicit)
+        return "bare" if tag == f"{STANDARD_TAG}str" and implicit[0] else tag
 
 
 class Bare(str):
@@ -54,54 +68,94 @@ class Document:
         line = next(
             (self.lines[key[:n]] for n in range(len(key), 0, -1) if key[:n] in self.lines), 0
         )
-        path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)
+        path = "".join(map(_step, place))
         where = f"{self.source}:{line}" if line else self.source
         return ": ".join(filter(None, (where, path.removeprefix("."), cause)))
 
 
-def read_document(path: Path) -> Document:
-    """Read a file, or raise `InputError`."""
+def read_document(path: Path, *, hyphens_differ: bool = False) -> Document:
+    """Read a file, or raise `InputError`.
+
+    Keys that differ only in letter case, `_`, `-` and spaces are one key, and refused if both are
+    given. With `hyphens_differ`, `t-shirt` and `t shirt` are two, as an episode's objects may be.
+    """
     document = Document(str(path))
     # Text pasted from a web page has no-break spaces, which YAML does not take for spaces.
     text = _read_text(path).replace("\N{NO-BREAK SPACE}", " ")
     try:
         if path.suffix.lower() == ".json":
             text = _json_as_yaml(text)
-        _check_depth(text)
-        node = yaml.compose(text, _LOADER)
-        document.data = node and _Builder(document).build(node, ())
+        check_events(yaml.parse(text, _Loader))
+        node = _only_document(text)
+        builder = _Builder(document, _as_name if hyphens_differ else _as_key)
+        document.data = node and builder.build(node, (), ())
     except json.JSONDecodeError as error:
         raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
     except yaml.MarkedYAMLError as error:
         raise InputError(f"{path}{_yaml_fault(error, text)}") from None
-    except (yaml.YAMLError, UnicodeError, RecursionError) as error:
-        raise InputError(f"{path}: cannot be parsed: {' '.join(str(error).split())}") from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, text.find(chr(error.character))) + 1
+        cause = f"the character U+{error.character:04X} is not allowed"
+        raise InputError(f"{path}:{line}: not valid YAML: {cause}") from None
+    except (UnicodeError, RecursionError) as error:
+        raise InputError(f"{path}: cannot be parsed: {error}") from None
+    except Refused as refused:
+        raise InputError(f"{path}:{refused.line}: {refused}") from None
     except Problem as problem:
         raise InputError(document.describe(problem.place, str(problem))) from None
     return document
 
 
 def typed(value: Any) -> Any:
-    """For values that no model describes: what is bare and reads as JSON becomes that."""
+    """For values that no model describes: a bare truth value or number becomes one."""
     if isinstance(value, dict):
         return {str(key): typed(inner) for key, inner in value.items()}
     if isinstance(value, list):
         return [typed(inner) for inner in value]
-    if isinstance(value, Bare):
-        try:
-            return json.loads(value.lower() if value.lower() in ("true", "false") else value)
-        except ValueError:
-            return str(value)
-    return value
+    return _scalar(value) if isinstance(value, Bare) else value
+
+
+def _scalar(text: str) -> bool | int | float | str:
+    """The truth values of YAML 1.1 and the numbers of 1.2, in which `010` is ten."""
+    word = text.lower()
+    if word in _TRUTHS:
+        return _TRUTHS[word]
+    if len(word) > _LONGEST_NUMBER:
+        return str(text)
+    if _WHOLE.fullmatch(word):
+        return int(word)
+    if _WITH_BASE.fullmatch(word):
+        return int(word, 0)
+    if _NOT_FINITE.fullmatch(word):
+        return float(word.replace(".", ""))
+    return float(word) if _REAL.fullmatch(word) else str(text)
+
+
+def _only_document(text: str) -> yaml.Node | None:
+    """A `---` with nothing after it starts an empty document, which does not count."""
+    nodes = (node for node in yaml.compose_all(text, _Loader) if not _is_null(node))
+    first: yaml.Node | None = next(nodes, None)
+    if second := next(nodes, None):
+        cause = "a second document starts here, after '---'; give each a file of its own"
+        raise Refused(second, cause)
+    return first
+
+
+def _is_null(node: yaml.Node) -> bool:
+    return node.tag == f"{STANDARD_TAG}null"
 
 
 def _yaml_fault(error: yaml.MarkedYAMLError, text: str) -> str:
-    number = error.problem_mark.line if error.problem_mark else 0
-    line = "".join(text.splitlines()[number : number + 1])
-    if "\t" in line:
+    """It gives the line and the column, and none of their text, which may hold a secret."""
+    mark = error.problem_mark
+    number, column = (mark.line, mark.column) if mark else (0, 0)
+    if "\t" in "".join(text.splitlines()[number : number + 1]):
         return f":{number + 1}: not valid YAML: a tab is used where YAML wants spaces"
     cause = ": ".join(filter(None, (error.context, error.problem)))
-    return f":{number + 1}: not valid YAML: {cause}, at {line.strip()[:40]!r}"
+    cause = re.sub(r" '[\w!-]{2,}'", "", cause)  # The name of an alias or of a tag's handle.
+    if error.context_mark and error.context_mark.line != number:
+        cause += f" (it began on line {error.context_mark.line + 1})"
+    return f":{number + 1}: not valid YAML at column {column + 1}: {cause}"
 
 
 def _read_text(path: Path) -> str:
@@ -129,65 +183,64 @@ def _json_as_yaml(text: str) -> str:
     return text.replace("\t", " ")
 
 
-def _check_depth(text: str) -> None:
-    """Before composing, which recurses without a bound."""
-    depth = 0
-    for event in yaml.parse(text, _LOADER):
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
-        if depth > _MOST_DEPTH:
-            raise Problem((), f"nested deeper than the limit of {_MOST_DEPTH} levels")
+def _as_name(key: str) -> str:
+    return fold(without_invisible(key))
+
+
+def _as_key(key: str) -> str:
+    return fold(_as_name(key).replace("-", " "))
 
 
 def _folded(place: Sequence[str | int]) -> Place:
-    return tuple(part if isinstance(part, int) else fold(part) for part in place)
+    return tuple(part if isinstance(part, int) else _as_key(part) for part in place)
+
+
+def _step(part: str | int) -> str:
+    """One part of a place, as a message shows it."""
+    if isinstance(part, int):
+        return f"[{part}]"
+    return ".(key not shown)" if may_hold_secret(part) else f".{part}"
 
 
 class _Builder:
-    """Turns nodes into data. It counts them, since aliases can multiply a small file."""
+    """Turns nodes into data, and notes their lines. Keys of one `spelling` are the same key."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, spelling: Callable[[str], str]) -> None:
         self._lines = document.lines
-        self._values = 0
+        self._spelling = spelling
 
-    def build(self, node: yaml.Node, place: Place) -> Any:
-        self._count(len(place))
-        self._lines.setdefault(_folded(place), node.start_mark.line + 1)
+    def build(self, node: yaml.Node, place: Place, folded: Place) -> Any:
+        self._lines.setdefault(folded, node.start_mark.line + 1)
         if isinstance(node, yaml.SequenceNode):
-            return [self.build(inner, (*place, index)) for index, inner in enumerate(node.value)]
+            return [self.build(v, (*place, i), (*folded, i)) for i, v in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):
-            pairs = {fold(key.value): (key, value) for key, value in self._pairs(node, place, 0)}
-            for key, _ in pairs.values():
-                self._lines[_folded((*place, key.value))] = key.start_mark.line + 1
-            return {k.value: self.build(value, (*place, k.value)) for k, value in pairs.values()}
-        if node.tag.endswith(":null"):
+            mapping = {}
+            for key, value in dict(self._pairs(node, place)).values():
+                inner = (*folded, _as_key(key.value))
+                self._lines[inner] = key.start_mark.line + 1
+                mapping[key.value] = self.build(value, (*place, key.value), inner)
+            return mapping
+        if _is_null(node):
             return None
-        return node.value if getattr(node, "style", None) else Bare(node.value)
+        return node.value if node.tag == f"{STANDARD_TAG}str" else Bare(node.value)
 
     def _pairs(
-        self, node: yaml.Node, place: Place, depth: int
-    ) -> Iterator[tuple[yaml.Node, yaml.Node]]:
-        """Merged pairs first, so that the mapping's own replace them."""
-        self._count(depth)
+        self, node: yaml.Node, place: Place
+    ) -> Iterator[tuple[str, tuple[yaml.Node, yaml.Node]]]:
+        """Keys and values by their spelling. Merged ones first, so that its own replace them."""
         if not isinstance(node, yaml.MappingNode):
             raise Problem(place, "<< can merge only mappings")
         own: dict[str, tuple[yaml.Node, yaml.Node]] = {}
         for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise Problem(place, "a key must be plain text")
-            if key.tag.endswith(":merge"):
+            if key.tag == f"{STANDARD_TAG}merge":
                 for merged in value.value[::-1] if value.id == "sequence" else [value]:
-                    yield from self._pairs(merged, place, depth + 1)
-            elif first := own.get(fold(key.value)):
+                    yield from self._pairs(merged, place)
+            elif first := own.get(self._spelling(key.value)):
                 self._lines[_folded((*place, key.value))] = key.start_mark.line + 1
                 line = first[0].start_mark.line + 1
                 raise Problem((*place, key.value), f"given twice; the first is on line {line}")
             else:
-                own[fold(key.value)] = (key, value)
-        yield from own.values()
-
-    def _count(self, depth: int) -> None:
-        self._values += 1
-        if self._values > _MOST_VALUES or depth > _MOST_DEPTH:
-            limits = f"{_MOST_VALUES:,} values and {_MOST_DEPTH} levels"
-            raise Problem((), f"with its aliases expanded, it is past the limit of {limits}")
+                own[self._spelling(key.value)] = (key, value)
+        yield from own.items()

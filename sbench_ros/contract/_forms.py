@@ -1,7 +1,9 @@
 """Building blocks for typed models of files that people write, with errors meant for them."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Collection
+from itertools import dropwhile
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -17,17 +19,22 @@ from pydantic_core import ErrorDetails, PydanticCustomError
 
 from sbench_ros.contract._document import Document, Place
 from sbench_ros.contract._errors import InputError
-from sbench_ros.contract._names import fold, unknown
+from sbench_ros.contract._names import fold, unknown, without_invisible
+from sbench_ros.contract._quoting import HIDDEN, may_hold_secret, quoted
 
 MOST_NAME = 64
 MOST_TEXT = 2000
 _MOST_REPORTED = 10
+_MOST_EXPLAINED = 1000
+_JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
+_NUMBER = re.compile(r"[-+]?[\d.,_ ]{1,12}(?:e[-+]?\d+|%)?|nan|inf")
+_ABOUT_NUMBERS = ("int_", "float_", "finite_", "greater_", "less_", "bool_")
 
 Model = TypeVar("Model", bound=BaseModel)
 
 
 def key_spelling(key: str) -> str:
-    return fold(key).replace(" ", "_").replace("-", "_")
+    return fold(without_invisible(key)).replace(" ", "_").replace("-", "_")
 
 
 def spell_keys(data: Any, valid: Collection[str]) -> Any:
@@ -39,6 +46,8 @@ def spell_keys(data: Any, valid: Collection[str]) -> Any:
         name = key_spelling(key)
         if name not in valid or name in spelled:
             cause = "given twice" if name in spelled else unknown("key", key, valid)
+            if ":" in key and key_spelling(key.partition(":")[0]) in valid:
+                cause = f"{key.partition(':')[0]!r} needs a space after its colon"
             raise PydanticCustomError("key", "{cause}", {"cause": cause, "key": key})
         spelled[name] = value
     return spelled
@@ -58,7 +67,7 @@ class Form(BaseModel):
 
 
 def _name(value: str) -> str:
-    name = fold(value)
+    name = fold(without_invisible(value))
     if not name or not name.isprintable():
         raise ValueError("a name needs at least one character, and only ones that print")
     return name
@@ -77,14 +86,25 @@ def _text(value: str) -> str:
     return unicodedata.normalize("NFC", value.strip())
 
 
+def _is_mark(character: str) -> bool:
+    """Whether it is a part of the letter before it, as Hindi's and Thai's vowel signs are."""
+    return unicodedata.category(character).startswith("M") or character in _JOINERS
+
+
+def _fits_id(character: str) -> bool:
+    return character.isalnum() or character in "-_. " or _is_mark(character)
+
+
 def _id(value: str) -> str:
     """An id names a folder of the run."""
     value = unicodedata.normalize("NFC", value.strip())
-    mended = "".join(c if c.isalnum() or c in "-_. " else "-" for c in value).strip(".- ")
-    if value[:1] in ("", ".") or not all(c.isalnum() or c in "-_. " for c in value):
+    kept = "".join(c if _fits_id(c) else "-" for c in value)
+    if kept != value or value[:1] in ("", ".") or _is_mark(value[0]):
+        mended = "".join(dropwhile(_is_mark, kept)).strip(".- ") or "a"
+        nearest = "" if may_hold_secret(value) else f"; the nearest is {mended!r}"
         raise ValueError(
-            f"{value!r} cannot be an id: an id is a name and not a path, made of letters, digits, "
-            f"'-', '_', '.' and spaces, with no '.' first; the nearest is {mended or 'a'!r}"
+            f"{quoted(value)} cannot be an id: an id is a name and not a path, made of letters, "
+            f"digits, '-', '_', '.' and spaces, with no '.' first{nearest}"
         )
     if len(value.encode()) > 3 * MOST_NAME:
         raise ValueError(f"longer than the limit of {3 * MOST_NAME} bytes")
@@ -92,6 +112,8 @@ def _id(value: str) -> str:
 
 
 def _version(value: Any) -> Any:
+    if isinstance(value, list | dict):
+        raise ValueError(f"this release reads format 1, not {_kind_of(value)}")
     if str(value).strip() not in ("1", "1.0"):
         raise ValueError(f"this release reads format 1, not {value!r}")
     return 1
@@ -107,7 +129,7 @@ def one_of(what: str, valid: Collection[str] | Callable[[], Collection[str]]) ->
         spellings = {fold(option.replace("-", " ")): option for option in options}
         if found := spellings.get(fold(value.replace("-", " "))):
             return found
-        raise ValueError(unknown(what, fold(value)[: 2 * MOST_NAME], options))
+        raise ValueError(unknown(what, value if may_hold_secret(value) else fold(value), options))
 
     return BeforeValidator(choose)
 
@@ -135,21 +157,41 @@ def parse(model: type[Model], document: Document) -> Model:
 
 
 def refusal(error: ValidationError, describe: Callable[[Place, str], str]) -> InputError:
-    lines = list(dict.fromkeys(describe(*_explain(details)) for details in error.errors()))
-    more = [f"and {len(lines) - _MOST_REPORTED} more"] if len(lines) > _MOST_REPORTED else []
+    errors = error.errors(include_url=False)
+    lines = list(dict.fromkeys(describe(*_explain(each)) for each in errors[:_MOST_EXPLAINED]))
+    rest = len(lines[_MOST_REPORTED:]) + len(errors[_MOST_EXPLAINED:])
+    more = [f"and {rest} more"] if rest else []
     return InputError("\n".join(lines[:_MOST_REPORTED] + more))
 
 
+def _kind_of(value: Any) -> str:
+    if isinstance(value, dict):
+        return "a mapping"
+    if isinstance(value, list | tuple):
+        return "a list"
+    return "nothing" if value is None else "text" if isinstance(value, str) else "another value"
+
+
+def _without_secret(cause: str, found: Any) -> str:
+    """A validator's own words may repeat the value."""
+    if not (isinstance(found, str) and may_hold_secret(found)):
+        return cause
+    return cause.replace(repr(found), HIDDEN).replace(repr(found.strip()), HIDDEN)
+
+
 def _explain(details: ErrorDetails) -> tuple[Place, str]:
+    """A value in the wrong place may be a password, so only a wrong number is repeated."""
     place = tuple(part for part in details["loc"] if part != "[key]")
     context, found = details.get("ctx", {}), details["input"]
-    shown = "nothing" if found is None else "a mapping" if isinstance(found, dict) else repr(found)
-    shown = shown if len(shown) <= MOST_NAME else f"{shown[:MOST_NAME]}..."
+    shown = _kind_of(found)
+    is_scalar = isinstance(found, str | int | float)
+    if is_scalar and details["type"].startswith(_ABOUT_NUMBERS) and _NUMBER.fullmatch(str(found)):
+        shown = repr(found)
     match details["type"]:
         case "key":
             return (*place, context["key"]), context["cause"]
         case "value_error":
-            return place, str(context["error"])
+            return place, _without_secret(str(context["error"]), found)
         case "missing":
             return place, "this key is required"
         case "too_long" | "string_too_long":
@@ -161,6 +203,8 @@ def _explain(details: ErrorDetails) -> tuple[Place, str]:
             return place, f"expected keys with values, but found {shown}"
         case "list_type":
             return place, f"expected a list, but found {shown}"
+        case "string_pattern_mismatch":
+            return place, f"should match the pattern {context['pattern']}"
         case "string_type" if isinstance(found, dict):
             return place, "expected text; put it in quotes if it has a colon"
     return place, f"{details['msg'].replace('Input should', 'should', 1)}, but is {shown}"

@@ -6,6 +6,7 @@ Their imports are late, since importing any module of this package imports this 
 import json
 import os
 from collections.abc import Mapping
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +14,6 @@ from sbench_ros.contract._errors import InputError
 
 if TYPE_CHECKING:
     from sbench_ros.contract._document import Document, Place
-
-_MOST_DEPTH = 20
 
 
 def read_episode(path: str | os.PathLike[str]) -> dict[str, Any]:
@@ -25,7 +24,7 @@ def read_episode(path: str | os.PathLike[str]) -> dict[str, Any]:
     """
     from sbench_ros.contract._document import read_document
 
-    return _checked(read_document(Path(path)), Path(path).parent)
+    return _checked(read_document(Path(path), hyphens_differ=True), Path(path).parent)
 
 
 def check_episode(data: Mapping[str, Any], *, folder: str | os.PathLike[str] = ".") -> None:
@@ -55,7 +54,7 @@ def write_episode(data: Mapping[str, Any], path: str | os.PathLike[str]) -> None
     unfinished = file.with_name(f".{os.getpid()}.{file.name}")
     try:
         unfinished.write_text(text, "utf-8")
-        read_document(unfinished)  # The limits on a file's size.
+        read_document(unfinished, hyphens_differ=True)  # The limits on a file's size.
         unfinished.replace(file)
     except InputError as error:
         raise InputError(str(error).replace(str(unfinished), str(file))) from None
@@ -88,12 +87,15 @@ def _document(data: Any, source: str) -> "Document":
     """Holds data to what a file could say, since the model counts on that."""
     from sbench_ros.contract._document import Document
     from sbench_ros.contract._names import fold
+    from sbench_ros.contract._yaml_check import MOST_DEPTH, MOST_VALUES
 
-    document = Document(source)
+    document, values = Document(source), count(1)
 
     def plain(value: Any, place: "Place") -> Any:
-        if len(place) > _MOST_DEPTH:
-            raise InputError(f"{source}: nested deeper than the limit of {_MOST_DEPTH} levels")
+        if len(place) > MOST_DEPTH:
+            raise InputError(f"{source}: nested deeper than the limit of {MOST_DEPTH} levels")
+        if next(values) > MOST_VALUES:  # Shared lists, as aliases load, multiply in the copy.
+            raise InputError(f"{source}: past the limit of {MOST_VALUES:,} values")
         if isinstance(value, Mapping):
             spellings: dict[str, str] = {}
             for key in value:

@@ -1,5 +1,6 @@
 """The episode file, format 1. docs/episodes.md explains each key."""
 
+from collections import Counter
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -123,7 +124,7 @@ class Expect(Form):
         if self.abstain and (self.placed or self.held):
             raise ValueError("abstain cannot go with placed or held")
         roles = [*self.placed, *set(self.untouched), *filter(None, [self.held])]
-        if twice := [name for name in roles if roles.count(name) > 1]:
+        if twice := [name for name, times in Counter(roles).items() if times > 1]:
             raise ValueError(f"{twice[0]!r} can be only one of placed, untouched and held")
         if len(set(self.order)) < len(self.order) or not set(self.order) <= set(self.placed):
             raise ValueError("order lists objects of 'placed', each once")

@@ -64,7 +64,9 @@ def test_the_model_is_checked_once_the_server_is_healthy(launch, tmp_path, port,
     prepared.domain.claim.close()
     prepared.sidecar.stop()
     started = fake_vllm.started(tmp_path)
-    flags = ["--config", str(presets()["qwen_vl"]), "--host", "127.0.0.1", "--port", str(port)]
+    config = tmp_path / "vllm-flags.generated.yaml"
+    assert yaml.safe_load(config.read_text()) == yaml.safe_load(presets()["qwen_vl"].read_text())
+    flags = ["--config", str(config), "--host", "127.0.0.1", "--port", str(port)]
     assert started["arguments"] == ["serve", "mine", *flags]
     assert started["environment"] == {
         "VLLM_API_KEY": "key-0123456789",
@@ -72,6 +74,18 @@ def test_the_model_is_checked_once_the_server_is_healthy(launch, tmp_path, port,
         "PYTHONPATH": None,
     }
     assert_nothing_is_left(tmp_path)
+
+
+def test_the_server_gets_the_flags_in_a_form_that_it_reads(tmp_path, port, monkeypatch):
+    monkeypatch.setenv("PATH", fake_vllm.install(tmp_path, "crash"))
+    text = "Max_Model_Len:\N{NO-BREAK SPACE}8192\nenforce-eager: yes\nrevision:\n---\n"
+    (tmp_path / "f.txt").write_text(text, "utf-16")
+    flags = {"model": {"base_url": f"http://127.0.0.1:{port}/v1"}}
+    endpoint = load_settings(Path("cosmos3"), flags).model
+    with pytest.raises(SidecarError):
+        Sidecar(endpoint, tmp_path / "f.txt", tmp_path / "vllm.log").start(60)
+    config = Path(fake_vllm.started(tmp_path)["arguments"][3])
+    assert yaml.safe_load(config.read_text()) == {"max-model-len": 8192, "enforce-eager": True}
 
 
 def test_a_crash_is_quoted_and_leaves_no_worker(sidecar, tmp_path, monkeypatch):
@@ -134,6 +148,8 @@ def test_a_missing_vllm_names_the_extra(sidecar, tmp_path, monkeypatch):
             "api_key: secret",
             "the variable that api_key_env names",
         ),
+        ({"vllm": "f.yaml", "model": "m"}, "HF_Token: secret", "the variable HF_TOKEN"),
+        ({"vllm": "f.yaml", "model": "m"}, "max-num-seqs: 1\nmax_num_seqs: 2", "given twice"),
         ({"vllm": "f.yaml", "model": "m"}, "model: {name: m}", "holds settings"),
         ({"vllm": "f.yaml", "model": "m"}, "--enforce-eager", "keys with values"),
     ],

@@ -1,15 +1,17 @@
 """Maps a scene's categories to kinds and groups, and a room's furniture to a label."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, FiniteFloat, field_validator
 
 from sbench_ros.contract._document import read_document
 from sbench_ros.contract._forms import Form, Kind, Name, Version, one_of, parse
+from sbench_ros.contract._quoting import quoted
 
 _NO_LABEL = "hallway"
 _NO_KIND = "object"
@@ -26,7 +28,18 @@ class Category(Form):
 class Categories(Form):
     format: Version = 1
     categories: dict[str, Category] = Field(default_factory=dict)
-    rooms: dict[Name, dict[Name, float]] = Field(default_factory=dict)
+    rooms: dict[Name, dict[Name, FiniteFloat]] = Field(default_factory=dict)
+
+    @field_validator("categories")
+    @classmethod
+    def _each_once(cls, categories: dict[str, Category]) -> dict[str, Category]:
+        names: dict[str, str] = {}
+        for name in categories:
+            if (first := names.setdefault(_key(name), name)) != name:
+                raise ValueError(
+                    f"{quoted(first)} and {quoted(name)} are one category, given twice"
+                )
+        return categories
 
     def look_up(self, category: str) -> tuple[str, Category]:
         """The kind, and what else is known of the category."""
@@ -57,15 +70,22 @@ def categories_from(path: Path | None = None) -> Categories:
     if path is None:
         return ours
     more = parse(Categories, read_document(path))
-    return Categories(categories=ours.categories | more.categories, rooms=ours.rooms | more.rooms)
+    both = {"categories": ours.categories | more.categories, "rooms": ours.rooms | more.rooms}
+    return ours.model_copy(update=both)
+
+
+def _is_in_word(character: str) -> bool:
+    """A letter, a digit, or a mark such as a vowel sign of Hindi."""
+    return unicodedata.category(character)[0] in "LMN"
 
 
 def _key(category: str) -> str:
-    return "".join(filter(str.isalnum, category.lower()))
+    return "".join(filter(_is_in_word, unicodedata.normalize("NFC", category.lower())))
 
 
 def _words(category: str) -> str:
     """`OddThing_3f2a_1` is an `odd thing`. Parts with digits go, since they can name a room."""
-    parts = [part for part in re.split(r"[\W_]+", category) if part.isalpha()]
+    words = "".join(c if _is_in_word(c) else " " for c in category).split()
+    parts = [word for word in words if not any(unicodedata.category(c)[0] == "N" for c in word)]
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", " ".join(parts))
     return " ".join(spaced.lower().split()[:_MOST_WORDS]) or _NO_KIND
