@@ -139,7 +139,10 @@ def _frames(path: Path) -> list[str]:
 
 
 def _markdown(path: Path) -> list[str]:
-    store = Store.read(path)
+    store = Store.read(path, by_hand=False)
+    is_stored = path.with_name(_HEADER_FILE).exists() and store.markdown() == read_text(path)
+    if not is_stored:
+        store = Store.read(path)
     lines = []
     for section, title in TITLES.items():
         lines += _listed(title, _table([e for e in store.entries if e.section == section]))
@@ -147,7 +150,9 @@ def _markdown(path: Path) -> list[str]:
 
 
 def _archive(path: Path) -> list[str]:
-    return _listed("Archive", _table(parse_archive(read_text(path), str(path)), sections=True))
+    by_hand = not path.with_name(_HEADER_FILE).exists()
+    entries = parse_archive(read_text(path), str(path), by_hand=by_hand)
+    return _listed("Archive", _table(entries, sections=True))
 
 
 def _graph(path: Path) -> list[str]:

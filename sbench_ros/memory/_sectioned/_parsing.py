@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import dataclass, field, fields, replace
 
 from sbench_ros.contract._errors import InputError
 from sbench_ros.memory._sectioned._entry import (
@@ -18,14 +18,19 @@ from sbench_ros.memory._sectioned._entry import (
 )
 
 _EXACT = re.compile(r"- \[imp:([\d.]+) ts:(\S+) st:(\w+)\] (.*)")
-_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])(?:\s+|$)(.*)")
-_TAGGED = re.compile(r"\[\s*(?:imp|ts|st)\s*[:=]", re.IGNORECASE)
-_TAG = re.compile(r"(imp|ts|st)\s*[:=]\s*([^\s,]+)[\s,]*", re.IGNORECASE)
+_BULLET = re.compile(r"\s*(?:[-*+\u2022\u2013]|\d+[.)])(?:\s+|$)(.*)")
+_RULE = re.compile(r"([-*_=])\1{2,}")  # Without its spaces.
+_LONG_TAGS = {"importance": "imp", "timestamp": "ts", "status": "st"}
+_TAG_NAME = "|".join([*_LONG_TAGS, *_LONG_TAGS.values()])
+_TAGGED = re.compile(rf"\[\s*(?:{_TAG_NAME})\s*[:=]", re.IGNORECASE)
+_TAG = re.compile(rf"({_TAG_NAME})\s*[:=]\s*([^\s,]+)[\s,]*", re.IGNORECASE)
 _VERSION = re.compile(r"<!--\s*schema_version\s*:?(.*?)-->", re.IGNORECASE)
 _HEADING = re.compile(r"#{1,6}(?!#)(.*)")
 _NUMBER = re.compile(r"\d+\.?\d*|\.\d+")
 _FORM = "- [imp:0.50 ts:- st:current] text"
+_EMPTY = "(none)"
 _MOST_QUOTED = 60
+_MOST_LEVELS = 20
 
 
 def _letters(title: str) -> str:
@@ -35,27 +40,105 @@ def _letters(title: str) -> str:
 _SECTIONS = {_letters(name): key for key, title in TITLES.items() for name in (key, title)}
 
 
-def parse_markdown(text: str, name: str) -> list[Entry]:
-    entries, section = [], ""
+@dataclass
+class _Item:
+    """A bullet, with the bullets that are indented under it."""
+
+    indent: int
+    entry: Entry
+    items: list["_Item"] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        """On one line: `Keep cold: milk; fruit (pears; plums)`."""
+        own = self.entry.content
+        if not self.items:
+            return own
+        return f"{own.removesuffix(':')}: {self._listed}"
+
+    @property
+    def _listed(self) -> str:
+        return "; ".join(
+            f"{item.entry.content.removesuffix(':')} ({item._listed})" if item.items else item.text
+            for item in self.items
+        )
+
+    def holds(self, indent: int) -> bool:
+        """As in Markdown, one space more does not nest a bullet, unless a colon announces it."""
+        return indent - self.indent >= (1 if self.entry.content.endswith(":") else 2)
+
+
+class _Reader:
+    """Takes the lines of MEMORY.md in order. `items` has one for each entry."""
+
+    def __init__(self, by_hand: bool) -> None:
+        self.items: list[_Item] = []
+        self._by_hand = by_hand
+        self._section = ""
+        self._open: list[_Item] = []  # The last bullet, after those that it is nested in.
+
+    def take(self, line: str) -> None:
+        text = line.lstrip()
+        indent = len(line[: -len(text)].expandtabs(4))
+        if _RULE.fullmatch("".join(text.split())):
+            self._open = []
+        elif self._section and (exact := _EXACT.fullmatch(line)):
+            importance, timestamp, status, content = exact.groups()
+            self._add(_Item(0, _entry(self._section, content, importance, timestamp, status)))
+        elif bullet := _BULLET.fullmatch(line):
+            self._take_bullet(indent, bullet[1])
+        elif self._open and self._open[0].holds(indent) and not text.startswith(("#", "<!--")):
+            self._continue(indent, text)
+        else:
+            self._section, self._open = _section_after(text, self._section), []
+
+    def _take_bullet(self, indent: int, text: str) -> None:
+        while self._open and not self._open[-1].holds(indent):
+            self._open.pop()
+        if not text or (text.casefold() == _EMPTY and not self._open):
+            return
+        item = _Item(indent, _hand_written(self._section, text))
+        is_tagged = _TAGGED.match(text)
+        if self._open and is_tagged and self._open[-1].entry.content.endswith(":"):
+            raise ValueError("an item of a nested list has no tags; give them to its first line")
+        if not self._open or is_tagged:
+            self._add(item)
+        elif len(self._open) == _MOST_LEVELS:
+            raise ValueError(f"nested deeper than the limit of {_MOST_LEVELS} levels")
+        else:
+            self._open[-1].items.append(item)
+            self._open.append(item)
+
+    def _continue(self, indent: int, text: str) -> None:
+        """An indented line without a bullet goes on with the one that it stands under."""
+        item = next(item for item in reversed(self._open) if item.holds(indent))
+        item.entry = replace(item.entry, content=f"{item.entry.content} {text}")
+
+    def _add(self, item: _Item) -> None:
+        if self._by_hand:
+            _check_range(item.entry)
+        self.items.append(item)
+        self._open = [item]
+
+
+def parse_markdown(text: str, name: str, *, by_hand: bool = False) -> list[Entry]:
+    """`by_hand` refuses an importance or a status that no operation could have given."""
+    reader = _Reader(by_hand)
     for number, line in _lines(text):
         try:
-            if section and (exact := _EXACT.fullmatch(line)):
-                importance, timestamp, status, content = exact.groups()
-                entries.append(_entry(section, content, importance, timestamp, status))
-            elif bullet := _BULLET.fullmatch(line):
-                entries += [_hand_written(section, bullet[1])] if bullet[1] else []
-            else:
-                section = _section_after(line.strip(), section)
+            reader.take(line)
         except ValueError as error:
             raise InputError(f"{name}, line {number}: {error}") from None
-    return entries
+    return [replace(item.entry, content=item.text) for item in reader.items]
 
 
-def parse_archive(text: str, name: str) -> list[Entry]:
+def parse_archive(text: str, name: str, *, by_hand: bool = False) -> list[Entry]:
     entries = []
     for number, line in _lines(text):
         try:
             entries.append(_archived(json.loads(line)))
+            if by_hand:
+                _check_range(entries[-1])
         except (json.JSONDecodeError, RecursionError):
             raise InputError(f"{name}, line {number}: {_quoted(line)} is not JSON") from None
         except ValueError as error:
@@ -86,7 +169,7 @@ def _section_after(line: str, section: str) -> str:
             titles = "; ".join(TITLES.values())
             raise ValueError(f"{_quoted(line)} is not a section. The sections are: {titles}")
         return _SECTIONS[title]
-    if line and line.casefold() != "(none)":
+    if line and line.casefold() != _EMPTY:
         raise ValueError(f"{_quoted(line)} is not an entry. An entry is one line that starts '- '")
     return section
 
@@ -99,7 +182,7 @@ def _hand_written(section: str, text: str) -> Entry:
     if _TAGGED.match(text):
         inside, bracket, content = text[1:].partition("]")
         pairs = _TAG.findall(inside)
-        tags = {key.lower(): value for key, value in pairs}
+        tags = {_LONG_TAGS.get(key.lower(), key.lower()): value for key, value in pairs}
         if not bracket or _TAG.sub("", inside).strip() or len(tags) < len(pairs):
             raise ValueError(f"the tags of {_quoted(text)} are not of the form '{_FORM}'")
         text = content.lstrip()
@@ -118,8 +201,15 @@ def _entry(section: str, content: str, importance: str, timestamp: str, status: 
     return Entry(section, unescape(content), float(importance), timestamp, status)
 
 
+def _check_range(entry: Entry) -> None:
+    if entry.importance > 1:
+        raise ValueError(f"the importance {entry.importance:g} is not from 0 to 1, as 0.90 is")
+    if entry.status not in (CURRENT, STALE):
+        raise ValueError(f"the status {_quoted(entry.status)} is neither {CURRENT} nor {STALE}")
+
+
 def _archived(value: object) -> Entry:
-    keys = sorted(field.name for field in fields(Entry))
+    keys = sorted(each.name for each in fields(Entry))
     if not isinstance(value, dict) or sorted(value) != keys:
         raise ValueError(f"an archived entry is an object with the keys {', '.join(keys)}")
     importance = value.pop("importance")

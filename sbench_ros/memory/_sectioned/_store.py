@@ -60,15 +60,25 @@ class Store:
             self._put(next(self._counter), entry)
 
     @classmethod
-    def parse(cls, markdown: str, archive: str = "", name: str = FILE) -> Self:
-        """Raises `InputError` with the number of the first line that it could not keep."""
-        return cls(parse_markdown(markdown, name), parse_archive(archive, name + ARCHIVE_SUFFIX))
+    def parse(
+        cls, markdown: str, archive: str = "", name: str = FILE, *, by_hand: bool = False
+    ) -> Self:
+        """Raises `InputError` with the number of the first line that it could not keep.
+
+        A stored memory keeps any importance and status, as in OpenRAL. One that a person gives is
+        read `by_hand`: there, `imp:90` or `st:curent` is a slip that would change every rank.
+        """
+        return cls(
+            parse_markdown(markdown, name, by_hand=by_hand),
+            parse_archive(archive, name + ARCHIVE_SUFFIX, by_hand=by_hand),
+        )
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, path: Path, *, by_hand: bool = True) -> Self:
         """The file, with the archive beside it if there is one."""
-        archive = path.with_name(path.name + ARCHIVE_SUFFIX)
-        return cls.parse(read_text(path), read_text(archive) if archive.exists() else "", str(path))
+        beside = path.with_name(path.name + ARCHIVE_SUFFIX)
+        archive = read_text(beside) if beside.exists() else ""
+        return cls.parse(read_text(path), archive, str(path), by_hand=by_hand)
 
     @property
     def entries(self) -> list[Entry]:
