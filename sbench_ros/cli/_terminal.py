@@ -1,9 +1,11 @@
 """What every command tells the terminal: its errors, its status, and other people's text."""
 
+import io
 import sys
 from collections.abc import Callable
 
 from sbench_ros.contract._errors import InputError
+from sbench_ros.contract._visible import visible_line
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -11,6 +13,8 @@ INTERRUPTED = 130
 
 def exit_status(command: Callable[[], int]) -> int:
     """Run a command, and turn what a user can cause into a message and a status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Its encoding may lack a name's letters.
     try:
         return command()
     except InputError as error:
@@ -30,4 +34,4 @@ def complain(text: str) -> None:
 
 def printable(text: str) -> str:
     """One line. A model's or a server's text must not be able to command the terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+    return visible_line(text)

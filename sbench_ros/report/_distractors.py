@@ -43,10 +43,7 @@ def distractors(study: Study) -> Table:
             "generate --distractors."
         )
     if UNKNOWN in levels:
-        note += (
-            " The length is unknown where no bag of the context is left. If only failures' bags "
-            "were kept, the other lines are therefore too low."
-        )
+        note += " The length is unknown where closing.json and a context's bag are both missing."
     lines = [line_of(level, [curve.rows for curve in found]) for level in levels]
     return Table("distractors", title, [first, "Chance", *(c.label for c in found)], lines, note)
 
@@ -94,7 +91,11 @@ def _by_band(series: Series) -> dict[str, list[Row]]:
         low = _BANDS[-len(above) - 1]
         return f"{low}{NOTHING}{above[0] - 1}" if above else f"{low} or more"
 
-    return grouped(series.scored, band)
+    bands = grouped(series.scored, band)
+    if UNKNOWN in bands and series.source.run.manifest.settings.bags == "failed":
+        # Only episodes with a failure have a known length, so their bands would score too low.
+        return {UNKNOWN: series.scored}
+    return bands
 
 
 def _first_number(band: str) -> float:

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
+from sbench_ros.contract._visible import visible, visible_line
 from sbench_ros.report._cells import MINUS, NOTHING, Cell, Table
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 # With the signs that make a link of a bare address.
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$#@]|:(?=//)|(?<=www)\.")
 _LATEX = {sign: "\\" + sign for sign in "&%$#_{}"} | {
@@ -50,7 +50,7 @@ def _piped(texts: Iterable[str]) -> str:
 
 
 def _markdown(text: str) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", _CONTROL.sub(" ", text))
+    return _MARKDOWN.sub(r"\\\g<0>", visible_line(text))
 
 
 def comma_separated(table: Table, perception: str) -> str:
@@ -66,26 +66,26 @@ def comma_separated(table: Table, perception: str) -> str:
     ]
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(map(_no_formula, [*names, "Group", "Perception"]))
+    writer.writerow(map(_csv_text, [*names, "Group", "Perception"]))
     for line in table.lines:
         pairs = zip(line.cells, suffixes, strict=True)
         fields = [value for cell, keys in pairs for value in _fields(cell, keys)]
-        writer.writerow([*fields, _no_formula(line.group), _no_formula(perception)])
+        writer.writerow([*fields, _csv_text(line.group), _csv_text(perception)])
     return text.getvalue()
 
 
 def _fields(cell: Cell, suffixes: Sequence[str]) -> Iterator[object]:
     if not suffixes:
-        yield _no_formula(str(cell))
+        yield _csv_text(str(cell))
     for suffix in suffixes:
         value = cell.numbers.get(suffix)
         yield "" if value is None else value if isinstance(value, int) else f"{value:.6g}"
 
 
-def _no_formula(text: str) -> str:
+def _csv_text(text: str) -> str:
     """A spreadsheet runs a cell that starts like a formula."""
-    is_formula = text.lstrip().startswith(tuple("=+-@")) or text.startswith(("\t", "\r"))
-    return "'" * is_formula + text.replace("\0", " ")
+    is_formula = text.lstrip().startswith(tuple("=+-@"))
+    return "'" * is_formula + visible(text, keep="\n")
 
 
 def latex(tables: Iterable[Table], warnings: Sequence[str]) -> str:
@@ -122,7 +122,7 @@ def _latex_table(table: Table) -> Iterator[str]:
 
 
 def _latex(text: str) -> str:
-    plain = "".join(map(_latex_letter, _CONTROL.sub(" ", text).replace("--", "-\0-")))
+    plain = "".join(map(_latex_letter, visible_line(text).replace("--", "-\0-")))
     return plain.replace("\0", "{}")
 
 

@@ -1,21 +1,23 @@
-"""Fills in the HTML templates. Every value is escaped."""
+"""Fills in the HTML templates. Every value is escaped, and control characters made visible."""
 
 from functools import cache
 
 import jinja2
 from markupsafe import Markup
 
+from sbench_ros.contract._visible import visible
 from sbench_ros.report._cells import percent
 
 GENERATOR = '<meta name="generator" content="sbench report">'
 
 
 def render(template: str, **values: object) -> Markup:
-    return Markup(_environment().get_template(f"{template}.html.j2").render(values))
+    html = _environment().get_template(f"{template}.html.j2").render(values)
+    return Markup(visible(html, keep="\n\t"))
 
 
 def encoded(text: str) -> bytes:
-    """A reply can hold half a surrogate pair, which stays as its escape."""
+    """Half a surrogate pair stays as its escape."""
     return text.encode("utf-8", "backslashreplace")
 
 

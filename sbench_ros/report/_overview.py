@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from sbench_ros.contract._visible import visible_line
 from sbench_ros.report import _charts, _contrasts, _distractors, _failures, _scores, _spending
 from sbench_ros.report._cells import Table
 from sbench_ros.report._html import render
@@ -27,7 +28,7 @@ class Section:
 def sections(study: Study) -> list[Section]:
     failures = (_failures.shortfalls, _failures.induction, _failures.causes, _failures.wrong_places)
     found = [
-        Section("results", "Results", [_scores.headline(study)]),
+        Section("results", "Results", [_scores.headline(study), _scores.against_chance(study)]),
         Section("kinds", "Kinds of query", [*_scores.breakdowns(study), _scores.starts(study)]),
         Section(
             "differences",
@@ -65,7 +66,7 @@ def main_page(
         facts=_facts(study),
         verdict=_scores.verdict(study),
         warnings=study.warnings,
-        problems=problems,
+        problems=[without_password(problem) for problem in problems],
         sections=parts,
         plots={
             "distractors": lengths and _charts.against_length(study, lengths),
@@ -79,9 +80,9 @@ def main_page(
 
 
 def _entry(series: Series, row: Row, links: Links) -> list[str]:
-    """In the order that templates/list.js.j2 reads."""
+    """In the order that templates/list.js.j2 reads. JSON would carry control characters to it."""
     source = series.source
-    return [
+    texts = [
         id_of(row),
         series.label,
         row.family,
@@ -90,6 +91,7 @@ def _entry(series: Series, row: Row, links: Links) -> list[str]:
         without_password(row.error or "; ".join(row.faults))[:160],
         links.get((source, id_of(row)), ""),
     ]
+    return [visible_line(text) for text in texts]
 
 
 def _facts(study: Study) -> dict[str, str]:

@@ -1,14 +1,27 @@
 """The tables of success: by arm, and by each kind of query."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from sbench_ros.report._cells import Cell, Line, Table, count, rate, share, words
+from sbench_ros.report._cells import Cell, Line, Table, count, percent, rate, share, words
 from sbench_ros.report._study import CONTROLS, FORKS, RESULTS, Series, Study
 from sbench_ros.scoring._row import Row
-from sbench_ros.scoring._statistics import Rate, known_mean
+from sbench_ros.scoring._statistics import Rate, mean_chance, summarise, with_chance
 
 _RATES = "Each rate has k/n and its Wilson 95% interval."
+_CHANCE = (
+    "Chance covers the same queries as the rates beside it. Where some of those have none, it is "
+    "left out: see Success against chance."
+)
+_LEVELS: dict[str, Callable[[Row], str | None]] = {
+    "family": lambda row: row.family,
+    "subfamily": lambda row: row.subfamily,
+    "mode": lambda row: row.mode,
+    "variant": lambda row: row.variant and f"{row.subfamily or row.family}: {row.variant}",
+    "start": lambda row: row.start,
+}
 
 
 def headline(study: Study) -> Table:
@@ -32,25 +45,45 @@ def headline(study: Study) -> Table:
         f"{_RATES} Repeats do not narrow it. Twin score is the share of twin pairs with both "
         "right, and twin chance is what independent guessing scores on them."
     )
+    if any(_is_mixed(series.scored) for series in study.series):
+        note += f" {_CHANCE}"
     return Table("arms", "Success by arm", (*columns, "Twin chance", "Errors"), lines, note)
 
 
-def breakdowns(study: Study) -> Iterator[Table]:
-    def within(row: Row, name: str | None) -> str | None:
-        return name and f"{row.subfamily or row.family}: {name}"
+def against_chance(study: Study) -> Table:
+    """Each line of the other tables in which only some queries have a chance, on those alone."""
+    known = [with_chance(series.scored) for series in study.series]
+    lines = []
+    if any(_is_mixed(series.scored) for series in study.series):
+        lines.append(_line("all", [(Rate.among(rows), mean_chance(rows)) for rows in known]))
+        summaries = [next(iter(summarise(rows)), None) for rows in known]
+        twins = [(s.twins, s.twin_chance) if s else (Rate(0, 0), None) for s in summaries]
+        if any(found.n for found, _ in twins):
+            lines.append(_line("twin pairs", twins))
+    for name, level in _LEVELS.items():
+        groups = [grouped(series.scored, level) for series in study.series]
+        mixed = {key for group in groups for key, rows in group.items() if _is_mixed(rows)}
+        parts = [grouped(rows, level) for rows in known]
+        lines += [replace(line_of(key, parts), group=f"By {name}") for key in sorted(mixed)]
+    note = (
+        "Only the queries that have a chance. Those without one, such as the sibling that forbids "
+        f"nothing, are in the other tables' rates and not in these. {_RATES}"
+    )
+    return Table("chance", "Success against chance", _columns(study, "queries"), lines, note)
 
-    levels: dict[str, Callable[[Row], str | None]] = {
-        "family": lambda row: row.family,
-        "subfamily": lambda row: row.subfamily,
-        "mode": lambda row: row.mode,
-        "variant": lambda row: within(row, row.variant),
-        "start": lambda row: row.start,
-    }
-    for name, level in levels.items():
+
+def _is_mixed(rows: Sequence[Row]) -> bool:
+    return len({row.chance is None for row in rows}) > 1
+
+
+def breakdowns(study: Study) -> Iterator[Table]:
+    for name, level in _LEVELS.items():
         groups = [grouped(series.scored, level) for series in study.series]
         lines = [line_of(each, groups) for each in sorted({key for g in groups for key in g})]
         title = "start state" if name == "start" else name
-        yield Table(name, f"Success by {title}", _columns(study, title), lines, _RATES)
+        is_mixed = any(_is_mixed(rows) for group in groups for rows in group.values())
+        note = f"{_RATES} {_CHANCE}" if is_mixed else _RATES
+        yield Table(name, f"Success by {title}", _columns(study, title), lines, note)
 
 
 def starts(study: Study) -> Table:
@@ -75,40 +108,60 @@ def starts(study: Study) -> Table:
         "Queries that come with both starts. From as_left, an agent can read the rule off the "
         "furniture, so its floor is the score of the explorer, which has no memory."
     )
-    if not any(series.role == CONTROLS for series in study.series):
-        note += " For that floor, report a run of --agent explorer with this one."
+    if any(not line.cells[-1].bar for line in lines):
+        note += " For that floor, report with this one a run of --agent explorer on all of them."
     columns = ("Arm", "cleared", "as_left", "Explorer's floor")
     return Table("as-left", "Evidence cleared, or left in place", columns, lines, note)
 
 
 def _floor(study: Study, series: Series, left: Sequence[Row]) -> Cell:
-    queries = {(row.house, row.episode, row.query) for row in left}
+    """From a control that has scored every one of those queries."""
+    queries = _queries(left)
     for other in study.series:
-        if other.role == CONTROLS and other.summary.perception == series.summary.perception:
-            return rate(
-                Rate.among(r for r in other.rows if (r.house, r.episode, r.query) in queries)
-            )
+        is_alike = other.summary.perception == series.summary.perception
+        if other.role == CONTROLS and is_alike and queries <= _queries(other.scored):
+            return rate(Rate.among(row for row in other.scored if _query(row) in queries))
     return rate(Rate(0, 0))
+
+
+def _query(row: Row) -> tuple[str, str, str]:
+    return row.house, row.episode, row.query
+
+
+def _queries(rows: Sequence[Row]) -> set[tuple[str, str, str]]:
+    return set(map(_query, rows))
 
 
 def verdict(study: Study) -> list[str]:
     """The best result of each perception. Privileged rows have no part in it."""
     sentences = []
     for perception in study.perceptions:
-        rates = {
-            series.label: series.summary.success
+        results = [
+            series
             for series in study.series
             if series.role == RESULTS and series.summary.perception == perception and series.scored
-        }
-        if rates:
-            best = max(found.k / found.n for found in rates.values())
-            firsts = [label for label, found in rates.items() if found.k / found.n == best]
-            lead = "Success" if len(rates) == 1 else "Highest success"
-            sentences.append(f"{lead}: {', '.join(firsts)}, at {rate(rates[firsts[0]]).text}.")
+        ]
+        if results:
+            sentences.append(_best(results))
     if sentences:
         return sentences
     is_fork = any(series.role == FORKS for series in study.series)
     return ["A fork, and no result." if is_fork else "No arm has a result to report."]
+
+
+def _best(results: Sequence[Series]) -> str:
+    """On the queries that all have scored, or an arm could lead by its errors."""
+    each = [_queries(series.scored) for series in results]
+    shared = set.intersection(*each)
+    if not shared:
+        return "No query was scored by every arm, so none is named the best."
+    rates = {s.label: Rate.among(r for r in s.scored if _query(r) in shared) for s in results}
+    best = max(found.k / found.n for found in rates.values())
+    firsts = [label for label, found in rates.items() if found.k / found.n == best]
+    lead = "Success" if len(rates) == 1 else "Highest success"
+    if any(queries != shared for queries in each):
+        lead += f" on the queries that every arm scored ({len(shared)})"
+    return f"{lead}: {', '.join(firsts)}, at {percent(best)}."
 
 
 def grouped(rows: Sequence[Row], level: Callable[[Row], str | None]) -> dict[str, list[Row]]:
@@ -125,6 +178,19 @@ def _columns(study: Study, first: str) -> list[str]:
 
 def line_of(level: str, groups: Sequence[Mapping[str, Sequence[Row]]]) -> Line:
     each = [group.get(level, []) for group in groups]
-    chances = {(row.episode, row.query): row.chance for rows in each for row in rows}
-    rates = [rate(Rate.among(rows), known_mean([row.chance for row in rows])) for rows in each]
-    return Line([words(level), share(known_mean(list(chances.values()))), *rates])
+    return _line(level, [(Rate.among(rows), mean_chance(rows)) for rows in each])
+
+
+def _line(label: str, rates: Sequence[tuple[Rate, float | None]]) -> Line:
+    """Arms that scored different queries share no chance, so each cell then states its own."""
+    chances = [chance for found, chance in rates if found.n]
+    shared = next(iter(chances), None)
+    if shared is not None and not all(c is not None and math.isclose(c, shared) for c in chances):
+        shared = None
+    cells = []
+    for found, chance in rates:
+        cell = rate(found, chance)
+        own = f"; chance {percent(chance)}" if shared is None and chance is not None else ""
+        numbers = {**cell.numbers, "chance": chance}
+        cells.append(replace(cell, detail=cell.detail + own, numbers=numbers))
+    return Line([words(label), share(shared), *cells])

@@ -22,6 +22,8 @@ FORKS = "Forks: edited, and not results"
 _ROLES = (RESULTS, CONTROLS, CEILINGS, FORKS)
 # What several runs are meant to differ in. Their arms and repeats show in the tables.
 _COMPARED = ("agent", "planner", "model.name", "arms", "repeats")
+_AFTER_SCHEME = re.compile(r"(?<=://)\S+")
+_QUERY_VALUE = re.compile(r"((?:^|&)(?!api-version=)[^&=]*)=[^&'\"]*")
 _DOT = " \N{MIDDLE DOT} "
 
 
@@ -144,8 +146,13 @@ class Study:
 
 
 def without_password(text: str) -> str:
-    """A report is passed around, and an address can hold a key."""
-    return re.sub(r"(?<=://)[^/\s@]+@", "", text)
+    """A report is passed around, and a URL can hold a key, before its host or in its query."""
+
+    def cleaned(url: re.Match[str]) -> str:
+        address, mark, query = url[0].rpartition("@")[2].partition("?")
+        return address + mark + _QUERY_VALUE.sub(r"\1=...", query)
+
+    return _AFTER_SCHEME.sub(cleaned, text)
 
 
 def _facts(source: Source) -> dict[str, str]:

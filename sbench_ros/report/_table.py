@@ -7,12 +7,15 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from sbench_ros.contract._visible import visible_line
+from sbench_ros.report._cells import percent
 from sbench_ros.scoring._agreement import Agreement
 from sbench_ros.scoring._cost import Costs, added, dollars, total_usd
 from sbench_ros.scoring._row import Row
-from sbench_ros.scoring._statistics import Rate, Summary, summarise
+from sbench_ros.scoring._statistics import Rate, Summary, summarise, with_chance
 
 _MOST_ERRORS_SHOWN = 3
+_WITH_CHANCE = "with chance"
 
 
 def closing_table(rows: Sequence[Row]) -> tuple[Table, list[str]]:
@@ -23,18 +26,31 @@ def closing_table(rows: Sequence[Row]) -> tuple[Table, list[str]]:
     headings = ("success", "95%\ninterval", "chance", "object\nmatch", "procedure\nmatch")
     for heading in (*headings, "twin\npairs", "twin\nchance"):
         table.add_column(heading, justify="right", overflow="fold")
+    partial = {_group(summary): summary for summary in summarise(with_chance(rows))}
+    notes = []
     for summary in summaries:
-        table.add_row(
-            Text(summary.arm + ("*" if summary.privileged else "")),
-            _count(summary.success),
-            _interval(summary.success),
-            _percent(summary.chance),
-            _count(summary.object_match),
-            _count(summary.procedure_match),
-            _count(summary.twins),
-            _percent(summary.twin_chance),
-        )
-    return table, _notes(summaries, rows)
+        label = visible_line(summary.arm) + ("*" if summary.privileged else "")
+        table.add_row(Text(label), *_cells(summary))
+        if summary.chance is None and _group(summary) in partial:
+            table.add_row(f"  {_WITH_CHANCE}", *_cells(partial[_group(summary)]), style="dim")
+            notes = [f"{_WITH_CHANCE.capitalize()}: the line above, on the queries that have one."]
+    return table, notes + _notes(summaries, rows)
+
+
+def _group(summary: Summary) -> tuple[str, str, bool]:
+    return summary.arm, summary.perception, summary.privileged
+
+
+def _cells(summary: Summary) -> list[str]:
+    return [
+        _count(summary.success),
+        _interval(summary.success),
+        _percent(summary.chance),
+        _count(summary.object_match),
+        _count(summary.procedure_match),
+        _count(summary.twins),
+        _percent(summary.twin_chance),
+    ]
 
 
 def _count(rate: Rate) -> str:
@@ -47,7 +63,7 @@ def _interval(rate: Rate) -> str:
 
 
 def _percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.0%}"
+    return "-" if share is None else percent(share)
 
 
 def _reply_notes(rows: Sequence[Row]) -> list[str]:

@@ -48,7 +48,10 @@ class Rate:
 
 @dataclass(frozen=True)
 class Summary:
-    """One arm. Rows of another perception, or of other privilege, are never pooled with it."""
+    """One arm. Rows of another perception, or of other privilege, are never pooled with it.
+
+    A chance covers the same queries as its rate, and is None if any of those has no chance.
+    """
 
     arm: str
     perception: str
@@ -82,15 +85,13 @@ def summarise(rows: Iterable[Row]) -> list[Summary]:
                 success=Rate.among(scored),
                 object_match=Rate.among(scored, lambda row: row.object_match),
                 procedure_match=Rate.among(scored, lambda row: row.procedure_match),
-                chance=known_mean([row.chance for row in scored]),
+                chance=mean_chance(scored),
                 twins=Rate(
                     sum(bool(one.success and other.success) for one, other in pairs),
                     len(pairs),
                     _queries(one for one, _ in pairs),
                 ),
-                twin_chance=known_mean(
-                    [a.chance and b.chance and a.chance * b.chance for a, b in pairs]
-                ),
+                twin_chance=_mean([_both(one.chance, other.chance) for one, other in pairs]),
                 errors=len(group) - len(scored),
                 houses=len({row.house for row in scored}),
             )
@@ -114,6 +115,20 @@ def _queries(rows: Iterable[Row]) -> int:
     return len({(row.episode, row.query) for row in rows})
 
 
-def known_mean(values: Sequence[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return sum(known) / len(known) if known else None
+def with_chance(rows: Iterable[Row]) -> list[Row]:
+    """The scored rows whose query has a chance."""
+    return [row for row in rows if row.status == "scored" and row.chance is not None]
+
+
+def mean_chance(rows: Iterable[Row]) -> float | None:
+    """What guessing scores on the scored rows. None unless every one of them has a chance."""
+    return _mean([row.chance for row in rows if row.status == "scored"])
+
+
+def _both(one: float | None, other: float | None) -> float | None:
+    return None if one is None or other is None else one * other
+
+
+def _mean(chances: Sequence[float | None]) -> float | None:
+    known = [chance for chance in chances if chance is not None]
+    return sum(known) / len(known) if known and len(known) == len(chances) else None

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from rich import box
 from rich.table import Table
 
+from sbench_ros.contract._visible import visible_line
 from sbench_ros.scoring._statistics import Rate
 from sbench_ros.validation._case import Finding, Query
 from sbench_ros.validation._runs import ORACLE
 from sbench_ros.validation._shortcuts import SHORTCUTS
-from sbench_ros.validation._tally import WHOLE_SUITE, Tally, is_tested
+from sbench_ros.validation._tally import WHOLE_SUITE, Outcomes, Tally, is_tested
 from sbench_ros.validation._verdict import Verdict
 
 _COLUMNS = (ORACLE, "blind", "explorer", *SHORTCUTS)
@@ -19,16 +20,18 @@ _MOST_NAMED = 4
 
 
 def score_table(verdict: Verdict) -> Table:
-    """Two lines a family: successes beside what chance gives, then twin pairs."""
+    """For each family: successes beside what chance gives on the same queries, and twin pairs."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     table.add_column("", no_wrap=True)
     for heading in ("chance", *_COLUMNS):
         table.add_column(heading.replace(" ", "\n").replace("-", "-\n"), justify="right")
     for label, queries in _parts(verdict.queries).items():
         tallies = [Tally.of(queries, verdict.outcomes.get(name, {})) for name in _COLUMNS]
-        chance = sum(query.task.chance or 0.0 for query in queries)
-        shown = "-" if label == _UNTESTED else f"{chance:.1f}"
+        shown = "-" if label == _UNTESTED else _chance(queries)
         table.add_row(label, shown, *(_cell(tally.successes) for tally in tallies))
+        own = [_own_chance(queries, verdict.outcomes.get(name, {})) for name in _COLUMNS]
+        if label != _UNTESTED and any(own):
+            table.add_row("  their chance", "", *own, style="dim")
         if any(tally.pairs.n for tally in tallies):
             table.add_row("  twin pairs", "", *(_cell(t.pairs) for t in tallies), style="dim")
     if not all(map(is_tested, verdict.queries)):
@@ -47,10 +50,11 @@ def finding_lines(findings: Sequence[Finding], queries: int) -> Iterator[str]:
     for check, group in warned.items():
         names = list(dict.fromkeys(finding.subject for finding in group))
         more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-        yield f"  {check}: {', '.join(names[:_MOST_NAMED])}{more}. In the first, {group[0].cause}."
+        first = visible_line(group[0].cause)
+        yield f"  {check}: {', '.join(names[:_MOST_NAMED])}{more}. In the first, {first}."
     defects = [finding for finding in findings if not finding.is_warning]
     yield from [""] * bool(warned)
-    yield from (f"{defect.subject}: {defect.check}: {defect.cause}" for defect in defects)
+    yield from (visible_line(f"{d.subject}: {d.check}: {d.cause}") for d in defects)
     yield from [""] * bool(defects)
     unsound = {defect.subject for defect in defects if "/" in defect.subject}
     if defects:
@@ -69,6 +73,16 @@ def _parts(queries: Sequence[Query]) -> dict[str, list[Query]]:
     if untested := [query for query in queries if not is_tested(query)]:
         parts[_UNTESTED] = untested
     return parts
+
+
+def _chance(queries: Sequence[Query]) -> str:
+    return f"{sum(query.task.chance or 0.0 for query in queries):.1f}"
+
+
+def _own_chance(queries: Sequence[Query], outcomes: Outcomes) -> str:
+    """For a column that covers only some of the line's queries, what chance gives on those."""
+    scored = [query for query in queries if query.key in outcomes]
+    return _chance(scored) if 0 < len(scored) < len(queries) else ""
 
 
 def _cell(rate: Rate) -> str:

@@ -11,7 +11,7 @@ from sbench_ros.episodes._suite import load_suite
 from sbench_ros.episodes._unit import Unit
 from sbench_ros.scoring._row import error_row
 from sbench_ros.validation._case import mentioned
-from sbench_ros.validation._report import finding_lines
+from sbench_ros.validation._report import finding_lines, score_table
 from sbench_ros.validation._tally import tail_probability
 from sbench_ros.validation._verdict import Verdict
 from support.episodes import query, small, write
@@ -47,6 +47,14 @@ def test_a_control_beats_chance_only_below_one_in_a_thousand(tmp_path, wins, bea
     verdict = verdict_of(tmp_path, queries, queries)
     verdict.outcomes["blind"] = {q.key: n < wins for n, q in enumerate(verdict.queries)}
     assert found(verdict) == ({("placement", "beats chance", False)} if beats else set())
+
+
+def test_a_column_that_covers_fewer_queries_has_a_chance_of_its_own(tmp_path):
+    queries = [CLEARED | {"id": f"q{n}", "chance": 0.25} for n in range(4)]
+    verdict = verdict_of(tmp_path, queries, queries)
+    verdict.outcomes["blind"] = {q.key: False for q in verdict.queries[:2]}
+    cells = {column.header: list(column.cells) for column in score_table(verdict).columns}
+    assert (cells["chance"], cells["blind"]) == (["2.0", ""], ["0/2", "0.5"])
 
 
 def test_always_giving_up_is_not_held_to_chance(tmp_path):
