@@ -35,7 +35,7 @@ def list_ticks(bag: Path) -> int:
     for number, tick in enumerate(recording.of(TICK), 1):
         print(printable(f"{number:4}  {tick.step:5}  {tick.trigger:13}  {describe(tick)}"))
     if recording.damage:
-        print(recording.damage)
+        print(printable(recording.damage))
     return 0
 
 

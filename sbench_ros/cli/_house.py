@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from sbench_ros.cli._terminal import printable
 from sbench_ros.contract._errors import InputError
 from sbench_ros.episodes._lookup import look_up_house
 from sbench_ros.world._layout import Layout, Receptacle
@@ -25,7 +26,7 @@ def show_house(words: str, out: Path | None, categories: str | None) -> int:
     for room in layout.rooms:
         doors = [other for pair in layout.passages if room.name in pair for other in pair]
         beyond = ", ".join(other for other in doors if other != room.name) or "no other room"
-        print(f"{room.name} ({room.body}), opening to {beyond}")
+        print(printable(f"{room.name} ({room.body}), opening to {beyond}"))
         for piece in (piece for piece in layout.receptacles if piece.room == room.name):
             print(f"  {_receptacle(piece, layout)}")
             _list([item for item in state.objects if item.support == piece.name], layout)
@@ -37,7 +38,7 @@ def show_house(words: str, out: Path | None, categories: str | None) -> int:
             print("  on the floor, or on what is no receptacle")
             _list(strays, layout)
     if layout.sealed:
-        print(f"Left out, shut in where no skill can open: {', '.join(layout.sealed)}")
+        print(printable(f"Left out, shut in where no skill can open: {', '.join(layout.sealed)}"))
     name = Path(words).resolve().stem if Path(words).exists() else words.replace("/", "-")
     out = out or Path(f"{name}.png")
     try:
@@ -79,4 +80,4 @@ def _list(objects: list[ObjectState], layout: Layout) -> None:
     for item in objects:
         native = natives.get(item.name)
         about = f" ({', '.join(filter(None, (native.group, native.body)))})" if native else ""
-        print(f"       {item.name}: {item.color} {item.kind}{about}")
+        print(printable(f"       {item.name}: {item.color} {item.kind}{about}"))

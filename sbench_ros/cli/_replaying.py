@@ -41,7 +41,7 @@ def carry_out(request: Request, command: str) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if mode == "recover":
         out = request.out or Path(f"{request.run.resolve().name}-recovered")
-        print("\n".join(recover(request.run, out)) or "Every bag is whole.")
+        print("\n".join(map(printable, recover(request.run, out))) or "Every bag is whole.")
         return 0
     if (request.run / STORAGE).is_file() and mode in ("video", "") and not request.query:
         return _show(request, request.run, None, None)
@@ -135,7 +135,8 @@ def _list(run: StoredRun, rows: list[Row], request: Request) -> int:
     if run.is_fork:
         print("This is a fork, and no result of the benchmark.")
     if first := next((row for row in rows if row.bag), None):
-        print("To publish one:", shlex.join(["sbench", "replay", str(request.run), id_of(first)]))
+        command = shlex.join(["sbench", "replay", str(request.run), id_of(first)])
+        print("To publish one:", printable(command))
     return 0
 
 
@@ -154,8 +155,8 @@ def _verify(run: StoredRun, rows: list[Row], request: Request) -> int:
     tally = verifier.tally
     print(f"Rows: {len(rows)}. Scored again: {tally.scored}. Simulated again: {tally.simulated}.")
     for reason, number in tally.passed_over.items():
-        print(f"Not fully checked: {number} ({reason}).")
-    print(*tally.remarks, f"Differences: {count}.", sep="\n")
+        print(printable(f"Not fully checked: {number} ({reason})."))
+    print(*map(printable, tally.remarks), f"Differences: {count}.", sep="\n")
     return int(count > 0)
 
 
@@ -168,20 +169,22 @@ def _show(request: Request, bag: Path, run: StoredRun | None, row: Row | None) -
         if run and row and not request.no_simulation:
             source = Source(run.manifest.settings, run.context_folder(row), connect)
         for news in export_video(bag, request.video, rate, source):
-            print(news, flush=True)
+            print(printable(news), flush=True)
         return 0
     stored = load_bag(bag)
     if not stored.messages:
         raise InputError(f"{bag} {stored.damage or 'is empty'}, and has no message to publish")
     if stored.damage:
-        print(f"{bag} {stored.damage}. Its {len(stored.messages)} whole messages are used.")
+        used = f"Its {len(stored.messages)} whole messages are used."
+        print(printable(f"{bag} {stored.damage}. {used}"))
     domain = claim_domain(fall_back=False)
     os.environ.update(domain.environment("localhost"))
     os.environ.pop("ROS_STATIC_PEERS", None)
     from sbench_ros.nodes._player import play
 
     seconds = (stored.messages[-1][1] - stored.messages[0][1]) / 1e9 / rate
-    print(f"Publishing {seconds:.1f} s of {bag} on ROS_DOMAIN_ID={domain.id}.", flush=True)
+    name = printable(str(bag))
+    print(f"Publishing {seconds:.1f} s of {name} on ROS_DOMAIN_ID={domain.id}.", flush=True)
     with domain.claim, suppress(KeyboardInterrupt):
         play(stored, rate=rate, loop=request.loop)
     return 0

@@ -75,7 +75,7 @@ def _is_episode(path: Path) -> bool:
 
 
 def _load(path: Path, world: str) -> _File:
-    document = read_document(path)
+    document = read_document(path, hyphens_differ=True)
     try:
         return _File(path, document, draft(parse(Episode, document), path.parent, world))
     except Problem as problem:

@@ -9,6 +9,8 @@ from sbench_ros.contract._plugins import load_plugin
 from sbench_ros.episodes._unit import Unit
 from sbench_ros.memory._arm import ArmKit
 from sbench_ros.memory._files import decode, read_bytes
+from sbench_ros.memory._sectioned import Sectioned
+from sbench_ros.memory._sectioned._store import FILE, Store
 from sbench_ros.runs._settings import Settings
 
 _HEADER = "memory.json"  # The mind's count of subgoals, and no part of the arm.
@@ -35,6 +37,8 @@ def read_edit(path: Path, unit: Unit, settings: Settings, context: Path) -> list
     try:
         arm.load({file.name: file.data for file in files})
         arm.read()
+        if isinstance(arm, Sectioned):
+            Store.read(path / FILE, by_hand=True)
     except KeyError as error:
         raise InputError(f"--memory: {path} lacks {error}, which {unit.arm} needs") from None
     except Exception as error:  # The arm may be anyone's.
