@@ -17,6 +17,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from sbench_ros.cli._launch import ARGUMENTS, prepare
+from sbench_ros.cli._terminal import BAD_INPUT
 from sbench_ros.cli._vllm import Sidecar
 from sbench_ros.runs._revival import Revival
 
@@ -81,6 +82,8 @@ def _on_exit(revival: Revival, name: str, event: Any, context: LaunchContext) ->
     revival.clear()
     if context.is_shutdown:
         return None
+    if name == "runner" and event.returncode == BAD_INPUT:
+        raise SystemExit(BAD_INPUT)  # Launch would make it 1. The nodes end with their parent.
     if event.returncode != 0:
         raise RuntimeError(f"{event.process_name} ended with status {event.returncode}")
     return Shutdown(reason=f"{event.process_name} has ended")

@@ -12,6 +12,8 @@ from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
 from launch.conditions import evaluate_condition_expression
 from launch.substitutions import LaunchConfiguration
 
+from sbench_ros.cli._terminal import BAD_INPUT
+
 _VALUES = {
     "query": "EPISODE/ARM/REPEAT/QUERY. Without it, the failed queries are listed.",
     "rate": "How many times as fast as it ran. Default: 1.",
@@ -47,5 +49,7 @@ def _replay(context: LaunchContext) -> list[ExecuteProcess]:
 
 def _on_exit(event: Any, context: LaunchContext) -> None:
     """A failure becomes launch's own."""
+    if event.returncode == BAD_INPUT:
+        raise SystemExit(BAD_INPUT)  # Launch would make it 1.
     if event.returncode != 0 and not context.is_shutdown:
         raise RuntimeError(f"the replay ended with status {event.returncode}")

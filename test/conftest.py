@@ -2,7 +2,9 @@ import os
 
 from hypothesis import settings
 
-os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+from sbench_ros.runs._environment import dds_variables
+
+os.environ.update(dds_variables("localhost"))
 os.environ.setdefault("MUJOCO_GL", "osmesa")
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 

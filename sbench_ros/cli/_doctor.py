@@ -12,6 +12,7 @@ from pathlib import Path
 
 from sbench_ros.contract._errors import InputError
 from sbench_ros.runs._domain import claim_domain
+from sbench_ros.runs._environment import check_environment, ignored_variables
 from sbench_ros.runs._settings import Settings, load_settings
 from sbench_ros.skills._policies._trial import try_one_call
 from sbench_ros.skills._policy import PolicyError
@@ -75,7 +76,10 @@ def examine(
     given = {key: value for key, value in policy.items() if value is not None}
     flags = {"world": world, "robot_dir": robot_dir, "policy": given or None}
     settings = load_settings(config, flags)
-    findings = _findings(settings.world, settings.robot_dir, house or "")
+    check_environment(settings.discovery)
+    ignored = ", ".join(ignored_variables(settings.discovery))
+    shell = "ok", "environment", f"the graph ignores {ignored}" if ignored else "nothing conflicts"
+    findings = chain([shell], _findings(settings.world, settings.robot_dir, house or ""))
     if given or settings.executor == "vla":
         findings = chain(findings, _policy_findings(settings))
     sound = True
@@ -95,7 +99,7 @@ def _policy_findings(settings: Settings) -> Iterator[Finding]:
 
 def _findings(world: str, robot_dir: str, house: str) -> Iterator[Finding]:
     ours, ros = "sbench_ros.runs._probes", "sbench_ros.nodes._probes"
-    dds = "Let the loopback interface carry UDP, and check RMW_IMPLEMENTATION."
+    dds = "Let the loopback interface carry UDP, and make /dev/shm writable."
     in_world = {"MuJoCo": _GL, "house": "", "loading": "", "rendering": _GL}
     in_world |= {"physics": "", "predicate": ""}
     domain = claim_domain(fall_back=True)

@@ -11,11 +11,13 @@ from sbench_ros.episodes._unit import Patience
 from sbench_ros.msg import Tick
 from sbench_ros.nodes import _names as names
 from sbench_ros.nodes._node import GraphNode, agent_nodes
+from sbench_ros.nodes._senders import AGENT_SIDE
 from sbench_ros.runs._graph import ABSENT, LOST
 
 # A node's endpoints are discovered one by one, and it has yet to discover ours.
 _SETTLING_S = 0.3
 _POLL_S = 0.2
+_LEASE_S = 25  # DDS keeps the endpoints of a killed process for 20 s.
 
 
 class AgentError(Exception):
@@ -38,9 +40,14 @@ class Attendant:
             node.listen(topic, lambda _: self._be_patient())
 
     async def meet(self) -> None:
-        """Wait until one node has all that is required of an agent."""
+        """Wait until one node has all that is required of an agent, and no other acts as one."""
         node, deadline = self._node, time.monotonic() + self._patience.to_appear_s
-        await node.discovered(lambda: not self._lack() or time.monotonic() > deadline, _POLL_S)
+        await node.discovered(
+            lambda: self._stray() or not self._lack() or time.monotonic() > deadline, _POLL_S
+        )
+        if node.senders.stray:
+            await self._outlast_stray()
+            await node.discovered(lambda: not self._lack() or time.monotonic() > deadline, _POLL_S)
         if lack := self._lack():
             waited = f"After {self._patience.to_appear_s:g} s (external_wait_s)"
             domain = f"on ROS_DOMAIN_ID={node.context.get_domain_id()}"
@@ -87,6 +94,17 @@ class Attendant:
         future.add_done_callback(lambda _: self._node.recheck())
         await self.until(future.done, what)
         return future.result()
+
+    async def _outlast_stray(self) -> None:
+        """It may be what is left of a killed agent. Raises `AgentError` if it stays."""
+        node, deadline = self._node, time.monotonic() + _LEASE_S
+        await node.discovered(lambda: not self._stray() or time.monotonic() > deadline, _POLL_S)
+        if stray := self._stray():
+            raise AgentError(Outcome.MISCONFIGURED, stray)
+
+    def _stray(self) -> str:
+        self._node.senders.reset()
+        return self._node.senders.check(AGENT_SIDE)
 
     @property
     def _name(self) -> str:

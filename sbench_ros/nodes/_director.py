@@ -12,7 +12,9 @@ from sbench_ros.msg import Brief, Count
 from sbench_ros.nodes import _names as names
 from sbench_ros.nodes._attendant import AgentError, Attendant
 from sbench_ros.nodes._convert import from_msg, to_msg
-from sbench_ros.nodes._node import GraphNode, UnitError, agent_nodes
+from sbench_ros.nodes._node import GraphNode, UnitError
+from sbench_ros.nodes._senders import SERVERS, STRAY
+from sbench_ros.runs._graph import LOST
 from sbench_ros.runs._unit_folder import UnitFolder
 from sbench_ros.world._layout import Stage
 
@@ -67,7 +69,6 @@ class Director(GraphNode):
                 await self._play(unit.context)
             folder.write_snapshot((await self.call(self._snapshot)).snapshot_json)
             await self._keep_memory(folder)
-            self._require_no_intruder()
             published += await self._dismiss_agent()
         except AgentError as error:
             response.outcome, response.error = error.args
@@ -75,9 +76,15 @@ class Director(GraphNode):
                 self._attendant.dismiss()
             elif "bridge" in begun and response.outcome != Outcome.MISCONFIGURED:
                 published += await self._dismiss_agent()
+        if begun:
+            self.senders.check(SERVERS)
         published += self.published()
         for client in (client for node, client in self._ends.items() if node in begun):
-            published += (await self.call(client, published=published)).published
+            published += await self._end(client, published=published)
+        if begun and self.senders.stray:
+            # It may be the external agent, restarted. Meeting that for the next try will tell.
+            response.outcome = LOST if self._attendant else Outcome.MISCONFIGURED
+            response.error = self.senders.stray
         self._is_busy = False
 
     async def _call_agent(self, client: Any, **fields: Any) -> Any:
@@ -99,7 +106,7 @@ class Director(GraphNode):
     async def _dismiss_agent(self) -> list[Count]:
         """What it has published. It is not told even how many messages the world side has sent."""
         if not self._attendant:
-            return list((await self.call(self._end_agent)).published)
+            return await self._end(self._end_agent)
         self._attendant.dismiss()
         counts = [Count(topic=names.ANSWER.name, count=self._prompts)]
         if self._end_agent.service_is_ready():
@@ -112,7 +119,7 @@ class Director(GraphNode):
             await self._attendant.meet()
         self._answers, self._prompts = [], 0
         await self.begin(self.epoch + 1)
-        self._require_no_intruder()
+        self.senders.reset(admits_external=bool(unit.external))
         for client in self._begins:
             await self.call(client, unit_json=request.unit_json, folder=request.folder)
         begun += _BEGINS
@@ -178,13 +185,14 @@ class Director(GraphNode):
             raise AgentError(Outcome.ERROR, f"{cause}, and not one of {', '.join(_ENDINGS)}")
         return answer.outcome
 
-    def _require_no_intruder(self) -> None:
-        """An external agent that was left running would act on the reasoner's prompts."""
-        others = set() if self._attendant else set(agent_nodes(self)) - {(names.AGENT, "/")}
-        for name, namespace in others:
-            cause = f"{namespace.rstrip('/')}/{name} also serves {names.RESET_AGENT.name}"
-            advice = "End it, choose another ROS_DOMAIN_ID, or give --agent external."
-            raise AgentError(Outcome.MISCONFIGURED, f"{cause}. {advice}")
+    async def _end(self, client: Any, **fields: Any) -> list[Count]:
+        """End the unit on one of our nodes, and take over the stray that it has found, if any."""
+        reply = await self.request(client, **fields)
+        if reply.error.startswith(STRAY):
+            self.senders.stray = self.senders.stray or reply.error
+        elif reply.error:
+            raise UnitError(f"{client.srv_name}: {reply.error}")
+        return list(reply.published)
 
     def _require_no_answer(self) -> None:
         """A second answer would be taken for that of the next prompt."""

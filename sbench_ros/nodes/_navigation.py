@@ -15,6 +15,7 @@ from sbench_ros.nodes._journey import Journey
 from sbench_ros.nodes._mover import Mover
 from sbench_ros.nodes._names import NAVIGATE, NAVIGATE_TO_POSE, Service
 from sbench_ros.nodes._node import UnitError
+from sbench_ros.nodes._senders import serving_action
 from sbench_ros.skills._driving import UNKNOWN, NoWayError
 from sbench_ros.skills._hands import BLOCKED, CANCELED
 from sbench_ros.skills._stream import FINISHED
@@ -35,6 +36,7 @@ class Navigation:
     def __init__(self, node: Mover) -> None:
         self._node = node
         self._client = GoalClient(node, action_for(node.world_settings), self._on_feedback)
+        self._servers = serving_action(action_for(node.world_settings))
         self._goal_id = b""
         self._on_progress: Callable[[float], None] | None = None
         self._sending: Any = None
@@ -53,7 +55,9 @@ class Navigation:
         self._goal_id, self._on_progress = uuid.uuid4().bytes, on_progress
         self._sending = self._client.send(self._goal_id, goal)
         try:
-            if not (await self._sending).accepted:
+            is_accepted = (await self._sending).accepted
+            self._node.senders.check([self._servers])
+            if not is_accepted:
                 raise UnitError("the navigator rejected the goal")
             reply = await self._client.result(self._goal_id)
             if reply.status in _ENDINGS:

@@ -21,6 +21,7 @@ from rclpy.task import Future
 from sbench_ros.contract._model import ModelError
 from sbench_ros.msg import Count
 from sbench_ros.nodes._names import AGENT, OBSERVATION, PROMPT, RESET_AGENT, Service, Topic, end_of
+from sbench_ros.nodes._senders import TOPICS, Senders
 
 Settings = TypeVar("Settings", bound=BaseModel)
 
@@ -66,6 +67,7 @@ class QuietNode(Node):  # type: ignore[misc]
 class GraphNode(QuietNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
+        self.senders = Senders(self)
         self.epoch = 0
         self.group = ReentrantCallbackGroup()
         self._outlets: dict[str, tuple[Topic, Any]] = {}
@@ -108,9 +110,12 @@ class GraphNode(QuietNode):
 
     def listen(self, topic: Topic, callback: Callable[[Any], Any], *, raw: bool = False) -> None:
         """Messages of another epoch are dropped. A coroutine that the callback returns is run."""
+        channel = TOPICS.get(topic.name)
 
-        async def receive(message: Any) -> None:
+        async def receive(message: Any, info: Any) -> None:
             if getattr(message, "epoch", self.epoch) == self.epoch:
+                if channel:
+                    self.senders.check_message(channel, info)
                 self._heard[topic.name] += 1
                 coroutine = callback(message)
                 self.recheck()
@@ -151,6 +156,12 @@ class GraphNode(QuietNode):
 
     async def call(self, client: Any, **fields: Any) -> Any:
         """Call a service in this epoch. Raises `UnitError` when the reply has an error."""
+        if (response := await self.request(client, **fields)).error:
+            raise UnitError(f"{client.srv_name}: {response.error}")
+        return response
+
+    async def request(self, client: Any, **fields: Any) -> Any:
+        """Call a service in this epoch, and return whatever it replies."""
         request = client.srv_type.Request(epoch=self.epoch, **fields)
         if respond := self._handler_next_door(client.srv_name):
             # A task of its own, so that a crash in it ends the process, as it would through DDS.
@@ -158,9 +169,7 @@ class GraphNode(QuietNode):
         else:
             await self.discovered(client.service_is_ready)
             reply = client.call_async(request)
-        if (response := await reply).error:
-            raise UnitError(f"{client.srv_name}: {response.error}")
-        return response
+        return await reply
 
     def _handler_next_door(self, service: str) -> Callable[[Any], Any] | None:
         """That of a node in this process, which is called without the cost of DDS."""
@@ -174,6 +183,7 @@ class GraphNode(QuietNode):
     async def begin(self, epoch: int) -> None:
         """Start an epoch, once all the nodes that must read this one are listening."""
         self.epoch = epoch
+        self.senders.reset()
         self._sent.clear()
         self._heard.clear()
         due = [outlet for name, outlet in self._outlets.items() if name not in self._matched]
@@ -182,7 +192,10 @@ class GraphNode(QuietNode):
         self._matched |= {topic.name for topic, _ in due if AGENT not in topic.readers}
 
     def serve_end(self, finish: Callable[[], None] | None = None) -> None:
-        """End a unit only after every message that the other nodes have published is here."""
+        """End a unit only after every message that the other nodes have published is here.
+
+        If a stray node was heard during it, the reply has that as its error.
+        """
 
         async def end(request: Any, response: Any) -> None:
             self.require_epoch(request.epoch)
@@ -192,7 +205,7 @@ class GraphNode(QuietNode):
             await self.until(lambda: all(self._heard[c.topic] >= c.count for c in due))
             if finish:
                 finish()
-            response.published = self.published()
+            response.published, response.error = self.published(), self.senders.stray
             self.epoch = 0
 
         self.serve(end_of(self.get_name()), end)

@@ -4,14 +4,13 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-import rclpy
 from builtin_interfaces.msg import Time
 from rclpy.duration import Duration
-from rclpy.signals import SignalHandlerOptions
 from rosgraph_msgs.msg import Clock
 
 from sbench_ros.contract._errors import InputError
 from sbench_ros.nodes import _names as names
+from sbench_ros.nodes._context import new_context
 from sbench_ros.nodes._node import QuietNode, qos_of
 from sbench_ros.runs._bag import Bag
 
@@ -22,8 +21,7 @@ _REST_S = 1.0  # On the last message, before it ends or loops.
 
 def play(bag: Bag, *, rate: float, loop: bool) -> None:
     """Raises `InputError` if an agent or a graph would hear it."""
-    context = rclpy.Context()
-    rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
+    context = new_context()
     node = QuietNode("replay", context=context)
     try:
         player = _Player(node, bag, rate)

@@ -8,6 +8,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
+from sbench_ros.runs._environment import RUN_ID_VARIABLE, dds_variables
 from sbench_ros.world._gl import choose_gl
 
 _PR_SET_PDEATHSIG = 1
@@ -27,12 +28,15 @@ def main(process: str) -> int:
     import rclpy
     from rclpy.executors import ExternalShutdownException
 
+    from sbench_ros.nodes._context import init_process
     from sbench_ros.nodes._spinner import Spinner
 
-    os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    if RUN_ID_VARIABLE not in os.environ:  # It was started by hand.
+        is_subnet = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "SUBNET"
+        os.environ.update(dds_variables("subnet" if is_subnet else "localhost"))
     # rclpy's handler ends the spin and then calls this one. Python's own would raise at any line.
     signal.signal(signal.SIGINT, lambda *_: None)
-    rclpy.init()
+    init_process(sys.argv)
     executor = Spinner()
     nodes: list[Any] = []
     try:

@@ -8,15 +8,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import rclpy
 from action_msgs.msg import GoalStatus, GoalStatusArray
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile
 from rclpy.serialization import deserialize_message
-from rclpy.signals import SignalHandlerOptions
 
+from sbench_ros.nodes._context import new_context
 from sbench_ros.nodes._names import EXECUTE_RSKILL, PROMPT
 from sbench_ros.nodes._node import QuietNode
+from sbench_ros.runs._environment import dds_variables
 
 _STATUS = f"{EXECUTE_RSKILL.name}/_action/status"
 _ENDED = (GoalStatus.STATUS_SUCCEEDED, GoalStatus.STATUS_CANCELED, GoalStatus.STATUS_ABORTED)
@@ -59,11 +59,8 @@ def listen(domain: int, go_on: Callable[[], bool], cpu_s: Callable[[], float] = 
 
         return keep
 
-    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    context = rclpy.Context()
-    rclpy.init(
-        args=[], context=context, domain_id=domain, signal_handler_options=SignalHandlerOptions.NO
-    )
+    os.environ.update(dds_variables("localhost"))
+    context = new_context(domain)
     node = QuietNode("stopwatch", context=context)
     executor = SingleThreadedExecutor(context=context)
     try:

@@ -1,12 +1,15 @@
 """Gives a graph a ROS domain of its own, and the environment that its processes need."""
 
-import os
 import socket
-import sys
 from dataclasses import dataclass
-from importlib.resources import files
 
 from sbench_ros.contract._errors import InputError
+from sbench_ros.runs._environment import (
+    check_environment,
+    dds_variables,
+    named_domain,
+    process_variables,
+)
 from sbench_ros.runs._shared_memory import free_dead_memory
 
 # Linux hands out the ports of higher domains to other programs.
@@ -21,30 +24,19 @@ class Domain:
     claim: socket.socket
 
     def environment(self, discovery: str) -> dict[str, str]:
-        profile = str(files("sbench_ros.runs") / "fastdds.xml")
-        defaults = {
-            "AMENT_PREFIX_PATH": sys.prefix,
-            "FASTDDS_DEFAULT_PROFILES_FILE": profile,
-            "FASTRTPS_DEFAULT_PROFILES_FILE": profile,
-            # Each process has one busy thread. More would only compete for the cores.
-            "OPENBLAS_NUM_THREADS": "1",
-            # Each house's renderer brings new threads, and malloc would give each an arena to keep.
-            "MALLOC_ARENA_MAX": "2",
-        }
-        if os.environ.get("ROS_DISTRO") != "jazzy":
-            del defaults["FASTRTPS_DEFAULT_PROFILES_FILE"]
-        return {name: os.environ.get(name, value) for name, value in defaults.items()} | {
-            "ROS_DOMAIN_ID": str(self.id),
-            "ROS_AUTOMATIC_DISCOVERY_RANGE": discovery.upper(),
-        }
+        """What the graph's processes need, over the shell's variables. Raises `InputError`."""
+        check_environment(discovery)
+        return self.exports(discovery) | process_variables()
+
+    def exports(self, discovery: str) -> dict[str, str]:
+        """What a user's node needs to join the graph."""
+        return {"ROS_DOMAIN_ID": str(self.id)} | dds_variables(discovery)
 
 
 def claim_domain(*, fall_back: bool) -> Domain:
     """The domain in ROS_DOMAIN_ID, or with `fall_back` any that no other graph of ours has."""
-    named = os.environ.get("ROS_DOMAIN_ID", "").strip()
-    if named and not (named.isdecimal() and int(named) <= 232):
-        raise InputError(f"ROS_DOMAIN_ID must be a number from 0 to 232, not {named!r}")
-    wanted = [int(named or 0)] if named or not fall_back else []
+    named = named_domain()
+    wanted = [named or 0] if named is not None or not fall_back else []
     for domain in [*wanted, *(_DOMAINS if fall_back else ())]:
         claim = socket.socket(socket.AF_UNIX)
         try:

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from sbench_ros.contract._dialogue import Outcome
 from sbench_ros.episodes._unit import Unit
 from sbench_ros.runs._graph import Link, UnitFailedError, Watchdog
 from sbench_ros.runs._plan import Plan, Process
@@ -52,7 +53,7 @@ class Supervisor:
         try:
             self._link.run(unit, folder, context, watch)
         except UnitFailedError as failure:
-            if not failure.outcome:
+            if failure.outcome in ("", Outcome.MISCONFIGURED):
                 self.stop()
             raise
 

@@ -62,8 +62,12 @@ def in_molmospaces(robot=None):
 
 
 def test_builtin_is_ready_unless_it_cannot_render(environment):
-    assert "Ready to run." in sbench("doctor", env=environment()).stdout
-    step, text = failure(environment() | {"MUJOCO_GL": "nothing"})
+    report = sbench(
+        "doctor", env=environment() | {"ROS_DISCOVERY_SERVER": "127.0.0.1:11811"}
+    ).stdout
+    assert "the graph ignores ROS_DISCOVERY_SERVER" in report
+    assert "Ready to run." in report
+    step, text = failure(environment("sys.modules['OpenGL.osmesa'] = None"))
     assert step == "MuJoCo"
     assert "libosmesa6" in text
 

@@ -85,7 +85,8 @@ def beside(*command):
     """A node with nothing but a domain, and the environment for a run on that domain."""
     domain = 10 + os.getpid() % 40  # Other runs take theirs from the top.
     ros = {"ROS_DOMAIN_ID": str(domain), "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
-    with subprocess.Popen([sys.executable, "-B", *command], env=os.environ | ros) as node:
+    plain = {name: value for name, value in os.environ.items() if not name.startswith("FAST")}
+    with subprocess.Popen([sys.executable, "-B", *command], env=plain | ros) as node:
         try:
             yield os.environ | ros
         finally:
