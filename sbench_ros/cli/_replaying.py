@@ -179,7 +179,6 @@ def _show(request: Request, bag: Path, run: StoredRun | None, row: Row | None) -
         print(printable(f"{bag} {stored.damage}. {used}"))
     domain = claim_domain(fall_back=False)
     os.environ.update(domain.environment("localhost"))
-    os.environ.pop("ROS_STATIC_PEERS", None)
     from sbench_ros.nodes._player import play
 
     seconds = (stored.messages[-1][1] - stored.messages[0][1]) / 1e9 / rate

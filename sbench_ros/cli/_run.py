@@ -17,6 +17,7 @@ from sbench_ros.cli._terminal import printable
 from sbench_ros.contract._errors import InputError
 from sbench_ros.report._table import closing_table, cost_line
 from sbench_ros.runs._domain import Domain
+from sbench_ros.runs._environment import check_environment, ignored_variables
 from sbench_ros.runs._folder import RunFolder, check_folder, open_folder
 from sbench_ros.runs._graph import Graph, Link
 from sbench_ros.runs._plan import Plan
@@ -53,6 +54,7 @@ def make_plan(
         raise InputError(f"an external agent plans for itself, and not with {settings.planner}")
     if settings.jobs > 1 and "external" in (settings.agent, settings.navigation):
         raise InputError("--jobs: an external agent or navigation server can serve only one graph")
+    check_environment(settings.discovery)  # Before the plan, which may import MuJoCo.
     plan = Plan(settings, out)
     if all(map(plan.why_not_run, settings.arms)):
         raise InputError(f"--arms {settings.arms[0]}: {plan.why_not_run(settings.arms[0])}")
@@ -89,6 +91,8 @@ def show_plan(plan: Plan) -> int:
 def preflight(plan: Plan) -> None:
     """Ask the model's server, and fetch the robot, only if there is work to do."""
     if Sweep(plan.jobs, RunFolder(plan)).missing:
+        if ignored := ignored_variables(plan.settings.discovery):
+            print(f"The graph ignores {', '.join(ignored)}; see docs/install.md.", flush=True)
         check_means(plan)
 
 
@@ -133,8 +137,7 @@ def run_on_ray(plan: Plan, command: str, address: str, jobs: int | None) -> int:
 
 def invitation(plan: Plan, domain: Domain) -> str:
     """What to tell the user of an external agent."""
-    environment = domain.environment(plan.settings.discovery).items()
-    words = [f"{k}={shlex.quote(v)}" for k, v in environment if k.startswith(("ROS_", "FAST"))]
+    words = [f"{k}={shlex.quote(v)}" for k, v in domain.exports(plan.settings.discovery).items()]
     wait = f"{plan.settings.external_wait_s:g} s"
     return f"Your node has {wait} to appear. Start it with:\n  export {' '.join(words)}"
 

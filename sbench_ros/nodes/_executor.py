@@ -12,6 +12,7 @@ from sbench_ros.nodes._mover import Mover
 from sbench_ros.nodes._navigation import Navigation
 from sbench_ros.nodes._node import UnitError
 from sbench_ros.nodes._performer import Performer
+from sbench_ros.nodes._senders import CANCELS, GOALS
 from sbench_ros.skills import _account as account
 from sbench_ros.skills._hands import BLOCKED, CANCELED
 from sbench_ros.skills._interruption import Interruption
@@ -68,6 +69,7 @@ class Executor(Mover):
         self._performer.forget()
 
     def _consider(self, goal: Any) -> Any:
+        self.senders.check([GOALS])
         if self.is_busy or not self.epoch or goal.epoch != self.epoch or not self.unit.task:
             return GoalResponse.REJECT
         skill = from_msg(goal.skill, Skill)
@@ -84,6 +86,7 @@ class Executor(Mover):
 
     async def _cancel(self, goal: Any) -> Any:
         """The navigator hears of it first, so that the cancel lands on the same heartbeat."""
+        self.senders.check([CANCELS])
         await self._navigation.cancel()
         self.recheck_soon()
         return CancelResponse.ACCEPT

@@ -9,6 +9,8 @@ from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+from sbench_ros.contract._dialogue import Outcome
+from sbench_ros.contract._errors import InputError
 from sbench_ros.contract._perception import Pose
 from sbench_ros.replay._decisions import decisions_of
 from sbench_ros.replay._graphs import Connect, StoredPlan, open_graph
@@ -61,6 +63,8 @@ class Rerunner:
         try:
             again = self._run(recording, context, film)
         except UnitFailedError as failure:
+            if failure.outcome == Outcome.MISCONFIGURED:
+                raise InputError(str(failure)) from None
             yield f"it could not be simulated again: {str(failure).partition('; see logs/')[0]}"
             return
         was, now = recording.trace, again.trace

@@ -8,6 +8,7 @@ from importlib import metadata
 from pathlib import Path
 
 from sbench_ros.contract._errors import InputError
+from sbench_ros.runs._environment import check_environment
 from sbench_ros.runs._extensions import check_extensions
 from sbench_ros.runs._plan import Plan
 from sbench_ros.runs._ray._plan import NodePlan
@@ -43,6 +44,7 @@ def inventory(settings: Settings, files: Sequence[str]) -> dict[str, str]:
 def faults(settings: Settings, files: Sequence[str], wanted: Mapping[str, str]) -> list[str]:
     """Run on a node, with the runner's inventory."""
     try:
+        check_environment("localhost")
         found = inventory(settings, files)
         if differences := [
             _difference(name, found.get(name), version, is_file=name in files)

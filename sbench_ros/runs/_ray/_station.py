@@ -51,7 +51,6 @@ class Station:
         fcntl.flock(os.open(scratch, os.O_RDONLY), fcntl.LOCK_EX)
         self._domain = domain = claim_domain(fall_back=True)
         # A domain is claimed on one machine only, so no graph may look beyond its own.
-        os.environ.pop("ROS_STATIC_PEERS", None)
         os.environ.update(domain.environment("localhost"))
         os.environ[FOLDER_VARIABLE] = str(scratch / "pauses")
         plan = NodePlan(settings, scratch)
