@@ -8,13 +8,16 @@ import pytest
 from rclpy.serialization import deserialize_message
 
 from sbench_ros.agent._cache import load_reply
+from sbench_ros.cli._run import make_plan
+from sbench_ros.contract._errors import InputError
 from sbench_ros.contract._plugins import load_plugin
-from sbench_ros.contract._templates import prompts_hash
 from sbench_ros.episodes._unit import Unit
 from sbench_ros.memory._arm import ArmKit
 from sbench_ros.nodes._names import RECORDED
 from sbench_ros.runs._bag import read_bag
+from sbench_ros.runs._stored import open_run
 from support.chat_server import ChatServer
+from support.replaying import EGG, fingerprint, replay
 from support.rules_server import by_rules
 from support.runs import rows_of, sbench
 
@@ -31,7 +34,10 @@ def run(sample, *flags):
 
 
 def test_a_stored_run_opens_with_its_settings_and_episode(sample):
-    assert "3 rows are there already; 0 to go" in run(sample).stdout
+    said = run(sample).stdout
+    assert "3 rows are there already; 0 to go" in said
+    assert "An earlier release made these rows" in said
+    assert (sample / "run/run.json").read_bytes() == (SAMPLE / "run/run.json").read_bytes()
     stored = rows_of(SAMPLE / "run")
     assert len(stored) == 3
     assert all(
@@ -40,12 +46,47 @@ def test_a_stored_run_opens_with_its_settings_and_episode(sample):
 
 
 def test_a_query_can_start_from_a_stored_snapshot_and_memory(sample):
-    manifest = json.loads((sample / "run/run.json").read_text())
-    (sample / "run/run.json").write_text(json.dumps(manifest | {"prompts_hash": prompts_hash()}))
-    shutil.rmtree(sample / "run/episodes/sample/notes/0/queries")
     with ChatServer(by_rules) as server:
-        run(sample, "--base-url", server.url)
-    assert rows_of(sample / "run")[0]["success"]
+        flags = ["--fork", 1, "--base-url", server.url, "--out", sample / "fork"]
+        sbench("replay", sample / "run", EGG, *flags)
+    assert rows_of(sample / "fork")[0]["success"]
+    assert "no checksums" not in replay(sample / "fork", "--verify", "--no-simulation")
+
+
+def test_an_unfinished_run_of_format_1_is_not_added_to(sample):
+    shutil.rmtree(sample / "run/episodes/sample/notes/0/queries")
+    before = fingerprint(sample)
+    with pytest.raises(InputError, match=r"unfinished run of an earlier release.*`sbench report`"):
+        make_plan(sample / "settings.yaml", sample / "run")
+    assert fingerprint(sample) == before
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        ({"seed": 1}, "seed was 0, and is now 1"),
+        ({"clock": "realtime"}, "clock was"),
+        ({"base_url": "http://127.0.0.1:1/v1"}, "model.base_url was http://127.0.0.1:35621/v1"),
+    ],
+)
+def test_a_finished_run_of_format_1_is_not_shown_for_another(sample, flags, said):
+    with pytest.raises(InputError, match=said):
+        make_plan(sample / "settings.yaml", sample / "run", **flags)
+
+
+def test_a_run_of_format_2_opens_and_its_checksums_hold(tmp_path):
+    stored = open_run(shutil.copytree(SAMPLE.with_name("format-2") / "run", tmp_path / "run"))
+    manifest, (row,) = stored.manifest, stored.rows
+    assert (manifest.format, str(manifest.subset)) == (2, "1 of 2 episodes")
+    assert {"arms/notes", "scorer"} < manifest.sources.keys()
+    assert manifest.servers.keys() == {"model.base_url", "writer.base_url"}
+    context = stored.context_folder(row)
+    assert [stored.damage(f, thorough=True) for f in (context, stored.query_folder(row))] == [
+        "",
+        "",
+    ]
+    (context / "memory/notes.txt").write_text("")
+    assert "memory/notes.txt is empty" in stored.damage(context)
 
 
 @pytest.mark.parametrize(

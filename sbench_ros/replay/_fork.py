@@ -20,9 +20,11 @@ from sbench_ros.memory._files import read_record, read_text
 from sbench_ros.replay._decisions import DECIDED, Decisions, policy_replies
 from sbench_ros.replay._edits import arm_files, read_edit
 from sbench_ros.replay._graphs import Connect, StoredPlan, open_graph
+from sbench_ros.runs._checksums import write_checksums
 from sbench_ros.runs._extensions import check_extensions
 from sbench_ros.runs._folder import FORK
 from sbench_ros.runs._graph import UnitFailedError
+from sbench_ros.runs._manifest import MANIFEST, Manifest
 from sbench_ros.runs._plan import Process
 from sbench_ros.runs._recording import Recording, read_recording
 from sbench_ros.runs._settings import Settings
@@ -61,6 +63,9 @@ class Fork:
         settings = run.manifest.settings
         if settings.agent == EXTERNAL:
             raise InputError("an external agent's query cannot be forked: its state is its own")
+        for folder in (run.context_folder(row), run.query_folder(row)):
+            if damage := run.damage(folder):
+                raise InputError(f"--fork: {damage}. To try another memory, give it to --memory.")
         recording = read_recording(UnitFolder(run.query_folder(row)).bag, (*DECIDED, TICK))
         if recording.damage:
             raise InputError(recording.damage)
@@ -92,13 +97,16 @@ class Fork:
         if memory:
             edits[self.tick] = read_edit(memory, unit, settings, context)
         settings = settings.model_copy(update={"arms": [unit.arm], "bags": "all"})
-        versions = self.run.manifest.versions | check_extensions(settings)
+        manifest = self._manifest(settings, command)
         self._check_agent(settings)
         with _staged(out, "--out", self.run) as staging:
             shutil.copytree(context, staging / unit.context_path)
             folder = UnitFolder(staging / unit.path)
             self._play(settings, staging, folder.path, edits)
             self._require_same_past(folder.path)
+            write_checksums(folder.path, unit.path)
+            if not self.run.manifest.has_hashes:
+                write_checksums(staging / unit.context_path, unit.context_path)
             for tick, files in edits.items():
                 (kept := staging / _EDITS / str(tick)).mkdir(parents=True)
                 for file in files:
@@ -110,12 +118,20 @@ class Fork:
                 edits=sorted(edits),
                 original_success=self.row.success,
             )
-            changes = {"command": command, "settings": settings, "versions": versions}
-            manifest = self.run.manifest.model_copy(update=changes)
-            for name, record in ((FORK, origin), ("run.json", manifest)):
-                (staging / name).write_text(record.model_dump_json(indent=2) + "\n", "utf-8")
+            (staging / FORK).write_text(origin.model_dump_json(indent=2) + "\n", "utf-8")
+            (staging / MANIFEST).write_text(manifest.as_json(), "utf-8")
             shutil.copy(folder.verdict, staging / "results.jsonl")
             return Row.model_validate_json(folder.verdict.read_bytes())
+
+    def _manifest(self, settings: Settings, command: str) -> Manifest:
+        """The fork's run.json: the original's episodes, with today's code and servers."""
+        original, today = self.run.manifest, StoredPlan(settings, Path(), {}).manifest
+        changes = {
+            "command": command,
+            "suite_hash": original.suite_hash,
+            "versions": today.versions | check_extensions(settings),
+        }
+        return today.model_copy(update=changes)
 
     def _check_agent(self, settings: Settings) -> None:
         old, new = self.run.manifest.settings.agent, settings.agent
@@ -215,5 +231,5 @@ def _staged(out: Path, flag: str, run: StoredRun) -> Iterator[Path]:
         yield staging
         out.mkdir(exist_ok=True)
         # run.json comes last, since it makes the folder a run.
-        for entry in sorted(staging.iterdir(), key=lambda path: path.name == "run.json"):
+        for entry in sorted(staging.iterdir(), key=lambda path: path.name == MANIFEST):
             entry.rename(out / entry.name)

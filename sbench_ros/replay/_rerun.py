@@ -18,6 +18,7 @@ from sbench_ros.runs._graph import Graph, UnitFailedError
 from sbench_ros.runs._hearing import judge
 from sbench_ros.runs._plan import Process
 from sbench_ros.runs._recording import Recording, read_recording
+from sbench_ros.runs._servers import has_judge
 from sbench_ros.runs._settings import Settings
 from sbench_ros.runs._unit_folder import UnitFolder
 from sbench_ros.skills._account import CANCELED
@@ -104,9 +105,8 @@ class Rerunner:
 
     def _open(self) -> Graph:
         # The reference agent is never started. It only stands for one that needs no server.
-        watches = self._settings.planner == "ledger" or self._settings.agent == "openral"
         changes = {"agent": "reference", "clock": "lockstep"}
-        changes["planner"] = "ledger" if watches else "stepwise"
+        changes["planner"] = "ledger" if has_judge(self._settings) else "stepwise"
         world = Process("rerun", {"decisions": str(self._folder / "decisions.json")})
         settings = self._settings.model_copy(update=changes)
         plan = StoredPlan(settings, self._folder, {"world": world, "reasoner": None})

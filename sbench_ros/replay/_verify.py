@@ -39,8 +39,12 @@ class Verifier:
 
     def __init__(self, run: StoredRun, rerunner: Rerunner | None) -> None:
         self.tally = Tally()
+        if not run.manifest.has_hashes:
+            unseen = "a changed memory would not show"
+            self.tally.remarks.append(f"The run's units have no checksums, so {unseen}.")
         self._run, self._rerunner = run, rerunner
         self._contexts: set[Path] = set()
+        self._summed: set[Path] = set()
 
     def check_file(self) -> Iterator[str]:
         """That results.jsonl has one sound line for each finished query."""
@@ -71,11 +75,17 @@ class Verifier:
                 yield f"{name}: results.jsonl has {found}, and {CLOSING} has {due}"
 
     def check_row(self, row: Row) -> Iterator[str]:
-        for check in (self._check_query, self._check_context):
+        for check in (self._check_files, self._check_query, self._check_context):
             try:
                 yield from (f"{id_of(row)}: {text}" for text in check(row))
             except BagError as error:
                 yield f"{id_of(row)}: {error}"
+
+    def _check_files(self, row: Row) -> Iterator[str]:
+        for folder in (self._run.query_folder(row), self._run.context_folder(row)):
+            if folder not in self._summed and (damage := self._run.damage(folder, thorough=True)):
+                yield damage
+            self._summed.add(folder)
 
     def _check_query(self, row: Row) -> Iterator[str]:
         folder, settings = UnitFolder(self._run.query_folder(row)), self._run.manifest.settings

@@ -1,6 +1,5 @@
 """Checks the arms, agent and reward model from other packages, and tells their versions."""
 
-import hashlib
 import inspect
 import sys
 from collections.abc import Iterator
@@ -20,6 +19,7 @@ from sbench_ros.contract._plugins import (
 )
 from sbench_ros.memory._arm import Arm
 from sbench_ros.runs._settings import Settings
+from sbench_ros.runs._sources import hash_files
 
 _METHODS = {"agents": ("check", "model"), "rewards": ("progress",)}
 # Code, prompts and settings. Weights would take too long to read.
@@ -66,8 +66,4 @@ def _source_hash(module: str) -> str:
     for folder in map(Path, getattr(top, "__path__", ())):
         sources = (path for path in folder.rglob("*") if path.suffix in _SOURCES)
         files |= {str(path.relative_to(folder)): path for path in sources}
-    digest = hashlib.sha256()
-    for name, path in sorted(files.items()):
-        if path.is_file():
-            digest.update(name.encode(errors="replace") + b"\0" + path.read_bytes() + b"\0")
-    return digest.hexdigest()[:16]
+    return hash_files({name: path for name, path in files.items() if path.is_file()})

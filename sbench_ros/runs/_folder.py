@@ -2,25 +2,32 @@
 
 import errno
 import fcntl
-import json
 import os
-import platform
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
-from importlib import metadata
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from sbench_ros.contract._errors import InputError
 from sbench_ros.episodes._unit import Unit
-from sbench_ros.runs._plan import Plan, essentials
-from sbench_ros.runs._settings import Settings
+from sbench_ros.runs._checksums import find_damage, write_checksums
+from sbench_ros.runs._damage import damaged_units, set_aside
+from sbench_ros.runs._manifest import MANIFEST, Manifest, read_manifest
+from sbench_ros.runs._plan import Plan
+from sbench_ros.runs._resuming import (
+    has_replies,
+    has_units,
+    moved_servers,
+    require_same_run,
+    stored_servers,
+)
 from sbench_ros.runs._shared_memory import free_unclaimed_memory
 from sbench_ros.runs._spending import Spending
-from sbench_ros.runs._thinning import thin_out
+from sbench_ros.runs._thinning import thin_context, thin_query
 from sbench_ros.runs._unit_folder import UnitFolder
 from sbench_ros.scoring._row import Row
 
@@ -31,7 +38,7 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 
 _STAGING = ".partial"
 # What a process that is killed can leave: drafts, and the locks of requests in flight.
-_LITTER = (".*.tmp", "cache/*/*.tmp", "cache/*/*.lock")
+_LITTER = (".*.tmp", "cache/*/*.tmp", "cache/*/*.lock", "episodes/*/*/*/context/.*.tmp")
 _LEAST_FREE = 32 << 20
 
 
@@ -43,18 +50,9 @@ class DiskFullError(Exception):
         super().__init__(f"Stopped, as the disk of {folder} {state}. {advice}")
 
 
-class Manifest(BaseModel):
-    """run.json."""
-
-    format: Literal[1]
-    command: str
-    suite_hash: str
-    prompts_hash: str
-    settings: Settings
-    versions: dict[str, str]
-
-
 class RunFolder:
+    """Building one only reads. `notices` are what the user must be told of how it was opened."""
+
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self.path = plan.out.resolve()
@@ -64,6 +62,27 @@ class RunFolder:
         own = map(self._staging_of, range(plan.settings.jobs))
         self._stagings = sorted({*own, *self.path.glob(f"{_STAGING}*")})
         self.spending = Spending(self.path, self._stagings, plan.prices, plan.settings.max_cost)
+        self.notices: list[str] = []
+
+    @cached_property
+    def is_of_earlier_release(self) -> bool:
+        """Such a run has no checksums. It can be shown, and not added to."""
+        return has_units(self._plan) and not read_manifest(self.path).has_hashes
+
+    @cached_property
+    def _damaged(self) -> dict[str, str]:
+        return {} if self.is_of_earlier_release else damaged_units(self.path, self._plan.jobs)
+
+    def set_aside_damaged(self) -> None:
+        """Make way for the units that must be done again. Only for the run that has the lock."""
+        if self._damaged:
+            self.notices.append(set_aside(self.path, self._damaged))
+            self._damaged.clear()
+
+    def context_damage(self, query: Unit) -> str:
+        """Why a query cannot start from its context, if that has been damaged during this run."""
+        found = find_damage(self.path / query.context_path)
+        return found and f"its context is damaged ({found}); the same command does it again"
 
     def logs_of(self, worker: int) -> Path:
         return self.path / "logs" / (f"worker-{worker + 1}" if worker else "")
@@ -74,14 +93,18 @@ class RunFolder:
             raise DiskFullError(self.path, f"has only {free >> 20} MB left")
 
     def verdict(self, unit: Unit, kind: type[Verdict]) -> Verdict | None:
-        """What a finished unit concluded. None if it is yet to be run."""
+        """What a finished unit concluded. None if it is yet to be run, or run again."""
         folder = UnitFolder(self.path / unit.path)
-        if not folder.path.exists():
+        if unit.path in self._damaged or not folder.path.exists():
             return None
         try:
             return kind.model_validate_json(folder.verdict.read_bytes())
         except (OSError, ValidationError):
-            cause = "is missing or damaged; move its folder away to have that unit run again"
+            cause = "is missing or damaged"
+            if self.is_of_earlier_release:
+                cause += ", in a run of an earlier release. `sbench report` still opens the run."
+            else:
+                cause += ". The same command does that unit again."
             raise InputError(f"{folder.verdict} {cause}") from None
 
     def stage(self, worker: int) -> Path:
@@ -93,10 +116,16 @@ class RunFolder:
 
     def commit(self, unit: Unit, worker: int) -> None:
         destination, staging = self.path / unit.path, self._staging_of(worker)
+        is_thinned = self._plan.settings.bags == "failed" and unit.task is not None
+        if is_thinned:
+            thin_query(UnitFolder(staging))
+        write_checksums(staging, unit.path)
         destination.parent.mkdir(parents=True, exist_ok=True)
         with self.spending.settled(staging):
             staging.rename(destination)
-        thin_out(self._plan, self.path, unit)
+        if is_thinned:
+            job = next(job for job in self._plan.jobs if job.context.path == unit.context_path)
+            thin_context(self.path, job)
 
     def tidy(self) -> None:
         """Drop what is unfinished, once no graph is running."""
@@ -136,7 +165,7 @@ class RunFolder:
 
 def check_folder(plan: Plan) -> bool:
     """Raise `InputError` unless the plan may use its folder. Returns whether it resumes a run."""
-    path = plan.out / "run.json"
+    path = plan.out / MANIFEST
     if not path.exists():
         draft = _draft_of(path)  # All that a run has, if it is killed at once.
         if plan.out.exists() and (not plan.out.is_dir() or {*plan.out.iterdir()} - {draft}):
@@ -144,25 +173,8 @@ def check_folder(plan: Plan) -> bool:
         return False
     if (plan.out / FORK).exists():
         raise InputError(f"--out: {plan.out} is a fork, and must not be mixed with results")
-    earlier = _read_manifest(path)
-    if not (plan.out / "episodes").exists():
-        return False
-    changes = list(_differences(essentials(earlier.settings), essentials(plan.settings)))
-    if earlier.suite_hash != plan.suite_hash:
-        changes.append("the episodes are not the same")
-    is_finished = all((plan.out / unit.path).exists() for job in plan.jobs for unit in job.queries)
-    if earlier.prompts_hash != plan.prompts_hash and not is_finished:
-        changes.append("the prompts are not the same")
-    for key, now in plan.extensions.items():
-        group, _, name = key.partition("/")
-        # An arm that has only ever failed may be mended without losing the other arms' rows.
-        is_used = group != "arms" or any(plan.out.glob(f"episodes/*/{name}"))
-        if is_used and (was := earlier.versions.get(key, now)) != now:
-            changes.append(f"{key} was {was}, and is now {now}")
-    if changes:
-        listed = "".join(f"\n  {change}" for change in changes)
-        raise InputError(f"--out: {plan.out} holds another run; choose a new folder.{listed}")
-    return True
+    require_same_run(read_manifest(plan.out), plan)
+    return has_units(plan)
 
 
 @contextmanager
@@ -180,70 +192,52 @@ def open_folder(plan: Plan, command: str) -> Iterator[RunFolder]:
         raise InputError(f"--out: another run is writing to {plan.out}") from None
     with ExitStack() as stack:
         stack.callback(os.close, lock)
-        if check_folder(plan):
-            _update(_read_manifest(plan.out / "run.json"), plan)
-        else:
-            manifest = Manifest(
-                format=1,
-                command=command,
-                suite_hash=plan.suite_hash,
-                prompts_hash=plan.prompts_hash,
-                settings=plan.settings,
-                versions=_versions() | plan.extensions,
-            )
-            _write_manifest(manifest, plan)
+        check_folder(plan)
+        earlier = read_manifest(plan.out) if (plan.out / MANIFEST).exists() else None
+        if (manifest := _next_manifest(earlier, plan, command)) != earlier:
+            _replace(plan.out / MANIFEST, manifest.as_json())
         folder = RunFolder(plan)
+        folder.notices += _notices(earlier, plan)
+        folder.set_aside_damaged()
         stack.callback(free_unclaimed_memory)
         stack.callback(folder.tidy)
         yield folder
 
 
-def _update(earlier: Manifest, plan: Plan) -> None:
-    """run.json must name the prices that the rows have, and the code that made them."""
-    settings = earlier.settings.model_copy(update={"prices": plan.settings.prices})
-    changes = {"settings": settings, "versions": earlier.versions | plan.extensions}
-    if (manifest := earlier.model_copy(update=changes)) != earlier:
-        _write_manifest(manifest, plan)
+def _next_manifest(earlier: Manifest | None, plan: Plan, command: str) -> Manifest:
+    """run.json must name the prices that the rows have, and the code and servers that made them."""
+    today = plan.manifest
+    if earlier is None or not has_units(plan):
+        # The cache may outlive a plan that did not use all its servers.
+        servers = stored_servers(earlier) if earlier and has_replies(plan) else {}
+        changes = {
+            "command": command,
+            "settings": plan.settings,
+            "servers": servers | today.servers,
+        }
+        return today.model_copy(update=changes)
+    updates: dict[str, object] = {}
+    adopted = ["prices"]
+    if earlier.has_hashes:
+        updates = {"sources": today.sources, "versions": earlier.versions | plan.extensions}
+        if (servers := earlier.servers | today.servers) != earlier.servers:
+            updates |= {"command": command, "servers": servers}
+            adopted += ["model", "writer", "judge", "policy"]
+    settings = earlier.settings.model_copy(update={n: getattr(plan.settings, n) for n in adopted})
+    return earlier.model_copy(update=updates | {"settings": settings})
 
 
-def _write_manifest(manifest: Manifest, plan: Plan) -> None:
-    _replace(plan.out / "run.json", manifest.model_dump_json(indent=2) + "\n")
-
-
-def _read_manifest(path: Path) -> Manifest:
-    try:
-        data = json.loads(path.read_bytes())
-        if data["format"] != 1:
-            raise InputError(f"{path}: this release reads runs of format 1, not {data['format']}")
-        return Manifest.model_validate(data)
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path}: not a run that can be resumed: {error}") from None
-
-
-def _differences(old: Mapping[str, Any], new: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
-    for key in {**old, **new}:
-        was, now = old.get(key), new.get(key)
-        if isinstance(was, dict) and isinstance(now, dict):
-            yield from _differences(was, now, f"{prefix}{key}.")
-        elif was != now:
-            yield f"{prefix}{key} was {json.dumps(was)}, and is now {json.dumps(now)}"
-
-
-def _versions() -> dict[str, str]:
-    versions = {"python": platform.python_version()}
-    for package in (
-        "sbench_ros",
-        "mujoco",
-        "rclpy",
-        "ros-rclpy",
-        "openai",
-        "numpy",
-        "pillow",
-        "molmo-spaces",
-    ):
-        with suppress(metadata.PackageNotFoundError):
-            versions[package] = metadata.version(package)
-    return versions
+def _notices(earlier: Manifest | None, plan: Plan) -> Iterator[str]:
+    if earlier is None:
+        if plan.server_moved:
+            yield "--server-moved: there is no earlier run to go on with, so this one is new."
+    elif has_units(plan) and not earlier.has_hashes:
+        yield (
+            f"An earlier release made these rows, with the settings and servers in its {MANIFEST}. "
+            "Today's code and defaults may give others; a new --out runs them afresh."
+        )
+    else:
+        yield from (f"A server has moved: {move}." for move in moved_servers(earlier, plan))
 
 
 def _draft_of(path: Path) -> Path:

@@ -7,7 +7,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel
 
@@ -21,26 +20,21 @@ from sbench_ros.contract._perception import Perception
 from sbench_ros.contract._plugins import load_plugin, plugin_names, plugin_title
 from sbench_ros.contract._templates import prompts_hash
 from sbench_ros.episodes._named import NAMES, named_folder
+from sbench_ros.episodes._subset import Subset, choose_subset
 from sbench_ros.episodes._suite import load_suite
 from sbench_ros.episodes._unit import Patience, Price, Unit
 from sbench_ros.memory._arm import Arm
 from sbench_ros.runs._extensions import check_extensions
+from sbench_ros.runs._identity import default_folder
+from sbench_ros.runs._manifest import Manifest, installed_versions
+from sbench_ros.runs._servers import has_judge, servers_of
 from sbench_ros.runs._settings import Settings
 from sbench_ros.runs._share import share_folder
-from sbench_ros.skills._policies._settings import TRANSPORT as POLICY_TRANSPORT
+from sbench_ros.runs._sources import source_hashes
 from sbench_ros.skills._settings import SkillSettings
 from sbench_ros.world._molmo import check_install
 from sbench_ros.world._settings import WorldSettings
 
-# These say how to reach things and cannot change a result, so a resumed run may change them.
-_TRANSPORT = {"base_url", "api_key_env", "timeout_s", "retries", "rate_limit_wait_s"}
-_INCIDENTAL = dict.fromkeys(("episodes", "discovery", "jobs", "bags", "prices", "max_cost"), True)
-_INCIDENTAL |= dict.fromkeys(("external_wait_s", "external_silence_s"), True)
-_INCIDENTAL |= dict.fromkeys(("model", "writer", "judge"), _TRANSPORT)  # type: ignore[arg-type]
-_INCIDENTAL |= {"policy": POLICY_TRANSPORT}  # type: ignore[dict-item]
-# Left as they are by default, these do not change the name of a run's folder.
-_OPTIONAL: tuple[str, ...] = ("clock", "progress", "memory_cap", "room_labels", "ids_in_notes")
-_OPTIONAL += ("navigation", "deadline_s", "stand_off", "chunks")
 _PATIENCE_S = 120
 
 
@@ -61,26 +55,15 @@ class Process:
     parameters: dict[str, bool | int | float | str]
 
 
-def essentials(settings: Settings) -> dict[str, Any]:
-    """The settings that results depend on."""
-    return settings.model_dump(mode="json", exclude=_INCIDENTAL)
-
-
-def _distinguishing(settings: Settings) -> dict[str, Any]:
-    values = essentials(settings)
-    usual = {
-        key for key in _OPTIONAL if getattr(settings, key) == Settings.model_fields[key].default
-    }
-    usual |= {"judge"} if values["judge"] == values["model"] else set()
-    usual |= set() if settings.executor == "vla" else {"policy"}
-    return {key: value for key, value in values.items() if key not in usual}
-
-
 class Plan:
-    """Building one raises `InputError` if an episode is wrong."""
+    """Building one raises `InputError` if an episode is wrong.
 
-    def __init__(self, settings: Settings, out: Path | None) -> None:
+    `server_moved` is the user's word that a server at a new address is the one that it was.
+    """
+
+    def __init__(self, settings: Settings, out: Path | None, *, server_moved: bool = False) -> None:
         self.settings = settings
+        self.server_moved = server_moved
         self.extensions = check_extensions(settings)
         self.is_external = settings.agent == EXTERNAL
         paths = [Path(path) for path in settings.episodes] or [share_folder() / "examples"]
@@ -88,16 +71,31 @@ class Plan:
             check_install()
         with ExitStack() as stack:
             found = [_find_suite(path, stack) for path in paths]
-            self.scripts = load_suite(found, settings.world)[: settings.limit]
-        suite = [[s.digest, [task.budget for task in s.tasks]] for s in self.scripts]
-        self.suite_hash = hashlib.sha256(json.dumps(suite).encode()).hexdigest()
+            suite = load_suite(found, settings.world)
+        self.scripts = choose_subset(suite, settings.limit)
+        is_whole = len(self.scripts) == len(suite)
+        self.subset = None if is_whole else Subset(len(self.scripts), len(suite))
         name = paths[0].resolve().stem if settings.episodes else "demo"
-        both = [self.suite_hash, self.prompts_hash, _distinguishing(settings) | self.extensions]
-        digest = hashlib.sha256(json.dumps(both, sort_keys=True).encode()).hexdigest()
-        self.out = out or Path("runs") / f"{name}-{digest[:8]}"
+        self.out = out or default_folder(name, self.manifest, server_moved=server_moved)
         if self.perception == "camera" and any(s.heading.text_only for s in self.scripts):
             cause = "has stand-in shapes, which no camera can tell apart; use --perception detector"
             raise InputError(f"{paths[0]} {cause}")
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        """The run.json that a new folder would get, but for its command."""
+        suite = [[s.digest, [task.budget for task in s.tasks]] for s in self.scripts]
+        return Manifest(
+            format=2,
+            command="",
+            suite_hash=hashlib.sha256(json.dumps(suite).encode()).hexdigest(),
+            prompts_hash=self.prompts_hash,
+            settings=self.settings,
+            versions=installed_versions() | self.extensions,
+            sources=source_hashes(self.settings, self.scripts),
+            servers=servers_of(self.settings),
+            subset=self.subset,
+        )
 
     @property
     def prompts_hash(self) -> str:
@@ -105,14 +103,12 @@ class Plan:
         settings = self.settings
         parts = [*settings.arms, settings.planner, settings.agent]
         parts += ["judge"] if self.watches else []
-        is_plain = (settings.planner, settings.done_mode) == ("stepwise", "vlm")
-        has_tools = any(self._arm(arm).tools for arm in settings.arms)
-        return prompts_hash(*parts, *(() if is_plain and not has_tools else ("extras",)))
+        return prompts_hash(*parts, "extras")
 
     @property
     def watches(self) -> bool:
         """Whether the planner judges its skills."""
-        return self.settings.planner == "ledger" or self.settings.agent == "openral"
+        return has_judge(self.settings)
 
     @cached_property
     def agent(self) -> Agent:

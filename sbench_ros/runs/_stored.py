@@ -1,15 +1,13 @@
 """A run folder, opened for reading: whatever of it is sound, and what is not."""
 
-import json
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import ValidationError
-
-from sbench_ros.contract._errors import InputError
-from sbench_ros.runs._folder import FORK, Manifest
+from sbench_ros.runs._checksums import find_damage
+from sbench_ros.runs._folder import FORK
+from sbench_ros.runs._manifest import Manifest, first_cause, read_manifest
 from sbench_ros.scoring._diagnosis import CAUSES, Diagnosis
 from sbench_ros.scoring._row import Row
 
@@ -38,6 +36,13 @@ class StoredRun:
     def context_folder(self, row: Row) -> Path:
         return self.path / "episodes" / row.episode / row.arm / str(row.repeat) / "context"
 
+    def damage(self, unit: Path, *, thorough: bool = False) -> str:
+        """A sentence, if a unit's folder is there and differs from its checksums. Else empty."""
+        if not (self.manifest.has_hashes and unit.exists()):
+            return ""
+        found = find_damage(unit, thorough=thorough)
+        return found and f"{unit} is damaged: {found}"
+
 
 def id_of(row: Row) -> str:
     """What `sbench replay` calls the query."""
@@ -55,7 +60,7 @@ def stored_diagnosis(row: Row) -> Diagnosis:
 
 def open_run(path: Path) -> StoredRun:
     """Raises `InputError` for a folder that is no run, or a run of a newer format."""
-    manifest = _manifest(path)
+    manifest = read_manifest(path)
     results = path / "results.jsonl"
     try:
         lines = results.read_bytes().split(b"\n")
@@ -72,7 +77,7 @@ def open_run(path: Path) -> StoredRun:
                 raise ValueError(f"{id_of(row)} is on line {earlier[0]} already")
             rows[id_of(row)] = number, row
         except ValueError as error:
-            problems.append(f"{results}:{number}: skipped: {_cause(error)}")
+            problems.append(f"{results}:{number}: skipped: {first_cause(error)}")
     return StoredRun(path, manifest, tuple(row for _, row in rows.values()), tuple(problems))
 
 
@@ -91,29 +96,3 @@ def _row(line: bytes) -> Row:
         if name in ("", ".", "..") or "/" in name or "\0" in name or is_long:
             raise ValueError(f"{name!r} cannot name an episode, an arm or a query")
     return row
-
-
-def _manifest(folder: Path) -> Manifest:
-    path = folder / "run.json"
-    if not path.is_file():
-        cause = "it has no run.json" if folder.is_dir() else "there is no such folder"
-        raise InputError(f"{folder} is not a run: {cause}")
-    try:
-        data: Any = json.loads(path.read_bytes())
-        if isinstance(data, dict) and data.get("format", 1) != 1:
-            found = json.dumps(data["format"])
-            raise InputError(
-                f"{path}: this release reads runs of format 1, not {found}; upgrade sbench_ros"
-            )
-        return Manifest.model_validate(data)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path} is damaged, or of a newer release: {_cause(error)}") from None
-
-
-def _cause(error: Exception) -> str:
-    if not isinstance(error, ValidationError):
-        return str(error)
-    first = error.errors()[0]
-    if first["loc"] == ("format",):
-        return f"this release reads format 1, not {first['input']!r}"
-    return ": ".join(filter(None, (".".join(map(str, first["loc"])), first["msg"])))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sbench_ros.contract._dialogue import MemoryFile, ModelCall
+from sbench_ros.runs._checksums import is_stray, read_checksums
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,13 @@ class UnitFolder:
             (folder / file.name).write_bytes(file.data)
 
     def read_memory(self) -> list[MemoryFile]:
+        """The files that the agent saved, without any that a file manager or editor has left."""
+        checksums = read_checksums(self.path)
+        saved = checksums.files if checksums else {}
         paths = sorted((self.path / "memory").iterdir())
+        paths = [
+            path for path in paths if f"memory/{path.name}" in saved or not is_stray(path.name)
+        ]
         return [MemoryFile(path.name, path.read_bytes()) for path in paths]
 
     def append_call(self, call: ModelCall) -> None:

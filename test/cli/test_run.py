@@ -7,6 +7,7 @@ import pytest
 from rosbags.highlevel import AnyReader
 
 from support.episodes import EXAMPLES, query, small, write
+from support.replaying import replay
 from support.runs import lines_of, rows_of, sbench, twin_pairs_won
 
 ARMS = "blind,notes,textlog-oracle,full-oracle"
@@ -94,6 +95,21 @@ def test_the_same_command_again_does_only_what_is_missing(run, tmp_path):
     assert {path: path.stat().st_mtime_ns for path in written} == written
     assert set(out.rglob("*.mcap")) - set(written) == {lost / "bag/bag_0.mcap"}
     assert rows_of(out) == rows_of(run[0])
+
+
+def test_a_context_whose_memory_was_emptied_is_done_again_with_its_queries(run, tmp_path):
+    out = shutil.copytree(run[0], tmp_path / "out")
+    notes = out / "episodes/tidy-b/notes/0/context/memory/notes.txt"
+    written = notes.read_bytes()
+    notes.write_bytes(b"")
+    query = "tidy-b/notes/0/fork"
+    assert "notes.txt is empty" in replay(out, query, "--verify", "--no-simulation", expect=1)
+    assert "notes.txt is empty" in replay(out, query, "--fork", 1, expect=2)
+    again = sbench("run", EXAMPLES, "--arms", ARMS, "--out", out).stdout
+    assert "episodes/tidy-b/notes/0/context: memory/notes.txt is empty" in again
+    assert "92 rows are there already; 4 to go" in again
+    assert (notes.read_bytes(), rows_of(out)) == (written, rows_of(run[0]))
+    replay(out, query, "--verify", "--no-simulation")
 
 
 def test_other_settings_are_refused_in_a_used_folder(run):

@@ -1,6 +1,5 @@
 """Stored runs and their bags: whole, damaged, cut off and thinned out."""
 
-import json
 import shutil
 import tempfile
 from pathlib import Path
@@ -13,13 +12,10 @@ from rosbags.highlevel import AnyReader
 from sbench_ros.contract._errors import InputError
 from sbench_ros.replay._recovery import recover
 from sbench_ros.runs._bag import STORAGE, load_bag, read_bag
-from sbench_ros.runs._plan import Plan
 from sbench_ros.runs._recording import SCORED, BagError, read_recording
-from sbench_ros.runs._settings import load_settings
 from sbench_ros.runs._stored import id_of, open_run
-from sbench_ros.runs._thinning import thin_out
 from sbench_ros.validation import _recording as validation
-from support.episodes import query, small, write
+from support.episodes import small, write
 from support.replaying import EGG, RUN, UNIT, copy_of, replay, rewrite_bag, write_rows
 from support.runs import rows_of, sbench
 
@@ -81,7 +77,7 @@ def test_half_a_last_line_loses_no_other(run):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('{"format": 2}', "format 1, not 2"),
+        ('{"format": 3}', "format 1 or 2, not 3"),
         ("[", "damaged"),
         ("[]", "damaged"),
         (None, "not a run"),
@@ -146,29 +142,6 @@ def test_one_changed_byte_of_a_picture_is_noticed(run):
     content[content.index(b"JFIF") + 900] ^= 1
     (bag / STORAGE).write_bytes(content)
     assert read_recording(bag).damage == f"{bag} is corrupt"
-
-
-def two_queries(folder, **flags):
-    episode = small(queries=[query(), query(id="other")])
-    flags |= {"episodes": [str(write(folder / "suite", episode))], "arms": "notes"}
-    return Plan(load_settings(None, flags), None)
-
-
-@pytest.mark.parametrize("successes", [(True, True), (True, False), (False, True)])
-def test_a_context_keeps_its_bag_while_a_query_needs_it(tmp_path, successes):
-    plan = two_queries(tmp_path, bags="failed")
-    assert plan.out == two_queries(tmp_path).out
-    (job,) = plan.jobs
-    (tmp_path / job.context.path / "bag").mkdir(parents=True)
-    for unit, success in zip(job.queries, successes, strict=True):
-        assert (tmp_path / job.context.path / "bag").exists()
-        (folder := tmp_path / unit.path).joinpath("bag").mkdir(parents=True)
-        (folder / "verdict.json").write_text(json.dumps({"success": success, "bag": "here"}))
-        thin_out(plan, tmp_path, unit)
-        row = json.loads((folder / "verdict.json").read_text())
-        assert row == {"success": success, "bag": None if success else "here"}
-        assert (folder / "bag").exists() != success
-    assert (tmp_path / job.context.path / "bag").exists() != all(successes)
 
 
 @pytest.mark.soak

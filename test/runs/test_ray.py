@@ -129,6 +129,15 @@ def test_a_node_is_told_apart_by_its_versions_and_files(usual, tmp_path):
     assert arm == "arms/mine is missing, and on the runner 2"
 
 
+def test_a_robot_is_told_apart_by_any_file_in_its_folder(usual, tmp_path):
+    for name in ("model.xml", "finger.stl"):
+        (tmp_path / name).write_text(name)
+    wanted = inventory(usual, files := [str(tmp_path)])
+    (tmp_path / "finger.stl").write_text("longer")
+    (fault,) = faults(usual, files, wanted)
+    assert fault.startswith(f"{tmp_path} differs")
+
+
 @pytest.mark.parametrize(
     "address",
     ["", "auto", "local", "localhost", "ray://localhost:10001", "localhost:0", "localhost:70000"],

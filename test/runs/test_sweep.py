@@ -58,14 +58,6 @@ def test_the_watchdog_raises_once_progress_has_stopped_though_the_bag_grows(tmp_
         watchdog()
 
 
-def test_rows_from_other_prompts_are_not_pooled(tmp_path, monkeypatch):
-    sweep(tmp_path, FailingGraph("error"))
-    (tmp_path / "episodes").mkdir()
-    monkeypatch.setattr("sbench_ros.runs._plan.prompts_hash", lambda *parts: "edited")
-    with pytest.raises(InputError, match="the prompts are not the same"):
-        sweep(tmp_path, FailingGraph("error"))
-
-
 def test_a_full_disk_stops_the_run_before_a_unit(tmp_path, monkeypatch):
     monkeypatch.setattr("sbench_ros.runs._folder._LEAST_FREE", 1 << 62)
     graph = FailingGraph("")

@@ -1,6 +1,5 @@
 """Whether a node would give the rows that the runner's machine would."""
 
-import hashlib
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -13,11 +12,10 @@ from sbench_ros.runs._extensions import check_extensions
 from sbench_ros.runs._plan import Plan
 from sbench_ros.runs._ray._plan import NodePlan
 from sbench_ros.runs._settings import Settings
+from sbench_ros.runs._sources import folder_files, hash_files, package_files
 from sbench_ros.runs._workers import check_means
 
 _PACKAGES = ("sbench_ros", "mujoco", "numpy", "pillow")
-_GENERATED = ("msg", "srv", "action")
-_SOURCES = (".py", ".j2", ".xml", ".yaml")
 
 
 def outside_files(plan: Plan) -> list[str]:
@@ -25,19 +23,21 @@ def outside_files(plan: Plan) -> list[str]:
     files = {script.stage.layout.scene for script in plan.scripts}
     files |= {asset.file for script in plan.scripts for asset in script.stage.assets}
     if plan.settings.world == "molmospaces" and plan.settings.robot_dir:
-        files.add(str(Path(plan.settings.robot_dir).resolve() / "model.xml"))
+        files.add(str(Path(plan.settings.robot_dir).resolve()))
     return sorted(files - {""})
 
 
 def inventory(settings: Settings, files: Sequence[str]) -> dict[str, str]:
     """The versions of what this machine has. Raises `InputError` for a missing extension."""
-    found = {"the code of sbench_ros": _code_hash()} | check_extensions(settings)
+    # Two checkouts can differ under one version.
+    found = {"the code of sbench_ros": hash_files(package_files())} | check_extensions(settings)
     for package in (*_PACKAGES, *(["molmo-spaces"] if settings.world == "molmospaces" else [])):
         with suppress(metadata.PackageNotFoundError):
             found[package] = metadata.version(package)
     for file in files:
-        with suppress(OSError):
-            found[file] = hashlib.sha256(Path(file).read_bytes()).hexdigest()[:16]
+        path = Path(file)
+        with suppress(InputError):
+            found[file] = hash_files(folder_files(path) if path.is_dir() else {"": path})
     return found
 
 
@@ -63,13 +63,3 @@ def _difference(name: str, found: str | None, wanted: str, *, is_file: bool) -> 
         state = "differs from the runner's" if found else "is missing"
         return f"{name} {state}; copy it to that path, with the files that it uses"
     return f"{name} is {found or 'missing'}, and on the runner {wanted}"
-
-
-def _code_hash() -> str:
-    """Two checkouts can differ under one version."""
-    package, digest = Path(__file__).parents[2], hashlib.sha256()
-    for path in sorted(package.rglob("*")):
-        name = path.relative_to(package)
-        if path.suffix in _SOURCES and name.parts[0] not in _GENERATED:
-            digest.update(f"{name}\0".encode() + path.read_bytes() + b"\0")
-    return digest.hexdigest()[:16]

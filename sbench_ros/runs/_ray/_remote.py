@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sbench_ros.agent._relayed_cache import Desk, Replies
 from sbench_ros.episodes._unit import Unit
+from sbench_ros.runs._checksums import CHECKSUMS
 from sbench_ros.runs._folder import RunFolder
 from sbench_ros.runs._graph import Graph, UnitFailedError
 from sbench_ros.runs._plan import Plan
@@ -15,7 +16,7 @@ from sbench_ros.runs._ray._parcels import Packer, unpack
 from sbench_ros.runs._ray._pauses import Pauses
 from sbench_ros.runs._ray._station import News
 
-_CONTEXT = ("snapshot.json", "memory", "memory/*")  # All that a query starts from.
+_CONTEXT = ("snapshot.json", "memory", "memory/*", CHECKSUMS)  # All that a query starts from.
 
 
 class RemoteGraph:
