@@ -15,7 +15,7 @@ done_mode: vlm         # The agent judges its own success. With oracle it is tol
 seed: 0
 repeats: 1
 jobs: 1                # How many graphs work at once, under `sbench run`. Results do not depend on it.
-limit:                 # Run only the first N episodes.
+limit:                 # Run a subset of at most N episodes, spread over the suite.
 
 wrist_camera: true     # Show the wrist camera too, to an agent that takes images.
 passing_views: room    # In each room on the way: one frame (room), or one a receptacle (furniture).

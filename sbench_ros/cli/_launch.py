@@ -45,7 +45,8 @@ ARGUMENTS = {
     "navigation": "teleport, drive, external or auto.",
     "seed": "Seeds the agent.",
     "repeats": "How often to run each episode.",
-    "limit": "Run only the first N episodes.",
+    "limit": "Run a subset of at most N episodes.",
+    "server_moved": "true, to resume a run whose server only has a new address.",
     "max_cost": "Stop once the run folder has spent this many US dollars.",
     "vllm": "Also start vLLM, with a preset (qwen_vl, cosmos3) or a file of its flags.",
     "vllm_wait_s": f"How long vLLM may take to become healthy. Default: {_VLLM_WAIT_S}.",
@@ -152,6 +153,8 @@ def _seconds(text: str) -> float:
 def _plan(given: Mapping[str, str]) -> Plan:
     flags = {name: value for name, value in given.items() if not name.startswith("vllm")}
     episode, config, out = (flags.pop(name, None) for name in ("episode", "config", "out"))
+    if (moved := flags.pop("server_moved", "false").lower()) not in ("true", "false"):
+        raise InputError(f"server_moved: expected true or false, not {moved!r}")
     if episode is None and config is None:
         episode = str(share_folder() / "examples" / "tidy-a.yaml")
     if server := _server(given):
@@ -166,6 +169,7 @@ def _plan(given: Mapping[str, str]) -> Plan:
         Path(out).expanduser() if out else None,
         episodes=[str(Path(episode).expanduser())] if episode else None,
         arms=arms,
+        server_moved=moved == "true",
         **flags,
     )
     if len({job.context.privileged for job in plan.jobs}) > 1:

@@ -37,6 +37,7 @@ def make_plan(
     base_url: str | None = None,
     api_key_env: str | None = None,
     policy_url: str | None = None,
+    server_moved: bool = False,
     **flags: Any,
 ) -> Plan:
     """Read and check all the input. Nothing is written, started or contacted."""
@@ -55,7 +56,7 @@ def make_plan(
     if settings.jobs > 1 and "external" in (settings.agent, settings.navigation):
         raise InputError("--jobs: an external agent or navigation server can serve only one graph")
     check_environment(settings.discovery)  # Before the plan, which may import MuJoCo.
-    plan = Plan(settings, out)
+    plan = Plan(settings, out, server_moved=server_moved)
     if all(map(plan.why_not_run, settings.arms)):
         raise InputError(f"--arms {settings.arms[0]}: {plan.why_not_run(settings.arms[0])}")
     check_folder(plan)
@@ -153,6 +154,8 @@ def sweep(
         work = Sweep(plan.jobs, folder)
         has_work = bool(work.missing)
         print(_heading(plan), flush=True)
+        for line in "\n".join(folder.notices).splitlines():
+            print(printable(line), flush=True)
         if work.rows:
             print(f"{len(work.rows)} rows are there already; {work.missing} to go.")
         with graph_for(folder) as graphs, progress(len(work.rows), work.missing) as on_row:
@@ -162,6 +165,8 @@ def sweep(
         notes.append(
             f"The {plan.settings.agent} agent checks the instrument, and says nothing about models."
         )
+    if plan.subset:
+        notes.append(f"This is a subset, {plan.subset}, and not the suite's result.")
     if plan.is_external:
         notes.append("The arms are labels that the external agent was given.")
     if spent := folder.spending.cost:
@@ -198,7 +203,8 @@ def _heading(plan: Plan) -> str:
     settings, rows = plan.settings, sum(len(job.queries) for job in plan.jobs)
     ids = {script.heading.episode for script in plan.scripts}
     alone = [s.heading.episode for s in plan.scripts if s.heading.twin not in {*ids, None}]
+    episodes = f"Subset: {plan.subset}" if plan.subset else f"Episodes: {len(plan.scripts)}"
     return (
-        f"Episodes: {len(plan.scripts)}. Arms: {', '.join(settings.arms)}. "
+        f"{episodes}. Arms: {', '.join(settings.arms)}. "
         f"Agent: {settings.agent}. Repeats: {settings.repeats}. Rows: {rows}."
     ) + (f"\nWithout their twins, and so in no twin pair: {', '.join(alone)}." if alone else "")

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from sbench_ros.report._cells import NOTHING, Table
 from sbench_ros.report._scores import grouped, line_of
-from sbench_ros.report._study import FORKS, Series, Study
+from sbench_ros.report._study import FORKS, Series, Source, Study, differ_only_in_episodes
 from sbench_ros.scoring._row import Row
 
 UNKNOWN = "unknown"
@@ -53,13 +53,15 @@ def curves(study: Study) -> list[Curve]:
 
 
 def _by_suite(study: Study) -> list[Curve]:
-    """An arm's runs on several suites. Empty unless each cell would be one series."""
+    """An arm's runs on several suites. Empty unless each cell would be one series of alike runs."""
     suites = _suites(study)
     columns: dict[tuple[str, str], dict[str, Sequence[Row]]] = defaultdict(dict)
+    firsts: dict[tuple[str, str], Source] = {}
     for series in study.series:
         if level := series.role != FORKS and suites.get(series.source.run.manifest.suite_hash):
-            column = columns[study.label_across_runs(series), series.role]
-            if level in column:
+            column = columns[key := (study.label_across_runs(series), series.role)]
+            first = firsts.setdefault(key, series.source)
+            if level in column or not differ_only_in_episodes(first, series.source):
                 return []
             column[level] = series.scored
     if all(len(column) < 2 for column in columns.values()):

@@ -128,6 +128,11 @@ class Stories:
         parts, gaps = self._context(run.context_folder(row), story.result == "failure")
         if row.status == "error":
             return replace(story, parts=parts, gaps=gaps)
+        damage = list(
+            filter(None, map(run.damage, (run.context_folder(row), run.query_folder(row))))
+        )
+        self.problems += damage
+        gaps = [*gaps, *damage]
         topics = (*_timeline.TOPICS, *_route.TOPICS)
         recording, gap = self._read(run.query_folder(row), topics, story.result == "failure")
         story = replace(story, parts=parts, gaps=[*gaps, *gap])

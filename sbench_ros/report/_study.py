@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
-from sbench_ros.runs._plan import essentials
+from sbench_ros.runs._identity import essential_settings
+from sbench_ros.runs._resuming import stored_servers
 from sbench_ros.runs._settings import WITHOUT_MODEL
 from sbench_ros.runs._stored import StoredRun, stored_diagnosis
 from sbench_ros.scoring._diagnosis import Diagnosis
@@ -124,6 +124,11 @@ class Study:
             for s in self.sources
             if s.missing
         ]
+        found += [
+            f"{s.run.path} is a subset, {s.run.manifest.subset}, and not the suite's result."
+            for s in self.sources
+            if s.run.manifest.subset
+        ]
         if errors := sum(series.summary.errors for series in self.series):
             found.append(f"Rows that ended in error, and are in no rate: {errors}. See Errors.")
         if skipped := sum(len(source.run.problems) for source in self.sources):
@@ -145,6 +150,13 @@ class Study:
                 yield f"{key} ({' against '.join(dict.fromkeys(values))})"
 
 
+def differ_only_in_episodes(one: Source, other: Source) -> bool:
+    """Whether two runs of one model and planner were made alike, each on its own suite."""
+    first, second = _facts(one), _facts(other)
+    shared = (first.keys() & second.keys()) - {"episodes", "limit", "hash of assets"}
+    return all(first[key] == second[key] for key in shared)
+
+
 def without_password(text: str) -> str:
     """A report is passed around, and a URL can hold a key, before its host or in its query."""
 
@@ -157,7 +169,8 @@ def without_password(text: str) -> str:
 
 def _facts(source: Source) -> dict[str, str]:
     manifest = source.run.manifest
-    facts = dict(_flat(essentials(manifest.settings)))
+    settings = essential_settings(manifest).items()
+    facts = {key: v if isinstance(v, str) else json.dumps(v) for key, v in settings}
     for role in ("writer", "judge"):
         for key in [key for key in facts if key.startswith("model.")]:
             # What a role only inherits from the model is not a second difference.
@@ -168,16 +181,14 @@ def _facts(source: Source) -> dict[str, str]:
     # The hash covers a planner's and an arm's own templates too, so it is judged among equals.
     owners = [manifest.settings.agent, manifest.settings.planner, *sorted(manifest.settings.arms)]
     facts[f"prompts of {', '.join(owners)}"] = manifest.prompts_hash[:8]
+    facts["run format"] = str(manifest.format)
+    facts |= {f"hash of {part}": digest[:8] for part, digest in manifest.sources.items()}
+    # Two models are expected to have two servers, but one name at two addresses may be two models.
+    for setting, address in stored_servers(manifest).items():
+        name = getattr(getattr(manifest.settings, setting.partition(".")[0], None), "name", "")
+        facts[f"{setting} of {name}" if name else setting] = address
     facts |= {f"version of {name}": version for name, version in manifest.versions.items()}
     return {key: without_password(value) for key, value in facts.items() if key not in _COMPARED}
-
-
-def _flat(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in values.items():
-        if isinstance(value, dict) and key != "extra_body":
-            yield from _flat(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value if isinstance(value, str) else json.dumps(value)
 
 
 def _setups(sources: Sequence[Source]) -> list[str]:

@@ -134,6 +134,8 @@ class Sweep:
             return error_row(unit, f"{unit.arm} was not run. {job.why_not_run}")
         if not (report := self._folder.verdict(job.context, ContextReport)):
             return error_row(unit, self._context_errors[unit.context_path])
+        if damage := self._folder.context_damage(unit):
+            return error_row(unit, damage)
         # The first query bears the context's cost, so that rows can be summed.
         cost = (report.cost or cost_from(report.usage)) if unit is job.queries[0] else {}
         share = report.model_copy(update={"cost": priced(cost, unit.prices)})

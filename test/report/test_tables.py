@@ -187,12 +187,43 @@ def test_two_models_are_compared_arm_by_arm_without_a_warning(tmp_path):
         ({"executor": "scripted"}, "executor (instant against scripted)"),
         ({"manifest": {"suite_hash": "other"}}, "episodes ("),
         ({"manifest": {"prompts_hash": "other"}}, "prompts of"),
+        ({"manifest": {"format": 2}}, "run format (1 against 2)"),
     ],
 )
 def test_any_other_difference_between_runs_is_a_warning(tmp_path, change, named):
     runs = store(tmp_path / "a", NOTES), store(tmp_path / "b", NOTES, model="other", **change)
     assert named in report(*runs, "--out", tmp_path, "--pages", 0)
     assert named in (tmp_path / "report/tables.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("field", "key", "named"),
+    [
+        ("sources", "arms/notes", "hash of arms/notes"),
+        ("servers", "model.base_url", "model.base_url of m"),
+    ],
+)
+def test_runs_of_other_code_or_servers_are_told_apart_and_make_no_curve(
+    tmp_path, field, key, named
+):
+    for steps, name in enumerate(("one", "two")):
+        manifest = {"format": 2, "suite_hash": name, field: {key: name}}
+        run = store(tmp_path / name, NOTES, manifest=manifest)
+        lengths = dict.fromkeys(("e0", "e1", "e2"), steps)
+        closing = {"format": 1, "results": {}, "missing": 0, "context_steps": lengths}
+        (run / "closing.json").write_text(json.dumps(closing))
+    said = report(tmp_path / "one", tmp_path / "two", "--out", tmp_path, "--pages", 0)
+    assert f"{named} (one against two)" in said
+    assert "Success against distractors" not in (tmp_path / "report/tables.md").read_text()
+
+
+def test_a_subset_is_called_so(tmp_path):
+    run = store(
+        tmp_path / "run", NOTES, manifest={"format": 2, "subset": {"episodes": 3, "of": 244}}
+    )
+    report(run, "--pages", 0)
+    for file in ("report.html", "report/tables.md"):
+        assert "is a subset, 3 of 244 episodes" in (run / file).read_text()
 
 
 def test_perceptions_are_neither_pooled_nor_paired(tmp_path):

@@ -38,11 +38,14 @@ def run(
     config: Annotated[Path | None, option("A settings file, or a preset's name.", "FILE")] = None,
     seed: Annotated[int | None, option("Seeds the agent.")] = None,
     repeats: Annotated[int | None, option("How often to run each episode with each arm.")] = None,
-    limit: Annotated[int | None, option("Run only the first N episodes.", "N")] = None,
+    limit: Annotated[int | None, option("Run a subset of at most N episodes.", "N")] = None,
     jobs: Annotated[int | None, option("How many graphs work at once.", "N")] = None,
     ray: Annotated[str | None, option("Work on the Ray cluster at HOST:PORT.", "ADDRESS")] = None,
     max_cost: Annotated[float | None, option("Stop once the folder has spent this.", "USD")] = None,
     bags: Annotated[str | None, option("Keep all, or only those of failed queries.")] = None,
+    server_moved: Annotated[
+        bool, switch("--server-moved", "Resume a run whose server only has a new address.")
+    ] = False,
     dry_run: Annotated[
         bool, switch("--dry-run", "Check the input, and estimate calls and cost.")
     ] = False,
@@ -75,6 +78,7 @@ def run(
             max_cost=max_cost,
             bags=bags,
             jobs=jobs,
+            server_moved=server_moved,
         )
         if ray is not None:
             check_request(ray, plan.settings)
