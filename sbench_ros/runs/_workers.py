@@ -12,9 +12,9 @@ from sbench_ros.runs._domain import Domain, claim_domain
 from sbench_ros.runs._folder import RunFolder
 from sbench_ros.runs._graph import CheckedLink, Link
 from sbench_ros.runs._plan import Plan
+from sbench_ros.runs._policy import check_policy
 from sbench_ros.runs._preflight import check_agent
 from sbench_ros.runs._supervisor import Supervisor
-from sbench_ros.skills._policies import open_policy
 from sbench_ros.world._robot_files import find_robot
 
 
@@ -34,8 +34,7 @@ def check_means(plan: Plan) -> None:
         raise InputError(str(error)) from None
     if plan.settings.world == "molmospaces":
         find_robot(plan.settings.robot_dir)
-    if plan.settings.executor == "vla":
-        open_policy(plan.settings.policy)  # Checks the key, and connects to nothing.
+    check_policy(plan)
 
 
 @contextmanager

@@ -29,7 +29,10 @@ class PolicyInput:
 
 @dataclass(frozen=True)
 class Inference:
-    """What was sent, exactly, and the reply as absolute commands. With a `problem` it has none."""
+    """What was sent, exactly, and the reply as absolute commands.
+
+    Only a reply that is replayed from a bag can have a `problem`, and then it has no actions.
+    """
 
     images: Mapping[str, Pixels]  # By their keys in the request.
     arm: tuple[float, ...]
@@ -49,8 +52,8 @@ class Policy(Protocol):
         """Raises `PolicyError`."""
 
     def close(self) -> None:
-        """Let go of the server, until it is next asked."""
+        """Empty the server's buffer and disconnect, until it is next asked."""
 
 
 class PolicyError(Exception):
-    """The server gave no reply, however often it was asked. The unit ends in error."""
+    """The server gave no reply, or one that shows a wrong set-up. The unit ends in error."""

@@ -48,7 +48,7 @@ class Ask:
 
 @dataclass(frozen=True)
 class Fetched:
-    """With no actions the reply was refused."""
+    """No actions stand for a reply that a bag records as refused."""
 
     actions: Actions
     is_last: bool = False
@@ -136,9 +136,10 @@ class Stream:
             fetched = self._source.fetch(ask)
         else:
             pending = self._robot.begin_errand(lambda: self._source.fetch(ask))
-            if reason := await self._meanwhile(pending):
+            reason = await self._meanwhile(pending)
+            fetched = pending.result()  # A cancel must not hide the server's fault that led to it.
+            if reason:
                 return reason
-            fetched = pending.result()
             if self._robot.is_realtime:
                 self._slowest = max(self._slowest, self._now.step - asked.step + 1)
         self._take(fetched, first, old.played(self._now.step) - (first - self._first))

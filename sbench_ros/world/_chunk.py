@@ -16,7 +16,7 @@ MOST_ACTIONS = 4096
 
 
 class ChunkError(ValueError):
-    """The chunk cannot be played, so the arm holds."""
+    """The chunk cannot be played."""
 
 
 @dataclass(frozen=True, eq=False)

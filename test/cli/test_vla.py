@@ -22,7 +22,7 @@ from sbench_ros.world._state import HEARTBEAT_STEPS
 from support.episodes import EXAMPLES, write
 from support.molmo import needs_molmo, stand_in_robot
 from support.offline import offline_environment
-from support.policy_servers import dead_port, molmospaces_server, needs_servers, openpi_server
+from support.policy_servers import molmospaces_server, needs_servers, openpi_server
 from support.recording import EPISODE, PICK, PLACE, in_chunks, one_by_one, record
 from support.runs import rows_of, sbench
 
@@ -39,11 +39,13 @@ class Run:
         self.config, self.out = folder / "settings.yaml", folder / "out"
         usual = {"executor": "vla", "arms": ["full-oracle"], "navigation": "teleport"}
         usual["episodes"] = [str(write(folder / "suite", episode))]
+        settings["policy"] = {"joints": "absolute"} | settings.get("policy", {})
         self.config.write_text(yaml.safe_dump(usual | settings))
         self.plan = Plan(load_settings(self.config, {}), self.out)
 
     def against(self, url, **options):
-        sbench("run", "--config", self.config, "--out", self.out, "--policy-url", url, **options)
+        flags = ["--config", self.config, "--out", self.out, "--policy-url", url]
+        self.printed = sbench("run", *flags, **options).stdout
         (self.row,) = rows_of(self.out)
         return self.row
 
@@ -64,20 +66,40 @@ def holding(count, seconds=0.0):
     return answer
 
 
+def after_the_trial(reply):
+    """A policy that holds still on its first connection, and then gives this."""
+    sessions = []
+
+    def answer(session):
+        sessions.append(session)
+        return holding(8)(session) if session is sessions[0] else reply
+
+    return answer
+
+
+def shapes(request):
+    return {key: (np.shape(value), np.asarray(value).dtype) for key, value in request.items()}
+
+
 def pictures(call):
     return {i.header.frame_id: np.asarray(Image.open(io.BytesIO(i.data))) for i in call.images}
 
 
-def test_a_dead_server_is_an_error_row_and_then_openpi_completes_a_pick_and_place(tmp_path):
+def test_a_server_that_fails_after_its_trial_is_an_error_row_and_then_openpi_completes_a_pick_and_place(
+    tmp_path,
+):
     policy = {"send_tail": True, "retries": 0, "steps_per_turn": TURN}
     run = Run(tmp_path, navigation="drive", policy=policy)
-    with dead_port() as port:
-        row = run.against(f"ws://127.0.0.1:{port}", expect=1)
+    with openpi_server(after_the_trial({"actions": np.full((8, 8), np.nan)})) as server:
+        row = run.against(server.url, expect=1)
     assert (row["status"], row["success"]) == ("error", None)
-    assert f"the policy server at ws://127.0.0.1:{port} is unreachable" in row["error"]
+    assert f"{server.url} sent a chunk that cannot be played: the actions hold NaN" in row["error"]
+    assert row["error"] in run.printed
 
-    with openpi_server(in_chunks(record(run.plan), 10, TURN), port) as server:
+    with openpi_server(in_chunks(record(run.plan), 10, TURN), server.port) as server:
         row = run.against(server.url)
+    trial = server.sessions.pop(0)
+    assert [shapes(request) for request in trial] == list(map(shapes, server.requests[:2]))
     assert (row["status"], row["success"], row["skills"]) == ("scored", True, 1)
     assert [session[0]["prompt"] for session in server.sessions] == [PICK, PLACE]
     # The brick lies on the table well before the turn ends, and that ends nothing.
@@ -100,7 +122,7 @@ def test_molmospaces_own_server_completes_a_pick_and_place(tmp_path):
     with molmospaces_server(one_by_one(record(run.plan))) as server:
         row = run.against(server.url, env=os.environ | offline_environment(tmp_path / "attempts"))
     assert (row["status"], row["success"]) == ("scored", True)
-    assert [(s[0]["task"], len(s)) for s in server.sessions] == [(PICK, TURN), (PLACE, TURN)]
+    assert [(s[0]["task"], len(s)) for s in server.sessions[1:]] == [(PICK, TURN), (PLACE, TURN)]
     assert (tmp_path / "attempts").read_text() == ""
     call, request = run.messages("/policy/call")[-1], server.requests[-1]
     kept = pictures(call) | json.loads(call.extras_json) | {"task": call.sentence}
@@ -119,22 +141,15 @@ def test_the_robot_of_molmospaces_completes_it_too(tmp_path):
 
 
 @pytest.mark.soak
-def test_turns_go_on_for_one_skill_until_the_steps_are_spent_and_nan_only_holds_the_arm(tmp_path):
-    def answer(session):
-        return {"actions": holding(128)(session)["actions"] * (np.nan if len(session) == 2 else 1)}
-
+def test_turns_go_on_for_one_skill_until_the_steps_are_spent(tmp_path):
     run = Run(tmp_path, HOLD, chunks={"length": 128, "lead": 0})
-    with openpi_server(answer) as server:
+    with openpi_server(holding(128)) as server:
         row = run.against(server.url)
     ends = run.messages("/skill_end")
     assert [end.policy_steps for end in ends] == [128] * 7 + [4]
     assert {end.reason for end in ends} == {"turn_spent"}
-    assert [end.refused_chunks for end in ends] == [0, 1] + [0] * 6
     assert (row["status"], row["success"], row["skills"]) == ("scored", False, 1)
-    assert len(server.sessions) == 1
-    _, refused, after, *_ = run.messages("/policy/call")
-    assert "NaN" in refused.problem
-    np.testing.assert_allclose(after.arm, run.plan.skills.policy.start_joints, atol=0.02)
+    assert len(server.sessions[1:]) == 1
 
 
 @pytest.mark.soak
@@ -155,13 +170,13 @@ def test_an_external_agent_that_answers_after_a_fault_is_not_scored(tmp_path):
     run = Run(tmp_path, HOLD, agent="external", arms=["mine"], policy={"retries": 0})
     env = os.environ | {"ROS_DOMAIN_ID": str(10 + os.getpid() % 40)}  # Others take the top ones.
     command = [sys.executable, "-P", EXAMPLES / "extension" / "external_node.py"]
-    with subprocess.Popen(command, env=env) as node, dead_port() as port:
+    with subprocess.Popen(command, env=env) as node, openpi_server(after_the_trial("Oops")) as s:
         try:
-            row = run.against(f"ws://127.0.0.1:{port}", env=env, expect=1)
+            row = run.against(s.url, env=env, expect=1)
         finally:
             node.kill()
     assert row["status"] == "error"
-    assert f"{port} is unreachable" in row["error"]
+    assert "with an error: Oops" in row["error"]
 
 
 @pytest.mark.soak
@@ -206,10 +221,11 @@ def test_in_real_time_the_arm_never_waits_for_a_server_that_takes_half_a_chunk(
     print(f"Slowed by a factor of {np.mean(slowing):.2f} on average, {max(slowing):.2f} at most.")
     assert len(calls) > 3
     assert [(end.policy_steps, end.waited_steps) for end in ends] == [(steps, 0), (1, 0)]
-    assert run.row["skills"] == len(server.sessions) == 1  # The second turn went on with the first.
+    # The second turn went on with the first.
+    assert run.row["skills"] == len(server.sessions[1:]) == 1
 
 
-def test_the_doctor_tries_one_call(tmp_path, monkeypatch):
+def test_the_doctor_makes_the_trial_call(tmp_path, monkeypatch):
     def doctor(*flags):
         done = CliRunner().invoke(app, ["doctor", *map(str, flags)])
         return done.exit_code, done.output
@@ -221,16 +237,15 @@ def test_the_doctor_tries_one_call(tmp_path, monkeypatch):
         status, report = doctor("--config", config)
         assert (status, len(server.requests)) == (0, 1)
         assert report.startswith("ok      policy         10 actions in ")
-        assert "policy.joints" not in report
     status, report = doctor("--config", config)
     assert status == 1
     assert f"MISSING policy         the policy server at {server.url} is unreachable" in report
 
-    replies = iter([np.zeros(7), np.zeros(6)])
-    with molmospaces_server(lambda _: {"arm": next(replies), "gripper": 0}) as server:
+    with molmospaces_server(lambda _: {"arm": np.zeros(7), "gripper": 0}) as server:
         flags = ["--policy", server.url, "--protocol", "molmospaces"]
-        assert "Check policy.joints" in doctor(*flags)[1]
-        assert "is refused: expected 1 to 4096 rows of 7" in doctor(*flags)[1]
+        assert "does not say what its actions mean" in doctor(*flags)[1]
+        assert "sends velocities" in doctor(*flags, "--policy-joints", "absolute")[1]
+        assert "test (velocity joints)" in doctor(*flags, "--policy-joints", "velocity")[1]
     status, report = doctor("--policy", server.url, "--protocol", "open-pie")
     assert status == 2
     assert "--protocol: " in report

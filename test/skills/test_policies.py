@@ -5,7 +5,7 @@ import pickle
 import socket
 import threading
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 
 import msgpack
@@ -41,6 +41,7 @@ GIVEN = PolicyInput(
     "pick up the red mug", {EXO: FRAMES[0], WRIST: FRAMES[1]}, ARM, 0.25, Pose(1, 2, np.pi), NO_ACTIONS, 0, 0.066
 )  # fmt: skip
 ROWS = np.linspace(0, 0.9, 80, dtype=np.float32).reshape(10, 8)
+ROWS[:, :7] += ARM
 
 
 @pytest.fixture(autouse=True)
@@ -49,7 +50,7 @@ def _no_pauses(monkeypatch):
 
 
 def client(url, **settings):
-    return closing(open_policy(PolicySettings(url=url, **settings)))
+    return closing(open_policy(PolicySettings(url=url, **{"joints": "absolute"} | settings)))
 
 
 @contextmanager
@@ -136,36 +137,41 @@ def test_other_actions_add_up_from_the_joints_that_were_sent(settings, moves):
 
 @pytest.mark.parametrize("send_tail", [False, True])
 def test_the_tail_is_offered_on_request_in_the_servers_own_units(send_tail):
-    with openpi(joints="velocity", send_tail=send_tail) as (policy, server):
+    speeds = ROWS - np.float32([*ARM, 0])
+    settings = {"joints": "velocity", "send_tail": send_tail}
+    with openpi(lambda _: {"actions": speeds}, **settings) as (policy, server):
         played = policy.infer(GIVEN).actions
         inference = policy.infer(replace(GIVEN, tail=played[6:], delay=2))
     first, second = server.requests
     more = {key: second[key] for key in second.keys() - first.keys()}
-    expected = {"prev_chunk_left_over": ROWS[6:], "inference_delay": 2} if send_tail else {}
+    expected = {"prev_chunk_left_over": speeds[6:], "inference_delay": 2} if send_tail else {}
     np.testing.assert_equal(more, expected)
     np.testing.assert_equal(json.loads(json.dumps(inference.extras)), expected)
 
 
-def test_unplayable_actions_are_a_problem_and_the_next_reply_is_taken():
+def test_unplayable_actions_are_an_error_that_names_the_server():
     spoiled = ROWS.copy()
     spoiled[9, 7] = np.nan
     bad = [spoiled, ROWS[:, :7], np.zeros((10, 11)), np.zeros((0, 8)), ROWS[None], None, "left"]
     bad += [[[1] * 8, [1]], np.full((2, 8), 1e308), np.array(["a"] * 8), {b"data": b"x"}]
-    replies = [{"actions": actions} for actions in [*bad, ROWS[0]]]
-    with openpi(in_turn(*replies), joints="relative") as (policy, server):
-        *refused, taken = [policy.infer(GIVEN) for _ in replies]
-    assert all(each.problem and not len(each.actions) and each.images for each in refused)
-    assert "NaN" in refused[0].problem
-    assert "(10, 7)" in refused[1].problem
-    assert (taken.problem, taken.actions.shape, len(server.sessions)) == ("", (1, 8), 1)
+    bad += [np.full((2, 8), -np.inf)]
+    errors = []
+    with openpi(in_turn(*({"actions": each} for each in bad)), joints="relative") as (policy, s):
+        for _ in bad:
+            with pytest.raises(PolicyError, match=f"{s.url} sent a chunk that cannot be") as error:
+                policy.infer(GIVEN)
+            errors.append(str(error.value))
+    assert "NaN" in errors[0]
+    assert "(10, 7)" in errors[1]
 
 
 def test_nothing_that_a_server_sends_is_unpickled(monkeypatch):
     monkeypatch.setattr(pickle, "loads", lambda _: pytest.fail("unpickled"))
     replies = [{"arm": np.zeros(7, object), "gripper": 0}, {"arm": ROWS[:2, :7], "gripper": 0}]
     with native(in_turn(*replies)) as (policy, _):
-        assert "not an array of numbers" in policy.infer(GIVEN).problem
-        assert "2 gripper values" in policy.infer(GIVEN).problem
+        for words in ("not an array of numbers", "2 gripper values"):
+            with pytest.raises(PolicyError, match=words):
+                policy.infer(GIVEN)
 
 
 _KEYS = [b"nd", b"data", b"type", b"dtype", b"shape", b"__ndarray__", b"__npgeneric__"]
@@ -247,6 +253,32 @@ def test_a_server_that_stops_reading_times_out():
             peers[0].close()
 
 
+@pytest.mark.parametrize("part", ["handshake", "metadata", "reply"])
+def test_a_server_that_drips_cannot_hold_a_call(part):
+    def drip(listener):
+        with listener.accept()[0] as peer, suppress(OSError):
+            protocol = ServerProtocol()
+            protocol.receive_data(peer.recv(4096))
+            protocol.send_response(protocol.accept(protocol.events_received()[0]))
+            handshake = b"".join(protocol.data_to_send())
+            endless = b"\x82\x7e\xff\xff"  # The head of a message of 65,535 bytes.
+            heads = {"metadata": endless, "reply": b"\x82\x01\x80" + endless}
+            peer.sendall(handshake + heads[part] if part in heads else handshake[:-2] + b"X: ")
+            while not ended.wait(0.02):
+                peer.sendall(b"x")
+
+    ended = threading.Event()
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=drip, args=[listener], daemon=True).start()
+        url = f"ws://127.0.0.1:{listener.getsockname()[1]}"
+        with (
+            client(url, timeout_s=0.3, retries=0) as policy,
+            pytest.raises(PolicyError, match="no answer"),
+        ):
+            policy.infer(GIVEN)
+        ended.set()
+
+
 def test_a_lost_connection_is_opened_again_even_without_retries():
     good = {"actions": ROWS}
     with openpi(in_turn(good, HANG_UP, good), retries=0) as (policy, server):
@@ -258,7 +290,7 @@ def test_a_dead_server_is_asked_again_after_growing_pauses_and_may_come_back(mon
     pauses = []
     monkeypatch.setattr(time, "sleep", pauses.append)
     with dead_port() as port:
-        policy = open_policy(PolicySettings(url=f"ws://127.0.0.1:{port}"))
+        policy = open_policy(PolicySettings(url=f"ws://127.0.0.1:{port}", joints="absolute"))
         with pytest.raises(PolicyError, match=f"{port} is unreachable"):
             policy.infer(GIVEN)
     assert pauses == [0.001, 0.002]

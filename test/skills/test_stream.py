@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sbench_ros.skills._policy import PolicyError
 from sbench_ros.skills._settings import ChunkSettings
 from sbench_ros.skills._stream import NO_ACTIONS, Fetched, Sensed, Stream, Trajectory
 from sbench_ros.world._chunk import ChunkError, checked, limited
@@ -133,6 +134,19 @@ def test_the_arm_holds_through_a_refused_chunk_which_still_uses_up_steps():
     assert bench.sequence == [*range(8), None, *range(16, 24)]
     assert bench.stream.refused == 1
     assert Bench().run(Counting(8, refuse=range(99)), 24) == "out_of_steps"
+
+
+@pytest.mark.parametrize("latency", [None, 0])
+def test_a_cancel_does_not_hide_a_fault_of_the_call_in_flight(latency):
+    class Failing(Bench):
+        def result(self):
+            if self.step:
+                raise PolicyError
+            return super().result()
+
+    bench, policy = Failing(latency), Counting(10)
+    with pytest.raises(PolicyError):
+        bench.run(policy, 20, stop=lambda _: "canceled" * (len(policy.asks) > 1))
 
 
 def test_after_a_stop_nothing_more_is_played():

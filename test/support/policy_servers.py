@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
@@ -47,7 +48,7 @@ def dead_port():
 
 
 @contextmanager
-def openpi_server(answer, port=0, **options):
+def openpi_server(answer, port=0, metadata=None, **options):
     """`answer(session)` gives the reply to the last request. Text and bytes are sent as they are."""
     from openpi_client import msgpack_numpy
 
@@ -56,7 +57,7 @@ def openpi_server(answer, port=0, **options):
         served.sessions.append(session)
         served.headers.append(connection.request.headers)
         with suppress(ConnectionClosed):
-            connection.send(msgpack_numpy.packb({}))
+            connection.send(msgpack_numpy.packb(metadata or {}))
             for message in connection:
                 session.append(msgpack_numpy.unpackb(message))
                 if (reply := answer(session)) is HANG_UP:
@@ -71,13 +72,17 @@ def openpi_server(answer, port=0, **options):
 
 
 @contextmanager
-def molmospaces_server(answer):
-    """Its `WebsocketPolicyServer`, round a stateful policy whose state is the session."""
+def molmospaces_server(answer, is_stateful=True):
+    """Its `WebsocketPolicyServer`, round a policy whose state is the session.
+
+    The server never resets one that is not stateful.
+    """
     module = _policy_server()
 
-    class Policy(module.InferencePolicy, module.StatefulPolicy):
-        def __init__(self):
-            pass  # It would read an experiment's configuration.
+    class Policy(module.InferencePolicy, *[module.StatefulPolicy] * is_stateful):
+        def __init__(self):  # The base's would read an experiment's configuration.
+            if not is_stateful:
+                self.reset()
 
         def reset(self):
             self.session = []
@@ -123,6 +128,27 @@ def molmospaces_server(answer):
         loop.call_soon_threadsafe(task.cancel)
         thread.join()
         loop.close()
+
+
+class Buffering:
+    """For `molmospaces_server`: predicts a chunk, and gives out one action of it a request.
+
+    `origins` has, for each reply, the sentence that it was predicted for and its place in the chunk.
+    """
+
+    def __init__(self, horizon, is_relative=False):
+        self.horizon, self.is_relative = horizon, is_relative
+        self.buffer, self.origins = [], []
+
+    def __call__(self, session):
+        request = session[-1]
+        arm = np.array(request["qpos"]["arm"])
+        if not self.buffer:
+            self.buffer = [(request["task"], n, arm + 0.002 * n) for n in range(self.horizon)]
+        *origin, target = self.buffer.pop(0)
+        self.origins.append(tuple(origin))
+        change = np.clip(target - arm, -0.2, 0.2)
+        return {"arm": change if self.is_relative else arm + change, "gripper": 0}
 
 
 def _is_listening(port):

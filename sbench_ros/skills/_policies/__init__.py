@@ -10,10 +10,9 @@ def open_policy(settings: PolicySettings) -> Policy:
     """It connects when it is first asked. Raises `InputError` if the key cannot be sent."""
     # Every command reads the settings, and only these need websockets and msgpack.
     from sbench_ros.skills._policies._client import Client
-    from sbench_ros.skills._policies._molmospaces import MolmoSpaces
-    from sbench_ros.skills._policies._openpi import OpenPi
+    from sbench_ros.skills._policies._socket import Socket
 
-    return Client(settings, OpenPi() if settings.protocol == "openpi" else MolmoSpaces())
+    return Client(settings, Socket(settings))
 
 
 def sentence_for(

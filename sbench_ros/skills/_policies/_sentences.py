@@ -7,6 +7,7 @@ from pydantic import AfterValidator
 
 from sbench_ros.contract._forms import Form, Text
 from sbench_ros.contract._names import unknown
+from sbench_ros.world._layout import Prop
 from sbench_ros.world._state import ObjectState, ReceptacleState
 
 _OBJECT = ("object", "object_kind", "object_color")
@@ -41,7 +42,7 @@ class Sentences(Form):
     close: Annotated[Text, _with_fields(*_RECEPTACLE)] = "close the {receptacle}"
 
 
-def fill(template: str, item: ObjectState | None, place: ReceptacleState | None) -> str:
+def fill(template: str, item: ObjectState | Prop | None, place: ReceptacleState | None) -> str:
     """A `place` may be asked of an empty gripper, and then has no item."""
     fields = {"relation": place.relation if place else ""}
     for role, thing in (("object", item), ("receptacle", place)):

@@ -38,11 +38,13 @@ class Socket:
             raise InputError(
                 f"The key in ${settings.api_key_env} has a character that HTTP cannot carry."
             )
+        self.metadata = b""  # The first message of the latest connection.
+        self.losses = 0  # Connections that ended in a fault.
         self._connection: ClientConnection | None = None
         self._exits = ExitStack()
 
-    def exchange(self, request: bytes) -> bytes:
-        """Raises `PolicyError`."""
+    def exchange(self, request: bytes | None) -> bytes:
+        """Returns the reply, or with no request the metadata. Raises `PolicyError`."""
         failures = 0
         while True:
             was_open = self._connection is not None
@@ -52,12 +54,14 @@ class Socket:
             except (OSError, WebSocketException, _ServerError, ValueError, ImportError) as error:
                 # A late reply must never pass for that of the next request.
                 self.close()
+                self.losses += 1
                 cause = self._describe(error)
                 # A server may have been restarted while the connection lay idle.
                 failures += not (was_open and isinstance(error, ConnectionClosed))
                 if failures > self._settings.retries or _is_denial(error):
                     raise self.failure(cause) from None
-            _log.warning("Connecting again, so the policy may lose its history: %s", cause)
+            if self.metadata:
+                _log.warning("Connecting again, so the policy may lose its history: %s", cause)
             if failures:
                 time.sleep(min(_FIRST_PAUSE_S * 2 ** (failures - 1), LONGEST_PAUSE_S))
 
@@ -73,17 +77,19 @@ class Socket:
         self._connection = None
         self._exits.close()
 
-    def _try(self, request: bytes) -> bytes:
+    def _try(self, request: bytes | None) -> bytes:
         deadline = time.monotonic() + self._settings.timeout_s
         is_new = self._connection is None
         connection = self._connection = self._connection or self._connect()
-        # Sending has no time-out of its own, and blocks for good if the server has frozen.
+        # One deadline for the whole exchange: a server may freeze, or drip its reply.
         cutter = threading.Timer(deadline - time.monotonic(), _cut, [connection])
         cutter.daemon = True
         cutter.start()
         try:
             if is_new:
-                _receive(connection)  # The server's metadata.
+                self.metadata = _receive(connection)
+            if request is None:
+                return self.metadata
             connection.send(request)
             return _receive(connection)
         except ConnectionClosed:
