@@ -70,6 +70,8 @@ chunks:
   lead: 2              # The next chunk is asked for so many actions earlier; in real time, as needed.
 
 policy:                # For the vla executor.
+  name:                # In reports. Empty for the server's own name, or else its address.
+  server_name:         # What the server must call itself. Empty to take that from the trial call.
   protocol: openpi     # Or molmospaces.
   url: ws://127.0.0.1:8000
   api_key_env: POLICY_API_KEY   # The variable that holds the key, if the server wants one.
@@ -78,7 +80,8 @@ policy:                # For the vla executor.
   steps_per_turn: 128     # Actions, after which the agent decides again.
   steps_per_object: 900   # Actions in a query, for each object that it needs moved.
   start_joints: [0, -0.785, 0, -2.356, 0, 1.571, 0]   # The arm's pose as a skill begins.
-  joints: absolute     # Or relative (a change from the action before), or velocity (from -1 to 1).
+  joints:              # absolute, relative (changes) or velocity (-1 to 1). Required unless the server says.
+  execute_horizon:     # Actions that a server buffers, if it gives one a reply. Empty to find out.
   full_speed: 3.0      # What a velocity of 1 means, in rad/s.
   gripper: binary      # Or continuous.
   gripper_threshold: 0.5   # Above this share of its range, a binary gripper closes.

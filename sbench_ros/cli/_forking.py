@@ -18,9 +18,10 @@ from sbench_ros.runs._recording import read_recording
 from sbench_ros.runs._settings import WITHOUT_MODEL, Settings, load_settings
 from sbench_ros.runs._stored import StoredRun
 from sbench_ros.scoring._row import Row
-from sbench_ros.skills._policies._settings import PolicySettings
+from sbench_ros.skills._policies._settings import LEARNED, PolicySettings
 
-_CHANGES = ("memory", "agent", "model", "base_url", "api_key_env", "config", "policy_url", "out")
+_CHANGES = ("memory", "agent", "model", "base_url", "api_key_env", "config", "out")
+_POLICY_FLAGS = ("policy_url", "policy_name", "policy_joints")
 
 
 def connect() -> Link:
@@ -43,7 +44,8 @@ def fork(run: StoredRun, row: Row, request: Request, command: str) -> int:
     moment = Fork.at(run, row, request.fork or 0, connect)
     try:
         if request.save_memory:
-            if extra := next((name for name in _CHANGES if getattr(request, name)), ""):
+            changes = (*_CHANGES, *_POLICY_FLAGS)
+            if extra := next((name for name in changes if getattr(request, name)), ""):
                 raise InputError(f"--{extra.replace('_', '-')} does not go with --save-memory")
             moment.save_memory(request.save_memory)
             print(f"The memory at tick {moment.tick} is in {request.save_memory}.")
@@ -100,10 +102,13 @@ def _settings(run: StoredRun, request: Request) -> Settings:
         shares = {key: own[key] == planner[key] for key in ("name", "base_url")}
         changes = {k: v for k, v in asked.items() if shares.get(k, shares["base_url"])}
         data[role] = with_key_variable(own | moved(own, changes))
-    if request.policy_url:
+    if request.policy_url:  # What was learned of the run's server says nothing of this one.
+        data["policy"] |= dict.fromkeys(LEARNED - {"joints"})
+    for flag in (flag for flag in _POLICY_FLAGS if getattr(request, flag)):
         if data["executor"] != "vla":
-            raise InputError(f"--policy-url: the {data['executor']} executor uses no policy")
-        data["policy"]["url"] = request.policy_url
+            cause = f"the {data['executor']} executor uses no policy"
+            raise InputError(f"--{flag.replace('_', '-')}: {cause}")
+        data["policy"][flag.removeprefix("policy_")] = getattr(request, flag)
     _require_named_servers(data, named)
     try:
         settings = Settings.model_validate(data)

@@ -20,9 +20,11 @@ from sbench_ros.runs._domain import Domain, claim_domain
 from sbench_ros.runs._folder import RunFolder
 from sbench_ros.runs._graph import CheckedLink, Graph, Link, UnitFailedError, Watchdog
 from sbench_ros.runs._plan import Plan, Process
+from sbench_ros.runs._policy import adopt_policy
 from sbench_ros.runs._settings import WITHOUT_MODEL, load_settings
 from sbench_ros.runs._share import share_folder
 from sbench_ros.runs._sweep import Sweep
+from sbench_ros.skills._policies._settings import LEARNED
 
 _VLLM_WAIT_S = 1800  # The first start downloads the weights.
 
@@ -42,6 +44,8 @@ ARGUMENTS = {
     "robot_dir": "For molmospaces: a robot to use in place of its download.",
     "executor": "instant, scripted or vla.",
     "policy_url": "For vla: the policy server, as ws://HOST:PORT.",
+    "policy_name": "For vla: the policy's name. Default: the server's own.",
+    "policy_joints": "For vla: absolute, relative or velocity, unless the server says.",
     "navigation": "teleport, drive, external or auto.",
     "seed": "Seeds the agent.",
     "repeats": "How often to run each episode.",
@@ -82,7 +86,10 @@ def prepare(arguments: Mapping[str, str], logs: Path) -> Launch:
         environment = domain.environment(plan.settings.discovery)
         if plan.is_external:
             print(invitation(plan, domain), flush=True)
-        prepared.append(Launch(processes, environment, [json.dumps(given)], domain, sidecar))
+        told = [json.dumps(given)]
+        if plan.settings.executor == "vla":
+            told.append(plan.settings.policy.model_dump_json(include=LEARNED))
+        prepared.append(Launch(processes, environment, told, domain, sidecar))
         return 0
 
     if status := exit_status(check):
@@ -91,7 +98,7 @@ def prepare(arguments: Mapping[str, str], logs: Path) -> Launch:
 
 
 def run_on_launched_graph() -> int:
-    """The runner's process. It is given the launch arguments as JSON."""
+    """The runner's process. It is given the launch arguments, and the trial call's findings."""
     if len(sys.argv) < 2 or not sys.argv[1].startswith("{"):
         sys.exit("The runner is started by episode.launch.py. To run by hand, use `sbench run`.")
     given = json.loads(sys.argv[1])
@@ -100,6 +107,8 @@ def run_on_launched_graph() -> int:
 
     def run() -> int:
         plan = _plan(given)
+        if plan.settings.executor == "vla":
+            adopt_policy(plan, json.loads(sys.argv[2]))
 
         @contextmanager
         def launched(folder: RunFolder) -> Iterator[list[Graph]]:

@@ -30,7 +30,8 @@ _MODES = {
     "verify": {"query", "failed", "no_simulation", "robot_dir"},
     "ticks": {"query", "failed"},
     "fork": {"query", "failed", "save_memory", "memory", "out", "robot_dir"}
-    | {"agent", "model", "base_url", "api_key_env", "config", "policy_url"},
+    | {"agent", "model", "base_url", "api_key_env", "config"}
+    | {"policy_url", "policy_name", "policy_joints"},
     "video": {"query", "failed", "context", "rate", "no_simulation", "robot_dir"},
     "": {"query", "failed", "context", "rate", "loop"},
 }

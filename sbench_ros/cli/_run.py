@@ -21,6 +21,7 @@ from sbench_ros.runs._environment import check_environment, ignored_variables
 from sbench_ros.runs._folder import RunFolder, check_folder, open_folder
 from sbench_ros.runs._graph import Graph, Link
 from sbench_ros.runs._plan import Plan
+from sbench_ros.runs._policy import check_policy, check_same_policy, recall_policy
 from sbench_ros.runs._ray._address import check_reachable
 from sbench_ros.runs._settings import WITHOUT_MODEL, load_settings
 from sbench_ros.runs._sweep import Sweep
@@ -37,13 +38,16 @@ def make_plan(
     base_url: str | None = None,
     api_key_env: str | None = None,
     policy_url: str | None = None,
+    policy_name: str | None = None,
+    policy_joints: str | None = None,
     server_moved: bool = False,
     **flags: Any,
 ) -> Plan:
     """Read and check all the input. Nothing is written, started or contacted."""
     named = {"name": model, "base_url": base_url, "api_key_env": api_key_env}
     endpoint = {key: value for key, value in named.items() if value}
-    policy = None if policy_url is None else {"url": policy_url}
+    served = {"url": policy_url, "name": policy_name, "joints": policy_joints}
+    policy = {key: value for key, value in served.items() if value is not None} or None
     settings = load_settings(config, {**flags, "model": endpoint or None, "policy": policy})
     if policy and settings.executor != "vla":
         raise InputError(f"the {settings.executor} executor uses no policy; add --executor vla")
@@ -59,6 +63,7 @@ def make_plan(
     plan = Plan(settings, out, server_moved=server_moved)
     if all(map(plan.why_not_run, settings.arms)):
         raise InputError(f"--arms {settings.arms[0]}: {plan.why_not_run(settings.arms[0])}")
+    recall_policy(plan)
     check_folder(plan)
     if settings.max_cost is not None and plan.prices is not None:
         _require_prices(plan)
@@ -95,6 +100,8 @@ def preflight(plan: Plan) -> None:
         if ignored := ignored_variables(plan.settings.discovery):
             print(f"The graph ignores {', '.join(ignored)}; see docs/install.md.", flush=True)
         check_means(plan)
+    else:
+        check_same_policy(plan)
 
 
 def run_supervised(plan: Plan, command: str) -> int:
@@ -122,6 +129,7 @@ def run_on_ray(plan: Plan, command: str, address: str, jobs: int | None) -> int:
     if not (missing := Sweep(plan.jobs, RunFolder(plan)).missing):
         return run_supervised(plan, command)
     check_reachable(address)
+    check_policy(plan)  # The nodes are given what it learns.
     from sbench_ros.runs._ray._cluster import join_cluster
     from sbench_ros.runs._ray._remote import remote_graphs
 
@@ -204,7 +212,8 @@ def _heading(plan: Plan) -> str:
     ids = {script.heading.episode for script in plan.scripts}
     alone = [s.heading.episode for s in plan.scripts if s.heading.twin not in {*ids, None}]
     episodes = f"Subset: {plan.subset}" if plan.subset else f"Episodes: {len(plan.scripts)}"
+    policy = f"Policy: {settings.policy.title}. " if settings.executor == "vla" else ""
     return (
         f"{episodes}. Arms: {', '.join(settings.arms)}. "
-        f"Agent: {settings.agent}. Repeats: {settings.repeats}. Rows: {rows}."
+        f"Agent: {settings.agent}. {policy}Repeats: {settings.repeats}. Rows: {rows}."
     ) + (f"\nWithout their twins, and so in no twin pair: {', '.join(alone)}." if alone else "")

@@ -17,7 +17,7 @@ from sbench_ros.contract._errors import InputError
 from sbench_ros.contract._model import ModelError
 from sbench_ros.episodes._unit import Unit
 from sbench_ros.memory._files import read_record, read_text
-from sbench_ros.replay._decisions import DECIDED, Decisions, policy_replies
+from sbench_ros.replay._decisions import DECIDED, POLICY_CALL, Decisions, policy_replies
 from sbench_ros.replay._edits import arm_files, read_edit
 from sbench_ros.replay._graphs import Connect, StoredPlan, open_graph
 from sbench_ros.runs._checksums import write_checksums
@@ -26,6 +26,7 @@ from sbench_ros.runs._folder import FORK
 from sbench_ros.runs._graph import UnitFailedError
 from sbench_ros.runs._manifest import MANIFEST, Manifest
 from sbench_ros.runs._plan import Process
+from sbench_ros.runs._policy import with_tried_policy
 from sbench_ros.runs._recording import Recording, read_recording
 from sbench_ros.runs._settings import Settings
 from sbench_ros.runs._stored import StoredRun, id_of
@@ -99,6 +100,7 @@ class Fork:
         settings = settings.model_copy(update={"arms": [unit.arm], "bags": "all"})
         manifest = self._manifest(settings, command)
         self._check_agent(settings)
+        settings = self._try_policy(settings)
         with _staged(out, "--out", self.run) as staging:
             shutil.copytree(context, staging / unit.context_path)
             folder = UnitFolder(staging / unit.path)
@@ -143,6 +145,14 @@ class Fork:
             StoredPlan(settings, Path(), {}).agent.check()
         except ModelError as error:
             raise InputError(str(error)) from None
+
+    def _try_policy(self, settings: Settings) -> Settings:
+        """After the policy's last turn, a fork needs no server unless it names another."""
+        step = self.recording.of(TICK)[self.tick - 1].step
+        later = [call.sentence for call in self.recording.of(POLICY_CALL) if call.step >= step]
+        if not later and settings.policy == self.run.manifest.settings.policy:
+            return settings
+        return with_tried_policy(settings, later[0] if later else None)
 
     def _edits(self) -> dict[int, list[MemoryFile]]:
         """Where the run is itself a fork, its edits are part of the past."""

@@ -102,6 +102,7 @@ def _facts(study: Study) -> dict[str, str]:
         "Model": [each.model.name for each in settings],
         "Planner": [each.planner for each in settings],
         "Executor": [each.executor for each in settings],
+        "Policy": [each.policy.title for each in settings if each.executor == "vla"],
         "Subset": [str(source.run.manifest.subset or "") for source in study.sources],
         "Perception": study.perceptions,
     }

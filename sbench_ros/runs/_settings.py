@@ -45,6 +45,7 @@ WITHOUT_MODEL = ("reference", "explorer", "embedding")  # Agents.
 _FLAGS = {("model", "name"): "--model", ("model", "base_url"): "--base-url"}
 _FLAGS |= {("model", "api_key_env"): "--api-key-env"}
 _FLAGS |= {("policy", "url"): "--policy-url", ("policy", "protocol"): "--protocol"}
+_FLAGS |= {("policy", "name"): "--policy-name", ("policy", "joints"): "--policy-joints"}
 # A layer changes their keys one by one.
 _SECTIONS = ("model", "policy")
 

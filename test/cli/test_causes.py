@@ -56,7 +56,7 @@ def failures(agent, episodes, folder, **settings):
             server = stack.enter_context(openpi_server(holds_still))
             policy = {"url": server.url, "steps_per_turn": 4, "steps_per_object": 8}
             settings |= {"executor": "vla", "navigation": "teleport"}
-            settings["policy"] = policy | {"start_joints": []}
+            settings["policy"] = policy | {"start_joints": [], "joints": "absolute"}
         else:
             server = stack.enter_context(ChatServer(agent))
             model = {"name": "test-model", "base_url": server.url, "images": False}

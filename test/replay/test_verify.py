@@ -221,7 +221,7 @@ def test_an_external_agent_that_cancels_between_heartbeats_is_repeated(tmp_path)
 @pytest.mark.soak
 @needs_servers
 def test_a_policy_is_repeated_from_its_recorded_replies(tmp_path):
-    policy = {"send_tail": True, "steps_per_turn": 64}
+    policy = {"send_tail": True, "steps_per_turn": 64, "joints": "absolute"}
     command = run_with(
         tmp_path, recording.EPISODE, executor="vla", navigation="drive", policy=policy
     )

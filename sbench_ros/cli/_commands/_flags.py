@@ -16,6 +16,12 @@ def switch(name: str, text: str) -> Any:
 ApiKeyEnv = Annotated[
     str | None, option("The environment variable that holds the model server's key.", "NAME")
 ]
+PolicyName = Annotated[
+    str | None, option("For vla: the policy's name. Default: the server's own.", "NAME")
+]
+PolicyJoints = Annotated[
+    str | None, option("For vla: absolute, relative or velocity, unless the server says.", "SPACE")
+]
 RobotDir = Annotated[
     str | None, option("For molmospaces: a robot to use in place of its download.", "DIR")
 ]

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from sbench_ros.cli._commands._flags import ApiKeyEnv, option, switch
+from sbench_ros.cli._commands._flags import ApiKeyEnv, PolicyJoints, PolicyName, option, switch
 from sbench_ros.cli._terminal import exit_status
 
 
@@ -35,6 +35,8 @@ class Request:
     api_key_env: str | None = None
     config: Path | None = None
     policy_url: str | None = None
+    policy_name: str | None = None
+    policy_joints: str | None = None
     robot_dir: str | None = None
     recover: bool = False
     out: Path | None = None
@@ -70,6 +72,8 @@ def replay(
         Path | None, option("For --fork: take agent, models and prices from this.", "FILE")
     ] = None,
     policy_url: Annotated[str | None, option("For --fork: another policy server.", "URL")] = None,
+    policy_name: PolicyName = None,
+    policy_joints: PolicyJoints = None,
     robot_dir: Annotated[str | None, option("For molmospaces: the robot.", "DIR")] = None,
     recover: Annotated[
         bool, switch("--recover", "Write whole copies of bags that were cut off.")

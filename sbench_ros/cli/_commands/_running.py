@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from sbench_ros.cli._commands._flags import ApiKeyEnv, RobotDir, option, switch
+from sbench_ros.cli._commands._flags import ApiKeyEnv, PolicyJoints, PolicyName, RobotDir, option, switch
 from sbench_ros.cli._terminal import exit_status
 
 
@@ -32,6 +32,8 @@ def run(
     robot_dir: RobotDir = None,
     executor: Annotated[str | None, option("instant, scripted or vla.")] = None,
     policy_url: Annotated[str | None, option("For vla: the policy server.", "URL")] = None,
+    policy_name: PolicyName = None,
+    policy_joints: PolicyJoints = None,
     navigation: Annotated[
         str | None, option("teleport, drive, external, or auto: by executor.")
     ] = None,
@@ -70,6 +72,8 @@ def run(
             robot_dir=robot_dir,
             executor=executor,
             policy_url=policy_url,
+            policy_name=policy_name,
+            policy_joints=policy_joints,
             navigation=navigation,
             seed=seed,
             repeats=repeats,
@@ -102,11 +106,12 @@ def doctor(
         ),
     ] = None,
     protocol: Annotated[str | None, option("The policy's: openpi or molmospaces.")] = None,
+    policy_joints: PolicyJoints = None,
 ) -> None:
     """Try each thing that a run needs, and say what is missing."""
     from sbench_ros.cli._doctor import examine
 
-    served = {"url": policy, "protocol": protocol}
+    served = {"url": policy, "protocol": protocol, "joints": policy_joints}
     raise typer.Exit(exit_status(lambda: examine(config, world, robot_dir, house, served)))
 
 
