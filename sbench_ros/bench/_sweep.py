@@ -14,7 +14,7 @@ from sbench_ros.runs._plan import Plan
 from sbench_ros.runs._settings import load_settings
 from sbench_ros.world._meter import VARIABLE
 
-_ARMS = ("blind", "notes", "frames", "textlog-oracle")
+_ARMS = ("blind", "notes", "sectioned", "textlog-oracle")
 _EARLY, _LATE = 50, 500
 _MOST_JOBS = 32
 

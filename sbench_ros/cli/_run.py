@@ -162,6 +162,8 @@ def sweep(
         work = Sweep(plan.jobs, folder)
         has_work = bool(work.missing)
         print(_heading(plan), flush=True)
+        not_run = {job.context.arm: job.why_not_run for job in plan.jobs if job.why_not_run}
+        folder.notices += [f"{arm} is not run. {why}" for arm, why in not_run.items()]
         for line in "\n".join(folder.notices).splitlines():
             print(printable(line), flush=True)
         if work.rows:

@@ -163,8 +163,8 @@ def _key_of(endpoint: Endpoint) -> str:
     key = os.environ.get(endpoint.api_key_env, "").strip()
     if not key and os.environ.get(_KEY):
         raise InputError(
-            f"vllm: the server would demand {_KEY}, but {endpoint.api_key_env} holds no key to "
-            f"send. Set model.api_key_env to {_KEY}, or unset that variable"
+            f"vllm: the server would demand {_KEY}, but there is no key to send. "
+            f"Set model.api_key_env to {_KEY}, or unset that variable"
         )
     return key
 

@@ -18,6 +18,8 @@ _SECRET_NAME = re.compile(
 )
 _KEY_PREFIX = re.compile(r"\b(?:(?:sk|pk|xai|csk|nvapi|pplx)-|(?:hf|gsk|r8|fw)_|AIza|eyJ)[\w-]{8}")
 _RANDOM_RUN = re.compile(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{16}")
+_AFTER_SCHEME = re.compile(r"(?<=://)\S+")
+_QUERY_VALUE = re.compile(r"((?:^|&)(?!api-version=)[^&=]*)=(?!\$\{)[^&'\"]*")
 _USE_VARIABLE = (
     "A URL is stored with the run. Put the secret in an environment variable, and name that "
     "in api_key_env, or as ${NAME} in the URL's path or query"
@@ -62,9 +64,13 @@ def expand_url(url: str) -> tuple[str, list[str]]:
 
 
 def without_url_secrets(text: str) -> str:
-    """The text, with the password and the query of each URL in it struck out."""
-    text = re.sub(r"(?<=://)[^\s'\"]*@", "[hidden]@", text)
-    return re.sub(r"(://[^\s?'\"]*\?)[^\s'\"]+", r"\1[hidden]", text)
+    """The text, with the password and the query's values of each URL in it struck out."""
+
+    def cleaned(url: re.Match[str]) -> str:
+        address, mark, query = url[0].rpartition("@")[2].partition("?")
+        return address + mark + _QUERY_VALUE.sub(r"\1=...", query)
+
+    return _AFTER_SCHEME.sub(cleaned, text)
 
 
 def is_loopback(url: str) -> bool:

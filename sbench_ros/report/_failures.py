@@ -2,8 +2,9 @@
 
 from collections import Counter
 
+from sbench_ros.contract._secrets import without_url_secrets
 from sbench_ros.report._cells import NOTHING, Cell, Line, Table, count, percent, rate, words
-from sbench_ros.report._study import Series, Study, without_password
+from sbench_ros.report._study import Series, Study
 from sbench_ros.scoring._diagnosis import UNDECIDED
 from sbench_ros.scoring._statistics import Rate, twin_pairs
 
@@ -13,6 +14,7 @@ MEANINGS = {
     "stale": "an outdated record was followed",
     "control": "the decision was right, and its execution failed",
     "protocol": "two replies in a row were invalid",
+    "overflow": "the memory did not fit the model's window",
     UNDECIDED: "the record does not settle it",
 }
 _MOST_MESSAGES = 20
@@ -132,7 +134,7 @@ def _bounds(known: int, unknown: int, total: int) -> Cell:
 
 def error_messages(study: Study) -> Table:
     found = Counter(
-        (series.label, without_password(row.error or "no message"))
+        (series.label, without_url_secrets(row.error or "no message"))
         for series in study.series
         for row in series.rows
         if row.status == "error"

@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from sbench_ros.contract._secrets import without_url_secrets
 from sbench_ros.contract._visible import visible_line
 from sbench_ros.report import _charts, _contrasts, _distractors, _failures, _scores, _spending
 from sbench_ros.report._cells import Table
 from sbench_ros.report._html import render
-from sbench_ros.report._study import Series, Source, Study, without_password
+from sbench_ros.report._study import Series, Source, Study
 from sbench_ros.runs._stored import id_of, result_of
+from sbench_ros.scoring._answerers import answerer_names
 from sbench_ros.scoring._row import Row
 
 Links = Mapping[tuple[Source, str], str]
@@ -66,7 +68,7 @@ def main_page(
         facts=_facts(study),
         verdict=_scores.verdict(study),
         warnings=study.warnings,
-        problems=[without_password(problem) for problem in problems],
+        problems=[without_url_secrets(problem) for problem in problems],
         sections=parts,
         plots={
             "distractors": lengths and _charts.against_length(study, lengths),
@@ -88,7 +90,7 @@ def _entry(series: Series, row: Row, links: Links) -> list[str]:
         row.family,
         result_of(row),
         source.cause_of(row),
-        without_password(row.error or "; ".join(row.faults))[:160],
+        without_url_secrets(row.error or "; ".join(row.faults))[:160],
         links.get((source, id_of(row)), ""),
     ]
     return [visible_line(text) for text in texts]
@@ -100,6 +102,7 @@ def _facts(study: Study) -> dict[str, str]:
     listed = {
         "Agent": [each.agent for each in settings],
         "Model": [each.model.name for each in settings],
+        "Answered by": answerer_names(rows),
         "Planner": [each.planner for each in settings],
         "Executor": [each.executor for each in settings],
         "Policy": [each.policy.title for each in settings if each.executor == "vla"],

@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from sbench_ros.contract._secrets import without_url_secrets
 from sbench_ros.report._cells import Cell, Line, Table, amount, count, rate, words
-from sbench_ros.report._study import Series, Study, without_password
+from sbench_ros.report._study import Series, Study
 from sbench_ros.scoring._cost import Costs, added, dollars, total_usd
 
 
@@ -85,7 +86,7 @@ def commands(study: Study) -> Table:
         manifest = source.run.manifest
         texts = (
             study.names[source] or source.run.path.resolve().name,
-            without_password(manifest.command),
+            without_url_secrets(manifest.command),
             manifest.suite_hash[:12],
             manifest.prompts_hash[:12],
             ", ".join(f"{name} {version}" for name, version in manifest.versions.items()),

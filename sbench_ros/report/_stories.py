@@ -10,12 +10,13 @@ from functools import lru_cache
 from itertools import zip_longest
 from pathlib import Path
 
+from sbench_ros.contract._secrets import without_url_secrets
 from sbench_ros.report import _route, _timeline
 from sbench_ros.report._expected import Check, checks
 from sbench_ros.report._failures import MEANINGS
 from sbench_ros.report._html import encoded, render
 from sbench_ros.report._overview import Links
-from sbench_ros.report._study import Series, Source, Study, without_password
+from sbench_ros.report._study import Series, Source, Study
 from sbench_ros.runs._recording import BagError, Recording, read_recording
 from sbench_ros.runs._stored import id_of, result_of
 from sbench_ros.runs._unit_folder import UnitFolder
@@ -123,7 +124,7 @@ class Stories:
     def _tell(self, source: Source, name: str) -> Story:
         run, row = source.run, self._rows[source, name]
         diagnosis = source.diagnosis(row)
-        error = without_password(row.error or "")
+        error = without_url_secrets(row.error or "")
         story = Story(row, result_of(row), source.cause_of(row), diagnosis, error)
         parts, gaps = self._context(run.context_folder(row), story.result == "failure")
         if row.status == "error":

@@ -1,16 +1,17 @@
 """The runs of one report, split into series whose rows may be pooled."""
 
 import json
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from sbench_ros.contract._secrets import without_url_secrets
 from sbench_ros.runs._identity import essential_settings
 from sbench_ros.runs._resuming import stored_servers
 from sbench_ros.runs._settings import WITHOUT_MODEL
 from sbench_ros.runs._stored import StoredRun, stored_diagnosis
+from sbench_ros.scoring._answerers import changes_of_answerer
 from sbench_ros.scoring._diagnosis import Diagnosis
 from sbench_ros.scoring._row import Row
 from sbench_ros.scoring._statistics import Summary, summarise
@@ -22,8 +23,6 @@ FORKS = "Forks: edited, and not results"
 _ROLES = (RESULTS, CONTROLS, CEILINGS, FORKS)
 # What several runs are meant to differ in. Their arms and repeats show in the tables.
 _COMPARED = ("agent", "planner", "model.name", "arms", "repeats")
-_AFTER_SCHEME = re.compile(r"(?<=://)\S+")
-_QUERY_VALUE = re.compile(r"((?:^|&)(?!api-version=)[^&=]*)=[^&'\"]*")
 _DOT = " \N{MIDDLE DOT} "
 
 
@@ -129,6 +128,17 @@ class Study:
             for s in self.sources
             if s.run.manifest.subset
         ]
+        found += [
+            f"{s.run.path}: {change}"
+            for s in self.sources
+            for change in changes_of_answerer(s.run.rows)
+        ]
+        found += [
+            f"{series.label} has a score although its pictures never reached the agent. "
+            "An earlier release gave it; it says nothing of the method."
+            for series in self.series
+            if series.summary.arm == "frames" and series.scored and _is_text_only(series.source)
+        ]
         if errors := sum(series.summary.errors for series in self.series):
             found.append(f"Rows that ended in error, and are in no rate: {errors}. See Errors.")
         if skipped := sum(len(source.run.problems) for source in self.sources):
@@ -157,14 +167,12 @@ def differ_only_in_episodes(one: Source, other: Source) -> bool:
     return all(first[key] == second[key] for key in shared)
 
 
-def without_password(text: str) -> str:
-    """A report is passed around, and a URL can hold a key, before its host or in its query."""
-
-    def cleaned(url: re.Match[str]) -> str:
-        address, mark, query = url[0].rpartition("@")[2].partition("?")
-        return address + mark + _QUERY_VALUE.sub(r"\1=...", query)
-
-    return _AFTER_SCHEME.sub(cleaned, text)
+def _is_text_only(source: Source) -> bool:
+    """Whether the run's planner could be shown no pictures."""
+    settings = source.run.manifest.settings
+    is_blind_model = settings.agent == "openai" and not settings.model.images
+    is_text_agent = settings.agent in ("reference", "explorer", "openral")
+    return is_blind_model or is_text_agent or settings.planner == "ledger"
 
 
 def _facts(source: Source) -> dict[str, str]:
@@ -188,7 +196,7 @@ def _facts(source: Source) -> dict[str, str]:
         name = getattr(getattr(manifest.settings, setting.partition(".")[0], None), "name", "")
         facts[f"{setting} of {name}" if name else setting] = address
     facts |= {f"version of {name}": version for name, version in manifest.versions.items()}
-    return {key: without_password(value) for key, value in facts.items() if key not in _COMPARED}
+    return {key: without_url_secrets(value) for key, value in facts.items() if key not in _COMPARED}
 
 
 def _setups(sources: Sequence[Source]) -> list[str]:

@@ -10,6 +10,7 @@ from rich.text import Text
 from sbench_ros.contract._visible import visible_line
 from sbench_ros.report._cells import percent
 from sbench_ros.scoring._agreement import Agreement
+from sbench_ros.scoring._answerers import answerer_names, changes_of_answerer
 from sbench_ros.scoring._cost import Costs, added, dollars, total_usd
 from sbench_ros.scoring._row import Row
 from sbench_ros.scoring._statistics import Rate, Summary, summarise, with_chance
@@ -101,10 +102,10 @@ def _arm_notes(rows: Sequence[Row]) -> list[str]:
         own = [row for row in rows if row.arm == arm]
         if cost := added(part for row in own for part in (row.cost, row.context_cost)):
             costs.append(f"Cost of {arm}: {cost_line(cost)}.")
-        if errors := [row.error for row in own if row.cause == "overflow"]:
+        if failed := sum(row.status == "scored" and row.cause == "overflow" for row in own):
             overflows.append(
-                f"{arm}: in {len(errors)} of {len(own)} rows the prompt with its memory outgrew "
-                f"the model's context. Nothing was cut to fit. {errors[0]}"
+                f"{arm}: {failed} of {len(own)} rows failed by overflow: the memory did not fit "
+                "the model's window. Nothing was cut to fit."
             )
     return costs + overflows
 
@@ -126,6 +127,9 @@ def _verdict_notes(rows: Sequence[Row]) -> list[str]:
 
 def _notes(summaries: Sequence[Summary], rows: Sequence[Row]) -> list[str]:
     notes = [f"Perception: {', '.join(sorted({s.perception for s in summaries}))}."]
+    if names := answerer_names(rows):
+        notes.append(f"Answered by: {', '.join(names)}.")
+    notes += changes_of_answerer(rows)
     if any(summary.privileged for summary in summaries):
         notes.append("* Privileged: it read the oracle. A ceiling, and not a result to report.")
     notes += [f"Firewall breach: {b}." for b in sorted({b for row in rows for b in row.breaches})]
@@ -139,5 +143,5 @@ def _notes(summaries: Sequence[Summary], rows: Sequence[Row]) -> list[str]:
                 f"scored; success over all lies from {k}/{total} to {k + summary.errors}/{total}."
             )
     notes += [*_reply_notes(rows), *_verdict_notes(rows), *_arm_notes(rows)]
-    errors = Counter(row.error for row in rows if row.error and row.cause != "overflow")
+    errors = Counter(row.error for row in rows if row.error)
     return notes + [f"Error ({n} rows): {e}" for e, n in errors.most_common(_MOST_ERRORS_SHOWN)]

@@ -210,12 +210,7 @@ def _next_manifest(earlier: Manifest | None, plan: Plan, command: str) -> Manife
     if earlier is None or not has_units(plan):
         # The cache may outlive a plan that did not use all its servers.
         servers = stored_servers(earlier) if earlier and has_replies(plan) else {}
-        changes = {
-            "command": command,
-            "settings": plan.settings,
-            "servers": servers | today.servers,
-        }
-        return today.model_copy(update=changes)
+        return today.model_copy(update={"command": command, "servers": servers | today.servers})
     updates: dict[str, object] = {}
     adopted = ["prices"]
     if earlier.has_hashes:

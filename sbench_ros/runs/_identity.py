@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from sbench_ros.agent._endpoint import TRANSPORT
 from sbench_ros.contract._errors import InputError
 from sbench_ros.runs._manifest import MANIFEST, Manifest, read_manifest
 from sbench_ros.runs._settings import Settings
@@ -17,10 +18,9 @@ from sbench_ros.skills._policies._settings import TRANSPORT as POLICY_TRANSPORT
 _RUNS = Path("runs")
 # These say how to reach things and cannot change a result, so a resumed run may change them.
 # Addresses are compared apart, as `Manifest.servers`.
-_TRANSPORT = {"base_url", "api_key_env", "timeout_s", "retries", "rate_limit_wait_s"}
 _INCIDENTAL = dict.fromkeys(("episodes", "discovery", "jobs", "bags", "prices", "max_cost"), True)
 _INCIDENTAL |= dict.fromkeys(("external_wait_s", "external_silence_s"), True)
-_INCIDENTAL |= dict.fromkeys(("model", "writer", "judge"), _TRANSPORT)  # type: ignore[arg-type]
+_INCIDENTAL |= dict.fromkeys(("model", "writer", "judge"), {"base_url", *TRANSPORT})  # type: ignore[arg-type]
 _INCIDENTAL |= {"policy": POLICY_TRANSPORT}  # type: ignore[dict-item]
 
 
@@ -79,8 +79,15 @@ def _alike_but_for_servers(name: str, manifest: Manifest) -> Iterator[tuple[Path
         if pattern.fullmatch(path.parent.name):
             with suppress(InputError):
                 run = read_manifest(path.parent)
-                if _without_servers(run) == _without_servers(manifest):
+                if _without_servers(run) == _without_servers(_as_learned(manifest, run)):
                     yield path.parent, run
+
+
+def _as_learned(manifest: Manifest, run: Manifest) -> Manifest:
+    """With what the run's trial call learned of its policy, where the user has said nothing."""
+    policy = manifest.settings.policy.completed_from(run.settings.policy)
+    settings = manifest.settings.model_copy(update={"policy": policy})
+    return manifest.model_copy(update={"settings": settings})
 
 
 def _without_servers(manifest: Manifest) -> list[object]:

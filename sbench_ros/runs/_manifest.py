@@ -17,7 +17,7 @@ MANIFEST = "run.json"
 
 _FORMATS = (1, 2)
 _SINCE_FORMAT_2 = {"sources", "servers", "subset"}
-_PACKAGES = ("sbench_ros", "mujoco", "rclpy", "ros-rclpy", "openai", "numpy", "pillow")
+_PACKAGES = ("sbench_ros", "mujoco", "rclpy", "ros-rclpy", "httpx2", "numpy", "pillow")
 _PACKAGES_OF_EXTRAS = ("molmo-spaces", "openral-reasoner")
 
 

@@ -81,9 +81,14 @@ class Plan:
             cause = "has stand-in shapes, which no camera can tell apart; use --perception detector"
             raise InputError(f"{paths[0]} {cause}")
 
-    @cached_property
+    @property
     def manifest(self) -> Manifest:
         """The run.json that a new folder would get, but for its command."""
+        # A policy's trial call completes the settings after the rest has been hashed.
+        return self._hashed.model_copy(update={"settings": self.settings})
+
+    @cached_property
+    def _hashed(self) -> Manifest:
         suite = [[s.digest, [task.budget for task in s.tasks]] for s in self.scripts]
         return Manifest(
             format=2,

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from sbench_ros.contract._errors import InputError
-from sbench_ros.runs._folder import Manifest
+from sbench_ros.runs._manifest import read_manifest
 from sbench_ros.runs._plan import Plan
 from sbench_ros.runs._settings import Settings
 from sbench_ros.skills._policies._sentences import fill
@@ -67,8 +67,8 @@ def _as_input_error() -> Iterator[None]:
 def _stored_policy(plan: Plan) -> PolicySettings | None:
     """None unless the folder has a finished unit. `check_folder` reports a damaged run.json."""
     try:
-        manifest = Manifest.model_validate_json((plan.out / "run.json").read_bytes())
-    except (OSError, ValueError):
+        manifest = read_manifest(plan.out)
+    except InputError:
         return None
     return manifest.settings.policy if (plan.out / "episodes").exists() else None
 

@@ -8,7 +8,7 @@ from sbench_ros.scoring._row import Row
 _MOST_NAMED = 5
 
 
-def answerers(rows: Iterable[Row]) -> dict[str, Counter[str]]:
+def _answerers(rows: Iterable[Row]) -> dict[str, Counter[str]]:
     """For each role, how many rows rest on the replies of each model, provider and build."""
     found: dict[str, Counter[str]] = defaultdict(Counter)
     for row in rows:
@@ -18,10 +18,16 @@ def answerers(rows: Iterable[Row]) -> dict[str, Counter[str]]:
     return dict(sorted(found.items()))
 
 
+def answerer_names(rows: Iterable[Row]) -> list[str]:
+    """The first few of those who answered, in any role."""
+    names = list(dict.fromkeys(name for counts in _answerers(rows).values() for name in counts))
+    return [*names[:_MOST_NAMED], "and others"] if len(names) > _MOST_NAMED else names
+
+
 def changes_of_answerer(rows: Iterable[Row]) -> list[str]:
     """A warning for each role whose replies did not all name the same."""
     warnings = []
-    for role, counts in answerers(rows).items():
+    for role, counts in _answerers(rows).items():
         if len(counts) > 1:
             named = [f"{name} in {count} rows" for name, count in counts.most_common(_MOST_NAMED)]
             named += ["and others"] if len(counts) > _MOST_NAMED else []

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sbench_ros.cli._terminal import exit_status, printable
+from sbench_ros.contract._secrets import without_url_secrets
 from sbench_ros.contract._visible import visible
-from sbench_ros.report._study import without_password
 from support.reports import report, row, store
 
 CONTROLS = "\x00\x07\x08\x1b\x7f\x85\x9b\r\u2028\u202e\u2066"
@@ -60,4 +60,4 @@ def test_a_terminal_without_a_names_letters_gets_their_escapes(monkeypatch):
     ],
 )
 def test_a_url_is_shown_without_its_secrets(url, shown):
-    assert without_password(f"at {url} by a@b") == f"at {shown} by a@b"
+    assert without_url_secrets(f"at {url} by a@b") == f"at {shown} by a@b"

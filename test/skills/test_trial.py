@@ -117,7 +117,11 @@ def test_a_gripper_in_the_other_protocols_units_is_refused():
 
 def test_a_server_that_changes_during_a_run_is_refused():
     said, kinds = {"model_name": "first"}, ["absolute"]
-    with openpi_server(lambda s: chunks(kinds[-1])(s), metadata=said) as server:
+
+    def of_the_latest_kind(request):
+        return chunks(kinds[-1])(request)
+
+    with openpi_server(of_the_latest_kind, metadata=said) as server:
         policy = open_policy(tried(server, joints="absolute"))
         assert len(policy.infer(GIVEN).actions) == 8
         kinds.append("velocity")

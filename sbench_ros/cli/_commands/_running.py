@@ -7,7 +7,14 @@ from typing import Annotated
 
 import typer
 
-from sbench_ros.cli._commands._flags import ApiKeyEnv, PolicyJoints, PolicyName, RobotDir, option, switch
+from sbench_ros.cli._commands._flags import (
+    ApiKeyEnv,
+    PolicyJoints,
+    PolicyName,
+    RobotDir,
+    option,
+    switch,
+)
 from sbench_ros.cli._terminal import exit_status
 
 

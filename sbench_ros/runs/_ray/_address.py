@@ -31,7 +31,5 @@ def check_reachable(address: str) -> None:
 def _split(address: str) -> tuple[str, int]:
     found = _ADDRESS.fullmatch(address)
     if not found or not 0 < int(found["port"]) < 1 << 16:
-        raise InputError(
-            f"--ray: expected the head's HOST:PORT, as `ray start` shows it, and not {address!r}"
-        )
+        raise InputError("--ray: expected the head's HOST:PORT, as `ray start` shows it")
     return found["six"] or found["host"], int(found["port"])

@@ -1,18 +1,17 @@
 """One exchange with a policy server: a websocket with time-outs, reconnection and the key."""
 
-import ipaddress
 import logging
 import os
 import socket
 import threading
 import time
 from contextlib import ExitStack, suppress
-from urllib.parse import urlsplit
 
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from sbench_ros.contract._errors import InputError
+from sbench_ros.contract._secrets import expand_url, is_loopback, without_url_secrets
 from sbench_ros.skills._policies._settings import LONGEST_PAUSE_S, PolicySettings
 from sbench_ros.skills._policy import PolicyError
 
@@ -38,6 +37,10 @@ class Socket:
             raise InputError(
                 f"The key in ${settings.api_key_env} has a character that HTTP cannot carry."
             )
+        try:
+            self._url, self._secrets = expand_url(settings.url)
+        except ValueError as error:
+            raise InputError(f"policy.url {error}") from None
         self.metadata = b""  # The first message of the latest connection.
         self.losses = 0  # Connections that ended in a fault.
         self._connection: ClientConnection | None = None
@@ -66,11 +69,13 @@ class Socket:
                 time.sleep(min(_FIRST_PAUSE_S * 2 ** (failures - 1), LONGEST_PAUSE_S))
 
     def failure(self, cause: str) -> PolicyError:
-        return PolicyError(f"the policy server at {self._settings.url} {cause}")
+        url = without_url_secrets(self._settings.url)
+        return PolicyError(f"the policy server at {url} {cause}")
 
     def quote(self, text: str) -> str:
         """Short, on one line, and safe to store."""
-        text = text.replace(self._key, "[key]") if self._key else text
+        for secret in filter(None, (self._key, *self._secrets)):
+            text = text.replace(secret, "[key]")
         return "".join(filter(str.isprintable, " ".join(text.split())))[:_QUOTE_LENGTH]
 
     def close(self) -> None:
@@ -100,11 +105,10 @@ class Socket:
             cutter.cancel()
 
     def _connect(self) -> ClientConnection:
-        url = self._settings.url
         opening = connect(
-            url,
+            self._url,
             additional_headers={"Authorization": f"Api-Key {self._key}"} if self._key else None,
-            proxy=None if _is_local(urlsplit(url).hostname or "") else True,
+            proxy=None if is_loopback(self._url) else True,
             open_timeout=self._settings.timeout_s,
             close_timeout=1,
             # A server that is compiling its model answers no ping.
@@ -142,10 +146,3 @@ def _cut(connection: ClientConnection) -> None:
 
 def _is_denial(error: Exception) -> bool:
     return isinstance(error, InvalidStatus) and error.response.status_code in _DENIED
-
-
-def _is_local(host: str) -> bool:
-    with suppress(ValueError):
-        address = ipaddress.ip_address(host)
-        return address.is_loopback or address.is_unspecified
-    return host.rstrip(".").rpartition(".")[2] == "localhost"
