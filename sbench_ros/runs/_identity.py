@@ -11,6 +11,7 @@ from typing import Any
 
 from sbench_ros.agent._endpoint import TRANSPORT
 from sbench_ros.contract._errors import InputError
+from sbench_ros.runs._credentials import ROLES
 from sbench_ros.runs._manifest import MANIFEST, Manifest, read_manifest
 from sbench_ros.runs._settings import Settings
 from sbench_ros.skills._policies._settings import TRANSPORT as POLICY_TRANSPORT
@@ -18,10 +19,11 @@ from sbench_ros.skills._policies._settings import TRANSPORT as POLICY_TRANSPORT
 _RUNS = Path("runs")
 # These say how to reach things and cannot change a result, so a resumed run may change them.
 # Addresses are compared apart, as `Manifest.servers`.
-_INCIDENTAL = dict.fromkeys(("episodes", "discovery", "jobs", "bags", "prices", "max_cost"), True)
+_INCIDENTAL: dict[str, Any] = dict.fromkeys(("episodes", "discovery", "jobs", "bags"), True)
+_INCIDENTAL |= dict.fromkeys(("prices", "max_cost"), True)
 _INCIDENTAL |= dict.fromkeys(("external_wait_s", "external_silence_s"), True)
-_INCIDENTAL |= dict.fromkeys(("model", "writer", "judge"), {"base_url", *TRANSPORT})  # type: ignore[arg-type]
-_INCIDENTAL |= {"policy": POLICY_TRANSPORT}  # type: ignore[dict-item]
+_INCIDENTAL |= {role: {"base_url", *TRANSPORT} for role in ROLES}
+_INCIDENTAL |= {"policy": POLICY_TRANSPORT}
 
 
 def essentials(settings: Settings) -> dict[str, Any]:

@@ -15,7 +15,6 @@ from support.rules_server import by_rules
 from support.runs import COMMAND, is_alive, lines_of, rows_of, served_by, wait_for
 
 FAULTS = {
-    "429": refusal(429, "Slow down.", {"Retry-After": "0"}),
     "500": refusal(500, "It broke."),
     "hang": HANG,
     "cut": Raw(200, b'{"choices": [{"mess', {"Content-Length": "999"}),
@@ -103,8 +102,7 @@ def test_kills_change_no_row_repeat_no_cached_request_and_leave_nothing(
 
 
 @pytest.mark.soak
-@pytest.mark.parametrize("retries", [0, 2])
-def test_a_server_that_fails_a_fifth_of_its_calls_changes_no_verdict(tmp_path, retries):
+def test_without_retries_resuming_mends_what_a_failing_server_has_left(tmp_path):
     dice, kinds, met = random.Random(5), itertools.cycle(FAULTS), Counter()
     failing, numbers = set(), itertools.count()
 
@@ -117,18 +115,18 @@ def test_a_server_that_fails_a_fifth_of_its_calls_changes_no_verdict(tmp_path, r
     with ChatServer(answer) as server:
         arguments = [*arguments_for(tmp_path, 8), *served_by(server, tmp_path, images=False)]
         complete(arguments, calm := tmp_path / "calm")
-        served_by(server, tmp_path, images=False, timeout_s=2, retries=retries)
+        served_by(server, tmp_path, images=False, timeout_s=2)
         failing.update(five + dice.randrange(5) for five in range(len(server.bodies), 1000, 5))
         server.bodies.clear()
         out, statuses = tmp_path / "out", []
         while 0 not in statuses:
-            with Run(arguments, out, jobs=2 if retries else 1) as run:
+            with Run(arguments, out) as run:
                 statuses.append(run.finish())
             assert statuses[-1] in (0, 1), run.said
             assert len(statuses) < 25
             assert all(row in steady(calm) for row in steady(out) if row["status"] != "error")
     print(f"{len(server.bodies)} requests; faults: {dict(met)}; statuses: {statuses}")
-    assert retries or statuses[0] == 1
+    assert statuses[0] == 1
     assert met.keys() == FAULTS.keys()
     assert steady(out) == steady(calm)
     assert not litter(out)

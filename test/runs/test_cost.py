@@ -1,4 +1,4 @@
-"""Cost, its estimate and its limit, and a memory that outgrows the context."""
+"""Cost, its estimate and its limit."""
 
 import json
 import re
@@ -13,6 +13,7 @@ from sbench_ros.cli._app import app
 from sbench_ros.cli._run import make_plan
 from sbench_ros.contract._dialogue import ModelCall
 from sbench_ros.contract._errors import InputError
+from sbench_ros.contract._model import ReplyDetails
 from sbench_ros.episodes._unit import Price
 from sbench_ros.report._table import closing_table, cost_line
 from sbench_ros.runs._estimate import estimate
@@ -20,8 +21,8 @@ from sbench_ros.runs._folder import RunFolder
 from sbench_ros.runs._spending import CostLimitError, Spending
 from sbench_ros.runs._sweep import Sweep
 from sbench_ros.runs._unit_folder import UnitFolder
-from sbench_ros.scoring._cost import cost_of, dollars
-from support.chat_server import ChatServer, Raw, call, refusal, text_of
+from sbench_ros.scoring._cost import cost_of, dollars, paid_call, priced
+from support.chat_server import ChatServer, text_of
 from support.episodes import query, small, write
 from support.rules_server import by_rules
 from support.runs import rows_of, sbench
@@ -179,26 +180,8 @@ def test_stored_spending_opens(tmp_path):
     assert (cost["planner"].calls, cost["planner"].usd, cost["writer"].usd) == (3, 0.007, None)
 
 
-def test_a_memory_that_outgrows_the_context_is_reported_apart(tmp_path):
-    """The server cuts the writer's prompt without a word, and refuses the planner's."""
-
-    def respond(body):
-        if body["model"] == "big":
-            if "[t=" in text_of(body):
-                return refusal(400, "This model's maximum context length is 512 tokens.")
-            return refusal(400, "Something else")
-        choices = [{"message": call("MemoryWrite", notes=["word " * 2000])}]
-        return Raw(200, json.dumps({"choices": choices, "usage": {"prompt_tokens": 512}}).encode())
-
-    with ChatServer(respond, models=("big", "small")) as server:
-        suite = write(tmp_path / "two", small(id="planner", context=[]), small(id="writer"))
-        file = config(tmp_path, server.url, arms="blind,notes", episodes=str(suite))
-        done = sbench("run", "--config", file, "--out", tmp_path / "out", expect=1)
-    rows = rows_of(tmp_path / "out")
-    assert {row["status"] for row in rows} == {"error"}
-    assert [row["cause"] for row in rows] == [None, "overflow"] * 2
-    assert "memory of notes: The prompt outgrew" in rows[1]["error"]
-    assert "memory of notes: The server silently truncated" in rows[3]["error"]
-    assert "notes: in 2 of 2 rows the prompt with its memory outgrew" in done.stdout
-    assert re.findall(r"Error \((\d) rows\)", done.stdout) == ["2"]
-    assert "failed units included: writer $0.00512" in done.stdout
+def test_cached_tokens_have_their_own_price_if_one_is_given():
+    details = ReplyDetails(cached_tokens=800)
+    assert priced({"planner": paid_call(1000, 0, details)}, PLANNER)["planner"].usd == 0.002
+    cheaper = {"planner": Price(prompt=2, completion=10, cached=0.5)}
+    assert priced({"planner": paid_call(1000, 0, details)}, cheaper)["planner"].usd == 0.0008

@@ -18,7 +18,7 @@ def test_flags_win_over_the_file_and_the_file_over_the_defaults(tmp_path):
     )
     settings = load(tmp_path, text, seed=4, model={"name": "b"}, limit=None)
     assert (settings.seed, settings.repeats, settings.arms) == (4, 2, ["full-oracle"])
-    assert (settings.model.name, settings.model.max_images, settings.model.retries) == ("b", 1, 4)
+    assert (settings.model.name, settings.model.max_images, settings.model.retries) == ("b", 1, 8)
 
 
 def test_the_writer_differs_from_the_model_only_where_it_says(tmp_path):
