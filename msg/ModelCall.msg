@@ -1,7 +1,7 @@
 # One request to the agent's model, and the reply.
 
 uint32 epoch
-string role          # planner or writer.
+string role          # planner, writer or judge.
 string request_json  # Images stand in it as the SHA-256 of their bytes.
 string reply_json
 sensor_msgs/CompressedImage[] frames  # Those of its images that no earlier call of the unit had.
