@@ -33,6 +33,13 @@ def run(sample, *flags):
     return sbench("run", "--config", sample / "settings.yaml", "--out", sample / "run", *flags)
 
 
+def holds(new, old):
+    """Whether `new` is `old`, perhaps with more keys at any depth."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    return new == old
+
+
 def test_a_stored_run_opens_with_its_settings_and_episode(sample):
     said = run(sample).stdout
     assert "3 rows are there already; 0 to go" in said
@@ -40,9 +47,7 @@ def test_a_stored_run_opens_with_its_settings_and_episode(sample):
     assert (sample / "run/run.json").read_bytes() == (SAMPLE / "run/run.json").read_bytes()
     stored = rows_of(SAMPLE / "run")
     assert len(stored) == 3
-    assert all(
-        old.items() <= new.items() for old, new in zip(stored, rows_of(sample / "run"), strict=True)
-    )
+    assert all(holds(new, old) for old, new in zip(stored, rows_of(sample / "run"), strict=True))
 
 
 def test_a_query_can_start_from_a_stored_snapshot_and_memory(sample):

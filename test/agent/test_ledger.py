@@ -53,7 +53,7 @@ def test_a_verdict_has_three_tiers(judged, tier, status):
 
 
 def test_the_judge_sees_frames_from_before_and_after_and_the_planner_sees_none():
-    driver = Driver("ledger", arm="frames", judge_images=True)
+    driver = Driver("ledger", judge_images=True)
     driver.tick(LAST)
     driver.end(1.0, seen=view(room="den"))
     assert [p.jpeg[2:] for p in driver.requests[-1].parts if isinstance(p, Picture)] == [

@@ -110,12 +110,12 @@ def test_a_port_that_does_not_speak_http_is_a_wrong_url(port):
 
 @pytest.mark.parametrize(
     "form",
-    ["", "{}/v1", "ftp://{}", "http://", "http://{}x", "http://[{}", "http://me:secret@{}/v1"],
+    ["", "{}/v1", "ftp://{}", "http://", "http://{}x", "http://[{}", "http://me:hunter2@{}/v1"],
 )
 def test_a_malformed_url_is_refused(port, form):
     text = complaint(form.format(port[1].split("/")[2]))
     assert "--base-url" in text
-    assert "secret" not in text
+    assert "hunter2" not in text
 
 
 @pytest.mark.parametrize("listed", ["test-model:latest", "models/test-model"])

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import time
 from dataclasses import replace
 from email.utils import formatdate
@@ -401,7 +402,8 @@ def test_a_prompt_that_is_cut_to_a_window_is_noticed_within_a_few_lines(window):
 @pytest.mark.parametrize("share", [0.34, 0.6])
 def test_a_cut_is_noticed_in_the_first_prompt(share):
     def respond(body):
-        return completion(ABORT, usage=usage(int(share * prompt_tokens(body)), 9))
+        tokens = len(re.findall(r"\w{1,4}|\S", text_of(body)))
+        return completion(ABORT, usage=usage(int(share * tokens), 9))
 
     with ChatServer(respond) as server, pytest.raises(ModelError, match="truncated the prompt"):
         ask(server, list(growing_prompts(0))[-1])

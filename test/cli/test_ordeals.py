@@ -1,6 +1,7 @@
 """Kills, hangs, a failing server and a full disk change no row, and leave nothing behind."""
 
 import itertools
+import json
 import random
 import signal
 from collections import Counter
@@ -8,7 +9,7 @@ from contextlib import suppress
 
 import pytest
 
-from support.chat_server import HANG, ChatServer, Raw, refusal
+from support.chat_server import HANG, ChatServer, Raw, is_padded, refusal
 from support.episodes import query, small, write
 from support.ordeals import MOMENTS, VICTIMS, RateLimit, Run, litter, own_tmpfs, replies, steady
 from support.rules_server import by_rules
@@ -31,6 +32,10 @@ def complete(arguments, out, jobs=1, command=COMMAND):
     with Run(arguments, out, jobs, command) as run:
         assert run.finish() == 0, run.said
     return run
+
+
+def requests_to(server):
+    return sum(not is_padded(json.loads(body)) for body in server.bodies)
 
 
 def command_with(module, constant, value):
@@ -65,7 +70,7 @@ def test_kills_change_no_row_repeat_no_cached_request_and_leave_nothing(
         command = [*(memory[0] if memory else ()), *apart]
         arguments = [*arguments_for(tmp_path, repeats), *served_by(server, tmp_path, images=False)]
         complete(arguments, calm := tmp_path / "calm", command=command)
-        needed = len(server.bodies)
+        needed = requests_to(server)
         assert [row["success"] for row in rows_of(calm)] == [True] * 2 * repeats
 
         while left:  # A run that ends too soon leaves its kills to one in a new folder.
@@ -92,7 +97,7 @@ def test_kills_change_no_row_repeat_no_cached_request_and_leave_nothing(
             assert steady(out) == steady(calm)
             assert replies(out).keys() == replies(calm).keys()
             assert cached.items() <= replies(out).items()
-            assert needed <= len(server.bodies) <= needed + in_flight
+            assert needed <= requests_to(server) <= needed + in_flight
             assert not litter(out)
             wait_for(lambda: not any(is_alive(pid) for run in runs for pid in run.seen), 20)
             assert not memory or not [path.name for path in memory[1].glob("*fast*")]

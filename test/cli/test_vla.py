@@ -231,12 +231,12 @@ def test_the_doctor_makes_the_trial_call(tmp_path, monkeypatch):
         return done.exit_code, done.output
 
     monkeypatch.setattr(_doctor, "_findings", lambda *_: iter(()))
-    assert doctor() == (0, "Ready to run.\n")
+    assert doctor() == (0, "ok      environment    nothing conflicts\nReady to run.\n")
     with openpi_server(holding(10)) as server:
         config = Run(tmp_path, policy={"url": server.url, "retries": 0}).config
         status, report = doctor("--config", config)
         assert (status, len(server.requests)) == (0, 1)
-        assert report.startswith("ok      policy         10 actions in ")
+        assert "ok      policy         10 actions in " in report
     status, report = doctor("--config", config)
     assert status == 1
     assert f"MISSING policy         the policy server at {server.url} is unreachable" in report

@@ -17,6 +17,7 @@ from sbench_ros.runs._domain import claim_domain
 from sbench_ros.runs._plan import Plan
 from sbench_ros.runs._settings import load_settings
 from support.episodes import query, small, write
+from support.navigation import shut_down
 
 Result = ExecuteRskill.Result
 
@@ -110,9 +111,7 @@ def play(tmp_path_factory):
 
         run(job.context, "context")
         yield play
-        for node in nodes:
-            node.destroy_node()
-        rclpy.shutdown()
+        shut_down(executor)
 
 
 def test_navigation_yields_the_rooms_on_the_way_and_reports_progress(play):

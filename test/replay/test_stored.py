@@ -63,8 +63,8 @@ def test_a_damaged_row_is_named_and_the_rest_is_used(run, change, cause):
 def test_a_servers_words_cannot_command_the_terminal(run):
     error = {"status": "error", "success": None, "query": "other", "error": "a\x1b[2Jb"}
     write_rows(run, [rows_of(run)[0] | error])
-    assert "a [2Jb" in replay(run, "--failed")
-    assert "a [2Jb" in replay(run, "sample/notes/0/other", expect=2)
+    assert r"a\x1b[2Jb" in replay(run, "--failed")
+    assert r"a\x1b[2Jb" in replay(run, "sample/notes/0/other", expect=2)
 
 
 def test_half_a_last_line_loses_no_other(run):

@@ -22,7 +22,7 @@ from sbench_ros.runs._spending import CostLimitError, Spending
 from sbench_ros.runs._sweep import Sweep
 from sbench_ros.runs._unit_folder import UnitFolder
 from sbench_ros.scoring._cost import cost_of, dollars, paid_call, priced
-from support.chat_server import ChatServer, text_of
+from support.chat_server import ChatServer, is_padded, text_of
 from support.episodes import query, small, write
 from support.rules_server import by_rules
 from support.runs import rows_of, sbench
@@ -70,20 +70,21 @@ def limited(tmp_path_factory):
         again.run(graphs=[None], on_row=None)
         found["again"] = again.stopped
         found["finished"] = sbench(*command, "--max-cost", 50).stdout
+        found["requests"] = sum(not is_padded(json.loads(body)) for body in server.bodies)
     return found | {"bill": bill, "rows": rows_of(folder / "out"), "folder": folder}
 
 
 def test_the_limit_stops_a_run_and_a_higher_one_resumes_it(limited):
     assert "Stopped by --max-cost 0.15" in limited["stopped"]
     assert "Stopped by --max-cost 0.15" in limited["again"]
-    assert 0.15 <= sum(limited["first_bill"]) < sum(limited["bill"]) / 2
+    assert 0.15 <= sum(limited["first_bill"]) < 0.75 * sum(limited["bill"])
     assert limited["first_rows"] == []
     assert [row["success"] for row in limited["rows"]] == [True, True]
 
 
 def test_the_folder_has_spent_what_the_server_billed_but_for_a_call_in_flight(limited):
     spent = float(re.search(r"failed units included: .* \$([\d.]+) in all", limited["finished"])[1])
-    assert -0.001 < sum(limited["bill"]) - spent < max(limited["bill"]) + 0.001
+    assert -0.001 < sum(limited["bill"]) - spent < 2 * max(limited["bill"]) + 0.001
 
 
 def test_rows_count_a_context_once_and_no_cached_reply(limited):
@@ -101,7 +102,7 @@ def test_rows_count_a_context_once_and_no_cached_reply(limited):
 
 def test_a_dry_run_foresees_the_calls_and_roughly_the_cost(limited):
     calls = sum(cost.calls for cost in limited["estimate"].values())
-    assert 0 <= len(limited["bill"]) - calls <= 1
+    assert 0 <= limited["requests"] - calls <= 1
     usd = sum(cost.usd for cost in limited["estimate"].values())
     assert usd == pytest.approx(sum(limited["bill"]), rel=0.35)
     assert f"In all: {calls} calls, {dollars(usd)}." in limited["dry"]

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.agent._cache import CachedModel
+from sbench_ros.agent._cache import CachedModel, entry_of
 from sbench_ros.agent._pause import FOLDER_VARIABLE, Pause
 from sbench_ros.agent._relayed_cache import Desk, RelayedModel, Replies
 from sbench_ros.contract._errors import InputError
@@ -73,7 +73,7 @@ def test_one_worker_at_a_time_may_ask_and_the_next_takes_over_from_a_lost_one(tm
     assert [desk.answers() for desk in desks] == [[], [(0, b"null")], [], []]
     lost.release()
     assert [desk.answers() for desk in desks] == [[], [], [(0, b"null")], []]
-    reply = vars(Counting().complete(REQUEST))
+    reply = json.loads(json.dumps(entry_of(Counting().complete(REQUEST)), default=dict))
     heir.hear([(0, json.dumps({"key": "abcd", "reply": reply}).encode())])
     assert json.loads(last.answers()[0][1]) == reply | {"cached": True}
 

@@ -57,11 +57,11 @@ def test_one_sentence_can_be_changed(policy):
         ("sentences: {pick: 'get {object'}", "brace"),
         ("sentences: {pick: ' '}", "some words"),
         ("sentences: {grab: get it}", "'grab'"),
-        ("url: http://127.0.0.1:1", "expected ws://"),
-        ("url: ws://127.0.0.1:99999", "expected ws://"),
-        ("url: ws://me:secret@127.0.0.1:1", "cannot hold a name or a password$"),
-        ("api_key_env: sk-secret", "not the key itself$"),
-        ("api_key: secret", "'api_key'"),
+        ("url: http://127.0.0.1:1", "such as ws://"),
+        ("url: ws://127.0.0.1:99999", "such as ws://"),
+        ("url: ws://me:hunter2@127.0.0.1:1", "holds a user name or password"),
+        ("api_key_env: sk-hunter2", "not the key itself$"),
+        ("api_key: hunter2", "'api_key'"),
         ("joints: torque", "velocity"),
         ("gripper_threshold: 128", "less than 1"),
         ("full_speed: nan", "full_speed"),
@@ -72,7 +72,7 @@ def test_one_sentence_can_be_changed(policy):
 def test_a_wrong_setting_is_refused_when_it_loads(policy, text, words):
     with pytest.raises(InputError, match=words) as error:
         policy(text)
-    assert "secret" not in str(error.value)
+    assert "hunter2" not in str(error.value)
 
 
 def test_the_flag_changes_the_url_alone(tmp_path):
@@ -80,7 +80,7 @@ def test_the_flag_changes_the_url_alone(tmp_path):
     config.write_text("executor: vla\nPolicy: {URL: 'ws://127.0.0.1:2', joints: velocity}")
     policy = make_plan(config, tmp_path / "out", policy_url=url).settings.policy
     assert (policy.url, policy.joints) == (url, "velocity")
-    with pytest.raises(InputError, match=r"^--policy-url: expected ws://"):
+    with pytest.raises(InputError, match=r"^--policy-url: expected a URL such as ws://"):
         make_plan(config, tmp_path / "out", policy_url="127.0.0.1:1")
     with pytest.raises(InputError, match="add --executor vla"):
         make_plan(None, tmp_path / "out", policy_url=url)

@@ -80,6 +80,11 @@ def prompt_tokens(body: Json) -> int:
     return len(text_of(body)) // 3 + 85 * pictures
 
 
+def is_padded(body: Json) -> bool:
+    """Whether the client has sent this only to see if the server cuts prompts."""
+    return "pad " * 10 in text_of(body)
+
+
 def images_of(body: Json) -> list[Image.Image]:
     """The images of a request, in order."""
     urls = [part["image_url"]["url"] for part in _parts(body) if part["type"] == "image_url"]

@@ -224,11 +224,15 @@ def open_graph(folder, episode, **settings):
             graph.run(graph.job.context, "context")
             yield graph
         finally:
-            for node in graph.executor.get_nodes():
-                # Actions outlive their node, and the next graph on this domain would find them.
-                for action in [each for each in node.waitables if isinstance(each, ActionClient)]:
-                    action.destroy()
-                node.destroy_node()
-                for action in [each for each in node.waitables if isinstance(each, ActionServer)]:
-                    action.destroy()
-            rclpy.shutdown()
+            shut_down(graph.executor)
+
+
+def shut_down(executor):
+    for node in executor.get_nodes():
+        # Actions outlive their node, and the next graph on this domain would find them.
+        for action in [each for each in node.waitables if isinstance(each, ActionClient)]:
+            action.destroy()
+        node.destroy_node()
+        for action in [each for each in node.waitables if isinstance(each, ActionServer)]:
+            action.destroy()
+    rclpy.shutdown()

@@ -42,11 +42,11 @@ class TruncationCheck:
         pieces += pictures * _LEAST_TOKENS_A_PICTURE
         is_at_limit = self._has_stalled(kind, tokens, pieces) or is_usual_window(tokens, 1024)
         if tokens < self._least_rate * pieces or (is_at_limit and tokens > self._whole_up_to):
-            padded = replace(request, parts=("pad " * _PADDING_WORDS, *request.parts))
-            if 0 < count(padded) < tokens + 0.8 * _PADDING_WORDS:
+            room = _room_after(request, tokens, count)
+            if room <= _NEAR:
                 return True
             self._least_rate = min(self._least_rate, 0.9 * tokens / pieces)
-            self._whole_up_to = max(self._whole_up_to, tokens + _PADDING_WORDS // 2)
+            self._whole_up_to = max(self._whole_up_to, tokens + room // 2)
         self._lowest[kind] = min(tokens, self._lowest.get(kind, tokens))
         if tokens > self._highest.get(kind, (0, 0))[0]:
             self._highest[kind] = tokens, pieces
@@ -60,6 +60,20 @@ class TruncationCheck:
         has_varied = len({tokens, highest, self._lowest[kind]}) > 1
         growth = pieces - its_pieces
         return has_varied and growth >= _LEAST_GROWTH and tokens - highest < 0.7 * growth
+
+
+def _room_after(request: ModelRequest, tokens: int, count: Callable[[ModelRequest], int]) -> int:
+    """How many tokens of padding the server reads beside the whole prompt. 0 if it cuts that."""
+
+    def padded(words: int) -> int:
+        return count(replace(request, parts=("pad " * words, *request.parts)))
+
+    once = padded(_PADDING_WORDS)
+    if not once or once >= tokens + 0.8 * _PADDING_WORDS:
+        return _PADDING_WORDS
+    # The padding alone may have reached the window. Then more of it adds nothing.
+    has_grown = once > tokens + _NEAR
+    return once - tokens if has_grown and abs(padded(2 * _PADDING_WORDS) - once) <= _NEAR else 0
 
 
 def is_usual_window(tokens: int, step: int) -> bool:
