@@ -19,7 +19,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 from sbench_ros.cli._launch import ARGUMENTS, prepare
 from sbench_ros.cli._terminal import BAD_INPUT
 from sbench_ros.cli._vllm import Sidecar
-from sbench_ros.runs._revival import Revival
+from sbench_ros.runner.restart import Revival
 
 # Time for a shutdown to come first, where the reasoner may not come back.
 _RESPAWN_DELAY_S = 0.5

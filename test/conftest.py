@@ -2,7 +2,7 @@ import os
 
 from hypothesis import settings
 
-from sbench_ros.runs._environment import dds_variables
+from sbench_ros.config.environment import dds_variables
 
 os.environ.update(dds_variables("localhost"))
 os.environ.setdefault("MUJOCO_GL", "osmesa")

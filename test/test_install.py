@@ -108,7 +108,7 @@ from nav2_msgs.action import NavigateToPose
 from rclpy.serialization import serialize_message
 from sbench_ros.action import ExecuteRskill
 from sbench_ros.msg import Observation
-from sbench_ros.nodes._schema import describe
+from sbench_ros.nodes.harness.message_schemas import describe
 from sbench_ros.srv import Advance
 from tf2_msgs.msg import TFMessage
 for kind in Observation, Advance.Request, ExecuteRskill.Goal, TFMessage, NavigateToPose.Goal:

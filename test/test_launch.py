@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from sbench_ros.runs._domain import claim_domain
+from sbench_ros.runner.domain import claim_domain
 from support.episodes import EXAMPLES
 from support.runs import rows_of
 

@@ -10,8 +10,14 @@ import mujoco
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from sbench_ros.contract._catalogue import OBJECT_KINDS, RECEPTACLE_KINDS, ObjectKind
-from sbench_ros.world._models import ARM_HOME, ROBOT_PREFIX, add_furniture, add_object, add_robot
+from sbench_ros.core.catalogue import OBJECT_KINDS, RECEPTACLE_KINDS, ObjectKind
+from sbench_ros.world.houses.models import (
+    ARM_HOME,
+    ROBOT_PREFIX,
+    add_furniture,
+    add_object,
+    add_robot,
+)
 
 FRAME = (640, 368)
 FLOOR, WALL, BACKDROP = (0.67, 0.61, 0.53, 1), (0.9, 0.87, 0.8, 1), (0.6, 0.7, 0.74, 1)

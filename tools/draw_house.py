@@ -8,11 +8,11 @@ os.environ.setdefault("MUJOCO_GL", "osmesa")
 import mujoco
 from PIL import Image
 
-from sbench_ros.contract._perception import EXO
-from sbench_ros.episodes._suite import load_suite
-from sbench_ros.world._settings import WorldSettings
-from sbench_ros.world._simulation import Simulation
-from sbench_ros.world._state import Edit
+from sbench_ros.core.perception import EXO
+from sbench_ros.episodes.suite import load_suite
+from sbench_ros.world.settings import WorldSettings
+from sbench_ros.world.simulation import Simulation
+from sbench_ros.world.state import Edit
 
 ROOT = Path(__file__).parents[1]
 TILE = (480, 276)

@@ -14,5 +14,5 @@ echo "Installing MolmoSpaces"
     --requirement tools/molmospaces-light.txt
 # Proves that the list is complete, and writes bytecode for just the modules that are used.
 env -u PYTHONDONTWRITEBYTECODE MUJOCO_GL=osmesa .venv/bin/python -c \
-    'from sbench_ros.world._molmo._faults import load; load()'
+    'from sbench_ros.world.backends.molmospaces._workarounds import load; load()'
 touch .venv/.molmospaces

@@ -26,5 +26,5 @@ END
     --requirement .venv/openral.txt
 # Proves the install, and writes bytecode for just the modules that are used.
 env -u PYTHONDONTWRITEBYTECODE .venv/bin/python -c \
-    'from sbench_ros.agent._openral._package import load; load()'
+    'from sbench_ros.agent.baselines.openral.package import load; load()'
 touch .venv/.openral

@@ -3,7 +3,7 @@
 docs/extending.md explains the names below.
 """
 
-from sbench_ros.contract._model import (
+from sbench_ros.core.model import (
     ModelError,
     ModelMisconfiguredError,
     ModelReply,

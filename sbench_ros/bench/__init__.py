@@ -6,11 +6,11 @@ A measurement is one module with a function `measure(options)` that yields figur
 from collections.abc import Iterator, Sequence
 from importlib import import_module
 
-from sbench_ros.bench._figure import Figure, MeasurementError, Options, tell
-from sbench_ros.contract._errors import InputError
-from sbench_ros.contract._names import unknown
-from sbench_ros.episodes._named import NAMES
-from sbench_ros.world._robot_files import find_robot
+from sbench_ros.bench.figure import Figure, MeasurementError, Options, tell
+from sbench_ros.core.errors import InputError
+from sbench_ros.core.name_matching import unknown
+from sbench_ros.episodes.named_suites import NAMES
+from sbench_ros.world.backends.robot_files import find_robot
 
 __all__ = ["MEASUREMENTS", "Figure", "MeasurementError", "Options", "measure_all", "tell"]
 

@@ -14,10 +14,10 @@ from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from sbench_ros.bench._figure import MeasurementError, tell
-from sbench_ros.nodes._stopwatch import Lap, listen
-from sbench_ros.runs._bag import read_bag
-from sbench_ros.scoring._row import Row
+from sbench_ros.bench.figure import MeasurementError, tell
+from sbench_ros.nodes.timing_probe import Lap, listen
+from sbench_ros.scoring.row import Row
+from sbench_ros.storage.bag import read_bag
 
 Seen = TypeVar("Seen")
 

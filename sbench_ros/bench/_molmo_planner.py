@@ -9,15 +9,15 @@ import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from sbench_ros.bench._figure import MeasurementError, Spent
-from sbench_ros.contract._catalogue import object_kind
-from sbench_ros.contract._perception import Pose
-from sbench_ros.world._export import export_house
-from sbench_ros.world._layout import Layout, Receptacle
-from sbench_ros.world._models import add_object
-from sbench_ros.world._molmo._planner import prepare_rollout
-from sbench_ros.world._rig import Vector
-from sbench_ros.world._snapshot import Placed, Snapshot
+from sbench_ros.bench.figure import MeasurementError, Spent
+from sbench_ros.core.catalogue import object_kind
+from sbench_ros.core.perception import Pose
+from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.backends.molmospaces.planner import prepare_rollout
+from sbench_ros.world.houses.export import export_house
+from sbench_ros.world.houses.models import add_object
+from sbench_ros.world.layout import Layout, Receptacle
+from sbench_ros.world.snapshot import Placed, Snapshot
 
 _BASE_REACH = 0.26  # m from the middle of its base to just beyond the front.
 _LEAN = math.radians(15)  # Straight down, the arm is too short.

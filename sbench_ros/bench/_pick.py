@@ -7,17 +7,17 @@ from collections.abc import Iterator
 from importlib import resources
 from pathlib import Path
 
-from sbench_ros.bench._figure import Figure, MeasurementError, Options, Spent
 from sbench_ros.bench._graph import simulated_s, timed_run
-from sbench_ros.contract._errors import InputError
-from sbench_ros.episodes._script import Script
-from sbench_ros.episodes._suite import load_suite
-from sbench_ros.runs._unit_folder import UnitFolder
-from sbench_ros.world._gl import choose_gl
-from sbench_ros.world._molmo import check_install
-from sbench_ros.world._molmo._install import VERSION
-from sbench_ros.world._robot_files import find_robot
-from sbench_ros.world._snapshot import Snapshot
+from sbench_ros.bench.figure import Figure, MeasurementError, Options, Spent
+from sbench_ros.core.errors import InputError
+from sbench_ros.episodes.resolved import Script
+from sbench_ros.episodes.suite import load_suite
+from sbench_ros.storage.unit_folder import UnitFolder
+from sbench_ros.world.backends.gl import choose_gl
+from sbench_ros.world.backends.molmospaces import check_install
+from sbench_ros.world.backends.molmospaces.install_check import VERSION
+from sbench_ros.world.backends.robot_files import find_robot
+from sbench_ros.world.snapshot import Snapshot
 
 EPISODE = Path(str(resources.files("sbench_ros.bench") / "pick-and-place.yaml"))
 

@@ -4,20 +4,20 @@ from collections.abc import Callable
 from functools import partial
 from itertools import cycle, islice, product
 
-from sbench_ros.agent._mind import Mind
-from sbench_ros.agent._openai import OpenAIAgent
-from sbench_ros.agent._openral._package import VERSION, load, why_absent
-from sbench_ros.agent._planner import House
-from sbench_ros.agent._settings import MindSettings
-from sbench_ros.bench._figure import Side
-from sbench_ros.bench._server import InstantServer
-from sbench_ros.contract._dialogue import MemoryFile, Prompt
-from sbench_ros.contract._perception import Item, Observation, Pose
-from sbench_ros.contract._templates import render
-from sbench_ros.memory._sectioned import Sectioned
-from sbench_ros.memory._sectioned._entry import TITLES, Entry, timestamp_of
-from sbench_ros.memory._sectioned._store import FILE, Store
-from sbench_ros.runs._settings import load_settings
+from sbench_ros.agent.baselines.openral.package import VERSION, load, why_absent
+from sbench_ros.agent.llm.openai import OpenAIAgent
+from sbench_ros.agent.planners.base import House
+from sbench_ros.agent.runtime.session import Mind
+from sbench_ros.agent.settings import MindSettings
+from sbench_ros.bench._mock_server import InstantServer
+from sbench_ros.bench.figure import Side
+from sbench_ros.config.settings import load_settings
+from sbench_ros.core.dialogue import MemoryFile, Prompt
+from sbench_ros.core.perception import Item, Observation, Pose
+from sbench_ros.core.templates import render
+from sbench_ros.memory.arms.sectioned import Sectioned
+from sbench_ros.memory.arms.sectioned.entry import TITLES, Entry, timestamp_of
+from sbench_ros.memory.arms.sectioned.store import FILE, Store
 
 PEER = f"OpenRAL {VERSION}"
 OURS, THEIRS = "ours", "theirs"
@@ -92,7 +92,7 @@ def _theirs(server: InstantServer) -> Side:
     from openral_reasoner import ContextRenderer, MemoryStore, MissionState, ReasonerCore
     from openral_reasoner.tool_use import OpenAICompatibleToolUseClient, _skill_id_to_tool_name
 
-    from sbench_ros.agent._openral import _situation as situation
+    from sbench_ros.agent.baselines.openral import openral_types as situation
 
     function = _skill_id_to_tool_name(f"{situation.SKILL_PREFIX}pick_and_place")
     server.answer(THEIRS, function, {"goal_params_json": _PARAMETERS})

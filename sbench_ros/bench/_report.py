@@ -11,9 +11,9 @@ from collections.abc import Iterator, Sequence
 from itertools import count, islice
 from pathlib import Path
 
-from sbench_ros.bench._figure import Figure, MeasurementError, Options
-from sbench_ros.runs._stored import open_run
-from sbench_ros.scoring._row import Row
+from sbench_ros.bench.figure import Figure, MeasurementError, Options
+from sbench_ros.scoring.row import Row
+from sbench_ros.storage.stored_run import open_run
 
 _ROWS = 5000
 _SBENCH = (sys.executable, "-P", "-c", "from sbench_ros.cli import main; main()")

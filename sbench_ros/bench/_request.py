@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from sbench_ros.agent._openral._package import why_absent
-from sbench_ros.bench._figure import Figure, Options
+from sbench_ros.agent.baselines.openral.package import why_absent
+from sbench_ros.bench._mock_server import instant_server
 from sbench_ros.bench._reasoners import OURS, PEER, SITUATION, THEIRS, reasoners
-from sbench_ros.bench._server import instant_server
+from sbench_ros.bench.figure import Figure, Options
 
 
 def measure(options: Options) -> Iterator[Figure]:

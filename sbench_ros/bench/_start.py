@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from sbench_ros.bench._figure import Figure, MeasurementError, Options
 from sbench_ros.bench._graph import Worker, watched_run
-from sbench_ros.nodes._names import TICK
-from sbench_ros.runs._bag import STORAGE, load_bag
+from sbench_ros.bench.figure import Figure, MeasurementError, Options
+from sbench_ros.nodes.common.interfaces import TICK
+from sbench_ros.storage.bag import STORAGE, load_bag
 
 _ROUNDS_A_RUN = 20
 _LIMIT_S = 5

@@ -7,12 +7,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from sbench_ros.bench._figure import Figure, MeasurementError, Options
 from sbench_ros.bench._footprint import Footprint, footprints
 from sbench_ros.bench._graph import Worker, watched_run
-from sbench_ros.runs._plan import Plan
-from sbench_ros.runs._settings import load_settings
-from sbench_ros.world._meter import VARIABLE
+from sbench_ros.bench.figure import Figure, MeasurementError, Options
+from sbench_ros.config.settings import load_settings
+from sbench_ros.runner.plan import Plan
+from sbench_ros.world.profiling import VARIABLE
 
 _ARMS = ("blind", "notes", "sectioned", "textlog-oracle")
 _EARLY, _LATE = 50, 500

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from sbench_ros.agent._openral._package import why_absent
-from sbench_ros.bench._figure import Figure, Options, median_ms
+from sbench_ros.agent.baselines.openral.package import why_absent
+from sbench_ros.bench._mock_server import instant_server
 from sbench_ros.bench._reasoners import PEER, SITUATION, reasoners
-from sbench_ros.bench._server import instant_server
+from sbench_ros.bench.figure import Figure, Options, median_ms
 
 
 def measure(options: Options) -> Iterator[Figure]:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from sbench_ros.bench._figure import Figure, MeasurementError, Options
 from sbench_ros.bench._graph import watched_run
-from sbench_ros.nodes._stopwatch import Heard, listen
+from sbench_ros.bench.figure import Figure, MeasurementError, Options
+from sbench_ros.nodes.timing_probe import Heard, listen
 
 _FLAGS = ("smoke", "--arms", "notes")
 _LIMIT_MS = 15

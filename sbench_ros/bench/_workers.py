@@ -5,9 +5,9 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from sbench_ros.bench._figure import Figure, MeasurementError, Options
 from sbench_ros.bench._graph import watched_run
-from sbench_ros.bench._slow_server import MODEL, SlowServer, slow_server
+from sbench_ros.bench._slow_mock_server import MODEL, SlowServer, slow_server
+from sbench_ros.bench.figure import Figure, MeasurementError, Options
 
 _WORKERS = 8
 _REPEATS = 24

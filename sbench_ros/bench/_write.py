@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from sbench_ros.agent._openral._package import load, why_absent
-from sbench_ros.bench._figure import Figure, Options, Side, median_ms
+from sbench_ros.agent.baselines.openral.package import load, why_absent
 from sbench_ros.bench._reasoners import PEER, memory_of
-from sbench_ros.memory._sectioned._store import Store
+from sbench_ros.bench.figure import Figure, Options, Side, median_ms
+from sbench_ros.memory.arms.sectioned.store import Store
 
 _ENTRIES = 10_000
 _SECTION = "lessons"

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from sbench_ros.cli._commands._episodes import generate, imports, schema, validate
-from sbench_ros.cli._commands._houses import house_commands
-from sbench_ros.cli._commands._replay import replay
-from sbench_ros.cli._commands._results import memory_commands, report
-from sbench_ros.cli._commands._running import bench, doctor, run
+from sbench_ros.cli.flags.episodes import generate, imports, schema, validate
+from sbench_ros.cli.flags.houses import house_commands
+from sbench_ros.cli.flags.replay import replay
+from sbench_ros.cli.flags.results import memory_commands, report
+from sbench_ros.cli.flags.running import bench, doctor, run
 
 app = typer.Typer(
     help="Measure whether a robot agent's memory helps it act.",

@@ -10,19 +10,19 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from pathlib import Path
 
-from sbench_ros.contract._errors import InputError
-from sbench_ros.runs._domain import claim_domain
-from sbench_ros.runs._environment import check_environment, ignored_variables
-from sbench_ros.runs._settings import Settings, load_settings
-from sbench_ros.skills._policies._trial import try_one_call
-from sbench_ros.skills._policy import PolicyError
+from sbench_ros.config.environment import check_environment, ignored_variables
+from sbench_ros.config.settings import Settings, load_settings
+from sbench_ros.core.errors import InputError
+from sbench_ros.runner.domain import claim_domain
+from sbench_ros.skills.policies.trial import try_one_call
+from sbench_ros.skills.policy import PolicyError
 
 _TIME_LIMIT_S = 900  # A house may have to be downloaded.
 _SHARED_MEMORY_MB = 56
 _MARK = "passed: "
 _RUN_STEPS = f"""
 import importlib, sys
-from sbench_ros.contract._errors import InputError
+from sbench_ros.core.errors import InputError
 module, function, *arguments = sys.argv[1:]
 try:
     for finding in getattr(importlib.import_module(module), function)(*arguments):
@@ -98,7 +98,7 @@ def _policy_findings(settings: Settings) -> Iterator[Finding]:
 
 
 def _findings(world: str, robot_dir: str, house: str) -> Iterator[Finding]:
-    ours, ros = "sbench_ros.runs._probes", "sbench_ros.nodes._probes"
+    ours, ros = "sbench_ros.runner.probes", "sbench_ros.nodes.probes"
     dds = "Let the loopback interface carry UDP, and make /dev/shm writable."
     in_world = {"MuJoCo": _GL, "house": "", "loading": "", "rendering": _GL}
     in_world |= {"physics": "", "predicate": ""}

@@ -4,20 +4,20 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from sbench_ros.contract._errors import InputError
-from sbench_ros.contract._model import ModelError
-from sbench_ros.report._table import cost_line
-from sbench_ros.runs._estimate import (
+from sbench_ros.core.errors import InputError
+from sbench_ros.core.model import ModelError
+from sbench_ros.report.closing_table import cost_line
+from sbench_ros.runner.estimate import (
     CHARACTERS_A_TOKEN,
     MOST_REHEARSED,
     TOKENS_A_PICTURE,
     Estimate,
     estimate,
 )
-from sbench_ros.runs._folder import RunFolder
-from sbench_ros.runs._plan import Plan
-from sbench_ros.runs._sweep import Sweep
-from sbench_ros.scoring._cost import dollars, total_usd
+from sbench_ros.runner.plan import Plan
+from sbench_ros.runner.sweep import Sweep
+from sbench_ros.scoring.cost import dollars, total_usd
+from sbench_ros.storage.run_folder import RunFolder
 
 _METHOD = (
     f"Method: the reference agent's rules answered this run's prompts for up to {MOST_REHEARSED} "

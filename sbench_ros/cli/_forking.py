@@ -6,26 +6,26 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from sbench_ros.cli._commands._replay import Request
 from sbench_ros.cli._terminal import complain, printable
-from sbench_ros.contract._errors import InputError
-from sbench_ros.contract._forms import refusal
-from sbench_ros.contract._secrets import is_loopback, without_url_secrets
-from sbench_ros.replay._fork import TICK, Fork, describe
-from sbench_ros.runs._credentials import ROLES, moved, secrets_in, with_key_variable
-from sbench_ros.runs._graph import Link, UnitFailedError
-from sbench_ros.runs._recording import read_recording
-from sbench_ros.runs._settings import WITHOUT_MODEL, Settings, load_settings
-from sbench_ros.runs._stored import StoredRun
-from sbench_ros.scoring._row import Row
-from sbench_ros.skills._policies._settings import LEARNED, PolicySettings
+from sbench_ros.cli.flags.replay import Request
+from sbench_ros.config.credentials import ROLES, moved, secrets_in, with_key_variable
+from sbench_ros.config.settings import WITHOUT_MODEL, Settings, load_settings
+from sbench_ros.core.errors import InputError
+from sbench_ros.core.file_models import refusal
+from sbench_ros.core.secrets import is_loopback, without_url_secrets
+from sbench_ros.replay.fork import TICK, Fork, describe
+from sbench_ros.runner.graph import Link, UnitFailedError
+from sbench_ros.scoring.row import Row
+from sbench_ros.skills.policy_settings import LEARNED, PolicySettings
+from sbench_ros.storage.recording import read_recording
+from sbench_ros.storage.stored_run import StoredRun
 
 _CHANGES = ("memory", "agent", "model", "base_url", "api_key_env", "config", "out")
 _POLICY_FLAGS = ("policy_url", "policy_name", "policy_joints")
 
 
 def connect() -> Link:
-    from sbench_ros.nodes._runner import RunnerLink
+    from sbench_ros.nodes.runner_link import RunnerLink
 
     return RunnerLink()
 

@@ -7,15 +7,15 @@ from typing import Any
 
 import yaml
 
-from sbench_ros.contract._document import Problem
-from sbench_ros.contract._errors import InputError
-from sbench_ros.contract._names import unknown
-from sbench_ros.episodes._families._site import Site
-from sbench_ros.episodes._generating import MOST_DISTRACTORS, MOST_HOUSES, generate
-from sbench_ros.episodes._lookup import scene_source
-from sbench_ros.episodes._named import NAMES, named_episodes
-from sbench_ros.episodes._writing import require_empty, write_suite
-from sbench_ros.runs._share import share_folder
+from sbench_ros.config.share_folder import share_folder
+from sbench_ros.core.document import Problem
+from sbench_ros.core.errors import InputError
+from sbench_ros.core.name_matching import unknown
+from sbench_ros.episodes.generation.house_site import Site
+from sbench_ros.episodes.generator import MOST_DISTRACTORS, MOST_HOUSES, generate
+from sbench_ros.episodes.house_lookup import scene_source
+from sbench_ros.episodes.named_suites import NAMES, named_episodes
+from sbench_ros.episodes.suite_writer import require_empty, write_suite
 
 _DEFAULTS = {"family": "all", "houses": 2, "seed": 0, "distractors": 2}
 _RANGES = {"houses": (1, MOST_HOUSES), "seed": (0, 2**31 - 1), "distractors": (0, MOST_DISTRACTORS)}

@@ -4,18 +4,18 @@ import os
 from pathlib import Path
 
 from sbench_ros.cli._terminal import printable
-from sbench_ros.contract._errors import InputError
-from sbench_ros.episodes._lookup import look_up_house
-from sbench_ros.world._layout import Layout, Receptacle
-from sbench_ros.world._settings import WorldSettings
-from sbench_ros.world._state import ObjectState
+from sbench_ros.core.errors import InputError
+from sbench_ros.episodes.house_lookup import look_up_house
+from sbench_ros.world.layout import Layout, Receptacle
+from sbench_ros.world.settings import WorldSettings
+from sbench_ros.world.state import ObjectState
 
 
 def show_house(words: str, out: Path | None, categories: str | None) -> int:
     """Where objects rest is read from physics, as a run would find it."""
     os.environ["MUJOCO_GL"] = "disable"
-    from sbench_ros.report._floor_plan import draw_floor_plan
-    from sbench_ros.world._simulation import Simulation
+    from sbench_ros.report.floor_plan import draw_floor_plan
+    from sbench_ros.world.simulation import Simulation
 
     if out and out.suffix.lower() != ".png":
         raise InputError(f"--out: {out} must end in .png")
@@ -52,7 +52,7 @@ def show_house(words: str, out: Path | None, categories: str | None) -> int:
 
 def export_scene(episode: str, out: Path) -> int:
     os.environ["MUJOCO_GL"] = "disable"
-    from sbench_ros.world._export import export_house
+    from sbench_ros.world.houses.export import export_house
 
     layout = look_up_house(episode)[0].layout
     if layout.scene:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from sbench_ros.episodes._tidybot import read_tidybot
-from sbench_ros.episodes._writing import require_empty, write_suite
+from sbench_ros.episodes.suite_writer import require_empty, write_suite
+from sbench_ros.episodes.tidybot import read_tidybot
 
 
 def import_tidybot(file: Path, out: Path) -> int:

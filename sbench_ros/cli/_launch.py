@@ -10,21 +10,21 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from sbench_ros.agent._external import EXTERNAL
+from sbench_ros.agent.baselines.external import EXTERNAL
 from sbench_ros.cli._run import invitation, make_plan, preflight, sweep
 from sbench_ros.cli._terminal import exit_status
 from sbench_ros.cli._vllm import Sidecar, find_flags, presets
-from sbench_ros.contract._errors import InputError
-from sbench_ros.episodes._unit import Unit
-from sbench_ros.runs._domain import Domain, claim_domain
-from sbench_ros.runs._folder import RunFolder
-from sbench_ros.runs._graph import CheckedLink, Graph, Link, UnitFailedError, Watchdog
-from sbench_ros.runs._plan import Plan, Process
-from sbench_ros.runs._policy import adopt_policy
-from sbench_ros.runs._settings import WITHOUT_MODEL, load_settings
-from sbench_ros.runs._share import share_folder
-from sbench_ros.runs._sweep import Sweep
-from sbench_ros.skills._policies._settings import LEARNED
+from sbench_ros.config.settings import WITHOUT_MODEL, load_settings
+from sbench_ros.config.share_folder import share_folder
+from sbench_ros.core.errors import InputError
+from sbench_ros.episodes.unit import Unit
+from sbench_ros.runner.domain import Domain, claim_domain
+from sbench_ros.runner.graph import CheckedLink, Graph, Link, UnitFailedError, Watchdog
+from sbench_ros.runner.plan import Plan, Process
+from sbench_ros.runner.policy import adopt_policy
+from sbench_ros.runner.sweep import Sweep
+from sbench_ros.skills.policy_settings import LEARNED
+from sbench_ros.storage.run_folder import RunFolder
 
 _VLLM_WAIT_S = 1800  # The first start downloads the weights.
 
@@ -112,7 +112,7 @@ def run_on_launched_graph() -> int:
 
         @contextmanager
         def launched(folder: RunFolder) -> Iterator[list[Graph]]:
-            from sbench_ros.nodes._runner import RunnerLink
+            from sbench_ros.nodes.runner_link import RunnerLink
 
             with closing(RunnerLink()) as link:
                 yield [_LaunchedGraph(CheckedLink(link, folder.spending.check), plan.patience_s)]

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from sbench_ros.contract._visible import visible
-from sbench_ros.memory._showing import show
+from sbench_ros.core.escaping import visible
+from sbench_ros.memory.display import show
 
 
 def show_memory(path: Path) -> int:

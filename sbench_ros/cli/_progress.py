@@ -13,7 +13,7 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 
-from sbench_ros.scoring._row import Row
+from sbench_ros.scoring.row import Row
 
 _LINES = 10
 

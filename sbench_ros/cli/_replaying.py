@@ -8,21 +8,21 @@ from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from sbench_ros.cli._commands._replay import Request
 from sbench_ros.cli._forking import connect, fork, list_ticks
 from sbench_ros.cli._progress import progress
 from sbench_ros.cli._terminal import printable
-from sbench_ros.contract._errors import InputError
-from sbench_ros.contract._names import unknown
-from sbench_ros.replay._recovery import recover
-from sbench_ros.replay._rerun import Rerunner
-from sbench_ros.replay._verify import Verifier
-from sbench_ros.runs._bag import STORAGE, load_bag
-from sbench_ros.runs._causes import diagnose
-from sbench_ros.runs._domain import claim_domain
-from sbench_ros.runs._stored import StoredRun, id_of, open_run, result_of
-from sbench_ros.runs._unit_folder import UnitFolder
-from sbench_ros.scoring._row import Row
+from sbench_ros.cli.flags.replay import Request
+from sbench_ros.core.errors import InputError
+from sbench_ros.core.name_matching import unknown
+from sbench_ros.replay.bag_recovery import recover
+from sbench_ros.replay.resimulation import Rerunner
+from sbench_ros.replay.verify import Verifier
+from sbench_ros.runner.diagnosis import diagnose
+from sbench_ros.runner.domain import claim_domain
+from sbench_ros.scoring.row import Row
+from sbench_ros.storage.bag import STORAGE, load_bag
+from sbench_ros.storage.stored_run import StoredRun, id_of, open_run, result_of
+from sbench_ros.storage.unit_folder import UnitFolder
 
 # Each way to use the command, with the flags that go with it.
 _MODES = {
@@ -164,7 +164,7 @@ def _verify(run: StoredRun, rows: list[Row], request: Request) -> int:
 def _show(request: Request, bag: Path, run: StoredRun | None, row: Row | None) -> int:
     rate = request.rate or 1.0
     if request.video:
-        from sbench_ros.replay._video import Source, export_video
+        from sbench_ros.replay.video import Source, export_video
 
         source = None
         if run and row and not request.no_simulation:
@@ -180,7 +180,7 @@ def _show(request: Request, bag: Path, run: StoredRun | None, row: Row | None) -
         print(printable(f"{bag} {stored.damage}. {used}"))
     domain = claim_domain(fall_back=False)
     os.environ.update(domain.environment("localhost"))
-    from sbench_ros.nodes._player import play
+    from sbench_ros.nodes.replay.bag_player import play
 
     seconds = (stored.messages[-1][1] - stored.messages[0][1]) / 1e9 / rate
     name = printable(str(bag))

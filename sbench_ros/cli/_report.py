@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from sbench_ros.cli._terminal import complain, printable
-from sbench_ros.contract._errors import InputError
-from sbench_ros.report._files import FOLDER, PAGE, check_place, write_page, write_report
-from sbench_ros.report._study import Source, Study
-from sbench_ros.runs._stored import open_run
+from sbench_ros.core.errors import InputError
+from sbench_ros.report.comparison import Source, Study
+from sbench_ros.report.files import FOLDER, PAGE, check_place, write_page, write_report
+from sbench_ros.storage.stored_run import open_run
 
 PAGES = 300
 _MOST_PROBLEMS_SHOWN = 20
@@ -22,9 +22,9 @@ def report(
     base_url: str | None = None,
     api_key_env: str | None = None,
 ) -> int:
-    from sbench_ros.report._examining import examine
-    from sbench_ros.report._stories import matches
-    from sbench_ros.runs._causes import build_judge
+    from sbench_ros.report.bag_analysis import examine
+    from sbench_ros.report.query_pages import matches
+    from sbench_ros.runner.diagnosis import build_judge
 
     most = _most_pages(pages)
     runs = [open_run(path) for path in {path.resolve(): path for path in paths}.values()]

@@ -14,18 +14,18 @@ from rich.console import Console
 from sbench_ros.cli._estimate import show_estimate
 from sbench_ros.cli._progress import progress
 from sbench_ros.cli._terminal import printable
-from sbench_ros.contract._errors import InputError
-from sbench_ros.report._table import closing_table, cost_line
-from sbench_ros.runs._domain import Domain
-from sbench_ros.runs._environment import check_environment, ignored_variables
-from sbench_ros.runs._folder import RunFolder, check_folder, open_folder
-from sbench_ros.runs._graph import Graph, Link
-from sbench_ros.runs._plan import Plan
-from sbench_ros.runs._policy import check_policy, check_same_policy, recall_policy
-from sbench_ros.runs._ray._address import check_reachable
-from sbench_ros.runs._settings import WITHOUT_MODEL, load_settings
-from sbench_ros.runs._sweep import Sweep
-from sbench_ros.runs._workers import check_means, open_workers
+from sbench_ros.config.environment import check_environment, ignored_variables
+from sbench_ros.config.settings import WITHOUT_MODEL, load_settings
+from sbench_ros.core.errors import InputError
+from sbench_ros.report.closing_table import closing_table, cost_line
+from sbench_ros.runner.domain import Domain
+from sbench_ros.runner.graph import Graph, Link
+from sbench_ros.runner.plan import Plan
+from sbench_ros.runner.policy import check_policy, check_same_policy, recall_policy
+from sbench_ros.runner.ray.address import check_reachable
+from sbench_ros.runner.sweep import Sweep
+from sbench_ros.runner.workers import check_means, open_workers
+from sbench_ros.storage.run_folder import RunFolder, check_folder, open_folder
 
 _MOST_JOBS = 100
 
@@ -106,7 +106,7 @@ def preflight(plan: Plan) -> None:
 
 def run_supervised(plan: Plan, command: str) -> int:
     def link_to(domain: int) -> Link:
-        from sbench_ros.nodes._runner import RunnerLink  # While the graph's processes start.
+        from sbench_ros.nodes.runner_link import RunnerLink  # While the graph's processes start.
 
         return RunnerLink(domain)
 
@@ -130,8 +130,8 @@ def run_on_ray(plan: Plan, command: str, address: str, jobs: int | None) -> int:
         return run_supervised(plan, command)
     check_reachable(address)
     check_policy(plan)  # The nodes are given what it learns.
-    from sbench_ros.runs._ray._cluster import join_cluster
-    from sbench_ros.runs._ray._remote import remote_graphs
+    from sbench_ros.runner.ray.cluster import join_cluster
+    from sbench_ros.runner.ray.remote_graph import remote_graphs
 
     with join_cluster(address, plan) as cluster:
         if jobs is None and plan.settings.jobs == 1:

@@ -4,8 +4,8 @@ import io
 import sys
 from collections.abc import Callable
 
-from sbench_ros.contract._errors import InputError
-from sbench_ros.contract._visible import visible_line
+from sbench_ros.core.errors import InputError
+from sbench_ros.core.escaping import visible_line
 
 BAD_INPUT = 2
 INTERRUPTED = 130

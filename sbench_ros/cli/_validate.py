@@ -10,13 +10,13 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from sbench_ros.cli._run import make_plan
-from sbench_ros.runs._plan import Plan
-from sbench_ros.validation._report import finding_lines, score_table
-from sbench_ros.validation._runs import ORACLE, RUNS, Runs, prepare_folder
-from sbench_ros.validation._verdict import Verdict
-from sbench_ros.world._gl import choose_gl
-from sbench_ros.world._robot_files import find_robot
-from sbench_ros.world._settings import WorldSettings
+from sbench_ros.runner.plan import Plan
+from sbench_ros.validation.runs import ORACLE, RUNS, Runs, prepare_folder
+from sbench_ros.validation.summary import finding_lines, score_table
+from sbench_ros.validation.validator import Verdict
+from sbench_ros.world.backends.gl import choose_gl
+from sbench_ros.world.backends.robot_files import find_robot
+from sbench_ros.world.settings import WorldSettings
 
 _CHECKS = "checks"
 _LINES = 4
@@ -53,7 +53,7 @@ def validate_suite(
 
 
 def _judge(plan: Plan, folder: Path, arguments: list[str]) -> Verdict:
-    from sbench_ros.validation._sight import Sight  # It imports MuJoCo.
+    from sbench_ros.validation.visibility import Sight  # It imports MuJoCo.
 
     verdict = Verdict(plan.scripts)
     total = len(verdict.queries)

@@ -16,12 +16,12 @@ from urllib.parse import urlsplit
 
 import yaml
 
-from sbench_ros.agent._endpoint import Endpoint
-from sbench_ros.contract._document import read_document, typed
-from sbench_ros.contract._errors import InputError
-from sbench_ros.contract._forms import key_spelling
-from sbench_ros.contract._names import unknown
-from sbench_ros.runs._share import share_folder
+from sbench_ros.agent.llm.endpoint import Endpoint
+from sbench_ros.config.share_folder import share_folder
+from sbench_ros.core.document import read_document, typed
+from sbench_ros.core.errors import InputError
+from sbench_ros.core.file_models import key_spelling
+from sbench_ros.core.name_matching import unknown
 
 _HOST = "127.0.0.1"
 _KEY = "VLLM_API_KEY"

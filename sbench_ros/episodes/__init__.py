@@ -3,7 +3,7 @@
 These names are the public API, which docs/python.md describes. Every module here is private.
 """
 
-from sbench_ros.contract._errors import InputError
+from sbench_ros.core.errors import InputError
 from sbench_ros.episodes._api import check_episode, episode_schema, read_episode, write_episode
 
 __all__ = ["InputError", "check_episode", "episode_schema", "read_episode", "write_episode"]

@@ -10,10 +10,10 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sbench_ros.contract._errors import InputError
+from sbench_ros.core.errors import InputError
 
 if TYPE_CHECKING:
-    from sbench_ros.contract._document import Document, Place
+    from sbench_ros.core.document import Document, Place
 
 
 def read_episode(path: str | os.PathLike[str]) -> dict[str, Any]:
@@ -22,7 +22,7 @@ def read_episode(path: str | os.PathLike[str]) -> dict[str, Any]:
     The result has the keys that the file has, in their canonical spelling. Whatever may be one or
     many is a list, and each request is a mapping.
     """
-    from sbench_ros.contract._document import read_document
+    from sbench_ros.core.document import read_document
 
     return _checked(read_document(Path(path), hyphens_differ=True), Path(path).parent)
 
@@ -34,8 +34,8 @@ def check_episode(data: Mapping[str, Any], *, folder: str | os.PathLike[str] = "
 
 def write_episode(data: Mapping[str, Any], path: str | os.PathLike[str]) -> None:
     """Check an episode and write it, as YAML or JSON by the suffix, or raise `InputError`."""
-    from sbench_ros.contract._document import read_document
-    from sbench_ros.episodes._writing import episode_text
+    from sbench_ros.core.document import read_document
+    from sbench_ros.episodes.suite_writer import episode_text
 
     file = Path(path)
     if file.suffix.lower() not in (".yaml", ".yml", ".json"):
@@ -64,16 +64,16 @@ def write_episode(data: Mapping[str, Any], path: str | os.PathLike[str]) -> None
 
 def episode_schema() -> dict[str, Any]:
     """The JSON Schema (draft 2020-12) of format 1, in its canonical spelling."""
-    from sbench_ros.episodes._schema import build_schema
+    from sbench_ros.episodes._json_schema import build_schema
 
     return build_schema()
 
 
 def _checked(document: "Document", folder: Path) -> dict[str, Any]:
-    from sbench_ros.contract._document import Problem
-    from sbench_ros.contract._forms import parse
-    from sbench_ros.episodes._draft import draft
-    from sbench_ros.episodes._episode import Episode
+    from sbench_ros.core.document import Problem
+    from sbench_ros.core.file_models import parse
+    from sbench_ros.episodes.compiler import draft
+    from sbench_ros.episodes.schema import Episode
 
     episode = parse(Episode, document)
     try:
@@ -85,9 +85,9 @@ def _checked(document: "Document", folder: Path) -> dict[str, Any]:
 
 def _document(data: Any, source: str) -> "Document":
     """Holds data to what a file could say, since the model counts on that."""
-    from sbench_ros.contract._document import Document
-    from sbench_ros.contract._names import fold
-    from sbench_ros.contract._yaml_check import MOST_DEPTH, MOST_VALUES
+    from sbench_ros.core.document import Document
+    from sbench_ros.core.name_matching import fold
+    from sbench_ros.core.yaml_limits import MOST_DEPTH, MOST_VALUES
 
     document, values = Document(source), count(1)
 

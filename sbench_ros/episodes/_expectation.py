@@ -1,9 +1,9 @@
 """Resolves what a query expects into the names of objects and receptacles."""
 
-from sbench_ros.contract._document import Place, Problem
-from sbench_ros.episodes._episode import Expect
-from sbench_ros.episodes._rehearsal import Rehearsal
-from sbench_ros.episodes._script import Expectation
+from sbench_ros.core.document import Place, Problem
+from sbench_ros.episodes.resolved import Expectation
+from sbench_ros.episodes.schema import Expect
+from sbench_ros.episodes.symbolic_world import Rehearsal
 
 
 def resolve_expectation(expect: Expect, house: Rehearsal, place: Place) -> Expectation:

@@ -1,5 +1,5 @@
 """The ROS shells. No other package imports ROS."""
 
-from sbench_ros.nodes._process import main
+from sbench_ros.nodes.process import main
 
 __all__ = ["main"]

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from sbench_ros.contract._catalogue import object_kind
-from sbench_ros.episodes._script import Script, Task
+from sbench_ros.core.catalogue import object_kind
+from sbench_ros.episodes.resolved import Script, Task
 from sbench_ros.validation._recording import Moment, Recording
-from sbench_ros.world._state import ObjectState
+from sbench_ros.world.state import ObjectState
 
 OBSERVED = "observed"
 ONLINE = "online"

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from sbench_ros.validation._case import OBSERVED, Case, Finding
 from sbench_ros.validation._recording import Moment
-from sbench_ros.world._layout import Stage
-from sbench_ros.world._state import GRIPPER, WorldState
+from sbench_ros.world.layout import Stage
+from sbench_ros.world.state import GRIPPER, WorldState
 
 UNSEEN = "evidence unseen"
 

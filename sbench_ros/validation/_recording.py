@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from sbench_ros.contract._errors import InputError
-from sbench_ros.contract._perception import Observation
-from sbench_ros.runs import _recording as stored
-from sbench_ros.runs._bag import is_closed
-from sbench_ros.skills._account import SkillRecord
-from sbench_ros.world._state import WorldState
+from sbench_ros.core.errors import InputError
+from sbench_ros.core.perception import Observation
+from sbench_ros.skills.skill_record import SkillRecord
+from sbench_ros.storage import recording as stored
+from sbench_ros.storage.bag import is_closed
+from sbench_ros.world.state import WorldState
 
 _TOPICS = ("/observation", "/oracle/state", "/oracle/skill", "/prompt")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from sbench_ros.validation._case import OBSERVED, Case, Finding
-from sbench_ros.world._state import GRIPPER, ObjectState
+from sbench_ros.world.state import GRIPPER, ObjectState
 
 CLUTTER = "contradicting clutter"
 ELIMINATION = "elimination answers"

@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from sbench_ros.contract._perception import Point
+from sbench_ros.core.perception import Point
 from sbench_ros.validation._case import Case, mentioned
-from sbench_ros.world._state import CLOSED, ObjectState, ReceptacleState
+from sbench_ros.world.state import CLOSED, ObjectState, ReceptacleState
 
 ELIMINATION = "elimination"
 ALWAYS_ABORT = "always abort"

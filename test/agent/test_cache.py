@@ -5,8 +5,8 @@ from types import MappingProxyType
 
 import pytest
 
-from sbench_ros.agent._cache import CachedModel, request_json
-from sbench_ros.contract._model import (
+from sbench_ros.agent.llm.cache import CachedModel, request_json
+from sbench_ros.core.model import (
     ModelReply,
     ModelRequest,
     ModelUnreachableError,

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 import yaml
 
-from sbench_ros.agent._embedding import MODEL, EmbeddingAgent, beside_nearest
-from sbench_ros.agent._reference._reading import Fact, Memory
+from sbench_ros.agent.baselines.embedding import MODEL, EmbeddingAgent, beside_nearest
+from sbench_ros.agent.baselines.reference.prompt_reader import Fact, Memory
 from support.episodes import small, write
 from support.offline import offline_environment
 from support.runs import rows_of, sbench
@@ -92,7 +92,7 @@ def test_a_damaged_model_is_named_with_its_remedy(tmp_path):
 
 
 def test_building_the_agent_imports_none_of_the_extra():
-    code = "import sys, sbench_ros.agent._embedding as e; e.EmbeddingAgent({}, 0).model(0); print(*sys.modules)"
+    code = "import sys, sbench_ros.agent.baselines.embedding as e; e.EmbeddingAgent({}, 0).model(0); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"onnxruntime", "tokenizers", "huggingface_hub"} & set(modules)
 

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.contract._dialogue import Event, Skill, Speech, TaskVerdict
-from sbench_ros.contract._model import ModelError, Picture
-from sbench_ros.contract._perception import Item
+from sbench_ros.core.dialogue import Event, Skill, Speech, TaskVerdict
+from sbench_ros.core.model import ModelError, Picture
+from sbench_ros.core.perception import Item
 from support.chat_server import call
 from support.minds import DESK, MUG, Driver, skill, view
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from sbench_ros.agent._replies import read_reply
-from sbench_ros.contract._model import ModelError, ModelRequest, Picture, ToolSpec
+from sbench_ros.agent.llm.replies import read_reply
+from sbench_ros.core.model import ModelError, ModelRequest, Picture, ToolSpec
 from support.chat_server import agent_at
 from support.llama import llama_server
 

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 from pydantic import ValidationError
 
-from sbench_ros.contract._model import (
+from sbench_ros.core.model import (
     ModelError,
     ModelMisconfiguredError,
     ModelRequest,
@@ -209,7 +209,7 @@ def test_loopback_is_not_sent_through_a_proxy(monkeypatch, host):
 
 
 def test_loading_the_agent_does_not_import_the_library():
-    code = "import sys, sbench_ros.agent._openai; sys.exit('httpx2' in sys.modules)"
+    code = "import sys, sbench_ros.agent.llm.openai; sys.exit('httpx2' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

@@ -7,9 +7,9 @@ import threading
 import pytest
 
 from sbench_ros.cli._run import make_plan
-from sbench_ros.contract._errors import InputError
-from sbench_ros.contract._model import ModelMisconfiguredError
-from sbench_ros.runs._workers import check_means
+from sbench_ros.core.errors import InputError
+from sbench_ros.core.model import ModelMisconfiguredError
+from sbench_ros.runner.workers import check_means
 from support.chat_server import HANG, KEY_VARIABLE, ChatServer, Raw, agent_at, images_of, refusal
 
 KEY = "sk-test-0123456789"

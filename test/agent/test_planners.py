@@ -1,6 +1,6 @@
 import pytest
 
-from sbench_ros.contract._dialogue import Event, Prompt, Skill
+from sbench_ros.core.dialogue import Event, Prompt, Skill
 from support.chat_server import call
 from support.minds import Driver, skill
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sbench_ros.agent._reference._reading import read_prompt
+from sbench_ros.agent.baselines.reference.prompt_reader import read_prompt
 from support.minds import Driver
 from support.rules_server import by_rules
 

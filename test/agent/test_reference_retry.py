@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from sbench_ros.agent._reference import ReferenceAgent
-from sbench_ros.contract._model import ModelRequest
+from sbench_ros.agent.baselines.reference import ReferenceAgent
+from sbench_ros.core.model import ModelRequest
 
 PROMPT = """Rooms: ["den"]
 Kinds of receptacle: ["desk", "sofa"]

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.agent._replies import InvalidReplyError, ToolCall, read_reply
-from sbench_ros.contract._model import ToolSpec
+from sbench_ros.agent.llm.replies import InvalidReplyError, ToolCall, read_reply
+from sbench_ros.core.model import ToolSpec
 
 PLAN = ToolSpec(
     "Plan",

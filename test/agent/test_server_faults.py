@@ -9,17 +9,17 @@ from email.utils import formatdate
 
 import pytest
 
-from sbench_ros.agent._cache import CachedModel
-from sbench_ros.agent._caller import Caller
-from sbench_ros.agent._tools import Abort
-from sbench_ros.contract._model import (
+from sbench_ros.agent.llm.cache import CachedModel
+from sbench_ros.agent.llm.tool_caller import Caller
+from sbench_ros.agent.tools import Abort
+from sbench_ros.core.model import (
     ModelError,
     ModelMisconfiguredError,
     ModelOverflowError,
     ModelRequest,
     ModelUnreachableError,
 )
-from sbench_ros.contract._tool import spec_of
+from sbench_ros.core.tool import spec_of
 from support.chat_server import (
     DRIP,
     DROP,

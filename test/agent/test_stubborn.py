@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.agent._mind import Mind
-from sbench_ros.agent._planner import House
-from sbench_ros.agent._settings import MindSettings
-from sbench_ros.contract._dialogue import Prompt
-from sbench_ros.contract._model import ModelReply
-from sbench_ros.contract._plugins import load_plugin
+from sbench_ros.agent.planners.base import House
+from sbench_ros.agent.runtime.session import Mind
+from sbench_ros.agent.settings import MindSettings
+from sbench_ros.core.dialogue import Prompt
+from sbench_ros.core.model import ModelReply
+from sbench_ros.core.plugins import load_plugin
 from support.chat_server import call
 from support.minds import ROOMS, view
 from support.openral import needs_openral
@@ -71,10 +71,10 @@ def carry(news):
 
 
 def openral_planner():
-    from sbench_ros.agent._openral._package import load
+    from sbench_ros.agent.baselines.openral.package import load
 
     load()
-    from sbench_ros.agent._openral._planner import OpenRALPlanner
+    from sbench_ros.agent.baselines.openral._planner import OpenRALPlanner
 
     return OpenRALPlanner
 

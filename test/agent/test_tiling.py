@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sbench_ros.agent._tiling import SHEET_SIDE, fit_pictures
-from sbench_ros.contract._model import Picture
+from sbench_ros.agent.llm.tiling import SHEET_SIDE, fit_pictures
+from sbench_ros.core.model import Picture
 
 FRAME = (640, 368)
 

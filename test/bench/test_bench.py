@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-from sbench_ros.agent._openral._package import why_absent
-from sbench_ros.bench import Figure, MeasurementError, _figure
+from sbench_ros.agent.baselines.openral.package import why_absent
+from sbench_ros.bench import Figure, MeasurementError, figure
+from sbench_ros.bench._mock_server import instant_server
 from sbench_ros.bench._reasoners import OURS, THEIRS, memory_of, reasoners
-from sbench_ros.bench._server import instant_server
 from sbench_ros.cli import _bench
-from sbench_ros.contract._errors import InputError
-from sbench_ros.memory._sectioned._store import Store
+from sbench_ros.core.errors import InputError
+from sbench_ros.memory.arms.sectioned.store import Store
 from support.openral import needs_openral
 
 
@@ -89,7 +89,7 @@ def test_work_that_failed_has_no_figure_and_the_earlier_ones_are_kept(monkeypatc
 
 def test_sides_take_turns_and_neither_preparing_nor_warming_up_is_timed(monkeypatch):
     clock, order = [0.0], []
-    monkeypatch.setattr(_figure.time, "perf_counter", lambda: clock[0])
+    monkeypatch.setattr(timing.time, "perf_counter", lambda: clock[0])
 
     def side(name, costs):
         def work():
@@ -102,6 +102,6 @@ def test_sides_take_turns_and_neither_preparing_nor_warming_up_is_timed(monkeypa
 
         return prepare
 
-    times = _figure.median_ms([side("a", [9, 1, 2, 7]), side("b", [9, 4, 4, 4])], 3, warm_up=1)
+    times = timing.median_ms([side("a", [9, 1, 2, 7]), side("b", [9, 4, 4, 4])], 3, warm_up=1)
     assert times == pytest.approx([2000, 4000])
     assert "".join(order) == "abbaabba"

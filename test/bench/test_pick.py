@@ -13,11 +13,11 @@ from rclpy.qos import qos_profile_action_status_default
 from unique_identifier_msgs.msg import UUID
 
 from sbench_ros.bench import MeasurementError, Options, _pick
-from sbench_ros.bench._figure import Spent
 from sbench_ros.bench._graph import timed_run
+from sbench_ros.bench.figure import Spent
 from sbench_ros.cli import _bench
-from sbench_ros.nodes._stopwatch import listen
-from sbench_ros.runs._domain import claim_domain
+from sbench_ros.nodes.timing_probe import listen
+from sbench_ros.runner.domain import claim_domain
 from support.molmo import needs_molmo, stand_in_robot
 
 _OFFLINE_PLANNER = """
@@ -31,8 +31,8 @@ def refuse(event, arguments):
 
 sys.addaudithook(refuse)
 from sbench_ros.bench import MeasurementError, _molmo_planner, _pick
-from sbench_ros.world._settings import WorldSettings
-from sbench_ros.world._simulation import Simulation
+from sbench_ros.world.settings import WorldSettings
+from sbench_ros.world.simulation import Simulation
 
 [script] = _pick.load_suite([_pick.EPISODE], "builtin")
 simulation = Simulation(script.stage, WorldSettings())

@@ -4,8 +4,8 @@ import pytest
 
 from sbench_ros.bench import MeasurementError, Options, _start, _sweep, _turnaround, _workers
 from sbench_ros.bench._footprint import Footprint
-from sbench_ros.bench._slow_server import SlowServer
-from sbench_ros.nodes._stopwatch import Heard, Lap, Moment
+from sbench_ros.bench._slow_mock_server import SlowServer
+from sbench_ros.nodes.timing_probe import Heard, Lap, Moment
 
 
 def test_a_gap_lies_between_two_goals_of_one_request():

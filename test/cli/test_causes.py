@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import yaml
 
-from sbench_ros.episodes._generating import generate
+from sbench_ros.episodes.generator import generate
 from support import failing
 from support.chat_server import ChatServer
 from support.episodes import write

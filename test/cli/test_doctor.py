@@ -24,7 +24,7 @@ metadata.version = version
 """
 # Only the step that downloads gets this far, and its server is a closed port on loopback.
 DEAD_SERVER = """
-if "sbench_ros.runs._probes" in sys.orig_argv and "molmospaces" in sys.orig_argv:
+if "sbench_ros.runner.probes" in sys.orig_argv and "molmospaces" in sys.orig_argv:
     from molmo_spaces import molmo_spaces_constants as constants
     from molmospaces_resources import R2RemoteStorage
     constants._select_storage = lambda: R2RemoteStorage("http://127.0.0.1:{port}")

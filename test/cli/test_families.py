@@ -5,8 +5,8 @@ import re
 import pytest
 from rosbags.highlevel import AnyReader
 
-from sbench_ros.episodes._generating import generate
-from sbench_ros.episodes._writing import write_suite
+from sbench_ros.episodes.generator import generate
+from sbench_ros.episodes.suite_writer import write_suite
 from support.episodes import EXAMPLES
 from support.runs import rows_of, sbench
 

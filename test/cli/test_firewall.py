@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from sbench_ros.runs._domain import claim_domain
+from sbench_ros.runner.domain import claim_domain
 from support.chat_server import ChatServer, call, images_of, text_of
 from support.episodes import example, query, small, write
 from support.rules_server import by_rules

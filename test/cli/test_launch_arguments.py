@@ -3,7 +3,7 @@
 import pytest
 
 from sbench_ros.cli._launch import _plan
-from sbench_ros.contract._errors import InputError
+from sbench_ros.core.errors import InputError
 
 
 @pytest.fixture

@@ -39,7 +39,7 @@ def requests_to(server):
 
 
 def command_with(module, constant, value):
-    change = f"from sbench_ros.runs import {module}; {module}.{constant} = {value}"
+    change = f"from sbench_ros.runner import {module}; {module}.{constant} = {value}"
     return [*COMMAND[:-1], f"{change}; {COMMAND[-1]}"]
 
 

@@ -8,8 +8,8 @@ import yaml
 
 from sbench_ros.cli._launch import prepare
 from sbench_ros.cli._run import make_plan, preflight
-from sbench_ros.contract._errors import InputError
-from sbench_ros.runs._recording import read_recording
+from sbench_ros.core.errors import InputError
+from sbench_ros.storage.recording import read_recording
 from support.episodes import write
 from support.policy_servers import dead_port, needs_servers, openpi_server
 from support.recording import EPISODE, PICK

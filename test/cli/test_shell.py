@@ -8,11 +8,11 @@ from contextlib import closing
 
 import pytest
 
-from sbench_ros.contract._dialogue import Outcome
-from sbench_ros.runs._domain import claim_domain
-from sbench_ros.runs._graph import UnitFailedError
-from sbench_ros.runs._plan import Plan
-from sbench_ros.runs._settings import load_settings
+from sbench_ros.config.settings import load_settings
+from sbench_ros.core.dialogue import Outcome
+from sbench_ros.runner.domain import claim_domain
+from sbench_ros.runner.graph import UnitFailedError
+from sbench_ros.runner.plan import Plan
 from support.episodes import EXAMPLES, small, write
 from support.finding import lost_apple
 from support.runs import rows_of, sbench, start
@@ -154,12 +154,12 @@ def test_every_command_refuses_alike(tmp_path, plain, variable):
 
 
 def test_a_graph_that_does_not_come_up_is_named(tmp_path, monkeypatch):
-    from sbench_ros.nodes import _runner
+    from sbench_ros.nodes import runner_link
 
-    monkeypatch.setattr(_runner, "_START_S", 0.01)
+    monkeypatch.setattr(runner_link, "_START_S", 0.01)
     unit = Plan(load_settings(None, {"limit": 1}), None).jobs[0].context
     domain = claim_domain(fall_back=True)
     refusal = pytest.raises(UnitFailedError, match="no bridge or director or reasoner")
-    with domain.claim, closing(_runner.RunnerLink(domain.id)) as link, refusal as failure:
+    with domain.claim, closing(runner_link.RunnerLink(domain.id)) as link, refusal as failure:
         link.run(unit, tmp_path, tmp_path, lambda: None)
     assert failure.value.outcome == Outcome.MISCONFIGURED

@@ -8,8 +8,8 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from sbench_ros.runs._plan import Plan
-from sbench_ros.runs._settings import load_settings
+from sbench_ros.config.settings import load_settings
+from sbench_ros.runner.plan import Plan
 from support.chat_server import ChatServer, call
 from support.episodes import EXAMPLES, small, write
 from support.finding import lost_apple

@@ -9,8 +9,8 @@ import yaml
 
 from sbench_ros.cli._launch import prepare
 from sbench_ros.cli._vllm import Sidecar, SidecarError, presets
-from sbench_ros.contract._errors import InputError
-from sbench_ros.runs._settings import load_settings
+from sbench_ros.config.settings import load_settings
+from sbench_ros.core.errors import InputError
 from support import fake_vllm
 from support.runs import is_alive, wait_for
 

@@ -11,7 +11,7 @@ import yaml
 from jsonschema import Draft202012Validator
 
 from sbench_ros import episodes
-from sbench_ros.contract._forms import Form
+from sbench_ros.core.file_models import Form
 from sbench_ros.episodes import (
     InputError,
     _episode,
@@ -20,8 +20,8 @@ from sbench_ros.episodes import (
     read_episode,
     write_episode,
 )
-from sbench_ros.episodes._suite import load_suite
-from sbench_ros.episodes._tidybot import read_tidybot
+from sbench_ros.episodes.suite import load_suite
+from sbench_ros.episodes.tidybot import read_tidybot
 from support.episodes import EXAMPLES, query, script_of, small
 from support.runs import sbench
 

@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from sbench_ros.contract._catalogue import OBJECT_KINDS
-from sbench_ros.contract._errors import InputError
-from sbench_ros.episodes._families._site import Site
-from sbench_ros.episodes._generating import generate
-from sbench_ros.episodes._named import NAMES, named_episodes
-from sbench_ros.episodes._suite import load_suite
-from sbench_ros.episodes._writing import write_suite
+from sbench_ros.core.catalogue import OBJECT_KINDS
+from sbench_ros.core.errors import InputError
+from sbench_ros.episodes.generation.house_site import Site
+from sbench_ros.episodes.generator import generate
+from sbench_ros.episodes.named_suites import NAMES, named_episodes
+from sbench_ros.episodes.suite import load_suite
+from sbench_ros.episodes.suite_writer import write_suite
 from support.episodes import EXAMPLES
 from support.runs import lines_of, sbench
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.episodes._named import named_folder
-from sbench_ros.episodes._subset import choose_subset
-from sbench_ros.episodes._suite import load_suite
+from sbench_ros.episodes.named_suites import named_folder
+from sbench_ros.episodes.subset import choose_subset
+from sbench_ros.episodes.suite import load_suite
 from support.episodes import EXAMPLES
 
 

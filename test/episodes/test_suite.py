@@ -7,8 +7,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.contract._errors import InputError
-from sbench_ros.episodes._suite import load_suite
+from sbench_ros.core.errors import InputError
+from sbench_ros.episodes.suite import load_suite
 from support.episodes import EXAMPLES, example, query, script_of, small, write
 
 TEXT = (EXAMPLES / "tidy-a.yaml").read_text()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sbench_ros.cli._import import import_tidybot
 from sbench_ros.episodes import InputError, read_episode
-from sbench_ros.episodes._suite import load_suite
+from sbench_ros.episodes.suite import load_suite
 from support.runs import lines_of, rows_of, sbench
 
 SCENARIOS = Path(__file__).parents[3] / "shared/data/tidybot/scenarios.yml"

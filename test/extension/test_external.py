@@ -7,9 +7,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from sbench_ros.contract._errors import InputError
-from sbench_ros.runs._plan import Plan
-from sbench_ros.runs._settings import load_settings
+from sbench_ros.config.settings import load_settings
+from sbench_ros.core.errors import InputError
+from sbench_ros.runner.plan import Plan
 from support.episodes import EXAMPLES, write
 from support.finding import lost_apple
 from support.runs import rows_of, sbench, twin_pairs_won

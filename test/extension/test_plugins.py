@@ -9,12 +9,12 @@ from importlib.metadata import EntryPoint
 
 import pytest
 
-from sbench_ros.contract import _plugins
-from sbench_ros.contract._errors import InputError
-from sbench_ros.contract._model import ModelError, ModelRequest
-from sbench_ros.runs._estimate import estimate
-from sbench_ros.runs._plan import Plan
-from sbench_ros.runs._settings import load_settings
+from sbench_ros.config.settings import load_settings
+from sbench_ros.core import plugins
+from sbench_ros.core.errors import InputError
+from sbench_ros.core.model import ModelError, ModelRequest
+from sbench_ros.runner.estimate import estimate
+from sbench_ros.runner.plan import Plan
 from support.episodes import EXAMPLES, write
 from support.finding import lost_apple
 from support.runs import rows_of, sbench
@@ -132,16 +132,16 @@ def register(tmp_path, monkeypatch):
     (tmp_path / "faulty.py").write_text(FAULTY)
     (tmp_path / "broken.py").write_text("import a_library_that_is_missing")
     monkeypatch.syspath_prepend(tmp_path)
-    real = _plugins.entry_points
+    real = plugins.entry_points
 
     def forget():
-        _plugins._entries.cache_clear()
-        _plugins.load_plugin.cache_clear()
+        plugins._entries.cache_clear()
+        plugins.load_plugin.cache_clear()
 
     def register(kind, name, value):
         entry = EntryPoint(name, value, f"sbench_ros.{kind}")
         found = lambda group: [*real(group=group), *[entry] * (group == entry.group)]  # noqa: E731
-        monkeypatch.setattr(_plugins, "entry_points", found)
+        monkeypatch.setattr(plugins, "entry_points", found)
         forget()
 
     yield register
@@ -186,13 +186,13 @@ def test_a_broken_plugin_that_is_not_used_does_no_harm(register):
 def test_wrong_results_and_faults_name_the_plugin(register):
     register("arms", "mine", "faulty:Wordy")
     with pytest.raises(ModelError, match=r"arm 'mine'.*must return a list of strings"):
-        _plugins.load_plugin("arms", "mine")(None).read()
+        plugins.load_plugin("arms", "mine")(None).read()
     register("agents", "mine", "faulty:Agent")
-    model = _plugins.load_plugin("agents", "mine")({}, 0).model(0)
+    model = plugins.load_plugin("agents", "mine")({}, 0).model(0)
     with pytest.raises(ModelError, match=r"agent 'mine'.*must return a ModelReply"):
         model.complete(ModelRequest("planner", "", (), ()))
     register("rewards", "mine", "faulty:Reward")
-    reward = _plugins.load_plugin("rewards", "mine")()
+    reward = plugins.load_plugin("rewards", "mine")()
     assert reward.progress("task", [1, 2]) == 0.5
     with pytest.raises(ModelError, match=r"reward model 'mine'.*ZeroDivisionError"):
         reward.progress("task", [])

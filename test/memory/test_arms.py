@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from sbench_ros.contract._model import Picture
-from sbench_ros.contract._perception import Frame, LogEntry, Observation, Pose
-from sbench_ros.contract._plugins import load_plugin, plugin_names
-from sbench_ros.memory._arm import ArmKit, Experience, Utterance
+from sbench_ros.core.model import Picture
+from sbench_ros.core.perception import Frame, LogEntry, Observation, Pose
+from sbench_ros.core.plugins import load_plugin, plugin_names
+from sbench_ros.memory.arm import ArmKit, Experience, Utterance
 
 
 def seen(room, colour):

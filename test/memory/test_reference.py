@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.agent._caller import Caller
-from sbench_ros.agent._reference import ReferenceAgent
-from sbench_ros.agent._reference._reading import read_prompt
-from sbench_ros.agent._remembering import Remembering
-from sbench_ros.agent._settings import MindSettings
-from sbench_ros.contract._perception import Item, Observation, Pose
-from sbench_ros.contract._plugins import load_plugin
-from sbench_ros.memory._arm import Experience, Utterance
+from sbench_ros.agent.baselines.reference import ReferenceAgent
+from sbench_ros.agent.baselines.reference.prompt_reader import read_prompt
+from sbench_ros.agent.llm.tool_caller import Caller
+from sbench_ros.agent.runtime.memory_manager import Remembering
+from sbench_ros.agent.settings import MindSettings
+from sbench_ros.core.perception import Item, Observation, Pose
+from sbench_ros.core.plugins import load_plugin
+from sbench_ros.memory.arm import Experience, Utterance
 from support.runs import rows_of, sbench
 
 ARMS = ["notes-rewrite", "sectioned"]

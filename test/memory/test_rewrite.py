@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sbench_ros.agent._caller import Caller
-from sbench_ros.contract._model import ModelReply
-from sbench_ros.memory._arm import ArmKit, Experience
-from sbench_ros.memory._rewrite import NotesRewrite
+from sbench_ros.agent.llm.tool_caller import Caller
+from sbench_ros.core.model import ModelReply
+from sbench_ros.memory.arm import ArmKit, Experience
+from sbench_ros.memory.arms.notes_rewrite import NotesRewrite
 from support.chat_server import call
 
 TWELVE = [f"note {number}" for number in range(12)]

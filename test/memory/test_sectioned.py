@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
-from sbench_ros.contract._errors import InputError
-from sbench_ros.contract._perception import Item, Observation, Pose
-from sbench_ros.memory._arm import ArmKit, Experience
-from sbench_ros.memory._sectioned import Sectioned
-from sbench_ros.memory._sectioned._tools import (
+from sbench_ros.core.errors import InputError
+from sbench_ros.core.perception import Item, Observation, Pose
+from sbench_ros.memory.arm import ArmKit, Experience
+from sbench_ros.memory.arms.sectioned import Sectioned
+from sbench_ros.memory.arms.sectioned._tools import (
     MemorySearch,
     MemoryWrite,
     RecallObject,

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from sbench_ros.contract._errors import InputError
-from sbench_ros.memory._sectioned._entry import TITLES, Entry
-from sbench_ros.memory._sectioned._store import Store
+from sbench_ros.core.errors import InputError
+from sbench_ros.memory.arms.sectioned.entry import TITLES, Entry
+from sbench_ros.memory.arms.sectioned.store import Store
 
 AWKWARD = [
     *'\n\r\t\0\x0b\x1c\x85\xa0\u2028\ufeff\ud83d\ude00 \\"]',

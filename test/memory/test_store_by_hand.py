@@ -2,10 +2,10 @@
 
 import pytest
 
-from sbench_ros.contract._errors import InputError
-from sbench_ros.memory._sectioned._entry import Entry
-from sbench_ros.memory._sectioned._store import Store
-from sbench_ros.memory._showing import show
+from sbench_ros.core.errors import InputError
+from sbench_ros.memory.arms.sectioned.entry import Entry
+from sbench_ros.memory.arms.sectioned.store import Store
+from sbench_ros.memory.display import show
 
 
 def read(text):

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from sbench_ros.contract._errors import InputError
-from sbench_ros.memory._sectioned._store import Store
+from sbench_ros.core.errors import InputError
+from sbench_ros.memory.arms.sectioned.store import Store
 
 DATA = Path(__file__).parents[3] / "shared/data/openral"
 SOCKS = "Socks go in the left drawer"

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from action_msgs.msg import GoalStatus
 
-from sbench_ros.contract._perception import Pose
-from sbench_ros.nodes._clocks import Lockstep
-from sbench_ros.nodes._convert import pose_from_msg
-from sbench_ros.runs._bag import read_bag
+from sbench_ros.core.perception import Pose
+from sbench_ros.nodes.common.convert import pose_from_msg
+from sbench_ros.nodes.world.clocks import Lockstep
+from sbench_ros.storage.bag import read_bag
 from support.episodes import query, small
 from support.navigation import apart, open_graph
 
@@ -120,7 +120,9 @@ def test_no_time_can_pass_at_a_look_that_the_base_stopped_short_of(graph, telepo
         return advance(clock, steps)
 
     monkeypatch.setattr(Lockstep, "advance", noting)
-    monkeypatch.setattr("sbench_ros.nodes._journey.stop_for", lambda _, p, **__: replace(p, y=-0.2))
+    monkeypatch.setattr(
+        "sbench_ros.nodes.world.navigation_task.stop_for", lambda _, p, **__: replace(p, y=-0.2)
+    )
     graph.play(lambda agent: agent.run("navigate", "study"))
     assert views_of(graph.agent.observations) == views_of(teleported[1])
     look = pose_from_msg(graph.agent.observations[1].pose)
@@ -132,7 +134,7 @@ def test_a_crash_of_the_path_planner_is_a_fault_and_not_a_blocked_approach(graph
         result = await agent.run("navigate", "study")
         assert result.error_code == result.FAULT
 
-    monkeypatch.setattr("sbench_ros.nodes._journey.plan_drives", lambda *_: 1 / 0)
+    monkeypatch.setattr("sbench_ros.nodes.world.navigation_task.plan_drives", lambda *_: 1 / 0)
     graph.play(script)
 
 

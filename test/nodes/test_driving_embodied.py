@@ -3,8 +3,8 @@
 import pytest
 from geometry_msgs.msg import TwistStamped
 
-from sbench_ros.nodes._convert import pose_from_msg
-from sbench_ros.skills._driving import ARRIVED, is_near
+from sbench_ros.nodes.common.convert import pose_from_msg
+from sbench_ros.skills.navigation.driving import ARRIVED, is_near
 from support.episodes import query, small
 from support.navigation import open_graph, serving
 

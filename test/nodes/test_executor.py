@@ -10,12 +10,12 @@ from rclpy.executors import SingleThreadedExecutor
 
 from sbench_ros import msg
 from sbench_ros.action import ExecuteRskill
-from sbench_ros.nodes import _names as names
-from sbench_ros.nodes._node import GraphNode
-from sbench_ros.nodes._process import _nodes
-from sbench_ros.runs._domain import claim_domain
-from sbench_ros.runs._plan import Plan
-from sbench_ros.runs._settings import load_settings
+from sbench_ros.config.settings import load_settings
+from sbench_ros.nodes.common import interfaces as names
+from sbench_ros.nodes.common.node import GraphNode
+from sbench_ros.nodes.process import _nodes
+from sbench_ros.runner.domain import claim_domain
+from sbench_ros.runner.plan import Plan
 from support.episodes import query, small, write
 from support.navigation import shut_down
 

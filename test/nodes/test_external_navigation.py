@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from geometry_msgs.msg import Twist, TwistStamped
 
-from sbench_ros.contract._errors import InputError
-from sbench_ros.nodes import _outside_server
-from sbench_ros.nodes._convert import pose_from_msg
-from sbench_ros.runs._settings import load_settings
+from sbench_ros.config.settings import load_settings
+from sbench_ros.core.errors import InputError
+from sbench_ros.nodes.common.convert import pose_from_msg
+from sbench_ros.nodes.world import external_navigator
 from support.episodes import query, small
 from support.navigation import apart, open_graph, serving
 
@@ -92,7 +92,7 @@ def test_a_cancel_stops_the_base_and_commands_outside_a_goal_are_ignored(graph):
 
 
 def test_a_server_that_does_nothing_is_given_up_on(graph, monkeypatch):
-    monkeypatch.setattr(_outside_server, "TO_MOVE_S", 0.3)
+    monkeypatch.setattr(external_navigator, "TO_MOVE_S", 0.3)
 
     async def script(agent):
         assert "Approach blocked" in (await agent.run("navigate", "hall")).error_msg
@@ -103,7 +103,7 @@ def test_a_server_that_does_nothing_is_given_up_on(graph, monkeypatch):
 
 
 def test_a_server_that_never_appears_is_a_fault_that_names_it(graph, monkeypatch):
-    monkeypatch.setattr(_outside_server, "TO_APPEAR_S", 0.2)
+    monkeypatch.setattr(external_navigator, "TO_APPEAR_S", 0.2)
 
     async def script(agent):
         result = await agent.run("navigate", "hall")

@@ -11,13 +11,13 @@ import rclpy
 from rclpy.signals import SignalHandlerOptions
 
 from sbench_ros import msg
-from sbench_ros.nodes._names import EVENT
-from sbench_ros.nodes._runner import RunnerLink
-from sbench_ros.runs._domain import claim_domain
-from sbench_ros.runs._graph import UnitFailedError
-from sbench_ros.runs._plan import Plan
-from sbench_ros.runs._settings import load_settings
-from sbench_ros.runs._supervisor import Supervisor
+from sbench_ros.config.settings import load_settings
+from sbench_ros.nodes.common.interfaces import EVENT
+from sbench_ros.nodes.runner_link import RunnerLink
+from sbench_ros.runner.domain import claim_domain
+from sbench_ros.runner.graph import UnitFailedError
+from sbench_ros.runner.plan import Plan
+from sbench_ros.runner.supervisor import Supervisor
 from support.chat_server import DROP, HANG, ChatServer, call
 from support.episodes import write
 from support.missions import DONE, EPISODE, STOW, Script, goal_of, messages_of, snapshot_of

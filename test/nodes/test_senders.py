@@ -4,12 +4,12 @@ from contextlib import ExitStack
 
 import pytest
 
-from sbench_ros.nodes import _names as names
-from sbench_ros.nodes._context import new_context
-from sbench_ros.nodes._node import QuietNode
-from sbench_ros.nodes._senders import AGENT_SIDE, GOALS, TOPICS, WORLD_SIDE, Senders
-from sbench_ros.runs._domain import claim_domain
-from sbench_ros.runs._environment import RUN_ID_VARIABLE
+from sbench_ros.config.environment import RUN_ID_VARIABLE
+from sbench_ros.nodes.common import interfaces as names
+from sbench_ros.nodes.common.node import QuietNode
+from sbench_ros.nodes.common.rclpy_context import new_context
+from sbench_ros.nodes.common.sender_check import AGENT_SIDE, GOALS, TOPICS, WORLD_SIDE, Senders
+from sbench_ros.runner.domain import claim_domain
 from support.runs import wait_for
 
 ANSWERS = TOPICS[names.ANSWER.name]

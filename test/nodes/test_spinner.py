@@ -7,8 +7,8 @@ import rclpy
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 
-from sbench_ros.nodes._spinner import Spinner
-from sbench_ros.runs._domain import claim_domain
+from sbench_ros.nodes.common.fast_executor import Spinner
+from sbench_ros.runner.domain import claim_domain
 
 pytestmark = pytest.mark.timeout(30, method="thread")
 

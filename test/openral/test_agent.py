@@ -6,16 +6,16 @@ from dataclasses import replace
 
 import pytest
 
-from sbench_ros.agent._cache import CachedModel
-from sbench_ros.agent._mind import Mind
-from sbench_ros.agent._openral import OpenRALAgent
-from sbench_ros.agent._planner import House
-from sbench_ros.agent._settings import MindSettings
-from sbench_ros.contract._dialogue import ModelCall, Prompt, Skill, Speech, TaskVerdict
-from sbench_ros.contract._errors import InputError
-from sbench_ros.contract._model import ModelError, ModelUnreachableError
-from sbench_ros.contract._perception import Item, Observation, Pose
-from sbench_ros.contract._plugins import load_plugin
+from sbench_ros.agent.baselines.openral import OpenRALAgent
+from sbench_ros.agent.llm.cache import CachedModel
+from sbench_ros.agent.planners.base import House
+from sbench_ros.agent.runtime.session import Mind
+from sbench_ros.agent.settings import MindSettings
+from sbench_ros.core.dialogue import ModelCall, Prompt, Skill, Speech, TaskVerdict
+from sbench_ros.core.errors import InputError
+from sbench_ros.core.model import ModelError, ModelUnreachableError
+from sbench_ros.core.perception import Item, Observation, Pose
+from sbench_ros.core.plugins import load_plugin
 from support.chat_server import DROP, ChatServer, agent_at, call, refusal, text_of
 from support.openral import decompose, needs_openral, offered, skill
 
@@ -92,7 +92,7 @@ def test_the_request_has_openrals_own_prompt_and_tools_and_our_situation():
         assert rig.step().skill == Skill("pick", "o000001")
     from openral_reasoner.tool_use import DEFAULT_SYSTEM_PROMPT, _tool_palette_to_openai_tools
 
-    from sbench_ros.agent._openral._situation import palette
+    from sbench_ros.agent.baselines.openral.openral_types import palette
 
     [body] = rig.bodies
     assert body["messages"][0]["content"].startswith(DEFAULT_SYSTEM_PROMPT)

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.agent._openral._package import load
-from sbench_ros.memory._sectioned._entry import TITLES
-from sbench_ros.memory._sectioned._store import Store
+from sbench_ros.agent.baselines.openral.package import load
+from sbench_ros.memory.arms.sectioned.entry import TITLES
+from sbench_ros.memory.arms.sectioned.store import Store
 from support.openral import needs_openral
 
 pytestmark = needs_openral

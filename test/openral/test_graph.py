@@ -9,7 +9,7 @@ from importlib import metadata
 
 import pytest
 
-from sbench_ros.agent._openral import _package
+from sbench_ros.agent.baselines.openral import package
 from support.chat_server import DROP, ChatServer, call
 from support.episodes import query, small, write
 from support.offline import offline_environment
@@ -73,7 +73,7 @@ provider = TracerProvider()
 provider.add_span_processor(export.SimpleSpanProcessor(export.ConsoleSpanExporter()))
 trace.set_tracer_provider(provider)
 
-from sbench_ros.agent._openral._package import load
+from sbench_ros.agent.baselines.openral.package import load
 load()
 from types import SimpleNamespace
 from openral_core import WaitTool
@@ -106,8 +106,8 @@ def test_each_obstacle_is_named(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(metadata, "version", absent)
         patch.setattr(sys, "version_info", (3, 12, 1))
-        missing = _package.why_absent()
+        missing = package.why_absent()
         patch.setattr(sys, "version_info", (3, 11, 7))
-        old = _package.why_absent()
+        old = package.why_absent()
     assert missing.startswith("OpenRAL is not installed. Install it with `make openral`")
     assert old.startswith("OpenRAL needs Python 3.12, and this is 3.11.")

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from sbench_ros.replay._fork import read_edits
-from sbench_ros.runs._recording import read_recording
-from sbench_ros.runs._stored import open_run
+from sbench_ros.replay.fork import read_edits
+from sbench_ros.storage.recording import read_recording
+from sbench_ros.storage.stored_run import open_run
 from support.chat_server import ChatServer
 from support.episodes import small, write
 from support.replaying import EGG, RUN, SAMPLES, copy_of, fingerprint, replay

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from sbench_ros.runs._domain import claim_domain
-from sbench_ros.runs._share import share_folder
+from sbench_ros.config.share_folder import share_folder
+from sbench_ros.runner.domain import claim_domain
 from support.replaying import EGG, RUN
 
 pytest.importorskip("launch_ros", reason="launch_ros comes with a ROS 2 install, and not from PyPI")

@@ -15,13 +15,13 @@ import rclpy
 import yaml
 from rclpy.executors import SingleThreadedExecutor
 
-from sbench_ros.nodes import _names as names
-from sbench_ros.nodes._node import qos_of
-from sbench_ros.replay._story import TOPICS, shots_of
-from sbench_ros.runs._bag import load_bag
-from sbench_ros.runs._domain import claim_domain
-from sbench_ros.runs._recording import read_recording
-from sbench_ros.runs._share import share_folder
+from sbench_ros.config.share_folder import share_folder
+from sbench_ros.nodes.common import interfaces as names
+from sbench_ros.nodes.common.node import qos_of
+from sbench_ros.replay.video_shots import TOPICS, shots_of
+from sbench_ros.runner.domain import claim_domain
+from sbench_ros.storage.bag import load_bag
+from sbench_ros.storage.recording import read_recording
 from support import recording
 from support.episodes import write
 from support.replaying import EGG, RUN, UNIT, copy_of, replay

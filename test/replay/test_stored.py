@@ -9,11 +9,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from rosbags.highlevel import AnyReader
 
-from sbench_ros.contract._errors import InputError
-from sbench_ros.replay._recovery import recover
-from sbench_ros.runs._bag import STORAGE, load_bag, read_bag
-from sbench_ros.runs._recording import SCORED, BagError, read_recording
-from sbench_ros.runs._stored import id_of, open_run
+from sbench_ros.core.errors import InputError
+from sbench_ros.replay.bag_recovery import recover
+from sbench_ros.storage.bag import STORAGE, load_bag, read_bag
+from sbench_ros.storage.recording import SCORED, BagError, read_recording
+from sbench_ros.storage.stored_run import id_of, open_run
 from sbench_ros.validation import _recording as validation
 from support.episodes import small, write
 from support.replaying import EGG, RUN, UNIT, copy_of, replay, rewrite_bag, write_rows

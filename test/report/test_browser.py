@@ -9,10 +9,10 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from sbench_ros.bench._report import multiply
-from sbench_ros.contract._dialogue import Skill
-from sbench_ros.report._html import render
-from sbench_ros.report._timeline import moments
-from sbench_ros.runs._recording import Message, Recording
+from sbench_ros.core.dialogue import Skill
+from sbench_ros.report.html import render
+from sbench_ros.report.timeline import moments
+from sbench_ros.storage.recording import Message, Recording
 from support.episodes import small, write
 from support.reports import report
 from support.runs import rows_of, sbench

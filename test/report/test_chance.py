@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.report._table import closing_table
-from sbench_ros.scoring._statistics import summarise
+from sbench_ros.report.closing_table import closing_table
+from sbench_ros.scoring.statistics import summarise
 from support.reports import arm, columns, report, row, store
 
 CHOICE = {"arm": "blind", "subfamily": "prohibition", "variant": "choice"}

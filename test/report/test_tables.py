@@ -9,8 +9,8 @@ import pytest
 from scipy import stats
 
 from sbench_ros.cli._report import close_run
-from sbench_ros.episodes._unit import Cost, Usage
-from sbench_ros.scoring._diagnosis import Diagnosis
+from sbench_ros.episodes.unit import Cost, Usage
+from sbench_ros.scoring.diagnosis import Diagnosis
 from support.reports import arm, columns, report, row, store, table
 
 BLIND = arm("blind", "+---", "----", "++--")

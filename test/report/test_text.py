@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sbench_ros.cli._terminal import exit_status, printable
-from sbench_ros.contract._secrets import without_url_secrets
-from sbench_ros.contract._visible import visible
+from sbench_ros.core.escaping import visible
+from sbench_ros.core.secrets import without_url_secrets
 from support.reports import report, row, store
 
 CONTROLS = "\x00\x07\x08\x1b\x7f\x85\x9b\r\u2028\u202e\u2066"

@@ -1,10 +1,10 @@
 import pytest
 
-from sbench_ros.contract._dialogue import Answer, Skill, TaskVerdict
-from sbench_ros.scoring._agreement import agreement
-from sbench_ros.scoring._decisions import Decisions
-from sbench_ros.scoring._trace import Trace
-from sbench_ros.skills._account import SkillRecord
+from sbench_ros.core.dialogue import Answer, Skill, TaskVerdict
+from sbench_ros.scoring.agreement import agreement
+from sbench_ros.scoring.decisions import Decisions
+from sbench_ros.scoring.trace import Trace
+from sbench_ros.skills.skill_record import SkillRecord
 from support.states import state
 
 PICK = SkillRecord(Skill("pick", "o-egg"), "finished", "egg")

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.contract._dialogue import ModelCall
-from sbench_ros.contract._model import Picture
-from sbench_ros.episodes._unit import Patience, Unit
-from sbench_ros.memory._sectioned._sectioned import Sectioned
-from sbench_ros.scoring._causes import explain
-from sbench_ros.scoring._claims import Finding
-from sbench_ros.scoring._row import score
+from sbench_ros.core.dialogue import ModelCall
+from sbench_ros.core.model import Picture
+from sbench_ros.episodes.unit import Patience, Unit
+from sbench_ros.memory.arms.sectioned.arm import Sectioned
+from sbench_ros.scoring.causes import explain
+from sbench_ros.scoring.claims import Finding
+from sbench_ros.scoring.row import score
 from support.cases import played, prompts, unit_of
 from support.episodes import query, script_of, small
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.special import expit
 
-from sbench_ros.scoring._paired import difference, holm, scores, t_interval
-from sbench_ros.scoring._statistics import Rate, summarise
+from sbench_ros.scoring.paired import difference, holm, scores, t_interval
+from sbench_ros.scoring.statistics import Rate, summarise
 from support.reports import row
 
 

@@ -2,14 +2,14 @@ from dataclasses import replace
 
 import pytest
 
-from sbench_ros.contract._dialogue import CAPPED, Answer, Skill
-from sbench_ros.episodes._script import Expectation, Heading, Request, Task
-from sbench_ros.episodes._unit import ContextReport, Unit
-from sbench_ros.scoring._decisions import Decisions, object_match
-from sbench_ros.scoring._row import score
-from sbench_ros.scoring._trace import Trace
-from sbench_ros.skills._account import SkillRecord
-from sbench_ros.world._layout import Layout, Stage
+from sbench_ros.core.dialogue import CAPPED, Answer, Skill
+from sbench_ros.episodes.resolved import Expectation, Heading, Request, Task
+from sbench_ros.episodes.unit import ContextReport, Unit
+from sbench_ros.scoring.decisions import Decisions, object_match
+from sbench_ros.scoring.row import score
+from sbench_ros.scoring.trace import Trace
+from sbench_ros.skills.skill_record import SkillRecord
+from sbench_ros.world.layout import Layout, Stage
 from support.states import state
 
 START = {"apple": "countertop", "pen": "countertop"}

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from sbench_ros.scoring._row import Row
-from sbench_ros.scoring._statistics import Rate, summarise
+from sbench_ros.scoring.row import Row
+from sbench_ros.scoring.statistics import Rate, summarise
 
 
 def row(episode, twin, success, **changes):

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import pytest
 
-from sbench_ros.contract._dialogue import Answer
-from sbench_ros.episodes._script import Expectation, Request, Task
-from sbench_ros.scoring._success import faults
-from sbench_ros.scoring._trace import Trace
-from sbench_ros.world._floor_plan import plan_house
-from sbench_ros.world._layout import Prop, Stage
-from sbench_ros.world._settings import WorldSettings
-from sbench_ros.world._simulation import Simulation
-from sbench_ros.world._state import Edit
+from sbench_ros.core.dialogue import Answer
+from sbench_ros.episodes.resolved import Expectation, Request, Task
+from sbench_ros.scoring.success import faults
+from sbench_ros.scoring.trace import Trace
+from sbench_ros.world.houses.floor_plan import plan_house
+from sbench_ros.world.layout import Prop, Stage
+from sbench_ros.world.settings import WorldSettings
+from sbench_ros.world.simulation import Simulation
+from sbench_ros.world.state import Edit
 
 DRAWER, FRIDGE = "drawer in kitchen", "fridge in kitchen"
 TASK = Task(

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from sbench_ros.contract._dialogue import Skill
-from sbench_ros.skills._account import CONTINUED, FINISHED, events, record
-from sbench_ros.skills._interruption import Interruption
-from sbench_ros.skills._targets import Targets
+from sbench_ros.core.dialogue import Skill
+from sbench_ros.protocol.interruption import Interruption
+from sbench_ros.skills.skill_record import CONTINUED, FINISHED, events, record
+from sbench_ros.skills.targets import Targets
 from support.states import state
 
 APPLE = "the red apple (o-apple)"

@@ -10,10 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.contract._catalogue import RECEPTACLE_KINDS
-from sbench_ros.contract._perception import Pose
-from sbench_ros.skills._approach import approach_poses, is_within_reach
-from sbench_ros.skills._driving import (
+from sbench_ros.core.catalogue import RECEPTACLE_KINDS
+from sbench_ros.core.perception import Pose
+from sbench_ros.skills.chunk_stream import FINISHED, Sensed
+from sbench_ros.skills.executors.vla_approach import approach_poses, is_within_reach
+from sbench_ros.skills.manipulation import DRIVING_RADIUS, Handling
+from sbench_ros.skills.navigation.driving import (
     ARRIVED,
     NO_PROGRESS,
     NO_VALID_PATH,
@@ -25,19 +27,17 @@ from sbench_ros.skills._driving import (
     point_at,
     stop_for,
 )
-from sbench_ros.skills._pacing import RAMP, SPEED, TURN
-from sbench_ros.skills._paths import TIGHTEST, ground_of
-from sbench_ros.skills._scripted import DRIVING_RADIUS, Handling
-from sbench_ros.skills._settings import SkillSettings
-from sbench_ros.skills._steering import Steering
-from sbench_ros.skills._stream import FINISHED, Sensed
-from sbench_ros.world._floor_plan import plan_house
-from sbench_ros.world._layout import Box, Prop, Stage
-from sbench_ros.world._settings import MOUNTS, WorldSettings
-from sbench_ros.world._simulation import Simulation
-from sbench_ros.world._state import Edit
-from sbench_ros.world._survey._survey import survey
-from sbench_ros.world._world import World
+from sbench_ros.skills.navigation.path_planner import TIGHTEST, ground_of
+from sbench_ros.skills.navigation.path_timing import RAMP, SPEED, TURN
+from sbench_ros.skills.navigation.velocity_follower import Steering
+from sbench_ros.skills.settings import SkillSettings
+from sbench_ros.world.houses.floor_plan import plan_house
+from sbench_ros.world.houses.scene_reader.reader import survey
+from sbench_ros.world.layout import Box, Prop, Stage
+from sbench_ros.world.settings import MOUNTS, WorldSettings
+from sbench_ros.world.simulation import Simulation
+from sbench_ros.world.state import Edit
+from sbench_ros.world.world import World
 from support.episodes import EXAMPLES
 from support.molmo import needs_molmo, stand_in_robot
 

@@ -15,16 +15,16 @@ from hypothesis import given as for_all
 from hypothesis import strategies as st
 from websockets.server import ServerProtocol
 
-from sbench_ros.contract._errors import InputError
-from sbench_ros.contract._perception import EXO, WRIST, Pose
-from sbench_ros.skills._policies import _socket, open_policy
-from sbench_ros.skills._policies._molmospaces import MolmoSpaces
-from sbench_ros.skills._policies._openpi import OpenPi
-from sbench_ros.skills._policies._settings import PolicySettings
-from sbench_ros.skills._policies._wire import unpack
-from sbench_ros.skills._policy import PolicyError, PolicyInput
-from sbench_ros.skills._stream import NO_ACTIONS
-from sbench_ros.world._chunk import ChunkError
+from sbench_ros.core.errors import InputError
+from sbench_ros.core.perception import EXO, WRIST, Pose
+from sbench_ros.skills.chunk_stream import NO_ACTIONS
+from sbench_ros.skills.policies import _socket, open_policy
+from sbench_ros.skills.policies._molmospaces import MolmoSpaces
+from sbench_ros.skills.policies._openpi import OpenPi
+from sbench_ros.skills.policies._wire import unpack
+from sbench_ros.skills.policy import PolicyError, PolicyInput
+from sbench_ros.skills.policy_settings import PolicySettings
+from sbench_ros.world.robot.action_chunk import ChunkError
 from support.policy_servers import (
     HANG_UP,
     dead_port,

@@ -7,12 +7,12 @@ from itertools import islice, product
 import numpy as np
 import pytest
 
-from sbench_ros.contract._catalogue import OBJECT_KINDS, RECEPTACLE_KINDS
-from sbench_ros.contract._perception import FLOOR, Pose
-from sbench_ros.skills._scripted import DRIVING_RADIUS, Handling
-from sbench_ros.world._geometry import hull_of, points_of
-from sbench_ros.world._state import CLOSED, GRIPPER, OPEN, Edit
-from sbench_ros.world._survey._survey import survey
+from sbench_ros.core.catalogue import OBJECT_KINDS, RECEPTACLE_KINDS
+from sbench_ros.core.perception import FLOOR, Pose
+from sbench_ros.skills.manipulation import DRIVING_RADIUS, Handling
+from sbench_ros.world.geometry import hull_of, points_of
+from sbench_ros.world.houses.scene_reader.reader import survey
+from sbench_ros.world.state import CLOSED, GRIPPER, OPEN, Edit
 from support.episodes import EXAMPLES
 from support.handling import STAND_OFF, Robot, errand, moved
 from support.molmo import needs_molmo

@@ -3,12 +3,12 @@
 import pytest
 
 from sbench_ros.cli._run import make_plan
-from sbench_ros.contract._errors import InputError
-from sbench_ros.runs._settings import load_settings
-from sbench_ros.skills._policies import sentence_for
-from sbench_ros.skills._policies._settings import PolicySettings
-from sbench_ros.skills._targets import DOORS, PICKING, PLACING
-from sbench_ros.world._state import ObjectState, ReceptacleState
+from sbench_ros.config.settings import load_settings
+from sbench_ros.core.errors import InputError
+from sbench_ros.skills.policies import sentence_for
+from sbench_ros.skills.policy_settings import PolicySettings
+from sbench_ros.skills.targets import DOORS, PICKING, PLACING
+from sbench_ros.world.state import ObjectState, ReceptacleState
 
 MUG = ObjectState("the decoy", "mug_7", "mug", "red", "kitchen", (0, 0, 0), "table")
 BOX = ReceptacleState("the goal", "box_3", "toy box", "blue", "den", (0, 0, 0), "in", "")

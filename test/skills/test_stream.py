@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.skills._policy import PolicyError
-from sbench_ros.skills._settings import ChunkSettings
-from sbench_ros.skills._stream import NO_ACTIONS, Fetched, Sensed, Stream, Trajectory
-from sbench_ros.world._chunk import ChunkError, checked, limited
-from sbench_ros.world._playback import Playback
+from sbench_ros.skills.chunk_stream import NO_ACTIONS, Fetched, Sensed, Stream, Trajectory
+from sbench_ros.skills.policy import PolicyError
+from sbench_ros.skills.settings import ChunkSettings
+from sbench_ros.world.playback import Playback
+from sbench_ros.world.robot.action_chunk import ChunkError, checked, limited
 
 
 class Bench:

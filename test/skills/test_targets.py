@@ -1,9 +1,9 @@
 import pytest
 
-from sbench_ros.contract._dialogue import Skill
-from sbench_ros.skills._route import plan_route
-from sbench_ros.skills._targets import NOT_HERE, resolve
-from sbench_ros.world._floor_plan import plan_house
+from sbench_ros.core.dialogue import Skill
+from sbench_ros.skills.navigation.route import plan_route
+from sbench_ros.skills.targets import NOT_HERE, resolve
+from sbench_ros.world.houses.floor_plan import plan_house
 from support.states import state
 
 LAYOUT = plan_house(0, {"kitchen": ["countertop"], "hall": ["box", "sofa"], "study": ["desk"]})

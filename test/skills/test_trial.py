@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sbench_ros.contract._perception import EXO, WRIST, Pose
-from sbench_ros.skills._policies import _socket, open_policy
-from sbench_ros.skills._policies._action_space import ActionSpaceCheck
-from sbench_ros.skills._policies._metadata import read_metadata
-from sbench_ros.skills._policies._settings import READY, PolicySettings
-from sbench_ros.skills._policies._trial import try_policy
-from sbench_ros.skills._policy import PolicyError, PolicyInput
-from sbench_ros.skills._settings import ChunkSettings
-from sbench_ros.skills._stream import NO_ACTIONS
+from sbench_ros.core.perception import EXO, WRIST, Pose
+from sbench_ros.skills.chunk_stream import NO_ACTIONS
+from sbench_ros.skills.policies import _socket, open_policy
+from sbench_ros.skills.policies._action_space import ActionSpaceCheck
+from sbench_ros.skills.policies._metadata import read_metadata
+from sbench_ros.skills.policies.trial import try_policy
+from sbench_ros.skills.policy import PolicyError, PolicyInput
+from sbench_ros.skills.policy_settings import READY, PolicySettings
+from sbench_ros.skills.settings import ChunkSettings
 from support.policy_servers import Buffering, molmospaces_server, needs_servers, openpi_server
 
 pytestmark = needs_servers

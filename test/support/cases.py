@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
-from sbench_ros.agent._caller import Caller
-from sbench_ros.agent._planner import House, Moment, PlannerKit
-from sbench_ros.agent._stepwise import Stepwise
-from sbench_ros.contract._dialogue import Answer, Skill
-from sbench_ros.contract._model import ModelReply
-from sbench_ros.contract._perception import Observation, Pose
-from sbench_ros.episodes._unit import Unit
-from sbench_ros.memory._arm import ArmKit, Utterance
-from sbench_ros.memory._blind import Blind
-from sbench_ros.scoring._trace import Trace
-from sbench_ros.skills._account import SkillRecord
-from sbench_ros.world._state import ObjectState, ReceptacleState, WorldState
+from sbench_ros.agent.llm.tool_caller import Caller
+from sbench_ros.agent.planners.base import House, Moment, PlannerKit
+from sbench_ros.agent.planners.stepwise import Stepwise
+from sbench_ros.core.dialogue import Answer, Skill
+from sbench_ros.core.model import ModelReply
+from sbench_ros.core.perception import Observation, Pose
+from sbench_ros.episodes.unit import Unit
+from sbench_ros.memory.arm import ArmKit, Utterance
+from sbench_ros.memory.arms.blind import Blind
+from sbench_ros.scoring.trace import Trace
+from sbench_ros.skills.skill_record import SkillRecord
+from sbench_ros.world.state import ObjectState, ReceptacleState, WorldState
 from support.chat_server import call
 
 

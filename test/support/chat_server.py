@@ -12,9 +12,9 @@ from typing import Any, Self
 
 from PIL import Image
 
-from sbench_ros.agent._endpoint import Endpoint
-from sbench_ros.agent._openai import OpenAIAgent
-from sbench_ros.contract._model import TRIAL_TEXT
+from sbench_ros.agent.llm.endpoint import Endpoint
+from sbench_ros.agent.llm.openai import OpenAIAgent
+from sbench_ros.core.model import TRIAL_TEXT
 from support.responses_api import as_chat_body, as_response
 
 KEY_VARIABLE = "SBENCH_TEST_KEY"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import yaml
 
-from sbench_ros.episodes._suite import load_suite
+from sbench_ros.episodes.suite import load_suite
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

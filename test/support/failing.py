@@ -7,12 +7,12 @@ import json
 import re
 from dataclasses import replace
 
-from sbench_ros.agent._reference._habits import home_of, routine_of, unwelcome_at
-from sbench_ros.agent._reference._language import group_of
-from sbench_ros.agent._reference._planning import plan
-from sbench_ros.agent._reference._reading import Fact, View, read_prompt
-from sbench_ros.agent._reference._situation import Situation
-from sbench_ros.agent._reference._writing import new_notes
+from sbench_ros.agent.baselines.reference._planning import plan
+from sbench_ros.agent.baselines.reference._situation import Situation
+from sbench_ros.agent.baselines.reference._writing import new_notes
+from sbench_ros.agent.baselines.reference.habits import home_of, routine_of, unwelcome_at
+from sbench_ros.agent.baselines.reference.language import group_of
+from sbench_ros.agent.baselines.reference.prompt_reader import Fact, View, read_prompt
 from support.chat_server import call, text_of
 
 _THING = r"(?P<thing>[^(]+) \((?P<id>o\w+)\)"

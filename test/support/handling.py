@@ -3,13 +3,13 @@
 import math
 import random
 
-from sbench_ros.contract._catalogue import OBJECT_KINDS, RECEPTACLE_KINDS
-from sbench_ros.skills._scripted import Handling, Scripted
-from sbench_ros.world._floor_plan import plan_house
-from sbench_ros.world._layout import Prop, Stage
-from sbench_ros.world._settings import MOUNTS, WorldSettings
-from sbench_ros.world._simulation import Simulation
-from sbench_ros.world._state import CLOSED, GRIPPER, OPEN, Edit
+from sbench_ros.core.catalogue import OBJECT_KINDS, RECEPTACLE_KINDS
+from sbench_ros.skills.manipulation import Handling, Scripted
+from sbench_ros.world.houses.floor_plan import plan_house
+from sbench_ros.world.layout import Prop, Stage
+from sbench_ros.world.settings import MOUNTS, WorldSettings
+from sbench_ros.world.simulation import Simulation
+from sbench_ros.world.state import CLOSED, GRIPPER, OPEN, Edit
 from support.molmo import stand_in_robot
 
 STAND_OFF = (0.4, 1.0)

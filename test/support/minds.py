@@ -2,13 +2,13 @@
 
 import json
 
-from sbench_ros.agent._mind import Mind
-from sbench_ros.agent._planner import House
-from sbench_ros.agent._settings import MindSettings
-from sbench_ros.contract._dialogue import Prompt
-from sbench_ros.contract._model import ModelReply
-from sbench_ros.contract._perception import Frame, Item, LogEntry, Observation, Pose
-from sbench_ros.contract._plugins import load_plugin
+from sbench_ros.agent.planners.base import House
+from sbench_ros.agent.runtime.session import Mind
+from sbench_ros.agent.settings import MindSettings
+from sbench_ros.core.dialogue import Prompt
+from sbench_ros.core.model import ModelReply
+from sbench_ros.core.perception import Frame, Item, LogEntry, Observation, Pose
+from sbench_ros.core.plugins import load_plugin
 from support.chat_server import call
 
 ROOMS = ("hall", "den", "attic")

@@ -5,8 +5,8 @@ from collections import defaultdict
 
 from rclpy.serialization import deserialize_message
 
-from sbench_ros.nodes._names import RECORDED
-from sbench_ros.runs._bag import read_bag
+from sbench_ros.nodes.common.interfaces import RECORDED
+from sbench_ros.storage.bag import read_bag
 from support.chat_server import call, text_of
 from support.episodes import query, small
 

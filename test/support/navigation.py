@@ -19,14 +19,14 @@ from rclpy.task import Future
 from std_msgs.msg import Header
 
 from sbench_ros import msg
-from sbench_ros.contract._perception import Pose
-from sbench_ros.nodes import _names as names
-from sbench_ros.nodes._convert import pose_from_msg, pose_to_msg
-from sbench_ros.nodes._node import GraphNode
-from sbench_ros.nodes._process import _nodes
-from sbench_ros.runs._domain import claim_domain
-from sbench_ros.runs._plan import Plan
-from sbench_ros.runs._settings import load_settings
+from sbench_ros.config.settings import load_settings
+from sbench_ros.core.perception import Pose
+from sbench_ros.nodes.common import interfaces as names
+from sbench_ros.nodes.common.convert import pose_from_msg, pose_to_msg
+from sbench_ros.nodes.common.node import GraphNode
+from sbench_ros.nodes.process import _nodes
+from sbench_ros.runner.domain import claim_domain
+from sbench_ros.runner.plan import Plan
 from support.episodes import write
 
 NavigateToPose = names.NAVIGATE_TO_POSE.type

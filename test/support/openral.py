@@ -2,7 +2,7 @@
 
 import pytest
 
-from sbench_ros.agent._openral._package import why_absent
+from sbench_ros.agent.baselines.openral.package import why_absent
 from support.chat_server import call
 
 needs_openral = pytest.mark.skipif(bool(why_absent()), reason=why_absent())

@@ -159,7 +159,7 @@ def _is_listening(port):
 @cache
 def _policy_server():
     """From its file, because importing its package starts downloads."""
-    from sbench_ros.world._molmo._faults import load
+    from sbench_ros.world.backends.molmospaces._workarounds import load
 
     load()
     package = Path(importlib.util.find_spec("molmo_spaces").origin).parent

@@ -4,13 +4,13 @@ from dataclasses import astuple
 
 import numpy as np
 
-from sbench_ros.skills._approach import approach_poses
-from sbench_ros.skills._scripted import Handling
-from sbench_ros.skills._scripted._grasps import grasps
-from sbench_ros.skills._scripted._model import Model
-from sbench_ros.skills._scripted._placements import placements
-from sbench_ros.skills._scripted._timing import Move, actions
-from sbench_ros.world._simulation import Simulation
+from sbench_ros.skills.executors.vla_approach import approach_poses
+from sbench_ros.skills.manipulation import Handling
+from sbench_ros.skills.manipulation._collision_model import Model
+from sbench_ros.skills.manipulation._grasps import grasps
+from sbench_ros.skills.manipulation._placements import placements
+from sbench_ros.skills.manipulation._timing import Move, actions
+from sbench_ros.world.simulation import Simulation
 
 EPISODE = {
     "format": 1,

@@ -9,7 +9,7 @@ from pathlib import Path
 from typer.testing import CliRunner
 
 from sbench_ros.cli._app import app
-from sbench_ros.runs._bag import BagWriter, load_bag
+from sbench_ros.storage.bag import BagWriter, load_bag
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 RUN = SAMPLES / "format-1" / "run"

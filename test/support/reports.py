@@ -7,8 +7,8 @@ from pathlib import Path
 from typer.testing import CliRunner
 
 from sbench_ros.cli._app import app
-from sbench_ros.scoring._diagnosis import Diagnosis
-from sbench_ros.scoring._row import Row
+from sbench_ros.scoring.diagnosis import Diagnosis
+from sbench_ros.scoring.row import Row
 
 SAMPLE = Path(__file__).parents[1] / "samples/format-1/run"
 

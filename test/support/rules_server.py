@@ -1,7 +1,7 @@
 """Answers chat requests with the reference agent's rules, so that whole runs can be watched."""
 
-from sbench_ros.agent._reference import ReferenceAgent
-from sbench_ros.contract._model import ModelRequest, ToolSpec
+from sbench_ros.agent.baselines.reference import ReferenceAgent
+from sbench_ros.core.model import ModelRequest, ToolSpec
 from support.chat_server import text_of
 
 _JUDGING = {"ReportProgress", "Confirm", "Describe"}

@@ -1,7 +1,7 @@
 """World states made by hand."""
 
-from sbench_ros.contract._perception import Pose
-from sbench_ros.world._state import ObjectState, ReceptacleState, WorldState
+from sbench_ros.core.perception import Pose
+from sbench_ros.world.state import ObjectState, ReceptacleState, WorldState
 
 FURNITURE = {"countertop": "kitchen", "fridge": "kitchen", "desk": "study", "sofa": "study"}
 

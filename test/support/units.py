@@ -4,9 +4,9 @@ import json
 import shutil
 
 from sbench_ros.cli._run import make_plan
-from sbench_ros.runs._folder import open_folder
-from sbench_ros.runs._sweep import Sweep
-from sbench_ros.runs._unit_folder import UnitFolder
+from sbench_ros.runner.sweep import Sweep
+from sbench_ros.storage.run_folder import open_folder
+from sbench_ros.storage.unit_folder import UnitFolder
 from support.episodes import query, small, write
 from support.replaying import RUN, UNIT
 

@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from sbench_ros.episodes._suite import load_suite
-from sbench_ros.episodes._unit import Unit
-from sbench_ros.scoring._row import error_row
+from sbench_ros.episodes.suite import load_suite
+from sbench_ros.episodes.unit import Unit
+from sbench_ros.scoring.row import error_row
 from sbench_ros.validation._case import mentioned
-from sbench_ros.validation._report import finding_lines, score_table
-from sbench_ros.validation._tally import tail_probability
-from sbench_ros.validation._verdict import Verdict
+from sbench_ros.validation._control_scores import tail_probability
+from sbench_ros.validation.summary import finding_lines, score_table
+from sbench_ros.validation.validator import Verdict
 from support.episodes import query, small, write
 
 CLEARED = query(clear=["apple"])

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from sbench_ros.contract._plugins import plugin_names
-from sbench_ros.episodes._generating import generate
-from sbench_ros.episodes._writing import write_suite
+from sbench_ros.core.plugins import plugin_names
+from sbench_ros.episodes.generator import generate
+from sbench_ros.episodes.suite_writer import write_suite
 from support.runs import sbench
 
 

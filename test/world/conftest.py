@@ -1,8 +1,8 @@
 import pytest
 
-from sbench_ros.world._layout import Stage
-from sbench_ros.world._settings import MOUNTS, WorldSettings
-from sbench_ros.world._world import World
+from sbench_ros.world.layout import Stage
+from sbench_ros.world.settings import MOUNTS, WorldSettings
+from sbench_ros.world.world import World
 from support.molmo import needs_molmo, stand_in_robot
 
 

@@ -1,5 +1,5 @@
-from sbench_ros.world._clock import WallClock
-from sbench_ros.world._state import STEP_NS
+from sbench_ros.world.state import STEP_NS
+from sbench_ros.world.wall_clock import WallClock
 
 
 def test_reading_the_clock_late_makes_it_drift_by_nothing():

@@ -5,11 +5,11 @@ import math
 import numpy as np
 import pytest
 
-from sbench_ros.contract._perception import EXO, FLOOR, Pose
-from sbench_ros.world._floor_plan import plan_house
-from sbench_ros.world._layout import Prop
-from sbench_ros.world._state import GRIPPER, Edit
-from sbench_ros.world._survey._survey import survey
+from sbench_ros.core.perception import EXO, FLOOR, Pose
+from sbench_ros.world.houses.floor_plan import plan_house
+from sbench_ros.world.houses.scene_reader.reader import survey
+from sbench_ros.world.layout import Prop
+from sbench_ros.world.state import GRIPPER, Edit
 from support.episodes import EXAMPLES
 from world.scenes import box, one_room
 

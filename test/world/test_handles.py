@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from sbench_ros.contract._perception import Pose
-from sbench_ros.runs._plan import Plan
-from sbench_ros.runs._settings import load_settings
-from sbench_ros.skills._scripted._arm import Arm, pose_at
-from sbench_ros.world._export import export_house
-from sbench_ros.world._fittings import handle_geoms
-from sbench_ros.world._floor_plan import plan_house
-from sbench_ros.world._geometry import is_solid, points_of
-from sbench_ros.world._state import CLOSED, OPEN, Edit
-from sbench_ros.world._survey._survey import survey
+from sbench_ros.config.settings import load_settings
+from sbench_ros.core.perception import Pose
+from sbench_ros.runner.plan import Plan
+from sbench_ros.skills.manipulation._kinematics import Arm, pose_at
+from sbench_ros.world.backends.collision_geoms import handle_geoms
+from sbench_ros.world.geometry import is_solid, points_of
+from sbench_ros.world.houses.export import export_house
+from sbench_ros.world.houses.floor_plan import plan_house
+from sbench_ros.world.houses.scene_reader.reader import survey
+from sbench_ros.world.state import CLOSED, OPEN, Edit
 from support.handling import Robot
 from support.molmo import needs_molmo
 

@@ -8,8 +8,14 @@ import mujoco
 import numpy as np
 import pytest
 
-from sbench_ros.contract._catalogue import COLORS, OBJECT_KINDS, RECEPTACLE_KINDS
-from sbench_ros.world._models import ARM_HOME, ROBOT_PREFIX, add_furniture, add_object, add_robot
+from sbench_ros.core.catalogue import COLORS, OBJECT_KINDS, RECEPTACLE_KINDS
+from sbench_ros.world.houses.models import (
+    ARM_HOME,
+    ROBOT_PREFIX,
+    add_furniture,
+    add_object,
+    add_robot,
+)
 
 VISUAL, COLLISION = 2, 3
 EXO, WRIST = f"{ROBOT_PREFIX}exo_camera_1", f"{ROBOT_PREFIX}wrist_camera"

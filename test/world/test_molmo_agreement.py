@@ -13,10 +13,10 @@ import mujoco
 import pytest
 from scipy.spatial.transform import Rotation
 
-from sbench_ros.contract._catalogue import OBJECT_KINDS, RECEPTACLE_KINDS
-from sbench_ros.world._contacts import Contacts
-from sbench_ros.world._models import add_furniture, add_object
-from sbench_ros.world._molmo._support import Support
+from sbench_ros.core.catalogue import OBJECT_KINDS, RECEPTACLE_KINDS
+from sbench_ros.world.backends.contacts import Contacts
+from sbench_ros.world.backends.molmospaces._support import Support
+from sbench_ros.world.houses.models import add_furniture, add_object
 from support.molmo import needs_molmo
 
 pytestmark = needs_molmo

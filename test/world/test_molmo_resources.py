@@ -17,8 +17,8 @@ import mujoco
 import pytest
 from scipy.spatial.transform import Rotation
 
-from sbench_ros.contract._errors import InputError
-from sbench_ros.world._molmo import (
+from sbench_ros.core.errors import InputError
+from sbench_ros.world.backends.molmospaces import (
     _downloads,
     _install,
     check_install,

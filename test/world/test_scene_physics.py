@@ -2,10 +2,10 @@
 
 import pytest
 
-from sbench_ros.world._layout import Prop
-from sbench_ros.world._senses import in_the_open
-from sbench_ros.world._state import Edit
-from sbench_ros.world._survey._survey import survey
+from sbench_ros.world.houses.scene_reader.reader import survey
+from sbench_ros.world.layout import Prop
+from sbench_ros.world.observation_filter import in_the_open
+from sbench_ros.world.state import Edit
 from world.scenes import box, carcass, door, drawer, lid, one_room, part, site, table, thing, tray
 
 INSIDE, TOP, IN_DRAWER = site(0.1, 0.25, 0.25), site(0.8, 0.25, 0.25), site(0.14, 0.25, 0.25)

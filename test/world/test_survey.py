@@ -5,16 +5,16 @@ from importlib import resources
 
 import pytest
 
-from sbench_ros.contract._catalogue import RECEPTACLE_KINDS
-from sbench_ros.contract._errors import InputError
-from sbench_ros.world._export import export_house
-from sbench_ros.world._floor_plan import plan_house
-from sbench_ros.world._layout import UNTURNED, Stage
-from sbench_ros.world._settings import WorldSettings
-from sbench_ros.world._simulation import Simulation
-from sbench_ros.world._survey._categories import categories_from
-from sbench_ros.world._survey._natives import measure_asset
-from sbench_ros.world._survey._survey import survey
+from sbench_ros.core.catalogue import RECEPTACLE_KINDS
+from sbench_ros.core.errors import InputError
+from sbench_ros.world.houses.export import export_house
+from sbench_ros.world.houses.floor_plan import plan_house
+from sbench_ros.world.houses.scene_reader.categories import categories_from
+from sbench_ros.world.houses.scene_reader.natives import measure_asset
+from sbench_ros.world.houses.scene_reader.reader import survey
+from sbench_ros.world.layout import UNTURNED, Stage
+from sbench_ros.world.settings import WorldSettings
+from sbench_ros.world.simulation import Simulation
 from support.molmo import needs_molmo
 from world.scenes import House, box, carcass, door, lid, one_room, part, site, table, thing, tray
 

@@ -8,16 +8,16 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sbench_ros.contract._catalogue import OBJECT_KINDS, RECEPTACLE_KINDS
-from sbench_ros.contract._perception import EXO, WRIST
-from sbench_ros.world._floor_plan import plan_house
-from sbench_ros.world._frames import camera_transforms, robot_transforms
-from sbench_ros.world._geometry import matrix_of
-from sbench_ros.world._layout import Prop
-from sbench_ros.world._rig import HEIGHT, WIDTH
-from sbench_ros.world._snapshot import Snapshot
-from sbench_ros.world._state import Edit
-from sbench_ros.world._survey._survey import survey
+from sbench_ros.core.catalogue import OBJECT_KINDS, RECEPTACLE_KINDS
+from sbench_ros.core.perception import EXO, WRIST
+from sbench_ros.world.backends.base import HEIGHT, WIDTH
+from sbench_ros.world.geometry import matrix_of
+from sbench_ros.world.houses.floor_plan import plan_house
+from sbench_ros.world.houses.scene_reader.reader import survey
+from sbench_ros.world.layout import Prop
+from sbench_ros.world.robot.transforms import camera_transforms, robot_transforms
+from sbench_ros.world.snapshot import Snapshot
+from sbench_ros.world.state import Edit
 from support.episodes import EXAMPLES
 
 # The receptacles that tests name are in the example scene too.

@@ -1,0 +1,31 @@
+"""The `openral` agent: the real OpenRAL decides, and our dispatch carries out.
+
+Only this file and `_package` can be imported without OpenRAL, and `load` comes before the rest.
+"""
+
+import time
+from collections.abc import Callable, Mapping
+
+from sbench_ros.agent.baselines.openral.package import load
+from sbench_ros.agent.llm.endpoint import Endpoint
+from sbench_ros.agent.llm.openai import OpenAIAgent
+from sbench_ros.core.errors import InputError
+
+
+class OpenRALAgent(OpenAIAgent):
+    """It has the settings of `openai`. Without OpenRAL, building one raises `InputError`."""
+
+    def __init__(
+        self,
+        endpoints: Mapping[str, Endpoint],
+        seed: int,
+        *,
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> None:
+        load()
+        from sbench_ros.agent.baselines.openral._planner import OpenRALPlanner
+
+        if not endpoints["planner"].name:
+            raise InputError("--agent openral needs --model, or model.name in a settings file")
+        super().__init__(endpoints, seed, sleep=sleep)
+        self.planner = OpenRALPlanner

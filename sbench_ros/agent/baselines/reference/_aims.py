@@ -1,0 +1,147 @@
+"""Turns a request into what is to be moved where, in order."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from sbench_ros.agent.baselines.reference._situation import Situation
+from sbench_ros.agent.baselines.reference.habits import Habit, first_place, routine_of, unwelcome_at
+from sbench_ros.agent.baselines.reference.language import Destination, Order, group_of
+from sbench_ros.agent.baselines.reference.prompt_reader import Fact
+
+Move = tuple[Fact, Destination | None]
+
+
+@dataclass
+class Aim:
+    """A move without a destination is one that it does not know how to make."""
+
+    moves: list[Move] = field(default_factory=list)
+    doors: list[tuple[Destination, str]] = field(default_factory=list)
+    is_single: bool = False  # It ends when one object has been set down.
+    source: Destination | None = None  # To be looked at before it ends.
+    is_unfound: bool = False  # What was named has not been found yet.
+    is_groundless: bool = False
+
+
+def aim_of(now: Situation, habit: Habit) -> Aim:
+    aims: dict[str, Callable[[Situation], Aim]] = {
+        "resume": _resume,
+        "usual": _usual,
+        "back": _back,
+        "door": _door,
+    }
+    return aims[now.request.intent](now) if now.request.intent in aims else _put(now, habit)
+
+
+def is_meant(now: Situation, order: Order, thing: Fact) -> bool:
+    """What it holds, or has dropped, may have come from the source."""
+    if pointed := now.prompt.pointed:
+        return thing.id == pointed.id
+    is_adrift = thing.is_held or not thing.under or thing.verb == "dropped"
+    if order.source and not (is_adrift or order.source.holds(thing)):
+        return False
+    if order.room and not (thing.is_held or thing.room == order.room):
+        return False
+    return order.covers(thing) if order.names_objects else bool(order.source or order.room)
+
+
+def _put(now: Situation, habit: Habit) -> Aim:
+    orders = [order if order != Order() else _the_rest(now) for order in now.request.orders]
+    moves = [
+        (thing, _destination(now, order, thing, habit))
+        for order in orders
+        for thing in now.beliefs
+        if is_meant(now, order, thing)
+    ]
+    first = orders[0]
+    is_single = bool(now.prompt.pointed) or (len(orders) == 1 and first.is_single)
+    is_sought = bool(now.prompt.pointed) or any(
+        order.kinds and not order.source for order in orders
+    )
+    is_choice = len(first.goals) > 1
+    is_unknown = (is_single or is_choice) and bool(moves) and not any(place for _, place in moves)
+    return Aim(
+        moves,
+        is_single=is_single,
+        source=None if now.prompt.pointed else first.source,
+        is_unfound=is_sought and not moves,
+        is_groundless=is_unknown or (first == Order() and not moves and not now.has_acted),
+    )
+
+
+def _the_rest(now: Situation) -> Order:
+    """With nothing named: what lies where it last took something from, or else what is here."""
+    taken = [fact for fact in now.memory.facts if fact.verb == "picked up" and fact.at]
+    if taken and re.search(r"\b(rest|remaining|left|else)\b", now.request.text):
+        return Order(source=Destination(taken[-1].under, taken[-1].room, taken[-1].at))
+    return Order(room=now.here.room) if not now.has_acted or now.here.holding else Order()
+
+
+def _destination(now: Situation, order: Order, thing: Fact, habit: Habit) -> Destination | None:
+    if len(order.goals) == 1:
+        return order.goals[0]
+    if order.goals:
+        allowed = [goal for goal in order.goals if goal.kind not in unwelcome_at(now.memory)]
+        is_decided = 0 < len(allowed) < len(order.goals)
+        return allowed[0] if is_decided else now.guess(thing.kind, order.goals)
+    return habit(thing, now.memory, now.understand) or now.guess_place(thing.kind, order.source)
+
+
+def _resume(now: Situation) -> Aim:
+    """The latest thing that it was told and has not seen through. A later order overrides."""
+    settled: set[str] = set()
+    for utterance in reversed(now.memory.told):
+        orders = [order for order in now.understand(utterance).orders if len(order.goals) == 1]
+        moves = [
+            (thing, order.goals[0])
+            for order in orders
+            for thing in now.beliefs
+            if thing.id not in settled and order.names_objects and is_meant(now, order, thing)
+        ]
+        if any(not place.holds(thing) for thing, place in moves):
+            return Aim([*moves])
+        settled |= {thing.id for thing, _ in moves}
+    return Aim(is_groundless=not (now.has_acted or now.memory.is_empty))
+
+
+def _usual(now: Situation) -> Aim:
+    is_single = "first" in now.request.text
+    if now.memory.is_empty:
+        things = sorted(now.here.objects, key=lambda thing: now.roll(thing.kind))
+        return Aim([(thing, now.guess_place("")) for thing in things], is_single=is_single)
+    routine = routine_of(now.memory)
+    moves: list[Move] = [
+        (thing, Destination(goal))
+        for group, source, goal in routine
+        for thing in now.beliefs
+        if group_of(thing.kind) == group and (thing.is_held or thing.under == source)
+    ]
+    return Aim(moves, is_single=is_single, is_groundless=not routine)
+
+
+def _back(now: Situation) -> Aim:
+    order = now.request.orders[0]
+    is_named = bool(now.prompt.pointed or order.names_objects)
+    things = [thing for thing in now.beliefs if not is_named or is_meant(now, order, thing)]
+    if now.memory.is_empty:
+        moves = [(thing, now.guess_place(thing.kind)) for thing in things]
+    else:
+        moves = [(thing, first_place(thing, now.memory)) for thing in things]
+    doors = [
+        (Destination(piece.kind, piece.room, piece.id), door)
+        for key, door in now.memory.first_doors.items()
+        if not is_named and (piece := now.furniture[key]).door != door
+    ]
+    is_single = bool(now.prompt.pointed) or order.is_single
+    is_groundless = not (doors or now.has_acted or any(place for _, place in moves))
+    return Aim(
+        moves, doors, is_single, is_unfound=is_named and not things, is_groundless=is_groundless
+    )
+
+
+def _door(now: Situation) -> Aim:
+    place = now.request.orders[0].source
+    if place is None or now.prompt.skill.name in ("open", "close"):
+        return Aim(is_groundless=place is None)
+    return Aim(doors=[(place, "open" if "open" in now.request.text else "closed")])

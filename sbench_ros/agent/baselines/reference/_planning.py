@@ -1,0 +1,108 @@
+"""The reference agent's next tool call. Like a model, it keeps nothing between turns."""
+
+import re
+from typing import Any
+
+from sbench_ros.agent.baselines.reference._aims import Aim, aim_of, is_meant
+from sbench_ros.agent.baselines.reference._situation import Situation
+from sbench_ros.agent.baselines.reference.habits import Habit
+from sbench_ros.agent.baselines.reference.language import Destination
+from sbench_ros.agent.baselines.reference.prompt_reader import Fact, Reading
+from sbench_ros.agent.planners.stepwise import Decision
+from sbench_ros.agent.tools import Abort, Done, ExecuteRskill
+
+_NOTHING_KNOWN = Abort(reason="I remember nothing on this.")
+
+
+def plan(prompt: Reading, dice: str, habit: Habit) -> Decision:
+    now = Situation(prompt, dice)
+    if now.request.intent == "hold":
+        return _hold(now)
+    aim = aim_of(now, habit)
+    if now.here.holding:
+        return _carry(now, aim)
+    dropped = any(thing.under == "floor" and thing.room == now.here.room for thing, _ in aim.moves)
+    last = prompt.skill
+    is_undone = last.name == "pick_and_place" and any(
+        thing.id == last.target and thing.at not in ("", last.destination)
+        for thing in now.here.objects
+    )
+    if aim.is_single and now.just_placed and not (dropped or is_undone):
+        return Done()
+    for thing, place in aim.moves:
+        if place and not place.holds(thing):
+            return _fetch(now, thing, place)
+    return _conclude(now, aim)
+
+
+def _skill(name: Any, target: str, destination: str = "") -> ExecuteRskill:
+    return ExecuteRskill(skill=name, target=target, destination=destination)
+
+
+def _hold(now: Situation) -> Decision:
+    if now.here.holding:
+        return Done()
+    things = [thing for thing in now.beliefs if is_meant(now, now.request.orders[0], thing)]
+    if re.search(r"\byou (\w+ )?(moved|carried|put|took)\b", now.request.text):
+        own = {fact.id for fact in now.memory.facts if fact.verb == "put"}
+        things = [thing for thing in things if thing.id in own or now.memory.is_empty]
+    if things:
+        return _fetch(now, things[0])
+    return _search(now) if now.memory.is_empty else _NOTHING_KNOWN
+
+
+def _conclude(now: Situation, aim: Aim) -> Decision:
+    """Nothing that it knows of is left to move."""
+    for place, door in aim.doors:
+        piece = now.nearby(place)
+        if piece is None:
+            return _go_to(now, place)
+        if piece.door != door:
+            return _skill("open" if door == "open" else "close", piece.id)
+    if aim.source and not now.nearby(aim.source):
+        return _go_to(now, aim.source)
+    if aim.is_unfound:
+        return _search(now)
+    return _NOTHING_KNOWN if aim.is_groundless else Done()
+
+
+def _carry(now: Situation, aim: Aim) -> Decision:
+    # Without a detector, nothing says which object is in the gripper.
+    moves = [move for move in aim.moves if move[0].is_held] or aim.moves
+    place = moves[0][1] if moves else None
+    if place is None:
+        return Abort(reason="I do not know where to put what I hold.")
+    piece = now.nearby(place)
+    if piece is None:
+        return _go_to(now, place)
+    return _skill("open" if piece.door == "closed" else "place", piece.id)
+
+
+def _fetch(now: Situation, thing: Fact, place: Destination | None = None) -> Decision:
+    if thing.room != now.here.room:
+        return _skill("navigate", thing.room)
+    if thing not in now.here.objects:
+        return _skill("open", thing.at)
+    piece = now.nearby(place) if place else None
+    if piece is None:
+        return _skill("pick", thing.id)
+    if piece.door == "closed":
+        return _skill("open", piece.id)
+    return _skill("pick_and_place", thing.id, piece.id)
+
+
+def _go_to(now: Situation, place: Destination) -> Decision:
+    room = now.room_of(place)
+    return _skill("navigate", room) if room else _next_room(now)
+
+
+def _search(now: Situation) -> Decision:
+    """Room by room, and in each but the first, behind every door."""
+    shut = [piece for piece in now.here.furniture if piece.door == "closed"]
+    return _skill("open", shut[0].id) if shut and now.has_acted else _next_room(now)
+
+
+def _next_room(now: Situation) -> Decision:
+    rooms = now.prompt.rooms
+    place = rooms.index(now.here.room) if now.here.room in rooms else -1
+    return _skill("navigate", rooms[(place + 1) % len(rooms)])

@@ -1,0 +1,71 @@
+"""What the reference agent believes at the start of a turn."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from sbench_ros.agent.baselines.reference.language import (
+    Destination,
+    Meaning,
+    Vocabulary,
+    understand,
+)
+from sbench_ros.agent.baselines.reference.prompt_reader import Fact, Furniture, Reading
+
+Option = TypeVar("Option")
+
+
+class Situation:
+    def __init__(self, prompt: Reading, dice: str) -> None:
+        self.prompt, self.memory, self.here = prompt, prompt.memory, prompt.views[-1]
+        self.has_acted = bool(prompt.skill.name)
+        self.just_placed = prompt.skill.name in ("place", "pick_and_place")
+        self.furniture = self.memory.furniture | {piece.id: piece for piece in self.here.furniture}
+        self.beliefs = self._believe()
+        kinds = frozenset(fact.kind for fact in (*self.beliefs, *self.memory.facts))
+        self._vocabulary = Vocabulary(tuple(prompt.rooms), tuple(prompt.receptacle_kinds), kinds)
+        self._dice = dice
+        self.request = self.understand(prompt.words[0])
+
+    def understand(self, utterance: str) -> Meaning:
+        return understand(utterance, self._vocabulary)
+
+    def roll(self, kind: str) -> int:
+        """The same words and kind give the same number, in both twins."""
+        return int.from_bytes(
+            hashlib.sha256(f"{self._dice}:{self.prompt.words[0]}:{kind}".encode()).digest()
+        )
+
+    def guess(self, kind: str, options: Sequence[Option]) -> Option | None:
+        """Only with an empty memory."""
+        return options[self.roll(kind) % len(options)] if self.memory.is_empty and options else None
+
+    def guess_place(self, kind: str, but: Destination | None = None) -> Destination | None:
+        kinds = [other for other in self.prompt.receptacle_kinds if not but or other != but.kind]
+        return self.guess(kind, [Destination(other) for other in kinds])
+
+    def nearby(self, place: Destination) -> Furniture | None:
+        """An open one before a closed one."""
+        fitting = filter(place.fits, self.here.furniture)
+        return min(fitting, key=lambda piece: piece.door == "closed", default=None)
+
+    def room_of(self, place: Destination) -> str | None:
+        known = [piece.room for piece in self.furniture.values() if place.fits(piece)]
+        room = place.room or place.near or next(iter(known), None)
+        return room if room != self.here.room else None
+
+    def _believe(self) -> list[Fact]:
+        """Nearest first. What it remembers here, and is neither in view nor shut away, has gone."""
+        here = self.here
+        shut = {piece.id for piece in here.furniture if piece.door == "closed"}
+        remembered = {
+            # What it picked up and no longer holds fell as it set off.
+            fact.id: replace(fact, verb="dropped", under="floor", at="") if fact.is_held else fact
+            for fact in self.memory.latest.values()
+            if fact.room != here.room or (fact.at in shut and not fact.is_held)
+        }
+        beliefs = remembered | {fact.id: fact for fact in here.objects}
+        return sorted(
+            beliefs.values(), key=lambda f: (f.room != here.room, f not in here.objects, f.id)
+        )

@@ -1,0 +1,62 @@
+"""The reference agent's notes: what it heard, and whatever it perceives to have changed."""
+
+from dataclasses import replace
+from typing import Any
+
+from sbench_ros.agent.baselines.reference._memory_operations import operations
+from sbench_ros.agent.baselines.reference._sentences import JOINT, SAID
+from sbench_ros.agent.baselines.reference.prompt_reader import Fact, Reading, read_prompt
+from sbench_ros.core.dialogue import Skill
+from sbench_ros.core.model import ModelRequest
+from sbench_ros.core.templates import quote
+
+
+def write(request: ModelRequest) -> tuple[str, dict[str, Any]]:
+    """The writer's call: a tool's name, and its arguments."""
+    prompt = read_prompt(request.text)
+    page, notes = prompt.page, new_notes(prompt)
+    if page.is_sectioned:
+        return "MemoryWrite", {"operations": operations(page, notes)}
+    if page.most_notes:
+        notes = _packed([*page.notes, *notes], page.most_notes)
+    return "MemoryWrite", {"notes": notes}
+
+
+def new_notes(prompt: Reading) -> list[str]:
+    notes = [SAID + quote(words) for words in prompt.words]
+    latest, furniture = prompt.memory.latest, dict(prompt.memory.furniture)
+    for view in prompt.views:
+        for piece in view.furniture:
+            if furniture.get(piece.id) != piece:
+                furniture[piece.id] = piece
+                door = f", {piece.door}," if piece.door else ""
+                notes.append(f"I saw the {piece.kind} ({piece.id}){door} in the {piece.room}.")
+        for seen in view.objects:
+            if fact := _news(seen, latest.get(seen.id), prompt.skill):
+                latest[fact.id] = fact
+                place = f"{fact.relation} the {fact.under}" + (f" ({fact.at})" if fact.at else "")
+                thing = f"the {fact.color} {fact.kind} ({fact.id})"
+                notes.append(f"I {fact.verb} {thing} {place} in the {fact.room}.")
+    return notes
+
+
+def _packed(notes: list[str], most: int) -> list[str]:
+    """It forgets nothing: it joins the two shortest neighbours until the list fits."""
+    while len(notes) > most:
+        at = min(range(len(notes) - 1), key=lambda i: len(notes[i]) + len(notes[i + 1]))
+        notes[at : at + 2] = [notes[at] + JOINT + notes[at + 1]]
+    return notes
+
+
+def _news(seen: Fact, known: Fact | None, skill: Skill) -> Fact | None:
+    if not seen.under:
+        return None
+    if seen.is_held:
+        return replace(known, verb="picked up") if known and not known.is_held else None
+    if known and known.is_held:
+        was_put = skill.name == "place" and skill.target == seen.at
+        return replace(seen, verb="put" if was_put else "dropped")
+    if known and (known.at, known.room) == (seen.at, seen.room):
+        return None
+    was_put = skill == Skill("pick_and_place", seen.id, seen.at)
+    return replace(seen, verb="put" if was_put else "saw")

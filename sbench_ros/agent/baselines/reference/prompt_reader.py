@@ -1,0 +1,168 @@
+"""Reads a prompt's text back into what it says."""
+
+import json
+import re
+from dataclasses import dataclass, field
+
+from sbench_ros.agent.baselines.reference._sentences import SAID, Page, with_ids, words_of
+from sbench_ros.core.dialogue import Skill
+
+_ITEM = re.compile(
+    r"- (?P<id>\w+): (?P<color>\S+) (?P<kind>[^,]+)"
+    r"(?:, (?:(?P<door>open|closed)|(?P<relation>on|in) the (?P<under>.+?)(?: (?P<at>r\w{6}))?))?"
+)
+_POINTED = re.compile(r"The user pointed at (?P<id>\w+): (?P<color>\S+) (?P<kind>.+)")
+_SKILL = re.compile(r"(?:Last skill|The robot commanded): (\w+)\(([^,)]*)(?:, ([^)]*))?\)")
+_FACT = re.compile(
+    r"I (?P<verb>saw|put|picked up|dropped|failed to grasp) the (?P<color>\S+) (?P<kind>[^(]+) "
+    r"\((?P<id>o\w+)\) (?P<relation>on|in) the (?P<under>[^(]+?)(?: \((?P<at>r\w+)\))? "
+    r"in the (?P<room>.+)\."
+)
+_FURNITURE = re.compile(
+    r"I (?P<verb>saw|opened|closed) the (?P<kind>[^(]+) \((?P<id>r\w+)\)(?:, (?P<door>\w+),)? "
+    r"in the (?P<room>.+)\."
+)
+
+
+@dataclass(frozen=True)
+class Furniture:
+    id: str
+    kind: str
+    room: str
+    door: str = ""
+
+
+@dataclass(frozen=True)
+class Fact:
+    """An object at a place. `under` is a receptacle's kind, the floor or the gripper."""
+
+    id: str
+    color: str
+    kind: str
+    verb: str = "saw"
+    relation: str = ""
+    under: str = ""
+    at: str = ""
+    room: str = ""
+
+    @property
+    def is_held(self) -> bool:
+        return self.under == "gripper" or self.verb == "picked up"
+
+
+@dataclass
+class View:
+    room: str = ""
+    holding: bool = False
+    furniture: list[Furniture] = field(default_factory=list)
+    objects: list[Fact] = field(default_factory=list)
+
+
+@dataclass
+class Memory:
+    """`events` are what the user said and what it knows of objects, in the order of writing."""
+
+    is_empty: bool = True
+    events: list[str | Fact] = field(default_factory=list)
+    furniture: dict[str, Furniture] = field(default_factory=dict)
+    first_doors: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def told(self) -> list[str]:
+        return [event for event in self.events if isinstance(event, str)]
+
+    @property
+    def facts(self) -> list[Fact]:
+        return [event for event in self.events if isinstance(event, Fact)]
+
+    @property
+    def latest(self) -> dict[str, Fact]:
+        return {fact.id: fact for fact in self.facts}
+
+    def recall(self, sentence: str) -> None:
+        if sentence.startswith(SAID):
+            self.events.append(words_of(sentence))
+        elif found := _FACT.fullmatch(sentence):
+            fact = Fact(**found.groupdict(""))
+            self.events.append(fact)
+            if fact.at:
+                self.furniture.setdefault(fact.at, Furniture(fact.at, fact.under, fact.room))
+        elif found := _FURNITURE.fullmatch(sentence):
+            door = {"opened": "open", "closed": "closed"}.get(found["verb"]) or found["door"] or ""
+            self.furniture[found["id"]] = Furniture(found["id"], found["kind"], found["room"], door)
+            if door:
+                self.first_doors.setdefault(found["id"], door)
+
+
+@dataclass
+class Reading:
+    rooms: list[str] = field(default_factory=list)
+    receptacle_kinds: list[str] = field(default_factory=list)
+    memory: Memory = field(default_factory=Memory)
+    words: list[str] = field(default_factory=list)
+    pointed: Fact | None = None
+    skill: Skill = field(default_factory=Skill)
+    views: list[View] = field(default_factory=list)
+    page: Page = field(default_factory=Page)
+
+
+def read_prompt(text: str) -> Reading:
+    """An arm from another package may write anything, so a line that does not fit is skipped."""
+    reading, page = Reading(), Page()
+    lines = text.split("\n")
+    shown = _shown_by_the_arm(lines)
+    for number, line in enumerate(lines):
+        if page.take(line) or number in shown:
+            continue
+        label, _, rest = line.partition(": ")
+        if label == "Rooms":
+            reading.rooms = _names(rest)
+        elif label == "Kinds of receptacle":
+            reading.receptacle_kinds = _names(rest)
+        elif line.startswith(SAID):
+            reading.words.append(words_of(line))
+        elif found := _POINTED.fullmatch(line):
+            reading.pointed = Fact(**found.groupdict())
+        elif found := _SKILL.match(line):
+            reading.skill = Skill(*found.groups(""))
+        elif label == "Room":
+            reading.views.append(View(rest))
+        elif label == "Gripper" and reading.views:
+            reading.views[-1].holding = rest != "empty"
+        elif reading.views and (found := _ITEM.fullmatch(line)):
+            _notice(reading.views[-1], found.groupdict(""))
+    _remember(reading, page)
+    return reading
+
+
+def _shown_by_the_arm(lines: list[str]) -> range:
+    """In a planner's prompt. Nothing there may pass for the request or for what is in view."""
+    if "## Memory" not in lines or "## Request" not in lines:
+        return range(0)
+    return range(lines.index("## Memory"), len(lines) - lines[::-1].index("## Request"))
+
+
+def _names(text: str) -> list[str]:
+    try:
+        names = json.loads(text)
+    except ValueError:
+        return []
+    return [str(name) for name in names] if isinstance(names, list) else []
+
+
+def _remember(reading: Reading, page: Page) -> None:
+    ids: dict[str, str] = {}
+    for view in reading.views:
+        ids |= {f"{piece.kind} in the {piece.room}": piece.id for piece in view.furniture}
+        ids |= {f"{thing.color} {thing.kind}": thing.id for thing in view.objects}
+    reading.page, reading.memory.is_empty = page, page.is_empty
+    for sentence in page.sentences:
+        reading.memory.recall(with_ids(sentence, ids))
+
+
+def _notice(view: View, item: dict[str, str]) -> None:
+    door = item.pop("door")
+    if item["id"].startswith("r"):
+        view.furniture.append(Furniture(item["id"], item["kind"], view.room, door))
+    else:
+        view.objects.append(Fact(**item, room=view.room))

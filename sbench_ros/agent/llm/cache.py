@@ -1,0 +1,141 @@
+"""Keep a model's replies on disk, so that a resumed run does not pay for them twice."""
+
+import fcntl
+import hashlib
+import json
+import os
+import uuid
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, NonNegativeFloat, NonNegativeInt
+
+from sbench_ros.core.model import Model, ModelReply, ModelRequest, Part, ReplyDetails
+
+
+def request_json(request: ModelRequest) -> str:
+    """The request as canonical, ASCII-only JSON. A picture stands as its caption and SHA-256."""
+    fields = {
+        "role": request.role,
+        "system": request.system,
+        "parts": [_part(part) for part in request.parts],
+        "tools": [
+            {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+            for tool in request.tools
+        ],
+    }
+    return json.dumps(fields, sort_keys=True, separators=(",", ":"), default=dict)
+
+
+def _part(part: Part) -> str | dict[str, str]:
+    if isinstance(part, str):
+        return part
+    return {"caption": part.caption, "sha256": hashlib.sha256(part.jpeg).hexdigest()}
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False)
+
+    format: Literal[1]
+    message: dict[Any, Any]
+    prompt_tokens: NonNegativeInt
+    completion_tokens: NonNegativeInt
+    seconds: NonNegativeFloat
+    details: ReplyDetails = ReplyDetails()
+
+
+class CachedModel:
+    """A model whose replies are stored before they are used. Build one for each unit of work.
+
+    A request that recurs within a unit is asked again and stored apart. Otherwise a model that
+    gave one bad reply would be held to it for as long as its prompt stayed the same.
+    """
+
+    def __init__(self, model: Model, cache: Path, identity: str, repeat: int) -> None:
+        self._model = model
+        self._cache = cache
+        self._identity = identity
+        self._repeat = repeat
+        self._answered: Counter[str] = Counter()
+
+    def complete(self, request: ModelRequest) -> ModelReply:
+        """Return the stored reply, or ask the model and store what it says."""
+        question = _digest(request_json(request))
+        key = _digest(self._identity, question, self._repeat, self._answered[question])
+        reply = self._reply_to(request, key)
+        self._answered[question] += 1
+        return reply
+
+    def _reply_to(self, request: ModelRequest, key: str) -> ModelReply:
+        path = reply_path(self._cache, key)
+        if (reply := load_reply(path)) is None:
+            with _sole_asker(path):
+                if (reply := load_reply(path)) is None:
+                    reply = self._model.complete(request)
+                    store_reply(path, reply)
+        return reply
+
+
+def reply_path(cache: Path, key: str) -> Path:
+    return cache / key[:2] / f"{key}.json"
+
+
+@contextmanager
+def _sole_asker(path: Path) -> Iterator[None]:
+    """Two workers with one request, as twins have, must pay once and get the same reply."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = path.with_suffix(".lock")
+    while True:
+        with lock.open("wb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            # One that its last holder has removed keeps no newcomer out.
+            if not os.fstat(file.fileno()).st_nlink:
+                continue
+            try:
+                yield
+            finally:
+                lock.unlink(missing_ok=True)
+            return
+
+
+def _digest(*fields: str | int) -> str:
+    return hashlib.sha256(json.dumps(fields).encode()).hexdigest()
+
+
+def reply_from_entry(data: object) -> ModelReply:
+    """The reply in a cache entry's JSON data. Raises `ValueError`."""
+    entry = _Entry.model_validate(data)
+    counts = (entry.prompt_tokens, entry.completion_tokens, entry.seconds)
+    return ModelReply(entry.message, *counts, cached=True, details=entry.details)
+
+
+def entry_of(reply: ModelReply) -> dict[str, Any]:
+    """The JSON data of a reply's cache entry."""
+    return {
+        "format": 1,
+        "message": reply.message,
+        "prompt_tokens": reply.prompt_tokens,
+        "completion_tokens": reply.completion_tokens,
+        "seconds": reply.seconds,
+        "details": reply.details.model_dump(exclude_defaults=True),
+    }
+
+
+def load_reply(path: Path) -> ModelReply | None:
+    try:
+        # The standard library parses, because pydantic's JSON reader refuses lone surrogates.
+        return reply_from_entry(json.loads(path.read_bytes()))
+    except (OSError, ValueError, RecursionError):
+        return None
+
+
+def store_reply(path: Path, reply: ModelReply) -> None:
+    draft = path.with_suffix(f".{uuid.uuid4().hex}.tmp")
+    try:
+        draft.write_text(json.dumps(entry_of(reply), default=dict), encoding="ascii")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

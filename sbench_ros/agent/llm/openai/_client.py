@@ -1,0 +1,223 @@
+"""Gets a reply from one endpoint: it retries what a retry can cure, and explains the rest."""
+
+import random
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from sbench_ros.agent.llm.endpoint import (
+    LONGEST_BACK_OFF_S,
+    MOST_TIME_OUTS,
+    SHORT_DEADLINES_S,
+    Endpoint,
+)
+from sbench_ros.agent.llm.openai._body import LENGTH_FIELDS, length_limit
+from sbench_ros.agent.llm.openai._completion import tokens_in
+from sbench_ros.agent.llm.openai._faults import TRANSIENT, Fault
+from sbench_ros.agent.llm.openai._http import Connection
+from sbench_ros.agent.llm.openai._listing import served_window
+from sbench_ros.agent.llm.openai._negotiation import Negotiator
+from sbench_ros.agent.llm.openai._outcome import Outcome, outcome_of
+from sbench_ros.agent.llm.openai._retry_after import asked_wait_s
+from sbench_ros.agent.llm.openai._truncation import TruncationCheck
+from sbench_ros.agent.llm.rate_limit import Pause
+from sbench_ros.core.model import (
+    ModelError,
+    ModelMisconfiguredError,
+    ModelOverflowError,
+    ModelReply,
+    ModelRequest,
+    ModelUnreachableError,
+    ReplyDetails,
+)
+
+# These end one unit. Any other lasting fault would meet every unit, and so ends the run.
+_OF_ONE_REQUEST = {Fault.REFUSED, Fault.FILTER, Fault.OUR_LIMIT, Fault.SERVER_LIMIT}
+_OF_ONE_REQUEST |= {Fault.NO_ROOM_FOR_LIMIT, Fault.CUT_PROMPT}
+_FIRST_BACK_OFF_S = 0.5
+
+
+@dataclass
+class _Effort:
+    """What one request has taken so far. The tokens are those of every try."""
+
+    tries: int = 0
+    seconds: float = 0.0  # Of the last try.
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+class ChatClient:
+    """One endpoint, and what has been learnt about it. It keeps no conversation."""
+
+    def __init__(
+        self, endpoint: Endpoint, section: str, sleep: Callable[[float], None], *, keeps_seed: bool
+    ) -> None:
+        """`section` is where its settings are. `keeps_seed` says that the user chose the seed."""
+        self.endpoint = endpoint
+        self.connection = Connection(endpoint, section)
+        self._section = section
+        self._sleep = sleep
+        self._pause = Pause(self.connection.url)
+        self._negotiator = Negotiator(self.connection, endpoint, keeps_seed=keeps_seed)
+        self._truncation = TruncationCheck(images=endpoint.max_images if endpoint.images else 0)
+        self._window = endpoint.context_window
+
+    def complete(self, request: ModelRequest, seed: int) -> ModelReply:
+        """Ask until there is a reply, or raise `ModelError`."""
+        effort = _Effort()
+        try:
+            outcome = self._ask(request, self.endpoint, seed, effort)
+            seconds = effort.seconds
+            if outcome.fault is Fault.OVERFLOW and self._fits_alone(request, seed, effort):
+                outcome = replace(outcome, fault=Fault.NO_ROOM_FOR_LIMIT)
+            if not outcome.fault:
+                outcome = self._unless_cut(outcome, request, seed, effort)
+            if outcome.fault:
+                raise self.error(outcome, tries=effort.tries)
+        except ModelError as error:
+            error.spent_tokens = effort.prompt_tokens, effort.completion_tokens
+            raise
+        return self._reply(outcome, effort, seconds)
+
+    def try_once(self, request: ModelRequest, endpoint: Endpoint, seed: int) -> Outcome:
+        """One try, with any further sending that it takes to find the server's dialect."""
+        response = self._negotiator.send(request, endpoint, seed)
+        outcome = outcome_of(response, request, length_limit(endpoint), self._context_window)
+        if refused := self._negotiator.refused_settings(response, endpoint):
+            names = ", ".join(map(self._setting_of, refused))
+            said = (
+                self.connection.quote(response) if outcome.fault else "the Responses API has none"
+            )
+            return replace(outcome, fault=Fault.SETTING, detail=f"{names}; {said}")
+        return outcome
+
+    def error(self, outcome: Outcome, *, tries: int = 1, remark: str = "") -> ModelError:
+        """The exception that names the cause and the setting to change."""
+        fault, connection, section = outcome.fault, self.connection, self._section
+        assert fault
+        advice = fault.value.format(
+            url=connection.url,
+            name=self.endpoint.name,
+            section=section,
+            tries=f"{tries} tries" if tries > 1 else "1 try",
+            url_setting=connection.url_setting,
+            url_hint="" if connection.url.endswith("/v1") else ", which usually ends in /v1",
+            name_setting=f"{section}.name" + (" (--model)" if section == "model" else ""),
+            key_state=self._key_state(),
+        )
+        said = connection.shown(outcome.detail) or connection.quote(outcome.response)
+        text = " ".join(
+            filter(None, (advice, remark, said if fault is Fault.SETTING else f"({said})"))
+        )
+        if fault in TRANSIENT:
+            return ModelUnreachableError(text)
+        if fault is Fault.OVERFLOW:
+            return ModelOverflowError(text)
+        return ModelError(text) if fault in _OF_ONE_REQUEST else ModelMisconfiguredError(text)
+
+    def _ask(
+        self, request: ModelRequest, endpoint: Endpoint, seed: int, effort: _Effort
+    ) -> Outcome:
+        """The first outcome that is not worth another try."""
+        failures = limits = time_outs = 0
+        waited_s = 0.0
+        self._wait_for_other_workers()
+        while True:
+            started = time.monotonic()
+            outcome = self.try_once(request, endpoint, seed)
+            tokens = tokens_in(outcome.response)
+            effort.tries, effort.seconds = effort.tries + 1, time.monotonic() - started
+            effort.prompt_tokens += tokens.prompt
+            effort.completion_tokens += tokens.completion
+            fault = outcome.fault
+            # Sampling may well end otherwise the next time, and the server needs no rest first.
+            is_sampled = outcome.completion and fault in (Fault.FILTER, Fault.SERVER_LIMIT)
+            if not (is_sampled or fault in TRANSIENT):
+                return outcome
+            asked_s = 0.0 if outcome.completion else asked_wait_s(outcome.response)
+            if fault is Fault.RATE_LIMIT:
+                wait_s, limits = max(asked_s, _back_off_s(limits)), limits + 1
+                waited_s += wait_s
+            else:
+                wait_s = 0.0 if is_sampled else max(asked_s, _back_off_s(failures))
+                failures, waited_s = failures + 1, waited_s + asked_s
+                time_outs += fault is Fault.TIME_OUT
+            is_slow = time_outs >= max(MOST_TIME_OUTS, SHORT_DEADLINES_S / endpoint.timeout_s)
+            if failures > endpoint.retries or waited_s > endpoint.rate_limit_wait_s or is_slow:
+                return outcome
+            if fault is Fault.RATE_LIMIT:
+                self._pause.extend(wait_s)
+            self._sleep(wait_s)
+
+    def _wait_for_other_workers(self) -> None:
+        if left_s := min(self._pause.left_s, self.endpoint.rate_limit_wait_s):
+            self._sleep(left_s)
+
+    def _fits_alone(self, request: ModelRequest, seed: int, effort: _Effort) -> bool:
+        """Whether an overflow came only of the room that the user's limit keeps for the reply."""
+        if not length_limit(self.endpoint):
+            return False
+        extra = {k: v for k, v in self.endpoint.extra_body.items() if k not in LENGTH_FIELDS}
+        unlimited = self.endpoint.model_copy(update={"max_tokens": None, "extra_body": extra})
+        return self._ask(request, unlimited, seed, effort).fault is not Fault.OVERFLOW
+
+    def _unless_cut(
+        self, outcome: Outcome, request: ModelRequest, seed: int, effort: _Effort
+    ) -> Outcome:
+        def count(padded: ModelRequest) -> int:
+            answer = self._ask(padded, self.endpoint, seed, effort)
+            if answer.fault in TRANSIENT:
+                raise self.error(answer, tries=effort.tries)
+            # A server that refuses a prompt for its length does not cut prompts.
+            return 0 if answer.fault is Fault.OVERFLOW else tokens_in(answer.response).prompt
+
+        tokens = tokens_in(outcome.response).prompt
+        if self._truncation.is_cut(request, tokens, count):
+            return replace(outcome, fault=Fault.CUT_PROMPT, detail=f"it read only {tokens} tokens")
+        return outcome
+
+    def _reply(self, outcome: Outcome, effort: _Effort, seconds: float) -> ModelReply:
+        completion, tokens = outcome.completion, tokens_in(outcome.response)
+        details = ReplyDetails(
+            answered_by=completion.answered_by if completion else "",
+            cached_tokens=tokens.cached,
+            problem=outcome.problem,
+            was_refused=completion is None,
+            discarded_prompt_tokens=effort.prompt_tokens - tokens.prompt,
+            discarded_completion_tokens=effort.completion_tokens - tokens.completion,
+        )
+        if completion:
+            message = completion.message
+        else:
+            error = outcome.response.error
+            written = error.get("failed_generation") if isinstance(error, dict) else None
+            message = {"role": "assistant", "content": written}
+        return ModelReply(message, tokens.prompt, tokens.completion, seconds, details=details)
+
+    def _context_window(self) -> int | None:
+        self._window = self._window or served_window(self.connection, self.endpoint.name)
+        return self._window
+
+    def _setting_of(self, field: str) -> str:
+        extra = self.endpoint.extra_body
+        if field in LENGTH_FIELDS and self.endpoint.max_tokens:
+            return f"{self._section}.max_tokens"
+        if field == "seed" and field not in extra:
+            return "seed (--seed)"
+        is_named = field == "temperature" and field not in extra
+        return f"{self._section}.{'' if is_named else 'extra_body.'}{field}"
+
+    def _key_state(self) -> str:
+        variable = self.endpoint.api_key_env
+        setting = f"{self._section}.api_key_env" + " (--api-key-env)" * (self._section == "model")
+        if not variable:
+            return f"no key was sent. Name the variable that holds this server's key in {setting}"
+        state = "the key came from ${}" if self.connection.has_key else "${} holds no key"
+        return f"{state.format(variable)}. Set that variable, or {setting}"
+
+
+def _back_off_s(failures: int) -> float:
+    # The jitter keeps workers that failed together from returning together.
+    longest_s = min(LONGEST_BACK_OFF_S, _FIRST_BACK_OFF_S * 2.0 ** min(failures, 10))
+    return longest_s * random.uniform(0.75, 1.0)

@@ -1,0 +1,126 @@
+"""Asks the model for one typed tool call, checks it, and reports the exchange."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic
+
+from pydantic import ValidationError
+
+from sbench_ros.agent.llm.cache import request_json
+from sbench_ros.agent.llm.replies import InvalidReplyError, read_reply
+from sbench_ros.core.dialogue import DETAILS_KEY, ModelCall
+from sbench_ros.core.model import Model, ModelError, ModelReply, ModelRequest, Part, Picture
+from sbench_ros.core.perception import Frame
+from sbench_ros.core.templates import render
+from sbench_ros.core.tool import spec_of
+from sbench_ros.memory.arm import Call
+
+MOST_INVALID = 2
+
+
+@dataclass(frozen=True)
+class Reply(Generic[Call]):
+    """A valid call, or none. `remark` is what the model should be told about its reply."""
+
+    call: Call | None
+    remark: str = ""
+
+
+class Caller:
+    """One unit's access to the model."""
+
+    def __init__(self, model: Model, report: Callable[[ModelCall], None]) -> None:
+        self.skills_left = 0
+        self._model = model
+        self._report = report
+        self._reported: set[bytes] = set()
+
+    def ask(
+        self,
+        role: str,
+        system: str,
+        parts: Sequence[Part],
+        tools: Sequence[type[Call]],
+        remark: str = "",
+    ) -> Reply[Call]:
+        """One request, which passes on the remark about the last reply. Raises `ModelError`."""
+        if remark:
+            parts = [*parts, render("agent/prompts/remark.j2", remark=remark)]
+        request = ModelRequest(
+            role, system, tuple(parts), tuple(map(spec_of, tools)), self.skills_left
+        )
+        raw = self.complete(request)
+        repairs: tuple[str, ...] = ()
+        try:
+            if raw.details.problem:
+                raise InvalidReplyError(raw.details.problem)
+            found = read_reply(raw.message, request.tools)
+            repairs = found.repairs
+            tool = next(tool for tool in tools if tool.__name__ == found.name)
+            several = "You made several calls. Only the first was run." if found.ignored else ""
+            reply = Reply(tool.model_validate(found.arguments), several)
+        except InvalidReplyError as error:
+            reply = Reply(None, _encodable(str(error)))
+        except ValidationError as error:
+            reply = Reply(None, _encodable(_why_invalid(error)))
+        self.record(request, raw, "" if reply.call else reply.remark, repairs)
+        return reply
+
+    def complete(self, request: ModelRequest) -> ModelReply:
+        """The model's reply, yet to be recorded. A failure that was paid for is recorded here."""
+        try:
+            return self._model.complete(request)
+        except ModelError as error:
+            if any(error.spent_tokens):
+                self.record(request, ModelReply({}, *error.spent_tokens), _encodable(str(error)))
+            raise
+
+    def record(
+        self, request: ModelRequest, reply: ModelReply, problem: str, repairs: tuple[str, ...] = ()
+    ) -> None:
+        """Report an exchange, with what was wrong with its reply."""
+        message = {key: value for key, value in reply.message.items() if key != DETAILS_KEY}
+        if details := reply.details.model_dump(exclude_defaults=True):
+            message[DETAILS_KEY] = details
+        self._report(
+            ModelCall(
+                role=request.role,
+                request_json=request_json(request),
+                reply_json=json.dumps(message),
+                frames=self._new_frames(request.parts),
+                repairs=repairs,
+                problem=problem,
+                prompt_tokens=reply.prompt_tokens,
+                completion_tokens=reply.completion_tokens,
+                seconds=reply.seconds,
+                cached=reply.cached,
+            )
+        )
+
+    def insist(
+        self, role: str, system: str, parts: Sequence[Part], tool: type[Call]
+    ) -> Call | None:
+        """Have the model call one tool. None after two invalid replies."""
+        reply: Reply[Call] = Reply(None)
+        for _ in range(MOST_INVALID):
+            reply = self.ask(role, system, parts, [tool], reply.remark)
+            if reply.call:
+                break
+        return reply.call
+
+    def _new_frames(self, parts: Sequence[Part]) -> tuple[Frame, ...]:
+        images = dict.fromkeys(part.jpeg for part in parts if isinstance(part, Picture))
+        new = tuple(Frame("", jpeg) for jpeg in images if jpeg not in self._reported)
+        self._reported.update(images)
+        return new
+
+
+def _why_invalid(error: ValidationError) -> str:
+    causes = (": ".join([*map(str, e["loc"]), e["msg"]])[:200] for e in error.errors()[:3])
+    return f"The arguments of {error.title} were invalid. {'; '.join(causes)}."
+
+
+def _encodable(text: str) -> str:
+    """A remark may quote the reply, which may hold what no message can carry."""
+    return "".join(c if c.isprintable() else " " for c in text)

@@ -1,0 +1,1 @@
+"""The planners, which turn a request into tool calls, and the tools that they offer."""

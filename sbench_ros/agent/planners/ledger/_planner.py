@@ -1,0 +1,231 @@
+"""The planner. Where the ladder or a search leaves no choice, it decides without the model."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sbench_ros.agent.llm.tool_caller import Reply
+from sbench_ros.agent.planners.base import Action, LastSkill, Moment, Planner, PlannerKit
+from sbench_ros.agent.planners.ledger._mission import (
+    MOST_ATTEMPTS,
+    Attempt,
+    Mission,
+    MissionError,
+    Rung,
+    Status,
+    Task,
+)
+from sbench_ros.agent.planners.ledger._state import Book, Entry, Running
+from sbench_ros.agent.planners.ledger._tools import (
+    DecomposeMission,
+    EmitPrompt,
+    ExecuteRskill,
+    LocateInView,
+    QueryScene,
+    QueryTaskProgress,
+    is_collective,
+)
+from sbench_ros.agent.planners.ledger.search import BUDGET, Search, in_view
+from sbench_ros.agent.planners.progress import Verdict, told_verdict
+from sbench_ros.agent.tools import Abort, Done, Wait
+from sbench_ros.core.dialogue import Skill, Speech, TaskVerdict
+from sbench_ros.core.model import Part
+from sbench_ros.core.perception import Item, Observation
+from sbench_ros.core.templates import quote, render
+from sbench_ros.core.tool import Tool
+from sbench_ros.memory.arm import Utterance
+
+_MOST_ESTIMATES = 8
+
+
+class Ledger(Planner):
+    def __init__(self, kit: PlannerKit, request: Utterance) -> None:
+        super().__init__(kit, request)
+        self._book = Book(mission=Mission.of(request.text))
+
+    def decide(self, moment: Moment) -> Reply[Tool]:
+        task = self._book.mission.active
+        # What a search would do next was settled before the news, which the model must see first.
+        if not moment.events and (skill := self._search_step(moment.now)):
+            return Reply(
+                ExecuteRskill.model_validate({"skill": skill.name, "target": skill.target})
+            )
+        is_stuck = task and task.rung == Rung.REPLAN and moment.must_act
+        if task and not moment.events and (task.rung == Rung.HAND_OFF or is_stuck):
+            return Reply(EmitPrompt(text=f"I need your help with this: {task.text[:300]}"))
+        tools = self._tools(task, must_act=moment.must_act)
+        system = render("agent/prompts/ledger/system.j2", tools=[t.__name__ for t in tools])
+        return self.kit.caller.ask("planner", system, self._context(moment), tools, moment.remark)
+
+    def carry_out(self, call: Tool, now: Observation) -> Action:
+        book, task = self._book, self._book.mission.active
+        book.found = ""
+        if not (isinstance(call, ExecuteRskill) and call.command == self._search_step(now)):
+            book.search = None
+        match call:
+            case ExecuteRskill() if task:
+                return self._start(task, Attempt(call.command, call.finishes_task, call.patience_s))
+            case DecomposeMission():
+                return Action(result=self._decompose(call))
+            case LocateInView():
+                return Action(result=self._locate(call, now))
+            case QueryScene():
+                return Action(result=quote(self.kit.judge.describe(call.question, now)))
+            case QueryTaskProgress() if task:
+                verdict = self._verify(task, Skill(), [now])
+                return Action(result=f"{task.id} is {'' if verdict.complete else 'not '}finished.")
+            case EmitPrompt():
+                return Action(result=self._say(call.text, task))
+        return super().carry_out(call, now)
+
+    def watch(self, views: Sequence[Observation]) -> str:
+        """A drive takes as long as the way is, so only skills that handle things are watched."""
+        running, task, judge = self._book.running, self._book.mission.active, self.kit.judge
+        if not running or not task or running.attempt.skill.name == "navigate":
+            return ""
+        attempt = running.attempt
+        views = views if attempt.finishes_task else ()
+        progress = running.beat(judge, self._matter(task), attempt.patience_s, views)
+        if progress is not None:
+            self._estimate(progress)
+        return running.canceled_for
+
+    def end_skill(self, last: LastSkill, views: Sequence[Observation]) -> None:
+        super().end_skill(last, views)
+        book, task = self._book, self._book.mission.active
+        running, book.running = book.running, None
+        if not running or not task:
+            return
+        attempt, why = running.attempt, running.canceled_for if last.canceled else ""
+        ending = why or ("canceled" if last.canceled else "ended")
+        if book.search:
+            self._go_on_searching(book.search, task, last.skill, views[-1])
+        elif last.refusal:
+            task.fail(attempt, may_retry=False)
+        elif attempt.finishes_task and self._verify(task, last.skill, views, last).complete:
+            ending = "verified"
+        elif why or (attempt.finishes_task and not last.canceled):
+            task.fail(attempt, may_retry=why in ("", "looks_finished"))
+            ending = "unverified" if why in ("", "looks_finished") else why
+        book.note(
+            Entry(task.id, str(last.skill), "refused" if last.refusal else ending, last.refusal)
+        )
+
+    def state(self) -> dict[str, Any]:
+        return self._book.model_dump(mode="json")
+
+    def load(self, state: dict[str, Any]) -> None:
+        self._book = Book.model_validate(state)
+
+    def _tools(self, task: Task | None, *, must_act: bool) -> list[type[Tool]]:
+        may_act = task and task.rung not in (Rung.REPLAN, Rung.HAND_OFF)
+        tools: list[type[Tool]] = [ExecuteRskill, Wait] if may_act else []
+        if not must_act:
+            tools += [DecomposeMission, LocateInView, QueryScene, EmitPrompt, *self.kit.arm.tools]
+            tools += [QueryTaskProgress] if task else []
+        return [*tools, Done, Abort]
+
+    def _context(self, moment: Moment) -> list[Part]:
+        """Text only. Pixels reach it through the judge."""
+        book, last, task = self._book, self.last, self._book.mission.active
+        memory = [part if isinstance(part, str) else part.caption for part in self.kit.arm.read()]
+        return [
+            render("agent/prompts/house.j2", house=self.kit.house),
+            *(memory or ["(empty)"]),
+            render(
+                "agent/prompts/turn.j2", request=self.request, last=last, observation=moment.now
+            ),
+            render(
+                "agent/prompts/ledger/mission.j2",
+                book=book,
+                active=task,
+                is_collective=bool(task and is_collective(task.text)),
+                most_attempts=MOST_ATTEMPTS,
+            ),
+            *self.news(moment),
+        ]
+
+    def _start(self, task: Task, attempt: Attempt) -> Action:
+        if not self._book.search:
+            if not task.allows(attempt):
+                task.climb()
+                return Action(result="That is what has just failed, so it was not run.")
+            task.failed = None
+        self._book.running = Running(attempt)
+        return Action(skill=attempt.skill)
+
+    def _decompose(self, call: DecomposeMission) -> str:
+        try:
+            texts = [subtask.text for subtask in call.subtasks]
+            self._book.mission.decompose(texts, call.target_task_id.strip())
+        except MissionError as error:
+            return str(error)
+        self._book.progress = []
+        return ""
+
+    def _say(self, text: str, task: Task | None) -> str:
+        self.kit.report(Speech(text))
+        if task and task.rung in (Rung.REPLAN, Rung.HAND_OFF):
+            self._close(Status.ABANDONED)
+            return f"{task.id} was handed to the user."
+        return "You have said it. Do not wait for an answer."
+
+    def _verify(
+        self, task: Task, skill: Skill, views: Sequence[Observation], last: LastSkill | None = None
+    ) -> Verdict:
+        task.status = Status.VERIFYING
+        if last and last.account is not None:
+            verdict = told_verdict(skill, last.account)
+        else:
+            verdict = self.kit.judge.verdict(self._matter(task), views)
+        self.kit.report(TaskVerdict(views[-1].index, task.id, task.text, skill, **vars(verdict)))
+        self._estimate(verdict.progress)
+        if verdict.complete:
+            self._close(Status.DONE)
+        else:
+            task.status = Status.ACTIVE
+        return verdict
+
+    def _matter(self, task: Task) -> str:
+        """The task, so that the judge can tell what "this" was."""
+        item = self.request.indicated
+        if item and task.text == self.request.text:
+            return f"{task.text} (said of the {item.color} {item.kind}, {item.id})"
+        return task.text
+
+    def _estimate(self, progress: float) -> None:
+        self._book.progress = [*self._book.progress, progress][-_MOST_ESTIMATES:]
+
+    def _close(self, status: Status) -> None:
+        self._book.mission.close(status)
+        self._book.progress = []
+
+    def _locate(self, call: LocateInView, now: Observation) -> str:
+        if found := in_view(call.query, now):
+            return _listed(found)
+        if call.search and self._book.mission.active:
+            self._book.search = Search(call.query, [now.room])
+            if self._search_step(now):
+                return ""
+            self._book.search = None
+            return "It is not in view, and this task's search is spent."
+        return "It is not in view."
+
+    def _search_step(self, now: Observation) -> Skill | None:
+        search, task = self._book.search, self._book.mission.active
+        if not search or not task or task.searched >= BUDGET:
+            return None
+        if task.rung in (Rung.REPLAN, Rung.HAND_OFF):
+            return None
+        return search.next_skill(now, self.kit.arm.containers(), self.kit.house.rooms)
+
+    def _go_on_searching(self, search: Search, task: Task, skill: Skill, now: Observation) -> None:
+        search.tried.append(skill.target)
+        task.searched += 1
+        found = in_view(search.query, now)
+        if found or not self._search_step(now):
+            how = _listed(found) if found else f"Not found, after {task.searched} skills."
+            self._book.search, self._book.found = None, f"{quote(search.query)}: {how}"
+
+
+def _listed(items: Sequence[Item]) -> str:
+    return f"In view: {', '.join(f'{item.id} ({item.color} {item.kind})' for item in items)}."

@@ -1,0 +1,44 @@
+"""Stops a model that goes round in circles."""
+
+from dataclasses import dataclass, field
+
+from sbench_ros.agent.tools import ExecuteRskill, Wait
+from sbench_ros.core.tool import Tool
+
+_MOST_ROUNDS = 3
+_MOST_WITHOUT_A_SKILL = 8
+# Asking again is harmless, and must not hide a loop either.
+_UNCOUNTED = {Wait.__name__, "RecallObject", "ResolvePlace", "LocateInView"}
+
+
+@dataclass
+class Loops:
+    """One request's latest calls."""
+
+    calls: list[str] = field(default_factory=list)
+    since_skill: int = 0
+
+    @property
+    def must_act(self) -> bool:
+        """Calls that cost no skill would otherwise have no end."""
+        return self.since_skill >= _MOST_WITHOUT_A_SKILL
+
+    def is_capped(self, call: Tool, *, takes_turns: bool = False) -> bool:
+        """Whether this would begin a fourth round of one call, or of two in turn."""
+        key = _identity(call)
+        if type(call).__name__ in _UNCOUNTED or not self.calls:
+            return False
+        is_turn = isinstance(call, ExecuteRskill) and call.skill != "navigate"
+        if takes_turns and is_turn and key == self.calls[-1]:
+            return False  # The executor's budget of steps ends that.
+        cycles = ([key], [key, self.calls[-1]])
+        return any(self.calls[-_MOST_ROUNDS * len(c) :] == c * _MOST_ROUNDS for c in cycles)
+
+    def count(self, call: Tool, *, is_skill: bool) -> None:
+        self.since_skill = 0 if is_skill else self.since_skill + 1
+        if type(call).__name__ not in _UNCOUNTED:
+            self.calls = [*self.calls, _identity(call)][-2 * _MOST_ROUNDS :]
+
+
+def _identity(call: Tool) -> str:
+    return f"{type(call).__name__}{call.model_dump(exclude={'rationale', 'reason'})!a}"

@@ -1,0 +1,51 @@
+"""The `stepwise` planner: one subgoal a turn, from a prompt that is built afresh each time."""
+
+from collections.abc import Sequence
+
+from sbench_ros.agent.llm.tool_caller import Reply
+from sbench_ros.agent.planners.base import Moment, Planner
+from sbench_ros.agent.tools import Abort, Done, ExecuteRskill, Wait
+from sbench_ros.core.model import Part, Picture
+from sbench_ros.core.perception import EXO, Observation
+from sbench_ros.core.templates import render
+from sbench_ros.core.tool import Tool, spec_of
+
+Decision = ExecuteRskill | Wait | Done | Abort
+
+ACTING: tuple[type[Tool], ...] = (ExecuteRskill, Wait, Done, Abort)
+_MOST_PASSING_FRAMES = 4
+
+
+class Stepwise(Planner):
+    """It knows the request, and of its own past only the last skill."""
+
+    shows_pictures = True
+
+    def decide(self, moment: Moment) -> Reply[Tool]:
+        lookups = () if moment.must_act else self.kit.arm.tools
+        return self.ask(moment, (*ACTING, *lookups))
+
+    def ask(
+        self, moment: Moment, tools: Sequence[type[Tool]], plan: Sequence[str] = ()
+    ) -> Reply[Tool]:
+        last, now = self.last, moment.now
+        parts: list[Part] = [
+            render("agent/prompts/house.j2", house=self.kit.house),
+            *(self.kit.arm.read() or ["(empty)"]),
+            render("agent/prompts/turn.j2", request=self.request, last=last, observation=now),
+            *plan,
+            *self.news(moment),
+        ]
+        if self.kit.arm.kit.takes_images:
+            parts += self._pictures(now)
+        system = render("agent/prompts/stepwise_system.j2")
+        if more := [spec_of(tool) for tool in tools if tool not in ACTING]:
+            system += "\n\n" + render("agent/prompts/extras/tools.j2", tools=more)
+        return self.kit.caller.ask("planner", system, parts, tools, moment.remark)
+
+    def _pictures(self, now: Observation) -> list[Picture]:
+        """The present exo view comes last, where tiling keeps it largest."""
+        passed = self.last.on_the_way[-_MOST_PASSING_FRAMES:] if self.last else ()
+        earlier = [Picture(f"On the way, {o.room}", f.jpeg) for o in passed for f in o.frames]
+        present = sorted(now.frames, key=lambda frame: frame.camera == EXO)
+        return earlier + [Picture(f"Now, {frame.camera}", frame.jpeg) for frame in present]

@@ -1,0 +1,1 @@
+"""The agent's run-time: its session, event loop, tick scheduler and checkpoints."""

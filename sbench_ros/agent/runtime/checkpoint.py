@@ -1,0 +1,88 @@
+"""The snapshot that a restarted reasoner loads. It holds only what the reasoner already knew."""
+
+import hashlib
+import json
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from sbench_ros.agent.planners.base import House
+from sbench_ros.agent.runtime.graph_interface import Goal
+from sbench_ros.agent.runtime.tick_scheduler import Cause
+from sbench_ros.core.dialogue import Answer
+from sbench_ros.memory.files import write_durably
+
+_FORMAT = 1
+
+
+class CheckpointError(Exception):
+    """The reasoner cannot take up its query, so the unit must be run again."""
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """All that a reset tells the reasoner, but for its memory."""
+
+    epoch: int
+    arm: str
+    repeat: int
+    house: House
+
+
+@dataclass
+class Course:
+    """How far the reasoner has come with its latest request."""
+
+    request: int = 0  # The index of the observation that came with it.
+    goal: Goal | None = None
+    answer: Answer | None = None
+
+
+class Checkpoint(BaseModel):
+    assignment: Assignment
+    time_ns: int
+    perceived: int
+    course: Course
+    causes: tuple[Cause, ...]
+    mind: dict[str, Any]
+
+
+class CheckpointFile:
+    """Owns its folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / "reasoner.json"
+
+    def write(self, checkpoint: Checkpoint) -> None:
+        state = checkpoint.model_dump()
+        text = json.dumps({"format": _FORMAT, "sha256": _digest(state), "state": state})
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        write_durably(self.path, text.encode())
+
+    def read(self) -> Checkpoint:
+        try:
+            data = json.loads(self.path.read_bytes())
+            if data["format"] != _FORMAT:
+                cause = f"this release reads snapshots of format {_FORMAT}, not {data['format']}"
+                raise CheckpointError(f"{self.path}: {cause}")
+            if data["sha256"] != _digest(data["state"]):
+                raise ValueError("its checksum is wrong")
+            return Checkpoint.model_validate(data["state"])
+        except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+            raise self.damaged(error) from None
+
+    def damaged(self, error: Exception) -> CheckpointError:
+        return CheckpointError(f"{self.path} is damaged: {' '.join(str(error).split())[:200]}")
+
+    def remove(self) -> None:
+        shutil.rmtree(self.path.parent, ignore_errors=True)
+        with suppress(OSError):
+            self.path.parents[1].rmdir()
+
+
+def _digest(state: object) -> str:
+    return hashlib.sha256(json.dumps(state).encode()).hexdigest()

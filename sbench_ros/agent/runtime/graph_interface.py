@@ -1,0 +1,50 @@
+"""What a driver needs of the graph, without ROS."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from sbench_ros.core.dialogue import Answer, Skill, Tick
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Its id is stored before it is sent, and the executor runs no id twice."""
+
+    id: str
+    skill: Skill
+    is_canceled: bool = False
+
+
+@dataclass(frozen=True)
+class Ending:
+    """How a goal ended. With an `answer` it was rejected or broke down, and the request is over."""
+
+    observation: int = 0
+    refusal: str = ""
+    canceled: bool = False
+    answer: Answer | None = None
+
+
+class Skills(Protocol):
+    """Runs one goal at a time."""
+
+    def start(self, goal: Goal) -> None:
+        """Send the goal, and hand its `Ending` to the driver."""
+
+    def cancel(self) -> None: ...
+
+    async def settled(self) -> None:
+        """Wait until the executor knows of the cancel, if there is one."""
+
+
+class Port(Protocol):
+    @property
+    def skills(self) -> Skills: ...
+
+    def tell(self, news: Tick | Answer) -> None: ...
+
+    async def think(self, work: Callable[[], Result]) -> Result:
+        """Run the work, while messages keep coming in."""

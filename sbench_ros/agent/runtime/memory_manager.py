@@ -1,0 +1,123 @@
+"""An arm at work: what has yet to be written to it, and how each write changed it."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from sbench_ros.agent.llm.tool_caller import Caller
+from sbench_ros.agent.settings import MindSettings
+from sbench_ros.core.dialogue import MemoryEvent, MemoryFile, Skill
+from sbench_ros.core.model import ModelOverflowError, Part, Picture
+from sbench_ros.core.perception import LogEntry, Observation
+from sbench_ros.core.tool import Tool
+from sbench_ros.memory.arm import Arm, ArmKit, Call, Experience
+
+_HEADER = "memory.json"
+_FORMAT = 1
+_IMAGE_SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG")
+# An id, with the brackets that it stands in.
+_ID = re.compile(r" ?\([or][0-9a-f]{6}\)|\b[or][0-9a-f]{6}\b ?")
+
+
+class Remembering:
+    def __init__(
+        self,
+        arm: type[Arm],
+        caller: Caller,
+        settings: MindSettings,
+        report: Callable[[MemoryEvent], None],
+        *,
+        takes_images: bool,
+        rooms: tuple[str, ...],
+    ) -> None:
+        self._caller = caller
+        self._keeps_ids = settings.ids_in_notes
+        self._report = report
+        kit = ArmKit(self._writer, takes_images, settings.frame_budget, settings.memory_cap, rooms)
+        self.arm = arm(kit)
+        self.unwritten = Experience(stamp=1)
+        self.overflow = ""  # The server's words, once a prompt of the writer has not fitted.
+
+    @property
+    def is_of_pictures(self) -> bool:
+        """Whether the arm shows pictures, or keeps some and shows nothing in their place."""
+        if shown := self.arm.read():
+            return any(isinstance(part, Picture) for part in shown)
+        return any(data.startswith(_IMAGE_SIGNATURES) for data in self.arm.save().values())
+
+    def load(self, memory: Sequence[MemoryFile]) -> None:
+        files = {file.name: file.data for file in memory}
+        header = json.loads(files.pop(_HEADER))
+        if header["format"] != _FORMAT:
+            raise ValueError(f"this release reads memory format {_FORMAT}, not {header['format']}")
+        self.unwritten = Experience(header["next_stamp"])
+        self.overflow = header.get("overflow", "")
+        self.arm.load(files)
+
+    def save(self) -> list[MemoryFile]:
+        header: dict[str, object] = {"format": _FORMAT, "next_stamp": self.unwritten.stamp}
+        if self.overflow:
+            header["overflow"] = self.overflow
+        files = {**self.arm.save(), _HEADER: json.dumps(header).encode()}
+        return [MemoryFile(name, data) for name, data in files.items()]
+
+    def perceive(self, observations: Sequence[Observation], log: Sequence[LogEntry]) -> None:
+        self.unwritten = replace(
+            self.unwritten,
+            observations=(*self.unwritten.observations, *observations),
+            log=(*self.unwritten.log, *(log if self.arm.privileged else ())),
+        )
+
+    def write(self, skill: Skill | None = None, refusal: str = "") -> None:
+        """After an overflow nothing more is written, and the next decision fails the query."""
+        experience = replace(self.unwritten, skill=skill, refusal=refusal)
+        self.unwritten = Experience(experience.stamp + 1)
+        with self._reporting(experience.stamp, always=True):
+            try:
+                if not self.overflow:
+                    self.arm.write(experience)
+            except ModelOverflowError as error:
+                self.overflow = str(error)
+
+    def use(self, call: Tool, now: Observation) -> str:
+        call = call if isinstance(call, self.arm.lookups) else self._censored(call)
+        with self._reporting(self.unwritten.stamp, always=False):
+            try:
+                return self.arm.use(call, now)
+            except ModelOverflowError as error:
+                self.overflow = str(error)
+                return ""
+
+    def _writer(self, system: str, parts: Sequence[Part], tool: type[Call]) -> Call | None:
+        call = self._caller.insist("writer", system, parts, tool)
+        return self._censored(call) if call else None
+
+    def _censored(self, call: Call) -> Call:
+        censored: Call = call if self._keeps_ids else _without_ids(call)
+        return censored
+
+    @contextmanager
+    def _reporting(self, stamp: int, *, always: bool) -> Iterator[None]:
+        before = self._shown()
+        yield
+        after = self._shown()
+        added = tuple(line for line in after if line not in before)
+        removed = tuple(line for line in before if line not in after)
+        if always or added or removed:
+            self._report(MemoryEvent(stamp, added, removed))
+
+    def _shown(self) -> dict[str, None]:
+        return dict.fromkeys(p if isinstance(p, str) else p.caption for p in self.arm.read())
+
+
+def _without_ids(value: Any) -> Any:
+    if isinstance(value, str):
+        return _ID.sub("", value)
+    if isinstance(value, list | tuple):
+        return type(value)(map(_without_ids, value))
+    if hasattr(value, "model_copy"):
+        return value.model_copy(update={name: _without_ids(field) for name, field in value})
+    return value

@@ -1,0 +1,269 @@
+"""One unit's agent: it takes in what happens, writes its memory, and answers ticks."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from sbench_ros.agent.llm.tool_caller import MOST_INVALID, Caller, Reply
+from sbench_ros.agent.planners.base import House, LastSkill, Moment, Planner, PlannerKit
+from sbench_ros.agent.planners.loop_detector import Loops
+from sbench_ros.agent.planners.progress import Judge, RewardModel
+from sbench_ros.agent.planners.registry import PLANNERS, why_no_pictures
+from sbench_ros.agent.runtime.memory_manager import Remembering
+from sbench_ros.agent.settings import MindSettings
+from sbench_ros.agent.tools import aimed
+from sbench_ros.core.dialogue import (
+    CAPPED,
+    Answer,
+    Event,
+    MemoryEvent,
+    MemoryFile,
+    ModelCall,
+    Outcome,
+    Prompt,
+    Skill,
+    Speech,
+    TaskVerdict,
+    Tick,
+)
+from sbench_ros.core.model import Model, ModelError, ModelOverflowError
+from sbench_ros.core.perception import LogEntry, Observation
+from sbench_ros.core.tool import Tool
+from sbench_ros.memory.arm import Arm, Experience, Utterance
+
+Report = ModelCall | MemoryEvent | Speech | TaskVerdict
+
+_MOST_EVENTS = 8
+_MOST_SAFETY_EVENTS = 64
+_MORE = Event("safety", "There were more safety events than can be shown.")
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What a tick leads to. `follow_up` is the trigger of a tick that is due at once."""
+
+    tick: Tick
+    skill: Skill | None = None
+    answer: Answer | None = None
+    cancel: bool = False
+    follow_up: str = ""
+
+
+@dataclass
+class _Request:
+    """All that is dropped at the next request, beside the planner's own state."""
+
+    utterance: Utterance
+    running: Skill | None = None
+    before: Observation | None = None  # Where the running skill began.
+    account: tuple[str, ...] = ()
+    events: tuple[Event, ...] = ()
+    result: str = ""
+    remark: str = ""
+    invalid: int = 0
+    loops: Loops = field(default_factory=Loops)
+
+
+class _Snapshot(BaseModel):
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    memory: list[MemoryFile]
+    unwritten: Experience
+    now: Observation | None
+    skills_run: int
+    skills_left: int
+    request: _Request | None
+    last: LastSkill | None
+    planner: dict[str, Any]
+
+
+class Mind:
+    """Nothing of one unit reaches the next, but for what `save` returns."""
+
+    def __init__(
+        self,
+        arm: type[Arm],
+        model: Model,
+        house: House,
+        settings: MindSettings,
+        *,
+        takes_images: bool,
+        report: Callable[[Report], None],
+        reward: RewardModel | None = None,
+        planner: type[Planner] | None = None,
+    ) -> None:
+        self._caller = caller = Caller(model, report)
+        self._memory = Remembering(
+            arm, caller, settings, report, takes_images=takes_images, rooms=house.rooms
+        )
+        judge = Judge(caller, settings.progress, reward, images=settings.judge_images)
+        self._kit = PlannerKit(caller, house, self._memory.arm, judge, self._use_memory, report)
+        self._planner_class = planner or PLANNERS[settings.planner]
+        self._why_no_pictures = why_no_pictures(self._planner_class, takes_images=takes_images)
+        self._takes_turns = settings.takes_turns
+        self._is_told_truth = settings.done_mode == "oracle"
+        self._now: Observation | None = None
+        self._serving: tuple[_Request, Planner] | None = None
+        self._skills_run = 0
+        self.load, self.save = self._memory.load, self._memory.save
+
+    @property
+    def running(self) -> Skill | None:
+        """The skill that a tick has asked for, until `end_skill`."""
+        return self._serving[0].running if self._serving else None
+
+    def perceive(self, observations: Sequence[Observation], log: Sequence[LogEntry]) -> None:
+        self._now = observations[-1] if observations else self._now
+        self._memory.perceive(observations, log)
+        if self._serving and self._is_told_truth:
+            self._serving[0].account += tuple(event for entry in log for event in entry.events)
+
+    def hear(self, prompt: Prompt) -> None:
+        """Context is written at once. A request is written with its first subgoal."""
+        memory = self._memory
+        if prompt.is_request and memory.unwritten.heard:
+            memory.write()
+        inventory = self._now.inventory if self._now else ()
+        indicated = next((item for item in inventory if item.id == prompt.indicated), None)
+        utterance = Utterance(prompt.text, indicated)
+        if prompt.text:
+            memory.unwritten = replace(memory.unwritten, heard=(utterance,))
+        if prompt.is_request:
+            self._serving = _Request(utterance), self._planner_class(self._kit, utterance)
+            self._caller.skills_left = prompt.budget - self._skills_run
+        else:
+            memory.write(prompt.skill if prompt.skill.name else None)
+
+    def end_skill(self, skill: Skill, refusal: str, *, canceled: bool = False) -> None:
+        """Memory is written before the next decision."""
+        self._skills_run += 1
+        self._caller.skills_left -= 1
+        on_the_way = tuple(seen for seen in self._memory.unwritten.observations if seen.passing)
+        self._memory.write(skill, refusal)
+        if self._serving and self._now:
+            request, planner = self._serving
+            account = request.account if self._is_told_truth else None
+            views = (request.before or self._now, self._now)
+            request.running, request.before, request.account = None, None, ()
+            planner.end_skill(LastSkill(skill, refusal, on_the_way, canceled, account), views)
+
+    def tick(
+        self,
+        trigger: str,
+        step: int | None = None,
+        *,
+        events: Sequence[Event] = (),
+        glimpse: Observation | None = None,
+        is_preempted: Callable[[], bool] = bool,
+    ) -> Turn:
+        """At most one tool call. Events with a text are kept until a decision has shown them."""
+        step = (self._now.step if self._now else 0) if step is None else step
+        idle = Tick(step, trigger, "suppressed")
+        if not self._serving or not self._now:
+            return Turn(replace(idle, reason="no_request"))
+        request, planner = self._serving
+        request.events = _worth_showing([*request.events, *events])
+        if request.running:
+            views = (request.before or self._now, glimpse) if glimpse else ()
+            why = planner.watch(views) if trigger == "heartbeat" else ""
+            return Turn(replace(idle, reason=why or "skill_running"), cancel=bool(why))
+        if trigger == "heartbeat" and not events:
+            return Turn(replace(idle, reason="idle"))
+
+        must_act = request.loops.must_act
+        moment = Moment(self._now, request.events, request.result, request.remark, must_act)
+        if (reply := self._decide(planner, moment)) is None:
+            self._serving = None
+            answer = Answer(Outcome.OVERFLOW, self._memory.overflow)
+            return Turn(replace(idle, reason="overflow"), answer=answer)
+        if is_preempted():
+            return Turn(replace(idle, reason="preempted"))
+        if reply.call is None:
+            return self._reject(replace(idle, outcome="invalid", reason=reply.remark), reply.remark)
+        if request.loops.is_capped(reply.call, takes_turns=self._takes_turns):
+            return self._reject(replace(idle, reason="retry_cap"), CAPPED)
+        request.events, request.remark, request.invalid = (), reply.remark, 0
+        return self._carry_out(reply.call, idle, self._now)
+
+    def snapshot(self) -> dict[str, Any]:
+        """The whole state as JSON data, for a reasoner that has to be started again."""
+        request, planner = self._serving or (None, None)
+        snapshot = _Snapshot(
+            memory=self.save(),
+            unwritten=self._memory.unwritten,
+            now=self._now,
+            skills_run=self._skills_run,
+            skills_left=self._caller.skills_left,
+            request=request,
+            last=planner.last if planner else None,
+            planner=planner.state() if planner else {},
+        )
+        return snapshot.model_dump(mode="json")
+
+    def restore(self, data: dict[str, Any]) -> None:
+        """Take up what `snapshot` returned. Raises `ValueError` if it is damaged."""
+        snapshot = _Snapshot.model_validate(data)
+        self.load(snapshot.memory)
+        self._memory.unwritten, self._now = snapshot.unwritten, snapshot.now
+        self._skills_run, self._caller.skills_left = snapshot.skills_run, snapshot.skills_left
+        if snapshot.request:
+            planner = self._planner_class(self._kit, snapshot.request.utterance)
+            planner.last = snapshot.last
+            planner.load(snapshot.planner)
+            self._serving = snapshot.request, planner
+
+    def _decide(self, planner: Planner, moment: Moment) -> Reply[Tool] | None:
+        """None if the memory does not fit the model's window, in this prompt or in the writer's."""
+        memory = self._memory
+        if self._why_no_pictures and memory.is_of_pictures:
+            raise ModelError(self._why_no_pictures)
+        try:
+            return None if memory.overflow else planner.decide(moment)
+        except ModelOverflowError as error:
+            if not (memory.arm.read() or moment.result):
+                raise ModelError(f"{error} It had no memory in it; serve a longer one.") from None
+            memory.overflow = str(error)
+            return None
+
+    def _reject(self, tick: Tick, remark: str) -> Turn:
+        assert self._serving
+        request = self._serving[0]
+        request.remark, request.invalid = remark, request.invalid + 1
+        if request.invalid < MOST_INVALID:
+            return Turn(tick, follow_up="invalid_reply")
+        self._serving = None
+        return Turn(tick, answer=Answer(Outcome.PROTOCOL, remark))
+
+    def _carry_out(self, call: Tool, tick: Tick, now: Observation) -> Turn:
+        assert self._serving
+        request, planner = self._serving
+        action = planner.carry_out(call, now)
+        arguments = json.dumps(call.model_dump())
+        tick = replace(tick, outcome="called", tool=type(call).__name__, arguments_json=arguments)
+        request.loops.count(call, is_skill=bool(action.skill))
+        request.result = action.result
+        if action.answer:
+            self._serving = None
+            return Turn(tick, answer=action.answer)
+        if action.skill:
+            request.running = aimed(action.skill, now, self._kit.house.receptacle_kinds)
+            request.before = now
+            return Turn(tick, skill=request.running)
+        return Turn(tick, follow_up="tool_result")
+
+    def _use_memory(self, call: Tool) -> str:
+        assert self._now
+        return self._memory.use(call, self._now)
+
+
+def _worth_showing(events: Sequence[Event]) -> tuple[Event, ...]:
+    """Top tier first. Safety events have room of their own, and are never left out unsaid."""
+    news = sorted(dict.fromkeys(event for event in events if event.text), key=lambda e: e.tier)
+    safety = [event for event in news if event.tier == _MORE.tier]
+    others = news[len(safety) :][:_MOST_EVENTS]
+    if len(safety) > _MOST_SAFETY_EVENTS:
+        safety = [*safety[: _MOST_SAFETY_EVENTS - 2], _MORE, safety[-1]]
+    return (*safety, *others)

@@ -1,0 +1,80 @@
+"""All that the reasoner is told of a run. There is nothing here about any episode."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+from pydantic import BaseModel
+
+from sbench_ros.agent.llm.endpoint import Endpoint
+from sbench_ros.agent.planners.base import Planner
+from sbench_ros.agent.planners.progress import VLM, ProgressSettings, RewardModel
+from sbench_ros.core.model import Model
+from sbench_ros.core.plugins import load_plugin
+
+
+class Agent(Protocol):
+    """What decides, as found by entry point. It is built with `(endpoints, seed)`.
+
+    With an attribute `planner`, a `Planner` class, it brings its own in place of the run's.
+    """
+
+    @property
+    def takes_images(self) -> bool: ...
+
+    @property
+    def identity(self) -> str | None:
+        """All that can change a reply, to key the cache. None if replies are free."""
+
+    def check(self) -> None:
+        """Raise `ModelMisconfiguredError` if no request could succeed."""
+
+    def model(self, repeat: int) -> Model:
+        """A model for one unit of work."""
+
+
+def own_planner(agent: Agent) -> type[Planner] | None:
+    """Another package's agent may well keep something else under that name."""
+    planner = getattr(agent, "planner", None)
+    return planner if isinstance(planner, type) and issubclass(planner, Planner) else None
+
+
+class MindSettings(BaseModel):
+    """How the agent plans, remembers and judges."""
+
+    planner: str = "stepwise"
+    done_mode: str = "vlm"
+    frame_budget: int = 16
+    memory_cap: int | None = None
+    ids_in_notes: bool = True
+    judge_images: bool = False
+    takes_turns: bool = False  # A skill may need asking for again and again, as with a policy.
+    progress: ProgressSettings = ProgressSettings()
+
+
+class ReasonerSettings(BaseModel):
+    agent: str
+    seed: int
+    privileged: bool
+    clock: str
+    glimpses: bool
+    cache: str
+    relayed: bool = False  # On a cluster's node, `cache` is a socket to the runner.
+    state: str  # A folder for the snapshot that a restarted reasoner loads.
+    mind: MindSettings
+    planner_endpoint: Endpoint
+    writer_endpoint: Endpoint
+    judge_endpoint: Endpoint
+
+    def build_reward(self) -> RewardModel | None:
+        """None stands for the judge's own estimate."""
+        name = self.mind.progress.reward
+        return None if name == VLM else load_plugin("rewards", name)()
+
+    def build_agent(self) -> Agent:
+        endpoints: Mapping[str, Endpoint] = {
+            "planner": self.planner_endpoint,
+            "writer": self.writer_endpoint,
+            "judge": self.judge_endpoint,
+        }
+        agent: Agent = load_plugin("agents", self.agent)(endpoints, self.seed)
+        return agent

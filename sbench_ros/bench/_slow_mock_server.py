@@ -1,0 +1,80 @@
+"""A chat-completions server that takes its time, then answers by the reference agent's rules."""
+
+import json
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+from sbench_ros.agent.baselines.reference import ReferenceAgent
+from sbench_ros.core.model import TRIAL_TEXT, ModelRequest, ToolSpec
+
+MODEL = "rules"
+
+
+@dataclass(frozen=True)
+class SlowServer:
+    """`calls` has the moment at which each began and ended."""
+
+    url: str
+    calls: list[tuple[float, float]]
+
+    @property
+    def busy_s(self) -> float:
+        return max(end for _, end in self.calls) - min(start for start, _ in self.calls)
+
+
+@contextmanager
+def slow_server(call_s: float) -> Iterator[SlowServer]:
+    """It serves any number of calls at once."""
+    calls: list[tuple[float, float]] = []
+
+    class Handler(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+        disable_nagle_algorithm = True
+        wbufsize = -1
+
+        def do_GET(self) -> None:
+            self._send({"data": [{"id": MODEL}]})
+
+        def do_POST(self) -> None:
+            began = time.monotonic()
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            message = {"role": "assistant", "content": "Yes"}
+            if TRIAL_TEXT not in str(body["messages"]):
+                message = _by_rules(body)
+                time.sleep(max(0.0, began + call_s - time.monotonic()))
+                calls.append((began, time.monotonic()))
+            self._send({"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]})
+
+        def log_message(self, format: str, *args: Any) -> None:
+            pass
+
+        def _send(self, reply: object) -> None:
+            body = json.dumps(reply, default=dict).encode()
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield SlowServer(f"http://127.0.0.1:{server.server_port}/v1", calls)
+        finally:
+            server.shutdown()
+
+
+def _by_rules(body: dict[str, Any]) -> dict[str, Any]:
+    functions = [tool["function"] for tool in body["tools"]]
+    tools = tuple(ToolSpec(f["name"], f["description"], f["parameters"]) for f in functions)
+    texts = []
+    for content in (message["content"] for message in body["messages"]):
+        texts += [content] if isinstance(content, str) else [part["text"] for part in content]
+    is_planner = any(tool.name == "Abort" for tool in tools)
+    request = ModelRequest("planner" if is_planner else "writer", "", ("\n".join(texts),), tools)
+    return dict(ReferenceAgent({}, 0).model(0).complete(request).message)

@@ -1,0 +1,76 @@
+"""The flags of `generate`, `validate`, `import` and `schema`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sbench_ros.cli._terminal import exit_status
+from sbench_ros.cli.flags.options import RobotDir, option
+
+
+def generate(
+    out: Annotated[Path, option("A new or empty folder.", "DIR")],
+    family: Annotated[
+        str | None,
+        option("finding, resuming, restoring, routine, one of routine's subfamilies, or all."),
+    ] = None,
+    houses: Annotated[int | None, option("How many houses. Default: 2.", "N")] = None,
+    seed: Annotated[int | None, option("The same seed gives the same files. Default: 0.")] = None,
+    distractors: Annotated[
+        int | None, option("Unrelated subgoals before the queries, 0 to 200. Default: 2.", "N")
+    ] = None,
+    scene: Annotated[
+        str | None, option("Set the episodes in a scene's XML file, or DATASET/SPLIT/INDEX.")
+    ] = None,
+    suite: Annotated[
+        str | None, option("Write a named suite instead, such as smoke.", "NAME")
+    ] = None,
+) -> None:
+    """Write a suite of episodes, with twins, and queries.jsonl."""
+    from sbench_ros.cli._generate import generate_suite
+
+    options = {
+        "family": family,
+        "houses": houses,
+        "seed": seed,
+        "distractors": distractors,
+        "scene": scene,
+    }
+    raise typer.Exit(exit_status(lambda: generate_suite(out, suite, options)))
+
+
+def validate(
+    episodes: Annotated[
+        list[str], typer.Argument(help="Episode files, folders, or a named suite.")
+    ],
+    out: Annotated[Path | None, option("Keep the runs here, so that it can resume.", "DIR")] = None,
+    world: Annotated[str | None, option("builtin or molmospaces.")] = None,
+    robot_dir: RobotDir = None,
+) -> None:
+    """Check by running it that a suite needs memory, and can be solved with it."""
+    from sbench_ros.cli._validate import validate_suite
+
+    raise typer.Exit(exit_status(lambda: validate_suite(episodes, out, world, robot_dir)))
+
+
+imports = typer.Typer(help="Turn another benchmark's data into episodes.", no_args_is_help=True)
+
+
+@imports.command()
+def tidybot(
+    file: Annotated[Path, typer.Argument(help="TidyBot's scenarios.yml.")],
+    out: Annotated[Path, option("A new or empty folder.", "DIR")],
+) -> None:
+    """Seen placements become the context, and each unseen object a query."""
+    from sbench_ros.cli._import import import_tidybot
+
+    raise typer.Exit(exit_status(lambda: import_tidybot(file, out)))
+
+
+def schema() -> None:
+    """Print the JSON Schema of the episode file."""
+    from sbench_ros.episodes import episode_schema
+
+    print(json.dumps(episode_schema(), indent=2))

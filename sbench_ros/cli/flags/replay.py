@@ -1,0 +1,88 @@
+"""The flags of `sbench replay`."""
+
+import shlex
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sbench_ros.cli._terminal import exit_status
+from sbench_ros.cli.flags.options import ApiKeyEnv, PolicyJoints, PolicyName, option, switch
+
+
+@dataclass(frozen=True)
+class Request:
+    """Each field is a flag of `replay`."""
+
+    run: Path
+    query: str | None = None
+    failed: bool = False
+    context: bool = False
+    rate: float | None = None
+    loop: bool = False
+    video: Path | None = None
+    verify: bool = False
+    no_simulation: bool = False
+    ticks: bool = False
+    fork: int | None = None
+    save_memory: Path | None = None
+    memory: Path | None = None
+    agent: str | None = None
+    model: str | None = None
+    base_url: str | None = None
+    api_key_env: str | None = None
+    config: Path | None = None
+    policy_url: str | None = None
+    policy_name: str | None = None
+    policy_joints: str | None = None
+    robot_dir: str | None = None
+    recover: bool = False
+    out: Path | None = None
+
+
+def replay(
+    run: Annotated[Path, typer.Argument(help="A run folder, or a bag's.")],
+    query: Annotated[
+        str | None, typer.Argument(help="EPISODE/ARM/REPEAT/QUERY. Without it, they are listed.")
+    ] = None,
+    failed: Annotated[bool, switch("--failed", "Only the failed queries.")] = False,
+    context: Annotated[bool, switch("--context", "The query's context, in its place.")] = False,
+    rate: Annotated[float | None, option("How many times as fast as it ran. Default: 1.")] = None,
+    loop: Annotated[bool, switch("--loop", "Publish again and again, until Ctrl-C.")] = False,
+    video: Annotated[Path | None, option("Write a video, such as a.mp4.", "FILE")] = None,
+    verify: Annotated[
+        bool, switch("--verify", "Score and simulate again. Exits 1 on any difference.")
+    ] = False,
+    no_simulation: Annotated[
+        bool, switch("--no-simulation", "For --verify and --video: use the bags alone.")
+    ] = False,
+    ticks: Annotated[bool, switch("--ticks", "List the query's ticks.")] = False,
+    fork: Annotated[int | None, option("Decide afresh from this tick on.", "TICK")] = None,
+    save_memory: Annotated[
+        Path | None, option("For --fork: only write the memory of that tick.", "DIR")
+    ] = None,
+    memory: Annotated[Path | None, option("For --fork: an edited memory.", "PATH")] = None,
+    agent: Annotated[str | None, option("For --fork: another agent.")] = None,
+    model: Annotated[str | None, option("For --fork: another model.")] = None,
+    base_url: Annotated[str | None, option("For --fork: another model server.", "URL")] = None,
+    api_key_env: ApiKeyEnv = None,
+    config: Annotated[
+        Path | None, option("For --fork: take agent, models and prices from this.", "FILE")
+    ] = None,
+    policy_url: Annotated[str | None, option("For --fork: another policy server.", "URL")] = None,
+    policy_name: PolicyName = None,
+    policy_joints: PolicyJoints = None,
+    robot_dir: Annotated[str | None, option("For molmospaces: the robot.", "DIR")] = None,
+    recover: Annotated[
+        bool, switch("--recover", "Write whole copies of bags that were cut off.")
+    ] = False,
+    out: Annotated[Path | None, option("For --fork and --recover: a new folder.", "DIR")] = None,
+) -> None:
+    """List a run's queries, and publish, film, verify or fork them."""
+    request = Request(**locals())
+    from sbench_ros.cli._replaying import carry_out
+
+    command = shlex.join(["sbench", *sys.argv[1:]])
+    raise typer.Exit(exit_status(lambda: carry_out(request, command)))

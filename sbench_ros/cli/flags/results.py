@@ -1,0 +1,47 @@
+"""The flags of `report` and `memory`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sbench_ros.cli._terminal import exit_status
+from sbench_ros.cli.flags.options import ApiKeyEnv, option
+
+
+def report(
+    runs: Annotated[list[Path], typer.Argument(help="Run folders. Several are compared.")],
+    out: Annotated[
+        Path | None, option("Default: the run's folder, or comparison/ for several.", "DIR")
+    ] = None,
+    pages: Annotated[
+        str | None, option("How many queries get a page, or all. Default: 300.", "N")
+    ] = None,
+    query: Annotated[
+        list[str] | None, option("Also a page for this EPISODE/ARM/REPEAT/QUERY; * is any.", "ID")
+    ] = None,
+    judge_model: Annotated[str | None, option("A model to judge free-text notes.", "NAME")] = None,
+    base_url: Annotated[str | None, option("The judge's server, ending in /v1.", "URL")] = None,
+    api_key_env: ApiKeyEnv = None,
+) -> None:
+    """Write a run's tables as HTML, Markdown, CSV and LaTeX, and a page for each query."""
+    from sbench_ros.cli._report import report as write
+
+    raise typer.Exit(
+        exit_status(
+            lambda: write(runs, out, pages, query or (), judge_model, base_url, api_key_env)
+        )
+    )
+
+
+memory_commands = typer.Typer(help="Look at what an arm has stored.", no_args_is_help=True)
+
+
+@memory_commands.command("show")
+def show_stored(
+    file: Annotated[Path, typer.Argument(help="A memory file, or a unit's memory folder.")],
+) -> None:
+    """Print a memory."""
+    from sbench_ros.cli._memory import show_memory
+
+    raise typer.Exit(exit_status(lambda: show_memory(file)))

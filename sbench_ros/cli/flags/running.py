@@ -1,0 +1,137 @@
+"""The flags of `run`, `doctor` and `bench`."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sbench_ros.cli._terminal import exit_status
+from sbench_ros.cli.flags.options import (
+    ApiKeyEnv,
+    PolicyJoints,
+    PolicyName,
+    RobotDir,
+    option,
+    switch,
+)
+
+
+def run(
+    episodes: Annotated[
+        list[str] | None,
+        typer.Argument(help="Episode files, folders of them, or a named suite. Default: demo."),
+    ] = None,
+    out: Annotated[Path | None, option("The run folder. Default: one under runs/.", "DIR")] = None,
+    arms: Annotated[str | None, option("Memories to compare, such as blind,notes.")] = None,
+    agent: Annotated[
+        str | None,
+        option("What decides: reference, explorer, embedding, openai, openral or external."),
+    ] = None,
+    model: Annotated[str | None, option("The model's name, for --agent openai.")] = None,
+    base_url: Annotated[str | None, option("The model server, ending in /v1.", "URL")] = None,
+    api_key_env: ApiKeyEnv = None,
+    perception: Annotated[str | None, option("camera, detector, or auto: by agent.")] = None,
+    planner: Annotated[str | None, option("stepwise, plan-first or ledger.")] = None,
+    clock: Annotated[str | None, option("lockstep or realtime.")] = None,
+    world: Annotated[str | None, option("builtin or molmospaces.")] = None,
+    robot_dir: RobotDir = None,
+    executor: Annotated[str | None, option("instant, scripted or vla.")] = None,
+    policy_url: Annotated[str | None, option("For vla: the policy server.", "URL")] = None,
+    policy_name: PolicyName = None,
+    policy_joints: PolicyJoints = None,
+    navigation: Annotated[
+        str | None, option("teleport, drive, external, or auto: by executor.")
+    ] = None,
+    config: Annotated[Path | None, option("A settings file, or a preset's name.", "FILE")] = None,
+    seed: Annotated[int | None, option("Seeds the agent.")] = None,
+    repeats: Annotated[int | None, option("How often to run each episode with each arm.")] = None,
+    limit: Annotated[int | None, option("Run a subset of at most N episodes.", "N")] = None,
+    jobs: Annotated[int | None, option("How many graphs work at once.", "N")] = None,
+    ray: Annotated[str | None, option("Work on the Ray cluster at HOST:PORT.", "ADDRESS")] = None,
+    max_cost: Annotated[float | None, option("Stop once the folder has spent this.", "USD")] = None,
+    bags: Annotated[str | None, option("Keep all, or only those of failed queries.")] = None,
+    server_moved: Annotated[
+        bool, switch("--server-moved", "Resume a run whose server only has a new address.")
+    ] = False,
+    dry_run: Annotated[
+        bool, switch("--dry-run", "Check the input, and estimate calls and cost.")
+    ] = False,
+) -> None:
+    """Compare memory arms on episodes. The same command again does only what is missing."""
+    from sbench_ros.cli._run import make_plan, run_on_ray, run_supervised, show_plan
+    from sbench_ros.runner.ray.address import check_request
+
+    def command() -> int:
+        plan = make_plan(
+            config,
+            out,
+            episodes=episodes or None,
+            arms=arms,
+            agent=agent,
+            model=model,
+            base_url=base_url,
+            api_key_env=api_key_env,
+            perception=perception,
+            planner=planner,
+            world=world,
+            robot_dir=robot_dir,
+            executor=executor,
+            policy_url=policy_url,
+            policy_name=policy_name,
+            policy_joints=policy_joints,
+            navigation=navigation,
+            seed=seed,
+            repeats=repeats,
+            limit=limit,
+            clock=clock,
+            max_cost=max_cost,
+            bags=bags,
+            jobs=jobs,
+            server_moved=server_moved,
+        )
+        if ray is not None:
+            check_request(ray, plan.settings)
+        if dry_run:
+            return show_plan(plan)
+        typed = shlex.join(["sbench", *sys.argv[1:]])
+        return run_on_ray(plan, typed, ray, jobs) if ray else run_supervised(plan, typed)
+
+    raise typer.Exit(exit_status(command))
+
+
+def doctor(
+    world: Annotated[str | None, option("builtin or molmospaces.")] = None,
+    robot_dir: RobotDir = None,
+    house: Annotated[str | None, option("The house to load, as for `house show`.")] = None,
+    config: Annotated[Path | None, option("The run's settings file, or preset.", "FILE")] = None,
+    policy: Annotated[
+        str | None,
+        typer.Option(
+            "--policy", "--policy-url", help="Try one call to this policy server.", metavar="URL"
+        ),
+    ] = None,
+    protocol: Annotated[str | None, option("The policy's: openpi or molmospaces.")] = None,
+    policy_joints: PolicyJoints = None,
+) -> None:
+    """Try each thing that a run needs, and say what is missing."""
+    from sbench_ros.cli._doctor import examine
+
+    served = {"url": policy, "protocol": protocol, "joints": policy_joints}
+    raise typer.Exit(exit_status(lambda: examine(config, world, robot_dir, house, served)))
+
+
+def bench(
+    as_json: Annotated[bool, switch("--json", "Print the figures as JSON.")] = False,
+    only: Annotated[
+        str | None,
+        option("Of tick,request,write,pick,report,start,turnaround,sweep,workers.", "NAMES"),
+    ] = None,
+    suite: Annotated[str | None, option("The sweep's suite. Default: standard.", "NAME")] = None,
+    robot_dir: Annotated[str | None, option("The robot for MolmoSpaces.", "DIR")] = None,
+) -> None:
+    """Measure the harness's speed, beside its peers where they are installed."""
+    from sbench_ros.cli._bench import run_bench
+
+    raise typer.Exit(exit_status(lambda: run_bench(as_json, only, robot_dir, suite)))

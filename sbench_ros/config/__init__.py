@@ -1,0 +1,1 @@
+"""A run's settings, and what follows from them: the node table and the environment."""

@@ -1,0 +1,32 @@
+"""How names are compared, and how a wrong one is answered."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from sbench_ros.core.quoting import quoted
+
+_MOST_LISTED = 16
+_MOST_COMPARED = 128
+_INVISIBLE = re.compile(r"[\u00ad\u061c\u200b-\u200f\u2060\ufeff]")
+
+
+def fold(name: str) -> str:
+    """The one spelling of a name: `Dining_Table` and `dining  table` are `dining table`."""
+    return " ".join(unicodedata.normalize("NFKC", name).lower().replace("_", " ").split())
+
+
+def without_invisible(name: str) -> str:
+    """Without the joiners and marks of no width that some keyboards and pasted text bring."""
+    return _INVISIBLE.sub("", name)
+
+
+def unknown(what: str, value: str, valid: Iterable[str]) -> str:
+    """Say that `value` is not a known `what`, and name the nearest one that is."""
+    options = list(dict.fromkeys(valid))
+    if not options:
+        return f"unknown {what} {quoted(value)}; there is none to choose from"
+    nearest = difflib.get_close_matches(value[:_MOST_COMPARED], options, n=1, cutoff=0)[0]
+    listed = f" Valid: {', '.join(options)}." if 1 < len(options) <= _MOST_LISTED else ""
+    return f"unknown {what} {quoted(value)}; the nearest is {nearest!r}.{listed}"

@@ -1,0 +1,98 @@
+"""Turns a fault in another package's code into an error of one unit, which names that code."""
+
+import os
+import traceback
+from collections.abc import Callable, Mapping
+from functools import partial, wraps
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from sbench_ros.core.model import Model, ModelError, ModelReply, ModelRequest, Picture
+
+_Check = Callable[[Any], Any]
+
+_HEADER = "memory.json"
+
+
+def guarded(plugin: type, group: str, title: str) -> type:
+    """A subclass whose methods raise nothing but `ModelError`, and return what they should."""
+    checks: dict[str, dict[str, _Check | None]] = {
+        "arms": {"write": None, "read": _parts, "save": _files, "load": None, "use": _text},
+        "agents": {"check": None, "model": partial(_GuardedModel, title=title)},
+        "rewards": {"progress": _number},
+    }
+    methods = {
+        name: _guard(method, f"{title}, in {name},", check)
+        for name, check in {"__init__": None, **checks[group]}.items()
+        if callable(method := getattr(plugin, name, None))
+    }
+    return type(plugin.__name__, (plugin,), methods)
+
+
+class _WrongResult(Exception):
+    pass
+
+
+class _GuardedModel:
+    def __init__(self, model: Model, title: str) -> None:
+        self._complete = _guard(model.complete, f"{title}, in complete,", _reply)
+
+    def complete(self, request: ModelRequest) -> ModelReply:
+        reply: ModelReply = self._complete(request)
+        return reply
+
+
+def _guard(method: Callable[..., Any], where: str, check: _Check | None) -> Callable[..., Any]:
+    @wraps(method)
+    def call(*arguments: Any, **named: Any) -> Any:
+        try:
+            result = method(*arguments, **named)
+            return check(result) if check else result
+        except ModelError:
+            raise
+        except _WrongResult as error:
+            raise ModelError(f"{where} must return {error}") from None
+        except (Exception, SystemExit) as error:
+            if "SBENCH_SUPERVISOR" in os.environ:  # In a node, whose output goes to logs/.
+                traceback.print_exc()
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            cause = f"{type(error).__name__}: {error}".encode(errors="replace").decode()
+            place = f"{Path(frame.filename).name}:{frame.lineno}"
+            raise ModelError(f"{where} raised {cause} ({place})") from error
+
+    return call
+
+
+def _require(result: Any, is_right: bool, what: str) -> Any:
+    if not is_right:
+        raise _WrongResult(f"{what}, and not {ascii(result)[:60]}")
+    return result
+
+
+def _parts(result: Any) -> Any:
+    is_list = isinstance(result, list | tuple) and all(isinstance(p, str | Picture) for p in result)
+    return _require(result, is_list, "a list of strings and pictures")
+
+
+def _files(result: Any) -> Any:
+    is_files = isinstance(result, Mapping) and all(
+        isinstance(name, str) and isinstance(data, bytes) for name, data in result.items()
+    )
+    _require(result, is_files, "a mapping from file names to bytes")
+    if _HEADER in result:
+        raise _WrongResult(f"no file named {_HEADER}, which the harness writes")
+    return result
+
+
+def _text(result: Any) -> Any:
+    return _require(result, isinstance(result, str), "a string")
+
+
+def _number(result: Any) -> Any:
+    return _require(result, isinstance(result, Real), "a number")
+
+
+def _reply(result: Any) -> Any:
+    is_reply = isinstance(result, ModelReply) and isinstance(result.message, dict)
+    return _require(result, is_reply, "a ModelReply whose message is a dict")

@@ -1,0 +1,167 @@
+"""Resolves one episode into a script. What twins share is settled afterwards, by the suite."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from sbench_ros.core.catalogue import RECEPTACLE_KINDS
+from sbench_ros.core.document import Place, Problem
+from sbench_ros.core.name_matching import fold, unknown
+from sbench_ros.episodes._expectation import resolve_expectation
+from sbench_ros.episodes.chance import chance_of
+from sbench_ros.episodes.houses import adopt_natives, find_asset, find_house, house_name
+from sbench_ros.episodes.resolved import Context, Expectation, Heading, Request, Script, Task
+from sbench_ros.episodes.schema import MOST_BUDGET, MOST_OBJECTS, Episode, Query
+from sbench_ros.episodes.shortest_solution import shortest_solution
+from sbench_ros.episodes.symbolic_world import Rehearsal
+from sbench_ros.world.layout import Layout, Stage
+from sbench_ros.world.settings import MOUNTS
+from sbench_ros.world.state import Edit
+
+_SKILLS_A_REQUEST = 3
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A script whose budgets and props are those of its own file alone."""
+
+    script: Script
+    stated_budgets: dict[str, int]
+
+
+def draft(episode: Episode, folder: Path, world: str) -> Draft:
+    """Check every name and move in an episode, or raise `Problem`."""
+    _check_furniture(episode)
+    layout = adopt_natives(episode, find_house(episode.house, folder)).for_mount(MOUNTS[world])
+    heading = _heading(episode, layout)
+    house = Rehearsal(
+        layout,
+        episode.stand_ins,
+        lambda n, item, at: find_asset(n, item, episode.house, folder, at),
+    )
+    removed = {house.find_object(name, ("remove", i)) for i, name in enumerate(episode.remove)}
+    start = [house.remove(name) for name in sorted(removed)]
+    start += [
+        house.relocate(house.find_object(name, ("objects", name)), item.at, ("objects", name, "at"))
+        if item.scene
+        else house.add(name, item, ("objects", name))
+        for name, item in episode.objects.items()
+        if item.at
+    ]
+    rules = {
+        group: tuple(piece.name for piece in house.find_all(reference, ("rules", group)))
+        for group, reference in episode.rules.items()
+    }
+    cues = [c for i, step in enumerate(episode.context) for c in house.play(step, ("context", i))]
+
+    tasks: dict[str, Task] = {}
+    for index, query in enumerate(episode.queries):
+        if fold(query.id) in tasks:
+            first = list(tasks).index(fold(query.id))
+            raise Problem(("queries", index, "id"), f"duplicate id: queries[{first}] has it too")
+        tasks[fold(query.id)] = _task(query, heading, house.fork(), ("queries", index))
+
+    assets = tuple(house.assets[prop] for prop in sorted(house.assets))
+    stage = Stage(layout, tuple(sorted(house.modelled)), assets)
+    _check_props(stage)
+    context = Context(tuple(start), tuple(cues))
+    budgets = {query.id: query.budget for query in episode.queries if query.budget}
+    # A scene is known by its content, so that its files can move.
+    written = episode.model_dump_json(exclude_defaults=True, exclude={"house": {"molmospaces"}})
+    digest = hashlib.sha256((written + layout.scene_hash).encode()).hexdigest()
+    return Draft(Script(heading, stage, context, tuple(tasks.values()), digest, rules), budgets)
+
+
+def _heading(episode: Episode, layout: Layout) -> Heading:
+    if episode.subfamily and episode.family != "routine":
+        raise Problem(("subfamily",), "only the family 'routine' has subfamilies")
+    if episode.twin and fold(episode.twin) == fold(episode.id):
+        raise Problem(("twin",), "an episode cannot be its own twin")
+    subfamily = (episode.subfamily or "placement") if episode.family == "routine" else None
+    house = house_name(episode.house, layout)
+    return Heading(
+        episode.id, episode.twin, house, episode.family, subfamily, bool(episode.stand_ins)
+    )
+
+
+def _check_furniture(episode: Episode) -> None:
+    for room, kinds in episode.house.rooms.items():
+        for index, kind in enumerate(kinds):
+            if kind not in (*RECEPTACLE_KINDS, *episode.stand_ins):
+                cause = unknown("receptacle kind", kind, RECEPTACLE_KINDS)
+                raise Problem(("house", "rooms", room, index), cause)
+
+
+def _check_props(stage: Stage) -> None:
+    layout, props = stage.layout, stage.shapes
+    if (added := len(stage.props) + len(stage.assets)) > MOST_OBJECTS:
+        cause = f"{added} objects, with those that queries add; the limit is {MOST_OBJECTS}"
+        raise Problem(("objects",), cause)
+    named: dict[str, str] = {}
+    ids = [(layout.object_id(prop.name), prop.name) for prop in props]
+    for opaque, name in ids + [(layout.receptacle_id(n), n) for n in layout.receptacle_named]:
+        if named.setdefault(opaque, name) != name:
+            cause = f"{name!r} and {named[opaque]!r} get the same opaque id; change the seed"
+            raise Problem(("house", "seed"), cause)
+
+
+def _task(query: Query, heading: Heading, house: Rehearsal, place: Place) -> Task:
+    house.room = house.find_room(query.start_in or house.layout.rooms[0].name, (*place, "start_in"))
+    cleared = {house.find_object(n, (*place, "clear", i)) for i, n in enumerate(query.clear)}
+    start = [house.remove(name) for name in sorted(cleared)]
+    if cleared and heading.family == "routine":
+        # A door that the context left open would show where things went.
+        start += house.shut_doors()
+    start.append(Edit("drive", pose=house.layout.room_named[house.room].pose))
+    # By name, so that twins which list them in another order still look the same.
+    start += [house.add(n, query.add[n], (*place, "add", n)) for n in sorted(query.add)]
+    if query.present and not house.in_view(house.find_object(query.present, (*place, "present"))):
+        cause = f"{query.present!r} is not in the open in the {house.room}, where the query starts"
+        raise Problem((*place, "present"), cause)
+
+    expect = resolve_expectation(query.expect, house, (*place, "expect"))
+    # An agent that looked in one room and then gave up would win both twins without any memory.
+    expect = replace(expect, stay=expect.abstain and heading.family == "finding")
+    return Task(
+        id=query.id,
+        mode=query.mode,
+        variant=query.variant,
+        cleared=bool(cleared),
+        start=tuple(start),
+        requests=tuple(_requests(query, house.fork(), place)),
+        budget=query.budget or _default_budget(query, house, expect, heading.family, place),
+        chance=chance_of(house, expect, query.mode) if query.chance is None else query.chance,
+        expect=expect,
+        match=query.match,
+    )
+
+
+def _requests(query: Query, house: Rehearsal, place: Place) -> Iterator[Request]:
+    for index, request in enumerate(query.say):
+        is_last, at = index + 1 == len(query.say), (*place, "say", index)
+        if request.interrupted_after and is_last:
+            raise Problem((*at, "interrupted_after"), "only a later request can interrupt one")
+        if request.clear and not index:
+            raise Problem((*at, "clear"), "before the first request, use the query's 'clear'")
+        edits = [house.remove(house.find_object(name, (*at, "clear"))) for name in request.clear]
+        indicated = query.present if is_last else None
+        if indicated:
+            house.find_object(indicated, (*place, "present"))
+        if index and (edits or indicated):
+            # The user calls the robot back, or where it stood would show where things had gone.
+            edits += house.shut_doors() if edits else []
+            edits.append(Edit("drive", pose=house.layout.room_named[house.room].pose))
+        pointed = house.layout.object_id(indicated) if indicated else ""
+        yield Request(request.say, pointed, tuple(edits), request.interrupted_after)
+
+
+def _default_budget(
+    query: Query, house: Rehearsal, expect: Expectation, family: str, place: Place
+) -> int:
+    shortest = shortest_solution(house, expect)
+    if shortest is None:
+        raise Problem(place, "too many moves to work out a budget; give 'budget'")
+    # A later request may undo an earlier one, which the expected end does not show.
+    least = 1 if len(query.say) == 1 else _SKILLS_A_REQUEST * len(query.say)
+    return min(max(shortest, least) * (1 if family == "finding" else 2), MOST_BUDGET)

@@ -1,0 +1,121 @@
+"""The house that episodes are set in: a drawn one, or a scene."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from sbench_ros.core.catalogue import OBJECT_KINDS, RECEPTACLE_KINDS
+from sbench_ros.episodes.generation.visibility import overlooks_another, shows
+from sbench_ros.episodes.houses import find_house
+from sbench_ros.episodes.schema import House
+from sbench_ros.world.layout import Layout, Receptacle
+
+# What may stand in each room. The first few are surfaces, of which every room gets one.
+_FURNITURE = {
+    "kitchen": ("countertop", "dining table", "shelf", "sink", "fridge", "cabinet", "drawer"),
+    "living room": ("sofa", "coffee table", "side table", "shelf", "box", "cabinet", "drawer"),
+    "bedroom": ("bed", "side table", "desk", "laundry basket", "drawer", "cabinet"),
+    "study": ("desk", "shelf", "sofa", "box", "drawer", "cabinet"),
+    "dining room": ("dining table", "side table", "shelf", "cabinet", "fridge", "drawer"),
+    "bathroom": ("countertop", "shelf", "sink", "laundry basket", "cabinet", "drawer"),
+    "hall": ("side table", "coffee table", "shelf", "box", "drawer", "cabinet"),
+    "guest room": ("bed", "sofa", "coffee table", "desk", "laundry basket", "box", "fridge"),
+}
+_MOST_IN_A_ROOM = 3
+_FEWEST_WITHOUT_DOORS = 6
+_SMALLEST_AREA = 0.1  # m²
+_ROOMY_AREA = 0.5
+_HEADROOM = 0.27
+
+
+@dataclass(frozen=True)
+class Site:
+    """`house` is what an episode's file says of it."""
+
+    house: dict[str, Any]
+    layout: Layout
+
+    @classmethod
+    def of(cls, house: dict[str, Any], folder: Path) -> "Site":
+        return cls(house, find_house(House.model_validate(house), folder))
+
+    @cached_property
+    def rooms(self) -> list[str]:
+        return list(self.layout.room_named)
+
+    @cached_property
+    def pieces(self) -> list[Receptacle]:
+        """One of each kind, since a rule names a kind; and only what any object fits."""
+        usable = (
+            piece
+            for piece in sorted(self.layout.receptacles, key=area_of, reverse=True)
+            if area_of(piece) >= _SMALLEST_AREA and not piece.starts_open
+        )
+        largest: dict[str, Receptacle] = {}
+        for piece in usable:
+            largest.setdefault(piece.kind, piece)
+        return sorted(largest.values(), key=lambda piece: piece.name)
+
+    @cached_property
+    def sources(self) -> list[Receptacle]:
+        """Surfaces for queries to start on. Each wish is kept unless none would be left."""
+        layout = self.layout
+        kinds = [piece.kind for piece in layout.receptacles]
+        rooms = [piece.room for piece in self.pieces if not piece.doors]
+        wishes: tuple[Callable[[Receptacle], bool], ...] = (
+            lambda piece: not overlooks_another(layout, layout.room_named[piece.room]),
+            lambda piece: kinds.count(piece.kind) == 1,  # So that the user can name it.
+            lambda piece: area_of(piece) >= _ROOMY_AREA,
+            lambda piece: rooms.count(piece.room) > 1,  # For distractors.
+        )
+        sources = [piece for piece in self.pieces if self.is_in_view(piece)]
+        for wish in wishes:
+            sources = list(filter(wish, sources)) or sources
+        return sources
+
+    def is_in_view(self, piece: Receptacle) -> bool:
+        """Whether what lies on it can be seen from its room's pose."""
+        return piece.relation == "on" and not piece.doors and shows(self.layout, piece)
+
+    @cached_property
+    def free_kinds(self) -> list[str]:
+        """Of our models, those that the scene does not have already."""
+        taken = {native.prop.kind for native in self.layout.natives}
+        return [kind for kind in OBJECT_KINDS if kind not in taken]
+
+
+def area_of(piece: Receptacle) -> float:
+    tall = (region.area for region in piece.regions if region.clearance > _HEADROOM)
+    return max((4 * area.x_max * area.y_max for area in tall), default=0.0)
+
+
+def draw_site(dice: random.Random) -> Site:
+    """Three to six rooms in any order, no kind of furniture twice, and three containers."""
+    count = dice.randint(3, 6)
+    while True:
+        rooms = _furnish(dice.sample(list(_FURNITURE), count), dice)
+        kinds = [RECEPTACLE_KINDS[kind] for room in rooms.values() for kind in room]
+        with_doors = sum(any(RECEPTACLE_KINDS[k].door for k in room) for room in rooms.values())
+        is_ample = sum(not kind.door for kind in kinds) >= _FEWEST_WITHOUT_DOORS
+        if all(rooms.values()) and with_doors >= 3 and is_ample:
+            site = Site.of({"seed": dice.randrange(10**6), "rooms": rooms}, Path())
+            if any(area_of(source) >= _ROOMY_AREA for source in site.sources):
+                return site
+
+
+def _furnish(labels: list[str], dice: random.Random) -> dict[str, list[str]]:
+    """A room for which no surface is left stays empty."""
+    rooms: dict[str, list[str]] = {label: [] for label in labels}
+    left = set(RECEPTACLE_KINDS)
+    for turn in range(_MOST_IN_A_ROOM):
+        for label in dice.sample(labels, len(labels)):
+            options = [kind for kind in _FURNITURE[label] if kind in left]
+            if turn == 0:
+                options = [kind for kind in options if RECEPTACLE_KINDS[kind].relation == "on"]
+            if options and (turn == 0 or (rooms[label] and dice.random() < 0.8)):
+                rooms[label].append(kind := dice.choice(options))
+                left.remove(kind)
+    return {label: dice.sample(kinds, len(kinds)) for label, kinds in rooms.items()}

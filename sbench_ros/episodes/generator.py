@@ -1,0 +1,92 @@
+"""Generates suites. The same arguments give the same episodes, each checked as it is made."""
+
+import random
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from sbench_ros.core.catalogue import OBJECT_KINDS
+from sbench_ros.core.document import Problem
+from sbench_ros.core.errors import InputError
+from sbench_ros.core.name_matching import fold, unknown
+from sbench_ros.core.plugins import load_plugin, plugin_names
+from sbench_ros.episodes.compiler import draft
+from sbench_ros.episodes.generation.builder import Design, Plot, UnsuitableError
+from sbench_ros.episodes.generation.house_site import Site, draw_site
+from sbench_ros.episodes.schema import Episode
+
+EpisodeData = dict[str, Any]
+
+MOST_DISTRACTORS = 200
+MOST_HOUSES = 1000
+_ATTEMPTS = 60
+_SIDES = "abc"
+
+
+def generate(
+    family: str, houses: int, seed: int, distractors: int, scene: Site | None = None
+) -> list[EpisodeData]:
+    """Every design of the family in each house; in a scene, so many times. Raises `InputError`."""
+    generators = _generators(fold(family))
+    groups = sorted({kind.group for kind in OBJECT_KINDS.values()})
+    random.Random(seed).shuffle(groups)
+    episodes = []
+    for house in range(houses):
+        site = scene or draw_site(random.Random(f"{seed}:{house}"))
+        turned = [groups[(index + house) % len(groups)] for index in range(len(groups))]
+        for name, designs in generators.items():
+            episodes += _fit(designs, site, f"{seed}:{house}:{name}", house, turned, distractors)
+    return episodes
+
+
+def _generators(family: str) -> dict[str, Sequence[Design]]:
+    known = {name: load_plugin("families", name) for name in plugin_names("families")}
+    families = {name: {name, designs[0].family, "all"} for name, designs in known.items()}
+    if not (chosen := {name: known[name] for name in known if family in families[name]}):
+        raise InputError(
+            f"--family: {unknown('family', family, sorted(set().union(*families.values())))}"
+        )
+    return chosen
+
+
+def _fit(
+    designs: Sequence[Design],
+    site: Site,
+    seed: str,
+    house: int,
+    groups: list[str],
+    distractors: int,
+) -> list[EpisodeData]:
+    """Draws again until everything fits on the furniture."""
+    cause = "too few rooms, or kinds of receptacle"
+    for attempt in range(_ATTEMPTS):
+        try:
+            return [
+                episode
+                for design in designs
+                for episode in _siblings(
+                    design, site, f"{seed}:{attempt}", house, groups, distractors
+                )
+            ]
+        except UnsuitableError:
+            continue
+        except Problem as problem:
+            cause = str(problem)
+    raise InputError(
+        f"{designs[0].subfamily or designs[0].family} cannot be set in this house: {cause}"
+    )
+
+
+def _siblings(
+    design: Design, site: Site, seed: str, house: int, groups: list[str], distractors: int
+) -> Iterator[EpisodeData]:
+    names = [f"{design.name}-{house:02}-{side}" for side in _SIDES]
+    for side in range(design.sides):
+        plot = Plot(site, seed, design.name, side, groups, distractors)
+        design.write(plot)
+        episode = plot.episode(design, names[side], names[1 - side] if side < 2 else None)
+        for query in episode["queries"]:
+            if "match" in query:
+                query["match"] = f"{query['match']} {house:02}-{_SIDES[side]}"
+        draft(Episode.model_validate(episode), Path(), "builtin")
+        yield episode

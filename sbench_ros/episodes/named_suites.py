@@ -1,0 +1,79 @@
+"""Named suites: made when first asked for, and pinned by hash so that a name means one thing."""
+
+import hashlib
+import json
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import groupby
+from pathlib import Path
+
+from sbench_ros.episodes.generator import EpisodeData, generate
+from sbench_ros.episodes.suite_writer import write_suite
+
+
+def _one_query_each(family: str, count: int) -> Iterator[EpisodeData]:
+    """From each house one set of siblings, taking the designs and their queries in turn."""
+    episodes = generate(family, houses=count // 2, seed=2, distractors=2)
+    for house, (_, in_house) in enumerate(groupby(episodes, lambda e: e["id"].split("-")[-2])):
+        designs = [list(sides) for _, sides in groupby(in_house, lambda e: e["id"][:-2])]
+        asked = [
+            (sides, index)
+            for sides in designs
+            for index, query in enumerate(sides[0]["queries"])
+            if query.get("clear")
+        ]
+        sides, index = asked[house % len(asked)]
+        for episode in sides[:count]:
+            query = {
+                key: value for key, value in episode["queries"][index].items() if key != "match"
+            }
+            yield episode | {"queries": [query]}
+        count -= len(sides[:count])
+
+
+def _routine() -> list[EpisodeData]:
+    counts = {"placement": 40, "procedure": 30, "prohibition": 20}
+    return [episode for item in counts.items() for episode in _one_query_each(*item)]
+
+
+def _standard() -> list[EpisodeData]:
+    """Every house has the main designs. The rarer ones take turns."""
+    episodes = []
+    for episode in generate("all", houses=12, seed=3, distractors=2):
+        *design, house, side = episode["id"].split("-")
+        turn = int(house) % 3
+        is_extra = design[-1] in ("untold", "unseen", "unshown")
+        if (turn == 1 or not is_extra) and (turn == 2 or side != "c"):
+            queries = [q for q in episode["queries"] if not (turn and q["id"].endswith("-as-left"))]
+            episodes.append(episode | {"queries": queries})
+    return episodes
+
+
+_SUITES: dict[str, tuple[Callable[[], list[EpisodeData]], str]] = {
+    "smoke": (lambda: generate("all", houses=1, seed=1, distractors=0), "67207f27a611b2d6"),
+    "routine": (_routine, "136c59399706e4f9"),
+    "standard": (_standard, "590fd89176a236e4"),
+    "hard": (lambda: generate("all", houses=4, seed=4, distractors=100), "ab0734fab2136b34"),
+}
+NAMES = ("demo", *_SUITES)
+
+
+def suite_hash(episodes: list[EpisodeData]) -> str:
+    return hashlib.sha256(json.dumps(episodes).encode()).hexdigest()[:16]
+
+
+def named_episodes(name: str) -> list[EpisodeData]:
+    make, pinned = _SUITES[name]
+    episodes = make()
+    if (found := suite_hash(episodes)) != pinned:
+        raise RuntimeError(f"the suite {name} came out as {found}, but is pinned to {pinned}")
+    return episodes
+
+
+@contextmanager
+def named_folder(name: str) -> Iterator[Path]:
+    """The suite's files, for as long as it takes to load them."""
+    with tempfile.TemporaryDirectory() as folder:
+        write_suite(named_episodes(name), Path(folder))
+        yield Path(folder)

@@ -1,0 +1,112 @@
+"""An episode with every name resolved: what the director plays and the scorer expects."""
+
+from dataclasses import dataclass, field, replace
+
+from sbench_ros.core.dialogue import Skill
+from sbench_ros.episodes.history import Past, Rules, past_of, rules_in
+from sbench_ros.world.layout import Stage
+from sbench_ros.world.state import CLOSED, OPEN, Edit, WorldState
+
+
+@dataclass(frozen=True)
+class Cue:
+    """One beat of a context: words, a skill, or someone else's edit, which may be `seen`."""
+
+    text: str = ""
+    skill: Skill = field(default_factory=Skill)
+    mishap: str = ""
+    edit: Edit | None = None
+    seen: bool = False
+
+
+@dataclass(frozen=True)
+class Context:
+    """The edits that furnish an empty house, and what then happens in it."""
+
+    start: tuple[Edit, ...]
+    cues: tuple[Cue, ...]
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """The right end of a query. Objects and receptacles go by their names."""
+
+    placed: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    untouched: tuple[str, ...] = ()
+    held: str | None = None
+    order: tuple[str, ...] = ()
+    avoid: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    open: tuple[str, ...] = ()
+    closed: tuple[str, ...] = ()
+    abstain: bool = False
+    may_abstain: bool = False
+    stay: bool = False  # In the start room.
+
+    def changes_from(self, start: WorldState) -> int:
+        """How many objects and doors have to be moved."""
+        at = {item.name: item.support for item in start.objects}
+        doors = {piece.name: piece.door for piece in start.receptacles}
+        return (
+            sum(at.get(name) not in right for name, right in self.placed.items())
+            + bool(self.held)
+            + sum(doors[name] != OPEN for name in self.open)
+            + sum(doors[name] != CLOSED for name in self.closed)
+        )
+
+
+@dataclass(frozen=True)
+class Request:
+    """`edits` are made first. `indicated` is an object's id."""
+
+    text: str
+    indicated: str = ""
+    edits: tuple[Edit, ...] = ()
+    interrupted_after: int = 0  # placements
+
+
+@dataclass(frozen=True)
+class Task:
+    """A query. `start` edits the world that the context left."""
+
+    id: str
+    mode: str
+    variant: str | None
+    cleared: bool
+    start: tuple[Edit, ...]
+    requests: tuple[Request, ...]
+    budget: int
+    chance: float | None
+    expect: Expectation
+    match: str | None = None
+    past: Past | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What rows say of their episode."""
+
+    episode: str
+    twin: str | None
+    house: str
+    family: str
+    subfamily: str | None
+    text_only: bool = False
+
+
+@dataclass(frozen=True)
+class Script:
+    heading: Heading
+    stage: Stage
+    context: Context
+    tasks: tuple[Task, ...]
+    # Of what its author wrote, so that it stays the same when these types change.
+    digest: str = field(default="", compare=False)
+    rules: Rules = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        """A query is scored without its context, so each carries what happened there."""
+        if any(task.past is None for task in self.tasks):
+            is_routine = self.heading.subfamily in ("placement", "procedure")
+            rules = self.rules or (rules_in(self.tasks) if is_routine else {})
+            past = past_of(self.context, self.stage.layout, rules)
+            object.__setattr__(self, "tasks", tuple(replace(t, past=past) for t in self.tasks))

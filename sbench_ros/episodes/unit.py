@@ -1,0 +1,90 @@
+"""A unit of work: one context, or one query. Its bag holds this, so that it can be scored alone."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from sbench_ros.core.perception import Perception
+from sbench_ros.episodes.resolved import Context, Heading, Task
+from sbench_ros.world.layout import Stage
+from sbench_ros.world.state import Edit
+
+
+class Usage(BaseModel):
+    """One role's use of the model. A cached reply counts as it did when it was made."""
+
+    calls: int
+    cached: int
+    invalid: int
+    repaired: int
+    prompt_tokens: int
+    completion_tokens: int
+    seconds: float
+    answered_by: tuple[str, ...] = ()  # Each model, provider and build that the replies named.
+
+
+class Price(BaseModel):
+    """In US dollars for a million tokens."""
+
+    prompt: float
+    completion: float
+    cached: float | None = None  # Of the prompt's tokens that the provider had cached.
+
+
+class Cost(BaseModel):
+    """One role's calls that the cache did not answer. `usd` is None where it cannot be known."""
+
+    calls: int = 0
+    unmetered: int = 0  # Calls for which the server counted no tokens.
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cached_tokens: int = 0  # Those of the prompts' that the provider had cached.
+    usd: float | None = None
+
+
+class Patience(BaseModel):
+    """How long an external agent is waited for."""
+
+    to_appear_s: float
+    to_act_s: float
+
+
+class ContextReport(BaseModel):
+    """What a context passes on to the rows of its queries."""
+
+    usage: dict[str, Usage] = Field(default_factory=dict)
+    breaches: tuple[str, ...] = ()
+    cost: dict[str, Cost] = Field(default_factory=dict)
+
+
+class Unit(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format: Literal[1] = 1
+    heading: Heading
+    arm: str
+    repeat: int
+    perception: Perception
+    privileged: bool
+    stage: Stage
+    context: Context | None = None
+    task: Task | None = None
+    context_report: ContextReport = ContextReport()
+    prices: dict[str, Price] | None = None  # By role. None for an agent whose replies are free.
+    external: Patience | None = None
+
+    @property
+    def start(self) -> tuple[Edit, ...]:
+        part = self.task or self.context
+        return part.start if part else ()
+
+    @property
+    def context_path(self) -> str:
+        return f"episodes/{self.heading.episode}/{self.arm}/{self.repeat}/context"
+
+    @property
+    def path(self) -> str:
+        """Its folder, relative to the run's."""
+        if self.task is None:
+            return self.context_path
+        return f"{self.context_path.removesuffix('context')}queries/{self.task.id}"

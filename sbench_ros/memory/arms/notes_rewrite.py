@@ -1,0 +1,56 @@
+"""The agent rewrites its whole list of notes, with one model call after each subgoal."""
+
+import re
+
+from pydantic import Field, field_validator
+
+from sbench_ros.core.templates import render
+from sbench_ros.core.tool import Tool
+from sbench_ros.memory.arm import Experience
+from sbench_ros.memory.lines_arm import LinesArm, one_line
+from sbench_ros.memory.views import views
+
+MOST_NOTES = 12
+
+_STAMPS = re.compile(r"^(?:[-*]? ?\[ ?t ?= ?\d+ ?\] ?)+", re.IGNORECASE)
+
+
+class MemoryWrite(Tool):
+    """Replace all your notes."""
+
+    notes: list[str] = Field(
+        description=f"The whole list, {MOST_NOTES} notes at most. What you leave out is forgotten."
+    )
+
+    # Not `maxItems`: a server that decodes by the schema would end the list there, unnoticed.
+    @field_validator("notes")
+    @classmethod
+    def _fits(cls, notes: list[str]) -> list[str]:
+        if (count := sum(bool(_words(note)) for note in notes)) > MOST_NOTES:
+            raise ValueError(f"{count} notes are too many. Merge or drop some to keep {MOST_NOTES}")
+        return notes
+
+
+class NotesRewrite(LinesArm):
+    """A note keeps its stamp while its words stay the same. Stamps that the model gives are
+    ignored."""
+
+    file_name = "notes.txt"
+
+    def write(self, experience: Experience) -> None:
+        values = {"notes": self.lines, "event": experience, "most": MOST_NOTES}
+        head = render("memory/prompts/notes-rewrite/notes.j2", **values)
+        parts = [head, *views(experience, images=self.kit.takes_images)]
+        system = render("memory/prompts/notes-rewrite/system.j2", most=MOST_NOTES)
+        if call := self.kit.writer(system, parts, MemoryWrite):
+            before, self.lines = self.lines, []
+            for words in map(_words, call.notes):
+                if kept := next((line for line in before if _words(line) == words), None):
+                    before.remove(kept)
+                    self.lines.append(kept)
+                else:
+                    self.append(experience.stamp, [words])
+
+
+def _words(note: str) -> str:
+    return _STAMPS.sub("", one_line(note))

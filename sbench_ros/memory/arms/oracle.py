@@ -1,0 +1,52 @@
+"""The ceilings: the harness's true log, which no real robot has."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from sbench_ros.core.perception import LogEntry
+from sbench_ros.core.templates import quote
+from sbench_ros.memory.arm import ArmKit, Experience
+from sbench_ros.memory.lines_arm import LinesArm
+
+# A sentence of the log gives the id of its subject first.
+_SUBJECT = re.compile(r"\((\w+)\)")
+
+
+class TextlogOracle(LinesArm):
+    """What was said, what the robot did, and how it ended."""
+
+    privileged = True
+    file_name = "log.txt"
+
+    def write(self, experience: Experience) -> None:
+        self.append(experience.stamp, (f"The user said: {quote(u.text)}" for u in experience.heard))
+        for entry in experience.log:
+            self.append(experience.stamp, self._sentences(entry))
+
+    def _sentences(self, entry: LogEntry) -> Iterator[str]:
+        yield from entry.events
+
+
+class FullOracle(TextlogOracle):
+    """That, and all that was in view. A sighting is left out only when it repeats the last line
+    about the same thing."""
+
+    def __init__(self, kit: ArmKit) -> None:
+        super().__init__(kit)
+        self._latest: dict[str, str] = {}
+
+    def load(self, files: Mapping[str, bytes]) -> None:
+        super().load(files)
+        sentences = (line.partition(" ")[2] for line in self.lines)
+        self._latest = {_subject(sentence): sentence for sentence in sentences}
+
+    def _sentences(self, entry: LogEntry) -> Iterator[str]:
+        for sentence in (*entry.events, *entry.sightings):
+            if sentence in entry.events or self._latest.get(_subject(sentence)) != sentence:
+                self._latest[_subject(sentence)] = sentence
+                yield sentence
+
+
+def _subject(sentence: str) -> str:
+    found = _SUBJECT.search(sentence) if sentence.startswith("I ") else None
+    return found[1] if found else ""

@@ -1,0 +1,121 @@
+"""The arm itself: it joins the store, the graph and the writer."""
+
+from collections.abc import Mapping, Sequence
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from sbench_ros.core.containers import is_container
+from sbench_ros.core.model import Part
+from sbench_ros.core.perception import Item, Observation
+from sbench_ros.core.templates import render
+from sbench_ros.core.tool import Tool
+from sbench_ros.memory.arm import Arm, ArmKit, Experience
+from sbench_ros.memory.arms.sectioned import _tools
+from sbench_ros.memory.arms.sectioned.entry import timestamp_of
+from sbench_ros.memory.arms.sectioned.recall import recall_object, resolve_place
+from sbench_ros.memory.arms.sectioned.spatial_graph import GRAPH_FILE, Graph
+from sbench_ros.memory.arms.sectioned.store import ARCHIVE_SUFFIX, FILE, Store
+from sbench_ros.memory.files import decode, read_record
+from sbench_ros.memory.views import views
+
+WRITER_FILE = "writer.json"
+
+
+class MemoryWrite(Tool):
+    """Edit your memory."""
+
+    operations: list[_tools.MemoryWrite] = Field(description="In order. Empty if nothing is new.")
+
+
+class WriterState(BaseModel):
+    """The stamp of the last write, and what the writer has yet to be told of it."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    format: int = 1
+    stamp: int = 0
+    reports: list[str] = []
+
+
+class Sectioned(Arm):
+    """The planner is shown the file. It reaches the graph and the archive through the tools."""
+
+    lookups = (_tools.MemorySearch, _tools.RecallObject, _tools.ResolvePlace)
+    tools = (_tools.MemoryWrite, *lookups)
+
+    def __init__(self, kit: ArmKit) -> None:
+        super().__init__(kit)
+        self.store, self.graph, self._state = Store(), Graph(), WriterState()
+
+    def write(self, experience: Experience) -> None:
+        self.graph.follow(experience.observations, experience.stamp)
+        values = {"memory": self.store.context(self.kit.cap), "reports": self._state.reports}
+        head = render("memory/prompts/sectioned/writer.j2", event=experience, **values)
+        parts = [head, *views(experience, images=self.kit.takes_images)]
+        call = self.kit.writer(render("memory/prompts/sectioned/system.j2"), parts, MemoryWrite)
+        if call:
+            reports = [self._apply(operation, experience.stamp) for operation in call.operations]
+            self._state.reports = [report for report in reports if report]
+        self._state.stamp = experience.stamp
+
+    def read(self) -> Sequence[Part]:
+        """Line by line, so that a memory event names the entries that changed."""
+        *lines, last = self.store.context(self.kit.cap).split("\n")
+        if not last.startswith("- "):
+            last = last.replace("memory_search", _tools.MemorySearch.__name__)
+        return [*lines, last]
+
+    def use(self, call: Tool, now: Observation) -> str:
+        stamp = self._state.stamp + 1
+        # What is in view at the start of a request has not been written yet.
+        self.graph.see(now, stamp)
+        match call:
+            case _tools.MemoryWrite():
+                return self._apply(call, stamp) or "Written."
+            case _tools.MemorySearch():
+                return self._search(call)
+            case _tools.RecallObject():
+                return recall_object(self.graph, call.query, call.limit)
+            case _tools.ResolvePlace():
+                return resolve_place(self.graph, call.reference, self.kit.rooms, now)
+        raise TypeError(f"{type(call).__name__} is not a tool of the sectioned arm")
+
+    def containers(self) -> Sequence[tuple[str, Item]]:
+        """One that was seen without a room label has the room ""."""
+        return [
+            (seen.room, seen.item) for seen in self.graph.receptacles if is_container(seen.item)
+        ]
+
+    def save(self) -> Mapping[str, bytes]:
+        texts = {
+            FILE: self.store.markdown(),
+            FILE + ARCHIVE_SUFFIX: self.store.archive_jsonl(),
+            GRAPH_FILE: self.graph.json(),
+            WRITER_FILE: self._state.model_dump_json() + "\n",
+        }
+        return {name: text.encode() for name, text in texts.items()}
+
+    def load(self, files: Mapping[str, bytes]) -> None:
+        """MEMORY.md alone will do, as OpenRAL leaves it."""
+        texts = {name: decode(data, name) for name, data in files.items()}
+        store = Store.parse(texts[FILE], texts.get(FILE + ARCHIVE_SUFFIX, ""))
+        graph = Graph.parse(texts[GRAPH_FILE]) if GRAPH_FILE in texts else Graph()
+        state = read_record(WriterState, texts.get(WRITER_FILE, '{"format": 1}'), WRITER_FILE)
+        self.store, self.graph, self._state = store, graph, state
+
+    def _apply(self, call: _tools.MemoryWrite, stamp: int) -> str:
+        # Rounded as the file has it, or entries would rank otherwise after a reload.
+        importance, timestamp = round(call.importance, 2), timestamp_of(stamp)
+        try:
+            return self.store.apply(
+                call.op, call.section, call.content, call.target, importance, timestamp
+            )
+        except ValueError as error:  # With ids taken out, nothing may be left of a valid call.
+            return f"Not applied: {error}."
+
+    def _search(self, call: _tools.MemorySearch) -> str:
+        lines = [
+            f"{hit.section}{', archived' * self.store.is_archived(hit)} {hit.line}"
+            for hit in self.store.search(call.query, call.section, call.limit)
+        ]
+        return "\n".join(lines) or "No entry has any of those words."

@@ -1,0 +1,1 @@
+"""What all nodes share: the base node, the interface table and message conversion."""

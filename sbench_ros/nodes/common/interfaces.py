@@ -1,0 +1,115 @@
+"""Every topic, service and action of the graph. docs/ros.md explains the public ones."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from nav2_msgs.action import NavigateToPose
+from nav_msgs.msg import OccupancyGrid, Odometry
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState
+from std_msgs.msg import String
+from tf2_msgs.msg import TFMessage
+
+from sbench_ros import action, msg, srv
+from sbench_ros.core.perception import EXO, WRIST
+
+ORACLE = "/oracle/"
+WORLD_SIDE = ("bridge", "executor", "navigator", "director", "scorer", "recorder", "runner")
+
+
+@dataclass(frozen=True)
+class Topic:
+    """`readers` are the nodes that must miss no message."""
+
+    name: str
+    type: Any
+    readers: tuple[str, ...] = ("recorder",)
+    latched: bool = False
+
+
+@dataclass(frozen=True)
+class Service:
+    """A service or an action."""
+
+    name: str
+    type: Any
+
+
+# Among readers, it stands for whichever node serves /agent/reset.
+AGENT = "reasoner"
+
+_AGENT = ("recorder", AGENT)
+_SCORED = ("recorder", "scorer")
+
+CLOCK = Topic("/clock", Clock)
+TF = Topic("/tf", TFMessage)
+TF_STATIC = Topic("/tf_static", TFMessage, latched=True)
+JOINT_STATES = Topic("/joint_states", JointState)
+MAP = Topic("/map", OccupancyGrid, latched=True)
+ODOM = Topic("/odom", Odometry)
+CMD_VEL = "/cmd_vel"  # Twist or TwistStamped.
+ROOM = Topic("/room", String)
+INVENTORY = Topic("/inventory", msg.Inventory)
+RAW = {c: Topic(f"/{c}/image_raw", Image, readers=()) for c in (EXO, WRIST)}
+COMPRESSED = {c: Topic(f"/{c}/image_raw/compressed", CompressedImage) for c in (EXO, WRIST)}
+CAMERA_INFO = {c: Topic(f"/{c}/camera_info", CameraInfo) for c in (EXO, WRIST)}
+
+OBSERVATION = Topic("/observation", msg.Observation, (*_SCORED, AGENT))
+HEARTBEAT = Topic("/heartbeat", msg.Heartbeat, (*_AGENT, "director"))
+PROMPT = Topic("/prompt", msg.Prompt, (*_SCORED, AGENT))
+ANSWER = Topic("/agent/answer", msg.Answer, (*_SCORED, "director"))
+TICK = Topic("/agent/tick", msg.Tick, ("recorder", "bridge"))
+MODEL_CALL = Topic("/agent/model_call", msg.ModelCall, _SCORED)
+MEMORY_EVENT = Topic("/agent/memory_event", msg.MemoryEvent)
+GLIMPSE = Topic("/glimpse", msg.Observation, _AGENT)
+EVENT = Topic("/agent/event", msg.Event)
+SAY = Topic("/agent/say", String)
+TASK_VERDICT = Topic("/agent/verdict", msg.TaskVerdict, _SCORED)
+
+ACTION_CHUNK = Topic("/action_chunk", msg.ActionChunk, ("recorder", "bridge"))
+POLICY_CALL = Topic("/policy/call", msg.PolicyCall)
+SKILL_END = Topic("/skill_end", msg.SkillEnd)
+
+STATE = Topic("/oracle/state", msg.WorldState, _SCORED)
+LOG = Topic("/oracle/log", msg.LogEntry)
+SKILL = Topic("/oracle/skill", msg.SkillRecord, _SCORED)
+BRIEF = Topic("/oracle/brief", msg.Brief, _SCORED)
+AUDIT = Topic("/oracle/audit", msg.Audit)
+VERDICT = Topic("/oracle/verdict", msg.Verdict)
+
+TOLD = (ANSWER, TICK, MODEL_CALL, MEMORY_EVENT, SAY, TASK_VERDICT)  # By the reasoner.
+ORACLE_TOPICS = (STATE, LOG, SKILL, BRIEF, AUDIT, VERDICT)
+RECORDED = (
+    *(CLOCK, TF, TF_STATIC, JOINT_STATES, MAP, ODOM, ROOM, INVENTORY),
+    *(*COMPRESSED.values(), *CAMERA_INFO.values()),
+    *(OBSERVATION, HEARTBEAT, PROMPT, ANSWER, TICK, MODEL_CALL, MEMORY_EVENT),
+    *(GLIMPSE, EVENT, SAY, TASK_VERDICT),
+    *(ACTION_CHUNK, POLICY_CALL, SKILL_END),
+    *ORACLE_TOPICS,
+)
+
+EXECUTE_RSKILL = Service("/execute_rskill", action.ExecuteRskill)
+NAVIGATE_TO_POSE = Service("/navigate_to_pose", NavigateToPose)
+RESET_AGENT = Service("/agent/reset", srv.ResetAgent)
+SAVE_MEMORY = Service("/agent/save_memory", srv.SaveMemory)
+CATCH_UP_WORLD = Service("/agent/catch_up/world", srv.CatchUp)
+CATCH_UP_DIALOGUE = Service("/agent/catch_up/dialogue", srv.CatchUp)
+
+RESET_WORLD = Service("/oracle/reset", srv.ResetWorld)
+SNAPSHOT = Service("/oracle/snapshot", srv.Snapshot)
+ADVANCE = Service("/oracle/advance", srv.Advance)
+PLAY = Service("/oracle/play", srv.Play)
+PLAY_SKILL = Service("/oracle/play_skill", srv.PlaySkill)
+INTERRUPT = Service("/oracle/interrupt", srv.Interrupt)
+NAVIGATE = Service("/oracle/navigate", NavigateToPose)  # Where another serves the public one.
+RELEASE = Service("/oracle/release", srv.Interrupt)  # From waiting for ticks, until the unit ends.
+RUN_UNIT = Service("/oracle/run_unit", srv.RunUnit)
+CATCH_UP_LOG = Service("/oracle/catch_up", srv.CatchUp)
+
+
+def begin_of(node: str) -> Service:
+    return Service(f"{ORACLE}{node}/begin", srv.Begin)
+
+
+def end_of(node: str) -> Service:
+    return Service("/agent/end" if node == "reasoner" else f"{ORACLE}{node}/end", srv.End)

@@ -1,0 +1,52 @@
+"""Broadcasts transforms: through tf2_ros where it imports, and on the same topics where not."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from geometry_msgs import msg as geometry
+from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
+
+from sbench_ros.nodes.common.interfaces import TF, TF_STATIC, Topic
+from sbench_ros.nodes.common.node import GraphNode, qos_of
+from sbench_ros.world.robot.transforms import Transform
+
+
+class Broadcaster:
+    def __init__(self, node: GraphNode) -> None:
+        self._node = node
+        self._broadcasters: dict[Topic, Any] = {}
+        try:
+            import tf2_ros
+        except ImportError:
+            node.offer(TF)
+            node.offer(TF_STATIC)
+        else:
+            self._broadcasters[TF] = tf2_ros.TransformBroadcaster(node, qos_of(TF))
+            self._broadcasters[TF_STATIC] = tf2_ros.StaticTransformBroadcaster(node)
+            for topic, broadcaster in self._broadcasters.items():
+                node.offer(topic, broadcaster.pub_tf)
+
+    def send(self, topic: Topic, transforms: Iterable[Transform], stamp: Any) -> None:
+        stamped = [_stamped(transform) for transform in transforms]
+        for message in stamped:
+            message.header.stamp = stamp
+        if broadcaster := self._broadcasters.get(topic):
+            self._node.send(topic, stamped, broadcaster.sendTransform)
+        else:
+            self._node.send(topic, TFMessage(transforms=stamped))
+
+
+@lru_cache(maxsize=256)
+def _stamped(transform: Transform) -> geometry.TransformStamped:
+    x, y, z = transform.translation
+    w, i, j, k = transform.rotation
+    return geometry.TransformStamped(
+        header=Header(frame_id=transform.parent),
+        child_frame_id=transform.child,
+        transform=geometry.Transform(
+            translation=geometry.Vector3(x=x, y=y, z=z),
+            rotation=geometry.Quaternion(x=i, y=j, z=k, w=w),
+        ),
+    )

@@ -1,0 +1,1 @@
+"""The nodes of the harness's process: the director, the scorer and the recorder."""

@@ -1,0 +1,52 @@
+"""The scorer: listens to the oracle, and gives a verdict when the unit ends."""
+
+from functools import partial
+from typing import Any
+
+from sbench_ros import msg
+from sbench_ros.episodes.unit import Unit
+from sbench_ros.nodes.common import interfaces as names
+from sbench_ros.nodes.common.convert import from_msg
+from sbench_ros.nodes.common.node import GraphNode
+from sbench_ros.nodes.harness.audit import Audit
+from sbench_ros.scoring.trace import Trace
+from sbench_ros.scoring.trace_builder import HEARD, hear, judge
+
+
+class Scorer(GraphNode):
+    _unit: Unit
+
+    def __init__(self) -> None:
+        super().__init__("scorer")
+        self._trace = Trace()
+        self._audit = Audit(self)
+        self.offer(names.AUDIT)
+        self.offer(names.VERDICT)
+        self.listen(names.BRIEF, self._on_brief)
+        for topic in names.RECORDED:
+            if topic.name in HEARD:
+                self.listen(topic, partial(self._hear, topic))
+        self.serve(names.begin_of("scorer"), self._begin_unit)
+        self.serve_end(self._judge)
+
+    async def _begin_unit(self, request: Any, response: Any) -> None:
+        self._trace, self._audit = Trace(), Audit(self)
+        await self.begin(request.epoch)
+
+    def _on_brief(self, brief: Any) -> None:
+        self._unit = Unit.model_validate_json(brief.unit_json)
+
+    def _hear(self, topic: names.Topic, message: Any) -> None:
+        hear(self._trace, from_msg(message, HEARD[topic.name]))
+        if topic is names.STATE:
+            self._audit.look()
+
+    def _judge(self) -> None:
+        unit, trace = self._unit, self._trace
+        self._audit.look()
+        trace.breaches = self._audit.breaches(privileged=unit.privileged)
+        self.send(names.AUDIT, msg.Audit(epoch=self.epoch, breaches=trace.breaches))
+        if verdict := judge(unit, trace):
+            self.send(
+                names.VERDICT, msg.Verdict(epoch=self.epoch, row_json=verdict.model_dump_json())
+            )

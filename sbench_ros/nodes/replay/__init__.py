@@ -1,0 +1,1 @@
+"""Nodes that play a bag back, or simulate a recorded query again."""

@@ -1,0 +1,80 @@
+"""Publishes a bag's messages again, on a clock of its own."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from builtin_interfaces.msg import Time
+from rclpy.duration import Duration
+from rosgraph_msgs.msg import Clock
+
+from sbench_ros.core.errors import InputError
+from sbench_ros.nodes.common import interfaces as names
+from sbench_ros.nodes.common.node import QuietNode, qos_of
+from sbench_ros.nodes.common.rclpy_context import new_context
+from sbench_ros.storage.bag import Bag
+
+_CLOCK_S = 1 / 30
+_DISCOVERY_S = 2.0
+_REST_S = 1.0  # On the last message, before it ends or loops.
+
+
+def play(bag: Bag, *, rate: float, loop: bool) -> None:
+    """Raises `InputError` if an agent or a graph would hear it."""
+    context = new_context()
+    node = QuietNode("replay", context=context)
+    try:
+        player = _Player(node, bag, rate)
+        time.sleep(_DISCOVERY_S)
+        player.play()
+        while loop:
+            player.play()
+    finally:
+        node.destroy_node()
+        context.try_shutdown()
+
+
+class _Player:
+    def __init__(self, node: QuietNode, bag: Bag, rate: float) -> None:
+        self._node, self._rate = node, rate
+        # A bag's clock jumps from heartbeat to heartbeat, so it is replaced by one that runs.
+        self._publishers = {
+            topic.name: node.create_publisher(topic.type, topic.name, qos_of(topic))
+            for topic in names.RECORDED
+            if topic.name in bag.topics or topic is names.CLOCK
+        }
+        self._clock = self._publishers.pop(names.CLOCK.name)
+        self._messages: Sequence[tuple[str, int, bytes]] = bag.messages
+
+    def play(self) -> None:
+        self._require_no_listener()
+        first, began = self._messages[0][1], time.monotonic()
+        shown = -1
+        for name, time_ns, data in self._messages:
+            due = began + (time_ns - first) / 1e9 / self._rate
+            while (now := time.monotonic()) < due - 1e-3:
+                shown = self._show(shown, first + round((now - began) * self._rate * 1e9))
+                self._require_no_listener()
+                time.sleep(min(_CLOCK_S, due - now))
+            if time_ns - shown > 1e6:
+                shown = self._show(shown, time_ns)
+            if publisher := self._publishers.get(name):
+                publisher.publish(data)
+        time.sleep(_REST_S)
+        for publisher in self._publishers.values():
+            publisher.wait_for_all_acked(Duration(seconds=_REST_S))
+
+    def _show(self, shown: int, time_ns: int) -> int:
+        seconds, nanoseconds = divmod(time_ns := max(shown, time_ns), 1_000_000_000)
+        self._clock.publish(Clock(clock=Time(sec=seconds, nanosec=nanoseconds)))
+        return time_ns
+
+    def _require_no_listener(self) -> None:
+        """Nodes that were started by hand hold no claim on the domain."""
+        node: Any = self._node
+        for service in (names.RESET_AGENT, names.RUN_UNIT, names.ADVANCE):
+            if node.count_services(service.name):
+                raise InputError(
+                    f"a node on ROS domain {node.context.get_domain_id()} serves {service.name}, "
+                    "and would take the replay for a run; set ROS_DOMAIN_ID to a free one"
+                )

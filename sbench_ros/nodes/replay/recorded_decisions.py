@@ -1,0 +1,70 @@
+"""What an agent and a policy decided in a query, as far as the world could tell."""
+
+from pydantic import BaseModel
+
+from sbench_ros.core.dialogue import Skill
+from sbench_ros.skills.skill_record import CANCELED, OVER_BUDGET, REFUSED
+from sbench_ros.storage.recording import SCORED, BagError, Recording
+
+SKILL_END = "/skill_end"
+POLICY_CALL = "/policy/call"
+DECIDED = (*SCORED, SKILL_END, POLICY_CALL)  # The topics that `decisions_of` needs.
+
+
+class Command(BaseModel):
+    """`cancel_at` is a moment: how many observations there have been, and the step."""
+
+    skill: Skill
+    cancel_at: tuple[int, int] | None = None
+
+
+class Response(BaseModel):
+    """To one request."""
+
+    commands: list[Command]
+    outcome: str
+
+
+class PolicyReply(BaseModel):
+    step: int
+    actions: list[float]
+    problem: str
+
+
+class Decisions(BaseModel):
+    """It goes to the graph as a temporary file. With `film`, frames are rendered to that folder."""
+
+    responses: list[Response]
+    policy: list[PolicyReply]
+    film: str = ""
+
+
+def decisions_of(recording: Recording) -> Decisions:
+    """Read from the world's side, which is the same for every agent. Raises `BagError`."""
+    trace = recording.trace
+    steps = {seen.index: seen.step for seen in recording.of("/observation")}
+    # Every stop is that of a request, or ends a skill.
+    ends = [index for index in trace.stops if index not in trace.prompted]
+    ran = [record for record in trace.skills if record.status != OVER_BUDGET]
+    if len(ends) != len(ran) or len(trace.answers) != len(trace.prompted) or not trace.answers:
+        raise BagError(f"{recording.path}: its skills, observations and answers do not add up")
+    # A further turn of a policy is recorded as `continued`, however it ended.
+    responses = [Response(commands=[], outcome=answer.outcome) for answer in trace.answers]
+    reasons = iter(end.reason for end in recording.of(SKILL_END))
+    for record, end in zip(ran, ends, strict=True):
+        reason = "" if record.status == REFUSED else next(reasons, "")
+        moment = (end - 1, steps[end]) if CANCELED in (record.status, reason) else None
+        request = sum(index < end for index in trace.prompted) - 1
+        responses[request].commands.append(Command(skill=record.skill, cancel_at=moment))
+    # These change nothing, so it does not matter when they are asked for.
+    responses[-1].commands += [
+        Command(skill=record.skill) for record in trace.skills if record.status == OVER_BUDGET
+    ]
+    return Decisions(responses=responses, policy=policy_replies(recording))
+
+
+def policy_replies(recording: Recording) -> list[PolicyReply]:
+    return [
+        PolicyReply(step=call.step, actions=call.actions.tolist(), problem=call.problem)
+        for call in recording.of(POLICY_CALL)
+    ]

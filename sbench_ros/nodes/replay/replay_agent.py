@@ -1,0 +1,71 @@
+"""Stands in for whichever agent was recorded, and repeats its decisions without a model."""
+
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+from sbench_ros.agent.runtime.graph_interface import Ending, Goal
+from sbench_ros.core.dialogue import ERRORS, Answer, Outcome, Tick
+from sbench_ros.nodes.agent.skill_client import SkillClient
+from sbench_ros.nodes.common import interfaces as names
+from sbench_ros.nodes.common.convert import to_msg
+from sbench_ros.nodes.common.node import GraphNode
+from sbench_ros.nodes.replay.recorded_decisions import Decisions, Response
+
+
+class Understudy(GraphNode):
+    def __init__(self, load: Callable[[], Decisions]) -> None:
+        super().__init__(names.AGENT)
+        self._load = load
+        self._responses: list[Response] = []
+        self._cancel_at: tuple[int, int] | None = None
+        self._ending: Ending | None = None
+        self._skills = SkillClient(self, self._on_end)
+        self.offer(names.ANSWER)
+        self.offer(names.TICK)
+        self.listen(names.OBSERVATION, lambda _: None, raw=True)
+        self.listen(names.PROMPT, self._respond)
+        self.listen(names.HEARTBEAT, self._acknowledge)
+        self.serve(names.RESET_AGENT, self._reset)
+        self.serve(names.SAVE_MEMORY, self._save)
+        self.serve_end()
+
+    async def reach(self, observations: int, step: int) -> None:
+        """The world waits here, so a cancel lands on its step even between heartbeats."""
+        if self._cancel_at == (observations, step):
+            self._skills.cancel()
+            await self._skills.settled()
+
+    async def _reset(self, request: Any, response: Any) -> None:
+        self._responses = self._load().responses
+        await self._skills.ready()
+        await self.begin(request.epoch)
+
+    async def _save(self, request: Any, response: Any) -> None:
+        """It has no memory."""
+
+    def _acknowledge(self, heartbeat: Any) -> None:
+        tick = Tick(heartbeat.step, "heartbeat", "suppressed", "replay")
+        self.send(names.TICK, to_msg(tick, epoch=self.epoch))
+
+    async def _on_end(self, ending: Ending) -> None:
+        self._ending, self._cancel_at = ending, None
+        self.recheck()
+
+    async def _respond(self, _: Any) -> None:
+        answer = Answer(Outcome.ERROR, "there are more requests than were recorded")
+        if self._responses:
+            answer = await self._repeat(self._responses.pop(0))
+        self.send(names.ANSWER, to_msg(answer, epoch=self.epoch))
+
+    async def _repeat(self, response: Response) -> Answer:
+        for command in response.commands:
+            self._ending, self._cancel_at = None, command.cancel_at
+            self._skills.start(Goal(uuid.uuid4().hex, command.skill))
+            if (answer := await self._answer_of_skill()) and answer.outcome in ERRORS:
+                return answer
+        return Answer(response.outcome)
+
+    async def _answer_of_skill(self) -> Answer | None:
+        await self.until(lambda: self._ending)
+        return self._ending.answer if self._ending else None

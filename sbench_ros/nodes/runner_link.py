@@ -1,0 +1,87 @@
+"""The runner's line to a graph: it asks the director for one unit at a time."""
+
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from rclpy.executors import SingleThreadedExecutor
+
+from sbench_ros.core.dialogue import Outcome
+from sbench_ros.episodes.unit import Unit
+from sbench_ros.nodes.common.interfaces import AGENT, RUN_UNIT
+from sbench_ros.nodes.common.node import QuietNode
+from sbench_ros.nodes.common.rclpy_context import new_context
+from sbench_ros.nodes.common.sender_check import AGENT_SIDE, WORLD_SIDE, Senders, serving
+from sbench_ros.runner.graph import UnitFailedError
+
+_WATCH_S = 0.1
+_STRAY_CHECK_S = 1.0
+_START_S = 45
+
+
+class RunnerLink:
+    """Has a context of its own, so that a restarted graph is discovered afresh."""
+
+    def __init__(self, domain: int | None = None) -> None:
+        """Without a domain, it takes the one in ROS_DOMAIN_ID."""
+        self._context = new_context(domain)
+        self._node = QuietNode("runner", context=self._context)
+        self._senders = Senders(self._node)
+        self._client = self._node.create_client(RUN_UNIT.type, RUN_UNIT.name)
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self._node)
+        self._is_up = False
+        self._check_at = 0.0
+
+    def run(self, unit: Unit, folder: Path, context: Path, watch: Callable[[], None]) -> None:
+        """`watch` is called while waiting, and raises to give up."""
+        self._senders.reset(admits_external=False)
+        if not self._is_up:
+            self._wait_for_graph(unit, watch)
+        request = RUN_UNIT.type.Request(
+            unit_json=unit.model_dump_json(), folder=str(folder), context_folder=str(context)
+        )
+        future = self._client.call_async(request)
+        while not future.done():
+            watch()
+            # The graph checks what it hears, but a stray can also make it wait for ever.
+            if time.monotonic() > self._check_at:
+                self._require_no_stray(unit)
+            self._executor.spin_until_future_complete(future, _WATCH_S)
+        if stray := self._senders.check([serving(RUN_UNIT)]):
+            raise UnitFailedError(stray, Outcome.MISCONFIGURED)
+        if (response := future.result()).error:
+            raise UnitFailedError(response.error, response.outcome)
+
+    def close(self) -> None:
+        self._executor.shutdown()
+        self._node.destroy_node()
+        self._context.try_shutdown()
+
+    def _wait_for_graph(self, unit: Unit, watch: Callable[[], None]) -> None:
+        needed, began = (
+            {"bridge", "director", *([] if unit.external else [AGENT])},
+            time.monotonic(),
+        )
+        while missing := needed - self._senders.own_nodes():
+            watch()
+            waited_s = time.monotonic() - began
+            if waited_s > _START_S * max(1, os.getloadavg()[0] / len(os.sched_getaffinity(0))):
+                raise UnitFailedError(
+                    f"the graph did not come up: after {waited_s:.0f} s, DDS has found no "
+                    f"{' or '.join(sorted(missing))} on ROS_DOMAIN_ID="
+                    f"{self._context.get_domain_id()}. See logs/, and run `sbench doctor`.",
+                    Outcome.MISCONFIGURED,
+                )
+            time.sleep(_WATCH_S / 5)
+        while not self._client.wait_for_service(_WATCH_S):
+            watch()
+        self._require_no_stray(unit)
+        self._is_up = True
+
+    def _require_no_stray(self, unit: Unit) -> None:
+        """A second external agent may be the first one restarted, which the director decides."""
+        self._check_at = time.monotonic() + _STRAY_CHECK_S
+        if stray := self._senders.check(WORLD_SIDE if unit.external else AGENT_SIDE + WORLD_SIDE):
+            raise UnitFailedError(stray, Outcome.MISCONFIGURED)

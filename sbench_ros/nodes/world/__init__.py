@@ -1,0 +1,1 @@
+"""The nodes of the world's process: the bridge, the executor and the navigator."""

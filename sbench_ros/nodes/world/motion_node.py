@@ -1,0 +1,117 @@
+"""The base of the two nodes that move the world: the executor and the navigator."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from sbench_ros.episodes.unit import Unit
+from sbench_ros.nodes.common import interfaces as names
+from sbench_ros.nodes.common.chunk_messages import chunk_to_msg, sensed_from_msg
+from sbench_ros.nodes.common.convert import from_msg, to_msg
+from sbench_ros.nodes.common.node import GraphNode
+from sbench_ros.nodes.common.threads import Errand, Result, think
+from sbench_ros.skills.chunk_stream import Sensed
+from sbench_ros.skills.manipulation import Scripted
+from sbench_ros.skills.settings import SkillSettings
+from sbench_ros.world.layout import Stage
+from sbench_ros.world.robot.action_chunk import Chunk
+from sbench_ros.world.settings import WorldSettings
+from sbench_ros.world.snapshot import Snapshot
+from sbench_ros.world.state import Edit, WorldState
+
+
+class Mover(GraphNode):
+    unit: Unit
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.is_busy = False
+        self.is_lent = False  # It is busy for an outside client.
+        self.world_settings = self.settings(WorldSettings)
+        self.skill_settings = self.settings(SkillSettings)
+        self.goal: Any = None
+        self.goals = self._chunks = 0
+        self._advance = self.client(names.ADVANCE)
+        if self.world_settings.streams:
+            self._play_chunks, self._snapshot = self.client(names.PLAY), self.client(names.SNAPSHOT)
+            self.offer(names.ACTION_CHUNK)
+        self.serve(names.begin_of(name), self.begin_unit)
+
+    async def begin_unit(self, request: Any, response: Any) -> None:
+        self.unit = Unit.model_validate_json(request.unit_json)
+        self.goals = self._chunks = 0
+        await self.begin(request.epoch)
+
+    @property
+    def partner(self) -> "Mover":
+        """The other of the two, with which it takes turns."""
+        return next(n for n in self.executor.get_nodes() if isinstance(n, Mover) and n is not self)
+
+    @property
+    def is_embodied(self) -> bool:
+        return self.world_settings.physical and self.unit.task is not None
+
+    @property
+    def is_realtime(self) -> bool:
+        return self.world_settings.clock == "realtime" and self.unit.task is not None
+
+    @property
+    def is_canceled(self) -> bool:
+        return bool(self.goal and self.goal.is_cancel_requested)
+
+    def take_goal(self, goal: Any) -> None:
+        self.goal, self.goals = goal, self.goals + 1
+
+    def command(self, chunk: Chunk) -> None:
+        self._chunks += 1
+        about = {"sender": self.get_name(), "number": self._chunks, "goal": self.goals}
+        self.send(names.ACTION_CHUNK, chunk_to_msg(chunk, epoch=self.epoch, **about))
+
+    async def play(self, steps: int = 0, *, images: bool = False, rest: bool = False) -> Sensed:
+        mine = {"sender": self.get_name(), "chunks": self._chunks}
+        reply = await self.call(self._play_chunks, steps=steps, images=images, rest=rest, **mine)
+        return sensed_from_msg(reply)
+
+    def begin_errand(self, work: Callable[[], Result]) -> Errand[Result]:
+        return Errand(self, work, lambda: self.is_canceled)
+
+    async def think(self, work: Callable[[], Result]) -> Result:
+        return await think(self, work)
+
+    async def snapshot(self) -> Snapshot:
+        return Snapshot.model_validate_json((await self.call(self._snapshot)).snapshot_json)
+
+    async def scripted(self) -> Scripted:
+        """The executor and the navigator share one, and never use it at once."""
+        settings = self.world_settings.model_dump_json()
+        return await self.think(lambda: _scripted_for(self.unit.stage, settings))
+
+    async def state(self) -> WorldState:
+        """Every skill starts with this, and so waits for an outside client's drive to end."""
+        await self.discovered(lambda: not self.partner.is_lent)
+        return from_msg((await self.call(self._advance)).state, WorldState)
+
+    async def observe(self, events: Sequence[str]) -> int:
+        """Publish an observation where the robot has stopped, and return its index."""
+        return int((await self.call(self._advance, observe="stop", events=events)).observation)
+
+    async def move(
+        self, steps: int, edits: Sequence[Edit], go_on: Callable[[int], bool], observe: str = ""
+    ) -> Any:
+        """Pass the steps and make the edits. Returns the last reply, or None if it was stopped.
+
+        `go_on` is given the steps that are left: at each heartbeat, or in real time at each step.
+        """
+        messages = [to_msg(edit) for edit in edits]
+        while True:
+            reply = await self.call(self._advance, steps=steps, edits=messages, observe=observe)
+            if not reply.interrupted:
+                return reply
+            steps = reply.steps_left
+            if not go_on(steps):
+                return None
+
+
+@lru_cache(maxsize=1)
+def _scripted_for(stage: Stage, settings_json: str) -> Scripted:
+    return Scripted(stage, WorldSettings.model_validate_json(settings_json))

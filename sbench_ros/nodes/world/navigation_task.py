@@ -1,0 +1,175 @@
+"""One goal of the navigator, from tucking the arm to the last leg."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from geometry_msgs.msg import PoseStamped
+from rclpy.duration import Duration
+from std_msgs.msg import Header
+
+from sbench_ros.core.perception import Pose
+from sbench_ros.nodes.common.convert import pose_to_msg, stamp_of
+from sbench_ros.nodes.common.interfaces import NAVIGATE_TO_POSE
+from sbench_ros.nodes.world.external_navigator import OutsideServer
+from sbench_ros.nodes.world.motion_node import Mover
+from sbench_ros.skills.chunk_stream import FINISHED, Sensed
+from sbench_ros.skills.executors.physical import CANCELED, tuck
+from sbench_ros.skills.navigation.driving import (
+    ARRIVED,
+    GOAL_OUTSIDE_MAP,
+    Drive,
+    NoWayError,
+    follow,
+    is_near,
+    plan_drives,
+    point_at,
+    require_room,
+    stop_for,
+)
+from sbench_ros.skills.navigation.path_planner import TIGHTEST, Ground, ground_of
+from sbench_ros.skills.navigation.route import Leg, plan_route
+from sbench_ros.world.robot.transforms import MAP
+from sbench_ros.world.state import STEP_NS, Edit
+
+
+class Journey:
+    """However the base moves, it has the same legs, and so the same looks in passing."""
+
+    def __init__(
+        self,
+        node: Mover,
+        outside: OutsideServer | None = None,
+        publish: Callable[[Any], None] | None = None,
+    ) -> None:
+        self._node, self._outside, self._publish = node, outside, publish
+        self._period_ns = node.skill_settings.chunks.period_ns
+        self._began = 0
+
+    async def run(self, goal: Pose) -> str:
+        """Returns FINISHED or CANCELED. Raises `NoWayError`."""
+        node, state = self._node, await self._node.state()
+        self._began = state.step
+        legs = plan_route(
+            node.unit.stage.layout, state.pose, goal, node.world_settings.passing_views
+        )
+        if legs is None:
+            raise NoWayError(GOAL_OUTSIDE_MAP, "The goal is outside the house.")
+        teleports = node.world_settings.navigation == "teleport" or not node.unit.task
+        if teleports and not node.is_embodied:
+            return await self._teleport(state.pose, legs, [leg.pose for leg in legs])
+        if node.is_embodied:
+            if await tuck(node, await node.scripted(), node.skill_settings) != FINISHED:
+                return CANCELED
+            await node.play(rest=True)
+        snapshot = await node.snapshot()
+        ground = await node.think(
+            partial(ground_of, node.unit.stage.layout, snapshot.doors, snapshot.joints)
+        )
+        stops = [stop_for(ground, leg.pose, is_embodied=node.is_embodied) for leg in legs]
+        require_room(ground, snapshot.base, stops[-1])
+        if teleports:
+            return await self._teleport(snapshot.base, legs, stops)
+        if self._outside:
+            return await self._hand_over(self._outside, ground, legs, stops)
+        drives = await self._plan(ground, snapshot.base, stops)
+        for index, drive in enumerate(drives):
+            if await self._follow(drive, drives[index + 1 :]) != FINISHED:
+                return CANCELED
+            await self._arrive(legs, index, drive.goal)
+        return FINISHED
+
+    async def _teleport(self, pose: Pose, legs: list[Leg], stops: list[Pose]) -> str:
+        node, step = self._node, self._began
+        for index, (leg, stop) in enumerate(zip(legs, stops, strict=True)):
+            steps, metres = (sum(getattr(x, n) for x in legs[index:]) for n in ("steps", "metres"))
+            self._report(pose, step, steps * STEP_NS, metres)
+            looks = index + 1 < len(legs) and stop == leg.pose
+            edits, observe = [Edit("drive", pose=stop)], "passing" * looks
+            if not await node.move(leg.steps, edits, lambda _: not node.is_canceled, observe):
+                return CANCELED
+            if stop != leg.pose:
+                await self._arrive(legs, index, stop)
+            pose, step = stop, step + leg.steps
+        return FINISHED
+
+    async def _hand_over(
+        self, server: OutsideServer, ground: Ground, legs: list[Leg], stops: list[Pose]
+    ) -> str:
+        for index, stop in enumerate(stops):
+            later = legs[index + 1 :]
+            try:
+                if await self._relay(server, ground, stop, later) != FINISHED:
+                    return CANCELED
+            except NoWayError:
+                if not later:
+                    raise
+            await self._arrive(legs, index, (await self._node.play(rest=True)).base)
+        return FINISHED
+
+    async def _relay(
+        self, server: OutsideServer, ground: Ground, stop: Pose, later: list[Leg]
+    ) -> str:
+        """A server cannot start where the base does not fit, and stops within its own tolerance.
+
+        So the first and the last few centimetres are ours.
+        """
+        node = self._node
+
+        def report(now: Sensed, left_ns: int, metres: float) -> None:
+            left_ns += sum(leg.steps for leg in later) * STEP_NS
+            self._report(now.base, now.step, left_ns, metres + sum(leg.metres for leg in later))
+
+        async def shift(start: Pose, end: Pose) -> str:
+            (drive,) = await self._plan(ground, start, [end])
+            return await follow(node, drive, node.skill_settings, lambda *_: None)
+
+        start = (await node.play()).base
+        if is_near(start, stop, ARRIVED):
+            return FINISHED
+        x, y = ground.nearest_spot(point_at(start), TIGHTEST).tolist()
+        free = Pose(x, y, start.yaw)
+        if (
+            await shift(start, free) != FINISHED
+            or await server.go(ground, stop, report) != FINISHED
+        ):
+            return CANCELED
+        return await shift((await node.play(rest=True)).base, stop)
+
+    async def _plan(self, ground: Ground, start: Pose, stops: list[Pose]) -> list[Drive]:
+        return await self._node.think(
+            partial(plan_drives, ground, start, stops, self._period_ns / 1e9)
+        )
+
+    async def _follow(self, drive: Drive, later: list[Drive]) -> str:
+        rows = sum(len(each.rows) for each in (drive, *later))
+        beyond = sum(each.metres_from(0) for each in later)
+
+        def report(now: Sensed, played: int) -> None:
+            left_ns = (rows - played) * self._period_ns
+            self._report(now.base, now.step, left_ns, drive.metres_from(played) + beyond)
+
+        return await follow(self._node, drive, self._node.skill_settings, report)
+
+    async def _arrive(self, legs: list[Leg], index: int, at: Pose) -> None:
+        """A look is from the leg's own pose, even if the base cannot be there. It takes no time."""
+        node, pose, looks = self._node, legs[index].pose, index + 1 < len(legs)
+        is_visit = looks and not is_near(at, pose, ARRIVED)
+        edits = [Edit("drive", pose=pose)] * (is_visit or not node.is_embodied)
+        # In one request, or in real time physics would run with the base where it does not fit.
+        edits += [Edit("drive_back", pose=at)] * is_visit
+        if edits or looks:
+            await node.move(0, edits, bool, "passing" * looks)
+
+    def _report(self, pose: Pose, step: int, left_ns: int, metres: float) -> None:
+        if not self._publish:
+            return
+        header = Header(stamp=stamp_of(step), frame_id=MAP)
+        self._publish(
+            NAVIGATE_TO_POSE.type.Feedback(
+                current_pose=PoseStamped(header=header, pose=pose_to_msg(pose)),
+                navigation_time=Duration(nanoseconds=(step - self._began) * STEP_NS).to_msg(),
+                estimated_time_remaining=Duration(nanoseconds=left_ns).to_msg(),
+                distance_remaining=float(metres),
+            )
+        )

@@ -1,0 +1,39 @@
+"""What a navigation stack reads: the map, and the base's odometry."""
+
+import cmath
+import math
+from array import array
+
+from geometry_msgs.msg import Vector3
+from nav_msgs.msg import MapMetaData, OccupancyGrid, Odometry
+from std_msgs.msg import Header
+
+from sbench_ros.core.perception import Pose
+from sbench_ros.nodes.common.convert import pose_to_msg, stamp_of
+from sbench_ros.world.houses.occupancy import CELL, occupancy_of
+from sbench_ros.world.layout import Layout
+from sbench_ros.world.robot.transforms import BASE_LINK, MAP, ODOM
+from sbench_ros.world.state import STEP_NS
+
+
+def map_of(layout: Layout) -> OccupancyGrid:
+    house = occupancy_of(layout)
+    width, height = house.cells.shape
+    origin = pose_to_msg(Pose(*house.corner.tolist()))
+    return OccupancyGrid(
+        header=Header(stamp=stamp_of(0), frame_id=MAP),
+        info=MapMetaData(resolution=CELL, width=width, height=height, origin=origin),
+        data=array("b", house.cells.T.tobytes()),
+    )
+
+
+def odometry_of(step: int, pose: Pose, before: tuple[int, Pose] | None) -> Odometry:
+    """The velocity is the mean since `before`, in the base's frame."""
+    message = Odometry(header=Header(stamp=stamp_of(step), frame_id=ODOM), child_frame_id=BASE_LINK)
+    message.pose.pose = pose_to_msg(pose)
+    if before and before[0] < step:
+        seconds, was = (step - before[0]) * STEP_NS / 1e9, before[1]
+        way = complex(pose.x - was.x, pose.y - was.y) * cmath.exp(-1j * pose.yaw) / seconds
+        message.twist.twist.linear = Vector3(x=way.real, y=way.imag)
+        message.twist.twist.angular.z = math.remainder(pose.yaw - was.yaw, math.tau) / seconds
+    return message

@@ -1,0 +1,1 @@
+"""The episode's loop and the skill budget, without ROS."""

@@ -1,0 +1,250 @@
+"""Runs a recorded query again up to a tick, and from there with another agent or memory."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from sbench_ros.agent.baselines.external import EXTERNAL
+from sbench_ros.agent.runtime.forked_session import SAVED, Past
+from sbench_ros.config.extensions import check_extensions
+from sbench_ros.config.settings import Settings
+from sbench_ros.core.dialogue import MemoryFile, Tick
+from sbench_ros.core.errors import InputError
+from sbench_ros.core.model import ModelError
+from sbench_ros.episodes.unit import Unit
+from sbench_ros.memory.files import read_record, read_text
+from sbench_ros.nodes.replay.recorded_decisions import (
+    DECIDED,
+    POLICY_CALL,
+    Decisions,
+    policy_replies,
+)
+from sbench_ros.replay.memory_edits import arm_files, read_edit
+from sbench_ros.replay.stored_graph import Connect, StoredPlan, open_graph
+from sbench_ros.runner.graph import UnitFailedError
+from sbench_ros.runner.plan import Process
+from sbench_ros.runner.policy import with_tried_policy
+from sbench_ros.scoring.row import Row
+from sbench_ros.storage.checksums import write_checksums
+from sbench_ros.storage.manifest import MANIFEST, Manifest
+from sbench_ros.storage.recording import Recording, read_recording
+from sbench_ros.storage.run_folder import FORK
+from sbench_ros.storage.stored_run import StoredRun, id_of
+from sbench_ros.storage.unit_folder import UnitFolder
+
+TICK = "/agent/tick"
+_EDITS = "edits"
+
+
+class Origin(BaseModel):
+    """fork.json. `edits` has the ticks at which memory was replaced, by the files in edits/TICK."""
+
+    format: Literal[1] = 1
+    run: str
+    query: str
+    tick: int
+    edits: list[int]
+    original_success: bool | None
+
+
+@dataclass(frozen=True)
+class Fork:
+    """A moment of a stored query: just before one of its ticks."""
+
+    run: StoredRun
+    row: Row
+    recording: Recording
+    tick: int
+    connect: Connect
+
+    @classmethod
+    def at(cls, run: StoredRun, row: Row, tick: int, connect: Connect) -> "Fork":
+        """Raises `InputError` if the query cannot be brought back to that tick."""
+        settings = run.manifest.settings
+        if settings.agent == EXTERNAL:
+            raise InputError("an external agent's query cannot be forked: its state is its own")
+        for folder in (run.context_folder(row), run.query_folder(row)):
+            if damage := run.damage(folder):
+                raise InputError(f"--fork: {damage}. To try another memory, give it to --memory.")
+        recording = read_recording(UnitFolder(run.query_folder(row)).bag, (*DECIDED, TICK))
+        if recording.damage:
+            raise InputError(recording.damage)
+        count = len(recording.of(TICK))
+        if not 1 <= tick <= count:
+            raise InputError(f"--fork: {id_of(row)} has ticks 1 to {count}, which --ticks lists")
+        if settings.clock == "realtime" and tick > 1:
+            raise InputError("--fork: real time does not repeat, so only tick 1 can be forked")
+        return cls(run, row, recording, tick, connect)
+
+    def save_memory(self, out: Path) -> None:
+        """As the planner had it at the tick. No model is needed."""
+        settings = self.run.manifest.settings
+        with _staged(out, "--save-memory", self.run) as staging, _scratch() as scratch:
+            unit = scratch / "unit"
+            try:
+                self._play(settings, scratch, unit, self._edits(), save_to=staging)
+            except UnitFailedError as failure:
+                if str(failure) != SAVED:
+                    raise
+                self._require_same_past(unit)
+            else:  # The tick came after the last decision.
+                shutil.copytree(unit / "memory", staging, dirs_exist_ok=True)
+
+    def go_on(self, settings: Settings, memory: Path | None, out: Path, command: str) -> Row:
+        """Write the fork's own run folder. Raises `InputError` or `UnitFailedError`."""
+        unit, context = self.recording.unit, self.run.context_folder(self.row)
+        edits = self._edits()
+        if memory:
+            edits[self.tick] = read_edit(memory, unit, settings, context)
+        settings = settings.model_copy(update={"arms": [unit.arm], "bags": "all"})
+        manifest = self._manifest(settings, command)
+        self._check_agent(settings)
+        settings = self._try_policy(settings)
+        with _staged(out, "--out", self.run) as staging:
+            shutil.copytree(context, staging / unit.context_path)
+            folder = UnitFolder(staging / unit.path)
+            self._play(settings, staging, folder.path, edits)
+            self._require_same_past(folder.path)
+            write_checksums(folder.path, unit.path)
+            if not self.run.manifest.has_hashes:
+                write_checksums(staging / unit.context_path, unit.context_path)
+            for tick, files in edits.items():
+                (kept := staging / _EDITS / str(tick)).mkdir(parents=True)
+                for file in files:
+                    (kept / file.name).write_bytes(file.data)
+            origin = Origin(
+                run=str(self.run.path.resolve()),
+                query=id_of(self.row),
+                tick=self.tick,
+                edits=sorted(edits),
+                original_success=self.row.success,
+            )
+            (staging / FORK).write_text(origin.model_dump_json(indent=2) + "\n", "utf-8")
+            (staging / MANIFEST).write_text(manifest.as_json(), "utf-8")
+            shutil.copy(folder.verdict, staging / "results.jsonl")
+            return Row.model_validate_json(folder.verdict.read_bytes())
+
+    def _manifest(self, settings: Settings, command: str) -> Manifest:
+        """The fork's run.json: the original's episodes, with today's code and servers."""
+        original, today = self.run.manifest, StoredPlan(settings, Path(), {}).manifest
+        changes = {
+            "command": command,
+            "suite_hash": original.suite_hash,
+            "versions": today.versions | check_extensions(settings),
+        }
+        return today.model_copy(update=changes)
+
+    def _check_agent(self, settings: Settings) -> None:
+        old, new = self.run.manifest.settings.agent, settings.agent
+        if new == EXTERNAL:
+            raise InputError("--agent: an external agent cannot take over another's state")
+        if old != new and "openral" in (old, new) and self.tick > 1:
+            raise InputError("--agent: openral has its own planner, so fork at tick 1 to change")
+        try:
+            StoredPlan(settings, Path(), {}).agent.check()
+        except ModelError as error:
+            raise InputError(str(error)) from None
+
+    def _try_policy(self, settings: Settings) -> Settings:
+        """After the policy's last turn, a fork needs no server unless it names another."""
+        step = self.recording.of(TICK)[self.tick - 1].step
+        later = [call.sentence for call in self.recording.of(POLICY_CALL) if call.step >= step]
+        if not later and settings.policy == self.run.manifest.settings.policy:
+            return settings
+        return with_tried_policy(settings, later[0] if later else None)
+
+    def _edits(self) -> dict[int, list[MemoryFile]]:
+        """Where the run is itself a fork, its edits are part of the past."""
+        edits = read_edits(self.run.path) if self.run.is_fork else {}
+        return {tick: files for tick, files in edits.items() if tick <= self.tick}
+
+    def _play(
+        self,
+        settings: Settings,
+        out: Path,
+        folder: Path,
+        edits: dict[int, list[MemoryFile]],
+        save_to: Path | None = None,
+    ) -> None:
+        recording = self.recording
+        calls = [replace(call, frames=(), request_json="") for call in recording.trace.calls]
+        past = Past(tick=self.tick, calls=calls, edits=edits, save_to=str(save_to or ""))
+        step = recording.of(TICK)[self.tick - 1].step
+        policy = [reply for reply in policy_replies(recording) if reply.step < step]
+        settings = settings.model_copy(update={"perception": recording.unit.perception})
+        with _scratch() as scratch:
+            (scratch / "past").write_text(past.model_dump_json(), "utf-8")
+            (scratch / "policy").write_text(
+                Decisions(responses=[], policy=policy).model_dump_json()
+            )
+            swaps = {
+                "reasoner": Process("fork_reasoner", {"past": str(scratch / "past")}),
+                "world": Process("fork_world", {"decisions": str(scratch / "policy")}),
+            }
+            plan = StoredPlan(settings, out, swaps)
+            folder.mkdir(parents=True)
+            with open_graph(plan, out / "logs", self.connect) as graph:
+                context = self.run.context_folder(self.row).resolve()
+                graph.run(_repriced(recording.unit, plan), folder.resolve(), context)
+
+    def _require_same_past(self, folder: Path) -> None:
+        again = read_recording(UnitFolder(folder).bag, [TICK]).of(TICK)
+        for number, was in enumerate(self.recording.of(TICK)[: self.tick - 1], 1):
+            now = again[number - 1] if number <= len(again) else None
+            if now != was:
+                raise UnitFailedError(
+                    f"tick {number} was {describe(was)}, and is now "
+                    f"{describe(now) if now else 'missing'}. Fork at or before it."
+                )
+
+
+def read_edits(fork: Path) -> dict[int, list[MemoryFile]]:
+    """By tick."""
+    origin = read_record(Origin, read_text(fork / FORK), str(fork / FORK))
+    return {tick: arm_files(fork / _EDITS / str(tick)) for tick in origin.edits}
+
+
+def describe(tick: Tick) -> str:
+    if tick.tool:
+        return f"{tick.tool} {tick.arguments_json}"
+    return f"{tick.outcome} ({tick.reason})"
+
+
+def _repriced(unit: Unit, plan: StoredPlan) -> Unit:
+    """The original has paid for the context."""
+    report = unit.context_report.model_copy(update={"cost": {}})
+    return unit.model_copy(update={"prices": plan.prices, "context_report": report})
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="sbench") as folder:
+        yield Path(folder)
+
+
+@contextmanager
+def _staged(out: Path, flag: str, run: StoredRun) -> Iterator[Path]:
+    """A folder that becomes `out` only if all goes well."""
+    out = out.resolve()
+    if out.is_relative_to(run.path.resolve()):
+        raise InputError(f"{flag}: {out} is inside the original run, which is never changed")
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(f"{flag}: {out} exists, and is not an empty folder")
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        holder = tempfile.TemporaryDirectory(prefix=".fork", dir=out.parent)
+    except OSError as error:
+        raise InputError(f"{flag}: {out}: {error.strerror}") from None
+    with holder as folder:
+        (staging := Path(folder) / "out").mkdir()
+        yield staging
+        out.mkdir(exist_ok=True)
+        # run.json comes last, since it makes the folder a run.
+        for entry in sorted(staging.iterdir(), key=lambda path: path.name == MANIFEST):
+            entry.rename(out / entry.name)

@@ -1,0 +1,119 @@
+"""Exports a unit as a video, which ffmpeg encodes."""
+
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from sbench_ros.config.settings import Settings
+from sbench_ros.core.errors import InputError
+from sbench_ros.nodes.replay.recorded_decisions import DECIDED
+from sbench_ros.replay.resimulation import Rerunner, why_not
+from sbench_ros.replay.stored_graph import Connect
+from sbench_ros.replay.video_frame import SIZE, Screen
+from sbench_ros.replay.video_shots import TOPICS, Shot, shots_of
+from sbench_ros.storage.recording import Recording, read_recording
+
+_FPS = 10
+_H264 = ["-c:v", "libx264", "-preset", "veryfast", "-pix_fmt", "yuv420p"]
+_CODECS = {
+    ".mp4": [*_H264, "-movflags", "+faststart"],
+    ".mkv": _H264,
+    ".webm": ["-c:v", "libvpx-vp9", "-cpu-used", "5", "-pix_fmt", "yuv420p"],
+    ".gif": ["-vf", "split[a][b];[a]palettegen[p];[b][p]paletteuse"],
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    """What it takes to simulate a query again."""
+
+    settings: Settings
+    context: Path
+    connect: Connect
+
+
+def export_video(bag: Path, out: Path, rate: float, source: Source | None) -> Iterator[str]:
+    """Yields what the user should be told. Raises `InputError`."""
+    if out.suffix.lower() not in _CODECS:
+        raise InputError(f"--video: {out} must end in one of {', '.join(_CODECS)}")
+    if out.exists():
+        raise InputError(f"--video: {out} exists already")
+    ffmpeg = _find_ffmpeg()
+    recording = read_recording(bag, (*TOPICS, *DECIDED))
+    screen = Screen(recording.unit)
+    if not recording.of("/observation"):
+        raise InputError(f"{recording.damage or bag} and has no frame")
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        holder = tempfile.TemporaryDirectory(prefix=".video", dir=out.parent)
+    except OSError as error:
+        raise InputError(f"--video: {out}: {error.strerror}") from None
+    with holder as name:
+        folder = Path(name).resolve()
+        if recording.damage:
+            yield f"{recording.damage}, so the video ends early."
+        elif source and source.settings.executor != "instant":
+            yield "Simulating it again, to film the motion between its recorded frames."
+            yield from _film(recording, source, folder)
+        film = {int(path.stem): path.read_bytes() for path in folder.glob("*.jpg")}
+        draft = folder / f"video{out.suffix.lower()}"
+        count = _encode(ffmpeg, _frames(shots_of(recording, film), screen, rate), draft)
+        draft.rename(out)
+    yield f"Wrote {out}: {count / _FPS:.1f} s."
+
+
+def _film(recording: Recording, source: Source, folder: Path) -> Iterator[str]:
+    """A film that did not end as the recording did would show what never happened."""
+    if not (problem := why_not(source.settings, recording)):
+        with Rerunner(source.settings, source.connect) as rerunner:
+            problem = next(rerunner.differences(recording, source.context, folder), "")
+    if problem:
+        for path in folder.glob("*.jpg"):
+            path.unlink()
+        yield f"Only the recorded frames are used, since {problem}."
+
+
+def _frames(shots: Iterable[Shot], screen: Screen, rate: float) -> Iterator[bytes]:
+    """The last shot has the verdict, and so is shown at any rate."""
+    seconds, shown, shot = 0.0, 0, None
+    for shot in shots:
+        seconds += shot.seconds / rate
+        if count := round(seconds * _FPS) - shown:
+            yield from [screen.draw(shot).tobytes()] * count
+            shown += count
+    if shot and not count:
+        yield screen.draw(shot).tobytes()
+
+
+def _encode(ffmpeg: str, frames: Iterable[bytes], out: Path) -> int:
+    command = [ffmpeg, "-loglevel", "error", "-f", "rawvideo", "-pix_fmt", "rgb24"]
+    command += ["-s", f"{SIZE[0]}x{SIZE[1]}", "-r", str(_FPS), "-i", "-", *_CODECS[out.suffix]]
+    log, count = out.with_suffix(".log"), 0
+    with (
+        log.open("wb") as errors,
+        suppress(BrokenPipeError),
+        subprocess.Popen([*command, out], stdin=subprocess.PIPE, stderr=errors) as process,
+    ):
+        assert process.stdin
+        for frame in frames:
+            process.stdin.write(frame)
+            count += 1
+    if process.wait():
+        cause = " ".join(log.read_text("utf-8", "replace").split())[:300]
+        raise InputError(f"--video: {ffmpeg} could not write {out.suffix}: {cause}")
+    return count
+
+
+def _find_ffmpeg() -> str:
+    """The package's has every codec that we use, which a system's may lack."""
+    with suppress(ImportError, RuntimeError):
+        import imageio_ffmpeg
+
+        return str(imageio_ffmpeg.get_ffmpeg_exe())
+    if found := shutil.which("ffmpeg"):
+        return found
+    raise InputError("--video needs ffmpeg: put it on the PATH, or `pip install imageio-ffmpeg`")

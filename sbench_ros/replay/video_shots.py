@@ -1,0 +1,128 @@
+"""A unit as a run of shots: what the camera saw, where things were, and what was said."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from json import loads
+from typing import Any
+
+from sbench_ros.core.perception import EXO, Pose
+from sbench_ros.storage.recording import Message, Recording
+from sbench_ros.world.robot.transforms import BASE_LINK
+from sbench_ros.world.state import STEP_NS, WorldState
+
+TOPICS = (
+    *("/observation", "/glimpse", "/oracle/state", "/tf", "/prompt", "/oracle/verdict"),
+    *("/agent/tick", "/agent/answer", "/agent/memory_event", "/oracle/skill", "/skill_end"),
+)
+
+_START_NS = 1_000_000_000
+_READING_S = 1.5  # For each new caption.
+_VERDICT_S = 4.0
+_STILL_S = 1.0  # The longest that an unchanged picture is shown.
+_CALLS_SHOWN = 3
+_ID = re.compile(r"\b[or][0-9a-f]{6}\b")  # The viewer gets the author's name for it.
+
+
+@dataclass(frozen=True)
+class Shot:
+    """`path` ends where the robot is."""
+
+    seconds: float = 0.0
+    step: int = 0
+    jpeg: bytes = b""
+    state: WorldState | None = None
+    path: tuple[Pose, ...] = ()
+    words: str = ""
+    calls: tuple[str, ...] = ()
+    verdict: str = ""
+
+
+def shots_of(recording: Recording, film: Mapping[int, bytes]) -> Iterator[Shot]:
+    """The clock stands while the agent thinks, so each caption is given time to be read."""
+    changes = list(_changes(recording))
+    changes += [((step, -1, 0), {"jpeg": jpeg}) for step, jpeg in film.items()]
+    shot, is_unread = Shot(), False
+    for (step, _, _), change in sorted(changes, key=lambda entry: entry[0]):
+        is_caption = not {"words", "call", "verdict"}.isdisjoint(change)
+        passed = min((step - shot.step) * STEP_NS / 1e9, _STILL_S)
+        if shot.jpeg and (passed or (is_unread and is_caption)):
+            yield replace(shot, seconds=_READING_S if is_unread else passed)
+            is_unread = False
+        if call := change.pop("call", ""):
+            change["calls"] = (*shot.calls, call)[-_CALLS_SHOWN:]
+        if pose := change.pop("pose", None):
+            change["path"] = (*shot.path, pose)
+        shot, is_unread = replace(shot, step=step, **change), is_unread or is_caption
+    if shot.jpeg:
+        yield replace(shot, seconds=_VERDICT_S)
+
+
+def _changes(recording: Recording) -> Iterator[tuple[tuple[int, int, int], dict[str, Any]]]:
+    """Each with its place in the order. A bag's own is only that of arrival."""
+    steps = {seen.index: seen.step for seen in recording.of("/observation")}
+    has_ticks = any(tick.tool for tick in recording.of("/agent/tick"))
+    things = (t for s in recording.of("/oracle/state") for t in (*s.objects, *s.receptacles))
+    names = {thing.id: thing.name for thing in things}
+    latest, ticks = 0, 0
+    for order, message in enumerate(recording.messages):
+        value, step = message.value, max(latest, (message.time_ns - _START_NS) // STEP_NS)
+        if message.topic == "/prompt":
+            step = steps.get(value.observation, step)
+        elif message.topic == "/tf" and value.transforms:
+            stamp = value.transforms[0].header.stamp
+            step = (stamp.sec * _START_NS + stamp.nanosec - _START_NS) // STEP_NS
+        step = getattr(value, "step", step)
+        latest, ticks = max(latest, step), ticks + (message.topic == "/agent/tick")
+        if change := _sight(message) or _caption(message, ticks, has_ticks=has_ticks):
+            if "call" in change:
+                change["call"] = _ID.sub(
+                    lambda found: names.get(found[0], found[0]), change["call"]
+                )
+            yield (step, 0, order), change
+
+
+def _sight(message: Message) -> dict[str, Any]:
+    value = message.value
+    if message.topic in ("/observation", "/glimpse"):
+        return next(({"jpeg": frame.jpeg} for frame in value.frames if frame.camera == EXO), {})
+    if message.topic == "/oracle/state":
+        return {"state": value}
+    for link in value.transforms if message.topic == "/tf" else ():
+        if link.child_frame_id == BASE_LINK:
+            at, turn = link.transform.translation, link.transform.rotation
+            return {"pose": Pose(at.x, at.y, 2 * math.atan2(turn.z, turn.w))}
+    return {}
+
+
+def _caption(message: Message, tick: int, *, has_ticks: bool) -> dict[str, Any]:
+    value = message.value
+    match message.topic:
+        case "/prompt" if value.text:
+            return {"words": value.text}
+        case "/agent/tick" if value.tool:
+            return {"call": f"Tick {tick}: {value.tool}({_arguments(value.arguments_json)})"}
+        case "/agent/tick" if value.outcome == "invalid":
+            return {"call": f"Tick {tick}: invalid reply. {value.reason}"}
+        case "/oracle/skill" if not has_ticks or value.status not in ("finished", "continued"):
+            return {"call": f"{value.skill}: {value.status}"}
+        case "/skill_end" if value.reason not in ("finished", "canceled"):
+            return {"call": f"{value.skill.name} ended: {value.reason}"}
+        case "/agent/answer" if not has_ticks and value.outcome != "remembered":
+            return {"call": f"Answer: {value.outcome}"}
+        case "/agent/memory_event" if not has_ticks and value.added:
+            return {"call": f"Remembered: {' '.join(value.added)}"}
+        case "/oracle/verdict" if "success" in (row := loads(value.row_json)):
+            cause = f" ({row['cause']})" if row["cause"] else ""
+            failure = f"Failure{cause}: {'; '.join(row['faults'])}"
+            return {"verdict": "Success" if row["success"] else failure}
+    return {}
+
+
+def _arguments(text: str) -> str:
+    """An external agent's may be anything."""
+    try:
+        return ", ".join(f"{name}={value}" for name, value in loads(text).items() if value)
+    except (ValueError, AttributeError):
+        return text

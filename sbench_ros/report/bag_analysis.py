@@ -1,0 +1,35 @@
+"""What a run's bags add to its rows: the causes that rows lack, and the length of each context."""
+
+from contextlib import suppress
+
+from sbench_ros.core.errors import InputError
+from sbench_ros.report.comparison import Source
+from sbench_ros.runner.diagnosis import CauseJudge, diagnose
+from sbench_ros.storage.recording import BagError, read_recording
+from sbench_ros.storage.run_summary import read_closing
+from sbench_ros.storage.stored_run import StoredRun
+from sbench_ros.storage.unit_folder import UnitFolder
+
+
+def examine(run: StoredRun, judge: CauseJudge | None) -> Source:
+    found = diagnose(run, judge)
+    closing, problems = None, found.problems
+    try:
+        closing = read_closing(run.path)
+    except InputError as error:
+        problems += (str(error),)
+    if closing is None:
+        return Source(run, found.of, _context_steps(run), problems)
+    return Source(run, found.of, closing.context_steps, problems, closing.missing)
+
+
+def _context_steps(run: StoredRun) -> dict[str, int]:
+    """From any one of each episode's context bags."""
+    steps: dict[str, int] = {}
+    for row in run.rows:
+        if row.episode not in steps:
+            with suppress(BagError):
+                bag = UnitFolder(run.context_folder(row)).bag
+                if context := read_recording(bag, ()).unit.context:
+                    steps[row.episode] = len(context.cues)
+    return steps

@@ -1,0 +1,218 @@
+"""The runs of one report, split into series whose rows may be pooled."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from sbench_ros.config.settings import WITHOUT_MODEL
+from sbench_ros.core.secrets import without_url_secrets
+from sbench_ros.scoring.answerers import changes_of_answerer
+from sbench_ros.scoring.diagnosis import Diagnosis
+from sbench_ros.scoring.row import Row
+from sbench_ros.scoring.statistics import Summary, summarise
+from sbench_ros.storage.identity import essential_settings
+from sbench_ros.storage.resuming import stored_servers
+from sbench_ros.storage.stored_run import StoredRun, stored_diagnosis
+
+RESULTS = ""
+CONTROLS = "Controls"
+CEILINGS = "Ceilings: privileged, and not results"
+FORKS = "Forks: edited, and not results"
+_ROLES = (RESULTS, CONTROLS, CEILINGS, FORKS)
+# What several runs are meant to differ in. Their arms and repeats show in the tables.
+_COMPARED = ("agent", "planner", "model.name", "arms", "repeats")
+_DOT = " \N{MIDDLE DOT} "
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A run, and what its bags add to its rows."""
+
+    run: StoredRun
+    diagnosis: Callable[[Row], Diagnosis] = stored_diagnosis
+    context_steps: Mapping[str, int] = field(default_factory=dict)  # By episode.
+    problems: Sequence[str] = ()
+    missing: int = 0  # Planned queries that have yet to run.
+
+    @property
+    def setup(self) -> tuple[str, str, str]:
+        settings = self.run.manifest.settings
+        return settings.agent, settings.model.name, settings.planner
+
+    def has_arm(self, arm: str) -> bool:
+        return any(row.arm == arm for row in self.run.rows)
+
+    def cause_of(self, row: Row) -> str:
+        """Empty unless the row is a failure."""
+        if row.status != "scored" or row.success:
+            return ""
+        return self.diagnosis(row).label
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """One arm of one run, with one perception and one privilege."""
+
+    label: str
+    role: str
+    source: Source
+    rows: Sequence[Row]
+    summary: Summary
+
+    @cached_property
+    def scored(self) -> list[Row]:
+        return [row for row in self.rows if row.status == "scored"]
+
+
+class Study:
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self.sources = sources
+        self.names = dict(zip(sources, _names(sources), strict=True))
+        self.perceptions = sorted({row.perception for s in sources for row in s.run.rows})
+        found = [series for source in sources for series in self._split(source)]
+        self.series = sorted(found, key=lambda s: (_ROLES.index(s.role), s.summary.perception))
+
+    def _split(self, source: Source) -> Iterator[Series]:
+        groups = defaultdict(list)
+        for row in source.run.rows:
+            groups[row.arm, row.perception, row.privileged].append(row)
+        for (_, _, privileged), rows in groups.items():
+            role = CONTROLS if source.setup[0] == "explorer" else RESULTS
+            role = FORKS if source.run.is_fork else CEILINGS if privileged else role
+            summary = summarise(rows)[0]
+            yield Series(self._label(summary, self.names[source]), role, source, rows, summary)
+
+    def _label(self, summary: Summary, run: str) -> str:
+        apart = summary.perception * (len(self.perceptions) > 1)
+        return _DOT.join(filter(None, (summary.arm + "*" * summary.privileged, run, apart)))
+
+    def label_across_runs(self, series: Series) -> str:
+        """Equal for the same arm, model and planner in several runs."""
+        return self._label(series.summary, _setups(self.sources)[self.sources.index(series.source)])
+
+    @property
+    def legend(self) -> str:
+        """What every table must say of itself."""
+        text = f"Perception: {', '.join(self.perceptions)}."
+        return text + " * Privileged." * any(s.summary.privileged for s in self.series)
+
+    @property
+    def problems(self) -> list[str]:
+        found = (p for source in self.sources for p in (*source.run.problems, *source.problems))
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        found = []
+        if small := [series.label for series in self.series if series.summary.is_too_small]:
+            whose = "" if len(small) == len(self.series) else f" ({', '.join(small)})"
+            found.append(f"Too small to compare arms{whose}: under 3 queries, or under 2 houses.")
+        if differences := list(self._differences()):
+            found.append(
+                f"The runs differ in more than model or planner: {'; '.join(differences)}."
+            )
+        if len({frozenset((r.episode, r.query) for r in s.rows) for s in self.series}) > 1:
+            found.append(
+                "The arms do not all have the same queries, so their rates are not like for like. "
+                "Paired differences use only the queries that both have."
+            )
+        found += [
+            f"{s.run.path} is unfinished. Queries that have yet to run: {s.missing}."
+            for s in self.sources
+            if s.missing
+        ]
+        found += [
+            f"{s.run.path} is a subset, {s.run.manifest.subset}, and not the suite's result."
+            for s in self.sources
+            if s.run.manifest.subset
+        ]
+        found += [
+            f"{s.run.path}: {change}"
+            for s in self.sources
+            for change in changes_of_answerer(s.run.rows)
+        ]
+        found += [
+            f"{series.label} has a score although its pictures never reached the agent. "
+            "An earlier release gave it; it says nothing of the method."
+            for series in self.series
+            if series.summary.arm == "frames" and series.scored and _is_text_only(series.source)
+        ]
+        if errors := sum(series.summary.errors for series in self.series):
+            found.append(f"Rows that ended in error, and are in no rate: {errors}. See Errors.")
+        if skipped := sum(len(source.run.problems) for source in self.sources):
+            found.append(f"Damaged rows that were left out: {skipped}.")
+        breaches = {b for series in self.series for row in series.rows for b in row.breaches}
+        found += [f"Firewall breach: {breach}." for breach in sorted(breaches)]
+        found += [f"{s.run.path} is a fork, and no result." for s in self.sources if s.run.is_fork]
+        agents = dict.fromkeys(s.setup[0] for s in self.sources if s.setup[0] in WITHOUT_MODEL)
+        return found + [
+            f"The {agent} agent checks the instrument, and says nothing about models."
+            for agent in agents
+        ]
+
+    def _differences(self) -> Iterator[str]:
+        facts = [_facts(source) for source in self.sources]
+        for key in dict.fromkeys(key for each in facts for key in each):
+            values = [each[key] for each in facts if key in each]
+            if len(set(values)) > 1:
+                yield f"{key} ({' against '.join(dict.fromkeys(values))})"
+
+
+def differ_only_in_episodes(one: Source, other: Source) -> bool:
+    """Whether two runs of one model and planner were made alike, each on its own suite."""
+    first, second = _facts(one), _facts(other)
+    shared = (first.keys() & second.keys()) - {"episodes", "limit", "hash of assets"}
+    return all(first[key] == second[key] for key in shared)
+
+
+def _is_text_only(source: Source) -> bool:
+    """Whether the run's planner could be shown no pictures."""
+    settings = source.run.manifest.settings
+    is_blind_model = settings.agent == "openai" and not settings.model.images
+    is_text_agent = settings.agent in ("reference", "explorer", "openral")
+    return is_blind_model or is_text_agent or settings.planner == "ledger"
+
+
+def _facts(source: Source) -> dict[str, str]:
+    manifest = source.run.manifest
+    settings = essential_settings(manifest).items()
+    facts = {key: v if isinstance(v, str) else json.dumps(v) for key, v in settings}
+    for role in ("writer", "judge"):
+        for key in [key for key in facts if key.startswith("model.")]:
+            # What a role only inherits from the model is not a second difference.
+            if facts.get(own := key.replace("model", role, 1)) == facts[key]:
+                facts[own] = "as the model's"
+    facts["perception"] = ", ".join(sorted({row.perception for row in source.run.rows}))
+    facts |= {"episodes": manifest.suite_hash[:8]}
+    # The hash covers a planner's and an arm's own templates too, so it is judged among equals.
+    owners = [manifest.settings.agent, manifest.settings.planner, *sorted(manifest.settings.arms)]
+    facts[f"prompts of {', '.join(owners)}"] = manifest.prompts_hash[:8]
+    facts["run format"] = str(manifest.format)
+    facts |= {f"hash of {part}": digest[:8] for part, digest in manifest.sources.items()}
+    # Two models are expected to have two servers, but one name at two addresses may be two models.
+    for setting, address in stored_servers(manifest).items():
+        name = getattr(getattr(manifest.settings, setting.partition(".")[0], None), "name", "")
+        facts[f"{setting} of {name}" if name else setting] = address
+    facts |= {f"version of {name}": version for name, version in manifest.versions.items()}
+    return {key: without_url_secrets(value) for key, value in facts.items() if key not in _COMPARED}
+
+
+def _setups(sources: Sequence[Source]) -> list[str]:
+    """Each run's model and planner, as far as these vary."""
+    parts = [(model or agent, planner) for agent, model, planner in (s.setup for s in sources)]
+    varies = [len(set(column)) > 1 for column in zip(*parts, strict=True)]
+    return [" ".join(p for p, shown in zip(each, varies, strict=True) if shown) for each in parts]
+
+
+def _names(sources: Sequence[Source]) -> list[str]:
+    """What sets each run apart: its model or planner, or else its folder."""
+    names = _setups(sources)
+    for addition in (lambda s: s.run.path.resolve().name, lambda s: f"#{sources.index(s) + 1}"):
+        counts = Counter(names)
+        names = [
+            name if counts[name] == 1 else f"{name} {addition(source)}".strip()
+            for name, source in zip(names, sources, strict=True)
+        ]
+    return names

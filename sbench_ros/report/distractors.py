@@ -1,0 +1,104 @@
+"""Success against distractors. Episodes do not mark them, so a context's length stands in."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from sbench_ros.report.comparison import FORKS, Series, Source, Study, differ_only_in_episodes
+from sbench_ros.report.scores import grouped, line_of
+from sbench_ros.report.tables import NOTHING, Table
+from sbench_ros.scoring.row import Row
+
+UNKNOWN = "unknown"
+_BANDS = (0, 10, 25, 50, 100, 200, 400, 800)
+_STANDS_IN = "An episode does not mark its distractors, so the length of its context stands in."
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A column of the table: its rows, by the name of their line."""
+
+    label: str
+    role: str
+    rows: Mapping[str, Sequence[Row]]
+
+
+def distractors(study: Study) -> Table:
+    if found := _by_suite(study):
+        title, first = "Success against distractors", "Mean steps of context"
+        levels = list(_suites(study).values())
+        note = (
+            f"{_STANDS_IN} Each line is one suite. The lines show the effect of distractors only "
+            "if the suites were generated alike, but for --distractors."
+        )
+    else:
+        title, first = "Success against length of context", "Steps of context"
+        found = curves(study)
+        levels = sorted({level for curve in found for level in curve.rows}, key=_first_number)
+        note = (
+            f"{_STANDS_IN} The lines also differ in their kinds of query, so they do not show the "
+            "effect of distractors. For that, report runs of suites that differ only in sbench "
+            "generate --distractors."
+        )
+    if UNKNOWN in levels:
+        note += " The length is unknown where closing.json and a context's bag are both missing."
+    lines = [line_of(level, [curve.rows for curve in found]) for level in levels]
+    return Table("distractors", title, [first, "Chance", *(c.label for c in found)], lines, note)
+
+
+def curves(study: Study) -> list[Curve]:
+    return _by_suite(study) or [Curve(s.label, s.role, _by_band(s)) for s in study.series]
+
+
+def _by_suite(study: Study) -> list[Curve]:
+    """An arm's runs on several suites. Empty unless each cell would be one series of alike runs."""
+    suites = _suites(study)
+    columns: dict[tuple[str, str], dict[str, Sequence[Row]]] = defaultdict(dict)
+    firsts: dict[tuple[str, str], Source] = {}
+    for series in study.series:
+        if level := series.role != FORKS and suites.get(series.source.run.manifest.suite_hash):
+            column = columns[key := (study.label_across_runs(series), series.role)]
+            first = firsts.setdefault(key, series.source)
+            if level in column or not differ_only_in_episodes(first, series.source):
+                return []
+            column[level] = series.scored
+    if all(len(column) < 2 for column in columns.values()):
+        return []
+    return [Curve(*key, column) for key, column in columns.items()]
+
+
+def _suites(study: Study) -> dict[str, str]:
+    """Each suite's line by its hash, the shortest first. Empty if a length is unknown."""
+    steps: dict[str, dict[str, int]] = defaultdict(dict)
+    names: dict[str, str] = {}
+    for source in (source for source in study.sources if not source.run.is_fork):
+        if any(row.episode not in source.context_steps for row in source.run.rows):
+            return {}
+        steps[suite := source.run.manifest.suite_hash] |= source.context_steps
+        names.setdefault(suite, source.run.path.resolve().name)
+    if len(set(names.values())) < len(names):
+        names = {suite: suite[:8] for suite in names}
+    means = sorted((fmean(each.values()), suite) for suite, each in steps.items())
+    return {suite: f"{mean:.1f} ({names[suite]})" for mean, suite in means}
+
+
+def _by_band(series: Series) -> dict[str, list[Row]]:
+    def band(row: Row) -> str:
+        steps = series.source.context_steps.get(row.episode)
+        if steps is None:
+            return UNKNOWN
+        above = [edge for edge in _BANDS if edge > steps]
+        low = _BANDS[-len(above) - 1]
+        return f"{low}{NOTHING}{above[0] - 1}" if above else f"{low} or more"
+
+    bands = grouped(series.scored, band)
+    if UNKNOWN in bands and series.source.run.manifest.settings.bags == "failed":
+        # Only episodes with a failure have a known length, so their bands would score too low.
+        return {UNKNOWN: series.scored}
+    return bands
+
+
+def _first_number(band: str) -> float:
+    return math.inf if band == UNKNOWN else int(band.replace(NOTHING, " ").split()[0])

@@ -1,0 +1,91 @@
+"""Writes a report: report.html, and beside it the folder report/."""
+
+import shlex
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from sbench_ros.core.errors import InputError
+from sbench_ros.report.comparison import Study
+from sbench_ros.report.formats import comma_separated, latex, markdown
+from sbench_ros.report.html import GENERATOR, encoded
+from sbench_ros.report.overview import Links, main_page, sections
+
+PAGE = "report.html"
+FOLDER = "report"
+_INDEX = ".written"  # Lists the folder's files, so that a user's own are never taken for ours.
+
+
+def check_place(out: Path) -> None:
+    """Raise `InputError` unless all that a report would replace is an earlier report's."""
+    folder = out / FOLDER
+    if out.exists() and not out.is_dir():
+        raise InputError(f"--out: {out} is a file, and a report needs a folder")
+    _check_page(out / PAGE)
+    if folder.is_symlink() or folder.is_file():
+        raise InputError(f"{folder} is not from sbench report; move it, or give --out")
+    found = {p.relative_to(folder).as_posix() for p in folder.rglob("*") if not p.is_dir()}
+    if strays := sorted(name for name in found - _written(folder) if ".DS_Store" not in name):
+        raise InputError(f"{folder / strays[0]} is not from sbench report; move it, or give --out")
+
+
+def _check_page(page: Path) -> None:
+    if page.exists() and not (page.is_file() and GENERATOR.encode() in page.read_bytes()[:500]):
+        raise InputError(f"{page} is not from sbench report; move it, or give --out")
+
+
+def _written(folder: Path) -> set[str]:
+    try:
+        return {_INDEX, *(folder / _INDEX).read_text("utf-8", "replace").splitlines()}
+    except OSError:
+        return set()
+
+
+def write_page(study: Study, out: Path) -> None:
+    """Only the main page, for which no bag is read."""
+    _check_page(out / PAGE)
+    _replace(out / PAGE, main_page(study, sections(study), None, study.problems, _again(study)))
+
+
+def write_report(
+    study: Study, out: Path, most_pages: int | None, patterns: Sequence[str] = ()
+) -> tuple[int, list[str]]:
+    """Returns how many queries have a page, and what was found damaged."""
+    from sbench_ros.report.query_pages import Stories, choose  # Reading bags takes long to import.
+
+    check_place(out)
+    out.mkdir(parents=True, exist_ok=True)
+    parts = sections(study)
+    tables = [table for section in parts for table in section.tables]
+    with tempfile.TemporaryDirectory(prefix=".report-", dir=out) as staging:
+        folder = Path(staging, FOLDER)
+        (folder / "csv").mkdir(parents=True)
+        (folder / "tables.md").write_bytes(encoded(markdown(tables, study.warnings)))
+        (folder / "tables.tex").write_bytes(encoded(latex(tables, study.warnings)))
+        for table in tables:
+            text = comma_separated(table, ", ".join(study.perceptions))
+            (folder / "csv" / f"{table.name}.csv").write_bytes(encoded(text))
+        stories = Stories(study, folder)
+        links: Links = stories.write(choose(study, most_pages, patterns), f"../../{PAGE}")
+        problems = list(dict.fromkeys([*study.problems, *stories.problems]))
+        page = main_page(study, parts, links, problems, _again(study, out))
+        names = sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*.*"))
+        (folder / _INDEX).write_text("\n".join(names) + "\n", "utf-8")
+        if (out / FOLDER).exists():
+            shutil.rmtree(out / FOLDER)
+        folder.rename(out / FOLDER)
+    _replace(out / PAGE, page)
+    return len(links), problems
+
+
+def _again(study: Study, out: Path | None = None) -> str:
+    paths = [source.run.path for source in study.sources]
+    flags = [] if out is None or paths == [out] else ["--out", str(out)]
+    return shlex.join(["sbench", "report", *map(str, paths), *flags])
+
+
+def _replace(path: Path, text: str) -> None:
+    draft = path.with_name(f".{path.name}.tmp")
+    draft.write_bytes(encoded(text))
+    draft.replace(path)

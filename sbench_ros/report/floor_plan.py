@@ -1,0 +1,69 @@
+"""Draws a house from above."""
+
+import math
+from itertools import cycle, groupby
+
+from PIL import Image, ImageDraw, ImageFont
+
+from sbench_ros.core.catalogue import COLORS
+from sbench_ros.world.layout import Box, Layout
+from sbench_ros.world.state import WorldState
+
+_LONGEST_SIDE, _MARGIN = 1400, 30
+_FLOORS = ("#f3ead7", "#dfeaf3", "#e2f0df", "#f5e1de", "#e9e2f3", "#f3f3d5", "#dcf0ee")
+_INK, _OBSTACLE, _ROBOT = "#222222", "#b9b9b9", "#1565c0"
+
+
+def draw_floor_plan(layout: Layout, state: WorldState) -> Image.Image:
+    """Receptacles carry their place in the layout's list, objects are dots, poses are arrows."""
+    house = Box.spanning([room.bounds for room in layout.rooms])
+    width, depth = house.x_max - house.x_min, house.y_max - house.y_min
+    scale = min(_LONGEST_SIDE / max(width, depth), 200)
+    size = round(width * scale) + 2 * _MARGIN, round(depth * scale) + 2 * _MARGIN
+    image = Image.new("RGB", size, "white")
+    pen, font = ImageDraw.Draw(image), ImageFont.load_default(14)
+
+    def at(x: float, y: float) -> tuple[float, float]:
+        return _MARGIN + (x - house.x_min) * scale, _MARGIN + (house.y_max - y) * scale
+
+    def corners(box: Box) -> tuple[float, float, float, float]:
+        return (*at(box.x_min, box.y_max), *at(box.x_max, box.y_min))
+
+    def write(x: float, y: float, text: str, anchor: str = "mm") -> None:
+        pen.text(
+            at(x, y), text, _INK, font, anchor, align="center", stroke_width=2, stroke_fill="white"
+        )
+
+    for room, color in zip(layout.rooms, cycle(_FLOORS)):
+        for box in room.floor:
+            pen.rectangle(corners(box), color)
+    for box in layout.obstacles:
+        pen.rectangle(corners(box), _OBSTACLE)
+    numbered = enumerate(layout.receptacles, 1)
+    furniture = [list(parts) for _, parts in groupby(numbered, lambda entry: entry[1].body)]
+    for (_, piece), *_ in furniture:
+        pen.rectangle(corners(piece.footprint), "white", _INK, 2)
+    for item in state.objects:
+        x, y = at(*item.position[:2])
+        red, green, blue = (round(255 * share) for share in COLORS[item.color])
+        pen.ellipse((x - 4, y - 4, x + 4, y + 4), (red, green, blue), _INK)
+    for parts in furniture:
+        (first, piece), last = parts[0], parts[-1][0]
+        numbers = f"{first}-{last}" if last > first else str(first)
+        write(
+            piece.footprint.centre[0],
+            piece.footprint.y_min + 4 / scale,
+            f"{numbers}. {piece.kind}",
+            "md",
+        )
+    for room in layout.rooms:
+        pose = room.pose
+        (x, y), tip = (
+            at(pose.x, pose.y),
+            at(pose.x + 0.5 * math.cos(pose.yaw), pose.y + 0.5 * math.sin(pose.yaw)),
+        )
+        pen.line(((x, y), tip), _ROBOT, 3)
+        pen.ellipse((x - 7, y - 7, x + 7, y + 7), _ROBOT)
+        # The font has only Latin letters, so the body's name is given too.
+        write(pose.x, pose.y - 14 / scale, f"{room.name} ({room.body})", "ma")
+    return image

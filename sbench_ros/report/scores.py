@@ -1,0 +1,196 @@
+"""The tables of success: by arm, and by each kind of query."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from sbench_ros.report.comparison import CONTROLS, FORKS, RESULTS, Series, Study
+from sbench_ros.report.tables import Cell, Line, Table, count, percent, rate, share, words
+from sbench_ros.scoring.row import Row
+from sbench_ros.scoring.statistics import Rate, mean_chance, summarise, with_chance
+
+_RATES = "Each rate has k/n and its Wilson 95% interval."
+_CHANCE = (
+    "Chance covers the same queries as the rates beside it. Where some of those have none, it is "
+    "left out: see Success against chance."
+)
+_LEVELS: dict[str, Callable[[Row], str | None]] = {
+    "family": lambda row: row.family,
+    "subfamily": lambda row: row.subfamily,
+    "mode": lambda row: row.mode,
+    "variant": lambda row: row.variant and f"{row.subfamily or row.family}: {row.variant}",
+    "start": lambda row: row.start,
+}
+
+
+def headline(study: Study) -> Table:
+    lines = []
+    for series in study.series:
+        found = series.summary
+        cells = [
+            words(series.label),
+            rate(found.success, found.chance),
+            share(found.chance),
+            rate(found.object_match),
+            rate(found.procedure_match),
+            rate(found.twins, found.twin_chance),
+            share(found.twin_chance),
+            count(found.errors),
+        ]
+        apart = f"Perception: {found.perception}" * (len(study.perceptions) > 1)
+        lines.append(Line(cells, series.role or apart))
+    columns = ("Arm", "Success", "Chance", "Object match", "Procedure match", "Twin score")
+    note = (
+        f"{_RATES} Repeats do not narrow it. Twin score is the share of twin pairs with both "
+        "right, and twin chance is what independent guessing scores on them."
+    )
+    if any(_is_mixed(series.scored) for series in study.series):
+        note += f" {_CHANCE}"
+    return Table("arms", "Success by arm", (*columns, "Twin chance", "Errors"), lines, note)
+
+
+def against_chance(study: Study) -> Table:
+    """Each line of the other tables in which only some queries have a chance, on those alone."""
+    known = [with_chance(series.scored) for series in study.series]
+    lines = []
+    if any(_is_mixed(series.scored) for series in study.series):
+        lines.append(_line("all", [(Rate.among(rows), mean_chance(rows)) for rows in known]))
+        summaries = [next(iter(summarise(rows)), None) for rows in known]
+        twins = [(s.twins, s.twin_chance) if s else (Rate(0, 0), None) for s in summaries]
+        if any(found.n for found, _ in twins):
+            lines.append(_line("twin pairs", twins))
+    for name, level in _LEVELS.items():
+        groups = [grouped(series.scored, level) for series in study.series]
+        mixed = {key for group in groups for key, rows in group.items() if _is_mixed(rows)}
+        parts = [grouped(rows, level) for rows in known]
+        lines += [replace(line_of(key, parts), group=f"By {name}") for key in sorted(mixed)]
+    note = (
+        "Only the queries that have a chance. Those without one, such as the sibling that forbids "
+        f"nothing, are in the other tables' rates and not in these. {_RATES}"
+    )
+    return Table("chance", "Success against chance", _columns(study, "queries"), lines, note)
+
+
+def _is_mixed(rows: Sequence[Row]) -> bool:
+    return len({row.chance is None for row in rows}) > 1
+
+
+def breakdowns(study: Study) -> Iterator[Table]:
+    for name, level in _LEVELS.items():
+        groups = [grouped(series.scored, level) for series in study.series]
+        lines = [line_of(each, groups) for each in sorted({key for g in groups for key in g})]
+        title = "start state" if name == "start" else name
+        is_mixed = any(_is_mixed(rows) for group in groups for rows in group.values())
+        note = f"{_RATES} {_CHANCE}" if is_mixed else _RATES
+        yield Table(name, f"Success by {title}", _columns(study, title), lines, note)
+
+
+def starts(study: Study) -> Table:
+    """Only queries that come both ways, or the two columns would differ in more than the start."""
+    lines = []
+    for series in study.series:
+        if series.role == CONTROLS:
+            continue
+        kinds = grouped(series.scored, lambda r: f"{r.episode}/{r.mode}/{r.variant}")
+        rows = [
+            row
+            for group in kinds.values()
+            if len({row.start for row in group}) > 1
+            for row in group
+        ]
+        if rows:
+            left = [row for row in rows if row.start == "as_left"]
+            cleared = Rate.among(row for row in rows if row.start == "cleared")
+            cells = [rate(cleared), rate(Rate.among(left)), _floor(study, series, left)]
+            lines.append(Line([words(series.label), *cells], series.role))
+    note = (
+        "Queries that come with both starts. From as_left, an agent can read the rule off the "
+        "furniture, so its floor is the score of the explorer, which has no memory."
+    )
+    if any(not line.cells[-1].bar for line in lines):
+        note += " For that floor, report with this one a run of --agent explorer on all of them."
+    columns = ("Arm", "cleared", "as_left", "Explorer's floor")
+    return Table("as-left", "Evidence cleared, or left in place", columns, lines, note)
+
+
+def _floor(study: Study, series: Series, left: Sequence[Row]) -> Cell:
+    """From a control that has scored every one of those queries."""
+    queries = _queries(left)
+    for other in study.series:
+        is_alike = other.summary.perception == series.summary.perception
+        if other.role == CONTROLS and is_alike and queries <= _queries(other.scored):
+            return rate(Rate.among(row for row in other.scored if _query(row) in queries))
+    return rate(Rate(0, 0))
+
+
+def _query(row: Row) -> tuple[str, str, str]:
+    return row.house, row.episode, row.query
+
+
+def _queries(rows: Sequence[Row]) -> set[tuple[str, str, str]]:
+    return set(map(_query, rows))
+
+
+def verdict(study: Study) -> list[str]:
+    """The best result of each perception. Privileged rows have no part in it."""
+    sentences = []
+    for perception in study.perceptions:
+        results = [
+            series
+            for series in study.series
+            if series.role == RESULTS and series.summary.perception == perception and series.scored
+        ]
+        if results:
+            sentences.append(_best(results))
+    if sentences:
+        return sentences
+    is_fork = any(series.role == FORKS for series in study.series)
+    return ["A fork, and no result." if is_fork else "No arm has a result to report."]
+
+
+def _best(results: Sequence[Series]) -> str:
+    """On the queries that all have scored, or an arm could lead by its errors."""
+    each = [_queries(series.scored) for series in results]
+    shared = set.intersection(*each)
+    if not shared:
+        return "No query was scored by every arm, so none is named the best."
+    rates = {s.label: Rate.among(r for r in s.scored if _query(r) in shared) for s in results}
+    best = max(found.k / found.n for found in rates.values())
+    firsts = [label for label, found in rates.items() if found.k / found.n == best]
+    lead = "Success" if len(rates) == 1 else "Highest success"
+    if any(queries != shared for queries in each):
+        lead += f" on the queries that every arm scored ({len(shared)})"
+    return f"{lead}: {', '.join(firsts)}, at {percent(best)}."
+
+
+def grouped(rows: Sequence[Row], level: Callable[[Row], str | None]) -> dict[str, list[Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        if key := level(row):
+            groups[key].append(row)
+    return dict(groups)
+
+
+def _columns(study: Study, first: str) -> list[str]:
+    return [first.capitalize(), "Chance", *(series.label for series in study.series)]
+
+
+def line_of(level: str, groups: Sequence[Mapping[str, Sequence[Row]]]) -> Line:
+    each = [group.get(level, []) for group in groups]
+    return _line(level, [(Rate.among(rows), mean_chance(rows)) for rows in each])
+
+
+def _line(label: str, rates: Sequence[tuple[Rate, float | None]]) -> Line:
+    """Arms that scored different queries share no chance, so each cell then states its own."""
+    chances = [chance for found, chance in rates if found.n]
+    shared = next(iter(chances), None)
+    if shared is not None and not all(c is not None and math.isclose(c, shared) for c in chances):
+        shared = None
+    cells = []
+    for found, chance in rates:
+        cell = rate(found, chance)
+        own = f"; chance {percent(chance)}" if shared is None and chance is not None else ""
+        numbers = {**cell.numbers, "chance": chance}
+        cells.append(replace(cell, detail=cell.detail + own, numbers=numbers))
+    return Line([words(label), share(shared), *cells])

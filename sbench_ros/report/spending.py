@@ -1,0 +1,97 @@
+"""The tables of what each arm cost, and of where its rows came from."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from sbench_ros.core.secrets import without_url_secrets
+from sbench_ros.report.comparison import Series, Study
+from sbench_ros.report.tables import Cell, Line, Table, amount, count, rate, words
+from sbench_ros.scoring.cost import Costs, added, dollars, total_usd
+
+
+@dataclass(frozen=True)
+class Outlay:
+    """For one scored query, with its share of the context."""
+
+    calls: float
+    tokens: float
+    seconds: float
+    usd: float | None
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [
+            amount(self.calls, f"{self.calls:,.1f}"),
+            amount(self.tokens or None, f"{self.tokens:,.0f}"),
+            amount(self.seconds, f"{self.seconds:,.1f}"),
+            amount(self.usd, dollars(self.usd)),
+        ]
+
+
+def outlay(series: Series, role: str | None = None) -> Outlay:
+    """Of one role, or of all."""
+    used = sum((c for name, c in _usage(series).items() if role in (None, name)), Counter[str]())
+    costs = [cost for name, cost in _costs(series).items() if role in (None, name)]
+    usd, rows = total_usd(costs) if costs else None, len(series.scored)
+    calls, tokens, milliseconds = (used[key] / rows for key in ("calls", "tokens", "milliseconds"))
+    return Outlay(calls, tokens, milliseconds / 1000, usd and usd / rows)
+
+
+def _usage(series: Series) -> dict[str, Counter[str]]:
+    contexts = {(r.episode, r.repeat): r.context_usage for r in series.scored if r.context_usage}
+    by_role: dict[str, Counter[str]] = defaultdict(Counter)
+    for usages in (*contexts.values(), *(row.usage for row in series.scored)):
+        for role, used in usages.items():
+            sums = by_role[role]
+            sums["calls"] += used.calls
+            sums["cached"] += used.cached
+            sums["invalid"] += used.invalid
+            sums["tokens"] += used.prompt_tokens + used.completion_tokens
+            sums["milliseconds"] += round(1000 * used.seconds)
+    return dict(sorted(by_role.items()))
+
+
+def _costs(series: Series) -> Costs:
+    return added(part for row in series.rows for part in (row.cost, row.context_cost))
+
+
+def cost(study: Study) -> Table:
+    lines = [
+        Line([words(s.label), rate(s.summary.success), *outlay(s).cells], s.role)
+        for s in study.series
+        if s.scored
+    ]
+    note = (
+        "Means for one scored query, with its share of the context. Calls, tokens and seconds "
+        "count a cached reply as when it was made; dollars are only what was paid."
+    )
+    columns = ("Arm", "Success", "Calls", "Tokens", "Seconds", "USD")
+    return Table("cost", "Cost against success", columns, lines, note)
+
+
+def roles(study: Study) -> Table:
+    lines = []
+    for series in study.series:
+        for role, used in _usage(series).items():
+            cells = [*outlay(series, role).cells, count(used["cached"]), count(used["invalid"])]
+            lines.append(Line([words(series.label), words(role), *cells], series.role))
+    columns = ("Arm", "Role", "Calls", "Tokens", "Seconds", "USD", "Cached", "Invalid")
+    note = "Means as above. Cached and invalid replies are totals."
+    return Table("roles", "Cost by role", columns, lines, note)
+
+
+def commands(study: Study) -> Table:
+    lines = []
+    for source in study.sources:
+        manifest = source.run.manifest
+        texts = (
+            study.names[source] or source.run.path.resolve().name,
+            without_url_secrets(manifest.command),
+            manifest.suite_hash[:12],
+            manifest.prompts_hash[:12],
+            ", ".join(f"{name} {version}" for name, version in manifest.versions.items()),
+        )
+        lines.append(Line([words(text) for text in texts]))
+    columns = ("Run", "Command", "Episodes", "Prompts", "Versions")
+    note = "With a new --out, the command runs afresh. The run's run.json holds every setting."
+    return Table("commands", "The command that repeats the run", columns, lines, note)

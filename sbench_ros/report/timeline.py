@@ -1,0 +1,122 @@
+"""What happened in a unit, in order. Words, calls and memory are quoted exactly."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sbench_ros.core.dialogue import Outcome, Skill
+from sbench_ros.core.perception import EXO
+from sbench_ros.skills.skill_record import FINISHED
+from sbench_ros.storage.recording import Recording
+
+Keep = Callable[[bytes], str]
+"""Stores a JPEG, and returns its address."""
+
+
+@dataclass(frozen=True)
+class Moment:
+    """`text` is ours. `quotes` are the record's, each with a kind: plain, added or removed."""
+
+    kind: str
+    text: str = ""
+    quotes: Sequence[tuple[str, str]] = ()
+    frames: Sequence[tuple[str, str]] = ()  # Address and caption.
+    seconds: float = 0.0
+    times: int = 1
+
+
+def _quoted(*texts: str) -> list[tuple[str, str]]:
+    return [("plain", text) for text in texts if text]
+
+
+def _prompt(prompt: Any) -> Iterator[Moment]:
+    if prompt.text or prompt.indicated:
+        pointing = f"pointing at {prompt.indicated}" if prompt.indicated else ""
+        yield Moment("request" if prompt.is_request else "user", pointing, _quoted(prompt.text))
+
+
+def _tick(tick: Any) -> Iterator[Moment]:
+    if tick.tool:
+        yield Moment("call", tick.tool, _quoted(tick.arguments_json))
+
+
+def _model_call(call: Any) -> Iterator[Moment]:
+    if call.problem:
+        yield Moment("invalid", f"{call.role}: {call.problem}", _quoted(call.reply_json))
+
+
+def _skill(record: Any) -> Iterator[Moment]:
+    """Under the names that the expectation uses."""
+    names = [name for name in (record.item, record.receptacle) if name]
+    text = f"{record.skill.name}({', '.join(names)})" if names else str(record.skill)
+    remarks = [record.status] * (record.status != FINISHED) + [record.mishap]
+    yield Moment("skill", ", ".join([text, *filter(None, remarks)]).replace("over_", "over "))
+
+
+def _memory(event: Any) -> Iterator[Moment]:
+    quotes = [("removed", line) for line in event.removed] + [("added", x) for x in event.added]
+    if quotes:
+        yield Moment("memory", quotes=quotes)
+
+
+def _policy(call: Any) -> Iterator[Moment]:
+    yield Moment("policy", call.problem and f"refused: {call.problem}", _quoted(call.sentence))
+
+
+def _skill_end(end: Any) -> Iterator[Moment]:
+    skill = Skill(end.skill.name, end.skill.target, end.skill.destination)
+    steps = f", after {end.policy_steps} steps of the policy" if end.policy_steps else ""
+    yield Moment("ended", f"{skill}: {end.reason}{steps}")
+
+
+def _verdict(verdict: Any) -> Iterator[Moment]:
+    text = f"{'complete' if verdict.complete else 'not complete'}, progress {verdict.progress:.2f}"
+    yield Moment("verdict", text, _quoted(verdict.text))
+
+
+def _answer(answer: Any) -> Iterator[Moment]:
+    if answer.outcome != Outcome.REMEMBERED:
+        yield Moment("answer", answer.outcome, _quoted(answer.message))
+
+
+_TELLERS: dict[str, Callable[[Any], Any]] = {
+    "/prompt": _prompt,
+    "/agent/tick": _tick,
+    "/agent/model_call": _model_call,
+    "/oracle/skill": _skill,
+    "/oracle/log": lambda entry: [Moment("truth", " ".join(entry.events))] * bool(entry.events),
+    "/agent/memory_event": _memory,
+    "/policy/call": _policy,
+    "/skill_end": _skill_end,
+    "/agent/verdict": _verdict,
+    "/agent/say": lambda said: [Moment("robot", quotes=_quoted(said.data))],
+    "/agent/event": lambda event: [Moment("event", event.source, _quoted(event.text))],
+    "/agent/answer": _answer,
+}
+TOPICS = (*_TELLERS, "/observation")
+
+
+def moments(recording: Recording, keep: Keep) -> list[Moment]:
+    found: list[Moment] = []
+    for message in recording.messages:
+        value, seconds = message.value, max(0.0, message.time_ns / 1e9 - 1)
+        if message.topic == "/observation":
+            where = f"{value.room}, passing" if value.passing else value.room
+            frames = [(keep(f.jpeg), where if f.camera == EXO else f.camera) for f in value.frames]
+            new = [Moment("view", frames=frames)] if frames else []
+        else:
+            new = list(_TELLERS[message.topic](value)) if message.topic in _TELLERS else []
+        for moment in new:
+            _append(found, replace(moment, seconds=seconds))
+    return found
+
+
+def _append(found: list[Moment], moment: Moment) -> None:
+    """Frames in a row share a line, and so does a sentence that the policy is given again."""
+    last = found[-1] if found else Moment("")
+    if last.kind == moment.kind == "view":
+        found[-1] = replace(last, frames=[*last.frames, *moment.frames])
+    elif moment.kind == "policy" and replace(last, seconds=moment.seconds, times=1) == moment:
+        found[-1] = replace(last, times=last.times + 1)
+    else:
+        found.append(moment)

@@ -1,0 +1,112 @@
+"""The diagnosis of every row of a stored run. Its rows and units are never changed."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from sbench_ros.episodes.history import Past, past_of
+from sbench_ros.episodes.unit import Unit
+from sbench_ros.runner.cause_judge import CauseJudge, build_judge
+from sbench_ros.scoring.causes import explain
+from sbench_ros.scoring.claims import Finding, Question
+from sbench_ros.scoring.diagnosis import Diagnosis
+from sbench_ros.scoring.row import Row
+from sbench_ros.storage.recording import BagError, read_recording
+from sbench_ros.storage.stored_run import StoredRun, id_of, stored_diagnosis
+
+__all__ = ["CauseJudge", "Diagnoses", "build_judge", "diagnose"]
+
+_MOST_NAMED = 10
+_NO_BAG = "Its bag cannot be read."
+
+
+@dataclass(frozen=True)
+class Diagnoses:
+    """`problems` are for the user: a bag that could not be read, a judge that did not answer."""
+
+    by_id: dict[str, Diagnosis]
+    problems: tuple[str, ...] = ()
+
+    def of(self, row: Row) -> Diagnosis:
+        """An error row's is empty."""
+        return self.by_id.get(id_of(row)) or Diagnosis()
+
+
+def diagnose(run: StoredRun, judge: CauseJudge | None = None) -> Diagnoses:
+    """A bag is opened only for the judge, or for a row that has no diagnosis."""
+    examiner = _Examiner(run, judge)
+    by_id = {id_of(row): examiner.diagnose(row) for row in run.rows if row.status == "scored"}
+    return Diagnoses(by_id, examiner.problems())
+
+
+class _Examiner:
+    def __init__(self, run: StoredRun, judge: CauseJudge | None) -> None:
+        self._run, self._judge = run, judge
+        self._pasts: dict[str, Past] = {}
+        self._damaged: list[str] = []
+        self._unanswered: Counter[str] = Counter()
+
+    def diagnose(self, row: Row) -> Diagnosis:
+        known = stored_diagnosis(row)
+        if row.diagnosis:
+            is_open = not (row.success or known.cause)
+            is_open |= known.needs_rule and known.induced is None
+            if not (self._judge and is_open):
+                return known
+        elif row.success and row.family != "routine":
+            return known
+        bag = self._run.query_folder(row) / "bag"
+        if row.success and not bag.exists():  # A run may keep its failures only.
+            return known
+        try:
+            return self._from_bag(row, bag)
+        except BagError as error:
+            self._damaged.append(str(error))
+        except (LookupError, ValueError) as error:  # A corrupt bag can still decode.
+            self._damaged.append(f"{bag} is corrupt: its messages disagree ({error!r})")
+        return known.model_copy(update={"evidence": (*known.evidence, _NO_BAG)})
+
+    def problems(self) -> tuple[str, ...]:
+        found = [f"No cause could be drawn from a bag: {text}" for text in self._damaged]
+        if len(found) > _MOST_NAMED:
+            found[_MOST_NAMED:] = [f"Nor from {len(found) - _MOST_NAMED} more bags."]
+        for fault, count in self._unanswered.most_common(_MOST_NAMED):
+            found.append(f"Rows on which the judge gave no verdict: {count}. {fault}")
+        return tuple(found)
+
+    def _from_bag(self, row: Row, bag: Path) -> Diagnosis:
+        recording = read_recording(bag)
+        if recording.damage:
+            raise BagError(recording.damage)
+        unit, trace = recording.unit, recording.trace
+        if not (unit.task and trace.states and trace.answers):
+            raise BagError(f"{bag} does not hold a whole query")
+        faults: list[str] = []
+        answers: dict[Question, Finding] = {}
+
+        def ask(question: Question) -> Finding:
+            assert self._judge
+            if question not in answers:
+                answers[question] = self._judge.ask(question, self._run.path)
+                faults.extend([self._judge.fault] if answers[question].holds is None else [])
+            return answers[question]
+
+        unit = self._with_past(unit, row)
+        found = explain(unit, trace, failed=not row.success, ask=ask if self._judge else None)
+        if not faults:
+            return found
+        self._unanswered[faults[0]] += 1
+        remark = f"The judge gave no verdict. {faults[0]}"
+        return found.model_copy(update={"evidence": (*found.evidence, remark)})
+
+    def _with_past(self, unit: Unit, row: Row) -> Unit:
+        """A unit that lacks its past gets it from the context's bag, which holds no rules."""
+        if unit.task is None or unit.task.past:
+            return unit
+        if row.episode not in self._pasts:
+            bag = self._run.context_folder(row) / "bag"
+            recording = read_recording(bag, ())
+            if recording.damage or (context := recording.unit.context) is None:
+                raise BagError(recording.damage or f"{bag} does not hold a context")
+            self._pasts[row.episode] = past_of(context, unit.stage.layout)
+        return unit.model_copy(update={"task": replace(unit.task, past=self._pasts[row.episode])})

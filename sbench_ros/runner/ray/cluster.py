@@ -1,0 +1,175 @@
+"""Joins a Ray cluster, examines its nodes, and puts stations on those that are alive."""
+
+import logging
+import os
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import ray
+from ray.exceptions import GetTimeoutError, RayError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from sbench_ros.core.errors import InputError
+from sbench_ros.runner.plan import Plan
+from sbench_ros.runner.ray._node_check import faults, inventory, outside_files
+from sbench_ros.runner.ray.worker_actor import Station
+
+_JOIN_S = 20
+_SILENCE_S = 60
+_EXAMINE_S = 600  # A node may have a robot or weights to fetch.
+_STOP_S = 15
+_MOST_REFUSALS = 3
+
+
+class NodeLostError(Exception):
+    """A station has died or fallen silent."""
+
+
+@dataclass(frozen=True)
+class Node:
+    id: str
+    host: str = field(compare=False)
+    cpus: float = field(compare=False)
+
+    def __str__(self) -> str:
+        return f"node {self.host} ({self.id[:8]})"
+
+    def place(self, code: Any, *arguments: Any) -> Any:
+        """Reserves no CPU, so that the nodes that are left can always take a lost one's share."""
+        here = NodeAffinitySchedulingStrategy(self.id, soft=False)
+        return ray.remote(code).options(num_cpus=0, scheduling_strategy=here).remote(*arguments)
+
+
+@dataclass(frozen=True, eq=False)
+class Hand:
+    """A station, as the runner holds it."""
+
+    node: Node
+    actor: Any
+
+    def call(self, check: Callable[[], None], method: str, *arguments: Any) -> Any:
+        """`check` is called while waiting, and raises to give up."""
+        return _await(getattr(self.actor, method).remote(*arguments), self.node, check, _SILENCE_S)
+
+
+class Cluster:
+    """Building one raises `InputError` unless every node is fit. For any thread."""
+
+    def __init__(self, plan: Plan) -> None:
+        robot = plan.settings.robot_dir and str(Path(plan.settings.robot_dir).resolve())
+        self._settings = plan.settings.model_copy(update={"robot_dir": robot})
+        files = outside_files(plan)
+        self._needs = self._settings, files, inventory(plan.settings, files)
+        self._hands: list[Hand] = []
+        self._lost_at: dict[Node, float] = {}
+        self._lock = threading.Lock()
+        self.nodes = _living()
+        if not self.nodes:
+            raise InputError("--ray: no node of the cluster offers a CPU")
+        self._findings = {node: node.place(faults, *self._needs) for node in self.nodes}
+        found = [f"\n  {node}: {fault}" for node in self.nodes for fault in self._faults(node)]
+        if found:
+            raise InputError(f"--ray: nothing was run; see docs/ray.md.{''.join(found)}")
+
+    def hire(self, check: Callable[[], None]) -> Hand:
+        """On the node with the most room. One that has joined since is examined first."""
+        refusals: Counter[Node] = Counter()
+        why = "all have gone"
+        while nodes := [node for node in _living() if refusals[node] < _MOST_REFUSALS]:
+            with self._lock:
+                node = min(nodes, key=lambda node: (refusals[node], *self._burden(node)))
+                if node not in self._findings:
+                    self._findings[node] = node.place(faults, *self._needs)
+                hand = Hand(node, node.place(Station, self._settings))
+                self._hands.append(hand)
+            try:
+                if not (found := self._faults(node, check)):
+                    hand.call(check, "ready")
+                    return hand
+                why = f"{node}: {found[0]}"
+            except NodeLostError as error:
+                why = str(error)
+            refusals[node] += 1
+            self.dismiss(hand)
+        raise InputError(
+            f"--ray: no node can take a worker ({why}). The same command goes on from here."
+        )
+
+    def dismiss(self, hand: Hand) -> None:
+        with self._lock:
+            self._hands.remove(hand)
+            self._lost_at[hand.node] = time.monotonic()
+        ray.kill(hand.actor)
+
+    def dismiss_all(self) -> None:
+        """Ask first, so that each can free its shared memory and scratch folder."""
+        hands, self._hands = self._hands, []
+        if stops := [hand.actor.stop.remote() for hand in hands]:
+            ray.wait(stops, num_returns=len(stops), timeout=_STOP_S)
+        for hand in hands:
+            ray.kill(hand.actor)
+
+    def _burden(self, node: Node) -> tuple[bool, float]:
+        """Ray takes a while to learn that a node is dead."""
+        is_suspect = node in self._lost_at and time.monotonic() - self._lost_at[node] < _SILENCE_S
+        return is_suspect, (1 + sum(hand.node == node for hand in self._hands)) / node.cpus
+
+    def _faults(self, node: Node, check: Callable[[], None] = lambda: None) -> list[str]:
+        try:
+            return list(_await(self._findings[node], node, check, _EXAMINE_S))
+        except NodeLostError as error:
+            return [f"could not be examined, and may lack this release of sbench_ros: {error}"]
+
+
+@contextmanager
+def join_cluster(address: str, plan: Plan) -> Iterator[Cluster]:
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    joined: Future[None] = Future()
+
+    def join() -> None:
+        try:
+            ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+            joined.set_result(None)
+        except Exception as error:
+            joined.set_exception(error)
+
+    # Ray has no time limit for an address that is open, and not a cluster's.
+    threading.Thread(target=join, daemon=True).start()
+    try:
+        joined.result(_JOIN_S)
+    except Exception as error:
+        raise InputError(
+            f"--ray: could not join {address} ({str(error) or f'no answer in {_JOIN_S} s'}). "
+            "It must be a cluster's head, and this machine one of its nodes; see docs/ray.md."
+        ) from None
+    try:
+        yield Cluster(plan)
+    finally:
+        ray.shutdown()
+
+
+def _living() -> list[Node]:
+    return [
+        Node(node["NodeID"], node["NodeManagerAddress"], cpus)
+        for node in ray.nodes()
+        if node["Alive"] and (cpus := node["Resources"].get("CPU"))
+    ]
+
+
+def _await(reference: Any, node: Node, check: Callable[[], None], seconds: int) -> Any:
+    try:
+        for _ in range(seconds):
+            with suppress(GetTimeoutError):
+                return ray.get(reference, timeout=1)
+            check()
+    except RayError as error:
+        cause = str(error).strip().splitlines()[-1]
+        raise NodeLostError(f"the worker on {node} was lost ({cause})") from None
+    raise NodeLostError(f"the worker on {node} was silent for {seconds} s")

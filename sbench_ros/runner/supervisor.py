@@ -1,0 +1,117 @@
+"""Starts the processes of the node table, watches them, and starts them again after a fault."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from sbench_ros.core.dialogue import Outcome
+from sbench_ros.episodes.unit import Unit
+from sbench_ros.runner.graph import Link, UnitFailedError, Watchdog
+from sbench_ros.runner.plan import Plan, Process
+from sbench_ros.runner.restart import Revival
+from sbench_ros.runner.shared_memory import free_dead_memory
+
+_GRACE_S = 5.0
+
+
+class Supervisor:
+    """A graph that starts when it is first needed. Its processes inherit the environment."""
+
+    def __init__(self, plan: Plan, logs: Path, domain: int, connect: Callable[[], Link]) -> None:
+        self._plan = plan
+        self._logs = logs
+        self._domain = domain
+        self._connect = connect
+        self._children: dict[str, subprocess.Popen[bytes]] = {}
+        self._link: Link | None = None
+        self._privileged = False
+        self._revival = Revival([])
+
+    def run(self, unit: Unit, folder: Path, context: Path) -> None:
+        # Nothing that a privileged reasoner has read can then reach another arm.
+        if unit.privileged != self._privileged:
+            self.stop()
+            self._privileged = unit.privileged
+        if self._link is None:
+            self._revival = Revival(self._plan.processes(privileged=unit.privileged))
+            for process in self._revival.processes:
+                self._start(process)
+            self._link = self._connect()
+        self._revival.begin_unit()
+        watchdog = Watchdog(folder, self._plan.patience_s)
+
+        def watch() -> None:
+            self._check_children()
+            watchdog()
+
+        try:
+            self._link.run(unit, folder, context, watch)
+        except UnitFailedError as failure:
+            if failure.outcome in ("", Outcome.MISCONFIGURED):
+                self.stop()
+            raise
+
+    def stop(self) -> None:
+        """Ask first, so that each process can free its shared memory."""
+        try:
+            for child in self._children.values():
+                child.send_signal(signal.SIGTERM)
+            deadline = time.monotonic() + _GRACE_S
+            for child in self._children.values():
+                with suppress(subprocess.TimeoutExpired):
+                    child.wait(deadline - time.monotonic())
+        finally:
+            for child in self._children.values():
+                child.kill()
+                child.wait()
+            # Only now, as Fast DDS spins for ever if it is closed while it hears of a node leaving.
+            if self._link:
+                self._link.close()
+            self._children, self._link = {}, None
+            self._revival.clear()
+            free_dead_memory(self._domain)
+
+    def _start(self, process: Process) -> None:
+        self._logs.mkdir(parents=True, exist_ok=True)
+        command = [sys.executable, "-P", "-m", "sbench_ros.nodes", process.executable]
+        if process.parameters:
+            parameters = self._logs / f"{process.executable}.parameters.yaml"
+            table = {"/**": {"ros__parameters": process.parameters}}
+            parameters.write_text(json.dumps(table, ensure_ascii=False), "utf-8")
+            command += ["--ros-args", "--params-file", str(parameters)]
+        own = {"SBENCH_SUPERVISOR": str(os.getpid()), "ROS_DOMAIN_ID": str(self._domain)}
+        with self._log_of(process.executable).open("ab") as log:
+            self._children[process.executable] = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env=os.environ | own,
+                # Ctrl-C then reaches the runner alone, which ends the graph in order.
+                start_new_session=True,
+            )
+
+    def _check_children(self) -> None:
+        for name, child in self._children.items():
+            if (status := child.poll()) is None:
+                continue
+            if process := self._revival.grant(name, status):
+                with self._log_of(name).open("a", encoding="utf-8") as log:
+                    log.write(f"Died of {signal.Signals(-status).name}, and is started again.\n")
+                self._start(process)
+                continue
+            if status < 0:
+                cause = signal.Signals(-status).name
+            else:
+                lines = self._log_of(name).read_text("utf-8", "replace").strip().splitlines()
+                cause = lines[-1] if status and lines else "it was told to stop"
+            raise UnitFailedError(f"the {name} process died ({cause}); see logs/{name}.log")
+
+    def _log_of(self, name: str) -> Path:
+        return self._logs / f"{name}.log"

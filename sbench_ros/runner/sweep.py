@@ -1,0 +1,179 @@
+"""Runs the units that a folder lacks, and keeps results.jsonl up to date."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+
+from sbench_ros.core.dialogue import Outcome
+from sbench_ros.core.errors import InputError
+from sbench_ros.episodes.unit import ContextReport, Unit
+from sbench_ros.runner.graph import ABSENT, LOST, Graph, UnitFailedError
+from sbench_ros.runner.plan import Job
+from sbench_ros.runner.work_queue import Agenda, Work
+from sbench_ros.scoring.cost import cost_from, priced
+from sbench_ros.scoring.row import Row, error_row
+from sbench_ros.storage.run_folder import NO_ROOM, DiskFullError, RunFolder
+from sbench_ros.storage.run_summary import CLOSING, write_closing
+from sbench_ros.storage.spending import CostLimitError
+
+_TRIES = 3
+_LISTEN_S = 0.2
+_MOST_FAILURES_IN_A_ROW = 3
+
+
+class Sweep:
+    """Rows that ended in error are not kept as units, so the next sweep runs them again."""
+
+    def __init__(self, jobs: Sequence[Job], folder: RunFolder) -> None:
+        self._jobs = jobs
+        self._folder = folder
+        self._rows = {unit.path: self._stored(job, unit) for job in jobs for unit in job.queries}
+        self._failures = 0
+        self._last_failure = ""
+        self._has_begun = self._is_deserted = False
+        self.stopped = ""  # Why it ended early, if the cost limit or a full disk made it.
+        self._context_errors: dict[str, str | None] = {}
+        self._lock = threading.Lock()
+
+    @property
+    def rows(self) -> list[Row]:
+        """In the order of the plan."""
+        return [row for row in self._rows.values() if row]
+
+    @property
+    def missing(self) -> int:
+        return len(self._rows) - len(self.rows)
+
+    def run(self, graphs: Sequence[Graph], on_row: Callable[[Row], None]) -> None:
+        """Raises `InputError` when a setting turns out to be wrong for every unit."""
+        if has_work := bool(self.missing):
+            (self._folder.path / CLOSING).unlink(missing_ok=True)
+        try:
+            with self._stopping_cleanly():
+                self._folder.write_results(self.rows)
+                self._share_out(graphs, on_row)
+        finally:
+            # A unit may have been committed just as the run was interrupted.
+            for job in self._jobs:
+                for unit in (unit for unit in job.queries if not self._rows[unit.path]):
+                    with suppress(InputError):
+                        self._rows[unit.path] = self._stored(job, unit)
+            with self._stopping_cleanly():
+                self._folder.write_results(self.rows)
+                # A run that was killed after its last unit has left none.
+                if has_work or not (self._folder.path / CLOSING).exists():
+                    write_closing(self._folder.path, self._jobs, self.rows)
+
+    @contextmanager
+    def _stopping_cleanly(self) -> Iterator[None]:
+        try:
+            yield
+        except (CostLimitError, DiskFullError) as error:
+            self.stopped = str(error)
+        except OSError as error:
+            if error.errno not in NO_ROOM:
+                raise
+            self.stopped = str(DiskFullError(self._folder.path, "is full"))
+
+    def _stored(self, job: Job, unit: Unit) -> Row | None:
+        """At today's prices."""
+        if (row := self._folder.verdict(unit, Row)) is None:
+            return None
+        shared = row.context_cost or cost_from(row.context_usage)
+        costs = {
+            "cost": priced(row.cost or cost_from(row.usage), unit.prices),
+            "context_cost": priced(shared if unit is job.queries[0] else {}, unit.prices),
+        }
+        return row.model_copy(update=costs)
+
+    def _works(self) -> Iterator[Work]:
+        for job in self._jobs:
+            queries = [unit for unit in job.queries if not self._rows[unit.path]]
+            if (
+                queries
+                and not job.why_not_run
+                and not self._folder.verdict(job.context, ContextReport)
+            ):
+                yield Work(job, job.context)
+            yield from (Work(job, unit) for unit in queries)
+
+    def _share_out(self, graphs: Sequence[Graph], on_row: Callable[[Row], None]) -> None:
+        agenda = Agenda(self._works())
+        if len(graphs) == 1:
+            self._serve(0, graphs[0], agenda, on_row)
+            return
+        with ThreadPoolExecutor(len(graphs)) as pool:
+            try:
+                shifts = {pool.submit(self._serve, *w, agenda, on_row) for w in enumerate(graphs)}
+                while shifts:
+                    # A signal that the kernel gives to another thread does not end a wait.
+                    ended, shifts = wait(shifts, _LISTEN_S, FIRST_COMPLETED)
+                    for shift in ended:
+                        shift.result()
+            finally:
+                agenda.close()
+                self._folder.spending.halt()
+
+    def _serve(
+        self, worker: int, graph: Graph, agenda: Agenda, on_row: Callable[[Row], None]
+    ) -> None:
+        while work := agenda.take(worker):
+            if work.unit.task is None:
+                self._context_errors[work.unit.path] = self._run_unit(worker, graph, work.unit)
+            else:
+                row = self._ask(worker, graph, work.job, work.unit)
+                with self._lock:
+                    self._rows[work.unit.path] = row
+                    self._folder.append_result(row)
+                    on_row(row)
+            agenda.finish(work)
+
+    def _ask(self, worker: int, graph: Graph, job: Job, unit: Unit) -> Row:
+        if job.why_not_run:
+            return error_row(unit, f"{unit.arm} was not run. {job.why_not_run}")
+        if not (report := self._folder.verdict(job.context, ContextReport)):
+            return error_row(unit, self._context_errors[unit.context_path])
+        if damage := self._folder.context_damage(unit):
+            return error_row(unit, damage)
+        # The first query bears the context's cost, so that rows can be summed.
+        cost = (report.cost or cost_from(report.usage)) if unit is job.queries[0] else {}
+        share = report.model_copy(update={"cost": priced(cost, unit.prices)})
+        told = unit.model_copy(update={"context_report": share})
+        error = self._run_unit(worker, graph, told)
+        return self._stored(job, unit) or error_row(told, error)
+
+    def _run_unit(self, worker: int, graph: Graph, unit: Unit) -> str | None:
+        """Returns why it failed, if it did."""
+        if self._failures >= _MOST_FAILURES_IN_A_ROW:
+            return f"not run, after {self._failures} failures in a row: {self._last_failure}"
+        if self._is_deserted:
+            return f"not run: {self._last_failure}"
+        folder, loss = self._folder, ""
+        logs = f"see {folder.logs_of(worker).relative_to(folder.path)}/"
+        for _ in range(_TRIES):
+            folder.spending.check()
+            folder.require_space()
+            is_first, self._has_begun = not self._has_begun, True
+            try:
+                graph.run(unit, folder.stage(worker), folder.path / unit.context_path)
+            except UnitFailedError as failure:
+                folder.require_space()
+                outcome = failure.outcome
+                if outcome == Outcome.MISCONFIGURED or (outcome == ABSENT and is_first):
+                    raise InputError(str(failure)) from None
+                self._is_deserted = outcome == ABSENT
+                why = f"{loss if self._is_deserted else ''}{failure}".replace("see logs/", logs)
+                loss = f"{failure}. " if outcome == LOST else ""
+                if outcome not in ("", LOST):
+                    break
+            else:
+                with self._lock:
+                    folder.commit(unit, worker)
+                    self._failures = 0
+                return None
+        with self._lock:
+            # An error of one request, such as a prompt that is too long, says nothing of the next.
+            self._failures = 0 if outcome == Outcome.ERROR else self._failures + 1
+            self._last_failure = why
+        return why

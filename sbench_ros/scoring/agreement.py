@@ -1,0 +1,82 @@
+"""How often the agent's own verdicts on its skills agree with physics."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from pydantic import BaseModel
+
+from sbench_ros.core.dialogue import Outcome
+from sbench_ros.core.name_matching import fold
+from sbench_ros.scoring.trace import Trace
+from sbench_ros.skills.skill_record import SkillRecord
+from sbench_ros.skills.targets import DOORS, PICKING, PLACING
+from sbench_ros.world.state import CLOSED, GRIPPER, OPEN, WorldState
+
+_WITH_AN_EFFECT = ("navigate", *PICKING, *PLACING, *DOORS)
+
+
+class Agreement(BaseModel):
+    """An accept says that the commanded effect holds. It is false if by physics it does not."""
+
+    true_accepts: int = 0
+    false_accepts: int = 0
+    true_rejects: int = 0
+    false_rejects: int = 0
+
+    @classmethod
+    def total(cls, parts: Iterable["Agreement"]) -> "Agreement":
+        return cls(**sum((Counter(part.model_dump()) for part in parts), Counter[str]()))
+
+
+def agreement(trace: Trace, records: Sequence[SkillRecord]) -> Agreement:
+    """`records` are the skills that were run, refused ones too."""
+    pairs = Counter(_said_and_true(trace, records))
+    return Agreement(
+        true_accepts=pairs[True, True],
+        false_accepts=pairs[True, False],
+        true_rejects=pairs[False, False],
+        false_rejects=pairs[False, True],
+    )
+
+
+def _said_and_true(trace: Trace, records: Sequence[SkillRecord]) -> Iterator[tuple[bool, bool]]:
+    # In a query, the robot stops to look for each request and at the end of each skill.
+    ends = [index for index in trace.stops if index not in trace.prompted]
+    ended = [
+        (end, record)
+        for end, record in zip(ends, records, strict=False)
+        if record.skill.name in _WITH_AN_EFFECT
+    ]
+    history = trace.history
+    for verdict in trace.verdicts:
+        meant = [r for end, r in ended if end <= verdict.observation and r.skill == verdict.skill]
+        if meant and verdict.observation <= len(history):
+            yield verdict.complete, _holds(meant[-1], history[verdict.observation - 1])
+    last_request = [record for end, record in ended if end > max(trace.prompted, default=0)]
+    if trace.answers[-1].outcome == Outcome.DONE and last_request:
+        yield True, all(_holds(record, history[-1]) for record in _standing(last_request))
+
+
+def _standing(records: Sequence[SkillRecord]) -> list[SkillRecord]:
+    """The last command of all, and the last for each object and each door."""
+    objects = {record.item: record for record in records if record.item}
+    doors = {r.receptacle: r for r in records if r.skill.name in DOORS and r.receptacle}
+    return [*objects.values(), *doors.values(), records[-1]]
+
+
+def _holds(record: SkillRecord, state: WorldState) -> bool:
+    name = record.skill.name
+    if name == "navigate":
+        return state.room == fold(record.skill.target)
+    if name in DOORS:
+        piece = state.receptacle_named.get(record.receptacle)
+        return piece is not None and piece.door == (OPEN if name == "open" else CLOSED)
+    if (item := state.object_named.get(record.item)) is None:
+        return False
+    if name == "pick":
+        return item.support == GRIPPER
+    if (under := state.receptacle_named.get(item.support)) is None:
+        return False
+    if record.receptacle:
+        return under.name == record.receptacle
+    return under.kind == record.receptacle_kind

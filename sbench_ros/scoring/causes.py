@@ -1,0 +1,191 @@
+"""The cause of a failure, from a unit and its recorded messages. docs/causes.md explains."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Literal
+
+from sbench_ros.core.dialogue import CAPPED, Outcome
+from sbench_ros.episodes.unit import Unit
+from sbench_ros.scoring import facts
+from sbench_ros.scoring.case import Case
+from sbench_ros.scoring.claims import Ask, Claim, Finding, check
+from sbench_ros.scoring.control import control_evidence
+from sbench_ros.scoring.decision_errors import Lapse, Need, lapses_of, needs_of
+from sbench_ros.scoring.diagnosis import Cause, Diagnosis
+from sbench_ros.scoring.misleading import misleading
+from sbench_ros.scoring.notes import Note
+from sbench_ros.scoring.rules import rule_for
+from sbench_ros.scoring.shown_memory import Shown, shown_for
+from sbench_ros.scoring.trace import Trace
+
+_UNREAD = "The memory has text that only a judge can read."
+_PICTURES = "The memory is made of pictures."
+_UNSEEN = "No prompt of the planner shows its memory."
+_MORE = "The memory holds more than was shown, and nothing was looked up."
+_GRAPH = "The spatial graph has all that was in an inventory, and the planner did not look it up."
+
+_Verdict = tuple[Cause | None, str, list[Finding]]
+
+
+def explain(unit: Unit, trace: Trace, *, failed: bool, ask: Ask | None = None) -> Diagnosis:
+    """`ask` puts to a judge what code cannot decide. It never overrules the code."""
+    assert unit.task
+    case = Case(unit, unit.task, trace)
+    inquiry = _Inquiry(case, ask)
+    rules = [need for need in needs_of(case) if need.sort == "rule"]
+    findings = [inquiry.holds(need) for need in rules]
+    answers = {finding.holds for finding in findings}
+    diagnosis = Diagnosis(quotes=_merged(f.quotes for f in findings if f.holds))
+    if failed:
+        diagnosis = inquiry.failure().model_copy(update={"misplaced": _misplaced(case)})
+    induction = {
+        "needs_rule": bool(rules),
+        "induced": False if False in answers else True if answers == {True} else None,
+        "model_labelled": diagnosis.model_labelled or any(f.by_model for f in findings),
+    }
+    return diagnosis.model_copy(update=induction)
+
+
+class _Inquiry:
+    def __init__(self, case: Case, ask: Ask | None) -> None:
+        self._case, self._ask = case, ask
+        self._notes: dict[tuple[str, ...], list[Note]] = {}
+
+    @cached_property
+    def _memories(self) -> list[Shown]:
+        case = self._case
+        return [] if case.unit.external else shown_for(case.requests, case.trace.calls)
+
+    def failure(self) -> Diagnosis:
+        case = self._case
+        answer = case.trace.answers[-1]
+        if answer.outcome == Outcome.OVERFLOW:
+            evidence = ("The memory did not fit the model's window.", answer.message)
+            return Diagnosis(cause="overflow", evidence=tuple(filter(None, evidence)))
+        lapses = lapses_of(case)
+        fumbles = control_evidence(case, lapses)
+        # To ask again and again for a right skill that keeps failing is no fault of protocol.
+        if answer.outcome == Outcome.PROTOCOL and not (fumbles and answer.message == CAPPED):
+            evidence = ("It gave two invalid replies in a row.", answer.message)
+            return Diagnosis(cause="protocol", evidence=tuple(filter(None, evidence)))
+        if fumbles:
+            return Diagnosis(cause="control", evidence=tuple(fumbles))
+        if lapses:
+            return self._blame(lapses[0])
+        how = "went past its budget" if case.is_over_budget else "did not see the task through"
+        sentence = f"It chose no wrong object or destination, but {how}."
+        found = [self._blame(Lapse(need, sentence)) for need in needs_of(case) or [Need("request")]]
+        return min(found, key=lambda one: ("write", "stale", None, "read").index(one.cause))
+
+    def holds(self, need: Need) -> Finding:
+        shown = self._shown(need)
+        if shown is None or self._is_pictures(need):
+            return Finding(None)
+        finding = self._check(self._claim(need), need)
+        return Finding(None) if finding.holds is False and shown.has_more else finding
+
+    def _blame(self, lapse: Lapse) -> Diagnosis:
+        cause, why, findings = self._weigh(lapse)
+        return Diagnosis(
+            cause=cause,
+            evidence=(lapse.sentence, why),
+            quotes=_merged(finding.quotes for finding in findings),
+            model_labelled=bool(cause) and any(finding.by_model for finding in findings),
+        )
+
+    def _weigh(self, lapse: Lapse) -> _Verdict:
+        need, shown = lapse.need, self._shown(lapse.need)
+        if shown is None or self._is_pictures(need):
+            return None, _PICTURES if shown else _UNSEEN, []
+        if not (self._read(need) or shown.has_more or self._is_in_graph(need)):
+            return "write", "The memory was empty.", []
+        asked, is_open = [], False
+        has_rule = need.sort == "rule" and bool(self.holds(need).holds)
+        for cause, claim in misleading(self._case, lapse, has_rule=has_rule):
+            misled = self._check(claim, need)
+            if misled.holds:
+                what = "an outdated" if cause == "stale" else "a false"
+                return cause, f"It followed {what} record: {claim.sentence}.", [misled]
+            if misled.holds is None and any(map(claim.may_mislead, self._read(need))):
+                return None, _UNREAD, [misled]
+            is_open |= misled.holds is None
+            asked.append(Finding(None, by_model=misled.by_model))
+        cause_found, why, findings = self._by_need(need, shown)
+        # A note that cannot be read, and does not name the thing, yields only to a plain record.
+        is_plain = cause_found == "read" and findings and not findings[0].by_model
+        if is_open and cause_found and not is_plain:
+            return None, _UNREAD, findings
+        return cause_found, why, [*findings, *asked]
+
+    def _by_need(self, need: Need, shown: Shown) -> _Verdict:
+        if need.sort == "request":
+            return "read", "The request itself said what to do.", []
+        if need.sort == "nothing":
+            return "read", "Nothing that memory showed supports that.", []
+        finding, sentence = self.holds(need), self._claim(need).sentence
+        if finding.holds:
+            return "read", f"Memory states that {sentence}.", [finding]
+        if finding.holds is None:
+            return None, _MORE if shown.has_more else _UNREAD, [finding]
+        if self._is_in_graph(need) and not self._was_recalled(need):
+            is_known = self._case.unit.perception == "detector"
+            return ("read", _GRAPH, [finding]) if is_known else (None, _MORE, [])
+        lack = "No rule was induced: memory" if need.sort == "rule" else "Memory"
+        return "write", f"{lack} does not state that {sentence}.", [finding]
+
+    def _is_in_graph(self, need: Need) -> bool:
+        shown = self._shown(need)
+        return need.sort in ("place", "origin", "done") and shown is not None and shown.has_graph
+
+    def _was_recalled(self, need: Need) -> bool:
+        claim = self._claim(need)
+        return any(claim.names(n) and "; seen from (" in n.line for n in self._read(need))
+
+    def _claim(self, need: Need) -> Claim:
+        claims = {"origin": facts.began_at, "door": facts.door_was, "job": facts.was_ordered}
+        return (claims | {"rule": rule_for}).get(need.sort, facts.is_at)(self._case, need.name)
+
+    def _check(self, claim: Claim, need: Need) -> Finding:
+        return check(claim, self._read(need), self._ask)
+
+    def _shown(self, need: Need) -> Shown | None:
+        """For the request that names the object, or else for the last."""
+        case, memories = self._case, self._memories
+        is_object = need.name in case.start.object_named and need.sort != "rule"
+        index = case.request_naming(need.name) if is_object else None
+        if index is None or index >= len(memories):
+            return memories[-1] if memories else None
+        return memories[index]
+
+    def _read(self, need: Need) -> list[Note]:
+        """What is looked up on the way may have been seen on the way."""
+        shown = self._shown(need) or Shown(())
+        lines = shown.lines if need.sort == "place" else shown.lines + shown.later
+        if lines not in self._notes:
+            self._notes[lines] = self._case.reader.read(lines)
+        return self._notes[lines]
+
+    def _is_pictures(self, need: Need) -> bool:
+        shown, notes = self._shown(need), self._read(need)
+        are_captions = bool(notes) and all(note.form == "caption" for note in notes)
+        return bool(shown and shown.has_pictures) or are_captions
+
+
+def _misplaced(case: Case) -> Literal["other_rule", "unrelated"] | None:
+    """None too if the rules are not known."""
+    rules, expect, decisions = case.past.rules, case.expect, case.decisions
+    if case.family != "routine" or not rules:
+        return None
+    ruled = set(case.kinds_of(tuple(name for right in rules.values() for name in right)))
+    for name, move in decisions.first_moves.items():
+        right = expect.placed.get(name, (case.start.object_named[name].support,))
+        if not decisions.aims_at(move, right):
+            is_ruled = move.receptacle_kind in ruled - set(
+                case.kinds_of(expect.placed.get(name, ()))
+            )
+            return "other_rule" if is_ruled else "unrelated"
+    return None
+
+
+def _merged(quotes: Iterator[Sequence[str]]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(line for lines in quotes for line in lines))

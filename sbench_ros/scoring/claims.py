@@ -1,0 +1,86 @@
+"""A claim is something that a memory may or may not state. Code checks it, or else a judge."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from sbench_ros.scoring.notes import Note
+
+_MOST_QUOTES = 5
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`test` says of one note that it states the claim, that it does not, or None if it may."""
+
+    sentence: str
+    test: Callable[[Note], bool | None]
+    names: Callable[[Note], bool]  # Whether a note touches on the subject.
+    is_rule: bool = False
+    is_current: bool = False  # A later note that says otherwise casts doubt on it.
+
+    def may_mislead(self, note: Note) -> bool:
+        return self.names(note) and (note.form == "unread" or self.test(note) is not False)
+
+
+@dataclass(frozen=True)
+class Question:
+    """For a judge, who is told nothing of the agent or of how the query went."""
+
+    claim: str
+    is_rule: bool
+    lines: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Whether memory states a claim; None if that is not known."""
+
+    holds: bool | None
+    quotes: tuple[str, ...] = ()
+    by_model: bool = False
+
+
+Ask = Callable[[Question], Finding]
+
+
+def check(claim: Claim, notes: Sequence[Note], ask: Ask | None) -> Finding:
+    finding = _by_code(claim, notes)
+    if finding.holds is not None or ask is None:
+        return finding
+    judged = ask(Question(claim.sentence, claim.is_rule, tuple(_lines(notes))))
+    if judged.holds is None:
+        return finding
+    return Finding(judged.holds, judged.quotes[-_MOST_QUOTES:] or finding.quotes, by_model=True)
+
+
+def _by_code(claim: Claim, notes: Sequence[Note]) -> Finding:
+    answers = [(note, None if note.form == "unread" else claim.test(note)) for note in notes]
+    stating = [note for note, answer in answers if answer]
+    doubtful = [note for note, answer in answers if answer is None]
+    touching = [note for note in notes if claim.names(note)]
+    # What cannot be read may take back what can.
+    is_sure = not any(note.form == "unread" for note in touching)
+    if stating and is_sure and not (claim.is_current and _is_overtaken(claim, answers)):
+        return Finding(True, _quotes(stating))
+    if stating or doubtful:
+        return Finding(None, _quotes(touching or doubtful))
+    return Finding(False, _quotes(touching))
+
+
+def _is_overtaken(claim: Claim, answers: Sequence[tuple[Note, bool | None]]) -> bool:
+    forms = ("rule", "quote") if claim.is_rule else ("record",)
+    standing = [
+        answer
+        for note, answer in answers
+        if answer or (answer is False and note.form in forms and claim.names(note))
+        if not note.is_outdated
+    ]
+    return bool(standing) and not standing[-1]
+
+
+def _lines(notes: Sequence[Note]) -> list[str]:
+    return list(dict.fromkeys(note.line for note in notes))
+
+
+def _quotes(notes: Sequence[Note]) -> tuple[str, ...]:
+    return tuple(_lines(notes)[-_MOST_QUOTES:])

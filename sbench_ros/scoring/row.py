@@ -1,0 +1,146 @@
+"""One row of results.jsonl, as a pure function of a unit and its recorded messages."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from sbench_ros.core.dialogue import ModelCall
+from sbench_ros.episodes.resolved import Expectation
+from sbench_ros.episodes.unit import ContextReport, Cost, Unit, Usage
+from sbench_ros.scoring.agreement import Agreement, agreement
+from sbench_ros.scoring.causes import explain
+from sbench_ros.scoring.cost import cost_of
+from sbench_ros.scoring.decisions import Decisions, object_match, procedure_match
+from sbench_ros.scoring.diagnosis import Diagnosis
+from sbench_ros.scoring.success import as_answered, faults, violations
+from sbench_ros.scoring.trace import Trace
+from sbench_ros.skills.skill_record import CONTINUED, OVER_BUDGET
+
+
+class Row(BaseModel):
+    """docs/results.md explains each field."""
+
+    format: Literal[1] = 1
+    episode: str
+    twin: str | None
+    house: str
+    query: str
+    family: str
+    subfamily: str | None
+    mode: str
+    variant: str | None
+    match: str | None = None
+    text_only: bool = False
+    start: Literal["as_left", "cleared"]
+    arm: str
+    perception: str
+    repeat: int
+    status: Literal["scored", "error"]
+    success: bool | None = None
+    object_match: bool | None = None
+    procedure_match: bool | None = None
+    chance: float | None
+    cause: str | None = None
+    privileged: bool
+    bag: str | None = None
+    faults: tuple[str, ...] = ()
+    shortfall: Literal["violation", "incomplete"] | None = None
+    outcome: str | None = None
+    skills: int | None = None
+    budget: int
+    breaches: tuple[str, ...] = ()
+    usage: dict[str, Usage] = Field(default_factory=dict)
+    context_usage: dict[str, Usage] = Field(default_factory=dict)
+    error: str | None = None
+    cost: dict[str, Cost] = Field(default_factory=dict)
+    context_cost: dict[str, Cost] = Field(default_factory=dict)
+    verdicts: Agreement | None = None
+    diagnosis: Diagnosis | None = None
+
+
+def error_row(unit: Unit, error: str | None) -> Row:
+    """The row of a query that could not be scored."""
+    task = unit.task
+    if task is None:
+        raise ValueError("a context has no row")
+    return Row(
+        **vars(unit.heading),
+        query=task.id,
+        mode=task.mode,
+        variant=task.variant,
+        match=task.match,
+        start="cleared" if task.cleared else "as_left",
+        arm=unit.arm,
+        perception=unit.perception,
+        repeat=unit.repeat,
+        status="error",
+        chance=task.chance,
+        privileged=unit.privileged,
+        budget=task.budget,
+        context_cost=unit.context_report.cost,
+        error=error,
+    )
+
+
+def report_context(unit: Unit, trace: Trace) -> ContextReport:
+    cost = cost_of(trace.calls, unit.prices)
+    return ContextReport(usage=_usage(trace.calls), breaches=trace.breaches, cost=cost)
+
+
+def score(unit: Unit, trace: Trace) -> Row:
+    """Judge a query that ran to its end."""
+    row, task = error_row(unit, None), unit.task
+    assert task is not None
+    found = faults(task, trace)
+    decisions = Decisions.of(trace)
+    expect = as_answered(task.expect, trace)
+    knew = object_match(expect, decisions)
+    went_about_it = procedure_match(expect, decisions)
+    run = [record for record in trace.skills if record.status not in (OVER_BUDGET, CONTINUED)]
+    outcome = trace.answers[-1].outcome
+    diagnosis = explain(unit, trace, failed=bool(found))
+    breaches = tuple(sorted({*trace.breaches, *unit.context_report.breaches}))
+    verdict = {
+        "status": "scored",
+        "success": not found,
+        "object_match": knew,
+        "procedure_match": went_about_it,
+        "cause": diagnosis.cause,
+        "diagnosis": diagnosis,
+        "privileged": unit.privileged or bool(breaches),
+        "bag": f"{unit.path}/bag",
+        "faults": tuple(found),
+        "shortfall": _shortfall(expect, trace) if found and expect.avoid else None,
+        "outcome": str(outcome),
+        "skills": len(run),
+        "breaches": breaches,
+        "usage": _usage(trace.calls),
+        "context_usage": unit.context_report.usage,
+        "cost": cost_of(trace.calls, unit.prices),
+        "verdicts": agreement(trace, decisions.records),
+    }
+    return row.model_copy(update=verdict)
+
+
+def _shortfall(expect: Expectation, trace: Trace) -> str:
+    return "violation" if any(violations(expect, trace.history)) else "incomplete"
+
+
+def _usage(calls: Sequence[ModelCall]) -> dict[str, Usage]:
+    by_role = {
+        role: [c for c in calls if c.role == role] for role in sorted({c.role for c in calls})
+    }
+    return {
+        role: Usage(
+            calls=len(made),
+            cached=sum(call.cached for call in made),
+            invalid=sum(bool(call.problem) for call in made),
+            repaired=sum(bool(call.repairs) for call in made),
+            prompt_tokens=sum(call.prompt_tokens for call in made),
+            completion_tokens=sum(call.completion_tokens for call in made),
+            seconds=round(sum(call.seconds for call in made), 3),
+            answered_by=tuple(sorted({call.details.answered_by for call in made} - {""})),
+        )
+        for role, made in by_role.items()
+    }

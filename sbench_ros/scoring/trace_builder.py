@@ -1,0 +1,46 @@
+"""From a unit's messages to its verdict, whether they come from the graph or from a bag."""
+
+from sbench_ros.core.dialogue import ERRORS, Answer, ModelCall, Prompt, TaskVerdict
+from sbench_ros.core.perception import Observation
+from sbench_ros.episodes.unit import ContextReport, Unit
+from sbench_ros.scoring.row import Row, report_context, score
+from sbench_ros.scoring.trace import Trace
+from sbench_ros.skills.skill_record import SkillRecord
+from sbench_ros.world.state import WorldState
+
+# The topics that are scored, with the plain type of each.
+HEARD: dict[str, type] = {
+    "/oracle/state": WorldState,
+    "/oracle/skill": SkillRecord,
+    "/agent/answer": Answer,
+    "/agent/model_call": ModelCall,
+    "/agent/verdict": TaskVerdict,
+    "/observation": Observation,
+    "/prompt": Prompt,
+}
+
+
+def hear(trace: Trace, message: object) -> None:
+    match message:
+        case WorldState():
+            trace.states.append(message)
+        case SkillRecord():
+            trace.skills.append(message)
+        case Answer():
+            trace.answers.append(message)
+        case ModelCall():
+            trace.calls.append(message)
+        case TaskVerdict():
+            trace.verdicts.append(message)
+        case Observation(passing=False):
+            trace.stops.append(message.index)
+        case Prompt():
+            trace.prompted.append(message.observation)
+
+
+def judge(unit: Unit, trace: Trace) -> Row | ContextReport | None:
+    """None if the unit did not run to its end."""
+    has_run = trace.states and trace.answers
+    if not has_run or any(answer.outcome in ERRORS for answer in trace.answers):
+        return None
+    return score(unit, trace) if unit.task else report_context(unit, trace)

@@ -1,0 +1,1 @@
+"""The executors, which carry out a skill: `instant`, `scripted` and `vla`."""

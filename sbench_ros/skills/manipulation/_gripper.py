@@ -1,0 +1,37 @@
+"""Measures a gripper, so that grasps suit either robot."""
+
+import numpy as np
+
+from sbench_ros.world.backends.base import Rig
+from sbench_ros.world.geometry import points_of
+
+_CLOSURES = np.linspace(0.0, 1.0, 6)
+_PAD = 0.03  # m from the tips
+
+
+class Gripper:
+    """The gap between the pads, and how far the tips pass the grasp point, at each closure."""
+
+    def __init__(self, rig: Rig) -> None:
+        gaps, tips = [], []
+        site = rig.data.site(rig.parts.grasp_site)
+        for closure in _CLOSURES:
+            rig.set_closure(closure)
+            rig.refresh()
+            points = np.concatenate(
+                [points_of(rig.model, rig.data, g) for g in rig.parts.fingers[0]]
+            )
+            _, across, along = ((points - site.xpos) @ site.xmat.reshape(3, 3)).T
+            tips.append(along.max())
+            gaps.append(2 * (np.sign(across.mean()) * across[along > tips[-1] - _PAD]).min())
+        self._gaps, self._tips = np.array(gaps), np.array(tips)
+        self.widest = float(gaps[0])
+
+    def closure(self, gap: float) -> float:
+        return float(np.interp(-gap, -self._gaps, _CLOSURES))
+
+    def gap(self, closure: float) -> float:
+        return float(np.interp(closure, _CLOSURES, self._gaps))
+
+    def tip(self, gap: float) -> float:
+        return float(np.interp(-gap, -self._gaps, self._tips))

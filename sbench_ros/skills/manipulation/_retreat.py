@@ -1,0 +1,26 @@
+"""The end of every skill: out from the work, to the carrying pose on open floor."""
+
+from itertools import islice
+
+from sbench_ros.skills.manipulation._base_placement import Floor
+from sbench_ros.skills.manipulation._collision_model import Model
+from sbench_ros.skills.manipulation._motion_planner import Ways, carrying
+from sbench_ros.skills.manipulation._timing import Move
+from sbench_ros.world.backends.base import Vector
+
+_PARKINGS = 3
+
+
+def way_out(model: Model, floor: Floor, inner: Vector) -> list[Move] | None:
+    """An empty gripper opens only at the end, where its fingers can touch nothing."""
+    ways, grip = Ways(model, inner), grip_of(model)
+    for base in islice(floor.standing(inner[7:]), _PARKINGS):
+        if way := ways.outwards(carrying(model, base)):
+            moves = [Move(path, grip) for path in way]
+            return moves if model.hand.prop or not grip else [*moves, Move(way[-1][-1:], 0.0)]
+    return None
+
+
+def grip_of(model: Model) -> float:
+    """The command that keeps the gripper as it is. On a load, it must press."""
+    return 1.0 if model.hand.prop else model.hand.closure

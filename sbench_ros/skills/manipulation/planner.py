@@ -1,0 +1,177 @@
+"""Where to stand for a handling, and the actions that carry it out."""
+
+import math
+from collections.abc import Generator, Iterator
+from itertools import islice
+
+import numpy as np
+
+from sbench_ros.core.perception import Pose
+from sbench_ros.skills.manipulation._base_placement import DRIVING_RADIUS, Floor
+from sbench_ros.skills.manipulation._collision_model import Hand, Model
+from sbench_ros.skills.manipulation._motion_planner import (
+    CARRYING,
+    UP,
+    Ways,
+    carrying,
+    escape,
+    straight,
+)
+from sbench_ros.skills.manipulation._problems import Task, task_of
+from sbench_ros.skills.manipulation._retreat import grip_of, way_out
+from sbench_ros.skills.manipulation._timing import Move, actions
+from sbench_ros.skills.manipulation.handling import Handling, Plan
+from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.layout import Stage
+from sbench_ros.world.settings import WorldSettings
+from sbench_ros.world.snapshot import Snapshot
+
+__all__ = ["DRIVING_RADIUS", "Script", "Scripted"]
+
+_PLANS = 8
+_STANDS = 5  # For each plan.
+_UNLIKE = 0.1  # m between stands
+_GRASPS = 2  # Attempts, while the fingers close on nothing.
+_TUCKED = 0.02  # rad
+_LET_GO = 0.15  # Of the gripper's travel.
+_GESTURE = 0.15  # m
+
+Stages = Generator[list[Move], None, None]
+
+
+class Scripted:
+    """Plans for one stage, on a model of its own. For one thread at a time."""
+
+    def __init__(self, stage: Stage, settings: WorldSettings) -> None:
+        self._model = Model(stage, settings)
+
+    def stands(
+        self, handling: Handling, snapshot: Snapshot, stand_off: tuple[float, float]
+    ) -> Iterator[Pose]:
+        """Free poses in the robot's room from which there is a plan, lazily and best first.
+
+        Their distance from the target is within `stand_off`. It is the object, the middle of the
+        receptacle's surface, or the door's handle.
+        """
+        model = self._model
+        model.load(snapshot)
+        task, given = task_of(model, handling), list[Vector]()
+        for plan in [None] if task.plans is None else islice(task.plans, _PLANS):
+            near = plan.entry[7:] if plan else task.stand
+            ways, hand = Ways(model, plan.entry) if plan else None, model.hand
+            for base in islice(task.floor.standing(near, stand_off), _STANDS):
+                if any(math.dist(base[:2], other[:2]) < _UNLIKE for other in given):
+                    continue
+                model.set_hand(_hand_for(model, plan) if plan else hand)
+                outer = carrying(model, base)
+                is_good = ways.inwards(outer) if ways else model.is_free(outer)
+                model.set_hand(hand)
+                if is_good:
+                    given.append(base)
+                    yield Pose(float(base[0]), float(base[1]), math.remainder(base[2], math.tau))
+                    model.load(snapshot)  # The caller may have planned something else meanwhile.
+
+    def script(self, handling: Handling, period_s: float) -> "Script":
+        """The handling, from wherever the robot then stands."""
+        return Script(self._model, handling, period_s)
+
+    def tuck(self, snapshot: Snapshot, period_s: float) -> Vector:
+        """Actions to the carrying pose, keeping any load. None are needed if the arm is there."""
+        model = self._model
+        model.load(snapshot)
+        return actions(_tucking(model), grip_of(model), period_s, model.rig)
+
+
+class Script:
+    """A handling in stages, each planned from a fresh snapshot. It ends in the carrying pose."""
+
+    def __init__(self, model: Model, handling: Handling, period_s: float) -> None:
+        if not period_s > 0:
+            raise ValueError(f"the period must be above 0 s, not {period_s}")
+        self._model, self._handling, self._period = model, handling, period_s
+        self._stages = self._play()
+        self._grip: float | None = None
+
+    def next(self, snapshot: Snapshot) -> Vector | None:
+        """Rows of seven joints, the gripper, and the base's x, y and yaw. None at the end."""
+        self._model.load(snapshot)
+        grip = grip_of(self._model) if self._grip is None else self._grip
+        moves = next((moves for moves in self._stages if moves), None)
+        if moves is None:
+            return None
+        self._grip = moves[-1].grip
+        return actions(moves, grip, self._period, self._model.rig)
+
+    def _play(self) -> Stages:
+        model, handling = self._model, self._handling
+        if handling.verb == "pick":
+            rounds = [0] * _GRASPS
+        elif handling.verb == "place":
+            rounds = [0]
+        else:
+            rounds = list(range(len(model.layout.receptacle_named[handling.receptacle].doors)))
+        for count, leaf in enumerate(rounds):
+            if count and handling.verb == "pick" and model.hand.prop:
+                break
+            task = task_of(model, handling, leaf)
+            if task.plans is None:
+                yield _tucking(model)
+                yield _gesture(model)
+                break
+            found = _joined(model, task)
+            if found is None and (tucking := _tucking(model)):
+                yield tucking
+                found = _joined(model, task_of(model, handling, leaf))
+            if found:
+                yield found
+        yield _tucking(model)
+
+
+def _hand_for(model: Model, plan: Plan) -> Hand:
+    return model.hand if model.hand.prop else Hand(plan.grip)
+
+
+def _joined(model: Model, task: Task) -> list[Move] | None:
+    """The first plan to which there is a way from where the robot is, with that way."""
+    hand, freeing = model.hand, escape(model, model.start)
+    outer = freeing[-1][-1] if freeing else model.start
+    for plan in islice(task.plans or (), _PLANS):
+        model.set_hand(_hand_for(model, plan))
+        way = Ways(model, plan.entry).inwards(outer)
+        model.set_hand(hand)
+        if way:
+            # The plan's yaw may be whole turns from the robot's.
+            turns = outer - way[0][0]
+            moves = [*(Move(path, plan.grip) for path in way), *plan.reach, *plan.leave]
+            moves = [Move(m.path + turns, m.grip, m.pace, m.dwell) for m in moves]
+            return [*(Move(path, grip_of(model), 0.5) for path in freeing), *moves]
+    return None
+
+
+def _tucking(model: Model) -> list[Move]:
+    start, hand = model.start, model.hand
+    if np.abs(start[:6] - CARRYING[:6]).max() < _TUCKED:
+        return [] if hand.prop or hand.closure < _TUCKED else [Move(start[None], 0.0)]
+    if not hand.prop:
+        model.set_hand(Hand(max(hand.closure - _LET_GO, 0.0)))
+    grip, last = grip_of(model), float(hand.prop is not None)
+    moves = [] if hand.prop or hand.closure < _TUCKED else [Move(start[None], grip)]
+    moves += [Move(path, grip, 0.5) for path in escape(model, start)]
+    inner = moves[-1].path[-1] if moves else start
+    floor, outer = Floor(model, inner[7:9], inner[9]), carrying(model, inner[7:])
+    way = Ways(model, inner).outwards(outer) if floor.has_room(inner[7:9]) else None
+    if way is None and (leaving := way_out(model, floor, inner)):
+        return moves + leaving
+    # With no free way, the servos' limits keep a slow move harmless.
+    moves += [Move(p, grip) for p in way] if way else [Move(np.array([inner, outer]), grip, 0.4)]
+    return moves if grip == last else [*moves, Move(outer[None], last)]
+
+
+def _gesture(model: Model) -> list[Move]:
+    """Reach out into the air and back, holding on to any load."""
+    start, grip = model.start, grip_of(model)
+    ahead = np.array([math.cos(start[9]), math.sin(start[9]), 0.0])
+    for way in (ahead, UP):
+        if (path := straight(model, start, _GESTURE * way)) is not None:
+            return [Move(path, grip, 0.5, dwell=0.5), Move(path[::-1], grip, 0.5)]
+    return [Move(start[None], grip, dwell=1.5)]

@@ -1,0 +1,1 @@
+"""Routes between rooms, and driving the base along them."""

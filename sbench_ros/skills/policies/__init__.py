@@ -1,0 +1,22 @@
+"""Clients of policy servers."""
+
+from sbench_ros.skills.policies.sentences import fill
+from sbench_ros.skills.policy import Policy
+from sbench_ros.skills.policy_settings import PolicySettings
+from sbench_ros.world.state import ObjectState, ReceptacleState
+
+
+def open_policy(settings: PolicySettings) -> Policy:
+    """It connects when it is first asked. Raises `InputError` if the key cannot be sent."""
+    # Every command reads the settings, and only these need websockets and msgpack.
+    from sbench_ros.skills.policies._client import Client
+    from sbench_ros.skills.policies._socket import Socket
+
+    return Client(settings, Socket(settings))
+
+
+def sentence_for(
+    settings: PolicySettings, verb: str, item: ObjectState | None, place: ReceptacleState | None
+) -> str:
+    """From kinds and colours only, never from the author's names."""
+    return fill(getattr(settings.sentences, verb), item, place)

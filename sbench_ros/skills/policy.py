@@ -1,0 +1,59 @@
+"""What the executor needs of a policy server, whatever its protocol."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sbench_ros.core.perception import Pose
+from sbench_ros.world.robot.action_chunk import Actions
+
+Pixels = NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class PolicyInput:
+    """`tail` is what is yet to be played, of which about `delay` actions will pass meanwhile."""
+
+    sentence: str
+    images: Mapping[str, Pixels]  # RGB, by camera.
+    arm: tuple[float, ...]
+    gripper: float  # From 0, open, to 1.
+    base: Pose
+    tail: Actions
+    delay: int
+    period_s: float
+
+
+@dataclass(frozen=True)
+class Inference:
+    """What was sent, exactly, and the reply as absolute commands.
+
+    Only a reply that is replayed from a bag can have a `problem`, and then it has no actions.
+    """
+
+    images: Mapping[str, Pixels]  # By their keys in the request.
+    arm: tuple[float, ...]
+    gripper: float
+    actions: Actions
+    problem: str = ""
+    extras: Mapping[str, Any] = field(default_factory=dict)  # The other fields, as JSON data.
+
+
+class Policy(Protocol):
+    """It blocks, and is called from one thread at a time."""
+
+    def reset(self) -> None:
+        """A new skill begins, so the server must forget the last. This only takes note."""
+
+    def infer(self, given: PolicyInput) -> Inference:
+        """Raises `PolicyError`."""
+
+    def close(self) -> None:
+        """Empty the server's buffer and disconnect, until it is next asked."""
+
+
+class PolicyError(Exception):
+    """The server gave no reply, or one that shows a wrong set-up. The unit ends in error."""

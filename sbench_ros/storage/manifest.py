@@ -1,0 +1,82 @@
+"""run.json: what a run was made with."""
+
+import json
+import platform
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from sbench_ros.config.settings import Settings
+from sbench_ros.core.errors import InputError
+from sbench_ros.episodes.subset import Subset
+
+MANIFEST = "run.json"
+
+_FORMATS = (1, 2)
+_SINCE_FORMAT_2 = {"sources", "servers", "subset"}
+_PACKAGES = ("sbench_ros", "mujoco", "rclpy", "ros-rclpy", "httpx2", "numpy", "pillow")
+_PACKAGES_OF_EXTRAS = ("molmo-spaces", "openral-reasoner")
+
+
+class Manifest(BaseModel):
+    """`sources` has hashes by part, and `servers` has addresses by the setting that gave them."""
+
+    format: Literal[1, 2]
+    command: str
+    suite_hash: str
+    prompts_hash: str
+    settings: Settings
+    versions: dict[str, str]
+    sources: dict[str, str] = Field(default_factory=dict)
+    servers: dict[str, str] = Field(default_factory=dict)
+    subset: Subset | None = None
+
+    @property
+    def has_hashes(self) -> bool:
+        """Whether the run has hashes of its code, and checksums in its units."""
+        return self.format > 1
+
+    def as_json(self) -> str:
+        later = None if self.has_hashes else _SINCE_FORMAT_2
+        return self.model_dump_json(indent=2, exclude=later) + "\n"
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """Raises `InputError` for a folder that is no run, or a run of a newer format."""
+    path = folder / MANIFEST
+    if not path.is_file():
+        cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+        raise InputError(f"{folder} is not a run: {cause}")
+    try:
+        data: Any = json.loads(path.read_bytes())
+        if isinstance(data, dict) and data.get("format", 1) not in _FORMATS:
+            found = json.dumps(data["format"])
+            raise InputError(
+                f"{path}: this release reads runs of format 1 or 2, not {found}; upgrade sbench_ros"
+            )
+        return Manifest.model_validate(data)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"{path} is damaged, or of a newer release: {first_cause(error)}"
+        ) from None
+
+
+def first_cause(error: Exception) -> str:
+    """Why a stored record could not be read, in one line."""
+    if not isinstance(error, ValidationError):
+        return str(error)
+    first = error.errors()[0]
+    if first["loc"] == ("format",) and first["type"] != "missing":
+        return f"this release reads format 1, not {first['input']!r}"
+    return ": ".join(filter(None, (".".join(map(str, first["loc"])), first["msg"])))
+
+
+def installed_versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for package in (*_PACKAGES, *_PACKAGES_OF_EXTRAS):
+        with suppress(metadata.PackageNotFoundError):
+            versions[package] = metadata.version(package)
+    return versions

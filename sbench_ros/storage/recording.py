@@ -1,0 +1,128 @@
+"""A unit's bag as plain data, decoded without ROS from the schemas that it carries."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields, is_dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, get_args, get_origin, get_type_hints
+
+from pydantic import ValidationError
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+
+from sbench_ros.core.dialogue import Event, MemoryEvent, Tick
+from sbench_ros.core.errors import InputError
+from sbench_ros.core.perception import Frame, LogEntry, Observation, Point, Pose
+from sbench_ros.episodes.unit import Unit
+from sbench_ros.scoring.trace import Trace
+from sbench_ros.scoring.trace_builder import HEARD, hear
+from sbench_ros.storage.bag import Topic, load_bag
+
+BRIEF = "/oracle/brief"
+AUDIT = "/oracle/audit"
+SCORED = (*HEARD, AUDIT)  # The topics that `Recording.trace` needs.
+
+_PLAIN: dict[str, type] = HEARD | {
+    "/glimpse": Observation,
+    "/agent/tick": Tick,
+    "/agent/event": Event,
+    "/agent/memory_event": MemoryEvent,
+    "/oracle/log": LogEntry,
+}
+_SPECIAL: dict[Any, Callable[[Any], Any]] = {
+    Pose: lambda p: Pose(
+        p.position.x, p.position.y, 2 * math.atan2(p.orientation.z, p.orientation.w)
+    ),
+    Point: lambda point: (point.x, point.y, point.z),
+    Frame: lambda image: Frame(image.header.frame_id, bytes(image.data)),
+}
+
+
+class BagError(InputError):
+    """A bag lacks what was asked of it. The text names the bag."""
+
+
+@dataclass(frozen=True)
+class Message:
+    """`value` is the dataclass of the message's name, or else an object with its fields."""
+
+    topic: str
+    time_ns: int  # Simulated. Step 0 is at 1 s.
+    value: Any
+
+
+@dataclass(frozen=True)
+class Recording:
+    """Messages are in their order of arrival, which is sure only within a topic."""
+
+    path: Path
+    messages: tuple[Message, ...]
+    damage: str
+    """A sentence that names the bag, if the messages may stop early. Otherwise empty."""
+
+    def of(self, topic: str) -> list[Any]:
+        return [message.value for message in self.messages if message.topic == topic]
+
+    @cached_property
+    def unit(self) -> Unit:
+        """Raises `BagError`."""
+        if not (briefs := self.of(BRIEF)):
+            raise BagError(self.damage or f"{self.path} has no {BRIEF}")
+        try:
+            return Unit.model_validate_json(briefs[0].unit_json)
+        except ValidationError as error:
+            first = error.errors()[0]
+            cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+            raise BagError(f"{self.path}: this release cannot read its {BRIEF}: {cause}") from None
+
+    @cached_property
+    def trace(self) -> Trace:
+        """As the scorer had it, if the topics in `SCORED` were read."""
+        trace = Trace()
+        for message in self.messages:
+            if message.topic in HEARD:
+                hear(trace, message.value)
+            elif message.topic == AUDIT:
+                trace.breaches = tuple(message.value.breaches)
+        return trace
+
+
+def read_recording(bag: Path, topics: Iterable[str] = SCORED) -> Recording:
+    """These topics and the brief, as far as the bag is whole. Raises `BagError` if it is absent."""
+    try:
+        stored = load_bag(bag, {*topics, BRIEF})
+    except OSError as error:
+        raise BagError(f"{bag} cannot be read: {error.strerror}") from None
+    messages = []
+    damage = stored.damage
+    for name, time_ns, data in stored.messages:
+        try:
+            messages.append(Message(name, time_ns, _decoder(stored.topics[name])(data)))
+        except Exception:  # Generated code meets bad bytes with errors of any kind.
+            damage = f"is corrupt at a message on {name}"
+            break
+    return Recording(bag, tuple(messages), damage and f"{bag} {damage}")
+
+
+@cache
+def _decoder(topic: Topic) -> Callable[[bytes], Any]:
+    """Each schema has a store of its own, since two releases may differ about a type."""
+    store = get_typestore(Stores.EMPTY)
+    store.register(get_types_from_msg(topic.definition, topic.type_name))
+    read = _reader(_PLAIN.get(topic.name))
+    return lambda data: read(store.deserialize_cdr(data, topic.type_name))
+
+
+@cache
+def _reader(hint: Any) -> Callable[[Any], Any]:
+    """From a decoded message to the plain type that has its fields."""
+    if hint in _SPECIAL:
+        return _SPECIAL[hint]
+    if get_origin(hint) is tuple:
+        read = _reader(get_args(hint)[0])
+        return lambda values: tuple(map(read, values))
+    if isinstance(hint, type) and is_dataclass(hint):
+        hints = get_type_hints(hint)
+        readers = [(field.name, _reader(hints[field.name])) for field in fields(hint)]
+        return lambda message: hint(*[read(getattr(message, name)) for name, read in readers])
+    return lambda value: value

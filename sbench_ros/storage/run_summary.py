@@ -1,0 +1,40 @@
+"""closing.json: what a run held when it last stopped. A deleted unit leaves no other trace."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from sbench_ros.memory.files import read_record, read_text, write_durably
+from sbench_ros.runner.plan import Job
+from sbench_ros.scoring.row import Row
+from sbench_ros.storage.stored_run import Result, id_of, result_of
+
+CLOSING = "closing.json"
+
+
+class Closing(BaseModel):
+    """`results` is by each row's id. `missing` counts the planned queries that had no row."""
+
+    format: Literal[1] = 1
+    results: dict[str, Result]
+    missing: int
+    context_steps: dict[str, int]  # By episode.
+
+
+def write_closing(run: Path, jobs: Sequence[Job], rows: Iterable[Row]) -> None:
+    results = {id_of(row): result_of(row) for row in rows}
+    contexts = {job.context.heading.episode: job.context.context for job in jobs}
+    closing = Closing(
+        results=results,
+        missing=sum(len(job.queries) for job in jobs) - len(results),
+        context_steps={name: len(context.cues) for name, context in contexts.items() if context},
+    )
+    write_durably(run / CLOSING, f"{closing.model_dump_json()}\n".encode())
+
+
+def read_closing(run: Path) -> Closing | None:
+    """None for a fork, and for a run that is going or was killed. Raises `InputError`."""
+    path = run / CLOSING
+    return read_record(Closing, read_text(path), str(path)) if path.exists() else None

@@ -1,0 +1,155 @@
+"""All that a run folder has paid for, kept apart from its rows since a failed unit leaves none."""
+
+import json
+import threading
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from sbench_ros.core.dialogue import details_in
+from sbench_ros.core.errors import InputError
+from sbench_ros.episodes.unit import Cost
+from sbench_ros.scoring.cost import Costs, Prices, added, paid_call, priced, total_usd
+
+_FILE = "spending.jsonl"
+
+
+class CostLimitError(Exception):
+    """The run must spend no more. The text says why."""
+
+
+class _Attempt(BaseModel):
+    """One line of the file: one try at one unit, whether or not it ended well."""
+
+    format: Literal[1]
+    id: str
+    cost: Costs
+
+
+class _Calls:
+    """Follows a unit's calls.jsonl as it grows."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / "calls.jsonl"
+        self._offset = 0
+        self._cost: Costs = {}
+
+    @property
+    def id(self) -> str:
+        """The same after a crash, so that a try is not counted twice."""
+        status = self._path.stat()
+        name = f"{status.st_mtime_ns}/{status.st_size}"
+        # Twins on two workers can write as much in the same instant.
+        worker = self._path.parent.name.partition(".partial")[2]
+        return uuid.uuid5(uuid.NAMESPACE_OID, name + worker).hex
+
+    def cost(self) -> Costs:
+        if not self._path.exists():
+            return self._cost
+        with self._path.open("rb") as file:
+            file.seek(self._offset)
+            *lines, unfinished = file.read().split(b"\n")
+            self._offset = file.tell() - len(unfinished)
+        calls = [call for call in map(json.loads, lines) if not call["cached"]]
+        self._cost = added([self._cost, *(part for call in calls for part in _paid_for(call))])
+        return self._cost
+
+
+def _paid_for(call: Mapping[str, Any]) -> Iterator[Costs]:
+    """The cost of a line of calls.jsonl: its reply, and the tries that were not used."""
+    role, details = call["role"], details_in(call["reply"])
+    yield {role: paid_call(call["prompt_tokens"], call["completion_tokens"], details)}
+    prompt, completion = details.discarded_prompt_tokens, details.discarded_completion_tokens
+    yield {role: Cost(prompt_tokens=prompt, completion_tokens=completion)}
+
+
+class Spending:
+    """Building one only reads. `stagings` are where units in progress write. For any thread."""
+
+    def __init__(
+        self, folder: Path, stagings: Iterable[Path], prices: Prices, limit: float | None
+    ) -> None:
+        self._path = folder / _FILE
+        self._prices, self._limit = prices, limit
+        self._running = {staging: _Calls(staging) for staging in stagings}
+        self._unsaved: list[_Attempt] = []
+        if prices is not None and not self._path.exists():
+            units = (_Calls(path.parent) for path in folder.glob("episodes/**/calls.jsonl"))
+            self._unsaved = [_Attempt(format=1, id=u.id, cost=u.cost()) for u in units]
+        stored = self._path.read_bytes() if self._path.exists() else b""
+        self._saved_bytes = stored.rfind(b"\n") + 1
+        attempts = [*self._parse(stored.split(b"\n")[:-1]), *self._unsaved]
+        self._counted = {attempt.id for attempt in attempts}
+        self._settled = added(attempt.cost for attempt in attempts)
+        self._lock = threading.RLock()
+        self._is_halted = False
+
+    @property
+    def cost(self) -> Costs:
+        """By role, with the units in progress."""
+        with self._lock:
+            running = map(self._unsettled, self._running.values())
+            return priced(added([self._settled, *running]), self._prices)
+
+    @contextmanager
+    def settled(self, staging: Path) -> Iterator[None]:
+        """Store what a unit has spent. Its folder is then to be moved or dropped."""
+        with self._lock:
+            if cost := self._unsettled(self._running[staging]):
+                self._unsaved.append(_Attempt(format=1, id=self._running[staging].id, cost=cost))
+                self._counted.add(self._unsaved[-1].id)
+                self._settled = added([self._settled, cost])
+            self._running[staging] = _Calls(staging)
+            self._save()
+            yield
+
+    def halt(self) -> None:
+        """Have every worker give up its unit, as at the limit."""
+        self._is_halted = True
+
+    def _save(self) -> None:
+        lines = "".join(a.model_dump_json(exclude_none=True) + "\n" for a in self._unsaved).encode()
+        if lines:
+            with self._path.open("ab") as file:
+                # A crash or a full disk may have cut the last write short. It is made again.
+                file.truncate(self._saved_bytes)
+                file.write(lines)
+        self._saved_bytes += len(lines)
+        self._unsaved = []
+
+    def check(self) -> None:
+        """Raise `CostLimitError` once the limit is reached, or can no longer be watched."""
+        if self._is_halted:
+            raise CostLimitError("The run is ending.")
+        if self._limit is None:
+            return
+        cost = self.cost
+        if (spent := total_usd(cost.values())) is None:
+            role, first = next((r, c) for r, c in cost.items() if c.usd is None)
+            raise CostLimitError(f"Stopped, as --max-cost cannot be kept: {_why(role, first)}.")
+        if spent >= self._limit:
+            raise CostLimitError(
+                f"Stopped by --max-cost {self._limit:g}. "
+                "The same command with a higher limit goes on from here."
+            )
+
+    def _unsettled(self, calls: _Calls) -> Costs:
+        cost = calls.cost() if self._prices is not None else {}
+        return cost if cost and calls.id not in self._counted else {}
+
+    def _parse(self, lines: Iterable[bytes]) -> list[_Attempt]:
+        try:
+            return [_Attempt.model_validate_json(line) for line in lines]
+        except ValidationError:
+            cause = "is damaged; move it away to have the finished units counted afresh"
+            raise InputError(f"{self._path} {cause}") from None
+
+
+def _why(role: str, cost: Cost) -> str:
+    if cost.unmetered:
+        return f"the server counted no tokens for {cost.unmetered} of the {role}'s calls"
+    return f"the model of the role {role!r} has no price"

@@ -1,0 +1,98 @@
+"""A run folder, opened for reading: whatever of it is sound, and what is not."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from sbench_ros.scoring.diagnosis import CAUSES, Diagnosis
+from sbench_ros.scoring.row import Row
+from sbench_ros.storage.checksums import find_damage
+from sbench_ros.storage.manifest import Manifest, first_cause, read_manifest
+from sbench_ros.storage.run_folder import FORK
+
+Result = Literal["success", "failure", "error"]
+_LONGEST_NAME = 255  # In bytes, as for a file.
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    path: Path
+    manifest: Manifest
+    rows: tuple[Row, ...]
+    """In the file's order, and one for each query."""
+    problems: tuple[str, ...]
+    """Each names a line of results.jsonl that was skipped, and why."""
+
+    @property
+    def is_fork(self) -> bool:
+        """A fork's rows come of someone's meddling, and must never be pooled with results."""
+        return (self.path / FORK).exists()
+
+    def query_folder(self, row: Row) -> Path:
+        """An error row has none on disk."""
+        return self.context_folder(row).parent / "queries" / row.query
+
+    def context_folder(self, row: Row) -> Path:
+        return self.path / "episodes" / row.episode / row.arm / str(row.repeat) / "context"
+
+    def damage(self, unit: Path, *, thorough: bool = False) -> str:
+        """A sentence, if a unit's folder is there and differs from its checksums. Else empty."""
+        if not (self.manifest.has_hashes and unit.exists()):
+            return ""
+        found = find_damage(unit, thorough=thorough)
+        return found and f"{unit} is damaged: {found}"
+
+
+def id_of(row: Row) -> str:
+    """What `sbench replay` calls the query."""
+    return f"{row.episode}/{row.arm}/{row.repeat}/{row.query}"
+
+
+def result_of(row: Row) -> Result:
+    return "error" if row.status == "error" else "success" if row.success else "failure"
+
+
+def stored_diagnosis(row: Row) -> Diagnosis:
+    """What the row itself says, without its bag."""
+    return row.diagnosis or Diagnosis(cause=next((c for c in CAUSES if c == row.cause), None))
+
+
+def open_run(path: Path) -> StoredRun:
+    """Raises `InputError` for a folder that is no run, or a run of a newer format."""
+    manifest = read_manifest(path)
+    results = path / "results.jsonl"
+    try:
+        lines = results.read_bytes().split(b"\n")
+    except OSError as error:
+        return StoredRun(path, manifest, (), (f"{results}: {error.strerror}",))
+    rows: dict[str, tuple[int, Row]] = {}
+    problems = []
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            row = _row(line)
+            if earlier := rows.get(id_of(row)):
+                raise ValueError(f"{id_of(row)} is on line {earlier[0]} already")
+            rows[id_of(row)] = number, row
+        except ValueError as error:
+            problems.append(f"{results}:{number}: skipped: {first_cause(error)}")
+    return StoredRun(path, manifest, tuple(row for _, row in rows.values()), tuple(problems))
+
+
+def _row(line: bytes) -> Row:
+    row = Row.model_validate_json(line)
+    if row.status == "scored" and row.success is None:
+        raise ValueError("success: a scored row needs true or false")
+    if row.chance is not None and not 0 <= row.chance <= 1:
+        raise ValueError("chance: it must be from 0 to 1")
+    amounts = [used.seconds for used in (*row.usage.values(), *row.context_usage.values())]
+    amounts += [cost.usd or 0 for cost in (*row.cost.values(), *row.context_cost.values())]
+    if not all(0 <= amount < math.inf for amount in amounts):
+        raise ValueError("seconds and usd must be numbers from 0 up")
+    for name in (row.episode, row.arm, row.query):  # They become parts of paths.
+        is_long = len(name.encode()) > _LONGEST_NAME
+        if name in ("", ".", "..") or "/" in name or "\0" in name or is_long:
+            raise ValueError(f"{name!r} cannot name an episode, an arm or a query")
+    return row

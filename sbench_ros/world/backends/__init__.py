@@ -1,0 +1,1 @@
+"""The simulator back ends, and the loading of a scene into one."""

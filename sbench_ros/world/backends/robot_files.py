@@ -1,0 +1,15 @@
+"""Finds the files of MolmoSpaces' robot."""
+
+from pathlib import Path
+
+from sbench_ros.core.errors import InputError
+from sbench_ros.world.backends.molmospaces import install_robot
+
+
+def find_robot(robot_dir: str) -> Path:
+    """The folder that a setting names, or else its own download. Raises `InputError`."""
+    if not robot_dir:
+        return install_robot()
+    if not (Path(robot_dir) / "model.xml").is_file():
+        raise InputError(f"robot_dir: {robot_dir} has no model.xml")
+    return Path(robot_dir).resolve()

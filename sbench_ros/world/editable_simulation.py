@@ -1,0 +1,246 @@
+"""A world that changes by edits: makes them, lets things come to rest, and tells the truth."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sbench_ros.core.perception import Pose
+from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.geometry import point_of
+from sbench_ros.world.layout import Prop, Receptacle, Room, Stage
+from sbench_ros.world.physics.holding import hang
+from sbench_ros.world.physics.placement import spot_on, spot_on_floor
+from sbench_ros.world.physics.predicates import Supports
+from sbench_ros.world.physics.scene_editor import Scene
+from sbench_ros.world.physics.settling import borne_by, settle, swing, unsteady
+from sbench_ros.world.settings import WorldSettings
+from sbench_ros.world.snapshot import Placed, Snapshot
+from sbench_ros.world.state import (
+    CLOSED,
+    GRIPPER,
+    OPEN,
+    OPEN_SHARE,
+    Edit,
+    ObjectState,
+    ReceptacleState,
+    WorldState,
+)
+
+
+class InstantWorld:
+    """One house, which serves any number of units through `restore`."""
+
+    def __init__(self, stage: Stage, settings: WorldSettings) -> None:
+        self.stage = stage
+        self.scene = Scene(stage, settings)
+        self.rig = self.scene.rig
+        self._layout = stage.layout
+        self._supports = Supports(self.scene, stage.layout)
+        self._present: dict[str, Prop] = {}
+        self._resting: dict[Prop, str] = {}
+        self._objects: dict[tuple[Prop, bytes, str, bool], ObjectState] = {}
+        self._receptacles: dict[tuple[str, str], ReceptacleState] = {}
+        self._last: tuple[object, WorldState] | None = None
+        self._held: Prop | None = None
+        self._slipping = False
+        self.restore(None)
+
+    @property
+    def present(self) -> list[Prop]:
+        return sorted(self._present.values())
+
+    def restore(self, snapshot: Snapshot | None, *edits: Edit) -> None:
+        """Start afresh, from a snapshot or from the house as it comes, and make the edits.
+
+        Physics starts only after the removals, so what is removed leaves no trace in the rest.
+        """
+        removed = {edit.item for edit in edits if edit.op == "remove"}
+        scene, rig = self.scene, self.rig
+        scene.reset()
+        rig.set_base(self._layout.rooms[0].pose)
+        poses = {native.prop: scene.pose_in_file(native.prop) for native in self._layout.natives}
+        # A receptacle is open or closed as a whole, so its doors stand alike.
+        for name, share in (snapshot.doors if snapshot else self._openings()).items():
+            scene.set_opening(name, share)
+        if snapshot:
+            rig.set_base(snapshot.base)
+            scene.set_joints(snapshot.joints)
+            poses = {placed.prop: np.array(placed.pose) for placed in snapshot.objects}
+        self._present = {prop.name: prop for prop in poses}
+        self._held, self._slipping, self._resting = None, False, {}
+        for prop, pose in poses.items():
+            scene.release(prop, pose)
+        if snapshot and snapshot.held in self._present.keys() - removed:
+            self._hold(self._present[snapshot.held])
+        gone = [self._present.pop(name) for name in sorted(removed & self._present.keys())]
+        falling = borne_by(scene, gone, self._loose())
+        for prop in gone:
+            scene.park(prop)
+        self._settle(falling if snapshot else unsteady(scene, self._loose()))
+        for prop in self._loose():
+            scene.halt(prop, scene.pose_of(prop))
+        self.apply(*(edit for edit in edits if edit.op != "remove"))
+
+    def snapshot(self) -> Snapshot:
+        scene = self.scene
+        return Snapshot(
+            base=self.rig.base,
+            joints=self.rig.joints,
+            doors=self._openings(),
+            objects=[Placed(prop=p, pose=scene.pose_of(p).tolist()) for p in self.present],
+            held=self._held.name if self._held else None,
+        )
+
+    def apply(self, *edits: Edit) -> None:
+        """Make each edit, and let what it disturbed come to rest."""
+        for edit in edits:
+            match edit.op:
+                case "drive":
+                    self._drive(edit.pose)
+                case "hold":
+                    self._take(self._present[edit.item])
+                case "slip":
+                    self._slipping = self._held is not None
+                case "add":
+                    self._put(Prop(edit.item, edit.kind, edit.color), edit.receptacle)
+                case "put":
+                    self._put(self._present[edit.item], edit.receptacle)
+                case "remove":
+                    self._remove(self._present.pop(edit.item))
+                case "open" | "close":
+                    self._swing(self._layout.receptacle_named[edit.receptacle], edit.op == "open")
+                case _:
+                    raise ValueError(f"unknown edit {edit.op!r}")
+        self.rig.refresh()
+
+    def state(self, step: int) -> WorldState:
+        """Every predicate, as physics has it now. A skill asks several times between changes."""
+        basis = self.rig.data.qpos.tobytes(), self._held, dict(self._present), dict(self._resting)
+        if not (self._last and self._objects and self._last[0] == basis):
+            self._last = basis, self._find_state(step)
+        return replace(self._last[1], step=step)
+
+    def _find_state(self, step: int) -> WorldState:
+        receptacles = tuple(self._receptacle_state(piece) for piece in self._layout.receptacles)
+        closed = {receptacle.name for receptacle in receptacles if receptacle.door == CLOSED}
+        # Most objects are as they were, so their states are kept.
+        keys = [
+            (prop, self.scene.pose_of(prop).tobytes(), support, support in closed)
+            for prop in self.present
+            for support in [GRIPPER if prop == self._held else self._resting[prop]]
+        ]
+        self._objects = {k: self._objects.get(k) or self._object_state(k[0], *k[2:]) for k in keys}
+        objects = tuple(self._objects.values())
+        return WorldState(step, self._room.name, self.rig.base, objects, receptacles)
+
+    def _openings(self) -> dict[str, float]:
+        shares = {name: self.scene.opening(name) for name in self.scene.furniture}
+        return {name: share for name, share in shares.items() if share is not None}
+
+    @property
+    def _room(self) -> Room:
+        base = self.rig.base
+        room = self._layout.room_at(base.x, base.y)
+        if room is None:
+            raise RuntimeError(f"the robot has left the house, at {base}")
+        return room
+
+    def _object_state(self, prop: Prop, support: str, hidden: bool) -> ObjectState:
+        """Its room is its furniture's, even where that reaches over a threshold."""
+        position = point_of(self.scene.footing_of(prop)[0])
+        under = self._layout.receptacle_named.get(support)
+        room = self._room if support == GRIPPER else self._layout.room_at(*position[:2])
+        return ObjectState(
+            name=prop.name,
+            id=self._layout.object_id(prop.name),
+            kind=prop.kind,
+            color=prop.color,
+            room=under.room if under else room.name if room else "",
+            position=position,
+            support=support,
+            hidden=hidden,
+            at_rest=self.scene.are_still([prop]),
+        )
+
+    def _receptacle_state(self, piece: Receptacle) -> ReceptacleState:
+        share = self.scene.opening(piece.name)
+        door = "" if share is None else OPEN if share >= OPEN_SHARE else CLOSED
+        if (piece.name, door) not in self._receptacles:
+            self._receptacles[piece.name, door] = self._described(piece, door)
+        return self._receptacles[piece.name, door]
+
+    def _described(self, piece: Receptacle, door: str) -> ReceptacleState:
+        return ReceptacleState(
+            name=piece.name,
+            id=self._layout.receptacle_id(piece.name),
+            kind=piece.kind,
+            color=piece.color,
+            room=piece.room,
+            position=piece.position,
+            relation=piece.relation,
+            door=door,
+        )
+
+    def _drive(self, pose: Pose) -> None:
+        if self._held and self._slipping:
+            spot = spot_on_floor(self.scene, self._held, self._room, self._loose(self._held))
+            if spot is None:
+                raise RuntimeError(f"the floor of the {self._room.name} is full")
+            self._release(self._held, spot)
+        self.rig.set_base(pose)
+        if self._held:
+            self._hold(self._held)
+
+    def _take(self, prop: Prop) -> None:
+        falling = self._borne_by(prop)
+        self._hold(prop)
+        self._settle(falling)
+
+    def _hold(self, prop: Prop) -> None:
+        self._held = prop
+        hang(self.scene, prop)
+
+    def _put(self, prop: Prop, receptacle: str) -> None:
+        piece = self._layout.receptacle_named[receptacle]
+        spot = spot_on(self.scene, prop, piece, self._loose(prop))
+        if spot is not None:
+            self._present[prop.name] = prop
+            self._release(prop, spot)
+        elif prop != self._held:
+            raise RuntimeError(f"the {receptacle} has no space for {prop.name}")
+
+    def _release(self, prop: Prop, pose: Vector) -> None:
+        falling = self._borne_by(prop)
+        self._let_go(prop)
+        self.scene.release(prop, pose)
+        self._settle([prop, *falling])
+
+    def _remove(self, prop: Prop) -> None:
+        falling = self._borne_by(prop)
+        self._let_go(prop)
+        self.scene.park(prop)
+        self._settle(falling)
+
+    def _borne_by(self, prop: Prop) -> list[Prop]:
+        return [] if prop == self._held else borne_by(self.scene, [prop], self._loose(prop))
+
+    def _let_go(self, prop: Prop) -> None:
+        if prop == self._held:
+            self._held, self._slipping = None, False
+            self.rig.set_grip(None)
+
+    def _swing(self, piece: Receptacle, is_open: bool) -> None:
+        contents = [prop for prop, support in self._resting.items() if support == piece.name]
+        swing(self.scene, piece, is_open, contents)
+        self._settle([])
+
+    def _loose(self, but: Prop | None = None) -> list[Prop]:
+        return [prop for prop in self.present if prop not in (self._held, but)]
+
+    def _settle(self, disturbed: list[Prop]) -> None:
+        """Only these props, and any that had not come to rest, can move or change their support."""
+        loose = self._loose()
+        free = [p for p in loose if p in disturbed or not self.scene.are_still([p])]
+        known = {p: self._resting[p] for p in loose if p in self._resting and p not in free}
+        with settle(self.scene, free, [prop for prop in loose if prop not in free]):
+            self._resting = known | self._supports.find(p for p in loose if p not in known)

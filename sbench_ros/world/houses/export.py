@@ -1,0 +1,38 @@
+"""Writes a generated house in MolmoSpaces' scene format."""
+
+import json
+from pathlib import Path
+
+from sbench_ros.world.houses.mjcf import build_house
+from sbench_ros.world.houses.scene_reader.categories import categories_from
+from sbench_ros.world.layout import Layout
+
+
+def export_house(layout: Layout, scene: Path) -> Path:
+    """Write the scene, which needs no other file, and its metadata beside it."""
+    spec = build_house(layout)
+    spec.modelname = scene.stem
+    spec.compile()
+    room_ids = {room.name: index for index, room in enumerate(layout.rooms)}
+    objects = {}
+    for piece in layout.receptacles:
+        category, site = categories_from().category_of(piece.kind), f"{piece.body}_region"
+        objects[piece.body] = {
+            "asset_id": f"sbench_{category}",
+            "object_id": piece.body,
+            "category": category,
+            "is_static": True,
+            "room_id": room_ids[piece.room],
+            "name_map": {
+                "bodies": {name: name for name in (piece.body, *piece.doors)},
+                "joints": {door: door for door in piece.doors},
+                "sites": {site: site},
+            },
+        }
+    # MolmoSpaces has no room labels, and ignores this key.
+    labels = {room.body: room.name for room in layout.rooms}
+    metadata = {"objects": objects, "sbench_ros": {"format": 1, "labels": labels}}
+    scene.write_text(spec.to_xml(), "utf-8")
+    text = json.dumps(metadata, indent=1)
+    scene.with_name(f"{scene.stem}_metadata.json").write_text(text + "\n", "utf-8")
+    return scene

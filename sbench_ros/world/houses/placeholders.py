@@ -1,0 +1,27 @@
+"""Plain shapes for kinds that have no model. Only their names mean anything."""
+
+import mujoco
+
+from sbench_ros.core.catalogue import COLORS, object_kind, receptacle_kind
+from sbench_ros.world.layout import Prop, Receptacle
+
+_BOX = mujoco.mjtGeom.mjGEOM_BOX
+
+
+def add_block(spec: mujoco.MjSpec, name: str, prop: Prop) -> mujoco.MjsBody:
+    kind, body = object_kind(prop.kind), spec.worldbody.add_body(name=name)
+    body.add_freejoint()
+    position, rgba = (0, 0, kind.half_size[2]), (*COLORS[prop.color], 1)
+    body.add_geom(type=_BOX, size=kind.half_size, pos=position, mass=kind.mass, rgba=rgba)
+    return body
+
+
+def add_plinth(spec: mujoco.MjSpec, piece: Receptacle) -> None:
+    kind = receptacle_kind(piece.kind)
+    body = spec.worldbody.add_body(name=piece.body, pos=(*piece.footprint.centre, 0))
+    size = (kind.width / 2, kind.depth / 2, kind.height / 2)
+    body.add_geom(type=_BOX, size=size, pos=(0, 0, size[2]), rgba=(*COLORS[piece.color], 1))
+    region = (kind.region[1], kind.region[3], 0.1)
+    body.add_site(
+        name=f"{piece.body}_region", type=_BOX, size=region, pos=(0, 0, kind.surface + 0.1), group=4
+    )

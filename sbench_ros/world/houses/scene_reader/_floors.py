@@ -1,0 +1,170 @@
+"""The floor of a scene: which room each part is, where the robot can stand, and what it sees."""
+
+import math
+from collections.abc import Sequence
+
+import mujoco
+import numpy as np
+from scipy import ndimage
+
+from sbench_ros.core.perception import Pose
+from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.geometry import geoms_of, is_solid, points_of
+from sbench_ros.world.houses.scene_reader._grid import Grid, Mask
+from sbench_ros.world.houses.scene_reader.bodies import Census
+from sbench_ros.world.layout import Box
+
+_CELL = 0.05
+_DOORS = ("door", "doorway", "doorframe")
+_STEPPED_OVER, _EYE_LEVEL, _HEADROOM = 0.12, 1.3, 1.7
+_ROBOT_RADIUS, _ROOMY = 0.35, 0.8
+_NARROWEST_HALF = 0.2
+_THRESHOLD = 0.3
+_AROUND_ONE_ROOM = 1.0
+_HALF_FIELD = math.radians(42)
+_NEAREST_SEEN = 1.3
+
+
+class Floors:
+    """A scene without room bodies, as iTHOR's are, is one room."""
+
+    def __init__(self, census: Census) -> None:
+        model, data = census.model, census.data
+        floors = [geoms_of(model, model.body(room).id) for room in census.rooms]
+        outlines = [points_of(model, data, geom) for geoms in floors for geom in geoms]
+        points = np.concatenate(
+            outlines or [body.hull for body in census.bodies] or [np.zeros((1, 3))]
+        )
+        (x_min, y_min, _), (x_max, y_max, _) = points.min(axis=0), points.max(axis=0)
+        has_walls = floors or any(body.kind == "wall" for body in census.bodies)
+        area = Box(x_min, x_max, y_min, y_max).shrunk(0 if has_walls else -_AROUND_ONE_ROOM)
+        self.grid = Grid.over(area, _CELL)
+        self.rooms = np.full(self.grid.shape, -1 if floors else 0)
+        for index, geoms in enumerate(floors):
+            for geom in geoms:
+                self.rooms[self._covered_by(census, geom)] = index
+        self.count = max(len(floors), 1)
+        self.doors = tuple(b.name for b in census.bodies if b.kind in _DOORS and b.name)
+        self._gap, nearest = ndimage.distance_transform_edt(
+            self.rooms < 0, _CELL, return_indices=True
+        )
+        self._nearest_room = self.rooms[tuple(nearest)]
+        self._blocked, self._opaque = self._obstacles(census)
+        inside = np.pad(~self._blocked & (self._gap <= _THRESHOLD), 1)
+        self._space = ndimage.distance_transform_edt(inside, _CELL)[1:-1, 1:-1]
+
+    @property
+    def obstacles(self) -> tuple[Box, ...]:
+        return self.grid.boxes_of(self._blocked)
+
+    def room_of(self, x: float, y: float) -> int:
+        return int(self._nearest_room[self.grid.cells_of(np.array([x, y]))])
+
+    def floor_of(self, room: int) -> tuple[Box, ...]:
+        return self.grid.boxes_of(self.rooms == room)
+
+    def keep_clear(self, room: int) -> tuple[Box, ...]:
+        """All within the room's bounds that is not its free floor."""
+        within = np.zeros(self.grid.shape, dtype=bool)
+        within[self.grid.span_of(self.grid.centres[self.rooms == room])] = True
+        return self.grid.boxes_of(within & (self._blocked | (self.rooms != room)))
+
+    def passages(self) -> list[tuple[int, int]]:
+        """The pairs of rooms with an opening between them."""
+        rooms = np.where(self._space >= _NARROWEST_HALF, self._nearest_room, -1)
+        pairs = set()
+        for one, other in ((rooms[1:], rooms[:-1]), (rooms[:, 1:], rooms[:, :-1])):
+            joined = (one != other) & (one >= 0) & (other >= 0)
+            pairs |= {
+                (min(p), max(p))
+                for p in zip(one[joined].tolist(), other[joined].tolist(), strict=True)
+            }
+        return sorted(pairs)
+
+    def stand_at(self, room: int, target: Vector, stand_off: float) -> Pose:
+        """A free place about so far from a point and in sight of it, facing it."""
+        places = self._standing_room(room, stride=2)
+        cost = np.abs(np.linalg.norm(places - target, axis=1) - stand_off)
+        cost += 2 * ~self._in_sight(places, target, stand_off * 0.6)
+        cost -= 0.3 * np.minimum(self._space[self.grid.cells_of(places)], stand_off)
+        place = places[cost.round(6).argmin()]
+        return _pose(place, math.atan2(*(target - place)[::-1]))
+
+    def viewpoint(self, room: int, targets: Sequence[Vector]) -> Pose:
+        """Where one frame shows the most of these points, from as near as it can."""
+        places = self._standing_room(room, stride=4)
+        if not targets:
+            return _pose(places[self._space[self.grid.cells_of(places)].argmax()], 0.0)
+        yaws = np.linspace(-math.pi, math.pi, 24, endpoint=False)
+        # Away from walls, so that a camera which is mounted off-centre is still in the room.
+        space = np.minimum(self._space[self.grid.cells_of(places)], _ROOMY)
+        worth = np.outer(space / _ROOMY * len(targets) / 2, np.ones(len(yaws)))
+        for target in targets:
+            way = target - places
+            distance = np.linalg.norm(way, axis=1)[:, None]
+            aside = np.abs(
+                np.angle(np.exp(1j * (np.arctan2(way[:, 1], way[:, 0])[:, None] - yaws)))
+            )
+            seen = (aside < _HALF_FIELD) & (distance > _NEAREST_SEEN)
+            seen &= self._in_sight(places, target, 0.6)[:, None]
+            worth += seen * (1 - 0.04 * distance - 0.02 * aside)
+        place, yaw = np.unravel_index(worth.round(6).argmax(), worth.shape)
+        return _pose(places[place], yaws[yaw])
+
+    def _standing_room(self, room: int, stride: int) -> Vector:
+        """Cells with space for the robot, or in a cramped room those with the most."""
+        space = np.where(self.rooms == room, self._space, -1.0)
+        fits = space >= min(_ROBOT_RADIUS, space.max())
+        sparse = self.grid.centres[::stride, ::stride][fits[::stride, ::stride]]
+        return sparse if len(sparse) else self.grid.centres[fits]
+
+    def _in_sight(self, places: Vector, target: Vector, short_by: float) -> Mask:
+        """The last part of each line is not checked, since the target itself may be tall."""
+        way = target - places
+        share = np.maximum(0, 1 - short_by / np.linalg.norm(way, axis=1).clip(1e-6))
+        lines = places[:, None] + np.linspace(0, 1, 120)[:, None] * (share[:, None] * way)[:, None]
+        return np.asarray(~self._opaque[self.grid.cells_of(lines)].any(axis=1))
+
+    def _covered_by(self, census: Census, geom: int) -> Mask:
+        model, points = census.model, points_of(census.model, census.data, geom)[:, :2]
+        covered = np.zeros(self.grid.shape, dtype=bool)
+        if model.geom_type[geom] != mujoco.mjtGeom.mjGEOM_MESH:
+            centres = self.grid.centres
+            return np.asarray(
+                ((centres >= points.min(axis=0)) & (centres <= points.max(axis=0))).all(axis=-1)
+            )
+        mesh = model.geom_dataid[geom]
+        for corners in points[
+            model.mesh_face[model.mesh_faceadr[mesh] :][: model.mesh_facenum[mesh]]
+        ]:
+            span = self.grid.span_of(corners)
+            edges, cells = (
+                np.roll(corners, -1, axis=0) - corners,
+                self.grid.centres[span][..., None, :] - corners,
+            )
+            sides = edges[:, 0] * cells[..., 1] - edges[:, 1] * cells[..., 0]
+            is_flat = np.abs(sides.sum(axis=-1)) > 1e-3
+            covered[span] |= is_flat & (
+                (sides >= -1e-4).all(axis=-1) | (sides <= 1e-4).all(axis=-1)
+            )
+        return covered
+
+    def _obstacles(self, census: Census) -> tuple[Mask, Mask]:
+        """What stops the robot, and what stops its sight. It passes doors, open or not."""
+        model = census.model
+        blocked, opaque = np.zeros((2, *self.grid.shape), dtype=bool)
+        fixtures = [b.id for b in census.bodies if not b.is_object and b.kind not in _DOORS]
+        roots = [0, *fixtures, *(model.body(room).id for room in census.rooms)]
+        solid = is_solid(model) & np.isin(model.body_rootid[model.geom_bodyid], roots)
+        for geom in np.flatnonzero(
+            solid & (model.geom_type != mujoco.mjtGeom.mjGEOM_PLANE)
+        ).tolist():
+            points = points_of(model, census.data, geom)
+            bottom, top, span = points[:, 2].min(), points[:, 2].max(), self.grid.span_of(points)
+            blocked[span] |= top > _STEPPED_OVER and bottom < _HEADROOM
+            opaque[span] |= bottom < _EYE_LEVEL < top
+        return blocked, opaque
+
+
+def _pose(place: Vector, yaw: float) -> Pose:
+    return Pose(*np.round([*place, yaw], 4).tolist())

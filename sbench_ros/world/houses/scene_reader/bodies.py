@@ -1,0 +1,136 @@
+"""Opens a scene, and sorts its top-level bodies into rooms, objects and fixtures."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import mujoco
+import numpy as np
+from pydantic import TypeAdapter, ValidationError
+
+from sbench_ros.core.errors import InputError
+from sbench_ros.core.file_models import Name
+from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.geometry import geoms_of, hull_of
+from sbench_ros.world.houses.scene_reader.categories import Categories, Category
+from sbench_ros.world.layout import Box
+
+_ROOM = re.compile(r"room_(\d+)")
+_FORMAT = re.compile(r"(.+)_(\d+)_\d+_\d+")
+_LABELS = TypeAdapter(dict[str, Name])
+_LARGEST_OBJECT = 0.7  # m
+_LARGEST_HOUSE = 100  # m
+
+
+@dataclass(frozen=True)
+class Body:
+    """A top-level body. An object is loose and small; a fixture is all else."""
+
+    id: int
+    name: str
+    kind: str
+    category: Category
+    is_object: bool
+    hull: Vector
+
+    @cached_property
+    def footprint(self) -> Box:
+        (x_min, y_min, _), (x_max, y_max, _) = self.hull.min(axis=0), self.hull.max(axis=0)
+        return Box(*np.round([x_min, x_max, y_min, y_max], 4).tolist())
+
+    @cached_property
+    def bounds(self) -> tuple[Vector, Vector]:
+        return self.hull.min(axis=0), self.hull.max(axis=0)
+
+    @property
+    def top(self) -> float:
+        return round(float(self.hull[:, 2].max()), 4)
+
+
+class Census:
+    """Building one raises `InputError` if the scene cannot be read."""
+
+    def __init__(self, path: Path, categories: Categories) -> None:
+        self.model = compile_file(path)
+        self.data = mujoco.MjData(self.model)
+        mujoco.mj_kinematics(self.model, self.data)
+        self.metadata = _read_metadata(path)
+        self.labels = _read_labels(path, self.metadata)
+        described = json.dumps(self.metadata, sort_keys=True).encode()
+        self.hash = hashlib.sha256(path.read_bytes() + described).hexdigest()
+        roots = [self.model.body(i) for i in np.flatnonzero(self.model.body_parentid == 0)[1:]]
+        roots = [root for root in roots if len(geoms_of(self.model, root.id))]
+        rooms = [root.name for root in roots if _ROOM.fullmatch(root.name)]
+        self.rooms = sorted(rooms, key=lambda name: int(name.removeprefix("room_")))
+        bodies = [self._sort(root, categories) for root in roots if root.name not in rooms]
+        self.bodies = sorted(bodies, key=_order)
+        hulls = [hull_of(self.model, self.data, root.id) for root in roots] or [np.zeros((1, 3))]
+        if (width := np.ptp(np.concatenate(hulls), axis=0).max()) > _LARGEST_HOUSE:
+            raise InputError(
+                f"{path}: it is {width:.0f} m across, and the limit is {_LARGEST_HOUSE} m. "
+                "Are its lengths in metres?"
+            )
+
+    def _sort(self, root: Any, categories: Categories) -> Body:
+        named = self.metadata["objects"].get(root.name, {}).get("category")
+        kind, category = categories.look_up(named or root.name.split("_")[0])
+        hull = hull_of(self.model, self.data, root.id)
+        is_loose = (
+            root.jntnum[0] and self.model.jnt_type[root.jntadr[0]] == mujoco.mjtJoint.mjJNT_FREE
+        )
+        is_small = category.group or np.ptp(hull, axis=0).max() <= _LARGEST_OBJECT
+        is_object = (
+            root.name and is_loose and is_small and not (category.relation or category.ignore)
+        )
+        return Body(root.id, root.name, kind, category, bool(is_object), hull)
+
+
+def compile_file(path: Path) -> Any:
+    if not path.is_file():
+        raise InputError(f"{path}: no such file")
+    try:
+        return mujoco.MjSpec.from_file(str(path)).compile()
+    except (ValueError, mujoco.FatalError) as error:
+        cause = " ".join(str(error).split())
+        hint = " Its assets may not be installed." if "open" in cause.lower() else ""
+        raise InputError(f"{path}: MuJoCo cannot load it: {cause}{hint}") from None
+
+
+def _read_metadata(scene: Path) -> dict[str, Any]:
+    """Variants of a house, such as `val_7_ceiling.xml`, share `val_7_metadata.json`."""
+    parts = scene.stem.split("_")
+    names = ["_".join([*parts[:count], "metadata.json"]) for count in range(len(parts), 0, -1)]
+    path = next((path for path in map(scene.with_name, names) if path.is_file()), None)
+    if path is None:
+        raise InputError(f"{scene}: its metadata, {names[0]}, is not beside it")
+    try:
+        metadata = json.loads(path.read_bytes())
+    except (OSError, ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from None
+    if not isinstance(metadata, dict) or not isinstance(metadata.get("objects"), dict):
+        raise InputError(f'{path}: expected {{"objects": {{BODY: {{"category": ...}}}}}}')
+    for body, entry in metadata["objects"].items():
+        if not isinstance(entry, dict) or not isinstance(entry.get("category") or "", str):
+            raise InputError(f'{path}: objects.{body}: expected {{"category": TEXT, ...}}')
+    return metadata
+
+
+def _read_labels(scene: Path, metadata: dict[str, Any]) -> dict[str, str]:
+    """Those that `sbench house export` stores."""
+    try:
+        return _LABELS.validate_python(metadata.get("sbench_ros", {}).get("labels", {}))
+    except (AttributeError, ValidationError):
+        raise InputError(
+            f"{scene}: in its metadata, sbench_ros.labels must map room bodies to names"
+        ) from None
+
+
+def _order(body: Body) -> tuple[str, int, tuple[float, float]]:
+    """By name without the room that it was spawned in, so that no number depends on that."""
+    found = _FORMAT.fullmatch(body.name)
+    stem, count = (found[1], int(found[2])) if found else (body.name, 0)
+    return stem, count, body.footprint.centre

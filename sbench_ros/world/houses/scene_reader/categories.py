@@ -1,0 +1,91 @@
+"""Maps a scene's categories to kinds and groups, and a room's furniture to a label."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, FiniteFloat, field_validator
+
+from sbench_ros.core.document import read_document
+from sbench_ros.core.file_models import Form, Kind, Name, Version, one_of, parse
+from sbench_ros.core.quoting import quoted
+
+_NO_LABEL = "hallway"
+_NO_KIND = "object"
+_MOST_WORDS = 4
+
+
+class Category(Form):
+    kind: Kind | None = None
+    relation: Annotated[str, one_of("relation", ("on", "in"))] | None = None
+    group: Name | None = None
+    ignore: bool = False
+
+
+class Categories(Form):
+    format: Version = 1
+    categories: dict[str, Category] = Field(default_factory=dict)
+    rooms: dict[Name, dict[Name, FiniteFloat]] = Field(default_factory=dict)
+
+    @field_validator("categories")
+    @classmethod
+    def _each_once(cls, categories: dict[str, Category]) -> dict[str, Category]:
+        names: dict[str, str] = {}
+        for name in categories:
+            if (first := names.setdefault(_key(name), name)) != name:
+                raise ValueError(
+                    f"{quoted(first)} and {quoted(name)} are one category, given twice"
+                )
+        return categories
+
+    def look_up(self, category: str) -> tuple[str, Category]:
+        """The kind, and what else is known of the category."""
+        name, entry = self._by_key.get(_key(category), (category, Category()))
+        return entry.kind or _words(name), entry
+
+    def category_of(self, kind: str) -> str:
+        known = (name for name in self.categories if self.look_up(name)[0] == kind)
+        return next(known, kind.title().replace(" ", ""))
+
+    def label_for(self, kinds: Collection[str]) -> str:
+        weights = {
+            label: sum(weight for kind, weight in signs.items() if kind in kinds)
+            for label, signs in self.rooms.items()
+        }
+        best = max(weights, key=weights.__getitem__)
+        return best if weights[best] > 0 else _NO_LABEL
+
+    @cached_property
+    def _by_key(self) -> dict[str, tuple[str, Category]]:
+        return {_key(name): (name, entry) for name, entry in self.categories.items()}
+
+
+@cache
+def categories_from(path: Path | None = None) -> Categories:
+    """Our own, and over them those of a user's file."""
+    ours = parse(Categories, read_document(Path(__file__).with_name("categories.yaml")))
+    if path is None:
+        return ours
+    more = parse(Categories, read_document(path))
+    both = {"categories": ours.categories | more.categories, "rooms": ours.rooms | more.rooms}
+    return ours.model_copy(update=both)
+
+
+def _is_in_word(character: str) -> bool:
+    """A letter, a digit, or a mark such as a vowel sign of Hindi."""
+    return unicodedata.category(character)[0] in "LMN"
+
+
+def _key(category: str) -> str:
+    return "".join(filter(_is_in_word, unicodedata.normalize("NFC", category.lower())))
+
+
+def _words(category: str) -> str:
+    """`OddThing_3f2a_1` is an `odd thing`. Parts with digits go, since they can name a room."""
+    words = "".join(c if _is_in_word(c) else " " for c in category).split()
+    parts = [word for word in words if not any(unicodedata.category(c)[0] == "N" for c in word)]
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", " ".join(parts))
+    return " ".join(spaced.lower().split()[:_MOST_WORDS]) or _NO_KIND

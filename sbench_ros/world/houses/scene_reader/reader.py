@@ -1,0 +1,102 @@
+"""Puts a scene's rooms, receptacles and objects together as a layout."""
+
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from sbench_ros.core.errors import InputError
+from sbench_ros.core.name_matching import fold, unknown
+from sbench_ros.world.houses.scene_reader._floors import Floors
+from sbench_ros.world.houses.scene_reader._furniture import Part, parts_of
+from sbench_ros.world.houses.scene_reader._rays import Rays
+from sbench_ros.world.houses.scene_reader.bodies import Census
+from sbench_ros.world.houses.scene_reader.categories import Categories, categories_from
+from sbench_ros.world.houses.scene_reader.natives import find_natives
+from sbench_ros.world.layout import Layout, Receptacle, Room, numbered
+
+
+class LabelError(InputError):
+    """A label that an episode gives does not fit the scene."""
+
+
+@dataclass(frozen=True)
+class _Key:
+    scene: Path
+    categories: Path | None
+    labels: tuple[tuple[str, str], ...]
+
+
+def survey(scene: Path, labels: Mapping[str, str], categories: Path | None = None) -> Layout:
+    """`labels` replace inferred ones, keyed by a room's body or by its inferred label."""
+    # Not resolved: MolmoSpaces installs links, and a scene's meshes are relative to the link.
+    return _survey(_Key(scene.absolute(), categories, (*labels.items(),)))
+
+
+@lru_cache(maxsize=64)
+def _survey(key: _Key) -> Layout:
+    categories = categories_from(key.categories)
+    census = Census(key.scene, categories)
+    floors, rays = Floors(census), Rays(census)
+    if empty := [room for index, room in enumerate(census.rooms) if not floors.floor_of(index)]:
+        raise InputError(f"{key.scene}: {empty[0]} has no floor of its own")
+    names = _labels(census, floors, categories, dict(key.labels))
+    found = [part for body in census.bodies for part in parts_of(body, rays)]
+    if not found:
+        raise InputError(f"{key.scene}: no receptacle: no furniture has a site above a surface")
+
+    parts: dict[str, Part] = {}
+    receptacles: list[Receptacle] = []
+    rooms = []
+    for index, name in enumerate(names):
+        here = [part for part in found if floors.room_of(*part.body.footprint.centre) == index]
+        named = dict(zip(numbered([part.kind for part in here], name), here, strict=True))
+        parts |= named
+        receptacles += [part.finish(piece, name, census, floors) for piece, part in named.items()]
+        footprints = {astuple(part.body.footprint) for part in here}
+        corners = [np.array([x, y]) for box in sorted(footprints) for x in box[:2] for y in box[2:]]
+        pose = floors.viewpoint(index, corners)
+        body = census.rooms[index] if census.rooms else "world"
+        rooms.append(Room(name, body, floors.floor_of(index), pose, floors.keep_clear(index)))
+    natives, sealed = find_natives(census, floors, rays, names, parts)
+    return Layout(
+        seed=0,
+        rooms=tuple(rooms),
+        receptacles=tuple(receptacles),
+        passages=tuple((names[one], names[other]) for one, other in floors.passages()),
+        natives=natives,
+        obstacles=floors.obstacles,
+        scene=str(key.scene),
+        scene_hash=census.hash,
+        sealed=sealed,
+        room_doors=floors.doors,
+    )
+
+
+def _labels(
+    census: Census, floors: Floors, categories: Categories, given: Mapping[str, str]
+) -> list[str]:
+    """From the furniture that stands in each room, and not from where it was spawned."""
+    bodies = census.rooms or ["world"]
+    stored = census.labels
+    fixtures = [
+        (floors.room_of(*b.footprint.centre), b.kind) for b in census.bodies if not b.is_object
+    ]
+    plain = [
+        fold(stored.get(body, "")) or categories.label_for({k for r, k in fixtures if r == index})
+        for index, body in enumerate(bodies)
+    ]
+    counts = [plain[: index + 1].count(label) for index, label in enumerate(plain)]
+    inferred = [f"{label} {n}" if n > 1 else label for label, n in zip(plain, counts, strict=True)]
+    keys = [*inferred, *map(fold, bodies)]
+    if wrong := [key for key in given if key not in keys]:
+        raise LabelError(unknown("room", wrong[0], [*inferred, *census.rooms]))
+    labels = [
+        given.get(fold(body)) or given.get(label) or label
+        for body, label in zip(bodies, inferred, strict=True)
+    ]
+    if twice := [label for label in labels if labels.count(label) > 1]:
+        raise LabelError(f"two rooms would be called {twice[0]!r}")
+    return labels

@@ -1,0 +1,242 @@
+"""The plan of a house as plain data. Skills and loaders read this, never the simulator."""
+
+import cmath
+import hashlib
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from sbench_ros.core.catalogue import object_kind
+from sbench_ros.core.perception import Point, Pose
+
+Quaternion = tuple[float, float, float, float]  # w first
+
+UNTURNED: Quaternion = (1.0, 0.0, 0.0, 0.0)
+OPEN_SKY = 10.0  # The clearance of a surface with nothing above it.
+_ELBOW_ROOM = 0.15
+_THRESHOLD = 0.4  # So far outside every floor, as in a doorway, still counts as the nearest room.
+
+
+@dataclass(frozen=True)
+class Box:
+    """A rectangle along the axes."""
+
+    x_min: float
+    x_max: float
+    y_min: float
+    y_max: float
+
+    @classmethod
+    def around(cls, x: float, y: float, half_x: float, half_y: float) -> "Box":
+        return cls(x - half_x, x + half_x, y - half_y, y + half_y)
+
+    @classmethod
+    def spanning(cls, boxes: "tuple[Box, ...] | list[Box]") -> "Box":
+        return cls(
+            min(box.x_min for box in boxes),
+            max(box.x_max for box in boxes),
+            min(box.y_min for box in boxes),
+            max(box.y_max for box in boxes),
+        )
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.x_min + self.x_max) / 2, (self.y_min + self.y_max) / 2
+
+    def shrunk(self, margin: float) -> "Box":
+        return Box(
+            self.x_min + margin, self.x_max - margin, self.y_min + margin, self.y_max - margin
+        )
+
+    def distance(self, x: float, y: float) -> float:
+        return math.hypot(
+            max(self.x_min - x, 0, x - self.x_max), max(self.y_min - y, 0, y - self.y_max)
+        )
+
+
+@dataclass(frozen=True)
+class Room:
+    """A room. The robot stops at `pose`; nothing is dropped on the `keep_clear` floor."""
+
+    name: str
+    body: str
+    floor: tuple[Box, ...]
+    pose: Pose
+    keep_clear: tuple[Box, ...]
+
+    @cached_property
+    def bounds(self) -> Box:
+        return Box.spanning(self.floor)
+
+
+@dataclass(frozen=True)
+class Region:
+    """A level surface for objects. Its frame, given in its body's, has z up from its middle."""
+
+    body: str
+    origin: Point
+    rotation: Quaternion
+    area: Box
+    clearance: float
+    blocked: tuple[Box, ...] = ()
+
+
+@dataclass(frozen=True)
+class Receptacle:
+    """Somewhere to put things, which the robot works at from `stand`. `doors` are joints.
+
+    One piece of furniture can be several: a dresser is its top and each of its drawers.
+    """
+
+    name: str
+    kind: str
+    color: str
+    room: str
+    body: str
+    relation: str
+    position: Point
+    footprint: Box
+    top: float
+    stand: Pose
+    regions: tuple[Region, ...]
+    doors: tuple[str, ...] = ()
+    starts_open: bool = False
+
+
+@dataclass(frozen=True, order=True)
+class Prop:
+    """An object that may be in the house."""
+
+    name: str
+    kind: str
+    color: str
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A prop's bounding box when upright, and its body's pose from the middle of the base."""
+
+    half_size: Point
+    offset: Point = (0.0, 0.0, 0.0)
+    rotation: Quaternion = UNTURNED
+
+
+@dataclass(frozen=True)
+class Native:
+    """An object that a scene already has. `spot` is its footprint in the support's `region`."""
+
+    prop: Prop
+    group: str
+    body: str
+    shape: Shape
+    position: Point
+    room: str
+    support: str = ""
+    region: int = 0
+    spot: Box | None = None
+
+
+@dataclass(frozen=True)
+class Asset:
+    """An object that is added from a file."""
+
+    prop: Prop
+    file: str
+    shape: Shape
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`passages` join rooms. A generated house has no `scene` file."""
+
+    seed: int
+    rooms: tuple[Room, ...]
+    receptacles: tuple[Receptacle, ...]
+    passages: tuple[tuple[str, str], ...] = ()
+    natives: tuple[Native, ...] = ()
+    obstacles: tuple[Box, ...] = ()  # To draw: walls, and in a scene all that stops the robot.
+    scene: str = ""
+    scene_hash: str = ""
+    sealed: tuple[str, ...] = ()  # Bodies of objects that are shut in for good, and so left out.
+    room_doors: tuple[str, ...] = ()  # Bodies that the robot passes, open or not.
+
+    @cached_property
+    def room_named(self) -> dict[str, Room]:
+        return {room.name: room for room in self.rooms}
+
+    @cached_property
+    def receptacle_named(self) -> dict[str, Receptacle]:
+        return {receptacle.name: receptacle for receptacle in self.receptacles}
+
+    @cached_property
+    def receptacle_kinds(self) -> list[str]:
+        """Sorted, so that the list says nothing of where each stands."""
+        return sorted({receptacle.kind for receptacle in self.receptacles})
+
+    def room_at(self, x: float, y: float) -> Room | None:
+        near = [room for room in self.rooms if room.bounds.distance(x, y) < _THRESHOLD]
+        distances = [min(box.distance(x, y) for box in room.floor) for room in near]
+        is_inside = distances and min(distances) < _THRESHOLD
+        return near[distances.index(min(distances))] if is_inside else None
+
+    def rooms_between(self, start: str, goal: str) -> list[Room]:
+        """The rooms on the way with the fewest doors. There are none if no door leads there."""
+        ways: dict[str, list[str]] = {start: []}
+        queue = [start]
+        for room in queue:
+            for passage in self.passages:
+                for other in set(passage) - ways.keys() if room in passage else ():
+                    ways[other] = [*ways[room], other]
+                    queue.append(other)
+        return [self.room_named[name] for name in ways.get(goal, [])[:-1]]
+
+    def for_mount(self, mount: Pose) -> "Layout":
+        """Poses say where the camera should be. This moves them for a camera mounted off-centre."""
+
+        def aimed(pose: Pose, room: str) -> Pose:
+            yaw = pose.yaw - mount.yaw
+            offset = complex(mount.x, mount.y) * cmath.exp(1j * yaw)
+            x, y = pose.x - offset.real, pose.y - offset.imag
+            fits = min(box.distance(x, y) for box in self.room_named[room].floor) == 0
+            fits = fits and all(box.distance(x, y) > _ELBOW_ROOM for box in self.obstacles)
+            return Pose(round(x, 4), round(y, 4), yaw) if fits else replace(pose, yaw=yaw)
+
+        if mount == Pose():
+            return self
+        rooms = tuple(replace(room, pose=aimed(room.pose, room.name)) for room in self.rooms)
+        pieces = tuple(replace(p, stand=aimed(p.stand, p.room)) for p in self.receptacles)
+        return replace(self, rooms=rooms, receptacles=pieces)
+
+    def object_id(self, name: str) -> str:
+        return self._opaque("o", name)
+
+    def receptacle_id(self, name: str) -> str:
+        return self._opaque("r", name)
+
+    def _opaque(self, prefix: str, name: str) -> str:
+        return prefix + hashlib.sha256(f"{self.seed}:{prefix}:{name}".encode()).hexdigest()[:6]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """All that is compiled into one model: a house, and what either of two twins adds to it."""
+
+    layout: Layout
+    props: tuple[Prop, ...]
+    assets: tuple[Asset, ...] = ()
+
+    @cached_property
+    def shapes(self) -> dict[Prop, Shape]:
+        """Of every prop, the scene's own among them."""
+        modelled = {prop: Shape(object_kind(prop.kind).half_size) for prop in self.props}
+        natives = {native.prop: native.shape for native in self.layout.natives}
+        return modelled | natives | {asset.prop: asset.shape for asset in self.assets}
+
+
+def numbered(kinds: list[str], room: str) -> list[str]:
+    """Names for a room's receptacles: `desk in study`, then `desk 2 in study`."""
+    counts = [kinds[: index + 1].count(kind) for index, kind in enumerate(kinds)]
+    return [
+        f"{kind} {count} in {room}" if count > 1 else f"{kind} in {room}"
+        for kind, count in zip(kinds, counts, strict=True)
+    ]

@@ -1,0 +1,1 @@
+"""Measuring and editing a MuJoCo model: contacts, support, placement and settling."""

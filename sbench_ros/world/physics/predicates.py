@@ -1,0 +1,88 @@
+"""Says what each object rests on or in, from what the back end finds it touching."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from sbench_ros.core.perception import FLOOR
+from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.layout import Layout, Prop, Receptacle
+from sbench_ros.world.physics.scene_editor import Scene
+from sbench_ros.world.state import GRIPPER
+
+_RIM = 0.08
+_SUNK = 0.03
+
+
+class Supports:
+    """Follows support down from each object, through any stack, to furniture or the floor."""
+
+    def __init__(self, scene: Scene, layout: Layout) -> None:
+        self._scene = scene
+        self._parts: dict[int, list[Receptacle]] = defaultdict(list)
+        for piece in layout.receptacles:
+            self._parts[scene.furniture[piece.name]].append(piece)
+        self._with_doors = [piece for piece in layout.receptacles if piece.doors]
+        self._surveyed = {native.prop: native.support for native in layout.natives}
+
+    def find(self, props: Iterable[Prop], gripped: Prop | None = None) -> dict[Prop, str]:
+        """A receptacle's name or the floor for each prop. Empty in the air or on anything else.
+
+        What is `gripped` is in the gripper once nothing but the robot bears it.
+        """
+        below = self._scene.rig.bodies_below()
+        found = {prop: self._support(prop, below) for prop in props}
+        robot = {self._scene.rig.parts.root}
+        if gripped and below.get(self._scene.props[gripped], robot) & robot:
+            found[gripped] = GRIPPER
+        return found
+
+    def _support(self, prop: Prop, below: Mapping[int, set[int]]) -> str:
+        centre = np.mean(self._scene.bounds_of(prop), axis=0)
+        # Behind a door, contacts do not decide: what is wedged there must be hidden too.
+        for part in self._with_doors:
+            if (
+                part.footprint.distance(*centre[:2]) == 0
+                and self._gap(part, centre) == 0
+                and (found := self._part_at(self._parts[self._scene.furniture[part.name]], centre))
+            ):
+                return found.name
+        return self._by_contacts(prop, centre, below) or self._as_filed(prop)
+
+    def _as_filed(self, prop: Prop) -> str:
+        """What the survey found under one of the scene's own objects, while it has not moved."""
+        way = self._scene.pose_of(prop)[:3] - self._scene.pose_in_file(prop)[:3]
+        return self._surveyed.get(prop, "") if np.abs(way).max() < _SUNK else ""
+
+    def _by_contacts(self, prop: Prop, centre: Vector, below: Mapping[int, set[int]]) -> str:
+        chain = [self._scene.props[prop]]
+        for body in chain:
+            if body in self._scene.floors:
+                return FLOOR
+            if body in self._parts and (part := self._part_at(self._parts[body], centre)):
+                return part.name
+            chain += sorted(below.get(body, set()).difference(chain))
+        return ""
+
+    def _part_at(self, parts: list[Receptacle], centre: Vector) -> Receptacle | None:
+        """Which receptacle of a piece of furniture. What lies on top of a fridge is not in it."""
+        gaps = [(self._gap(part, centre), part) for part in parts if part.relation == "in"]
+        gap, nearest = min(gaps, key=lambda entry: entry[0], default=(_RIM, None))
+        if gap < _RIM:
+            return nearest
+        if surface := next((part for part in parts if part.relation == "on"), None):
+            return surface
+        # A shelf that the scene does not mark is still behind the door.
+        is_enclosed = nearest and nearest.doors and centre[2] < nearest.top
+        return nearest if is_enclosed else None
+
+    def _gap(self, part: Receptacle, centre: Vector) -> float:
+        """How far to the side of its nearest region a point is, of those at that height."""
+        gaps = [_RIM]
+        for region in part.regions:
+            origin, axes = self._scene.frame_of(region)
+            x, y, z = (centre - origin) @ axes
+            if -_SUNK <= z < region.clearance and not (part.doors and centre[2] > part.top):
+                gaps.append(region.area.distance(x, y))
+        return min(gaps)

@@ -1,0 +1,106 @@
+"""Runs physics for what an edit disturbed, and holds all else where it is.
+
+Left alone, a round object rolls, a mesh jitters and a sprung door shuts. That would count as moved,
+show in frames how long things took to settle, and make twins look different.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+
+from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.layout import Prop, Receptacle
+from sbench_ros.world.physics.scene_editor import Scene
+
+_BATCH = 15  # Physics steps between looks at whether all is still.
+_CALM_BATCHES = 2
+_MOST_BATCHES = 100
+_LAST_BATCHES = 30
+_CREEP = 0.0005  # m, or a quaternion's component
+_SAG = 0.003  # m in the first batches, in which a falling body drops 18 mm
+_TOUCHING = 0.005  # m
+_WOBBLE = 0.01  # m
+
+
+@contextmanager
+def settle(scene: Scene, free: Sequence[Prop], held: Sequence[Prop]) -> Iterator[None]:
+    """Step until the free props are still. Contacts can be read inside; then drift is undone."""
+    rig, model = scene.rig, scene.rig.model
+    base, joints = rig.base, rig.joints
+    poses = {prop: scene.pose_of(prop).copy() for prop in held}
+    starts = {prop: scene.pose_of(prop).copy() for prop in free}
+    doors, speeds = model.jnt_qposadr[scene.door_joints], model.jnt_dofadr[scene.door_joints]
+    openings = rig.data.qpos[doors]
+
+    def undo(beyond: float) -> None:
+        for prop, pose in poses.items():
+            if np.abs(scene.pose_of(prop) - pose).max() > beyond:
+                scene.halt(prop, pose)
+        if np.abs(rig.data.qpos[doors] - openings).max(initial=0) > beyond:
+            rig.data.qpos[doors], rig.data.qvel[speeds] = openings, 0.0
+
+    calm = 0
+    track: list[list[Vector]] = []
+    while calm < _CALM_BATCHES and len(track) < _MOST_BATCHES:
+        undo(_CREEP)
+        rig.step(_BATCH)
+        calm = calm + 1 if scene.are_still(free) else 0
+        track.append([scene.pose_of(prop)[:3].copy() for prop in free])
+    rig.refresh()
+    yield
+    if calm < _CALM_BATCHES:
+        # What only rocks or jitters on the spot has come to rest.
+        for prop, span in zip(free, np.ptp(track[-_LAST_BATCHES:], axis=0), strict=True):
+            if span.max() < _WOBBLE:
+                scene.halt(prop, scene.pose_of(prop))
+    poses |= {p: was for p, was in starts.items() if np.abs(scene.pose_of(p) - was).max() < _CREEP}
+    undo(0.0)
+    rig.set_base(base)
+    rig.set_joints(joints)
+
+
+def swing(scene: Scene, piece: Receptacle, is_open: bool, contents: Sequence[Prop]) -> None:
+    """A drawer that is set to a position would leave its contents behind, so they are moved."""
+    scene.rig.refresh()
+    before = [scene.frame_of(region) for region in piece.regions]
+    scene.set_opening(piece.name, float(is_open))
+    scene.rig.refresh()
+    for prop in contents:
+        footing, axes = scene.footing_of(prop)
+        local = [(footing - origin) @ turn for origin, turn in before]
+        gaps = [
+            r.area.distance(*p[:2]) + abs(p[2]) for r, p in zip(piece.regions, local, strict=True)
+        ]
+        index = gaps.index(min(gaps))
+        origin, turn = scene.frame_of(piece.regions[index])
+        moved = origin + turn @ local[index]
+        if np.abs(moved - footing).max() > _CREEP:
+            scene.release(prop, scene.upright(prop, moved, turn @ before[index][1].T @ axes))
+
+
+def unsteady(scene: Scene, props: Sequence[Prop]) -> list[Prop]:
+    """Those that do not stand where a scene's file has them. Leaves every prop where it was."""
+    poses = {prop: scene.pose_of(prop).copy() for prop in props}
+    with settle(scene, [], []):
+        moved = [p for p in props if np.abs(scene.pose_of(p) - poses[p])[:3].max() > _SAG]
+    for prop, pose in poses.items():
+        scene.halt(prop, pose)
+    return moved
+
+
+def borne_by(scene: Scene, leaving: Sequence[Prop], others: Sequence[Prop]) -> list[Prop]:
+    """Those that may lie or lean on the leaving props, directly or through a stack."""
+    bounds = {prop: scene.bounds_of(prop) for prop in (*leaving, *others)} if leaving else {}
+    chain = list(leaving)
+    for below in chain:
+        low, high = bounds[below]
+        chain += [
+            prop
+            for prop, (its_low, its_high) in bounds.items()
+            if (its_low < high + _TOUCHING).all()
+            and (its_high > low - _TOUCHING).all()
+            and its_low[2] + its_high[2] > 2 * low[2]
+            and prop not in chain
+        ]
+    return chain[len(leaving) :]

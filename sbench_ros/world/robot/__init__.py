@@ -1,0 +1,1 @@
+"""The simulated robot: its parts, cameras, transforms and action chunks."""

@@ -1,0 +1,53 @@
+"""The robot's frames, and which bodies are in them."""
+
+import hashlib
+import io
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+from PIL import Image
+
+from sbench_ros.core.perception import EXO, Frame
+from sbench_ros.world.backends.base import Rig
+
+_QUALITY = 90
+_FEWEST_PIXELS = 4
+_KEPT = 2000
+
+Result = TypeVar("Result")
+
+
+class Cameras:
+    """Arms replay one context, so results are kept by the state that they show."""
+
+    def __init__(self, rig: Rig) -> None:
+        self._rig = rig
+        self._kept: OrderedDict[tuple[str, bytes], Any] = OrderedDict()
+
+    def frame(self, camera: str) -> Frame:
+        def encode() -> Frame:
+            jpeg = io.BytesIO()
+            Image.fromarray(self._rig.pixels(camera)).save(jpeg, "JPEG", quality=_QUALITY)
+            return Frame(camera, jpeg.getvalue())
+
+        return self._once(camera, encode)
+
+    def bodies_in_view(self) -> frozenset[int]:
+        """The top-level bodies that show in the exo frame, by segmentation pixels."""
+        return self._once("segmentation", self._segment)
+
+    def _segment(self) -> frozenset[int]:
+        model, geoms = self._rig.model, self._rig.geoms_in_view(EXO)
+        per_geom = np.bincount(geoms.ravel() + 1, minlength=model.ngeom + 1)[1:]
+        per_body = np.bincount(model.body_rootid[model.geom_bodyid], per_geom)
+        return frozenset(np.flatnonzero(per_body >= _FEWEST_PIXELS).tolist())
+
+    def _once(self, what: str, make: Callable[[], Result]) -> Result:
+        key = (what, hashlib.blake2b(self._rig.data.qpos.tobytes()).digest())
+        result: Result = self._kept.pop(key) if key in self._kept else make()
+        self._kept[key] = result
+        if len(self._kept) > _KEPT:
+            self._kept.popitem(last=False)
+        return result

@@ -1,0 +1,205 @@
+"""The robot as a physical thing: takes commands, runs physics, and feels what it grips."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import mujoco
+import numpy as np
+
+from sbench_ros.core.perception import Pose
+from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.geometry import matrix_of, quaternion_of, turn_about_z
+from sbench_ros.world.layout import Layout, Prop
+from sbench_ros.world.physics.anchors import Anchors
+from sbench_ros.world.physics.collision_switch import Solidity
+from sbench_ros.world.physics.scene_editor import Scene
+from sbench_ros.world.profiling import metered
+
+_RAMP = 33  # Physics steps, at most, in which the servos' targets move to a new command.
+_SLICE = 3
+_BASE_SPEED = 1.5  # m/s
+_BASE_TURN = 3.0  # rad/s
+_LEASH = 0.4  # m or rad that the base's target may be ahead of the base.
+_ALONG_GRIP = 0.5  # The cosine between a contact's normal and the way that the fingers close.
+_REST_BATCH, _CALM_BATCHES, _MOST_BATCHES, _LAST_BATCHES = 15, 2, 100, 30
+_STILL = 0.005  # m/s or rad/s
+_WOBBLE = 0.01  # m
+_UNSTABLE = "the physics became unstable, so the world's state is unknown"
+_FAULTS = [
+    int(getattr(mujoco.mjtWarning, f"mjWARN_{name}"))
+    for name in ("BADQPOS", "BADQVEL", "BADQACC", "CONTACTFULL", "CNSTRFULL")
+]
+
+
+@dataclass(frozen=True)
+class Body:
+    """What the robot senses of itself. `gripper` runs from 0, open, to 1, closed."""
+
+    arm: tuple[float, ...]
+    gripper: float
+    base: Pose
+    gripping: bool
+
+
+class Embodiment:
+    """Lasts from `Simulation.embody` until the next `restore`."""
+
+    def __init__(self, scene: Scene, layout: Layout, props: Sequence[Prop]) -> None:
+        self._scene, self._layout = scene, layout
+        rig = self._rig = scene.rig
+        model, parts = rig.model, rig.parts
+        rig.refresh()
+        self.solidity = Solidity(scene)
+        self._positions = model.jnt_qposadr[parts.joints]
+        self._moving = model.jnt_dofadr[[*parts.joints, *scene.door_joints]]
+        self._servos = np.concatenate([parts.servos, parts.grip_servos])
+        self._roots = model.body_rootid[model.geom_bodyid]
+        self._sides = np.zeros(model.ngeom, dtype=int)
+        self._sides[parts.fingers[0]], self._sides[parts.fingers[1]] = 1, 2
+        self._prop_at = {body: prop for prop, body in scene.props.items()}
+        self._command: Vector = rig.data.qpos[self._positions]
+        self._grip = rig.closure
+        self._targets = self._controls(self._command)
+        self._is_new, self._age, self._glide = False, 0, 0  # Steps since it was new, and to go.
+        self._pinched: list[int] = []
+        self.anchors = Anchors(scene, props, [p for p in props if not scene.are_still([p])])
+
+    @property
+    def gripping(self) -> bool:
+        return bool(self._pinched)
+
+    @property
+    def gripped(self) -> Prop | None:
+        """The prop between the fingers, whether or not they bear it."""
+        return next((self._prop_at[body] for body in self._pinched if body in self._prop_at), None)
+
+    def command(self, action: Sequence[float] | Vector) -> None:
+        values = np.asarray(action, dtype=float)
+        if values.shape not in ((8,), (11,)) or not np.isfinite(values).all():
+            raise ValueError(f"an action is 8 or 11 finite numbers, not {values.tolist()}")
+        low, high = self._rig.model.jnt_range[self._rig.parts.joints[:7]].T
+        arm, grip = values[:7].clip(low, high), float(values[7].clip(0.0, 1.0))
+        self._is_new |= grip != self._grip or not np.array_equal(arm, self._command[:7])
+        self._command[:7], self._grip = arm, grip
+        if len(values) == 11:
+            self.command_base(Pose(*values[8:].tolist()))
+
+    def command_base(self, pose: Pose) -> None:
+        if not all(map(math.isfinite, (pose.x, pose.y, pose.yaw))):
+            raise ValueError(f"the base cannot go to {pose}")
+        turns = round((self._targets[9] - pose.yaw) / math.tau)
+        base = (pose.x, pose.y, pose.yaw + turns * math.tau)
+        self._is_new |= not np.array_equal(base, self._command[7:])
+        self._command[7:] = base
+
+    def run(self, steps: int) -> None:
+        """The servos' targets glide to the command: a jump would shake things out of the hand."""
+        data = self._rig.data
+        if self._is_new:
+            # As long as the last command lasted, for a caller that plays each in several pieces.
+            self._glide, self._age, self._is_new = min(max(steps, self._age), _RAMP), 0, False
+        while steps > 0:
+            count = min(steps, self._glide or _RAMP)
+            share = count / self._glide if self._glide else 1.0
+            start, end = self._targets, self._next_targets(share, count)
+            for done in range(0, count, _SLICE):
+                length = min(_SLICE, count - done)
+                data.ctrl[self._servos] = start + (end - start) * ((done + length / 2) / count)
+                self._step(length)
+            self._targets, steps = end, steps - count
+            self._glide, self._age = max(self._glide - count, 0), self._age + count
+            if data.warning.number[_FAULTS].any():
+                raise RuntimeError(_UNSTABLE)
+            self.anchors.enforce()
+        self._feel()
+        self._rig.refresh()
+
+    def come_to_rest(self) -> None:
+        scene, data = self._scene, self._rig.data
+        calm = 0
+        track: list[Vector] = []
+        while calm < _CALM_BATCHES and len(track) < _MOST_BATCHES:
+            self.run(_REST_BATCH)
+            is_still = np.abs(data.qvel[self._moving]).max() < _STILL
+            calm = calm + 1 if is_still and scene.are_still(self.anchors.free) else 0
+            track.append(data.qpos.copy())
+        if calm < _CALM_BATCHES:
+            # What only rocks or jitters on the spot has come to rest.
+            spans = np.ptp(track[-_LAST_BATCHES:], axis=0)
+            for prop in self.anchors.free:
+                if spans[scene.address(prop)][:3].max() < _WOBBLE:
+                    scene.halt(prop, scene.pose_of(prop))
+
+    def anchor(self, props: Sequence[Prop]) -> None:
+        """Take the props' poses as those to keep, but for what still moves or is gripped."""
+        free = [p for p in props if p == self.gripped or not self._scene.are_still([p])]
+        self.anchors = Anchors(self._scene, props, free)
+
+    def teleport(self, pose: Pose) -> None:
+        """Move the base at once, and with it what is between the fingers."""
+        if self._layout.room_at(pose.x, pose.y) is None:
+            raise RuntimeError(f"the robot cannot leave the house, for {pose}")
+        was = self._rig.base
+        if prop := self.gripped:
+            turn, held = turn_about_z(pose.yaw - was.yaw), self._scene.pose_of(prop)
+            position = turn @ (held[:3] - (was.x, was.y, 0)) + (pose.x, pose.y, 0)
+            moved = np.array([*position, *quaternion_of(turn @ matrix_of(held[3:]))])
+            self._scene.halt(prop, moved)
+            self.anchors.loosen(prop)
+        self._rig.set_base(pose)
+        self._command[7:] = self._targets[7:10] = pose.x, pose.y, pose.yaw
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """The robot is a ghost inside, so that edits work as they do without it."""
+        self.solidity.set_solid(False)
+        # What only the robot kept awake would fall asleep at once, even in the air.
+        countdowns = self._rig.data.tree_asleep
+        countdowns[countdowns < 0] = -1 - mujoco.mjMINAWAKE
+        try:
+            yield
+        finally:
+            self.solidity.set_solid(True)
+
+    def set_gripped(self, prop: Prop | None) -> None:
+        """After an edit has put a prop between the fingers, or taken it from them."""
+        self._pinched = [self._scene.props[prop]] if prop else []
+        self._grip = float(prop is not None)
+        self._targets[10:] = self._controls(self._command)[10:]
+
+    def _step(self, count: int) -> None:
+        try:
+            with metered("stepping"):
+                mujoco.mj_step(self._rig.model, self._rig.data, count)
+        except mujoco.FatalError as error:
+            raise RuntimeError(f"{_UNSTABLE}: {error}") from error
+
+    def _controls(self, configuration: Vector) -> Vector:
+        parts = self._rig.parts
+        wide, shut = parts.grip_controls
+        grip = np.full(len(parts.grip_servos), wide + self._grip * (shut - wide))
+        return np.concatenate([configuration, grip])
+
+    def _next_targets(self, share: float, steps: int) -> Vector:
+        """A share of the way to the command. The base keeps to its speed, and inside the house."""
+        way = share * (self._controls(self._command) - self._targets)
+        if way[7:10].any():
+            seconds, now = steps * self._rig.model.opt.timestep, self._targets[7:10]
+            way[7:9] *= min(1.0, _BASE_SPEED * seconds / max(math.hypot(*way[7:9]), 1e-9))
+            way[9] = np.clip(way[9], -_BASE_TURN * seconds, _BASE_TURN * seconds)
+            actual = self._rig.data.qpos[self._positions[7:]]
+            goal = (now + way[7:10]).clip(actual - _LEASH, actual + _LEASH)
+            way[7:10] = goal - now if self._layout.room_at(goal[0], goal[1]) else 0.0
+        return self._targets + way
+
+    def _feel(self) -> None:
+        """Both fingers press on one thing. Tips that only rest on a table do not."""
+        contact = self._rig.data.contact
+        closing = self._rig.data.site_xmat[self._rig.parts.grasp_site, 1::3]
+        geoms = contact.geom
+        sides = self._sides[geoms].max(axis=1, initial=0)
+        pressing = (np.abs(contact.frame[:, :3] @ closing) > _ALONG_GRIP) & (contact.dist < 0)
+        left, right = (self._roots[geoms[pressing & (sides == side)]].ravel() for side in (1, 2))
+        self._pinched = sorted((set(left.tolist()) & set(right.tolist())) - {self._rig.parts.root})

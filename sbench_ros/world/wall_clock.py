@@ -1,0 +1,19 @@
+"""Wall time, as control steps."""
+
+import time
+from collections.abc import Callable
+
+from sbench_ros.world.state import STEP_NS
+
+
+class WallClock:
+    """Counts from one fixed moment, so that being late for a step never delays the next."""
+
+    def __init__(self, now_ns: Callable[[], int] = time.monotonic_ns) -> None:
+        self._now_ns = now_ns
+        self._start_ns = now_ns()
+
+    @property
+    def step(self) -> int:
+        """The step that the world should have reached."""
+        return (self._now_ns() - self._start_ns) // STEP_NS

@@ -1,0 +1,96 @@
+"""What the bridge serves: a simulation with a clock, cameras and numbered observations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sbench_ros.core.perception import EXO, UNLABELLED, WRIST, LogEntry, Observation
+from sbench_ros.world.layout import Stage
+from sbench_ros.world.log_sentences import sighting
+from sbench_ros.world.observation_filter import Thing, in_the_open, inventory
+from sbench_ros.world.playback import Playback
+from sbench_ros.world.robot.cameras import Cameras
+from sbench_ros.world.settings import WorldSettings
+from sbench_ros.world.simulation import Simulation
+from sbench_ros.world.snapshot import Snapshot
+from sbench_ros.world.state import HEARTBEAT_STEPS, Edit, WorldState
+
+
+@dataclass(frozen=True)
+class Look:
+    """One moment as the agent, a privileged arm and the scorer each get it."""
+
+    observation: Observation
+    log: LogEntry
+    state: WorldState
+
+
+class World:
+    """One stage, compiled once. `begin` starts the clock and the count of observations again."""
+
+    def __init__(self, stage: Stage, settings: WorldSettings) -> None:
+        self.simulation = Simulation(stage, settings)
+        self.rig = self.simulation.rig
+        self.cameras = Cameras(self.rig)
+        self._perception = settings.perception
+        self._room_labels = settings.room_labels
+        self._stop_cameras = (EXO, WRIST) if settings.wrist_camera else (EXO,)
+        self._is_physical = settings.physical
+        self.playback = Playback(self.simulation, is_embodied=False)
+        self.step = self.observations = 0
+        self.is_embodied = self.has_moved = False
+
+    def begin(self, snapshot: Snapshot | None, edits: Sequence[Edit]) -> None:
+        """Only a query starts from a snapshot, and only there is the robot embodied."""
+        self.simulation.restore(snapshot, *edits)
+        self.is_embodied = self._is_physical and snapshot is not None
+        if self.is_embodied:
+            self.simulation.embody()
+        self.playback = Playback(self.simulation, is_embodied=self.is_embodied)
+        self.step = self.observations = 0
+
+    def run_clock(self, steps: int) -> tuple[int, bool]:
+        """Pass time as far as the next heartbeat. Returns the steps left, and if it was reached."""
+        to_heartbeat = HEARTBEAT_STEPS - self.step % HEARTBEAT_STEPS
+        passed = min(steps, to_heartbeat)
+        self.has_moved = self.playback.play(self.step, passed)
+        self.step += passed
+        return steps - passed, passed == to_heartbeat
+
+    def state(self) -> WorldState:
+        return self.simulation.state(self.step)
+
+    def look(self, events: Sequence[str] = (), *, passing: bool = False) -> Look:
+        """Take the next observation."""
+        self.observations += 1
+        state = self.state()
+        things = self._in_frame(state) if passing else in_the_open(state)
+        observation = self._observation(state, things, passing=passing)
+        sightings = tuple(sighting(state, thing) for thing in things if thing is not state.held)
+        return Look(observation, LogEntry(self.observations, tuple(events), sightings), state)
+
+    def glimpse(self) -> Observation:
+        """A passing view that is not counted, and so has the index of the last observation."""
+        state = self.state()
+        return self._observation(state, self._in_frame(state), passing=True)
+
+    def _observation(self, state: WorldState, things: list[Thing], *, passing: bool) -> Observation:
+        cameras = (EXO,) if passing else self._stop_cameras
+        return Observation(
+            step=self.step,
+            index=self.observations,
+            passing=passing,
+            room=state.room if self._room_labels else UNLABELLED,
+            inventory=inventory(state, things, self._perception, passing=passing),
+            pose=state.pose,
+            holding=state.held is not None,
+            frames=tuple(self.cameras.frame(camera) for camera in cameras),
+        )
+
+    def _in_frame(self, state: WorldState) -> list[Thing]:
+        scene, layout = self.simulation.scene, self.simulation.stage.layout
+        bodies = self.cameras.bodies_in_view()
+        ids = {
+            layout.object_id(p.name) for p in self.simulation.present if scene.props[p] in bodies
+        }
+        ids |= {layout.receptacle_id(n) for n, body in scene.furniture.items() if body in bodies}
+        return [thing for thing in in_the_open(state) if thing.id in ids]

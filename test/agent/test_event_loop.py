@@ -1,0 +1,294 @@
+"""The gate and a real mind, with a scripted model and a graph that the test plays."""
+
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sbench_ros.agent.planners.base import House
+from sbench_ros.agent.planners.stepwise import Stepwise
+from sbench_ros.agent.runtime.checkpoint import Assignment, CheckpointError, CheckpointFile
+from sbench_ros.agent.runtime.event_loop import Driver
+from sbench_ros.agent.runtime.graph_interface import Ending
+from sbench_ros.agent.runtime.inbox import Inbox
+from sbench_ros.agent.runtime.session import Mind
+from sbench_ros.agent.settings import MindSettings
+from sbench_ros.core.dialogue import Answer, Event, Prompt, Skill, Tick
+from sbench_ros.core.model import ModelError, ModelReply
+from sbench_ros.core.perception import Observation, Pose
+from sbench_ros.core.plugins import load_plugin
+from support.chat_server import call
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "reasoner-1"
+ASSIGNMENT = Assignment(2, "notes", 0, House(("hall",), ("desk",)))
+PROMPT = Prompt(1, is_request=True, text="Tidy up.", budget=999)
+PROSE = {"content": "Gladly!"}
+SAFETY = Event("safety", "A child is in the way.")
+
+
+def seen(index, step=0):
+    return Observation(step, index, False, "hall", (), Pose(), False, ())
+
+
+class Rig:
+    """The driver's port, its skills and its model. `during` holds what happens in each call."""
+
+    def __init__(self, replies=(), *, realtime=False, folder=None, planner=None, glimpses=False):
+        self.skills, self.replies, self.during = self, list(replies), []
+        self.told, self.asked, self.goals, self.beats, self.order = [], [], [], [], []
+        self.running, self.is_canceled, self.index, self.time = None, False, 1, 0.0
+        self.file = CheckpointFile(folder) if folder else None
+        self.options = {"glimpses": glimpses, "keep": self.file.write if folder else None}
+        self.options["now"] = (lambda: self.time) if realtime else None
+        self.planner, self.otherwise = planner, lambda: call("Wait")
+        self.driver = self.new_driver()
+        self.driver.inbox.observe(seen(1))
+        self.driver.prompt(PROMPT)
+
+    def new_driver(self):
+        mind = Mind(
+            load_plugin("arms", "notes"),
+            self,
+            ASSIGNMENT.house,
+            MindSettings(),
+            takes_images=False,
+            report=lambda report: None,
+            planner=self.planner,
+        )
+        return Driver(ASSIGNMENT, mind, self, Inbox(privileged=False), **self.options)
+
+    def complete(self, request):
+        for happen in self.during.pop(0) if self.during else ():
+            happen()
+        if request.role == "writer":
+            return ModelReply(call("MemoryWrite", notes=[f"note {self.index}"]))
+        self.asked.append(request.text)
+        return ModelReply(self.replies.pop(0) if self.replies else self.otherwise())
+
+    def tell(self, news):
+        self.told.append(news)
+        self.order.append(getattr(news, "trigger", "answer"))
+
+    async def think(self, work):
+        return work()
+
+    def start(self, goal):
+        assert self.running in (None, goal.id)
+        if not self.running and self.goals and goal.id == self.goals[-1].id:
+            self.driver.end_skill(Ending(self.index, canceled=self.is_canceled))
+        else:
+            self.goals.append(goal)
+            self.running, self.is_canceled = goal.id, False
+
+    def cancel(self):
+        self.is_canceled = True
+
+    async def settled(self):
+        self.order += ["canceled"] * bool(self.running and self.is_canceled)
+
+    def work(self):
+        """Deferred ticks too."""
+        while True:
+            with pytest.raises(StopIteration) as stop:
+                self.driver.work().send(None)
+            if stop.value.value is None:
+                return self
+            self.time += stop.value.value + 1e-6
+
+    def beat(self):
+        self.beats.append(76 * (len(self.beats) + 1))
+        self.driver.beat(self.beats[-1])
+
+    def end(self):
+        if self.running:
+            self.running, self.index = None, self.index + 1
+            self.driver.end_skill(Ending(self.index, canceled=self.is_canceled))
+            self.driver.inbox.observe(seen(self.index))
+
+    def restart(self):
+        checkpoint, self.driver = self.file.read(), self.new_driver()
+        self.driver.mind.restore(checkpoint.mind)
+        self.driver.resume(checkpoint, PROMPT)
+        for index in range(1, self.index + 1):
+            self.driver.inbox.observe(seen(index))
+        self.driver.prompt(PROMPT)
+
+    @property
+    def ticks(self):
+        return [news for news in self.told if isinstance(news, Tick)]
+
+
+SOURCES = st.sampled_from(["safety", "skill", "critic", "user", "beat", "end"])
+MOVES = st.lists(st.tuples(SOURCES, st.lists(SOURCES, max_size=3)), max_size=10)
+
+
+@settings(derandomize=True, deadline=None, max_examples=150, database=None)
+@given(MOVES, st.lists(st.booleans(), max_size=8), st.booleans())
+def test_any_order_of_events_gives_one_call_a_tick_and_loses_no_safety_event(moves, slips, real):
+    both = {"tool_calls": call("Wait")["tool_calls"] * 2}
+    rig = Rig(realtime=real)
+    slipping = iter(slips)
+
+    def reply():
+        """Never two invalid ones in a row, which would end the request."""
+        last = next((t.outcome for t in reversed(rig.ticks) if t.outcome != "suppressed"), "")
+        return PROSE if next(slipping, False) and last != "invalid" else both
+
+    rig.otherwise = reply
+    warnings = []
+
+    def happen(source):
+        if source == "end":
+            rig.end()
+        elif source == "beat" and (real or rig.running):
+            rig.beat()
+        elif source != "beat":
+            text = f"<{source} {len(warnings)}>"
+            warnings.extend([text] * (source == "safety"))
+            rig.driver.post(Event(source, text))
+            assert rig.is_canceled or not (source == "safety" and rig.running)
+
+    for source, meanwhile in moves:
+        rig.during.append([lambda s=s: happen(s) for s in meanwhile])
+        happen(source)
+        rig.work()
+    rig.during.clear()
+    for source in ("end", "beat") * 3:
+        happen(source)
+        rig.work()
+
+    decided = [t for t in rig.ticks if t.outcome != "suppressed" or t.reason == "preempted"]
+    assert len(decided) == len(rig.asked)
+    assert len(rig.goals) == sum(tick.outcome == "called" for tick in rig.ticks)
+    assert sorted(tick.step for tick in rig.ticks if tick.trigger == "heartbeat") == rig.beats
+    acted_on = [a for a, t in zip(rig.asked, decided, strict=True) if t.outcome == "called"]
+    assert [sum(text in a for a in acted_on) for text in warnings] == [1] * len(warnings)
+
+
+def test_without_outside_events_the_ticks_are_those_of_the_planner():
+    rig = Rig([PROSE, call("Wait"), call("Done")]).work()
+    rig.beat()
+    rig.work().end()
+    rig.work().beat()
+    assert [(t.trigger, t.outcome) for t in rig.ticks] == [
+        ("request", "invalid"),
+        ("invalid_reply", "called"),
+        ("heartbeat", "suppressed"),
+        ("skill_ended", "called"),
+        ("heartbeat", "suppressed"),
+    ]
+    assert (rig.told[-2], len(rig.asked)) == (Answer("done"), 3)
+
+
+def test_a_preempted_call_is_not_run_and_the_next_prompt_has_the_event():
+    rig = Rig([call("Done"), call("Wait")])
+    rig.during = [[lambda: rig.driver.post(SAFETY)]]
+    assert [(t.trigger, t.reason) for t in rig.work().told] == [
+        ("request", "preempted"),
+        ("request", ""),
+    ]
+    assert [SAFETY.text in text for text in rig.asked] == [False, True]
+    assert (rig.goals[0].skill, rig.is_canceled) == (Skill("wait"), False)
+
+
+def test_many_safety_events_during_one_skill_all_reach_the_planner():
+    rig, warnings = Rig().work(), [f"<{number}>" for number in range(20)]
+    for text in warnings:
+        rig.driver.post(Event("safety", text))
+        rig.work()
+    rig.end()
+    assert [text for text in warnings if text not in rig.work().asked[-1]] == []
+
+
+class Impatient(Stepwise):
+    beats = 0
+
+    def watch(self, views):
+        self.beats += 1
+        if self.beats > 1:
+            raise ModelError("no judge")
+        return f"stalled at {views[-1].step}" if views else ""
+
+
+def test_a_heartbeat_waits_for_its_glimpse_and_its_tick_for_the_cancel():
+    rig = Rig(planner=Impatient, glimpses=True).work()
+    rig.beat()
+    assert rig.work().order == ["request"]
+    rig.driver.inbox.glance(seen(1, step=76))
+    assert rig.work().order == ["request", "canceled", "heartbeat"]
+    assert rig.ticks[-1].reason == "stalled at 76"
+
+
+def test_an_error_during_a_skill_is_answered_once_the_skill_has_stopped():
+    rig = Rig(planner=Impatient).work()
+    for _ in range(3):
+        rig.beat()
+        rig.work()
+    assert ([tick.step for tick in rig.told[1:]], rig.is_canceled) == (rig.beats, True)
+    rig.end()
+    assert rig.work().told[-1] == Answer("error", "no judge")
+
+
+class KilledError(Exception):
+    pass
+
+
+def die():
+    raise KilledError
+
+
+@pytest.mark.parametrize("calls_before", range(5))
+def test_killed_in_any_model_call_it_ends_as_if_it_had_not_been(tmp_path, calls_before):
+    def play(rig):
+        while not isinstance(rig.told[-1] if rig.told else None, Answer):
+            try:
+                rig.end()
+                rig.work()
+            except KilledError:
+                rig.restart()
+        return rig.asked, rig.told, len(rig.goals), rig.driver.mind.save()
+
+    replies = [call("Wait"), call("ExecuteRskill", skill="pick", target="pen"), call("Done")]
+    killed = Rig(replies, folder=tmp_path / "state")
+    killed.during = [*[[]] * calls_before, [die]]
+    assert play(killed) == play(Rig(replies))
+    assert not killed.during
+
+
+def test_a_cancel_and_its_event_outlive_the_reasoner(tmp_path):
+    rig = Rig(folder=tmp_path / "state").work()
+    rig.driver.post(SAFETY)
+    rig.work().restart()
+    assert (rig.goals[1].id, rig.is_canceled) == (rig.goals[0].id, True)
+    rig.end()
+    assert SAFETY.text in rig.work().asked[-1]
+
+
+def test_a_snapshot_of_format_1_loads():
+    rig = Rig([call("Done")])
+    checkpoint = CheckpointFile(SAMPLE).read()
+    rig.driver.mind.restore(checkpoint.mind)
+    rig.driver.resume(checkpoint, PROMPT)
+    rig.index = checkpoint.perceived
+    rig.end()
+    assert rig.work().told[-1] == Answer("done")
+    assert "note 2" in rig.asked[0]
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda text: "", "damaged"),
+        (lambda text: text[:-20], "damaged"),
+        (lambda text: "[]", "damaged"),
+        (lambda text: text.replace("Tidy up", "Tidy op"), "checksum"),
+        (lambda text: json.dumps(json.loads(text) | {"format": 2}), "format 1, not 2"),
+    ],
+)
+def test_a_damaged_snapshot_is_an_error(tmp_path, damage, cause):
+    file = Rig(folder=tmp_path / "state").work().file
+    file.path.write_text(damage(file.path.read_text()))
+    with pytest.raises(CheckpointError, match=cause):
+        file.read()

@@ -1,0 +1,53 @@
+import re
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from sbench_ros.core.catalogue import COLORS, OBJECT_KINDS, RECEPTACLE_KINDS
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_eight_groups_have_five_kinds_or_more():
+    sizes = Counter(kind.group for kind in OBJECT_KINDS.values())
+    assert len(sizes) == 8
+    assert min(sizes.values()) >= 5
+    assert len(OBJECT_KINDS) >= 48
+
+
+def test_names_are_plain_and_mean_one_thing():
+    groups = {kind.group for kind in OBJECT_KINDS.values()}
+    names = [*OBJECT_KINDS, *RECEPTACLE_KINDS, *COLORS, *groups]
+    assert len(set(names)) == len(names)
+    assert [name for name in names if not re.fullmatch(r"[a-z]+( [a-z]+)*", name)] == []
+
+
+def test_default_colours_exist():
+    kinds = [*OBJECT_KINDS.values(), *RECEPTACLE_KINDS.values()]
+    assert {kind.color for kind in kinds} <= set(COLORS)
+
+
+@pytest.mark.parametrize("kind", RECEPTACLE_KINDS.values(), ids=RECEPTACLE_KINDS)
+def test_every_object_fits_the_receptacle(kind):
+    x_min, x_max, y_min, y_max = kind.region
+    assert -kind.width / 2 < x_min < x_max < kind.width / 2 <= 1.0
+    assert -kind.depth / 2 < y_min < y_max < kind.depth / 2 <= 0.5
+    largest = 2 * max(max(thing.half_size) for thing in OBJECT_KINDS.values())
+    assert largest <= 0.26
+    assert min(x_max - x_min, y_max - y_min, kind.clearance) >= largest + 0.02
+
+
+def test_the_catalogue_needs_no_simulator():
+    check = "import sys, sbench_ros.core.catalogue; assert 'mujoco' not in sys.modules"
+    subprocess.run([sys.executable, "-c", check], check=True, cwd=ROOT)
+
+
+def test_the_docs_list_every_kind_with_its_colour():
+    page = (ROOT / "docs" / "catalogue.md").read_text()
+    entries = [f"`{kind.name}` ({kind.color})" for kind in OBJECT_KINDS.values()]
+    entries += [f"`{kind.name}` | {kind.color} |" for kind in RECEPTACLE_KINDS.values()]
+    entries += [f"`{color}`" for color in COLORS]
+    assert [entry for entry in entries if entry not in page] == []
