@@ -18,8 +18,8 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 from sbench_ros.cli._launch import ARGUMENTS, prepare
 from sbench_ros.cli._terminal import BAD_INPUT
-from sbench_ros.cli._vllm import Sidecar
-from sbench_ros.runner.restart import Revival
+from sbench_ros.cli._vllm import VllmServer
+from sbench_ros.runner.restart import ReasonerRestart
 
 # Time for a shutdown to come first, where the reasoner may not come back.
 _RESPAWN_DELAY_S = 0.5
@@ -38,7 +38,7 @@ def _graph(context: LaunchContext) -> list[Action]:
     arguments = {name: LaunchConfiguration(name).perform(context) for name in ARGUMENTS}
     launch = prepare(arguments, Path(launch_config.log_dir))
     context.extend_globals({"sbench_launch": launch})
-    revival = Revival(launch.processes)
+    revival = ReasonerRestart(launch.processes)
 
     def node(executable: str, **options: Any) -> Node:
         return Node(
@@ -60,7 +60,7 @@ def _graph(context: LaunchContext) -> list[Action]:
     return [*nodes, node("runner", arguments=launch.runner_arguments), *watch]
 
 
-async def _watch(context: LaunchContext, sidecar: Sidecar) -> None:
+async def _watch(context: LaunchContext, sidecar: VllmServer) -> None:
     """The sidecar's death becomes launch's own failure, and so would being canceled."""
     with suppress(asyncio.CancelledError):
         while not context.is_shutdown:
@@ -75,7 +75,9 @@ def _exact(value: Any) -> Any:
     return value
 
 
-def _on_exit(revival: Revival, name: str, event: Any, context: LaunchContext) -> Shutdown | None:
+def _on_exit(
+    revival: ReasonerRestart, name: str, event: Any, context: LaunchContext
+) -> Shutdown | None:
     """The first process to end takes the others with it. A failure becomes launch's own."""
     if not context.is_shutdown and revival.grant(name, event.returncode):
         return None

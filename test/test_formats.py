@@ -119,6 +119,6 @@ def test_every_message_of_a_stored_bag_decodes_with_todays_types():
     types = {topic.name: topic.type for topic in RECORDED}
     bag = read_bag(SAMPLE / "run/episodes/sample/notes/0/queries/egg/bag")
     messages = {topic: deserialize_message(data, types[topic]) for topic, _, _, data in bag}
-    assert Unit.model_validate_json(messages["/oracle/brief"].unit_json).task.id == "egg"
+    assert Unit.model_validate_json(messages["/oracle/brief"].unit_json).query.id == "egg"
     assert json.loads(messages["/oracle/verdict"].row_json)["success"]
     assert messages["/observation"].room == "kitchen"

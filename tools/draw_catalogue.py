@@ -23,7 +23,7 @@ FRAME = (640, 368)
 FLOOR, WALL, BACKDROP = (0.67, 0.61, 0.53, 1), (0.9, 0.87, 0.8, 1), (0.6, 0.7, 0.74, 1)
 
 
-def stage(floor: Sequence[float] = FLOOR) -> mujoco.MjSpec:
+def scene_spec(floor: Sequence[float] = FLOOR) -> mujoco.MjSpec:
     """An empty floor, lit like the house."""
     spec = mujoco.MjSpec()
     spec.visual.headlight.ambient = [0.45] * 3
@@ -75,7 +75,7 @@ def portrait(
 
 def object_portrait(kind: ObjectKind) -> Image.Image:
     """An object, scaled to fill its tile."""
-    spec = stage(BACKDROP)
+    spec = scene_spec(BACKDROP)
     add_object(spec, "object", kind.name, kind.color)
     distance = 0.1 + 3.6 * float(np.linalg.norm(kind.half_size))
     return portrait(spec, kind.name, 2 * kind.half_size[2], distance, (170, 140))
@@ -91,10 +91,10 @@ def furniture() -> Image.Image:
     """Every receptacle and the robot, at one scale."""
     tiles = []
     for kind in RECEPTACLE_KINDS.values():
-        spec = stage()
+        spec = scene_spec()
         add_furniture(spec, "piece", kind.name, kind.color, (0, 0), 0)
         tiles.append(portrait(spec, kind.name, kind.height, 4.4, (240, 220)))
-    spec = stage()
+    spec = scene_spec()
     add_robot(spec)
     tiles.append(portrait(spec, "robot", 2.1, 4.4, (240, 220)))
     return sheet([tiles[i : i + 5] for i in range(0, len(tiles), 5)])
@@ -102,7 +102,7 @@ def furniture() -> Image.Image:
 
 def robot_view(receptacle: str, kinds: Sequence[str], held: str) -> list[Image.Image]:
     """The exo and wrist frames of a robot that holds an object, 0.9 m from a receptacle."""
-    spec, piece = stage(), RECEPTACLE_KINDS[receptacle]
+    spec, piece = scene_spec(), RECEPTACLE_KINDS[receptacle]
     add_robot(spec)
     centre = 0.9 + piece.depth / 2
     add_furniture(spec, "piece", piece.name, piece.color, (centre, 0), -pi / 2)

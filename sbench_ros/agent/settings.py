@@ -38,7 +38,7 @@ def own_planner(agent: Agent) -> type[Planner] | None:
     return planner if isinstance(planner, type) and issubclass(planner, Planner) else None
 
 
-class MindSettings(BaseModel):
+class SessionSettings(BaseModel):
     """How the agent plans, remembers and judges."""
 
     planner: str = "stepwise"
@@ -60,14 +60,14 @@ class ReasonerSettings(BaseModel):
     cache: str
     relayed: bool = False  # On a cluster's node, `cache` is a socket to the runner.
     state: str  # A folder for the snapshot that a restarted reasoner loads.
-    mind: MindSettings
+    session: SessionSettings
     planner_endpoint: Endpoint
     writer_endpoint: Endpoint
     judge_endpoint: Endpoint
 
     def build_reward(self) -> RewardModel | None:
         """None stands for the judge's own estimate."""
-        name = self.mind.progress.reward
+        name = self.session.progress.reward
         return None if name == VLM else load_plugin("rewards", name)()
 
     def build_agent(self) -> Agent:

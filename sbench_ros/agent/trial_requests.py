@@ -6,11 +6,11 @@ from contextlib import suppress
 
 from PIL import Image
 
-from sbench_ros.agent.llm.tool_caller import Caller
-from sbench_ros.agent.planners.base import House, Planner
-from sbench_ros.agent.planners.progress import Judge
-from sbench_ros.agent.runtime.session import Mind
-from sbench_ros.agent.settings import MindSettings
+from sbench_ros.agent.llm.tool_caller import ToolCaller
+from sbench_ros.agent.planners.base import HouseInfo, Planner
+from sbench_ros.agent.planners.progress import ProgressJudge
+from sbench_ros.agent.runtime.session import AgentSession
+from sbench_ros.agent.settings import SessionSettings
 from sbench_ros.core.dialogue import Prompt
 from sbench_ros.core.model import TRIAL_TEXT, ModelError, ModelReply, ModelRequest, Picture
 from sbench_ros.core.perception import EXO, Frame, Observation, Pose
@@ -35,7 +35,7 @@ class _Collector:
 def trial_requests(
     arms: Iterable[type[Arm]],
     planner: type[Planner] | None,
-    settings: MindSettings,
+    settings: SessionSettings,
     *,
     takes_images: bool,
     judges: bool,
@@ -45,22 +45,22 @@ def trial_requests(
     for arm in arms:
         # An arm that fails here fails in its own units too, which then say why.
         with suppress(ModelError):
-            mind = Mind(
+            session = AgentSession(
                 arm,
                 collector,
-                House((_ROOM,), ()),
+                HouseInfo((_ROOM,), ()),
                 settings,
                 takes_images=takes_images,
                 report=lambda report: None,
                 planner=planner,
             )
-            mind.perceive([view], [])
-            mind.hear(Prompt(view.index, text=TRIAL_TEXT))
-            mind.hear(Prompt(view.index, is_request=True, text=TRIAL_TEXT, budget=1))
-            mind.tick("request")
+            session.perceive([view], [])
+            session.hear(Prompt(view.index, text=TRIAL_TEXT))
+            session.hear(Prompt(view.index, is_request=True, text=TRIAL_TEXT, budget=1))
+            session.tick("request")
     if judges:
-        caller = Caller(collector, lambda call: None)
-        judge = Judge(caller, settings.progress, None, images=settings.judge_images)
+        caller = ToolCaller(collector, lambda call: None)
+        judge = ProgressJudge(caller, settings.progress, None, images=settings.judge_images)
         judge.progress(TRIAL_TEXT, [view])
     return list(collector.requests.values())
 

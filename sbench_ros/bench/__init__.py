@@ -6,19 +6,19 @@ A measurement is one module with a function `measure(options)` that yields figur
 from collections.abc import Iterator, Sequence
 from importlib import import_module
 
-from sbench_ros.bench.figure import Figure, MeasurementError, Options, tell
+from sbench_ros.bench.figure import BenchOptions, Figure, MeasurementError, tell
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.name_matching import unknown
 from sbench_ros.episodes.named_suites import NAMES
 from sbench_ros.world.backends.robot_files import find_robot
 
-__all__ = ["MEASUREMENTS", "Figure", "MeasurementError", "Options", "measure_all", "tell"]
+__all__ = ["MEASUREMENTS", "BenchOptions", "Figure", "MeasurementError", "measure_all", "tell"]
 
 MEASUREMENTS: tuple[str, ...] = ("tick", "request", "write", "pick", "report")
 MEASUREMENTS += ("start", "turnaround", "sweep", "workers")
 
 
-def measure_all(options: Options, names: Sequence[str] = MEASUREMENTS) -> Iterator[Figure]:
+def measure_all(options: BenchOptions, names: Sequence[str] = MEASUREMENTS) -> Iterator[Figure]:
     """Raises `InputError` for an unknown name, suite or robot, before anything is measured."""
     for name in names:
         if name not in MEASUREMENTS:

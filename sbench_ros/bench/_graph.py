@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from sbench_ros.bench.figure import MeasurementError, tell
-from sbench_ros.nodes.timing_probe import Lap, listen
+from sbench_ros.nodes.timing_probe import SkillTiming, record_timings
 from sbench_ros.scoring.row import Row
 from sbench_ros.storage.bag import read_bag
 
@@ -53,7 +53,7 @@ class TimedRun:
     """A lap for each skill, in order. Those of the first rows may be missing."""
 
     rows: list[Row]
-    laps: list[Lap]
+    laps: list[SkillTiming]
 
 
 def watched_run(
@@ -109,8 +109,8 @@ def watched_run(
 def timed_run(arguments: Sequence[str], out: Path) -> TimedRun:
     """For one worker. Raises `MeasurementError` unless all queries succeed, the last timed."""
 
-    def watch(worker: Worker) -> list[Lap]:
-        return listen(worker.domain, worker.is_running, partial(_cpu_s, worker.runner)).laps
+    def watch(worker: Worker) -> list[SkillTiming]:
+        return record_timings(worker.domain, worker.is_running, partial(_cpu_s, worker.runner)).laps
 
     run = watched_run(arguments, out, watch)
     rows, [laps] = run.rows, run.seen

@@ -9,10 +9,10 @@ import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from sbench_ros.bench.figure import MeasurementError, Spent
+from sbench_ros.bench.figure import MeasurementError, TimeSpent
 from sbench_ros.core.catalogue import object_kind
 from sbench_ros.core.perception import Pose
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.backends.molmospaces.planner import prepare_rollout
 from sbench_ros.world.houses.export import export_house
 from sbench_ros.world.houses.models import add_object
@@ -26,7 +26,7 @@ _TWISTS = np.radians(np.linspace(-10, 10, 5))
 
 def time_planner(
     layout: Layout, start: Snapshot, item: str, destination: str, robot_dir: Path, *, is_bare: bool
-) -> Spent:
+) -> TimeSpent:
     """From planning until the policy says that it is done. Raises `MeasurementError`."""
     [placed] = [placed for placed in start.objects if placed.prop.name == item]
     receptacle = layout.receptacle_named[destination]
@@ -46,7 +46,7 @@ def time_planner(
                 rollout.run(is_bare=is_bare)
             except ValueError as error:
                 raise MeasurementError(f"Its planner gave up: {error}.") from error
-            spent = Spent(
+            spent = TimeSpent(
                 time.perf_counter() - wall, time.process_time() - cpu, rollout.simulated_s
             )
             if not rollout.has_placed:

@@ -8,9 +8,9 @@ from importlib import resources
 from pathlib import Path
 
 from sbench_ros.bench._graph import simulated_s, timed_run
-from sbench_ros.bench.figure import Figure, MeasurementError, Options, Spent
+from sbench_ros.bench.figure import BenchOptions, Figure, MeasurementError, TimeSpent
 from sbench_ros.core.errors import InputError
-from sbench_ros.episodes.resolved import Script
+from sbench_ros.episodes.resolved import ResolvedEpisode
 from sbench_ros.episodes.suite import load_suite
 from sbench_ros.storage.unit_folder import UnitFolder
 from sbench_ros.world.backends.gl import choose_gl
@@ -28,10 +28,10 @@ _OURS = "One pick_and_place goal from acceptance to result, scripted, driving, w
 _THEIRS = "its planner, already standing in reach, from planning until done, without cameras"
 
 
-def measure(options: Options) -> Iterator[Figure]:
+def measure(options: BenchOptions) -> Iterator[Figure]:
     runs, absent = max(1, options.rounds // _ROUNDS_A_RUN), _why_absent(options.robot_dir)
-    [script] = load_suite([EPISODE], "builtin")
-    spent: dict[str, list[Spent]] = defaultdict(list)
+    [episode] = load_suite([EPISODE], "builtin")
+    spent: dict[str, list[TimeSpent]] = defaultdict(list)
     for _ in range(runs):
         ours, start = _through_graph("--world", "builtin")
         spent["builtin"].append(ours)
@@ -40,7 +40,7 @@ def measure(options: Options) -> Iterator[Figure]:
             ours, start = _through_graph("--world", "molmospaces", "--robot-dir", str(robot))
             spent["molmospaces"].append(ours)
             for side in ("whole", "bare"):
-                spent[side].append(by_planner(script, start, robot, is_bare=side == "bare"))
+                spent[side].append(by_planner(episode, start, robot, is_bare=side == "bare"))
 
     def figure(name: str, world: str, peer: str, how: str, target: float | None) -> Figure:
         sides = [_median(spent[side]) for side in (world, peer) if spent[side]]
@@ -61,16 +61,20 @@ def measure(options: Options) -> Iterator[Figure]:
         yield figure("pick-bare", "builtin", "bare", how, None)
 
 
-def by_planner(script: Script, start: Snapshot, robot_dir: Path, *, is_bare: bool) -> Spent:
+def by_planner(
+    episode: ResolvedEpisode, start: Snapshot, robot_dir: Path, *, is_bare: bool
+) -> TimeSpent:
     """The last query of the episode, done by MolmoSpaces."""
     choose_gl()
     from sbench_ros.bench._molmo_planner import time_planner
 
-    [(item, [destination])] = script.tasks[-1].expect.placed.items()
-    return time_planner(script.stage.layout, start, item, destination, robot_dir, is_bare=is_bare)
+    [(item, [destination])] = episode.queries[-1].expect.placed.items()
+    return time_planner(
+        episode.scene_spec.layout, start, item, destination, robot_dir, is_bare=is_bare
+    )
 
 
-def _through_graph(*flags: str) -> tuple[Spent, Snapshot]:
+def _through_graph(*flags: str) -> tuple[TimeSpent, Snapshot]:
     """Of the last query, with the state that it started from.
 
     Each sample has a graph of its own, because one would keep the frames of the sample before.
@@ -84,7 +88,7 @@ def _through_graph(*flags: str) -> tuple[Spent, Snapshot]:
         bag = out / str(row.bag)
         start = UnitFolder(bag.parents[2] / "context").read_snapshot()
         wall_s, cpu_s = lap.end.wall_s - lap.start.wall_s, lap.end.cpu_s - lap.start.cpu_s
-        return Spent(wall_s, cpu_s, simulated_s(bag)), Snapshot.model_validate_json(start)
+        return TimeSpent(wall_s, cpu_s, simulated_s(bag)), Snapshot.model_validate_json(start)
 
 
 def _why_absent(robot_dir: str) -> str:
@@ -95,6 +99,6 @@ def _why_absent(robot_dir: str) -> str:
     return "" if robot_dir else "The benchmark downloads nothing: name a robot with --robot-dir."
 
 
-def _median(samples: list[Spent]) -> Spent:
+def _median(samples: list[TimeSpent]) -> TimeSpent:
     columns = zip(*(vars(sample).values() for sample in samples), strict=True)
-    return Spent(*map(statistics.median, columns))
+    return TimeSpent(*map(statistics.median, columns))

@@ -6,9 +6,9 @@ from itertools import cycle, islice, product
 
 from sbench_ros.agent.baselines.openral.package import VERSION, load, why_absent
 from sbench_ros.agent.llm.openai import OpenAIAgent
-from sbench_ros.agent.planners.base import House
-from sbench_ros.agent.runtime.session import Mind
-from sbench_ros.agent.settings import MindSettings
+from sbench_ros.agent.planners.base import HouseInfo
+from sbench_ros.agent.runtime.session import AgentSession
+from sbench_ros.agent.settings import SessionSettings
 from sbench_ros.bench._mock_server import InstantServer
 from sbench_ros.bench.figure import Side
 from sbench_ros.config.settings import load_settings
@@ -16,8 +16,8 @@ from sbench_ros.core.dialogue import MemoryFile, Prompt
 from sbench_ros.core.perception import Item, Observation, Pose
 from sbench_ros.core.templates import render
 from sbench_ros.memory.arms.sectioned import Sectioned
-from sbench_ros.memory.arms.sectioned.entry import TITLES, Entry, timestamp_of
-from sbench_ros.memory.arms.sectioned.store import FILE, Store
+from sbench_ros.memory.arms.sectioned.entry import TITLES, MemoryEntry, timestamp_of
+from sbench_ros.memory.arms.sectioned.store import FILE, MemoryStore
 
 PEER = f"OpenRAL {VERSION}"
 OURS, THEIRS = "ours", "theirs"
@@ -26,7 +26,7 @@ _ENTRIES = 20
 _ROOMS = ("kitchen", "hall", "living room", "study", "bedroom", "bathroom")
 _PLACES = ("countertop", "dining table", "shelf", "fridge")
 _KINDS = ("apple", "mug", "fork", "book", "cloth", "pen")
-_HOUSE = House(_ROOMS, (*_PLACES, "desk", "sofa", "bed", "drawer"))
+_HOUSE = HouseInfo(_ROOMS, (*_PLACES, "desk", "sofa", "bed", "drawer"))
 _RECEPTACLES = [
     Item(f"r{n:06x}", kind, "brown", True, (n, 0.0, 0.4)) for n, kind in enumerate(_PLACES)
 ]
@@ -48,8 +48,8 @@ SITUATION = (
 def memory_of(size: int) -> str:
     """A MEMORY.md with this many different entries."""
     facts = islice(zip(cycle(TITLES), cycle(product(_KINDS, _PLACES))), size)
-    return Store(
-        Entry(section, f"The {kind} number {n} belongs on the {place}", 0.5, timestamp_of(n))
+    return MemoryStore(
+        MemoryEntry(section, f"The {kind} number {n} belongs on the {place}", 0.5, timestamp_of(n))
         for n, (section, (kind, place)) in enumerate(facts)
     ).markdown()
 
@@ -71,17 +71,19 @@ def _ours(server: InstantServer) -> Side:
         MemoryFile(FILE, memory_of(_ENTRIES).encode()),
     ]
 
-    def tick(mind: Mind) -> None:
-        if not (turn := mind.tick("request")).skill:
+    def tick(session: AgentSession) -> None:
+        if not (turn := session.tick("request")).skill:
             raise RuntimeError(f"our reasoner chose no skill: {turn.tick}")
 
     def prepare() -> Callable[[], None]:
-        settings = MindSettings(planner="ledger")
-        mind = Mind(Sectioned, model, _HOUSE, settings, takes_images=False, report=lambda _: None)
-        mind.load(memory)
-        mind.perceive([_NOW], [])
-        mind.hear(Prompt(_NOW.index, is_request=True, text=_REQUEST))
-        return partial(tick, mind)
+        settings = SessionSettings(planner="ledger")
+        session = AgentSession(
+            Sectioned, model, _HOUSE, settings, takes_images=False, report=lambda _: None
+        )
+        session.load(memory)
+        session.perceive([_NOW], [])
+        session.hear(Prompt(_NOW.index, is_request=True, text=_REQUEST))
+        return partial(tick, session)
 
     return prepare
 
@@ -89,7 +91,8 @@ def _ours(server: InstantServer) -> Side:
 def _theirs(server: InstantServer) -> Side:
     """Its own client and connection: nothing of ours is in what is timed."""
     load()
-    from openral_reasoner import ContextRenderer, MemoryStore, MissionState, ReasonerCore
+    from openral_reasoner import ContextRenderer, MissionState, ReasonerCore
+    from openral_reasoner import MemoryStore as OpenRALStore
     from openral_reasoner.tool_use import OpenAICompatibleToolUseClient, _skill_id_to_tool_name
 
     from sbench_ros.agent.baselines.openral import openral_types as situation
@@ -101,7 +104,7 @@ def _theirs(server: InstantServer) -> Side:
     world = situation.world_state(_NOW)
     robot = render("agent/prompts/openral/robot.j2", house=_HOUSE, now=_NOW)
     context = ContextRenderer(robot_model=robot)
-    context.set_memory_block(MemoryStore.from_markdown(memory_of(_ENTRIES)).to_context_block())
+    context.set_memory_block(OpenRALStore.from_markdown(memory_of(_ENTRIES)).to_context_block())
     context.set_mission(MissionState.from_prompt(_REQUEST))
 
     def tick(core: ReasonerCore) -> None:

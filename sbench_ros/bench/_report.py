@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count, islice
 from pathlib import Path
 
-from sbench_ros.bench.figure import Figure, MeasurementError, Options
+from sbench_ros.bench.figure import BenchOptions, Figure, MeasurementError
 from sbench_ros.scoring.row import Row
 from sbench_ros.storage.stored_run import open_run
 
@@ -26,7 +26,7 @@ _STOPWATCH = (
 )
 
 
-def measure(options: Options) -> Iterator[Figure]:
+def measure(options: BenchOptions) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as name:
         small, large = Path(name, "small"), Path(name, "large")
         _call([*_SBENCH, "run", "--limit", "2", "--arms", "blind,notes", "--out", str(small)])

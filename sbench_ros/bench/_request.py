@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from sbench_ros.agent.baselines.openral.package import why_absent
 from sbench_ros.bench._mock_server import instant_server
 from sbench_ros.bench._reasoners import OURS, PEER, SITUATION, THEIRS, reasoners
-from sbench_ros.bench.figure import Figure, Options
+from sbench_ros.bench.figure import BenchOptions, Figure
 
 
-def measure(options: Options) -> Iterator[Figure]:
+def measure(options: BenchOptions) -> Iterator[Figure]:
     """A size does not vary, so one round will do."""
     sizes = []
     with instant_server() as server:

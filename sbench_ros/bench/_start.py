@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sbench_ros.bench._graph import Worker, watched_run
-from sbench_ros.bench.figure import Figure, MeasurementError, Options
+from sbench_ros.bench.figure import BenchOptions, Figure, MeasurementError
 from sbench_ros.nodes.common.interfaces import TICK
 from sbench_ros.storage.bag import STORAGE, load_bag
 
@@ -17,7 +17,7 @@ _LIMIT_S = 5
 _POLL_S = 0.02
 
 
-def measure(options: Options) -> Iterator[Figure]:
+def measure(options: BenchOptions) -> Iterator[Figure]:
     times = [_first_tick_s() for _ in range(max(1, options.rounds // _ROUNDS_A_RUN))]
     method = (
         "From starting `sbench run --limit 1 --arms blind` until the reasoner's first tick is in "

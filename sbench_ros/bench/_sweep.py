@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sbench_ros.bench._footprint import Footprint, footprints
 from sbench_ros.bench._graph import Worker, watched_run
-from sbench_ros.bench.figure import Figure, MeasurementError, Options
+from sbench_ros.bench.figure import BenchOptions, Figure, MeasurementError
 from sbench_ros.config.settings import load_settings
 from sbench_ros.runner.plan import Plan
 from sbench_ros.world.profiling import VARIABLE
@@ -19,7 +19,7 @@ _EARLY, _LATE = 50, 500
 _MOST_JOBS = 32
 
 
-def measure(options: Options) -> Iterator[Figure]:
+def measure(options: BenchOptions) -> Iterator[Figure]:
     jobs = min(len(os.sched_getaffinity(0)), _MOST_JOBS)
     flags = [options.suite, "--arms", ",".join(_ARMS), "--jobs", str(jobs)]
     played = len(_ARMS) * _context_skills(options.suite)
@@ -47,9 +47,9 @@ def measure(options: Options) -> Iterator[Figure]:
 
 
 def _context_skills(suite: str) -> int:
-    scripts = Plan(load_settings(None, {"episodes": [suite]}), None).scripts
-    cues = [cue for script in scripts for cue in script.context.cues]
-    return sum(bool(cue.skill.name) for cue in cues if not cue.edit)
+    episodes = Plan(load_settings(None, {"episodes": [suite]}), None).episodes
+    steps = [step for episode in episodes for step in episode.context.steps]
+    return sum(bool(step.skill.name) for step in steps if not step.edit)
 
 
 def _skills(

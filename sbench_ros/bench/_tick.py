@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from sbench_ros.agent.baselines.openral.package import why_absent
 from sbench_ros.bench._mock_server import instant_server
 from sbench_ros.bench._reasoners import PEER, SITUATION, reasoners
-from sbench_ros.bench.figure import Figure, Options, median_ms
+from sbench_ros.bench.figure import BenchOptions, Figure, median_ms
 
 
-def measure(options: Options) -> Iterator[Figure]:
+def measure(options: BenchOptions) -> Iterator[Figure]:
     with instant_server() as server:
         times = median_ms(reasoners(server), options.rounds)
     method = (

@@ -8,16 +8,18 @@ from itertools import pairwise
 from pathlib import Path
 
 from sbench_ros.bench._graph import watched_run
-from sbench_ros.bench.figure import Figure, MeasurementError, Options
-from sbench_ros.nodes.timing_probe import Heard, listen
+from sbench_ros.bench.figure import BenchOptions, Figure, MeasurementError
+from sbench_ros.nodes.timing_probe import Timings, record_timings
 
 _FLAGS = ("smoke", "--arms", "notes")
 _LIMIT_MS = 15
 
 
-def measure(options: Options) -> Iterator[Figure]:
+def measure(options: BenchOptions) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
-        run = watched_run(_FLAGS, Path(folder, "run"), lambda w: listen(w.domain, w.is_running))
+        run = watched_run(
+            _FLAGS, Path(folder, "run"), lambda w: record_timings(w.domain, w.is_running)
+        )
     if not (gaps := gaps_ms(run.seen[0])):
         raise MeasurementError("The stopwatch heard no two skills of one request.")
     method = (
@@ -27,7 +29,7 @@ def measure(options: Options) -> Iterator[Figure]:
     yield Figure("turnaround", "ms", method, statistics.median(gaps), limit=_LIMIT_MS)
 
 
-def gaps_ms(heard: Heard) -> list[float]:
+def gaps_ms(heard: Timings) -> list[float]:
     """Between the goals that no prompt parts."""
     return [
         1000 * (later.start.wall_s - lap.end.wall_s)

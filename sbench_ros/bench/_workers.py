@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sbench_ros.bench._graph import watched_run
 from sbench_ros.bench._slow_mock_server import MODEL, SlowServer, slow_server
-from sbench_ros.bench.figure import Figure, MeasurementError, Options
+from sbench_ros.bench.figure import BenchOptions, Figure, MeasurementError
 
 _WORKERS = 8
 _REPEATS = 24
@@ -15,7 +15,7 @@ _CALL_S = 1.0
 _LEAST_GAIN = 6
 
 
-def measure(options: Options) -> Iterator[Figure]:
+def measure(options: BenchOptions) -> Iterator[Figure]:
     many_s, many = _run(_WORKERS, _REPEATS)
     part_s, part = _run(1, 1)
     if len(many.calls) != _REPEATS * len(part.calls):

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from sbench_ros.agent.baselines.openral.package import load, why_absent
 from sbench_ros.bench._reasoners import PEER, memory_of
-from sbench_ros.bench.figure import Figure, Options, Side, median_ms
-from sbench_ros.memory.arms.sectioned.store import Store
+from sbench_ros.bench.figure import BenchOptions, Figure, Side, median_ms
+from sbench_ros.memory.arms.sectioned.store import MemoryStore
 
 _ENTRIES = 10_000
 _SECTION = "lessons"
 _TIME = "2026-01-01T00:00:00+00:00"
 
 
-def measure(options: Options) -> Iterator[Figure]:
+def measure(options: BenchOptions) -> Iterator[Figure]:
     memory = memory_of(_ENTRIES)
     with tempfile.TemporaryDirectory() as folder:
         writers = [_ours(memory, Path(folder, "ours.md"))]
@@ -37,7 +37,7 @@ def _with_new_facts(write: Callable[[str], None]) -> Side:
 
 
 def _ours(memory: str, path: Path) -> Callable[[str], None]:
-    store = Store.parse(memory)
+    store = MemoryStore.parse(memory)
 
     def write(content: str) -> None:
         store.apply("add", _SECTION, content, timestamp=_TIME)
@@ -49,9 +49,9 @@ def _ours(memory: str, path: Path) -> Callable[[str], None]:
 def _theirs(memory: str, path: Path) -> Callable[[str], None]:
     """The steps that its ROS node takes for `memory_write`."""
     load()
-    from openral_reasoner import MemoryStore
+    from openral_reasoner import MemoryStore as OpenRALStore
 
-    store = MemoryStore.from_markdown(memory)
+    store = OpenRALStore.from_markdown(memory)
 
     def write(content: str) -> None:
         store.apply(

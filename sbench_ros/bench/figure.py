@@ -38,7 +38,7 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Spent:
+class TimeSpent:
     """Seconds of one piece of work: by the clock, of all its processes' CPU, and in the world."""
 
     wall_s: float
@@ -51,7 +51,7 @@ class MeasurementError(Exception):
 
 
 @dataclass(frozen=True)
-class Options:
+class BenchOptions:
     """`rounds` is how often to repeat something that takes some milliseconds."""
 
     rounds: int

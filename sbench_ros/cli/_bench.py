@@ -11,7 +11,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from sbench_ros.bench import MEASUREMENTS, Figure, MeasurementError, Options, measure_all, tell
+from sbench_ros.bench import MEASUREMENTS, BenchOptions, Figure, MeasurementError, measure_all, tell
 
 _FORMAT = 1
 _ROUNDS = 100
@@ -23,7 +23,7 @@ def run_bench(
     """A missed target is a finding and no failure: a busy machine can cause one."""
     names = MEASUREMENTS if only is None else [name.strip() for name in only.split(",")]
     figures, status = [], 0
-    options = Options(_ROUNDS, robot_dir or "", Options.suite if suite is None else suite)
+    options = BenchOptions(_ROUNDS, robot_dir or "", BenchOptions.suite if suite is None else suite)
     try:
         for figure in measure_all(options, names):
             figures.append(figure)

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from sbench_ros.cli._terminal import complain, printable
-from sbench_ros.cli.flags.replay import Request
+from sbench_ros.cli.flags.replay import ReplayFlags
 from sbench_ros.config.credentials import ROLES, moved, secrets_in, with_key_variable
 from sbench_ros.config.settings import WITHOUT_MODEL, Settings, load_settings
 from sbench_ros.core.errors import InputError
@@ -40,7 +40,7 @@ def list_ticks(bag: Path) -> int:
     return 0
 
 
-def fork(run: StoredRun, row: Row, request: Request, command: str) -> int:
+def fork(run: StoredRun, row: Row, request: ReplayFlags, command: str) -> int:
     moment = Fork.at(run, row, request.fork or 0, connect)
     try:
         if request.save_memory:
@@ -72,7 +72,7 @@ def _free_folder(run: Path) -> Path:
     return next(path for path in names if not path.exists())
 
 
-def _settings(run: StoredRun, request: Request) -> Settings:
+def _settings(run: StoredRun, request: ReplayFlags) -> Settings:
     """The run's own, but for who decides.
 
     The folder may be someone else's, so it names no key, and no server beyond this machine.

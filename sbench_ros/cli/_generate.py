@@ -11,7 +11,7 @@ from sbench_ros.config.share_folder import share_folder
 from sbench_ros.core.document import Problem
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.name_matching import unknown
-from sbench_ros.episodes.generation.house_site import Site
+from sbench_ros.episodes.generation.house_site import HouseSite
 from sbench_ros.episodes.generator import MOST_DISTRACTORS, MOST_HOUSES, generate
 from sbench_ros.episodes.house_lookup import scene_source
 from sbench_ros.episodes.named_suites import NAMES, named_episodes
@@ -55,7 +55,7 @@ def _generated(given: dict[str, Any], out: Path) -> list[dict[str, Any]]:
     if source is None:
         raise InputError(f"--scene: {scene!r} is neither an XML file nor DATASET/SPLIT/INDEX")
     try:
-        site = Site.of({"molmospaces": source}, Path())
+        site = HouseSite.of({"molmospaces": source}, Path())
     except Problem as problem:
         raise InputError(f"--scene: {problem}") from None
     episodes = generate(**arguments, scene=site)

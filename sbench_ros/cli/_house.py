@@ -19,10 +19,10 @@ def show_house(words: str, out: Path | None, categories: str | None) -> int:
 
     if out and out.suffix.lower() != ".png":
         raise InputError(f"--out: {out} must end in .png")
-    stage, edits = look_up_house(words, categories)
-    simulation = Simulation(stage, WorldSettings())
+    scene_spec, edits = look_up_house(words, categories)
+    simulation = Simulation(scene_spec, WorldSettings())
     simulation.apply(*edits)
-    layout, state = stage.layout, simulation.state(0)
+    layout, state = scene_spec.layout, simulation.state(0)
     for room in layout.rooms:
         doors = [other for pair in layout.passages if room.name in pair for other in pair]
         beyond = ", ".join(other for other in doors if other != room.name) or "no other room"

@@ -13,7 +13,7 @@ from pathlib import Path
 from sbench_ros.agent.baselines.external import EXTERNAL
 from sbench_ros.cli._run import invitation, make_plan, preflight, sweep
 from sbench_ros.cli._terminal import exit_status
-from sbench_ros.cli._vllm import Sidecar, find_flags, presets
+from sbench_ros.cli._vllm import VllmServer, find_flags, presets
 from sbench_ros.config.settings import WITHOUT_MODEL, load_settings
 from sbench_ros.config.share_folder import share_folder
 from sbench_ros.core.errors import InputError
@@ -65,7 +65,7 @@ class Launch:
     environment: dict[str, str]
     runner_arguments: list[str]
     domain: Domain
-    sidecar: Sidecar | None
+    sidecar: VllmServer | None
 
 
 def prepare(arguments: Mapping[str, str], logs: Path) -> Launch:
@@ -134,7 +134,7 @@ def _server(given: Mapping[str, str]) -> str | None:
     return given["config"]
 
 
-def _start_sidecar(plan: Plan, given: Mapping[str, str], log: Path) -> Sidecar | None:
+def _start_sidecar(plan: Plan, given: Mapping[str, str], log: Path) -> VllmServer | None:
     """Only if it is asked for, and there is work for it."""
     if (server := _server(given)) is None:
         return None
@@ -142,7 +142,7 @@ def _start_sidecar(plan: Plan, given: Mapping[str, str], log: Path) -> Sidecar |
         raise InputError(f"vllm: the {plan.settings.agent} agent uses no model; add agent:=openai")
     if not plan.settings.model.name:
         raise InputError("vllm: name the model to serve, as model:=NAME")
-    sidecar = Sidecar(plan.settings.model, find_flags(server), log)
+    sidecar = VllmServer(plan.settings.model, find_flags(server), log)
     wait_s = _seconds(given.get("vllm_wait_s", str(_VLLM_WAIT_S)))
     if not Sweep(plan.jobs, RunFolder(plan)).missing:
         return None

@@ -25,12 +25,12 @@ def progress(done: int, missing: int) -> Iterator[Callable[[Row], None]]:
     columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn())
     label = TextColumn("{task.description}", markup=False)
     with Progress(*columns, label, console=console, disable=not console.is_terminal) as bar:
-        task = bar.add_task("starting the graph", total=total, completed=done)
+        query = bar.add_task("starting the graph", total=total, completed=done)
 
         def on_row(row: Row) -> None:
             nonlocal done
             done += 1
-            bar.update(task, completed=done, description=f"{row.episode}, {row.arm}")
+            bar.update(query, completed=done, description=f"{row.episode}, {row.arm}")
             if not console.is_terminal and done * _LINES // total > (done - 1) * _LINES // total:
                 console.print(f"{done}/{total} rows")
 

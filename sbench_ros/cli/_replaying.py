@@ -11,11 +11,11 @@ from pathlib import Path
 from sbench_ros.cli._forking import connect, fork, list_ticks
 from sbench_ros.cli._progress import progress
 from sbench_ros.cli._terminal import printable
-from sbench_ros.cli.flags.replay import Request
+from sbench_ros.cli.flags.replay import ReplayFlags
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.name_matching import unknown
 from sbench_ros.replay.bag_recovery import recover
-from sbench_ros.replay.resimulation import Rerunner
+from sbench_ros.replay.resimulation import Resimulator
 from sbench_ros.replay.verify import Verifier
 from sbench_ros.runner.diagnosis import diagnose
 from sbench_ros.runner.domain import claim_domain
@@ -37,7 +37,7 @@ _MODES = {
 }
 
 
-def carry_out(request: Request, command: str) -> int:
+def carry_out(request: ReplayFlags, command: str) -> int:
     mode = _mode(request)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if mode == "recover":
@@ -95,7 +95,7 @@ def _names_context(name: str, row: Row) -> bool:
     return "context" in Path(name).parts[-2:] and row.query != "context"
 
 
-def _mode(request: Request) -> str:
+def _mode(request: ReplayFlags) -> str:
     given = [name for name, value in vars(request).items() if value not in (None, "")]
     given = [name for name in given if name != "run" and getattr(request, name) is not False]
     mode = next((name for name in _MODES if name in given), "")
@@ -113,7 +113,7 @@ def _flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-def _open(request: Request) -> StoredRun:
+def _open(request: ReplayFlags) -> StoredRun:
     run = open_run(request.run)
     if not request.robot_dir:
         return run
@@ -121,7 +121,7 @@ def _open(request: Request) -> StoredRun:
     return replace(run, manifest=run.manifest.model_copy(update={"settings": settings}))
 
 
-def _list(run: StoredRun, rows: list[Row], request: Request) -> int:
+def _list(run: StoredRun, rows: list[Row], request: ReplayFlags) -> int:
     causes = diagnose(replace(run, rows=tuple(row for row in rows if not row.success)))
     for problem in (*run.problems, *causes.problems):
         print(printable(problem))
@@ -141,9 +141,9 @@ def _list(run: StoredRun, rows: list[Row], request: Request) -> int:
     return 0
 
 
-def _verify(run: StoredRun, rows: list[Row], request: Request) -> int:
+def _verify(run: StoredRun, rows: list[Row], request: ReplayFlags) -> int:
     count = 0
-    rerunner = None if request.no_simulation else Rerunner(run.manifest.settings, connect)
+    rerunner = None if request.no_simulation else Resimulator(run.manifest.settings, connect)
     with rerunner or nullcontext(), progress(0, len(rows)) as on_row:
         verifier = Verifier(run, rerunner)
         checks = [(None, verifier.check_file())] + [(r, verifier.check_row(r)) for r in rows]
@@ -161,14 +161,14 @@ def _verify(run: StoredRun, rows: list[Row], request: Request) -> int:
     return int(count > 0)
 
 
-def _show(request: Request, bag: Path, run: StoredRun | None, row: Row | None) -> int:
+def _show(request: ReplayFlags, bag: Path, run: StoredRun | None, row: Row | None) -> int:
     rate = request.rate or 1.0
     if request.video:
-        from sbench_ros.replay.video import Source, export_video
+        from sbench_ros.replay.video import ResimulationInput, export_video
 
         source = None
         if run and row and not request.no_simulation:
-            source = Source(run.manifest.settings, run.context_folder(row), connect)
+            source = ResimulationInput(run.manifest.settings, run.context_folder(row), connect)
         for news in export_video(bag, request.video, rate, source):
             print(printable(news), flush=True)
         return 0

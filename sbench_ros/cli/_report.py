@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sbench_ros.cli._terminal import complain, printable
 from sbench_ros.core.errors import InputError
-from sbench_ros.report.comparison import Source, Study
+from sbench_ros.report.comparison import Comparison, ReportedRun
 from sbench_ros.report.files import FOLDER, PAGE, check_place, write_page, write_report
 from sbench_ros.storage.stored_run import open_run
 
@@ -39,8 +39,8 @@ def report(
     judges = [
         build_judge(run.manifest.settings, judge_model, base_url, api_key_env) for run in runs
     ]
-    study = Study([examine(run, judge) for run, judge in zip(runs, judges, strict=True)])
-    written, problems = write_report(study, out, most, patterns)
+    comparison = Comparison([examine(run, judge) for run, judge in zip(runs, judges, strict=True)])
+    written, problems = write_report(comparison, out, most, patterns)
 
     for problem in problems[:_MOST_PROBLEMS_SHOWN]:
         complain(printable(problem))
@@ -48,7 +48,7 @@ def report(
         complain(f"and {more} more, which the report lists.")
     rows = sum(len(run.rows) for run in runs)
     rest = " Failures come first; --pages all or --query ID writes others." * (written < rows)
-    for warning in study.warnings:
+    for warning in comparison.warnings:
         print(printable(warning))
     print(f"{written} of {rows} queries have a page.{rest}")
     print(f"Tables: {out / FOLDER}", f"Report: {out / PAGE}", sep="\n")
@@ -64,7 +64,9 @@ def close_run(
         if not run.rows:
             return
         if has_changed or not (folder / PAGE).exists():
-            write_page(Study([Source(run, context_steps=context_steps, missing=missing)]), folder)
+            write_page(
+                Comparison([ReportedRun(run, context_steps=context_steps, missing=missing)]), folder
+            )
         print(f"Report: {folder / PAGE} (`sbench report` adds a page for each query)")
         if has_changed and (folder / FOLDER).exists():
             print(f"The tables and pages in {folder / FOLDER} are out of date until it is run.")

@@ -86,9 +86,9 @@ def _require_prices(plan: Plan) -> None:
 
 def show_plan(plan: Plan) -> int:
     print(_heading(plan))
-    for script in plan.scripts:
-        queries = ", ".join(f"{task.id} ({task.budget})" for task in script.tasks)
-        print(f"{script.heading.episode}: {queries}")
+    for episode in plan.episodes:
+        queries = ", ".join(f"{query.id} ({query.budget})" for query in episode.queries)
+        print(f"{episode.meta.episode}: {queries}")
     print("Each query's budget of skills is in brackets. Nothing was run.")
     show_estimate(plan)
     return 0
@@ -189,7 +189,7 @@ def sweep(
     print("", *lines, f"Rows: {plan.out / 'results.jsonl'}", sep="\n")
     from sbench_ros.cli._report import close_run  # Late, or SciPy would slow --dry-run too.
 
-    steps = {script.heading.episode: len(script.context.cues) for script in plan.scripts}
+    steps = {episode.meta.episode: len(episode.context.steps) for episode in plan.episodes}
     close_run(plan.out, steps, has_work, work.missing)
     return int(bool(work.stopped) or any(row.status == "error" for row in work.rows))
 
@@ -211,9 +211,9 @@ def _interrupt_once() -> None:
 
 def _heading(plan: Plan) -> str:
     settings, rows = plan.settings, sum(len(job.queries) for job in plan.jobs)
-    ids = {script.heading.episode for script in plan.scripts}
-    alone = [s.heading.episode for s in plan.scripts if s.heading.twin not in {*ids, None}]
-    episodes = f"Subset: {plan.subset}" if plan.subset else f"Episodes: {len(plan.scripts)}"
+    ids = {episode.meta.episode for episode in plan.episodes}
+    alone = [s.meta.episode for s in plan.episodes if s.meta.twin not in {*ids, None}]
+    episodes = f"Subset: {plan.subset}" if plan.subset else f"Episodes: {len(plan.episodes)}"
     policy = f"Policy: {settings.policy.title}. " if settings.executor == "vla" else ""
     return (
         f"{episodes}. Arms: {', '.join(settings.arms)}. "

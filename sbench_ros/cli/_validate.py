@@ -11,9 +11,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 
 from sbench_ros.cli._run import make_plan
 from sbench_ros.runner.plan import Plan
-from sbench_ros.validation.runs import ORACLE, RUNS, Runs, prepare_folder
+from sbench_ros.validation.runs import ORACLE, RUNS, ValidationRuns, prepare_folder
 from sbench_ros.validation.summary import finding_lines, score_table
-from sbench_ros.validation.validator import Verdict
+from sbench_ros.validation.validator import Validator
 from sbench_ros.world.backends.gl import choose_gl
 from sbench_ros.world.backends.robot_files import find_robot
 from sbench_ros.world.settings import WorldSettings
@@ -52,16 +52,19 @@ def validate_suite(
     return int(any(not finding.is_warning for finding in findings))
 
 
-def _judge(plan: Plan, folder: Path, arguments: list[str]) -> Verdict:
-    from sbench_ros.validation.visibility import Sight  # It imports MuJoCo.
+def _judge(plan: Plan, folder: Path, arguments: list[str]) -> Validator:
+    from sbench_ros.validation.visibility import VisibilityCheck  # It imports MuJoCo.
 
-    verdict = Verdict(plan.scripts)
+    verdict = Validator(plan.episodes)
     total = len(verdict.queries)
-    print(f"Episodes: {len(plan.scripts)}. Queries: {total}. Runs: {', '.join(RUNS)}.", flush=True)
-    with _progress(total) as on_progress, closing(Runs(folder, arguments, on_progress)) as runs:
+    print(f"Episodes: {len(plan.episodes)}. Queries: {total}. Runs: {', '.join(RUNS)}.", flush=True)
+    with (
+        _progress(total) as on_progress,
+        closing(ValidationRuns(folder, arguments, on_progress)) as runs,
+    ):
         verdict.add_run(ORACLE, runs.rows(ORACLE, total))
         settings = WorldSettings(world=plan.settings.world, robot_dir=plan.settings.robot_dir)
-        with closing(Sight(settings)) as sight:
+        with closing(VisibilityCheck(settings)) as sight:
             for done in verdict.inspect(folder / ORACLE, sight.shown):
                 on_progress(_CHECKS, done)
                 runs.poll()
@@ -76,11 +79,11 @@ def _progress(total: int) -> Iterator[Callable[[str, int], None]]:
     console = Console(stderr=True, highlight=False)
     columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     with Progress(*columns, console=console, disable=not console.is_terminal) as bars:
-        tasks = {name: bars.add_task(name, total=total) for name in (*RUNS, _CHECKS)}
-        counts = dict.fromkeys(tasks, 0)
+        queries = {name: bars.add_task(name, total=total) for name in (*RUNS, _CHECKS)}
+        counts = dict.fromkeys(queries, 0)
 
         def on_progress(name: str, done: int) -> None:
-            bars.update(tasks[name], completed=done)
+            bars.update(queries[name], completed=done)
             if not console.is_terminal and done * _LINES // total > counts[name] * _LINES // total:
                 console.print(f"{name}: {done}/{total}")
             counts[name] = done

@@ -34,7 +34,7 @@ _NOT_INHERITED = ("PYTHONPATH", "_ROS_WHEELS_BOOTSTRAP_COMPLETE")
 _DEFAULTS = {"VLLM_NO_USAGE_STATS": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "VLLM_HOST_IP": _HOST}
 
 
-class SidecarError(OSError):
+class VllmError(OSError):
     """The server has ended, or has not come up."""
 
 
@@ -53,7 +53,7 @@ def find_flags(name: str) -> Path:
     return path
 
 
-class Sidecar:
+class VllmServer:
     """Serves an endpoint's model at its URL. Building one checks the input, and starts nothing."""
 
     def __init__(self, endpoint: Endpoint, flags: Path, log: Path) -> None:
@@ -90,7 +90,7 @@ class Sidecar:
             raise
 
     def check(self) -> None:
-        """Raise `SidecarError` if it has ended by itself."""
+        """Raise `VllmError` if it has ended by itself."""
         if self._process is None or (status := self._process.poll()) is None:
             return
         if status < 0:
@@ -143,10 +143,10 @@ class Sidecar:
         except (OSError, HTTPException):
             return False
 
-    def _error(self, cause: str) -> SidecarError:
+    def _error(self, cause: str) -> VllmError:
         lines = self.log.read_text("utf-8", "replace").strip().splitlines()[-_LINES_QUOTED:]
         quoted = "".join(f"\n  {line}" for line in lines) or " nothing"
-        return SidecarError(f"vLLM {cause}. Its log, {self.log}, ends with:{quoted}")
+        return VllmError(f"vLLM {cause}. Its log, {self.log}, ends with:{quoted}")
 
 
 def _port_of(base_url: str) -> int:

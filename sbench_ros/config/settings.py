@@ -24,7 +24,7 @@ from sbench_ros.config.share_folder import share_folder
 from sbench_ros.core.document import Document, Place, read_document, typed
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.file_models import (
-    Form,
+    FileModel,
     Id,
     OneOrMany,
     Seed,
@@ -85,7 +85,7 @@ def _arm(value: Any, info: ValidationInfo) -> Any:
 Arm = Annotated[str, BeforeValidator(_arm)]
 
 
-class Price(Form):
+class PriceSetting(FileModel):
     """In US dollars for a million tokens."""
 
     prompt: float = Field(ge=0, allow_inf_nan=False)
@@ -93,7 +93,7 @@ class Price(Form):
     cached: float | None = Field(default=None, ge=0, allow_inf_nan=False)
 
 
-class Settings(Form):
+class Settings(FileModel):
     """config/default.yaml explains each."""
 
     format: Version
@@ -130,7 +130,7 @@ class Settings(Form):
     model: Annotated[Endpoint, BeforeValidator(_endpoint)]
     writer: Annotated[Endpoint, BeforeValidator(_endpoint)]
     judge: Annotated[Endpoint, BeforeValidator(_endpoint)]
-    prices: dict[str, Price] = Field(default_factory=dict)
+    prices: dict[str, PriceSetting] = Field(default_factory=dict)
     max_cost: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     external_wait_s: float = Field(default=60, gt=0, le=86_400)
     external_silence_s: float = Field(default=120, gt=0, le=86_400)

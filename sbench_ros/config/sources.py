@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from sbench_ros.config.settings import Settings
-from sbench_ros.episodes.resolved import Script
+from sbench_ros.episodes.resolved import ResolvedEpisode
 from sbench_ros.memory.files import read_bytes
 from sbench_ros.storage.checksums import is_stray
 from sbench_ros.world.backends.robot_files import find_robot
@@ -48,7 +48,7 @@ _PARTS = {
 }
 
 
-def source_hashes(settings: Settings, scripts: Iterable[Script]) -> dict[str, str]:
+def source_hashes(settings: Settings, episodes: Iterable[ResolvedEpisode]) -> dict[str, str]:
     """Our own code, the robot's folder and the objects' model files. Raises `InputError`.
 
     Templates are left to `prompts_hash`, and arms that the run does not use are left out.
@@ -60,9 +60,9 @@ def source_hashes(settings: Settings, scripts: Iterable[Script]) -> dict[str, st
                 parts[part][name] = path
     if settings.world == "molmospaces" and settings.robot_dir:
         parts[ROBOT] = folder_files(find_robot(settings.robot_dir))
-    for script in scripts:
-        for asset in script.stage.assets:
-            parts[ASSETS][f"{script.heading.episode}/{asset.prop}"] = Path(asset.file)
+    for episode in episodes:
+        for asset in episode.scene_spec.assets:
+            parts[ASSETS][f"{episode.meta.episode}/{asset.prop}"] = Path(asset.file)
     return {part: hash_files(files) for part, files in sorted(parts.items())}
 
 

@@ -17,7 +17,7 @@ import yaml
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.name_matching import fold, without_invisible
 from sbench_ros.core.quoting import may_hold_secret
-from sbench_ros.core.yaml_limits import STANDARD_TAG, Refused, check_events
+from sbench_ros.core.yaml_limits import STANDARD_TAG, YamlLimitError, check_events
 
 Place = tuple[str | int, ...]
 
@@ -39,7 +39,7 @@ class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mi
         return "bare" if tag == f"{STANDARD_TAG}str" and implicit[0] else tag
 
 
-class Bare(str):
+class UnquotedValue(str):
     """A value that was written without quotes, and so may be a number or a truth value."""
 
 
@@ -99,7 +99,7 @@ def read_document(path: Path, *, hyphens_differ: bool = False) -> Document:
         raise InputError(f"{path}:{line}: not valid YAML: {cause}") from None
     except (UnicodeError, RecursionError) as error:
         raise InputError(f"{path}: cannot be parsed: {error}") from None
-    except Refused as refused:
+    except YamlLimitError as refused:
         raise InputError(f"{path}:{refused.line}: {refused}") from None
     except Problem as problem:
         raise InputError(document.describe(problem.place, str(problem))) from None
@@ -112,7 +112,7 @@ def typed(value: Any) -> Any:
         return {str(key): typed(inner) for key, inner in value.items()}
     if isinstance(value, list):
         return [typed(inner) for inner in value]
-    return _scalar(value) if isinstance(value, Bare) else value
+    return _scalar(value) if isinstance(value, UnquotedValue) else value
 
 
 def _scalar(text: str) -> bool | int | float | str:
@@ -137,7 +137,7 @@ def _only_document(text: str) -> yaml.Node | None:
     first: yaml.Node | None = next(nodes, None)
     if second := next(nodes, None):
         cause = "a second document starts here, after '---'; give each a file of its own"
-        raise Refused(second, cause)
+        raise YamlLimitError(second, cause)
     return first
 
 
@@ -222,7 +222,7 @@ class _Builder:
             return mapping
         if _is_null(node):
             return None
-        return node.value if node.tag == f"{STANDARD_TAG}str" else Bare(node.value)
+        return node.value if node.tag == f"{STANDARD_TAG}str" else UnquotedValue(node.value)
 
     def _pairs(
         self, node: yaml.Node, place: Place

@@ -53,7 +53,7 @@ def spell_keys(data: Any, valid: Collection[str]) -> Any:
     return spelled
 
 
-class Form(BaseModel):
+class FileModel(BaseModel):
     """A mapping in a file. A key with no value counts as left out."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)

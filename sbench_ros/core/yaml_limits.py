@@ -24,7 +24,7 @@ TOO_LARGE = (
 )
 
 
-class Refused(Exception):
+class YamlLimitError(Exception):
     """Valid YAML that is not read. `line` counts from 1."""
 
     def __init__(self, where: yaml.Event | yaml.Node, cause: str) -> None:
@@ -64,7 +64,7 @@ class _Collection:
 
 
 def check_events(events: Iterable[yaml.Event]) -> None:
-    """Raise `Refused` at an unknown tag, or as soon as the text is past a limit."""
+    """Raise `YamlLimitError` at an unknown tag, or as soon as the text is past a limit."""
     anchors: dict[str | None, _Size] = {}
     stack = [_Collection(_Size(values=0))]
     for event in events:
@@ -72,7 +72,7 @@ def check_events(events: Iterable[yaml.Event]) -> None:
         if isinstance(event, yaml.CollectionStartEvent):
             if len(stack) > MOST_DEPTH:
                 cause = f"nested deeper than the limit of {MOST_DEPTH} levels"
-                raise Refused(event, cause)
+                raise YamlLimitError(event, cause)
             is_mapping = isinstance(event, yaml.MappingStartEvent)
             stack.append(_Collection(_Size(), event.anchor, is_mapping))
             # An alias inside its own anchor expands without end.
@@ -91,7 +91,7 @@ def check_events(events: Iterable[yaml.Event]) -> None:
         total = stack[-1].size
         is_too_deep = len(stack) - 1 + size.depth > MOST_DEPTH
         if is_too_deep or total.values > MOST_VALUES or total.characters > MOST_CHARACTERS:
-            raise Refused(event, TOO_LARGE)
+            raise YamlLimitError(event, TOO_LARGE)
 
 
 def _check_tag(event: yaml.Event) -> None:
@@ -100,10 +100,10 @@ def _check_tag(event: yaml.Event) -> None:
         return
     name = tag.removeprefix(STANDARD_TAG)
     if name == tag or name not in _TAGS[type(event)]:
-        raise Refused(
+        raise YamlLimitError(
             event,
             f"unknown tag {quoted(tag.replace(STANDARD_TAG, '!!'))}. Write the value itself "
             "here, in quotes if it starts with '!'",
         )
     if isinstance(event, yaml.ScalarEvent) and name == "null" and event.value not in _NULLS:
-        raise Refused(event, "the tag !!null would drop the value after it")
+        raise YamlLimitError(event, "the tag !!null would drop the value after it")

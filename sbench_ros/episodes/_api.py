@@ -72,12 +72,12 @@ def episode_schema() -> dict[str, Any]:
 def _checked(document: "Document", folder: Path) -> dict[str, Any]:
     from sbench_ros.core.document import Problem
     from sbench_ros.core.file_models import parse
-    from sbench_ros.episodes.compiler import draft
+    from sbench_ros.episodes.compiler import compile_episode
     from sbench_ros.episodes.schema import Episode
 
     episode = parse(Episode, document)
     try:
-        draft(episode, folder, "builtin")
+        compile_episode(episode, folder, "builtin")
     except Problem as problem:
         raise InputError(document.describe(problem.place, str(problem))) from None
     return dict(json.loads(episode.model_dump_json(exclude_unset=True)))

@@ -3,10 +3,10 @@
 from sbench_ros.core.document import Place, Problem
 from sbench_ros.episodes.resolved import Expectation
 from sbench_ros.episodes.schema import Expect
-from sbench_ros.episodes.symbolic_world import Rehearsal
+from sbench_ros.episodes.symbolic_world import SymbolicWorld
 
 
-def resolve_expectation(expect: Expect, house: Rehearsal, place: Place) -> Expectation:
+def resolve_expectation(expect: Expect, house: SymbolicWorld, place: Place) -> Expectation:
     def receptacles(key: str, name: str, references: list[str]) -> tuple[str, ...]:
         found = [
             piece for words in references for piece in house.find_all(words, (*place, key, name))
@@ -52,7 +52,7 @@ def resolve_expectation(expect: Expect, house: Rehearsal, place: Place) -> Expec
 def _check_space(
     placed: dict[str, tuple[str, ...]],
     avoid: dict[str, tuple[str, ...]],
-    house: Rehearsal,
+    house: SymbolicWorld,
     place: Place,
 ) -> None:
     """The expected end must be one that can be reached."""

@@ -3,10 +3,10 @@
 import math
 
 from sbench_ros.episodes.resolved import Expectation
-from sbench_ros.episodes.symbolic_world import Rehearsal
+from sbench_ros.episodes.symbolic_world import SymbolicWorld
 
 
-def chance_of(start: Rehearsal, expect: Expectation, mode: str) -> float | None:
+def chance_of(start: SymbolicWorld, expect: Expectation, mode: str) -> float | None:
     """None where the expectation does not show the candidates; a query can then state it."""
     if expect.may_abstain or expect.open or expect.closed:
         return None
@@ -22,7 +22,7 @@ def chance_of(start: Rehearsal, expect: Expectation, mode: str) -> float | None:
     return _placing(start, expect, mode) if expect.placed else None
 
 
-def _finding(start: Rehearsal, name: str) -> float:
+def _finding(start: SymbolicWorld, name: str) -> float:
     """Any other room, or any container if it is shut away; then any of its kind that is there."""
     pieces = start.layout.receptacle_named
     if start.in_view(name):
@@ -37,7 +37,7 @@ def _finding(start: Rehearsal, name: str) -> float:
     return 1 / places / len(alike)
 
 
-def _placing(start: Rehearsal, expect: Expectation, mode: str) -> float:
+def _placing(start: SymbolicWorld, expect: Expectation, mode: str) -> float:
     """Each object goes to one of the house's kinds of receptacle, drawn independently.
 
     Where it lies is a candidate only when leaving something may be right: when a decoy lies among

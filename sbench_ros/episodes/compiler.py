@@ -11,11 +11,18 @@ from sbench_ros.core.name_matching import fold, unknown
 from sbench_ros.episodes._expectation import resolve_expectation
 from sbench_ros.episodes.chance import chance_of
 from sbench_ros.episodes.houses import adopt_natives, find_asset, find_house, house_name
-from sbench_ros.episodes.resolved import Context, Expectation, Heading, Request, Script, Task
+from sbench_ros.episodes.resolved import (
+    Context,
+    EpisodeMeta,
+    Expectation,
+    ResolvedEpisode,
+    ResolvedQuery,
+    ResolvedRequest,
+)
 from sbench_ros.episodes.schema import MOST_BUDGET, MOST_OBJECTS, Episode, Query
 from sbench_ros.episodes.shortest_solution import shortest_solution
-from sbench_ros.episodes.symbolic_world import Rehearsal
-from sbench_ros.world.layout import Layout, Stage
+from sbench_ros.episodes.symbolic_world import SymbolicWorld
+from sbench_ros.world.layout import Layout, SceneSpec
 from sbench_ros.world.settings import MOUNTS
 from sbench_ros.world.state import Edit
 
@@ -23,19 +30,19 @@ _SKILLS_A_REQUEST = 3
 
 
 @dataclass(frozen=True)
-class Draft:
+class CompiledEpisode:
     """A script whose budgets and props are those of its own file alone."""
 
-    script: Script
+    episode: ResolvedEpisode
     stated_budgets: dict[str, int]
 
 
-def draft(episode: Episode, folder: Path, world: str) -> Draft:
+def compile_episode(episode: Episode, folder: Path, world: str) -> CompiledEpisode:
     """Check every name and move in an episode, or raise `Problem`."""
     _check_furniture(episode)
     layout = adopt_natives(episode, find_house(episode.house, folder)).for_mount(MOUNTS[world])
-    heading = _heading(episode, layout)
-    house = Rehearsal(
+    meta = _heading(episode, layout)
+    house = SymbolicWorld(
         layout,
         episode.stand_ins,
         lambda n, item, at: find_asset(n, item, episode.house, folder, at),
@@ -53,34 +60,36 @@ def draft(episode: Episode, folder: Path, world: str) -> Draft:
         group: tuple(piece.name for piece in house.find_all(reference, ("rules", group)))
         for group, reference in episode.rules.items()
     }
-    cues = [c for i, step in enumerate(episode.context) for c in house.play(step, ("context", i))]
+    steps = [c for i, step in enumerate(episode.context) for c in house.play(step, ("context", i))]
 
-    tasks: dict[str, Task] = {}
+    queries: dict[str, ResolvedQuery] = {}
     for index, query in enumerate(episode.queries):
-        if fold(query.id) in tasks:
-            first = list(tasks).index(fold(query.id))
+        if fold(query.id) in queries:
+            first = list(queries).index(fold(query.id))
             raise Problem(("queries", index, "id"), f"duplicate id: queries[{first}] has it too")
-        tasks[fold(query.id)] = _task(query, heading, house.fork(), ("queries", index))
+        queries[fold(query.id)] = _query(query, meta, house.fork(), ("queries", index))
 
     assets = tuple(house.assets[prop] for prop in sorted(house.assets))
-    stage = Stage(layout, tuple(sorted(house.modelled)), assets)
-    _check_props(stage)
-    context = Context(tuple(start), tuple(cues))
+    scene_spec = SceneSpec(layout, tuple(sorted(house.modelled)), assets)
+    _check_props(scene_spec)
+    context = Context(tuple(start), tuple(steps))
     budgets = {query.id: query.budget for query in episode.queries if query.budget}
     # A scene is known by its content, so that its files can move.
     written = episode.model_dump_json(exclude_defaults=True, exclude={"house": {"molmospaces"}})
     digest = hashlib.sha256((written + layout.scene_hash).encode()).hexdigest()
-    return Draft(Script(heading, stage, context, tuple(tasks.values()), digest, rules), budgets)
+    return CompiledEpisode(
+        ResolvedEpisode(meta, scene_spec, context, tuple(queries.values()), digest, rules), budgets
+    )
 
 
-def _heading(episode: Episode, layout: Layout) -> Heading:
+def _heading(episode: Episode, layout: Layout) -> EpisodeMeta:
     if episode.subfamily and episode.family != "routine":
         raise Problem(("subfamily",), "only the family 'routine' has subfamilies")
     if episode.twin and fold(episode.twin) == fold(episode.id):
         raise Problem(("twin",), "an episode cannot be its own twin")
     subfamily = (episode.subfamily or "placement") if episode.family == "routine" else None
     house = house_name(episode.house, layout)
-    return Heading(
+    return EpisodeMeta(
         episode.id, episode.twin, house, episode.family, subfamily, bool(episode.stand_ins)
     )
 
@@ -93,9 +102,9 @@ def _check_furniture(episode: Episode) -> None:
                 raise Problem(("house", "rooms", room, index), cause)
 
 
-def _check_props(stage: Stage) -> None:
-    layout, props = stage.layout, stage.shapes
-    if (added := len(stage.props) + len(stage.assets)) > MOST_OBJECTS:
+def _check_props(scene_spec: SceneSpec) -> None:
+    layout, props = scene_spec.layout, scene_spec.shapes
+    if (added := len(scene_spec.props) + len(scene_spec.assets)) > MOST_OBJECTS:
         cause = f"{added} objects, with those that queries add; the limit is {MOST_OBJECTS}"
         raise Problem(("objects",), cause)
     named: dict[str, str] = {}
@@ -106,11 +115,11 @@ def _check_props(stage: Stage) -> None:
             raise Problem(("house", "seed"), cause)
 
 
-def _task(query: Query, heading: Heading, house: Rehearsal, place: Place) -> Task:
+def _query(query: Query, meta: EpisodeMeta, house: SymbolicWorld, place: Place) -> ResolvedQuery:
     house.room = house.find_room(query.start_in or house.layout.rooms[0].name, (*place, "start_in"))
     cleared = {house.find_object(n, (*place, "clear", i)) for i, n in enumerate(query.clear)}
     start = [house.remove(name) for name in sorted(cleared)]
-    if cleared and heading.family == "routine":
+    if cleared and meta.family == "routine":
         # A door that the context left open would show where things went.
         start += house.shut_doors()
     start.append(Edit("drive", pose=house.layout.room_named[house.room].pose))
@@ -122,22 +131,22 @@ def _task(query: Query, heading: Heading, house: Rehearsal, place: Place) -> Tas
 
     expect = resolve_expectation(query.expect, house, (*place, "expect"))
     # An agent that looked in one room and then gave up would win both twins without any memory.
-    expect = replace(expect, stay=expect.abstain and heading.family == "finding")
-    return Task(
+    expect = replace(expect, stay=expect.abstain and meta.family == "finding")
+    return ResolvedQuery(
         id=query.id,
         mode=query.mode,
         variant=query.variant,
         cleared=bool(cleared),
         start=tuple(start),
         requests=tuple(_requests(query, house.fork(), place)),
-        budget=query.budget or _default_budget(query, house, expect, heading.family, place),
+        budget=query.budget or _default_budget(query, house, expect, meta.family, place),
         chance=chance_of(house, expect, query.mode) if query.chance is None else query.chance,
         expect=expect,
         match=query.match,
     )
 
 
-def _requests(query: Query, house: Rehearsal, place: Place) -> Iterator[Request]:
+def _requests(query: Query, house: SymbolicWorld, place: Place) -> Iterator[ResolvedRequest]:
     for index, request in enumerate(query.say):
         is_last, at = index + 1 == len(query.say), (*place, "say", index)
         if request.interrupted_after and is_last:
@@ -153,11 +162,11 @@ def _requests(query: Query, house: Rehearsal, place: Place) -> Iterator[Request]
             edits += house.shut_doors() if edits else []
             edits.append(Edit("drive", pose=house.layout.room_named[house.room].pose))
         pointed = house.layout.object_id(indicated) if indicated else ""
-        yield Request(request.say, pointed, tuple(edits), request.interrupted_after)
+        yield ResolvedRequest(request.say, pointed, tuple(edits), request.interrupted_after)
 
 
 def _default_budget(
-    query: Query, house: Rehearsal, expect: Expectation, family: str, place: Place
+    query: Query, house: SymbolicWorld, expect: Expectation, family: str, place: Place
 ) -> int:
     shortest = shortest_solution(house, expect)
     if shortest is None:

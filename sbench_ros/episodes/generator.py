@@ -10,9 +10,9 @@ from sbench_ros.core.document import Problem
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.name_matching import fold, unknown
 from sbench_ros.core.plugins import load_plugin, plugin_names
-from sbench_ros.episodes.compiler import draft
-from sbench_ros.episodes.generation.builder import Design, Plot, UnsuitableError
-from sbench_ros.episodes.generation.house_site import Site, draw_site
+from sbench_ros.episodes.compiler import compile_episode
+from sbench_ros.episodes.generation.builder import EpisodeBuilder, UnsuitableError, VariantGenerator
+from sbench_ros.episodes.generation.house_site import HouseSite, draw_site
 from sbench_ros.episodes.schema import Episode
 
 EpisodeData = dict[str, Any]
@@ -24,7 +24,7 @@ _SIDES = "abc"
 
 
 def generate(
-    family: str, houses: int, seed: int, distractors: int, scene: Site | None = None
+    family: str, houses: int, seed: int, distractors: int, scene: HouseSite | None = None
 ) -> list[EpisodeData]:
     """Every design of the family in each house; in a scene, so many times. Raises `InputError`."""
     generators = _generators(fold(family))
@@ -39,7 +39,7 @@ def generate(
     return episodes
 
 
-def _generators(family: str) -> dict[str, Sequence[Design]]:
+def _generators(family: str) -> dict[str, Sequence[VariantGenerator]]:
     known = {name: load_plugin("families", name) for name in plugin_names("families")}
     families = {name: {name, designs[0].family, "all"} for name, designs in known.items()}
     if not (chosen := {name: known[name] for name in known if family in families[name]}):
@@ -50,8 +50,8 @@ def _generators(family: str) -> dict[str, Sequence[Design]]:
 
 
 def _fit(
-    designs: Sequence[Design],
-    site: Site,
+    designs: Sequence[VariantGenerator],
+    site: HouseSite,
     seed: str,
     house: int,
     groups: list[str],
@@ -78,15 +78,20 @@ def _fit(
 
 
 def _siblings(
-    design: Design, site: Site, seed: str, house: int, groups: list[str], distractors: int
+    design: VariantGenerator,
+    site: HouseSite,
+    seed: str,
+    house: int,
+    groups: list[str],
+    distractors: int,
 ) -> Iterator[EpisodeData]:
     names = [f"{design.name}-{house:02}-{side}" for side in _SIDES]
     for side in range(design.sides):
-        plot = Plot(site, seed, design.name, side, groups, distractors)
-        design.write(plot)
-        episode = plot.episode(design, names[side], names[1 - side] if side < 2 else None)
+        builder = EpisodeBuilder(site, seed, design.name, side, groups, distractors)
+        design.write(builder)
+        episode = builder.episode(design, names[side], names[1 - side] if side < 2 else None)
         for query in episode["queries"]:
             if "match" in query:
                 query["match"] = f"{query['match']} {house:02}-{_SIDES[side]}"
-        draft(Episode.model_validate(episode), Path(), "builtin")
+        compile_episode(Episode.model_validate(episode), Path(), "builtin")
         yield episode

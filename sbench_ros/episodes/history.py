@@ -11,13 +11,13 @@ from sbench_ros.world.layout import Layout
 from sbench_ros.world.state import Edit
 
 if TYPE_CHECKING:
-    from sbench_ros.episodes.resolved import Context, Task
+    from sbench_ros.episodes.resolved import Context, ResolvedQuery
 
 Rules = dict[str, tuple[str, ...]]  # For each group, the names of its receptacles.
 
 
 @dataclass(frozen=True)
-class Stay:
+class Placement:
     """An object at a receptacle, or on the floor of a room."""
 
     at: str
@@ -26,67 +26,67 @@ class Stay:
 
 
 @dataclass(frozen=True)
-class Biography:
+class ObjectHistory:
     kind: str
     color: str
-    stays: tuple[Stay, ...]
+    stays: tuple[Placement, ...]
 
 
 @dataclass(frozen=True)
-class Past:
+class History:
     """`rules` is None where they are not known."""
 
     said: tuple[str, ...] = ()
-    objects: dict[str, Biography] = field(default_factory=dict)
+    objects: dict[str, ObjectHistory] = field(default_factory=dict)
     rules: Rules | None = None
 
 
-def past_of(context: "Context", layout: Layout, rules: Rules | None = None) -> Past:
+def history_of(context: "Context", layout: Layout, rules: Rules | None = None) -> History:
     objects = {
-        n.prop.name: Biography(n.prop.kind, n.prop.color, (Stay(n.support, n.room),))
+        n.prop.name: ObjectHistory(n.prop.kind, n.prop.color, (Placement(n.support, n.room),))
         for n in layout.natives
     }
     for edit in context.start:
         if edit.op == "add":
-            objects[edit.item] = Biography(edit.kind, edit.color, ())
+            objects[edit.item] = ObjectHistory(edit.kind, edit.color, ())
         if edit.op == "remove":
             objects.pop(edit.item, None)
         elif edit.item in objects:
             objects[edit.item] = replace(objects[edit.item], stays=(_stay(edit, layout),))
     for name, stay in _moves(context, layout, objects):
         objects[name] = replace(objects[name], stays=(*objects[name].stays, stay))
-    said = tuple(dict.fromkeys(cue.text for cue in context.cues if cue.text))
-    return Past(said, objects, rules)
+    said = tuple(dict.fromkeys(step.text for step in context.steps if step.text))
+    return History(said, objects, rules)
 
 
-def rules_in(tasks: Iterable["Task"]) -> Rules:
+def rules_in(queries: Iterable["ResolvedQuery"]) -> Rules:
     """For an episode that states none: where its queries want each group of the catalogue."""
     rules: Rules = {}
-    for task in tasks:
-        kinds = {edit.item: edit.kind for edit in task.start if edit.op == "add"}
-        for name, right in task.expect.placed.items():
+    for query in queries:
+        kinds = {edit.item: edit.kind for edit in query.start if edit.op == "add"}
+        for name, right in query.expect.placed.items():
             if group := object_kind(kinds.get(name, "")).group:
                 rules.setdefault(group, right)
     return rules
 
 
-def _stay(edit: Edit, layout: Layout) -> Stay:
-    return Stay(edit.receptacle, layout.receptacle_named[edit.receptacle].room)
+def _stay(edit: Edit, layout: Layout) -> Placement:
+    return Placement(edit.receptacle, layout.receptacle_named[edit.receptacle].room)
 
 
 def _moves(
-    context: "Context", layout: Layout, objects: dict[str, Biography]
-) -> Iterator[tuple[str, Stay]]:
+    context: "Context", layout: Layout, objects: dict[str, ObjectHistory]
+) -> Iterator[tuple[str, Placement]]:
     names = {layout.object_id(name): name for name in objects}
     pieces = {layout.receptacle_id(piece.name): piece for piece in layout.receptacles}
     carried = ""
-    for cue in context.cues:
-        if cue.edit:
-            yield cue.edit.item, _stay(cue.edit, layout)
-        elif cue.skill.name == "pick":
-            carried = names[cue.skill.target]
-            if cue.mishap == DROPPED:
-                yield carried, Stay(FLOOR, objects[carried].stays[-1].room)
-        elif cue.skill.name == "place" and not cue.mishap:
-            piece = pieces[cue.skill.target]
-            yield carried, Stay(piece.name, piece.room, by_robot=True)
+    for step in context.steps:
+        if step.edit:
+            yield step.edit.item, _stay(step.edit, layout)
+        elif step.skill.name == "pick":
+            carried = names[step.skill.target]
+            if step.mishap == DROPPED:
+                yield carried, Placement(FLOOR, objects[carried].stays[-1].room)
+        elif step.skill.name == "place" and not step.mishap:
+            piece = pieces[step.skill.target]
+            yield carried, Placement(piece.name, piece.room, by_robot=True)

@@ -8,7 +8,7 @@ from sbench_ros.core.errors import InputError
 from sbench_ros.episodes.houses import find_house
 from sbench_ros.episodes.schema import House
 from sbench_ros.episodes.suite import load_suite
-from sbench_ros.world.layout import Stage
+from sbench_ros.world.layout import SceneSpec
 from sbench_ros.world.state import Edit
 
 _PUBLISHED = re.compile(r"(?P<dataset>[\w-]+)/(?P<split>\w+)/(?P<index>\d+)")
@@ -21,14 +21,14 @@ def scene_source(words: str) -> str | dict[str, str | int] | None:
     return words if words.lower().endswith(".xml") else None
 
 
-def look_up_house(words: str, categories: str | None = None) -> tuple[Stage, tuple[Edit, ...]]:
+def look_up_house(words: str, categories: str | None = None) -> tuple[SceneSpec, tuple[Edit, ...]]:
     """The stage, and the edits that put an episode's objects in it. Raises `InputError`."""
     source = scene_source(words)
     if source is None:
-        script = load_suite([Path(words)])[0]
-        return script.stage, script.context.start
+        episode = load_suite([Path(words)])[0]
+        return episode.scene_spec, episode.context.start
     try:
         house = House.model_validate({"molmospaces": source, "categories": categories})
-        return Stage(find_house(house, Path()), ()), ()
+        return SceneSpec(find_house(house, Path()), ()), ()
     except Problem as problem:
         raise InputError(str(problem)) from None

@@ -16,7 +16,7 @@ from sbench_ros.episodes.schema import Episode, House, Object, Published
 from sbench_ros.world.backends.molmospaces import install_asset, install_house
 from sbench_ros.world.houses.floor_plan import plan_house
 from sbench_ros.world.houses.scene_reader.categories import categories_from
-from sbench_ros.world.layout import UNTURNED, Asset, Layout, Native, Prop, Quaternion
+from sbench_ros.world.layout import UNTURNED, Asset, Layout, ObjectSpec, Quaternion, SceneObject
 
 
 def find_house(house: House, folder: Path) -> Layout:
@@ -25,7 +25,7 @@ def find_house(house: House, folder: Path) -> Layout:
     if source is None:
         return plan_house(house.seed, house.rooms)
 
-    from sbench_ros.world.houses.scene_reader.reader import LabelError, survey
+    from sbench_ros.world.houses.scene_reader.reader import LabelError, read_scene
 
     categories = _categories_file(house, folder)
     try:
@@ -37,7 +37,7 @@ def find_house(house: House, folder: Path) -> Layout:
             scene = _published(source.dataset, source.split, source.index)
         else:
             scene = folder / Path(source).expanduser()
-        layout = survey(scene, house.labels, categories)
+        layout = read_scene(scene, house.labels, categories)
     except InputError as error:
         key = "labels" if isinstance(error, LabelError) else "molmospaces"
         raise Problem(("house", key), str(error)) from None
@@ -59,7 +59,7 @@ def adopt_natives(episode: Episode, layout: Layout) -> Layout:
     """Give the scene's own objects the names, kinds and colours that the episode has for them."""
     known = {fold(native.body): native for native in layout.natives}
     known |= {native.prop.name.removeprefix("scene "): native for native in layout.natives}
-    adopted: dict[str, Native] = {}
+    adopted: dict[str, SceneObject] = {}
     for name, item in episode.objects.items():
         if item.scene is None:
             continue
@@ -70,7 +70,7 @@ def adopt_natives(episode: Episode, layout: Layout) -> Layout:
             raise Problem(place, unknown("object of the scene", item.scene, names))
         if native.body in adopted:
             raise Problem(place, f"that object is {adopted[native.body].prop.name!r} already")
-        prop = Prop(name, item.kind or native.prop.kind, item.color or native.prop.color)
+        prop = ObjectSpec(name, item.kind or native.prop.kind, item.color or native.prop.color)
         adopted[native.body] = replace(native, prop=prop)
     natives = tuple(adopted.get(native.body, native) for native in layout.natives)
     return replace(layout, natives=natives)
@@ -94,7 +94,7 @@ def find_asset(name: str, item: Object, house: House, folder: Path, place: Place
         kind, _ = categories_from(_categories_file(house, folder)).look_up(category)
     except InputError as error:
         raise Problem((*place, "asset"), str(error)) from None
-    return Asset(Prop(name, item.kind or kind, item.color or color), str(file), shape)
+    return Asset(ObjectSpec(name, item.kind or kind, item.color or color), str(file), shape)
 
 
 def _categories_file(house: House, folder: Path) -> Path | None:

@@ -1,15 +1,18 @@
 """An episode with every name resolved: what the director plays and the scorer expects."""
 
 from dataclasses import dataclass, field, replace
+from typing import Annotated
+
+from pydantic import Field
 
 from sbench_ros.core.dialogue import Skill
-from sbench_ros.episodes.history import Past, Rules, past_of, rules_in
-from sbench_ros.world.layout import Stage
+from sbench_ros.episodes.history import History, Rules, history_of, rules_in
+from sbench_ros.world.layout import SceneSpec
 from sbench_ros.world.state import CLOSED, OPEN, Edit, WorldState
 
 
 @dataclass(frozen=True)
-class Cue:
+class ContextStep:
     """One beat of a context: words, a skill, or someone else's edit, which may be `seen`."""
 
     text: str = ""
@@ -24,7 +27,7 @@ class Context:
     """The edits that furnish an empty house, and what then happens in it."""
 
     start: tuple[Edit, ...]
-    cues: tuple[Cue, ...]
+    steps: Annotated[tuple[ContextStep, ...], Field(alias="cues")]
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Expectation:
 
 
 @dataclass(frozen=True)
-class Request:
+class ResolvedRequest:
     """`edits` are made first. `indicated` is an object's id."""
 
     text: str
@@ -65,7 +68,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Task:
+class ResolvedQuery:
     """A query. `start` edits the world that the context left."""
 
     id: str
@@ -73,16 +76,16 @@ class Task:
     variant: str | None
     cleared: bool
     start: tuple[Edit, ...]
-    requests: tuple[Request, ...]
+    requests: tuple[ResolvedRequest, ...]
     budget: int
     chance: float | None
     expect: Expectation
     match: str | None = None
-    past: Past | None = field(default=None, compare=False, repr=False)
+    past: History | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
-class Heading:
+class EpisodeMeta:
     """What rows say of their episode."""
 
     episode: str
@@ -94,19 +97,19 @@ class Heading:
 
 
 @dataclass(frozen=True)
-class Script:
-    heading: Heading
-    stage: Stage
+class ResolvedEpisode:
+    meta: EpisodeMeta
+    scene_spec: SceneSpec
     context: Context
-    tasks: tuple[Task, ...]
+    queries: tuple[ResolvedQuery, ...]
     # Of what its author wrote, so that it stays the same when these types change.
     digest: str = field(default="", compare=False)
     rules: Rules = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         """A query is scored without its context, so each carries what happened there."""
-        if any(task.past is None for task in self.tasks):
-            is_routine = self.heading.subfamily in ("placement", "procedure")
-            rules = self.rules or (rules_in(self.tasks) if is_routine else {})
-            past = past_of(self.context, self.stage.layout, rules)
-            object.__setattr__(self, "tasks", tuple(replace(t, past=past) for t in self.tasks))
+        if any(query.past is None for query in self.queries):
+            is_routine = self.meta.subfamily in ("placement", "procedure")
+            rules = self.rules or (rules_in(self.queries) if is_routine else {})
+            past = history_of(self.context, self.scene_spec.layout, rules)
+            object.__setattr__(self, "queries", tuple(replace(t, past=past) for t in self.queries))

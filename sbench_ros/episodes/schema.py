@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from sbench_ros.core.catalogue import COLORS
 from sbench_ros.core.file_models import (
-    Form,
+    FileModel,
     Id,
     Kind,
     Name,
@@ -30,7 +30,7 @@ References = Annotated[list[Reference], OneOrMany]
 Furniture = Annotated[list[Kind], Field(max_length=6), OneOrMany]
 
 
-class Published(Form):
+class Published(FileModel):
     dataset: Annotated[str, AfterValidator(str.lower)]
     split: Annotated[str, AfterValidator(str.lower)] = "train"
     index: int = Field(ge=0)
@@ -41,7 +41,7 @@ def _scene(value: Any) -> Any:
     return value if isinstance(value, str) else Published.model_validate(value)
 
 
-class House(Form):
+class House(FileModel):
     seed: Seed = 0
     rooms: dict[Name, Furniture] = Field(default_factory=dict, max_length=12)
     molmospaces: Annotated[str | Published, BeforeValidator(_scene)] | None = None
@@ -57,7 +57,7 @@ class House(Form):
         return self
 
 
-class Object(Form):
+class Object(FileModel):
     at: Reference | None = None
     kind: Kind | None = None
     color: Annotated[str, one_of("colour", COLORS)] | None = None
@@ -76,7 +76,7 @@ class Object(Form):
 Objects = Annotated[dict[Name, Object], Field(max_length=MOST_OBJECTS)]
 
 
-class Step(Form):
+class Step(FileModel):
     say: Text | None = None
     go: Name | None = None
     move: Name | None = None
@@ -103,7 +103,7 @@ def _for_all(value: Any) -> Any:
     return value if isinstance(value, dict) else {"*": value}
 
 
-class Expect(Form):
+class Expect(FileModel):
     placed: dict[Name, Annotated[References, Field(min_length=1)]] = Field(default_factory=dict)
     untouched: Names = Field(default_factory=list)
     held: Name | None = None
@@ -131,7 +131,7 @@ class Expect(Form):
         return self
 
 
-class Request(Form):
+class Request(FileModel):
     say: Text
     clear: Names = Field(default_factory=list)
     interrupted_after: int = Field(default=0, ge=0, le=MOST_BUDGET)
@@ -150,7 +150,7 @@ def _is_request(value: dict[str, Any]) -> bool:
     return any(key_spelling(key) in Request.model_fields for key in value)
 
 
-class Query(Form):
+class Query(FileModel):
     id: Id
     mode: Annotated[str, one_of("mode", ("direct", "stateful"))] = "direct"
     variant: Name | None = None
@@ -169,7 +169,7 @@ class Query(Form):
     expect: Expect
 
 
-class Episode(Form):
+class Episode(FileModel):
     format: Version
     id: Id
     family: Annotated[str, one_of("family", ("finding", "resuming", "restoring", "routine"))]

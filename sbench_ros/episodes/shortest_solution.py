@@ -6,12 +6,12 @@ from itertools import count
 from typing import NamedTuple
 
 from sbench_ros.episodes.resolved import Expectation
-from sbench_ros.episodes.symbolic_world import Rehearsal
+from sbench_ros.episodes.symbolic_world import SymbolicWorld
 
 _MOST_STATES = 100_000
 
 
-class _Job(NamedTuple):
+class _PendingMove(NamedTuple):
     """An object to be moved. Jobs that are equal can be done in any order, so they count once."""
 
     room: str
@@ -22,15 +22,15 @@ class _Job(NamedTuple):
 
 class _State(NamedTuple):
     room: str
-    jobs: tuple[_Job, ...]
+    jobs: tuple[_PendingMove, ...]
     closed: frozenset[str]
     holding: bool = False
 
 
-def shortest_solution(start: Rehearsal, expect: Expectation) -> int | None:
+def shortest_solution(start: SymbolicWorld, expect: Expectation) -> int | None:
     """With perfect knowledge. None when the query is too large to search."""
     jobs = [
-        _Job(
+        _PendingMove(
             start.room_of[name],
             support if support in start.closed else "",
             destinations,
@@ -58,12 +58,14 @@ def shortest_solution(start: Rehearsal, expect: Expectation) -> int | None:
     return None
 
 
-def _least(job: _Job, start: Rehearsal) -> int:
+def _least(job: _PendingMove, start: SymbolicWorld) -> int:
     rooms = {start.layout.receptacle_named[name].room for name in job.destinations}
     return 1 if job.room in rooms else 3
 
 
-def _moves(state: _State, start: Rehearsal, expect: Expectation) -> Iterator[tuple[int, _State]]:
+def _moves(
+    state: _State, start: SymbolicWorld, expect: Expectation
+) -> Iterator[tuple[int, _State]]:
     pieces = start.layout.receptacle_named
     next_rank = min((job.rank for job in state.jobs if job.rank >= 0), default=-1)
     for job in sorted(set(state.jobs)):

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sbench_ros.episodes.resolved import Script
+from sbench_ros.episodes.resolved import ResolvedEpisode
 
-_Group = tuple[Script, ...]  # A pair of twins, or an episode that has no twin in the suite.
+_Group = tuple[
+    ResolvedEpisode, ...
+]  # A pair of twins, or an episode that has no twin in the suite.
 
 
 @dataclass(frozen=True)
@@ -30,15 +32,15 @@ class _Kind(NamedTuple):
     episodes: int  # In each group.
 
 
-def choose_subset(scripts: Sequence[Script], limit: int | None) -> list[Script]:
+def choose_subset(episodes: Sequence[ResolvedEpisode], limit: int | None) -> list[ResolvedEpisode]:
     """At most `limit` episodes, in the suite's order. Only a limit of 1 can part twins.
 
     Every family comes once, then every other kind of episode, the commonest first. After that,
     kinds keep to their shares of the suite. Each time, the house is the one that is used least.
     """
-    if limit is None or limit >= len(scripts):
-        return list(scripts)
-    left = _groups_by_kind(scripts)
+    if limit is None or limit >= len(episodes):
+        return list(episodes)
+    left = _groups_by_kind(episodes)
     sizes = {kind: len(groups) for kind, groups in left.items()}
     families: Counter[str] = Counter()
     subfamilies: Counter[tuple[str, str | None]] = Counter()
@@ -53,26 +55,26 @@ def choose_subset(scripts: Sequence[Script], limit: int | None) -> list[Script]:
     while kinds := _fitting(left, limit - len(chosen)):
         kind = min(kinds, key=rank)
         groups = left[kind]
-        group = groups.pop(
-            min(range(len(groups)), key=lambda i: houses[groups[i][0].heading.house])
-        )
-        chosen.update(script.heading.episode for script in group)
+        group = groups.pop(min(range(len(groups)), key=lambda i: houses[groups[i][0].meta.house]))
+        chosen.update(episode.meta.episode for episode in group)
         families[kind.family] += 1
         subfamilies[kind.family, kind.subfamily] += 1
-        houses[group[0].heading.house] += 1
-    return [script for script in scripts if script.heading.episode in chosen] or [scripts[0]]
+        houses[group[0].meta.house] += 1
+    return [episode for episode in episodes if episode.meta.episode in chosen] or [episodes[0]]
 
 
-def _groups_by_kind(scripts: Sequence[Script]) -> dict[_Kind, list[_Group]]:
-    ungrouped = {script.heading.episode: script for script in scripts}
+def _groups_by_kind(episodes: Sequence[ResolvedEpisode]) -> dict[_Kind, list[_Group]]:
+    ungrouped = {episode.meta.episode: episode for episode in episodes}
     kinds: dict[_Kind, list[_Group]] = {}
-    for script in scripts:
-        heading = script.heading
-        if ungrouped.pop(heading.episode, None):
-            twin = ungrouped.pop(heading.twin or "", None)
-            group = (script, twin) if twin else (script,)
-            queries = frozenset((task.mode, task.variant) for each in group for task in each.tasks)
-            kind = _Kind(heading.family, heading.subfamily, queries, len(group))
+    for episode in episodes:
+        meta = episode.meta
+        if ungrouped.pop(meta.episode, None):
+            twin = ungrouped.pop(meta.twin or "", None)
+            group = (episode, twin) if twin else (episode,)
+            queries = frozenset(
+                (query.mode, query.variant) for each in group for query in each.queries
+            )
+            kind = _Kind(meta.family, meta.subfamily, queries, len(group))
             kinds.setdefault(kind, []).append(group)
     return kinds
 

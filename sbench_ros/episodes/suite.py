@@ -8,8 +8,8 @@ from sbench_ros.core.document import Document, Place, Problem, read_document
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.file_models import parse
 from sbench_ros.core.name_matching import fold, unknown
-from sbench_ros.episodes.compiler import Draft, draft
-from sbench_ros.episodes.resolved import Script, Task
+from sbench_ros.episodes.compiler import CompiledEpisode, compile_episode
+from sbench_ros.episodes.resolved import ResolvedEpisode, ResolvedQuery
 from sbench_ros.episodes.schema import Episode
 
 _SUFFIXES = (".yaml", ".yml", ".json")
@@ -19,24 +19,24 @@ _SUFFIXES = (".yaml", ".yml", ".json")
 class _File:
     path: Path
     document: Document
-    draft: Draft
+    compiled: CompiledEpisode
 
     @property
-    def script(self) -> Script:
-        return self.draft.script
+    def episode(self) -> ResolvedEpisode:
+        return self.compiled.episode
 
     def error(self, place: Place, cause: str) -> InputError:
         return InputError(self.document.describe(place, cause))
 
 
-def load_suite(paths: Sequence[Path], world: str = "builtin") -> list[Script]:
+def load_suite(paths: Sequence[Path], world: str = "builtin") -> list[ResolvedEpisode]:
     """Every episode in the files and folders, with twins side by side. Raises `InputError`."""
     files: dict[str, _File] = {}
     errors = []
     for path in {path.resolve(): path for path in _episode_files(paths)}.values():
         try:
             file = _load(path, world)
-            first = files.setdefault(fold(file.script.heading.episode), file)
+            first = files.setdefault(fold(file.episode.meta.episode), file)
             if first is not file:
                 raise file.error(("id",), f"duplicate id: {first.path} has it too")
         except InputError as error:
@@ -44,13 +44,13 @@ def load_suite(paths: Sequence[Path], world: str = "builtin") -> list[Script]:
     if errors:
         raise InputError("\n".join(errors))
 
-    scripts: dict[str, Script] = {}
+    episodes: dict[str, ResolvedEpisode] = {}
     for file in files.values():
         twin = _find_twin(file, files, world)
-        script = scripts[fold(file.script.heading.episode)] = _pair(file, twin)
-        if twin and fold(script.heading.twin or "") in files:
-            scripts.setdefault(fold(twin.script.heading.episode), twin.script)
-    return list(scripts.values())
+        episode = episodes[fold(file.episode.meta.episode)] = _pair(file, twin)
+        if twin and fold(episode.meta.twin or "") in files:
+            episodes.setdefault(fold(twin.episode.meta.episode), twin.episode)
+    return list(episodes.values())
 
 
 def _episode_files(paths: Iterable[Path]) -> Iterator[Path]:
@@ -77,51 +77,56 @@ def _is_episode(path: Path) -> bool:
 def _load(path: Path, world: str) -> _File:
     document = read_document(path, hyphens_differ=True)
     try:
-        return _File(path, document, draft(parse(Episode, document), path.parent, world))
+        return _File(path, document, compile_episode(parse(Episode, document), path.parent, world))
     except Problem as problem:
         raise InputError(document.describe(problem.place, str(problem))) from None
 
 
 def _find_twin(file: _File, files: dict[str, _File], world: str) -> _File | None:
     """A twin that is not run is read from beside the file, so that the budgets stay the same."""
-    name = file.script.heading.twin
+    name = file.episode.meta.twin
     if name is None:
         return None
     if fold(name) in files:
         return files[fold(name)]
     beside = (file.path.with_name(name + suffix) for suffix in _SUFFIXES)
     twins = (_load(path, world) for path in beside if path.is_file())
-    return next((twin for twin in twins if fold(twin.script.heading.episode) == fold(name)), None)
+    return next((twin for twin in twins if fold(twin.episode.meta.episode) == fold(name)), None)
 
 
-def _pair(file: _File, twin: _File | None) -> Script:
-    script = file.script
+def _pair(file: _File, twin: _File | None) -> ResolvedEpisode:
+    episode = file.episode
     if twin is None:
-        return script
-    other = twin.script
-    if fold(other.heading.twin or "") != fold(script.heading.episode):
-        named = (
-            f"names {other.heading.twin!r} as its twin" if other.heading.twin else "names no twin"
-        )
+        return episode
+    other = twin.episode
+    if fold(other.meta.twin or "") != fold(episode.meta.episode):
+        named = f"names {other.meta.twin!r} as its twin" if other.meta.twin else "names no twin"
         raise file.error(("twin",), f"twins name each other, but {twin.path} {named}")
-    if other.stage.layout != script.stage.layout:
+    if other.scene_spec.layout != episode.scene_spec.layout:
         raise file.error(("house",), f"twins share a house, but {twin.path} has another")
-    props = tuple(sorted({*script.stage.props, *other.stage.props}))
-    assets = tuple(sorted({*script.stage.assets, *other.stage.assets}, key=lambda a: a.prop))
+    props = tuple(sorted({*episode.scene_spec.props, *other.scene_spec.props}))
+    assets = tuple(
+        sorted({*episode.scene_spec.assets, *other.scene_spec.assets}, key=lambda a: a.prop)
+    )
     if len({*props, *(asset.prop for asset in assets)}) < len(props) + len(assets):
         raise file.error(("objects",), f"{twin.path} gives one of these names another model")
     return replace(
-        script,
-        heading=replace(script.heading, twin=other.heading.episode),
-        stage=replace(script.stage, props=props, assets=assets),
-        tasks=tuple(_share_budget(task, i, file, twin) for i, task in enumerate(script.tasks)),
+        episode,
+        meta=replace(episode.meta, twin=other.meta.episode),
+        scene_spec=replace(episode.scene_spec, props=props, assets=assets),
+        queries=tuple(
+            _share_budget(query, i, file, twin) for i, query in enumerate(episode.queries)
+        ),
     )
 
 
-def _share_budget(task: Task, index: int, file: _File, twin: _File) -> Task:
-    stated = {side.draft.stated_budgets.get(task.id, 0) for side in (file, twin)} - {0}
+def _share_budget(query: ResolvedQuery, index: int, file: _File, twin: _File) -> ResolvedQuery:
+    stated = {side.compiled.stated_budgets.get(query.id, 0) for side in (file, twin)} - {0}
     if len(stated) > 1:
         cause = f"twins have equal budgets, but {twin.path} gives another"
         raise file.error(("queries", index, "budget"), cause)
-    budgets = stated or {task.budget, *(t.budget for t in twin.script.tasks if t.id == task.id)}
-    return replace(task, budget=max(budgets))
+    budgets = stated or {
+        query.budget,
+        *(t.budget for t in twin.episode.queries if t.id == query.id),
+    }
+    return replace(query, budget=max(budgets))

@@ -9,15 +9,15 @@ from sbench_ros.core.catalogue import OBJECT_KINDS, ObjectKind, object_kind
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.document import Place, Problem
 from sbench_ros.core.name_matching import unknown
-from sbench_ros.episodes.resolved import Cue
+from sbench_ros.episodes.resolved import ContextStep
 from sbench_ros.episodes.schema import Object, Step
 from sbench_ros.skills.executors.instant import DROPPED
 from sbench_ros.world.houses.packing import spot_in
-from sbench_ros.world.layout import Asset, Layout, Prop, Receptacle
+from sbench_ros.world.layout import Asset, Layout, ObjectSpec, Receptacle
 from sbench_ros.world.state import Edit
 
 
-class Rehearsal:
+class SymbolicWorld:
     """Where the robot and each object are, and which doors are shut."""
 
     def __init__(
@@ -34,15 +34,15 @@ class Rehearsal:
         self.support_of = {native.prop.name: native.support or None for native in layout.natives}
         self.closed = {r.name for r in layout.receptacles if r.doors and not r.starts_open}
         # These two are shared with every fork, and end up with all that the episode adds.
-        self.modelled: set[Prop] = set()
-        self.assets: dict[Prop, Asset] = {}
+        self.modelled: set[ObjectSpec] = set()
+        self.assets: dict[ObjectSpec, Asset] = {}
         self._sizes = {native.prop.name: native.shape.half_size for native in layout.natives}
         self._spots = {n.prop.name: (n.region, n.spot) for n in layout.natives if n.spot}
         self._find_asset = find_asset
         self._stand_ins = stand_ins
         self._references = _references(layout)
 
-    def fork(self) -> "Rehearsal":
+    def fork(self) -> "SymbolicWorld":
         other = copy.copy(self)
         for name in ("props", "room_of", "support_of", "closed", "_sizes", "_spots"):
             setattr(other, name, getattr(self, name).copy())
@@ -90,7 +90,7 @@ class Rehearsal:
         else:
             kind = _modelled_kind(name, item, self._stand_ins, place)
             prop, self._sizes[name] = (
-                Prop(name, kind.name, item.color or kind.color),
+                ObjectSpec(name, kind.name, item.color or kind.color),
                 kind.half_size,
             )
             self.modelled.add(prop)
@@ -128,13 +128,13 @@ class Rehearsal:
             raise Problem(place, f"the {piece.name} {full}, and {name!r} does not fit")
         self._spots[name], self.support_of[name], self.room_of[name] = spot, piece.name, piece.room
 
-    def play(self, step: Step, place: Place) -> Iterator[Cue]:
+    def play(self, step: Step, place: Place) -> Iterator[ContextStep]:
         """The cues of one step of the context."""
         if step.say:
-            yield Cue(text=step.say)
+            yield ContextStep(text=step.say)
         elif step.go:
             self.room = self.find_room(step.go, (*place, "go"))
-            yield Cue(skill=Skill("navigate", self.room))
+            yield ContextStep(skill=Skill("navigate", self.room))
         elif reference := step.open or step.close:
             action = "open" if step.open else "close"
             yield from self._work_door(action, self.find_door(reference, (*place, action)))
@@ -145,34 +145,36 @@ class Rehearsal:
             name = self.find_object(step.someone_moves, (*place, "someone_moves"))
             was_seen = self.in_view(name)
             edit = self.relocate(name, step.to, (*place, "to"))
-            yield Cue(edit=edit, seen=was_seen or self.in_view(name))
+            yield ContextStep(edit=edit, seen=was_seen or self.in_view(name))
 
     def in_view(self, name: str) -> bool:
         return self.room_of[name] == self.room and self.support_of[name] not in self.closed
 
-    def _move(self, name: str, to: str, mishap: str, place: Place) -> Iterator[Cue]:
+    def _move(self, name: str, to: str, mishap: str, place: Place) -> Iterator[ContextStep]:
         """The robot does not know of a mishap, so it goes through with every skill."""
         yield from self._reach(self.room_of[name], self.support_of[name])
-        yield Cue(skill=Skill("pick", self.layout.object_id(name)), mishap=mishap)
+        yield ContextStep(skill=Skill("pick", self.layout.object_id(name)), mishap=mishap)
         piece = self.find_one(to, place)
         yield from self._reach(piece.room, piece.name)
-        yield Cue(skill=Skill("place", self.layout.receptacle_id(piece.name)), mishap=mishap)
+        yield ContextStep(
+            skill=Skill("place", self.layout.receptacle_id(piece.name)), mishap=mishap
+        )
         if mishap == DROPPED:
             self.support_of[name] = None
         elif not mishap:
             self.put(name, piece, place)
 
-    def _reach(self, room: str, receptacle: str | None = None) -> Iterator[Cue]:
+    def _reach(self, room: str, receptacle: str | None = None) -> Iterator[ContextStep]:
         if room != self.room:
             self.room = room
-            yield Cue(skill=Skill("navigate", room))
+            yield ContextStep(skill=Skill("navigate", room))
         if receptacle in self.closed:
             yield from self._work_door("open", self.layout.receptacle_named[receptacle])
 
-    def _work_door(self, action: str, piece: Receptacle) -> Iterator[Cue]:
+    def _work_door(self, action: str, piece: Receptacle) -> Iterator[ContextStep]:
         yield from self._reach(piece.room)
         (self.closed.discard if action == "open" else self.closed.add)(piece.name)
-        yield Cue(skill=Skill(action, self.layout.receptacle_id(piece.name)))
+        yield ContextStep(skill=Skill(action, self.layout.receptacle_id(piece.name)))
 
 
 def _modelled_kind(name: str, item: Object, stand_ins: Collection[str], place: Place) -> ObjectKind:

@@ -13,9 +13,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, RootModel
 from sbench_ros.core.catalogue import OBJECT_KINDS, RECEPTACLE_KINDS, object_kind
 from sbench_ros.core.document import Problem, read_document
 from sbench_ros.core.errors import InputError
-from sbench_ros.core.file_models import MOST_NAME, MOST_TEXT, Form, OneOrMany, parse
+from sbench_ros.core.file_models import MOST_NAME, MOST_TEXT, FileModel, OneOrMany, parse
 from sbench_ros.core.name_matching import fold, unknown
-from sbench_ros.episodes.compiler import draft
+from sbench_ros.episodes.compiler import compile_episode
 from sbench_ros.episodes.schema import MOST_OBJECTS, Episode
 from sbench_ros.world.houses.floor_plan import plan_house
 from sbench_ros.world.houses.packing import spot_in
@@ -52,7 +52,7 @@ _Placements = Annotated[
 ]
 
 
-class _Scenario(Form):
+class _Scenario(FileModel):
     room: _Name = "room"
     receptacles: Annotated[list[_Name], Field(min_length=1), OneOrMany]
     seen_objects: Annotated[list[_Name], OneOrMany] | None = None
@@ -120,7 +120,7 @@ def _episode(scenario: _Scenario, episode_id: str, seed: int) -> dict[str, Any]:
     split = len(scenario.seen_placements)
     seen, unseen = [*things.values()][:split], [*things.values()][split:]
 
-    house = _House(_kind(scenario.room, _MOST_LABEL), [neutral, *kinds.values()])
+    house = _ScenarioHouse(_kind(scenario.room, _MOST_LABEL), [neutral, *kinds.values()])
     starts = [house.set_down(thing.kind, neutral) for thing in seen]
     ends = [house.set_down(thing.kind, thing.home) for thing in seen]
     stand_ins = {kind for kind in (neutral, *kinds.values()) if kind not in RECEPTACLE_KINDS}
@@ -142,7 +142,7 @@ def _episode(scenario: _Scenario, episode_id: str, seed: int) -> dict[str, Any]:
         ],
     }
     try:
-        draft(Episode.model_validate(episode), Path(), "builtin")
+        compile_episode(Episode.model_validate(episode), Path(), "builtin")
     except Problem as problem:
         raise Problem((), f"cannot be set in a house: {problem}") from None
     return episode
@@ -190,24 +190,24 @@ def _seed_for(names: Collection[str], first: int) -> int:
     return next(h.seed for h in layouts if len({*map(h.object_id, names)}) == len(names))
 
 
-class _Piece(NamedTuple):
+class _Furniture(NamedTuple):
     kind: str
     room: str
     taken: list[Box]
 
 
-class _House:
+class _ScenarioHouse:
     """One room if it can be. When a receptacle is full, another of its kind stands next door."""
 
     def __init__(self, label: str, kinds: Sequence[str]) -> None:
         self.rooms: dict[str, list[str]] = {}
         self._labels = [label, *(f"{label} {n}" for n in range(2, _MOST_ROOMS + 1))]
-        self._pieces: list[_Piece] = []
+        self._pieces: list[_Furniture] = []
         self._references = set(kinds)
         for kind in kinds:
             self._furnish(kind)
 
-    def set_down(self, kind: str, on: str) -> _Piece:
+    def set_down(self, kind: str, on: str) -> _Furniture:
         for piece in self._pieces:
             if piece.kind == on and self._takes(piece, kind):
                 return piece
@@ -215,16 +215,16 @@ class _House:
         self._takes(piece, kind)
         return piece
 
-    def words(self, piece: _Piece) -> str:
+    def words(self, piece: _Furniture) -> str:
         is_alone = Counter(other.kind for other in self._pieces)[piece.kind] == 1
         return piece.kind if is_alone else f"{piece.kind} in {piece.room}"
 
-    def _takes(self, piece: _Piece, kind: str) -> bool:
+    def _takes(self, piece: _Furniture, kind: str) -> bool:
         found = spot_in(_regions(piece.kind), object_kind(kind).half_size, [piece.taken])
         piece.taken.extend(found[1:] if found else ())
         return bool(found)
 
-    def _furnish(self, kind: str) -> _Piece:
+    def _furnish(self, kind: str) -> _Furniture:
         for room in self._labels:
             # In one room, `box 1 in kitchen` would mean both a `box` and a `box 1`.
             references = {f"{kind} in {room}", f"{kind} 1 in {room}"}
@@ -232,7 +232,7 @@ class _House:
             if has_space and not references & self._references:
                 self._references |= references
                 self.rooms.setdefault(room, []).append(kind)
-                self._pieces.append(_Piece(kind, room, []))
+                self._pieces.append(_Furniture(kind, room, []))
                 return self._pieces[-1]
         limit = f"{_MOST_ROOMS} rooms of {_MOST_IN_A_ROOM} receptacles"
         raise Problem(("receptacles",), f"no space for another {kind!r} in a house of {limit}")

@@ -1,12 +1,12 @@
 """A unit of work: one context, or one query. Its bag holds this, so that it can be scored alone."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from sbench_ros.core.perception import Perception
-from sbench_ros.episodes.resolved import Context, Heading, Task
-from sbench_ros.world.layout import Stage
+from sbench_ros.episodes.resolved import Context, EpisodeMeta, ResolvedQuery
+from sbench_ros.world.layout import SceneSpec
 from sbench_ros.world.state import Edit
 
 
@@ -42,7 +42,7 @@ class Cost(BaseModel):
     usd: float | None = None
 
 
-class Patience(BaseModel):
+class Timeouts(BaseModel):
     """How long an external agent is waited for."""
 
     to_appear_s: float
@@ -58,33 +58,38 @@ class ContextReport(BaseModel):
 
 
 class Unit(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    """One context or one query, with all that is needed to run and score it.
+
+    An alias is the field's name in the stored format.
+    """
+
+    model_config = ConfigDict(frozen=True, validate_by_name=True, serialize_by_alias=True)
 
     format: Literal[1] = 1
-    heading: Heading
+    meta: Annotated[EpisodeMeta, Field(alias="heading")]
     arm: str
     repeat: int
     perception: Perception
     privileged: bool
-    stage: Stage
+    scene_spec: Annotated[SceneSpec, Field(alias="stage")]
     context: Context | None = None
-    task: Task | None = None
+    query: Annotated[ResolvedQuery | None, Field(alias="task")] = None
     context_report: ContextReport = ContextReport()
     prices: dict[str, Price] | None = None  # By role. None for an agent whose replies are free.
-    external: Patience | None = None
+    external: Timeouts | None = None
 
     @property
     def start(self) -> tuple[Edit, ...]:
-        part = self.task or self.context
+        part = self.query or self.context
         return part.start if part else ()
 
     @property
     def context_path(self) -> str:
-        return f"episodes/{self.heading.episode}/{self.arm}/{self.repeat}/context"
+        return f"episodes/{self.meta.episode}/{self.arm}/{self.repeat}/context"
 
     @property
     def path(self) -> str:
         """Its folder, relative to the run's."""
-        if self.task is None:
+        if self.query is None:
             return self.context_path
-        return f"{self.context_path.removesuffix('context')}queries/{self.task.id}"
+        return f"{self.context_path.removesuffix('context')}queries/{self.query.id}"

@@ -10,11 +10,11 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from sbench_ros.core.errors import InputError
 from sbench_ros.memory.arms.sectioned.arm import WRITER_FILE, WriterState
-from sbench_ros.memory.arms.sectioned.entry import TITLES, Entry
+from sbench_ros.memory.arms.sectioned.entry import TITLES, MemoryEntry
 from sbench_ros.memory.arms.sectioned.parsing import parse_archive
 from sbench_ros.memory.arms.sectioned.recall import describe
-from sbench_ros.memory.arms.sectioned.spatial_graph import GRAPH_FILE, Graph
-from sbench_ros.memory.arms.sectioned.store import ARCHIVE_SUFFIX, FILE, Store
+from sbench_ros.memory.arms.sectioned.spatial_graph import GRAPH_FILE, SpatialGraph
+from sbench_ros.memory.arms.sectioned.store import ARCHIVE_SUFFIX, FILE, MemoryStore
 from sbench_ros.memory.files import decode, read_bytes, read_json, read_record, read_text
 
 _HEADER_FILE = "memory.json"
@@ -27,7 +27,7 @@ class _Header(BaseModel):
     next_stamp: int
 
 
-class _Frame(BaseModel):
+class _FrameRecord(BaseModel):
     file: str
     t: int
     room: str
@@ -129,7 +129,9 @@ def _picture(path: Path) -> list[str]:
 
 def _frames(path: Path) -> list[str]:
     try:
-        frames = TypeAdapter(list[_Frame]).validate_python(read_json(read_text(path), str(path)))
+        frames = TypeAdapter(list[_FrameRecord]).validate_python(
+            read_json(read_text(path), str(path))
+        )
     except ValidationError:
         raise InputError(f"{path}: expected a list of objects with file, t and room") from None
     return [
@@ -139,10 +141,10 @@ def _frames(path: Path) -> list[str]:
 
 
 def _markdown(path: Path) -> list[str]:
-    store = Store.read(path, by_hand=False)
+    store = MemoryStore.read(path, by_hand=False)
     is_stored = path.with_name(_HEADER_FILE).exists() and store.markdown() == read_text(path)
     if not is_stored:
-        store = Store.read(path)
+        store = MemoryStore.read(path)
     lines = []
     for section, title in TITLES.items():
         lines += _listed(title, _table([e for e in store.entries if e.section == section]))
@@ -156,7 +158,7 @@ def _archive(path: Path) -> list[str]:
 
 
 def _graph(path: Path) -> list[str]:
-    graph = Graph.parse(read_text(path), str(path))
+    graph = SpatialGraph.parse(read_text(path), str(path))
     objects = [seen for seen in graph.sightings if not seen.item.is_receptacle]
     return [
         *_listed("Rooms", list(graph.rooms)),
@@ -166,7 +168,7 @@ def _graph(path: Path) -> list[str]:
     ]
 
 
-def _table(entries: Sequence[Entry], *, sections: bool = False) -> list[str]:
+def _table(entries: Sequence[MemoryEntry], *, sections: bool = False) -> list[str]:
     rows = [
         [*[e.section] * sections, f"{e.importance:.2f}", e.timestamp or "-", e.status, e.content]
         for e in entries

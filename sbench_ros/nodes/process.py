@@ -28,7 +28,7 @@ def main(process: str) -> int:
     import rclpy
     from rclpy.executors import ExternalShutdownException
 
-    from sbench_ros.nodes.common.fast_executor import Spinner
+    from sbench_ros.nodes.common.fast_executor import FastExecutor
     from sbench_ros.nodes.common.rclpy_context import init_process
 
     if RUN_ID_VARIABLE not in os.environ:  # It was started by hand.
@@ -37,7 +37,7 @@ def main(process: str) -> int:
     # rclpy's handler ends the spin and then calls this one. Python's own would raise at any line.
     signal.signal(signal.SIGINT, lambda *_: None)
     init_process(sys.argv)
-    executor = Spinner()
+    executor = FastExecutor()
     nodes: list[Any] = []
     try:
         with suppress(ExternalShutdownException):

@@ -12,7 +12,7 @@ from sbench_ros.episodes.unit import Unit
 from sbench_ros.nodes.common.interfaces import AGENT, RUN_UNIT
 from sbench_ros.nodes.common.node import QuietNode
 from sbench_ros.nodes.common.rclpy_context import new_context
-from sbench_ros.nodes.common.sender_check import AGENT_SIDE, WORLD_SIDE, Senders, serving
+from sbench_ros.nodes.common.sender_check import AGENT_SIDE, WORLD_SIDE, SenderCheck, serving
 from sbench_ros.runner.graph import UnitFailedError
 
 _WATCH_S = 0.1
@@ -27,7 +27,7 @@ class RunnerLink:
         """Without a domain, it takes the one in ROS_DOMAIN_ID."""
         self._context = new_context(domain)
         self._node = QuietNode("runner", context=self._context)
-        self._senders = Senders(self._node)
+        self._senders = SenderCheck(self._node)
         self._client = self._node.create_client(RUN_UNIT.type, RUN_UNIT.name)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self._node)

@@ -25,7 +25,7 @@ _POLL_S = 0.1
 
 
 @dataclass(frozen=True, order=True)
-class Moment:
+class Timestamp:
     """`wall_s` is the sender's stamp, so a busy listener cannot shift it. `cpu_s` is on receipt."""
 
     wall_s: float
@@ -33,29 +33,31 @@ class Moment:
 
 
 @dataclass(frozen=True, order=True)
-class Lap:
+class SkillTiming:
     """One goal of /execute_rskill, from its acceptance to its result."""
 
-    start: Moment
-    end: Moment
+    start: Timestamp
+    end: Timestamp
 
 
 @dataclass(frozen=True)
-class Heard:
+class Timings:
     """Each in order. `laps` has the goals that were seen to start and to end."""
 
     prompts_s: list[float]
-    laps: list[Lap]
+    laps: list[SkillTiming]
 
 
-def listen(domain: int, go_on: Callable[[], bool], cpu_s: Callable[[], float] = float) -> Heard:
+def record_timings(
+    domain: int, go_on: Callable[[], bool], cpu_s: Callable[[], float] = float
+) -> Timings:
     """For any thread."""
     kinds = {_STATUS: GoalStatusArray, PROMPT.name: PROMPT.type}
-    kept: dict[str, list[tuple[Moment, bytes]]] = {name: [] for name in kinds}
+    kept: dict[str, list[tuple[Timestamp, bytes]]] = {name: [] for name in kinds}
 
     def keeper(name: str) -> Callable[[bytes, Any], None]:
         def keep(data: bytes, info: Any) -> None:
-            kept[name].append((Moment(info["source_timestamp"] / 1e9, cpu_s()), data))
+            kept[name].append((Timestamp(info["source_timestamp"] / 1e9, cpu_s()), data))
 
         return keep
 
@@ -73,14 +75,14 @@ def listen(domain: int, go_on: Callable[[], bool], cpu_s: Callable[[], float] = 
         executor.shutdown()
         node.destroy_node()
         context.try_shutdown()
-    return Heard(sorted(at.wall_s for at, _ in kept[PROMPT.name]), _laps(kept[_STATUS]))
+    return Timings(sorted(at.wall_s for at, _ in kept[PROMPT.name]), _laps(kept[_STATUS]))
 
 
-def _laps(statuses: list[tuple[Moment, bytes]]) -> list[Lap]:
-    starts: dict[bytes, Moment] = {}
-    ends: dict[bytes, Moment] = {}
+def _laps(statuses: list[tuple[Timestamp, bytes]]) -> list[SkillTiming]:
+    starts: dict[bytes, Timestamp] = {}
+    ends: dict[bytes, Timestamp] = {}
     for moment, data in statuses:
         for goal in deserialize_message(data, GoalStatusArray).status_list:
             moments = ends if goal.status in _ENDED else starts
             moments.setdefault(bytes(goal.goal_info.goal_id.uuid), moment)
-    return sorted(Lap(start, ends[goal]) for goal, start in starts.items() if goal in ends)
+    return sorted(SkillTiming(start, ends[goal]) for goal, start in starts.items() if goal in ends)

@@ -11,7 +11,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from sbench_ros.agent.baselines.external import EXTERNAL
-from sbench_ros.agent.runtime.forked_session import SAVED, Past
+from sbench_ros.agent.runtime.forked_session import SAVED, RecordedCalls
 from sbench_ros.config.extensions import check_extensions
 from sbench_ros.config.settings import Settings
 from sbench_ros.core.dialogue import MemoryFile, Tick
@@ -22,7 +22,7 @@ from sbench_ros.memory.files import read_record, read_text
 from sbench_ros.nodes.replay.recorded_decisions import (
     DECIDED,
     POLICY_CALL,
-    Decisions,
+    RecordedDecisions,
     policy_replies,
 )
 from sbench_ros.replay.memory_edits import arm_files, read_edit
@@ -42,7 +42,7 @@ TICK = "/agent/tick"
 _EDITS = "edits"
 
 
-class Origin(BaseModel):
+class ForkOrigin(BaseModel):
     """fork.json. `edits` has the ticks at which memory was replaced, by the files in edits/TICK."""
 
     format: Literal[1] = 1
@@ -118,7 +118,7 @@ class Fork:
                 (kept := staging / _EDITS / str(tick)).mkdir(parents=True)
                 for file in files:
                     (kept / file.name).write_bytes(file.data)
-            origin = Origin(
+            origin = ForkOrigin(
                 run=str(self.run.path.resolve()),
                 query=id_of(self.row),
                 tick=self.tick,
@@ -174,14 +174,14 @@ class Fork:
     ) -> None:
         recording = self.recording
         calls = [replace(call, frames=(), request_json="") for call in recording.trace.calls]
-        past = Past(tick=self.tick, calls=calls, edits=edits, save_to=str(save_to or ""))
+        past = RecordedCalls(tick=self.tick, calls=calls, edits=edits, save_to=str(save_to or ""))
         step = recording.of(TICK)[self.tick - 1].step
         policy = [reply for reply in policy_replies(recording) if reply.step < step]
         settings = settings.model_copy(update={"perception": recording.unit.perception})
         with _scratch() as scratch:
             (scratch / "past").write_text(past.model_dump_json(), "utf-8")
             (scratch / "policy").write_text(
-                Decisions(responses=[], policy=policy).model_dump_json()
+                RecordedDecisions(responses=[], policy=policy).model_dump_json()
             )
             swaps = {
                 "reasoner": Process("fork_reasoner", {"past": str(scratch / "past")}),
@@ -206,7 +206,7 @@ class Fork:
 
 def read_edits(fork: Path) -> dict[int, list[MemoryFile]]:
     """By tick."""
-    origin = read_record(Origin, read_text(fork / FORK), str(fork / FORK))
+    origin = read_record(ForkOrigin, read_text(fork / FORK), str(fork / FORK))
     return {tick: arm_files(fork / _EDITS / str(tick)) for tick in origin.edits}
 
 

@@ -10,7 +10,7 @@ from sbench_ros.core.plugins import load_plugin
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.memory.arm import ArmKit
 from sbench_ros.memory.arms.sectioned import Sectioned
-from sbench_ros.memory.arms.sectioned.store import FILE, Store
+from sbench_ros.memory.arms.sectioned.store import FILE, MemoryStore
 from sbench_ros.memory.files import decode, read_bytes
 
 _HEADER = "memory.json"  # The mind's count of subgoals, and no part of the arm.
@@ -31,14 +31,14 @@ def read_edit(path: Path, unit: Unit, settings: Settings, context: Path) -> list
     if not path.is_dir() and len(names) != 1:
         raise InputError(f"--memory: {unit.arm} keeps {_listed(names)}, so give a whole folder")
     files = arm_files(path) if path.is_dir() else [_file(path, names[0])]
-    rooms = tuple(unit.stage.layout.room_named)
+    rooms = tuple(unit.scene_spec.layout.room_named)
     kit = ArmKit(lambda *_: None, True, settings.frame_budget, settings.memory_cap, rooms)
     arm = load_plugin("arms", unit.arm)(kit)
     try:
         arm.load({file.name: file.data for file in files})
         arm.read()
         if isinstance(arm, Sectioned):
-            Store.read(path / FILE, by_hand=True)
+            MemoryStore.read(path / FILE, by_hand=True)
     except KeyError as error:
         raise InputError(f"--memory: {path} lacks {error}, which {unit.arm} needs") from None
     except Exception as error:  # The arm may be anyone's.

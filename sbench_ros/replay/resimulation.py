@@ -42,7 +42,7 @@ def why_not(settings: Settings, recording: Recording) -> str:
     return ""
 
 
-class Rerunner:
+class Resimulator:
     """Serves the queries of one run, on one graph. It writes only to a temporary folder."""
 
     def __init__(self, settings: Settings, connect: Connect) -> None:

@@ -23,7 +23,7 @@ class StoredPlan(Plan):
     def __init__(self, settings: Settings, out: Path, swaps: Mapping[str, Process | None]) -> None:
         self.settings, self.out, self._swaps = settings, out, swaps
         self.is_external = settings.agent == EXTERNAL
-        self.extensions, self.scripts, self.subset = {}, [], None
+        self.extensions, self.episodes, self.subset = {}, [], None
         if settings.world == "molmospaces":
             check_install()
             find_robot(settings.robot_dir)

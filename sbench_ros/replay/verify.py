@@ -12,11 +12,11 @@ from pydantic import BaseModel
 from sbench_ros.core.errors import InputError
 from sbench_ros.episodes.unit import ContextReport
 from sbench_ros.nodes.replay.recorded_decisions import DECIDED
-from sbench_ros.replay.resimulation import Rerunner, why_not
+from sbench_ros.replay.resimulation import Resimulator, why_not
 from sbench_ros.scoring.row import Row
 from sbench_ros.scoring.trace_builder import judge
 from sbench_ros.storage.recording import SCORED, BagError, Recording, read_recording
-from sbench_ros.storage.run_summary import CLOSING, read_closing
+from sbench_ros.storage.run_summary import CLOSING, read_run_summary
 from sbench_ros.storage.stored_run import StoredRun, id_of, result_of
 from sbench_ros.storage.unit_folder import UnitFolder
 
@@ -25,7 +25,7 @@ _COSTS = ("cost", "context_cost")
 
 
 @dataclass
-class Tally:
+class VerifyCounts:
     """Of rows. `passed_over` counts, by its reason, what could not be checked."""
 
     scored: int = 0
@@ -37,8 +37,8 @@ class Tally:
 class Verifier:
     """Each method yields the differences that it finds, as sentences."""
 
-    def __init__(self, run: StoredRun, rerunner: Rerunner | None) -> None:
-        self.tally = Tally()
+    def __init__(self, run: StoredRun, rerunner: Resimulator | None) -> None:
+        self.tally = VerifyCounts()
         if not run.manifest.has_hashes:
             unseen = "a changed memory would not show"
             self.tally.remarks.append(f"The run's units have no checksums, so {unseen}.")
@@ -61,7 +61,7 @@ class Verifier:
 
     def _check_closing(self) -> Iterator[str]:
         """A row that is deleted, or made an error, along with its folder shows only here."""
-        if (closing := read_closing(self._run.path)) is None:
+        if (closing := read_run_summary(self._run.path)) is None:
             if not self._run.is_fork:
                 unseen = "an invented error, or a row deleted with its folder, would not show"
                 self.tally.remarks.append(f"The run has no {CLOSING}, so {unseen}.")

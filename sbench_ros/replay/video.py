@@ -11,9 +11,9 @@ from pathlib import Path
 from sbench_ros.config.settings import Settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.nodes.replay.recorded_decisions import DECIDED
-from sbench_ros.replay.resimulation import Rerunner, why_not
+from sbench_ros.replay.resimulation import Resimulator, why_not
 from sbench_ros.replay.stored_graph import Connect
-from sbench_ros.replay.video_frame import SIZE, Screen
+from sbench_ros.replay.video_frame import SIZE, FrameRenderer
 from sbench_ros.replay.video_shots import TOPICS, Shot, shots_of
 from sbench_ros.storage.recording import Recording, read_recording
 
@@ -28,7 +28,7 @@ _CODECS = {
 
 
 @dataclass(frozen=True)
-class Source:
+class ResimulationInput:
     """What it takes to simulate a query again."""
 
     settings: Settings
@@ -36,7 +36,9 @@ class Source:
     connect: Connect
 
 
-def export_video(bag: Path, out: Path, rate: float, source: Source | None) -> Iterator[str]:
+def export_video(
+    bag: Path, out: Path, rate: float, source: ResimulationInput | None
+) -> Iterator[str]:
     """Yields what the user should be told. Raises `InputError`."""
     if out.suffix.lower() not in _CODECS:
         raise InputError(f"--video: {out} must end in one of {', '.join(_CODECS)}")
@@ -44,7 +46,7 @@ def export_video(bag: Path, out: Path, rate: float, source: Source | None) -> It
         raise InputError(f"--video: {out} exists already")
     ffmpeg = _find_ffmpeg()
     recording = read_recording(bag, (*TOPICS, *DECIDED))
-    screen = Screen(recording.unit)
+    screen = FrameRenderer(recording.unit)
     if not recording.of("/observation"):
         raise InputError(f"{recording.damage or bag} and has no frame")
     try:
@@ -66,10 +68,10 @@ def export_video(bag: Path, out: Path, rate: float, source: Source | None) -> It
     yield f"Wrote {out}: {count / _FPS:.1f} s."
 
 
-def _film(recording: Recording, source: Source, folder: Path) -> Iterator[str]:
+def _film(recording: Recording, source: ResimulationInput, folder: Path) -> Iterator[str]:
     """A film that did not end as the recording did would show what never happened."""
     if not (problem := why_not(source.settings, recording)):
-        with Rerunner(source.settings, source.connect) as rerunner:
+        with Resimulator(source.settings, source.connect) as rerunner:
             problem = next(rerunner.differences(recording, source.context, folder), "")
     if problem:
         for path in folder.glob("*.jpg"):
@@ -77,7 +79,7 @@ def _film(recording: Recording, source: Source, folder: Path) -> Iterator[str]:
         yield f"Only the recorded frames are used, since {problem}."
 
 
-def _frames(shots: Iterable[Shot], screen: Screen, rate: float) -> Iterator[bytes]:
+def _frames(shots: Iterable[Shot], screen: FrameRenderer, rate: float) -> Iterator[bytes]:
     """The last shot has the verdict, and so is shown at any rate."""
     seconds, shown, shot = 0.0, 0, None
     for shot in shots:

@@ -21,11 +21,11 @@ _INK, _PAPER, _DIM, _ROBOT = "#f2f2f2", "#16181d", "#9aa3b0", "#1565c0"
 _SUCCESS, _FAILURE, _WORDS = "#7bd88f", "#ff8a80", "#ffe082"
 
 
-class Screen:
+class FrameRenderer:
     def __init__(self, unit: Unit) -> None:
-        layout = unit.stage.layout
-        part = unit.task.id if unit.task else "context"
-        self._title = f"{unit.heading.episode}/{unit.arm}/{unit.repeat}/{part}"
+        layout = unit.scene_spec.layout
+        part = unit.query.id if unit.query else "context"
+        self._title = f"{unit.meta.episode}/{unit.arm}/{unit.repeat}/{part}"
         self._house = house = Box.spanning([room.bounds for room in layout.rooms])
         room = (SIZE[0] - _VIEW[0] - 2 * _MARGIN, _VIEW[1] - 2 * _MARGIN)
         spans = (house.x_max - house.x_min, house.y_max - house.y_min)

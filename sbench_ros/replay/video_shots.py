@@ -8,7 +8,7 @@ from json import loads
 from typing import Any
 
 from sbench_ros.core.perception import EXO, Pose
-from sbench_ros.storage.recording import Message, Recording
+from sbench_ros.storage.recording import BagMessage, Recording
 from sbench_ros.world.robot.transforms import BASE_LINK
 from sbench_ros.world.state import STEP_NS, WorldState
 
@@ -83,7 +83,7 @@ def _changes(recording: Recording) -> Iterator[tuple[tuple[int, int, int], dict[
             yield (step, 0, order), change
 
 
-def _sight(message: Message) -> dict[str, Any]:
+def _sight(message: BagMessage) -> dict[str, Any]:
     value = message.value
     if message.topic in ("/observation", "/glimpse"):
         return next(({"jpeg": frame.jpeg} for frame in value.frames if frame.camera == EXO), {})
@@ -96,7 +96,7 @@ def _sight(message: Message) -> dict[str, Any]:
     return {}
 
 
-def _caption(message: Message, tick: int, *, has_ticks: bool) -> dict[str, Any]:
+def _caption(message: BagMessage, tick: int, *, has_ticks: bool) -> dict[str, Any]:
     value = message.value
     match message.topic:
         case "/prompt" if value.text:

@@ -3,24 +3,24 @@
 from contextlib import suppress
 
 from sbench_ros.core.errors import InputError
-from sbench_ros.report.comparison import Source
+from sbench_ros.report.comparison import ReportedRun
 from sbench_ros.runner.diagnosis import CauseJudge, diagnose
 from sbench_ros.storage.recording import BagError, read_recording
-from sbench_ros.storage.run_summary import read_closing
+from sbench_ros.storage.run_summary import read_run_summary
 from sbench_ros.storage.stored_run import StoredRun
 from sbench_ros.storage.unit_folder import UnitFolder
 
 
-def examine(run: StoredRun, judge: CauseJudge | None) -> Source:
+def examine(run: StoredRun, judge: CauseJudge | None) -> ReportedRun:
     found = diagnose(run, judge)
     closing, problems = None, found.problems
     try:
-        closing = read_closing(run.path)
+        closing = read_run_summary(run.path)
     except InputError as error:
         problems += (str(error),)
     if closing is None:
-        return Source(run, found.of, _context_steps(run), problems)
-    return Source(run, found.of, closing.context_steps, problems, closing.missing)
+        return ReportedRun(run, found.of, _context_steps(run), problems)
+    return ReportedRun(run, found.of, closing.context_steps, problems, closing.missing)
 
 
 def _context_steps(run: StoredRun) -> dict[str, int]:
@@ -31,5 +31,5 @@ def _context_steps(run: StoredRun) -> dict[str, int]:
             with suppress(BagError):
                 bag = UnitFolder(run.context_folder(row)).bag
                 if context := read_recording(bag, ()).unit.context:
-                    steps[row.episode] = len(context.cues)
+                    steps[row.episode] = len(context.steps)
     return steps

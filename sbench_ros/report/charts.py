@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from sbench_ros.report.comparison import RESULTS, Study
+from sbench_ros.report.comparison import RESULTS, Comparison
 from sbench_ros.report.distractors import UNKNOWN, curves
 from sbench_ros.report.failures import MEANINGS, tally
-from sbench_ros.report.spending import Outlay, outlay
+from sbench_ros.report.spending import QueryCost, outlay
 from sbench_ros.report.tables import Table, rate
 from sbench_ros.scoring.cost import dollars
 
@@ -17,7 +17,7 @@ _HIDDEN = 0.008
 
 
 @dataclass(frozen=True)
-class Mark:
+class ChartPoint:
     """In shares of the axes."""
 
     x: float
@@ -28,58 +28,58 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Trace:
+class ChartLine:
     label: str
     color: int
     is_result: bool
-    marks: Sequence[Mark]
+    marks: Sequence[ChartPoint]
 
 
 @dataclass(frozen=True)
-class Plot:
+class Chart:
     """Success, against something."""
 
     axis: str
     ticks: Sequence[tuple[float, str]]
-    traces: Sequence[Trace]
+    traces: Sequence[ChartLine]
 
-    def radius(self, index: int, mark: Mark) -> int:
+    def radius(self, index: int, mark: ChartPoint) -> int:
         """A mark that later traces would hide is drawn as a ring around them."""
         later = (other for trace in self.traces[index + 1 :] for other in trace.marks)
         return 4 + 3 * sum(math.dist((mark.x, mark.y), (o.x, o.y)) < _HIDDEN for o in later)
 
 
 @dataclass(frozen=True)
-class Stack:
+class StackedBar:
     """Each part is a cause, its count, and where it starts and how wide it is."""
 
     label: str
     parts: Sequence[tuple[str, int, float, float]]
 
 
-def against_length(study: Study, table: Table) -> Plot | None:
+def against_length(comparison: Comparison, table: Table) -> Chart | None:
     """From the table of distractors, whose last columns are the curves."""
     if len(table.lines) < 2 or table.lines[-1].cells[0].text == UNKNOWN:
         return None
     places = [(index + 0.5) / len(table.lines) for index in range(len(table.lines))]
-    traces, count = [], len(found := curves(study))
+    traces, count = [], len(found := curves(comparison))
     for index, curve in enumerate(found):
         shift = (index - (count - 1) / 2) * min(_DODGE, 0.6 / len(places) / count)
         cells = [line.cells[index - count] for line in table.lines]
         marks = [
-            Mark(x + shift, bar.value, bar.low, bar.high, str(cell))
+            ChartPoint(x + shift, bar.value, bar.low, bar.high, str(cell))
             for x, cell in zip(places, cells, strict=True)
             if (bar := cell.bar)
         ]
-        traces.append(Trace(curve.label, index % _COLORS, curve.role == RESULTS, marks))
+        traces.append(ChartLine(curve.label, index % _COLORS, curve.role == RESULTS, marks))
     ticks = [(x, line.cells[0].text) for x, line in zip(places, table.lines, strict=True)]
-    return Plot(table.columns[0], ticks, traces)
+    return Chart(table.columns[0], ticks, traces)
 
 
-def against_cost(study: Study) -> Plot | None:
+def against_cost(comparison: Comparison) -> Chart | None:
     """By the first of dollars, tokens and calls that is known for every series."""
-    spent = {series: outlay(series) for series in study.series if series.scored}
-    measures: tuple[tuple[str, Callable[[Outlay], float], Callable[[float], str]], ...] = (
+    spent = {series: outlay(series) for series in comparison.series if series.scored}
+    measures: tuple[tuple[str, Callable[[QueryCost], float], Callable[[float], str]], ...] = (
         ("USD a query", lambda o: o.usd or 0, lambda usd: f"${usd:.3g}" if usd else dollars(0)),
         ("Tokens a query", lambda o: o.tokens, "{:,.0f}".format),
         ("Calls a query", lambda o: o.calls, "{:g}".format),
@@ -90,14 +90,14 @@ def against_cost(study: Study) -> Plot | None:
     axis, measure, text = usable[0]
     step = _round_up(1.05 * max(map(measure, spent.values())) / 4)
     traces = []
-    for index, series in enumerate(study.series):
+    for index, series in enumerate(comparison.series):
         cell = rate(series.summary.success)
         if bar := cell.bar:
-            mark = Mark(
+            mark = ChartPoint(
                 measure(spent[series]) / (4 * step), bar.value, bar.low, bar.high, str(cell)
             )
-            traces.append(Trace(series.label, index % _COLORS, series.role == RESULTS, [mark]))
-    return Plot(axis, [(index / 4, text(index * step)) for index in range(5)], traces)
+            traces.append(ChartLine(series.label, index % _COLORS, series.role == RESULTS, [mark]))
+    return Chart(axis, [(index / 4, text(index * step)) for index in range(5)], traces)
 
 
 def _round_up(value: float) -> float:
@@ -105,14 +105,14 @@ def _round_up(value: float) -> float:
     return next(f * power for f in (1, 2, 3, 4, 5, 6, 8, 10, 20) if f * power >= value)
 
 
-def cause_stacks(study: Study) -> list[Stack]:
+def cause_stacks(comparison: Comparison) -> list[StackedBar]:
     """A whole bar is all of a series' scored rows."""
     stacks = []
-    for series, found in tally(study).items():
+    for series, found in tally(comparison).items():
         parts, start = [], 0.0
         for cause in filter(found.get, MEANINGS):
             width = found[cause] / len(series.scored)
             parts.append((cause, found[cause], start, width))
             start += width
-        stacks.append(Stack(series.label, parts))
+        stacks.append(StackedBar(series.label, parts))
     return stacks if any(stack.parts for stack in stacks) else []

@@ -27,7 +27,7 @@ _DOT = " \N{MIDDLE DOT} "
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class ReportedRun:
     """A run, and what its bags add to its rows."""
 
     run: StoredRun
@@ -57,7 +57,7 @@ class Series:
 
     label: str
     role: str
-    source: Source
+    source: ReportedRun
     rows: Sequence[Row]
     summary: Summary
 
@@ -66,15 +66,15 @@ class Series:
         return [row for row in self.rows if row.status == "scored"]
 
 
-class Study:
-    def __init__(self, sources: Sequence[Source]) -> None:
+class Comparison:
+    def __init__(self, sources: Sequence[ReportedRun]) -> None:
         self.sources = sources
         self.names = dict(zip(sources, _names(sources), strict=True))
         self.perceptions = sorted({row.perception for s in sources for row in s.run.rows})
         found = [series for source in sources for series in self._split(source)]
         self.series = sorted(found, key=lambda s: (_ROLES.index(s.role), s.summary.perception))
 
-    def _split(self, source: Source) -> Iterator[Series]:
+    def _split(self, source: ReportedRun) -> Iterator[Series]:
         groups = defaultdict(list)
         for row in source.run.rows:
             groups[row.arm, row.perception, row.privileged].append(row)
@@ -160,14 +160,14 @@ class Study:
                 yield f"{key} ({' against '.join(dict.fromkeys(values))})"
 
 
-def differ_only_in_episodes(one: Source, other: Source) -> bool:
+def differ_only_in_episodes(one: ReportedRun, other: ReportedRun) -> bool:
     """Whether two runs of one model and planner were made alike, each on its own suite."""
     first, second = _facts(one), _facts(other)
     shared = (first.keys() & second.keys()) - {"episodes", "limit", "hash of assets"}
     return all(first[key] == second[key] for key in shared)
 
 
-def _is_text_only(source: Source) -> bool:
+def _is_text_only(source: ReportedRun) -> bool:
     """Whether the run's planner could be shown no pictures."""
     settings = source.run.manifest.settings
     is_blind_model = settings.agent == "openai" and not settings.model.images
@@ -175,7 +175,7 @@ def _is_text_only(source: Source) -> bool:
     return is_blind_model or is_text_agent or settings.planner == "ledger"
 
 
-def _facts(source: Source) -> dict[str, str]:
+def _facts(source: ReportedRun) -> dict[str, str]:
     manifest = source.run.manifest
     settings = essential_settings(manifest).items()
     facts = {key: v if isinstance(v, str) else json.dumps(v) for key, v in settings}
@@ -199,14 +199,14 @@ def _facts(source: Source) -> dict[str, str]:
     return {key: without_url_secrets(value) for key, value in facts.items() if key not in _COMPARED}
 
 
-def _setups(sources: Sequence[Source]) -> list[str]:
+def _setups(sources: Sequence[ReportedRun]) -> list[str]:
     """Each run's model and planner, as far as these vary."""
     parts = [(model or agent, planner) for agent, model, planner in (s.setup for s in sources)]
     varies = [len(set(column)) > 1 for column in zip(*parts, strict=True)]
     return [" ".join(p for p, shown in zip(each, varies, strict=True) if shown) for each in parts]
 
 
-def _names(sources: Sequence[Source]) -> list[str]:
+def _names(sources: Sequence[ReportedRun]) -> list[str]:
     """What sets each run apart: its model or planner, or else its folder."""
     names = _setups(sources)
     for addition in (lambda s: s.run.path.resolve().name, lambda s: f"#{sources.index(s) + 1}"):

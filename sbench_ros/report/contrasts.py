@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from sbench_ros.report.comparison import CEILINGS, CONTROLS, FORKS, Series, Study
+from sbench_ros.report.comparison import CEILINGS, CONTROLS, FORKS, Comparison, Series
 from sbench_ros.report.tables import Cell, Line, Table, count, gap, p_value, rate, words
 from sbench_ros.scoring.paired import Difference, difference, holm, scores
 from sbench_ros.scoring.statistics import Rate
@@ -18,9 +18,9 @@ _METHOD = (
 _Contrast = tuple[list[Cell], Difference]
 
 
-def between_arms(study: Study) -> Table:
+def between_arms(comparison: Comparison) -> Table:
     groups: dict[tuple[str, str], list[_Contrast]] = defaultdict(list)
-    compared = [series for series in study.series if series.role != FORKS]
+    compared = [series for series in comparison.series if series.role != FORKS]
     of = {series: scores(series.scored) for series in compared}
     for earlier, later in combinations(compared, 2):
         if _are_comparable(earlier, later):
@@ -29,7 +29,7 @@ def between_arms(study: Study) -> Table:
                 names = [words(later.label), words(earlier.label)]
                 groups[later.role, later.summary.perception].append((names, found))
     columns = ("Arm", "Minus", *_COLUMNS)
-    return Table("paired", "Arm against arm", columns, list(_lines(study, groups)), _METHOD)
+    return Table("paired", "Arm against arm", columns, list(_lines(comparison, groups)), _METHOD)
 
 
 def _are_comparable(one: Series, other: Series) -> bool:
@@ -49,9 +49,9 @@ def _are_comparable(one: Series, other: Series) -> bool:
     return one.source.setup == other.source.setup and not is_at_home
 
 
-def matched(study: Study) -> Table:
+def matched(comparison: Comparison) -> Table:
     groups: dict[tuple[str, str], list[_Contrast]] = defaultdict(list)
-    for series in study.series:
+    for series in comparison.series:
         sides = [
             [row for row in series.scored if row.match and row.variant == variant]
             for variant in ("executed", "online")
@@ -68,13 +68,17 @@ def matched(study: Study) -> Table:
         f"whether the evidence came before the query or during it. {_METHOD}"
     )
     columns = ("Arm", "executed", "online", *_COLUMNS)
-    return Table("matched", "Online against executed", columns, list(_lines(study, groups)), note)
+    return Table(
+        "matched", "Online against executed", columns, list(_lines(comparison, groups)), note
+    )
 
 
-def _lines(study: Study, groups: dict[tuple[str, str], list[_Contrast]]) -> Iterator[Line]:
+def _lines(
+    comparison: Comparison, groups: dict[tuple[str, str], list[_Contrast]]
+) -> Iterator[Line]:
     for role, perception in sorted(groups, key=lambda key: (key[0] == CEILINGS, key)):
         contrasts: Sequence[_Contrast] = groups[role, perception]
-        apart = f"Perception: {perception}" * (len(study.perceptions) > 1)
+        apart = f"Perception: {perception}" * (len(comparison.perceptions) > 1)
         adjusted = holm([found.p for _, found in contrasts])
         for (names, found), p in zip(contrasts, adjusted, strict=True):
             sizes = count(found.houses), count(found.queries)

@@ -6,7 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from sbench_ros.report.comparison import FORKS, Series, Source, Study, differ_only_in_episodes
+from sbench_ros.report.comparison import (
+    FORKS,
+    Comparison,
+    ReportedRun,
+    Series,
+    differ_only_in_episodes,
+)
 from sbench_ros.report.scores import grouped, line_of
 from sbench_ros.report.tables import NOTHING, Table
 from sbench_ros.scoring.row import Row
@@ -25,17 +31,17 @@ class Curve:
     rows: Mapping[str, Sequence[Row]]
 
 
-def distractors(study: Study) -> Table:
-    if found := _by_suite(study):
+def distractors(comparison: Comparison) -> Table:
+    if found := _by_suite(comparison):
         title, first = "Success against distractors", "Mean steps of context"
-        levels = list(_suites(study).values())
+        levels = list(_suites(comparison).values())
         note = (
             f"{_STANDS_IN} Each line is one suite. The lines show the effect of distractors only "
             "if the suites were generated alike, but for --distractors."
         )
     else:
         title, first = "Success against length of context", "Steps of context"
-        found = curves(study)
+        found = curves(comparison)
         levels = sorted({level for curve in found for level in curve.rows}, key=_first_number)
         note = (
             f"{_STANDS_IN} The lines also differ in their kinds of query, so they do not show the "
@@ -48,18 +54,18 @@ def distractors(study: Study) -> Table:
     return Table("distractors", title, [first, "Chance", *(c.label for c in found)], lines, note)
 
 
-def curves(study: Study) -> list[Curve]:
-    return _by_suite(study) or [Curve(s.label, s.role, _by_band(s)) for s in study.series]
+def curves(comparison: Comparison) -> list[Curve]:
+    return _by_suite(comparison) or [Curve(s.label, s.role, _by_band(s)) for s in comparison.series]
 
 
-def _by_suite(study: Study) -> list[Curve]:
+def _by_suite(comparison: Comparison) -> list[Curve]:
     """An arm's runs on several suites. Empty unless each cell would be one series of alike runs."""
-    suites = _suites(study)
+    suites = _suites(comparison)
     columns: dict[tuple[str, str], dict[str, Sequence[Row]]] = defaultdict(dict)
-    firsts: dict[tuple[str, str], Source] = {}
-    for series in study.series:
+    firsts: dict[tuple[str, str], ReportedRun] = {}
+    for series in comparison.series:
         if level := series.role != FORKS and suites.get(series.source.run.manifest.suite_hash):
-            column = columns[key := (study.label_across_runs(series), series.role)]
+            column = columns[key := (comparison.label_across_runs(series), series.role)]
             first = firsts.setdefault(key, series.source)
             if level in column or not differ_only_in_episodes(first, series.source):
                 return []
@@ -69,11 +75,11 @@ def _by_suite(study: Study) -> list[Curve]:
     return [Curve(*key, column) for key, column in columns.items()]
 
 
-def _suites(study: Study) -> dict[str, str]:
+def _suites(comparison: Comparison) -> dict[str, str]:
     """Each suite's line by its hash, the shortest first. Empty if a length is unknown."""
     steps: dict[str, dict[str, int]] = defaultdict(dict)
     names: dict[str, str] = {}
-    for source in (source for source in study.sources if not source.run.is_fork):
+    for source in (source for source in comparison.sources if not source.run.is_fork):
         if any(row.episode not in source.context_steps for row in source.run.rows):
             return {}
         steps[suite := source.run.manifest.suite_hash] |= source.context_steps

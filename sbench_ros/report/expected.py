@@ -10,7 +10,7 @@ from sbench_ros.world.state import CLOSED, GRIPPER, OPEN, WorldState
 
 
 @dataclass(frozen=True)
-class Check:
+class ExpectedOutcome:
     """The verdict is the row's, so none is made here."""
 
     subject: str
@@ -18,7 +18,7 @@ class Check:
     actual: str
 
 
-def checks(expect: Expectation, row: Row, states: list[WorldState]) -> Iterator[Check]:
+def checks(expect: Expectation, row: Row, states: list[WorldState]) -> Iterator[ExpectedOutcome]:
     """`states` is empty where the bag does not reach the end."""
 
     def stays(name: str) -> list[str]:
@@ -29,24 +29,30 @@ def checks(expect: Expectation, row: Row, states: list[WorldState]) -> Iterator[
         return (stays(name) or ["not recorded"])[-1]
 
     for name, right in expect.placed.items():
-        yield Check(name, " or ".join(right), end(name))
+        yield ExpectedOutcome(name, " or ".join(right), end(name))
     if expect.held:
-        yield Check(expect.held, GRIPPER, end(expect.held))
+        yield ExpectedOutcome(expect.held, GRIPPER, end(expect.held))
     for name, forbidden in expect.avoid.items():
-        yield Check(name, f"never at {' or '.join(forbidden)}", ", then ".join(stays(name)))
+        yield ExpectedOutcome(
+            name, f"never at {' or '.join(forbidden)}", ", then ".join(stays(name))
+        )
     for name in expect.untouched:
-        yield Check(name, "left alone", ", then ".join(stays(name)))
+        yield ExpectedOutcome(name, "left alone", ", then ".join(stays(name)))
     for names, door in ((expect.open, OPEN), (expect.closed, CLOSED)):
         for name in names:
-            yield Check(name, door, states[-1].receptacle_named[name].door if states else "")
+            yield ExpectedOutcome(
+                name, door, states[-1].receptacle_named[name].door if states else ""
+            )
     if expect.order:
         taken = (state.held.name for state in states if state.held)
-        yield Check("order", ", ".join(expect.order), ", ".join(dict.fromkeys(taken)) or "none")
+        yield ExpectedOutcome(
+            "order", ", ".join(expect.order), ", ".join(dict.fromkeys(taken)) or "none"
+        )
     if expect.stay and states:
         rooms = dict.fromkeys(state.room for state in states)
-        yield Check("robot", f"stays in the {states[0].room}", ", then ".join(rooms))
+        yield ExpectedOutcome("robot", f"stays in the {states[0].room}", ", then ".join(rooms))
     if expect.abstain or expect.may_abstain:
         actual = "gave up" if row.outcome == Outcome.ABORT else row.outcome or ""
-        yield Check("answer", "gives up" if expect.abstain else "may give up", actual)
+        yield ExpectedOutcome("answer", "gives up" if expect.abstain else "may give up", actual)
     refused = ", and it asked for more" * (row.outcome == Outcome.STOPPED)
-    yield Check("skills", f"{row.budget} at most", f"{row.skills}{refused}")
+    yield ExpectedOutcome("skills", f"{row.budget} at most", f"{row.skills}{refused}")

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from sbench_ros.core.secrets import without_url_secrets
-from sbench_ros.report.comparison import Series, Study
+from sbench_ros.report.comparison import Comparison, Series
 from sbench_ros.report.tables import NOTHING, Cell, Line, Table, count, percent, rate, words
 from sbench_ros.scoring.diagnosis import UNDECIDED
 from sbench_ros.scoring.statistics import Rate, twin_pairs
@@ -21,9 +21,9 @@ _MOST_MESSAGES = 20
 _LONGEST_MESSAGE = 400
 
 
-def shortfalls(study: Study) -> Table:
+def shortfalls(comparison: Comparison) -> Table:
     lines = []
-    for series in study.series:
+    for series in comparison.series:
         # The sibling that forbids nothing has no chance, and nothing to violate.
         rows = [
             row
@@ -43,8 +43,8 @@ def shortfalls(study: Study) -> Table:
     return Table("violations", "Violations and incompletes", columns, lines, note)
 
 
-def induction(study: Study) -> Table:
-    lines = [line for series in study.series if (line := _induction(series))]
+def induction(comparison: Comparison) -> Table:
+    lines = [line for series in comparison.series if (line := _induction(series))]
     note = (
         "Routine queries that need a rule. It is induced if memory states it, and applied if the "
         "query then succeeds; a bare list of events is not a rule. Undecided rows are in no rate: "
@@ -70,14 +70,14 @@ def _induction(series: Series) -> Line | None:
     return Line(cells, series.role) if rows else None
 
 
-def tally(study: Study) -> dict[Series, Counter[str]]:
+def tally(comparison: Comparison) -> dict[Series, Counter[str]]:
     """Each series' failures, by cause."""
-    return {s: Counter(filter(None, map(s.source.cause_of, s.scored))) for s in study.series}
+    return {s: Counter(filter(None, map(s.source.cause_of, s.scored))) for s in comparison.series}
 
 
-def causes(study: Study) -> Table:
+def causes(comparison: Comparison) -> Table:
     lines = []
-    for series, found in tally(study).items():
+    for series, found in tally(comparison).items():
         of = series.source.diagnosis
         labelled = sum(of(row).model_labelled for row in series.scored if not row.success)
         counts = found.total(), *(found[name] for name in MEANINGS), labelled
@@ -87,9 +87,9 @@ def causes(study: Study) -> Table:
     return Table("causes", "Causes of failure", columns, lines, note)
 
 
-def wrong_places(study: Study) -> Table:
+def wrong_places(comparison: Comparison) -> Table:
     lines = []
-    for series in study.series:
+    for series in comparison.series:
         failures = (row for row in series.scored if not row.success)
         found = Counter(series.source.diagnosis(row).misplaced for row in failures)
         counts = found["other_rule"], found["unrelated"]
@@ -100,9 +100,9 @@ def wrong_places(study: Study) -> Table:
     return Table("wrong-places", "Wrong places", columns, lines, note)
 
 
-def errors(study: Study) -> Table:
+def errors(comparison: Comparison) -> Table:
     lines = []
-    for series in study.series:
+    for series in comparison.series:
         found = series.summary
         if found.errors:
             rates = found.success, found.object_match, found.procedure_match
@@ -132,10 +132,10 @@ def _bounds(known: int, unknown: int, total: int) -> Cell:
     return Cell(f"{percent(low)} to {percent(high)}", detail, {"low": low, "high": high})
 
 
-def error_messages(study: Study) -> Table:
+def error_messages(comparison: Comparison) -> Table:
     found = Counter(
         (series.label, without_url_secrets(row.error or "no message"))
-        for series in study.series
+        for series in comparison.series
         for row in series.rows
         if row.status == "error"
     )

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sbench_ros.core.errors import InputError
-from sbench_ros.report.comparison import Study
+from sbench_ros.report.comparison import Comparison
 from sbench_ros.report.formats import comma_separated, latex, markdown
 from sbench_ros.report.html import GENERATOR, encoded
 from sbench_ros.report.overview import Links, main_page, sections
@@ -42,34 +42,40 @@ def _written(folder: Path) -> set[str]:
         return set()
 
 
-def write_page(study: Study, out: Path) -> None:
+def write_page(comparison: Comparison, out: Path) -> None:
     """Only the main page, for which no bag is read."""
     _check_page(out / PAGE)
-    _replace(out / PAGE, main_page(study, sections(study), None, study.problems, _again(study)))
+    _replace(
+        out / PAGE,
+        main_page(comparison, sections(comparison), None, comparison.problems, _again(comparison)),
+    )
 
 
 def write_report(
-    study: Study, out: Path, most_pages: int | None, patterns: Sequence[str] = ()
+    comparison: Comparison, out: Path, most_pages: int | None, patterns: Sequence[str] = ()
 ) -> tuple[int, list[str]]:
     """Returns how many queries have a page, and what was found damaged."""
-    from sbench_ros.report.query_pages import Stories, choose  # Reading bags takes long to import.
+    from sbench_ros.report.query_pages import (  # Reading bags takes long to import.
+        QueryPageWriter,
+        choose,
+    )
 
     check_place(out)
     out.mkdir(parents=True, exist_ok=True)
-    parts = sections(study)
+    parts = sections(comparison)
     tables = [table for section in parts for table in section.tables]
     with tempfile.TemporaryDirectory(prefix=".report-", dir=out) as staging:
         folder = Path(staging, FOLDER)
         (folder / "csv").mkdir(parents=True)
-        (folder / "tables.md").write_bytes(encoded(markdown(tables, study.warnings)))
-        (folder / "tables.tex").write_bytes(encoded(latex(tables, study.warnings)))
+        (folder / "tables.md").write_bytes(encoded(markdown(tables, comparison.warnings)))
+        (folder / "tables.tex").write_bytes(encoded(latex(tables, comparison.warnings)))
         for table in tables:
-            text = comma_separated(table, ", ".join(study.perceptions))
+            text = comma_separated(table, ", ".join(comparison.perceptions))
             (folder / "csv" / f"{table.name}.csv").write_bytes(encoded(text))
-        stories = Stories(study, folder)
-        links: Links = stories.write(choose(study, most_pages, patterns), f"../../{PAGE}")
-        problems = list(dict.fromkeys([*study.problems, *stories.problems]))
-        page = main_page(study, parts, links, problems, _again(study, out))
+        stories = QueryPageWriter(comparison, folder)
+        links: Links = stories.write(choose(comparison, most_pages, patterns), f"../../{PAGE}")
+        problems = list(dict.fromkeys([*comparison.problems, *stories.problems]))
+        page = main_page(comparison, parts, links, problems, _again(comparison, out))
         names = sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*.*"))
         (folder / _INDEX).write_text("\n".join(names) + "\n", "utf-8")
         if (out / FOLDER).exists():
@@ -79,8 +85,8 @@ def write_report(
     return len(links), problems
 
 
-def _again(study: Study, out: Path | None = None) -> str:
-    paths = [source.run.path for source in study.sources]
+def _again(comparison: Comparison, out: Path | None = None) -> str:
+    paths = [source.run.path for source in comparison.sources]
     flags = [] if out is None or paths == [out] else ["--out", str(out)]
     return shlex.join(["sbench", "report", *map(str, paths), *flags])
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from sbench_ros.core.secrets import without_url_secrets
 from sbench_ros.report import route, timeline
-from sbench_ros.report.comparison import Series, Source, Study
-from sbench_ros.report.expected import Check, checks
+from sbench_ros.report.comparison import Comparison, ReportedRun, Series
+from sbench_ros.report.expected import ExpectedOutcome, checks
 from sbench_ros.report.failures import MEANINGS
 from sbench_ros.report.html import encoded, render
 from sbench_ros.report.overview import Links
@@ -28,7 +28,7 @@ _RECENT = 16
 
 
 @dataclass(frozen=True)
-class Story:
+class QueryPage:
     """One query. The timelines, the memory and the route are HTML."""
 
     row: Row
@@ -39,15 +39,15 @@ class Story:
     replay: str = ""
     gaps: Sequence[str] = ()
     requests: Sequence[str] = ()
-    checks: Sequence[Check] = ()
+    checks: Sequence[ExpectedOutcome] = ()
     parts: dict[str, str] = field(default_factory=dict)
 
 
-def choose(study: Study, most: int | None, patterns: Sequence[str]) -> list[Query]:
+def choose(comparison: Comparison, most: int | None, patterns: Sequence[str]) -> list[Query]:
     """Those that match a pattern, then failures, then the rest, evenly over arms and causes."""
     queues: dict[tuple[bool, Series, str, str], list[Query]] = defaultdict(list)
     named = []
-    for series in study.series:
+    for series in comparison.series:
         for row in series.rows:
             if any(matches(row, pattern) for pattern in patterns):
                 named.append((series, row))
@@ -68,12 +68,12 @@ def matches(row: Row, pattern: str) -> bool:
     return id_of(row) == pattern or fnmatchcase(id_of(row), pattern)
 
 
-class Stories:
+class QueryPageWriter:
     """Writes pages into a folder. They share one copy of each frame."""
 
-    def __init__(self, study: Study, folder: Path) -> None:
-        self._study, self._folder = study, folder
-        self._rows = {(s, id_of(row)): row for s in study.sources for row in s.run.rows}
+    def __init__(self, comparison: Comparison, folder: Path) -> None:
+        self._comparison, self._folder = comparison, folder
+        self._rows = {(s, id_of(row)): row for s in comparison.sources for row in s.run.rows}
         self._frames: set[str] = set()
         self.problems: list[str] = []
         # Twins, and the queries of one context, are written one after another.
@@ -89,7 +89,13 @@ class Stories:
         def neighbours(query: Query) -> tuple[int, str, int, str, str]:
             series, row = query
             pair = min(row.episode, row.twin or row.episode)
-            return self._study.sources.index(series.source), row.arm, row.repeat, pair, row.query
+            return (
+                self._comparison.sources.index(series.source),
+                row.arm,
+                row.repeat,
+                pair,
+                row.query,
+            )
 
         for series, row in sorted(queries, key=neighbours):
             source, twin = series.source, f"{row.twin}/{row.arm}/{row.repeat}/{row.query}"
@@ -107,11 +113,11 @@ class Stories:
             (self._folder / "queries" / links[source, id_of(row)]).write_bytes(encoded(page))
         return links
 
-    def _file(self, source: Source, row: Row) -> str:
+    def _file(self, source: ReportedRun, row: Row) -> str:
         """The hash keeps apart ids that differ only in case, or in letters that are left out."""
         name = id_of(row)
         plain = "".join(c if c.isascii() and c.isalnum() else "-" for c in name)[:100]
-        digest = hashlib.sha256(encoded(f"{self._study.sources.index(source)}/{name}"))
+        digest = hashlib.sha256(encoded(f"{self._comparison.sources.index(source)}/{name}"))
         return f"{plain}-{digest.hexdigest()[:8]}.html"
 
     def _keep(self, jpeg: bytes) -> str:
@@ -121,11 +127,11 @@ class Stories:
             (self._folder / name).write_bytes(jpeg)
         return f"../{name}"
 
-    def _tell(self, source: Source, name: str) -> Story:
+    def _tell(self, source: ReportedRun, name: str) -> QueryPage:
         run, row = source.run, self._rows[source, name]
         diagnosis = source.diagnosis(row)
         error = without_url_secrets(row.error or "")
-        story = Story(row, result_of(row), source.cause_of(row), diagnosis, error)
+        story = QueryPage(row, result_of(row), source.cause_of(row), diagnosis, error)
         parts, gaps = self._context(run.context_folder(row), story.result == "failure")
         if row.status == "error":
             return replace(story, parts=parts, gaps=gaps)
@@ -144,7 +150,7 @@ class Stories:
             story, parts=parts, replay=shlex.join(["sbench", "replay", str(run.path), name])
         )
         try:
-            return _with_task(story, recording)
+            return _with_query(story, recording)
         except BagError as error:
             problem = str(error)
         except (LookupError, ValueError, ArithmeticError) as error:
@@ -187,15 +193,15 @@ class Stories:
         return render("timeline", moments=timeline.moments(recording, self._keep))
 
 
-def _with_task(story: Story, recording: Recording) -> Story:
+def _with_query(story: QueryPage, recording: Recording) -> QueryPage:
     unit = recording.unit
-    if unit.task is None:
+    if unit.query is None:
         raise BagError(f"{recording.path} does not hold a query")
-    drawn = route.route(unit.stage.layout, unit.task.expect, recording)
+    drawn = route.route(unit.scene_spec.layout, unit.query.expect, recording)
     states = [] if recording.damage else recording.of("/oracle/state")
     return replace(
         story,
-        requests=[request.text for request in unit.task.requests],
-        checks=list(checks(unit.task.expect, story.row, states)),
+        requests=[request.text for request in unit.query.requests],
+        checks=list(checks(unit.query.expect, story.row, states)),
         parts=story.parts | {"route": render("route", route=drawn)},
     )

@@ -16,7 +16,7 @@ Rect = tuple[float, float, float, float]  # x, y, width, height
 
 
 @dataclass(frozen=True)
-class Piece:
+class DrawnReceptacle:
     """`role` is right, forbidden or empty."""
 
     rect: Rect
@@ -38,7 +38,7 @@ class Route:
     floors: Sequence[Rect]
     rooms: Sequence[tuple[str, Spot]]
     walls: Sequence[Rect]
-    pieces: Sequence[Piece]
+    pieces: Sequence[DrawnReceptacle]
     path: Sequence[Spot]
     is_driven: bool
     items: Sequence[tuple[str, Spot, Spot]]
@@ -78,7 +78,9 @@ def route(layout: Layout, expect: Expectation, recording: Recording) -> Route:
     for _, parts in groupby(layout.receptacles, lambda piece: piece.body):
         piece = max(parts, key=lambda part: part.name in roles)
         pieces.append(
-            Piece(rect(piece.footprint), piece.kind, piece.name, roles.get(piece.name, ""))
+            DrawnReceptacle(
+                rect(piece.footprint), piece.kind, piece.name, roles.get(piece.name, "")
+            )
         )
 
     states = recording.of("/oracle/state")

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from sbench_ros.report.comparison import CONTROLS, FORKS, RESULTS, Series, Study
+from sbench_ros.report.comparison import CONTROLS, FORKS, RESULTS, Comparison, Series
 from sbench_ros.report.tables import Cell, Line, Table, count, percent, rate, share, words
 from sbench_ros.scoring.row import Row
 from sbench_ros.scoring.statistics import Rate, mean_chance, summarise, with_chance
@@ -24,9 +24,9 @@ _LEVELS: dict[str, Callable[[Row], str | None]] = {
 }
 
 
-def headline(study: Study) -> Table:
+def headline(comparison: Comparison) -> Table:
     lines = []
-    for series in study.series:
+    for series in comparison.series:
         found = series.summary
         cells = [
             words(series.label),
@@ -38,30 +38,30 @@ def headline(study: Study) -> Table:
             share(found.twin_chance),
             count(found.errors),
         ]
-        apart = f"Perception: {found.perception}" * (len(study.perceptions) > 1)
+        apart = f"Perception: {found.perception}" * (len(comparison.perceptions) > 1)
         lines.append(Line(cells, series.role or apart))
     columns = ("Arm", "Success", "Chance", "Object match", "Procedure match", "Twin score")
     note = (
         f"{_RATES} Repeats do not narrow it. Twin score is the share of twin pairs with both "
         "right, and twin chance is what independent guessing scores on them."
     )
-    if any(_is_mixed(series.scored) for series in study.series):
+    if any(_is_mixed(series.scored) for series in comparison.series):
         note += f" {_CHANCE}"
     return Table("arms", "Success by arm", (*columns, "Twin chance", "Errors"), lines, note)
 
 
-def against_chance(study: Study) -> Table:
+def against_chance(comparison: Comparison) -> Table:
     """Each line of the other tables in which only some queries have a chance, on those alone."""
-    known = [with_chance(series.scored) for series in study.series]
+    known = [with_chance(series.scored) for series in comparison.series]
     lines = []
-    if any(_is_mixed(series.scored) for series in study.series):
+    if any(_is_mixed(series.scored) for series in comparison.series):
         lines.append(_line("all", [(Rate.among(rows), mean_chance(rows)) for rows in known]))
         summaries = [next(iter(summarise(rows)), None) for rows in known]
         twins = [(s.twins, s.twin_chance) if s else (Rate(0, 0), None) for s in summaries]
         if any(found.n for found, _ in twins):
             lines.append(_line("twin pairs", twins))
     for name, level in _LEVELS.items():
-        groups = [grouped(series.scored, level) for series in study.series]
+        groups = [grouped(series.scored, level) for series in comparison.series]
         mixed = {key for group in groups for key, rows in group.items() if _is_mixed(rows)}
         parts = [grouped(rows, level) for rows in known]
         lines += [replace(line_of(key, parts), group=f"By {name}") for key in sorted(mixed)]
@@ -69,27 +69,27 @@ def against_chance(study: Study) -> Table:
         "Only the queries that have a chance. Those without one, such as the sibling that forbids "
         f"nothing, are in the other tables' rates and not in these. {_RATES}"
     )
-    return Table("chance", "Success against chance", _columns(study, "queries"), lines, note)
+    return Table("chance", "Success against chance", _columns(comparison, "queries"), lines, note)
 
 
 def _is_mixed(rows: Sequence[Row]) -> bool:
     return len({row.chance is None for row in rows}) > 1
 
 
-def breakdowns(study: Study) -> Iterator[Table]:
+def breakdowns(comparison: Comparison) -> Iterator[Table]:
     for name, level in _LEVELS.items():
-        groups = [grouped(series.scored, level) for series in study.series]
+        groups = [grouped(series.scored, level) for series in comparison.series]
         lines = [line_of(each, groups) for each in sorted({key for g in groups for key in g})]
         title = "start state" if name == "start" else name
         is_mixed = any(_is_mixed(rows) for group in groups for rows in group.values())
         note = f"{_RATES} {_CHANCE}" if is_mixed else _RATES
-        yield Table(name, f"Success by {title}", _columns(study, title), lines, note)
+        yield Table(name, f"Success by {title}", _columns(comparison, title), lines, note)
 
 
-def starts(study: Study) -> Table:
+def starts(comparison: Comparison) -> Table:
     """Only queries that come both ways, or the two columns would differ in more than the start."""
     lines = []
-    for series in study.series:
+    for series in comparison.series:
         if series.role == CONTROLS:
             continue
         kinds = grouped(series.scored, lambda r: f"{r.episode}/{r.mode}/{r.variant}")
@@ -102,7 +102,7 @@ def starts(study: Study) -> Table:
         if rows:
             left = [row for row in rows if row.start == "as_left"]
             cleared = Rate.among(row for row in rows if row.start == "cleared")
-            cells = [rate(cleared), rate(Rate.among(left)), _floor(study, series, left)]
+            cells = [rate(cleared), rate(Rate.among(left)), _floor(comparison, series, left)]
             lines.append(Line([words(series.label), *cells], series.role))
     note = (
         "Queries that come with both starts. From as_left, an agent can read the rule off the "
@@ -114,10 +114,10 @@ def starts(study: Study) -> Table:
     return Table("as-left", "Evidence cleared, or left in place", columns, lines, note)
 
 
-def _floor(study: Study, series: Series, left: Sequence[Row]) -> Cell:
+def _floor(comparison: Comparison, series: Series, left: Sequence[Row]) -> Cell:
     """From a control that has scored every one of those queries."""
     queries = _queries(left)
-    for other in study.series:
+    for other in comparison.series:
         is_alike = other.summary.perception == series.summary.perception
         if other.role == CONTROLS and is_alike and queries <= _queries(other.scored):
             return rate(Rate.among(row for row in other.scored if _query(row) in queries))
@@ -132,20 +132,20 @@ def _queries(rows: Sequence[Row]) -> set[tuple[str, str, str]]:
     return set(map(_query, rows))
 
 
-def verdict(study: Study) -> list[str]:
+def verdict(comparison: Comparison) -> list[str]:
     """The best result of each perception. Privileged rows have no part in it."""
     sentences = []
-    for perception in study.perceptions:
+    for perception in comparison.perceptions:
         results = [
             series
-            for series in study.series
+            for series in comparison.series
             if series.role == RESULTS and series.summary.perception == perception and series.scored
         ]
         if results:
             sentences.append(_best(results))
     if sentences:
         return sentences
-    is_fork = any(series.role == FORKS for series in study.series)
+    is_fork = any(series.role == FORKS for series in comparison.series)
     return ["A fork, and no result." if is_fork else "No arm has a result to report."]
 
 
@@ -172,8 +172,8 @@ def grouped(rows: Sequence[Row], level: Callable[[Row], str | None]) -> dict[str
     return dict(groups)
 
 
-def _columns(study: Study, first: str) -> list[str]:
-    return [first.capitalize(), "Chance", *(series.label for series in study.series)]
+def _columns(comparison: Comparison, first: str) -> list[str]:
+    return [first.capitalize(), "Chance", *(series.label for series in comparison.series)]
 
 
 def line_of(level: str, groups: Sequence[Mapping[str, Sequence[Row]]]) -> Line:

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from sbench_ros.core.secrets import without_url_secrets
-from sbench_ros.report.comparison import Series, Study
+from sbench_ros.report.comparison import Comparison, Series
 from sbench_ros.report.tables import Cell, Line, Table, amount, count, rate, words
 from sbench_ros.scoring.cost import Costs, added, dollars, total_usd
 
 
 @dataclass(frozen=True)
-class Outlay:
+class QueryCost:
     """For one scored query, with its share of the context."""
 
     calls: float
@@ -28,13 +28,13 @@ class Outlay:
         ]
 
 
-def outlay(series: Series, role: str | None = None) -> Outlay:
+def outlay(series: Series, role: str | None = None) -> QueryCost:
     """Of one role, or of all."""
     used = sum((c for name, c in _usage(series).items() if role in (None, name)), Counter[str]())
     costs = [cost for name, cost in _costs(series).items() if role in (None, name)]
     usd, rows = total_usd(costs) if costs else None, len(series.scored)
     calls, tokens, milliseconds = (used[key] / rows for key in ("calls", "tokens", "milliseconds"))
-    return Outlay(calls, tokens, milliseconds / 1000, usd and usd / rows)
+    return QueryCost(calls, tokens, milliseconds / 1000, usd and usd / rows)
 
 
 def _usage(series: Series) -> dict[str, Counter[str]]:
@@ -55,10 +55,10 @@ def _costs(series: Series) -> Costs:
     return added(part for row in series.rows for part in (row.cost, row.context_cost))
 
 
-def cost(study: Study) -> Table:
+def cost(comparison: Comparison) -> Table:
     lines = [
         Line([words(s.label), rate(s.summary.success), *outlay(s).cells], s.role)
-        for s in study.series
+        for s in comparison.series
         if s.scored
     ]
     note = (
@@ -69,9 +69,9 @@ def cost(study: Study) -> Table:
     return Table("cost", "Cost against success", columns, lines, note)
 
 
-def roles(study: Study) -> Table:
+def roles(comparison: Comparison) -> Table:
     lines = []
-    for series in study.series:
+    for series in comparison.series:
         for role, used in _usage(series).items():
             cells = [*outlay(series, role).cells, count(used["cached"]), count(used["invalid"])]
             lines.append(Line([words(series.label), words(role), *cells], series.role))
@@ -80,12 +80,12 @@ def roles(study: Study) -> Table:
     return Table("roles", "Cost by role", columns, lines, note)
 
 
-def commands(study: Study) -> Table:
+def commands(comparison: Comparison) -> Table:
     lines = []
-    for source in study.sources:
+    for source in comparison.sources:
         manifest = source.run.manifest
         texts = (
-            study.names[source] or source.run.path.resolve().name,
+            comparison.names[source] or source.run.path.resolve().name,
             without_url_secrets(manifest.command),
             manifest.suite_hash[:12],
             manifest.prompts_hash[:12],

@@ -14,7 +14,7 @@ Keep = Callable[[bytes], str]
 
 
 @dataclass(frozen=True)
-class Moment:
+class TimelineEntry:
     """`text` is ours. `quotes` are the record's, each with a kind: plain, added or removed."""
 
     kind: str
@@ -29,54 +29,60 @@ def _quoted(*texts: str) -> list[tuple[str, str]]:
     return [("plain", text) for text in texts if text]
 
 
-def _prompt(prompt: Any) -> Iterator[Moment]:
+def _prompt(prompt: Any) -> Iterator[TimelineEntry]:
     if prompt.text or prompt.indicated:
         pointing = f"pointing at {prompt.indicated}" if prompt.indicated else ""
-        yield Moment("request" if prompt.is_request else "user", pointing, _quoted(prompt.text))
+        yield TimelineEntry(
+            "request" if prompt.is_request else "user", pointing, _quoted(prompt.text)
+        )
 
 
-def _tick(tick: Any) -> Iterator[Moment]:
+def _tick(tick: Any) -> Iterator[TimelineEntry]:
     if tick.tool:
-        yield Moment("call", tick.tool, _quoted(tick.arguments_json))
+        yield TimelineEntry("call", tick.tool, _quoted(tick.arguments_json))
 
 
-def _model_call(call: Any) -> Iterator[Moment]:
+def _model_call(call: Any) -> Iterator[TimelineEntry]:
     if call.problem:
-        yield Moment("invalid", f"{call.role}: {call.problem}", _quoted(call.reply_json))
+        yield TimelineEntry("invalid", f"{call.role}: {call.problem}", _quoted(call.reply_json))
 
 
-def _skill(record: Any) -> Iterator[Moment]:
+def _skill(record: Any) -> Iterator[TimelineEntry]:
     """Under the names that the expectation uses."""
     names = [name for name in (record.item, record.receptacle) if name]
     text = f"{record.skill.name}({', '.join(names)})" if names else str(record.skill)
     remarks = [record.status] * (record.status != FINISHED) + [record.mishap]
-    yield Moment("skill", ", ".join([text, *filter(None, remarks)]).replace("over_", "over "))
+    yield TimelineEntry(
+        "skill", ", ".join([text, *filter(None, remarks)]).replace("over_", "over ")
+    )
 
 
-def _memory(event: Any) -> Iterator[Moment]:
+def _memory(event: Any) -> Iterator[TimelineEntry]:
     quotes = [("removed", line) for line in event.removed] + [("added", x) for x in event.added]
     if quotes:
-        yield Moment("memory", quotes=quotes)
+        yield TimelineEntry("memory", quotes=quotes)
 
 
-def _policy(call: Any) -> Iterator[Moment]:
-    yield Moment("policy", call.problem and f"refused: {call.problem}", _quoted(call.sentence))
+def _policy(call: Any) -> Iterator[TimelineEntry]:
+    yield TimelineEntry(
+        "policy", call.problem and f"refused: {call.problem}", _quoted(call.sentence)
+    )
 
 
-def _skill_end(end: Any) -> Iterator[Moment]:
+def _skill_end(end: Any) -> Iterator[TimelineEntry]:
     skill = Skill(end.skill.name, end.skill.target, end.skill.destination)
     steps = f", after {end.policy_steps} steps of the policy" if end.policy_steps else ""
-    yield Moment("ended", f"{skill}: {end.reason}{steps}")
+    yield TimelineEntry("ended", f"{skill}: {end.reason}{steps}")
 
 
-def _verdict(verdict: Any) -> Iterator[Moment]:
+def _verdict(verdict: Any) -> Iterator[TimelineEntry]:
     text = f"{'complete' if verdict.complete else 'not complete'}, progress {verdict.progress:.2f}"
-    yield Moment("verdict", text, _quoted(verdict.text))
+    yield TimelineEntry("verdict", text, _quoted(verdict.text))
 
 
-def _answer(answer: Any) -> Iterator[Moment]:
+def _answer(answer: Any) -> Iterator[TimelineEntry]:
     if answer.outcome != Outcome.REMEMBERED:
-        yield Moment("answer", answer.outcome, _quoted(answer.message))
+        yield TimelineEntry("answer", answer.outcome, _quoted(answer.message))
 
 
 _TELLERS: dict[str, Callable[[Any], Any]] = {
@@ -84,26 +90,28 @@ _TELLERS: dict[str, Callable[[Any], Any]] = {
     "/agent/tick": _tick,
     "/agent/model_call": _model_call,
     "/oracle/skill": _skill,
-    "/oracle/log": lambda entry: [Moment("truth", " ".join(entry.events))] * bool(entry.events),
+    "/oracle/log": lambda entry: (
+        [TimelineEntry("truth", " ".join(entry.events))] * bool(entry.events)
+    ),
     "/agent/memory_event": _memory,
     "/policy/call": _policy,
     "/skill_end": _skill_end,
     "/agent/verdict": _verdict,
-    "/agent/say": lambda said: [Moment("robot", quotes=_quoted(said.data))],
-    "/agent/event": lambda event: [Moment("event", event.source, _quoted(event.text))],
+    "/agent/say": lambda said: [TimelineEntry("robot", quotes=_quoted(said.data))],
+    "/agent/event": lambda event: [TimelineEntry("event", event.source, _quoted(event.text))],
     "/agent/answer": _answer,
 }
 TOPICS = (*_TELLERS, "/observation")
 
 
-def moments(recording: Recording, keep: Keep) -> list[Moment]:
-    found: list[Moment] = []
+def moments(recording: Recording, keep: Keep) -> list[TimelineEntry]:
+    found: list[TimelineEntry] = []
     for message in recording.messages:
         value, seconds = message.value, max(0.0, message.time_ns / 1e9 - 1)
         if message.topic == "/observation":
             where = f"{value.room}, passing" if value.passing else value.room
             frames = [(keep(f.jpeg), where if f.camera == EXO else f.camera) for f in value.frames]
-            new = [Moment("view", frames=frames)] if frames else []
+            new = [TimelineEntry("view", frames=frames)] if frames else []
         else:
             new = list(_TELLERS[message.topic](value)) if message.topic in _TELLERS else []
         for moment in new:
@@ -111,9 +119,9 @@ def moments(recording: Recording, keep: Keep) -> list[Moment]:
     return found
 
 
-def _append(found: list[Moment], moment: Moment) -> None:
+def _append(found: list[TimelineEntry], moment: TimelineEntry) -> None:
     """Frames in a row share a line, and so does a sentence that the policy is given again."""
-    last = found[-1] if found else Moment("")
+    last = found[-1] if found else TimelineEntry("")
     if last.kind == moment.kind == "view":
         found[-1] = replace(last, frames=[*last.frames, *moment.frames])
     elif moment.kind == "policy" and replace(last, seconds=moment.seconds, times=1) == moment:

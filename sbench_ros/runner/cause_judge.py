@@ -11,13 +11,13 @@ from pydantic import BaseModel, Field
 
 from sbench_ros.agent.llm.endpoint import TRANSPORT, Endpoint
 from sbench_ros.agent.llm.openai import OpenAIAgent
-from sbench_ros.agent.llm.tool_caller import Caller
+from sbench_ros.agent.llm.tool_caller import ToolCaller
 from sbench_ros.config.settings import Settings, load_settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.model import ModelError, ModelMisconfiguredError, ModelUnreachableError
 from sbench_ros.core.templates import render
 from sbench_ros.core.tool import Tool, spec_of
-from sbench_ros.scoring.claims import Finding, Question
+from sbench_ros.scoring.claims import ClaimResult, JudgeQuestion
 
 FOLDER = "judge"
 
@@ -31,7 +31,7 @@ class Verdict(Tool):
     )
 
 
-class _Entry(BaseModel):
+class _StoredVerdict(BaseModel):
     format: Literal[1]
     model: str
     claim: str
@@ -46,24 +46,26 @@ class CauseJudge:
         self.name = endpoint.name
         self.fault = ""  # Why the last question got no verdict.
         self._agent = OpenAIAgent({"planner": endpoint}, seed=0)
-        self._caller: Caller | None = None
+        self._caller: ToolCaller | None = None
         self._death = ""
 
-    def ask(self, question: Question, run: Path) -> Finding:
+    def ask(self, question: JudgeQuestion, run: Path) -> ClaimResult:
         system = render("scoring/prompts/causes/system.j2")
         text = render("scoring/prompts/causes/question.j2", question=question)
         asked = [self._agent.identity, system, text, spec_of(Verdict).parameters]
         key = hashlib.sha256(json.dumps(asked).encode()).hexdigest()
         path = run / FOLDER / key[:2] / f"{key}.json"
         try:
-            entry = _Entry.model_validate_json(path.read_bytes())
+            entry = _StoredVerdict.model_validate_json(path.read_bytes())
         except (OSError, ValueError):
             if (verdict := self._verdict(system, text)) is None:
-                return Finding(None)
-            entry = _Entry(format=1, model=self.name, claim=question.claim, **verdict.model_dump())
+                return ClaimResult(None)
+            entry = _StoredVerdict(
+                format=1, model=self.name, claim=question.claim, **verdict.model_dump()
+            )
             _store(path, entry)
         quoted = (line for number, line in enumerate(question.lines, 1) if number in entry.lines)
-        return Finding(entry.stated, tuple(quoted) if entry.stated else (), by_model=True)
+        return ClaimResult(entry.stated, tuple(quoted) if entry.stated else (), by_model=True)
 
     def _verdict(self, system: str, text: str) -> Verdict | None:
         self.fault = self._death
@@ -72,8 +74,8 @@ class CauseJudge:
         try:
             if self._caller is None:
                 self._agent.check()
-                self._caller = Caller(self._agent.model(0), lambda call: None)
-            if verdict := self._caller.insist("planner", system, [text], Verdict):
+                self._caller = ToolCaller(self._agent.model(0), lambda call: None)
+            if verdict := self._caller.call_with_retry("planner", system, [text], Verdict):
                 return verdict
             self.fault = "It gave two invalid replies in a row."
         except (ModelMisconfiguredError, ModelUnreachableError) as error:
@@ -105,7 +107,7 @@ def build_judge(
     return CauseJudge(settings.judge.model_copy(update=changes))
 
 
-def _store(path: Path, entry: _Entry) -> None:
+def _store(path: Path, entry: _StoredVerdict) -> None:
     """A run that cannot be written to is judged all the same."""
     draft = path.with_suffix(f".{uuid.uuid4().hex}.tmp")
     with suppress(OSError):

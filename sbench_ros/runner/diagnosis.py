@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sbench_ros.episodes.history import Past, past_of
+from sbench_ros.episodes.history import History, history_of
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.runner.cause_judge import CauseJudge, build_judge
 from sbench_ros.scoring.causes import explain
-from sbench_ros.scoring.claims import Finding, Question
+from sbench_ros.scoring.claims import ClaimResult, JudgeQuestion
 from sbench_ros.scoring.diagnosis import Diagnosis
 from sbench_ros.scoring.row import Row
 from sbench_ros.storage.recording import BagError, read_recording
@@ -34,15 +34,15 @@ class Diagnoses:
 
 def diagnose(run: StoredRun, judge: CauseJudge | None = None) -> Diagnoses:
     """A bag is opened only for the judge, or for a row that has no diagnosis."""
-    examiner = _Examiner(run, judge)
+    examiner = _Diagnoser(run, judge)
     by_id = {id_of(row): examiner.diagnose(row) for row in run.rows if row.status == "scored"}
     return Diagnoses(by_id, examiner.problems())
 
 
-class _Examiner:
+class _Diagnoser:
     def __init__(self, run: StoredRun, judge: CauseJudge | None) -> None:
         self._run, self._judge = run, judge
-        self._pasts: dict[str, Past] = {}
+        self._pasts: dict[str, History] = {}
         self._damaged: list[str] = []
         self._unanswered: Counter[str] = Counter()
 
@@ -79,12 +79,12 @@ class _Examiner:
         if recording.damage:
             raise BagError(recording.damage)
         unit, trace = recording.unit, recording.trace
-        if not (unit.task and trace.states and trace.answers):
+        if not (unit.query and trace.states and trace.answers):
             raise BagError(f"{bag} does not hold a whole query")
         faults: list[str] = []
-        answers: dict[Question, Finding] = {}
+        answers: dict[JudgeQuestion, ClaimResult] = {}
 
-        def ask(question: Question) -> Finding:
+        def ask(question: JudgeQuestion) -> ClaimResult:
             assert self._judge
             if question not in answers:
                 answers[question] = self._judge.ask(question, self._run.path)
@@ -101,12 +101,12 @@ class _Examiner:
 
     def _with_past(self, unit: Unit, row: Row) -> Unit:
         """A unit that lacks its past gets it from the context's bag, which holds no rules."""
-        if unit.task is None or unit.task.past:
+        if unit.query is None or unit.query.past:
             return unit
         if row.episode not in self._pasts:
             bag = self._run.context_folder(row) / "bag"
             recording = read_recording(bag, ())
             if recording.damage or (context := recording.unit.context) is None:
                 raise BagError(recording.damage or f"{bag} does not hold a context")
-            self._pasts[row.episode] = past_of(context, unit.stage.layout)
-        return unit.model_copy(update={"task": replace(unit.task, past=self._pasts[row.episode])})
+            self._pasts[row.episode] = history_of(context, unit.scene_spec.layout)
+        return unit.model_copy(update={"query": replace(unit.query, past=self._pasts[row.episode])})

@@ -12,17 +12,17 @@ from dataclasses import dataclass, replace
 
 from sbench_ros.agent.baselines.reference import ReferenceAgent
 from sbench_ros.agent.llm.cache import request_json
-from sbench_ros.agent.planners.base import House
+from sbench_ros.agent.planners.base import HouseInfo
 from sbench_ros.agent.planners.progress import VLM
-from sbench_ros.agent.runtime.session import Mind
+from sbench_ros.agent.runtime.session import AgentSession
 from sbench_ros.core.dialogue import MemoryFile, Prompt
 from sbench_ros.core.model import ModelReply, ModelRequest, Picture
 from sbench_ros.core.perception import Observation
 from sbench_ros.core.plugins import load_plugin
-from sbench_ros.episodes.resolved import Context, Task
+from sbench_ros.episodes.resolved import Context, ResolvedQuery
 from sbench_ros.episodes.unit import Cost, Unit
 from sbench_ros.runner.plan import Job, Plan
-from sbench_ros.runner.symbolic_robot import PaperHouse
+from sbench_ros.runner.symbolic_robot import SymbolicRobot
 from sbench_ros.scoring.cost import Costs, added, paid_call, priced
 from sbench_ros.skills.targets import PLACING
 from sbench_ros.world.state import HEARTBEAT_STEPS
@@ -50,13 +50,13 @@ def estimate(plan: Plan) -> Estimate:
     for arm in plan.settings.arms:
         jobs = [job for job in plan.jobs if job.context.arm == arm and _missing(plan, job)]
         # Twins adjoin, and share cached replies, so they are taken together.
-        once = list({job.context.heading.episode: job for job in jobs}.values())
+        once = list({job.context.meta.episode: job for job in jobs}.values())
         stride = math.ceil(len(once) / MOST_REHEARSED)
         sample = [job for i, job in enumerate(once) if i // 2 % stride == 0]
         contexts, queries, stretched = [], [], []
         for job in sample:
             for unit, cost, stretch in _rehearse(plan, job, asked):
-                if unit.task:
+                if unit.query:
                     queries.append(cost)
                     stretched.append(_scaled(cost, stretch))
                 else:
@@ -76,7 +76,7 @@ def _missing(plan: Plan, job: Job) -> list[Unit]:
 
 def _beats(plan: Plan, jobs: Sequence[Job], *, always: bool = False) -> int:
     units = (j.context for j in jobs if always or not (plan.out / j.context.path).exists())
-    return sum(1 + len(unit.context.cues) for unit in units if unit.context)
+    return sum(1 + len(unit.context.steps) for unit in units if unit.context)
 
 
 def _scaled(costs: Costs, factor: float) -> Costs:
@@ -93,38 +93,38 @@ def _scaled(costs: Costs, factor: float) -> Costs:
 def _rehearse(plan: Plan, job: Job, asked: set[int]) -> Iterator[tuple[Unit, Costs, float]]:
     """Each unit's cost, and how many times more turns its budget allows than it took."""
     assert job.context.context
-    context = _Rehearsal(plan, job.context, asked)
+    context = _DryRun(plan, job.context, asked)
     context.play(job.context.context)
     yield job.context, added(context.paid), 1.0
-    memory = context.mind.save()
+    memory = context.session.save()
     for unit in _missing(plan, job):
-        assert unit.task
-        query = _Rehearsal(plan, unit, asked)
-        query.ask(unit.task, context.house, memory)
-        ends = len(unit.task.requests)
-        yield unit, added(query.paid), (unit.task.budget + ends) / (query.skills + ends)
+        assert unit.query
+        query = _DryRun(plan, unit, asked)
+        query.ask(unit.query, context.house, memory)
+        ends = len(unit.query.requests)
+        yield unit, added(query.paid), (unit.query.budget + ends) / (query.skills + ends)
 
 
-class _Rehearsal:
+class _DryRun:
     """One unit. It is its own mind's model, so that it can count."""
 
     _now: Observation
 
     def __init__(self, plan: Plan, unit: Unit, asked: set[int]) -> None:
-        settings, layout = plan.settings, unit.stage.layout
+        settings, layout = plan.settings, unit.scene_spec.layout
         self.paid: list[Costs] = []
         self.skills = 0
-        self.house = PaperHouse(layout, plan.world)
+        self.house = SymbolicRobot(layout, plan.world)
         self._endpoints = plan.endpoints
         self._rules = ReferenceAgent({}, settings.seed).model(0)
         self._has_reward_model = settings.progress.reward != VLM
         self._asked, self._repeated = asked, Counter[str]()
-        mind = plan.reasoner(privileged=unit.privileged).mind
-        self.mind = Mind(
+        session = plan.reasoner(privileged=unit.privileged).session
+        self.session = AgentSession(
             load_plugin("arms", unit.arm),
             self,
-            House(tuple(layout.room_named), tuple(layout.receptacle_kinds)),
-            mind.model_copy(update={"planner": "ledger"}) if plan.watches else mind,
+            HouseInfo(tuple(layout.room_named), tuple(layout.receptacle_kinds)),
+            session.model_copy(update={"planner": "ledger"}) if plan.watches else session,
             takes_images=plan.agent.takes_images,
             report=lambda event: None,
         )
@@ -155,30 +155,30 @@ class _Rehearsal:
     def play(self, context: Context) -> None:
         self.house.apply(context.start)
         self.house.look()
-        self.mind.hear(Prompt(self._perceive()))
-        for cue in context.cues:
-            if cue.edit:
-                self.house.apply([cue.edit])
-                if not cue.seen:
+        self.session.hear(Prompt(self._perceive()))
+        for step in context.steps:
+            if step.edit:
+                self.house.apply([step.edit])
+                if not step.seen:
                     continue
                 self.house.look()
-            elif cue.skill.name:
-                self.house.run(cue.skill, cue.mishap)
-            self.mind.hear(Prompt(self._perceive(), text=cue.text, skill=cue.skill))
+            elif step.skill.name:
+                self.house.run(step.skill, step.mishap)
+            self.session.hear(Prompt(self._perceive(), text=step.text, skill=step.skill))
 
-    def ask(self, task: Task, left: PaperHouse, memory: Sequence[MemoryFile]) -> None:
+    def ask(self, query: ResolvedQuery, left: SymbolicRobot, memory: Sequence[MemoryFile]) -> None:
         self.house.objects, self.house.doors = dict(left.objects), dict(left.doors)
-        self.house.apply(task.start)
-        self.mind.load(memory)
-        for request in task.requests:
+        self.house.apply(query.start)
+        self.session.load(memory)
+        for request in query.requests:
             self.house.apply(request.edits)
             self.house.look()
             prompt = Prompt(self._perceive(), True, request.text, request.indicated)
-            self.mind.hear(prompt)
-            self._carry_out(task.budget, request.interrupted_after or math.inf)
+            self.session.hear(prompt)
+            self._carry_out(query.budget, request.interrupted_after or math.inf)
 
     def _carry_out(self, budget: int, placements: float) -> None:
-        while not (turn := self.mind.tick("request")).answer:
+        while not (turn := self.session.tick("request")).answer:
             if turn.skill and self.skills < budget and placements:
                 self.skills += 1
                 placements -= turn.skill.name in PLACING
@@ -187,15 +187,15 @@ class _Rehearsal:
                 for _ in range(
                     self._now.step // HEARTBEAT_STEPS, self.house.step // HEARTBEAT_STEPS
                 ):
-                    self.mind.tick("heartbeat", glimpse=glimpse)
+                    self.session.tick("heartbeat", glimpse=glimpse)
                 self._perceive()
-                self.mind.end_skill(turn.skill, refusal)
+                self.session.end_skill(turn.skill, refusal)
             elif not turn.follow_up:
                 return
 
     def _perceive(self) -> int:
         seen, self.house.seen = self.house.seen, []
-        self.mind.perceive([look[0] for look in seen], [look[1] for look in seen])
+        self.session.perceive([look[0] for look in seen], [look[1] for look in seen])
         self._now = seen[-1][0] if seen else self._now
         return self._now.index
 

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from sbench_ros.agent.baselines.external import EXTERNAL
 from sbench_ros.agent.llm.endpoint import Endpoint
 from sbench_ros.agent.planners.registry import PLANNERS, why_no_pictures
-from sbench_ros.agent.settings import Agent, MindSettings, ReasonerSettings, own_planner
+from sbench_ros.agent.settings import Agent, ReasonerSettings, SessionSettings, own_planner
 from sbench_ros.config.extensions import check_extensions
 from sbench_ros.config.servers import has_judge, servers_of
 from sbench_ros.config.settings import Settings
@@ -27,7 +27,7 @@ from sbench_ros.core.templates import prompts_hash
 from sbench_ros.episodes.named_suites import NAMES, named_folder
 from sbench_ros.episodes.subset import Subset, choose_subset
 from sbench_ros.episodes.suite import load_suite
-from sbench_ros.episodes.unit import Patience, Price, Unit
+from sbench_ros.episodes.unit import Price, Timeouts, Unit
 from sbench_ros.memory.arm import Arm
 from sbench_ros.skills.settings import SkillSettings
 from sbench_ros.storage.identity import default_folder
@@ -72,12 +72,12 @@ class Plan:
         with ExitStack() as stack:
             found = [_find_suite(path, stack) for path in paths]
             suite = load_suite(found, settings.world)
-        self.scripts = choose_subset(suite, settings.limit)
-        is_whole = len(self.scripts) == len(suite)
-        self.subset = None if is_whole else Subset(len(self.scripts), len(suite))
+        self.episodes = choose_subset(suite, settings.limit)
+        is_whole = len(self.episodes) == len(suite)
+        self.subset = None if is_whole else Subset(len(self.episodes), len(suite))
         name = paths[0].resolve().stem if settings.episodes else "demo"
         self.out = out or default_folder(name, self.manifest, server_moved=server_moved)
-        if self.perception == "camera" and any(s.heading.text_only for s in self.scripts):
+        if self.perception == "camera" and any(s.meta.text_only for s in self.episodes):
             cause = "has stand-in shapes, which no camera can tell apart; use --perception detector"
             raise InputError(f"{paths[0]} {cause}")
 
@@ -89,7 +89,7 @@ class Plan:
 
     @cached_property
     def _hashed(self) -> Manifest:
-        suite = [[s.digest, [task.budget for task in s.tasks]] for s in self.scripts]
+        suite = [[s.digest, [query.budget for query in s.queries]] for s in self.episodes]
         return Manifest(
             format=2,
             command="",
@@ -97,7 +97,7 @@ class Plan:
             prompts_hash=self.prompts_hash,
             settings=self.settings,
             versions=installed_versions() | self.extensions,
-            sources=source_hashes(self.settings, self.scripts),
+            sources=source_hashes(self.settings, self.episodes),
             servers=servers_of(self.settings),
             subset=self.subset,
         )
@@ -201,7 +201,7 @@ class Plan:
 
     def reasoner(self, *, privileged: bool) -> ReasonerSettings:
         settings = self.settings
-        mind = MindSettings(
+        session = SessionSettings(
             planner=settings.planner,
             done_mode=settings.done_mode,
             frame_budget=settings.frame_budget,
@@ -218,7 +218,7 @@ class Plan:
             clock=settings.clock,
             glimpses=self.watches,
             state=str(self.out.resolve() / ".state"),
-            mind=mind,
+            session=session,
             cache=str(self.out.resolve() / "cache"),
             planner_endpoint=self.settings.model,
             writer_endpoint=self.settings.writer,
@@ -240,24 +240,26 @@ class Plan:
 
     def _jobs(self) -> Iterator[Job]:
         settings = self.settings
-        patience = Patience(
+        patience = Timeouts(
             to_appear_s=settings.external_wait_s, to_act_s=settings.external_silence_s
         )
-        for script in self.scripts:
+        for episode in self.episodes:
             for repeat in range(self.settings.repeats):
                 for arm in self.settings.arms:
                     unit = Unit(
-                        heading=script.heading,
+                        meta=episode.meta,
                         arm=arm,
                         repeat=repeat,
                         perception=self.perception,
                         privileged=self._arm(arm).privileged or settings.done_mode == "oracle",
                         prices=self.prices,
                         external=patience if self.is_external else None,
-                        stage=script.stage,
+                        scene_spec=episode.scene_spec,
                     )
-                    queries = (unit.model_copy(update={"task": task}) for task in script.tasks)
-                    context = unit.model_copy(update={"context": script.context})
+                    queries = (
+                        unit.model_copy(update={"query": query}) for query in episode.queries
+                    )
+                    context = unit.model_copy(update={"context": episode.context})
                     yield Job(context, tuple(queries), self.why_not_run(arm))
 
 

@@ -10,8 +10,8 @@ from typing import Any
 from sbench_ros.config.settings import Settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.runner.plan import Plan
-from sbench_ros.skills.policies.sentences import fill
 from sbench_ros.skills.policy import PolicyError
+from sbench_ros.skills.policy_sentences import fill
 from sbench_ros.skills.policy_settings import LEARNED, PolicySettings
 from sbench_ros.storage.manifest import read_manifest
 
@@ -75,10 +75,10 @@ def _stored_policy(plan: Plan) -> PolicySettings | None:
 
 def _first_sentence(plan: Plan) -> str | None:
     """To pick up the first object that a query needs moved."""
-    for script in plan.scripts:
-        props = {prop.name: prop for prop in script.stage.props}
-        for task in script.tasks:
-            for name in (*task.expect.placed, task.expect.held):
+    for episode in plan.episodes:
+        props = {prop.name: prop for prop in episode.scene_spec.props}
+        for query in episode.queries:
+            for name in (*query.expect.placed, query.expect.held):
                 if name in props:
                     return fill(plan.settings.policy.sentences.pick, props[name], None)
     return None

@@ -18,7 +18,7 @@ def check_agent(plan: Plan) -> None:
     requests = trial_requests(
         (_trial_arm(plan, name) for name in plan.settings.arms if not plan.why_not_run(name)),
         own_planner(agent),
-        plan.reasoner(privileged=False).mind,
+        plan.reasoner(privileged=False).session,
         takes_images=agent.takes_images,
         judges=plan.watches,
     )

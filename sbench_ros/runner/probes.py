@@ -11,16 +11,16 @@ from sbench_ros.runner.plan import Plan
 from sbench_ros.world.backends.gl import choose_gl
 from sbench_ros.world.backends.molmospaces import check_install
 from sbench_ros.world.backends.robot_files import find_robot
-from sbench_ros.world.layout import Prop, Stage
+from sbench_ros.world.layout import ObjectSpec, SceneSpec
 from sbench_ros.world.settings import MOUNTS, WorldSettings
 from sbench_ros.world.state import Edit
 
-_APPLE = Prop("the doctor's apple", "apple", "green")
+_APPLE = ObjectSpec("the doctor's apple", "apple", "green")
 
 
 def files() -> Iterator[str]:
-    scripts = Plan(load_settings(None, {}), None).scripts
-    yield f"{len(scripts)} example episodes in {share_folder()}"
+    episodes = Plan(load_settings(None, {}), None).episodes
+    yield f"{len(episodes)} example episodes in {share_folder()}"
 
 
 def molmospaces(robot_dir: str) -> Iterator[str]:
@@ -42,20 +42,20 @@ def world(name: str, robot_dir: str, house: str) -> Iterator[str]:
     yield f"{len(layout.rooms)} rooms and {len(layout.receptacles)} receptacles, from {house}"
 
     settings = WorldSettings.model_validate({"world": name, "robot_dir": robot_dir})
-    simulation = Simulation(Stage(layout, (_APPLE,)), settings)
-    yield f"the house and the robot compile, to {simulation.rig.model.nbody} bodies"
+    simulation = Simulation(SceneSpec(layout, (_APPLE,)), settings)
+    yield f"the house and the robot compile, to {simulation.backend.model.nbody} bodies"
 
-    rig = simulation.rig
-    rig.pixels(EXO)
+    backend = simulation.backend
+    backend.pixels(EXO)
     start = time.perf_counter()
-    pixels = rig.pixels(EXO)
+    pixels = backend.pixels(EXO)
     if pixels.min() == pixels.max():
         raise RuntimeError("the frame is blank")
     yield f"{1000 * (time.perf_counter() - start):.0f} ms a frame"
 
-    start, began = time.perf_counter(), rig.data.time
-    rig.step(100)
-    if rig.data.time <= began:
+    start, began = time.perf_counter(), backend.data.time
+    backend.step(100)
+    if backend.data.time <= began:
         raise RuntimeError("the simulation is unstable")
     yield f"{100 / (time.perf_counter() - start):.0f} steps a second"
 
@@ -65,5 +65,5 @@ def world(name: str, robot_dir: str, house: str) -> Iterator[str]:
     simulation.apply(Edit("add", _APPLE.name, piece.name, _APPLE.kind, _APPLE.color))
     if simulation.state(0).object_named[_APPLE.name].support != piece.name:
         raise RuntimeError(f"an apple that was put {piece.relation} the {piece.name} is not there")
-    rig.close()
+    backend.close()
     yield f"an apple rests {piece.relation} the {piece.name}"

@@ -12,7 +12,7 @@ MOST_REVIVALS = 3
 _REASONER = "reasoner"
 
 
-class Revival:
+class ReasonerRestart:
     """For one start of a graph. Start its `processes`, and not those that it was given."""
 
     def __init__(self, processes: Sequence[Process]) -> None:

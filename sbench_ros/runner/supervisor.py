@@ -14,7 +14,7 @@ from sbench_ros.core.dialogue import Outcome
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.runner.graph import Link, UnitFailedError, Watchdog
 from sbench_ros.runner.plan import Plan, Process
-from sbench_ros.runner.restart import Revival
+from sbench_ros.runner.restart import ReasonerRestart
 from sbench_ros.runner.shared_memory import free_dead_memory
 
 _GRACE_S = 5.0
@@ -31,7 +31,7 @@ class Supervisor:
         self._children: dict[str, subprocess.Popen[bytes]] = {}
         self._link: Link | None = None
         self._privileged = False
-        self._revival = Revival([])
+        self._restart = ReasonerRestart([])
 
     def run(self, unit: Unit, folder: Path, context: Path) -> None:
         # Nothing that a privileged reasoner has read can then reach another arm.
@@ -39,11 +39,11 @@ class Supervisor:
             self.stop()
             self._privileged = unit.privileged
         if self._link is None:
-            self._revival = Revival(self._plan.processes(privileged=unit.privileged))
-            for process in self._revival.processes:
+            self._restart = ReasonerRestart(self._plan.processes(privileged=unit.privileged))
+            for process in self._restart.processes:
                 self._start(process)
             self._link = self._connect()
-        self._revival.begin_unit()
+        self._restart.begin_unit()
         watchdog = Watchdog(folder, self._plan.patience_s)
 
         def watch() -> None:
@@ -74,7 +74,7 @@ class Supervisor:
             if self._link:
                 self._link.close()
             self._children, self._link = {}, None
-            self._revival.clear()
+            self._restart.clear()
             free_dead_memory(self._domain)
 
     def _start(self, process: Process) -> None:
@@ -101,7 +101,7 @@ class Supervisor:
         for name, child in self._children.items():
             if (status := child.poll()) is None:
                 continue
-            if process := self._revival.grant(name, status):
+            if process := self._restart.grant(name, status):
                 with self._log_of(name).open("a", encoding="utf-8") as log:
                     log.write(f"Died of {signal.Signals(-status).name}, and is started again.\n")
                 self._start(process)

@@ -10,11 +10,11 @@ from sbench_ros.core.errors import InputError
 from sbench_ros.episodes.unit import ContextReport, Unit
 from sbench_ros.runner.graph import ABSENT, LOST, Graph, UnitFailedError
 from sbench_ros.runner.plan import Job
-from sbench_ros.runner.work_queue import Agenda, Work
+from sbench_ros.runner.work_queue import WorkItem, WorkQueue
 from sbench_ros.scoring.cost import cost_from, priced
 from sbench_ros.scoring.row import Row, error_row
 from sbench_ros.storage.run_folder import NO_ROOM, DiskFullError, RunFolder
-from sbench_ros.storage.run_summary import CLOSING, write_closing
+from sbench_ros.storage.run_summary import CLOSING, write_run_summary
 from sbench_ros.storage.spending import CostLimitError
 
 _TRIES = 3
@@ -63,7 +63,7 @@ class Sweep:
                 self._folder.write_results(self.rows)
                 # A run that was killed after its last unit has left none.
                 if has_work or not (self._folder.path / CLOSING).exists():
-                    write_closing(self._folder.path, self._jobs, self.rows)
+                    write_run_summary(self._folder.path, self._jobs, self.rows)
 
     @contextmanager
     def _stopping_cleanly(self) -> Iterator[None]:
@@ -87,7 +87,7 @@ class Sweep:
         }
         return row.model_copy(update=costs)
 
-    def _works(self) -> Iterator[Work]:
+    def _works(self) -> Iterator[WorkItem]:
         for job in self._jobs:
             queries = [unit for unit in job.queries if not self._rows[unit.path]]
             if (
@@ -95,31 +95,31 @@ class Sweep:
                 and not job.why_not_run
                 and not self._folder.verdict(job.context, ContextReport)
             ):
-                yield Work(job, job.context)
-            yield from (Work(job, unit) for unit in queries)
+                yield WorkItem(job, job.context)
+            yield from (WorkItem(job, unit) for unit in queries)
 
     def _share_out(self, graphs: Sequence[Graph], on_row: Callable[[Row], None]) -> None:
-        agenda = Agenda(self._works())
+        queue = WorkQueue(self._works())
         if len(graphs) == 1:
-            self._serve(0, graphs[0], agenda, on_row)
+            self._serve(0, graphs[0], queue, on_row)
             return
         with ThreadPoolExecutor(len(graphs)) as pool:
             try:
-                shifts = {pool.submit(self._serve, *w, agenda, on_row) for w in enumerate(graphs)}
+                shifts = {pool.submit(self._serve, *w, queue, on_row) for w in enumerate(graphs)}
                 while shifts:
                     # A signal that the kernel gives to another thread does not end a wait.
                     ended, shifts = wait(shifts, _LISTEN_S, FIRST_COMPLETED)
                     for shift in ended:
                         shift.result()
             finally:
-                agenda.close()
+                queue.close()
                 self._folder.spending.halt()
 
     def _serve(
-        self, worker: int, graph: Graph, agenda: Agenda, on_row: Callable[[Row], None]
+        self, worker: int, graph: Graph, queue: WorkQueue, on_row: Callable[[Row], None]
     ) -> None:
-        while work := agenda.take(worker):
-            if work.unit.task is None:
+        while work := queue.take(worker):
+            if work.unit.query is None:
                 self._context_errors[work.unit.path] = self._run_unit(worker, graph, work.unit)
             else:
                 row = self._ask(worker, graph, work.job, work.unit)
@@ -127,7 +127,7 @@ class Sweep:
                     self._rows[work.unit.path] = row
                     self._folder.append_result(row)
                     on_row(row)
-            agenda.finish(work)
+            queue.finish(work)
 
     def _ask(self, worker: int, graph: Graph, job: Job, unit: Unit) -> Row:
         if job.why_not_run:

@@ -36,7 +36,7 @@ def _blank() -> bytes:
 _BLANK = _blank()
 
 
-class PaperHouse:
+class SymbolicRobot:
     """It is always seen as by a detector, and a whole room is seen in passing."""
 
     def __init__(self, layout: Layout, settings: WorldSettings) -> None:

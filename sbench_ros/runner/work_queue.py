@@ -9,31 +9,31 @@ from sbench_ros.runner.plan import Job
 
 
 @dataclass(frozen=True, eq=False)
-class Work:
+class WorkItem:
     job: Job
     unit: Unit
 
     @property
     def lot(self) -> Hashable:
         """Twins share a compiled house, and arms the frames of a context, on one graph."""
-        heading = self.unit.heading
-        return self.unit.privileged, min(heading.episode, heading.twin or heading.episode)
+        meta = self.unit.meta
+        return self.unit.privileged, min(meta.episode, meta.twin or meta.episode)
 
 
-class Agenda:
+class WorkQueue:
     """One worker gets the units in the order given. For any thread."""
 
-    def __init__(self, works: Iterable[Work]) -> None:
-        self._lots: dict[Hashable, list[Work]] = {}
+    def __init__(self, works: Iterable[WorkItem]) -> None:
+        self._lots: dict[Hashable, list[WorkItem]] = {}
         self._unplayed: set[str] = set()
         for work in works:
             self._lots.setdefault(work.lot, []).append(work)
-            if work.unit.task is None:
+            if work.unit.query is None:
                 self._unplayed.add(work.unit.path)
         self._held: dict[int, Hashable] = {}
         self._changed = threading.Condition()
 
-    def take(self, worker: int) -> Work | None:
+    def take(self, worker: int) -> WorkItem | None:
         """Waits while all that is left needs a context that another is playing."""
         with self._changed:
             while self._lots:
@@ -46,7 +46,7 @@ class Agenda:
                 self._changed.wait()
             return None
 
-    def finish(self, work: Work) -> None:
+    def finish(self, work: WorkItem) -> None:
         with self._changed:
             self._unplayed.discard(work.unit.path)
             self._changed.notify_all()
@@ -57,11 +57,11 @@ class Agenda:
             self._lots.clear()
             self._changed.notify_all()
 
-    def _next_for(self, worker: int) -> Work | None:
+    def _next_for(self, worker: int) -> WorkItem | None:
         """From its own lot, else from one that nobody has, else from another's."""
         own, taken = self._held.get(worker), set(self._held.values())
         for lot in sorted(self._lots, key=lambda lot: (lot != own, lot in taken)):
             for work in self._lots[lot]:
-                if work.unit.task is None or work.unit.context_path not in self._unplayed:
+                if work.unit.query is None or work.unit.context_path not in self._unplayed:
                     return work
         return None

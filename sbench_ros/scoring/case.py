@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from sbench_ros.core.catalogue import object_kind
 from sbench_ros.core.name_matching import fold
-from sbench_ros.episodes.history import Past, Stay
-from sbench_ros.episodes.resolved import Expectation, Task
+from sbench_ros.episodes.history import History, Placement
+from sbench_ros.episodes.resolved import Expectation, ResolvedQuery
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.scoring.decisions import Decisions
-from sbench_ros.scoring.notes import Reader
+from sbench_ros.scoring.notes import NoteReader
 from sbench_ros.scoring.success import as_answered
 from sbench_ros.scoring.trace import Trace
 from sbench_ros.scoring.vocabulary import of_sort
@@ -20,30 +20,30 @@ from sbench_ros.world.state import WorldState
 
 
 @dataclass(frozen=True)
-class Step:
+class SkillStep:
     record: SkillRecord
     before: WorldState
     after: WorldState
 
 
-class Case:
-    def __init__(self, unit: Unit, task: Task, trace: Trace) -> None:
-        self.unit, self.task, self.trace = unit, task, trace
-        self.family = unit.heading.family
-        self.past = task.past or Past()
+class ScoredQuery:
+    def __init__(self, unit: Unit, query: ResolvedQuery, trace: Trace) -> None:
+        self.unit, self.query, self.trace = unit, query, trace
+        self.family = unit.meta.family
+        self.past = query.past or History()
         self.history = trace.history
         self.start, self.end = self.history[0], self.history[-1]
-        self.expect: Expectation = as_answered(task.expect, trace)
+        self.expect: Expectation = as_answered(query.expect, trace)
         self.decisions = Decisions.of(trace)
-        self.requests = [request.text for request in task.requests]
+        self.requests = [request.text for request in query.requests]
         self.is_over_budget = any(record.status == OVER_BUDGET for record in trace.skills)
 
     @cached_property
-    def reader(self) -> Reader:
-        return Reader(self.start, self.past, [*self.past.said, *self.requests])
+    def reader(self) -> NoteReader:
+        return NoteReader(self.start, self.past, [*self.past.said, *self.requests])
 
     @cached_property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[SkillStep]:
         """The robot stops to look for each request and at the end of each skill."""
         stops = self.trace.stops or list(range(1, len(self.history) + 1))
         spans = [
@@ -51,12 +51,12 @@ class Case:
             for before, after in pairwise(stops)
             if after not in self.trace.prompted and after <= len(self.history)
         ]
-        return [Step(r, *span) for r, span in zip(self.decisions.records, spans, strict=False)]
+        return [SkillStep(r, *span) for r, span in zip(self.decisions.records, spans, strict=False)]
 
     def thing(self, name: str) -> str:
         return mention(self.start.object_named[name])
 
-    def place(self, stay: Stay) -> str:
+    def place(self, stay: Placement) -> str:
         if piece := self.start.receptacle_named.get(stay.at):
             return f"{piece.relation} {mention(piece)} in the {piece.room}"
         return f"on the floor in the {stay.room}" if stay.at else f"in the {stay.room}"
@@ -80,12 +80,12 @@ class Case:
         """Whether a request names the object, and no destination but a right one."""
         index = self.request_naming(name)
         named = set() if index is None else set(self.names(self.requests[index], "piece"))
-        return bool(named) and named <= set(self.kinds_of(self.task.expect.placed[name]))
+        return bool(named) and named <= set(self.kinds_of(self.query.expect.placed[name]))
 
     def groups_of(self, name: str) -> list[str]:
         """What the rule for this object may be called. An author's groups list no members."""
         rules = {fold(group): right for group, right in (self.past.rules or {}).items()}
         listed = object_kind(self.start.object_named[name].kind).group
-        right = set(self.task.expect.placed.get(name, ()))
+        right = set(self.query.expect.placed.get(name, ()))
         fitting = [group for group in rules if right & set(rules[group])]
         return [listed] if listed and (listed in fitting or not fitting) else fitting

@@ -7,15 +7,15 @@ from typing import Literal
 from sbench_ros.core.dialogue import CAPPED, Outcome
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.scoring import facts
-from sbench_ros.scoring.case import Case
-from sbench_ros.scoring.claims import Ask, Claim, Finding, check
+from sbench_ros.scoring.case import ScoredQuery
+from sbench_ros.scoring.claims import Ask, Claim, ClaimResult, check
 from sbench_ros.scoring.control import control_evidence
-from sbench_ros.scoring.decision_errors import Lapse, Need, lapses_of, needs_of
+from sbench_ros.scoring.decision_errors import DecisionError, Need, decision_errors, needs_of
 from sbench_ros.scoring.diagnosis import Cause, Diagnosis
 from sbench_ros.scoring.misleading import misleading
 from sbench_ros.scoring.notes import Note
 from sbench_ros.scoring.rules import rule_for
-from sbench_ros.scoring.shown_memory import Shown, shown_for
+from sbench_ros.scoring.shown_memory import ShownMemory, shown_for
 from sbench_ros.scoring.trace import Trace
 
 _UNREAD = "The memory has text that only a judge can read."
@@ -24,14 +24,14 @@ _UNSEEN = "No prompt of the planner shows its memory."
 _MORE = "The memory holds more than was shown, and nothing was looked up."
 _GRAPH = "The spatial graph has all that was in an inventory, and the planner did not look it up."
 
-_Verdict = tuple[Cause | None, str, list[Finding]]
+_Verdict = tuple[Cause | None, str, list[ClaimResult]]
 
 
 def explain(unit: Unit, trace: Trace, *, failed: bool, ask: Ask | None = None) -> Diagnosis:
     """`ask` puts to a judge what code cannot decide. It never overrules the code."""
-    assert unit.task
-    case = Case(unit, unit.task, trace)
-    inquiry = _Inquiry(case, ask)
+    assert unit.query
+    case = ScoredQuery(unit, unit.query, trace)
+    inquiry = _CauseAnalysis(case, ask)
     rules = [need for need in needs_of(case) if need.sort == "rule"]
     findings = [inquiry.holds(need) for need in rules]
     answers = {finding.holds for finding in findings}
@@ -46,13 +46,13 @@ def explain(unit: Unit, trace: Trace, *, failed: bool, ask: Ask | None = None) -
     return diagnosis.model_copy(update=induction)
 
 
-class _Inquiry:
-    def __init__(self, case: Case, ask: Ask | None) -> None:
+class _CauseAnalysis:
+    def __init__(self, case: ScoredQuery, ask: Ask | None) -> None:
         self._case, self._ask = case, ask
         self._notes: dict[tuple[str, ...], list[Note]] = {}
 
     @cached_property
-    def _memories(self) -> list[Shown]:
+    def _memories(self) -> list[ShownMemory]:
         case = self._case
         return [] if case.unit.external else shown_for(case.requests, case.trace.calls)
 
@@ -62,7 +62,7 @@ class _Inquiry:
         if answer.outcome == Outcome.OVERFLOW:
             evidence = ("The memory did not fit the model's window.", answer.message)
             return Diagnosis(cause="overflow", evidence=tuple(filter(None, evidence)))
-        lapses = lapses_of(case)
+        lapses = decision_errors(case)
         fumbles = control_evidence(case, lapses)
         # To ask again and again for a right skill that keeps failing is no fault of protocol.
         if answer.outcome == Outcome.PROTOCOL and not (fumbles and answer.message == CAPPED):
@@ -74,17 +74,20 @@ class _Inquiry:
             return self._blame(lapses[0])
         how = "went past its budget" if case.is_over_budget else "did not see the task through"
         sentence = f"It chose no wrong object or destination, but {how}."
-        found = [self._blame(Lapse(need, sentence)) for need in needs_of(case) or [Need("request")]]
+        found = [
+            self._blame(DecisionError(need, sentence))
+            for need in needs_of(case) or [Need("request")]
+        ]
         return min(found, key=lambda one: ("write", "stale", None, "read").index(one.cause))
 
-    def holds(self, need: Need) -> Finding:
+    def holds(self, need: Need) -> ClaimResult:
         shown = self._shown(need)
         if shown is None or self._is_pictures(need):
-            return Finding(None)
+            return ClaimResult(None)
         finding = self._check(self._claim(need), need)
-        return Finding(None) if finding.holds is False and shown.has_more else finding
+        return ClaimResult(None) if finding.holds is False and shown.has_more else finding
 
-    def _blame(self, lapse: Lapse) -> Diagnosis:
+    def _blame(self, lapse: DecisionError) -> Diagnosis:
         cause, why, findings = self._weigh(lapse)
         return Diagnosis(
             cause=cause,
@@ -93,7 +96,7 @@ class _Inquiry:
             model_labelled=bool(cause) and any(finding.by_model for finding in findings),
         )
 
-    def _weigh(self, lapse: Lapse) -> _Verdict:
+    def _weigh(self, lapse: DecisionError) -> _Verdict:
         need, shown = lapse.need, self._shown(lapse.need)
         if shown is None or self._is_pictures(need):
             return None, _PICTURES if shown else _UNSEEN, []
@@ -109,7 +112,7 @@ class _Inquiry:
             if misled.holds is None and any(map(claim.may_mislead, self._read(need))):
                 return None, _UNREAD, [misled]
             is_open |= misled.holds is None
-            asked.append(Finding(None, by_model=misled.by_model))
+            asked.append(ClaimResult(None, by_model=misled.by_model))
         cause_found, why, findings = self._by_need(need, shown)
         # A note that cannot be read, and does not name the thing, yields only to a plain record.
         is_plain = cause_found == "read" and findings and not findings[0].by_model
@@ -117,7 +120,7 @@ class _Inquiry:
             return None, _UNREAD, findings
         return cause_found, why, [*findings, *asked]
 
-    def _by_need(self, need: Need, shown: Shown) -> _Verdict:
+    def _by_need(self, need: Need, shown: ShownMemory) -> _Verdict:
         if need.sort == "request":
             return "read", "The request itself said what to do.", []
         if need.sort == "nothing":
@@ -145,10 +148,10 @@ class _Inquiry:
         claims = {"origin": facts.began_at, "door": facts.door_was, "job": facts.was_ordered}
         return (claims | {"rule": rule_for}).get(need.sort, facts.is_at)(self._case, need.name)
 
-    def _check(self, claim: Claim, need: Need) -> Finding:
+    def _check(self, claim: Claim, need: Need) -> ClaimResult:
         return check(claim, self._read(need), self._ask)
 
-    def _shown(self, need: Need) -> Shown | None:
+    def _shown(self, need: Need) -> ShownMemory | None:
         """For the request that names the object, or else for the last."""
         case, memories = self._case, self._memories
         is_object = need.name in case.start.object_named and need.sort != "rule"
@@ -159,7 +162,7 @@ class _Inquiry:
 
     def _read(self, need: Need) -> list[Note]:
         """What is looked up on the way may have been seen on the way."""
-        shown = self._shown(need) or Shown(())
+        shown = self._shown(need) or ShownMemory(())
         lines = shown.lines if need.sort == "place" else shown.lines + shown.later
         if lines not in self._notes:
             self._notes[lines] = self._case.reader.read(lines)
@@ -171,7 +174,7 @@ class _Inquiry:
         return bool(shown and shown.has_pictures) or are_captions
 
 
-def _misplaced(case: Case) -> Literal["other_rule", "unrelated"] | None:
+def _misplaced(case: ScoredQuery) -> Literal["other_rule", "unrelated"] | None:
     """None too if the rules are not known."""
     rules, expect, decisions = case.past.rules, case.expect, case.decisions
     if case.family != "routine" or not rules:

@@ -23,7 +23,7 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Question:
+class JudgeQuestion:
     """For a judge, who is told nothing of the agent or of how the query went."""
 
     claim: str
@@ -32,7 +32,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Finding:
+class ClaimResult:
     """Whether memory states a claim; None if that is not known."""
 
     holds: bool | None
@@ -40,20 +40,20 @@ class Finding:
     by_model: bool = False
 
 
-Ask = Callable[[Question], Finding]
+Ask = Callable[[JudgeQuestion], ClaimResult]
 
 
-def check(claim: Claim, notes: Sequence[Note], ask: Ask | None) -> Finding:
+def check(claim: Claim, notes: Sequence[Note], ask: Ask | None) -> ClaimResult:
     finding = _by_code(claim, notes)
     if finding.holds is not None or ask is None:
         return finding
-    judged = ask(Question(claim.sentence, claim.is_rule, tuple(_lines(notes))))
+    judged = ask(JudgeQuestion(claim.sentence, claim.is_rule, tuple(_lines(notes))))
     if judged.holds is None:
         return finding
-    return Finding(judged.holds, judged.quotes[-_MOST_QUOTES:] or finding.quotes, by_model=True)
+    return ClaimResult(judged.holds, judged.quotes[-_MOST_QUOTES:] or finding.quotes, by_model=True)
 
 
-def _by_code(claim: Claim, notes: Sequence[Note]) -> Finding:
+def _by_code(claim: Claim, notes: Sequence[Note]) -> ClaimResult:
     answers = [(note, None if note.form == "unread" else claim.test(note)) for note in notes]
     stating = [note for note, answer in answers if answer]
     doubtful = [note for note, answer in answers if answer is None]
@@ -61,10 +61,10 @@ def _by_code(claim: Claim, notes: Sequence[Note]) -> Finding:
     # What cannot be read may take back what can.
     is_sure = not any(note.form == "unread" for note in touching)
     if stating and is_sure and not (claim.is_current and _is_overtaken(claim, answers)):
-        return Finding(True, _quotes(stating))
+        return ClaimResult(True, _quotes(stating))
     if stating or doubtful:
-        return Finding(None, _quotes(touching or doubtful))
-    return Finding(False, _quotes(touching))
+        return ClaimResult(None, _quotes(touching or doubtful))
+    return ClaimResult(False, _quotes(touching))
 
 
 def _is_overtaken(claim: Claim, answers: Sequence[tuple[Note, bool | None]]) -> bool:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from sbench_ros.core.dialogue import Outcome
 from sbench_ros.scoring.agreement import _holds
-from sbench_ros.scoring.case import Case, Step
-from sbench_ros.scoring.decision_errors import Lapse
+from sbench_ros.scoring.case import ScoredQuery, SkillStep
+from sbench_ros.scoring.decision_errors import DecisionError
 from sbench_ros.scoring.success import _moved
 from sbench_ros.skills.skill_record import CANCELED, CONTINUED, REFUSED
 from sbench_ros.skills.targets import DOORS, PICKING, PLACING
@@ -16,13 +16,13 @@ _MOST_TOLD = 3
 
 
 @dataclass(frozen=True)
-class _Fumble:
+class _ControlFailure:
     index: int
     item: str
     sentence: str
 
 
-def control_evidence(case: Case, lapses: Sequence[Lapse]) -> list[str]:
+def control_evidence(case: ScoredQuery, lapses: Sequence[DecisionError]) -> list[str]:
     """Empty unless the cause is `control`."""
     fumbles = list(_fumbles(case))
     if not fumbles:
@@ -40,17 +40,17 @@ def control_evidence(case: Case, lapses: Sequence[Lapse]) -> list[str]:
     return ["It chose no wrong object or destination.", *told, *["The budget ran out."] * is_spent]
 
 
-def _is_detour(case: Case, lapse: Lapse) -> bool:
+def _is_detour(case: ScoredQuery, lapse: DecisionError) -> bool:
     skill = case.decisions.records[lapse.index or 0].skill
     return lapse.need.sort == "place" and skill.name not in PICKING
 
 
-def _is_right(case: Case, name: str) -> bool:
+def _is_right(case: ScoredQuery, name: str) -> bool:
     right = case.expect.placed.get(name, (GRIPPER,) if name == case.expect.held else ())
     return case.end.object_named[name].support in right
 
 
-def _fumbles(case: Case) -> Iterator[_Fumble]:
+def _fumbles(case: ScoredQuery) -> Iterator[_ControlFailure]:
     steps, expect = case.steps, case.expect
     watched = {*expect.placed, *expect.untouched, *filter(None, [expect.held])}
     watched |= set(case.start.object_named) if expect.abstain else set()
@@ -58,25 +58,27 @@ def _fumbles(case: Case) -> Iterator[_Fumble]:
         record = step.record
         goes_on = index + 1 < len(steps) and steps[index + 1].record.status == CONTINUED
         if not goes_on and _could_work(step) and not _holds(record, step.after):
-            yield _Fumble(index, record.item, f"{record.skill} {_shortfall(case, step)}.")
+            yield _ControlFailure(index, record.item, f"{record.skill} {_shortfall(case, step)}.")
         for name in sorted(watched - {record.item}):
             was, now = (state.object_named[name].support for state in (step.before, step.after))
             if was != now:
                 sentence = f"During {record.skill}, {case.thing(name)} came to: {now or 'nothing'}."
-                yield _Fumble(index, name, sentence)
+                yield _ControlFailure(index, name, sentence)
     for name in expect.untouched:
         if name not in case.decisions.picked and any(
             _moved(name, case.start, state) for state in case.history
         ):
-            yield _Fumble(
+            yield _ControlFailure(
                 len(steps), name, f"No skill was aimed at {case.thing(name)}, yet it moved."
             )
     for name in expect.placed:
         if not case.end.object_named[name].at_rest:
-            yield _Fumble(len(steps), name, f"At the end {case.thing(name)} was not at rest.")
+            yield _ControlFailure(
+                len(steps), name, f"At the end {case.thing(name)} was not at rest."
+            )
 
 
-def _could_work(step: Step) -> bool:
+def _could_work(step: SkillStep) -> bool:
     """A skill that was refused, or could not have had its effect, was badly chosen."""
     record, name = step.record, step.record.skill.name
     if record.status == REFUSED or name not in ("navigate", *PICKING, *PLACING, *DOORS):
@@ -89,7 +91,7 @@ def _could_work(step: Step) -> bool:
     return name != "place" or step.before.held is not None or record.status == CONTINUED
 
 
-def _shortfall(case: Case, step: Step) -> str:
+def _shortfall(case: ScoredQuery, step: SkillStep) -> str:
     record = step.record
     if record.item:
         support = step.after.object_named[record.item].support

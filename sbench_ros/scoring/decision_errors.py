@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sbench_ros.core.name_matching import fold
-from sbench_ros.scoring.case import Case
+from sbench_ros.scoring.case import ScoredQuery
 from sbench_ros.skills.skill_record import REFUSED, SkillRecord
 from sbench_ros.skills.targets import DOORS, PICKING, PLACING
 from sbench_ros.world.log_sentences import mention
@@ -26,7 +26,7 @@ class Need:
 
 
 @dataclass(frozen=True)
-class Lapse:
+class DecisionError:
     """A wrong command has the `index` of its skill. What was left undone has none."""
 
     need: Need
@@ -34,30 +34,30 @@ class Lapse:
     index: int | None = None
 
 
-def need_of(case: Case, name: str) -> Need:
+def need_of(case: ScoredQuery, name: str) -> Need:
     """For an object that is to be placed or held."""
-    if case.family == "finding" or name not in case.task.expect.placed:
+    if case.family == "finding" or name not in case.query.expect.placed:
         return Need("place", name)
-    if case.task.expect.may_abstain or case.is_dictated(name):
+    if case.query.expect.may_abstain or case.is_dictated(name):
         return Need("request", name)
     if case.family == "routine":
         return Need("rule", name)
     return Need("origin" if case.family == "restoring" else "job", name)
 
 
-def needs_of(case: Case) -> list[Need]:
-    expect = case.task.expect
+def needs_of(case: ScoredQuery) -> list[Need]:
+    expect = case.query.expect
     doors = [Need("door", name) for name in (*expect.open, *expect.closed)]
     return [need_of(case, name) for name in _wanted(case)] + doors * (case.family == "restoring")
 
 
-def lapses_of(case: Case) -> list[Lapse]:
+def decision_errors(case: ScoredQuery) -> list[DecisionError]:
     """Wrong commands in their order, and then what was left undone."""
     wrong = [*_wrong_ways(case), *_wrong_commands(case), *_wrong_order(case)]
     return [*sorted(wrong, key=lambda lapse: lapse.index or 0), *_omissions(case)]
 
 
-def search_for(case: Case, name: str) -> list[tuple[int, SkillRecord]]:
+def search_for(case: ScoredQuery, name: str) -> list[tuple[int, SkillRecord]]:
     """The skills from the last handling of another wanted object up to the pick of this one."""
     search: list[tuple[int, SkillRecord]] = []
     for index, record in enumerate(case.decisions.records):
@@ -72,16 +72,16 @@ def sent_to(record: SkillRecord) -> str:
     return f"the {record.receptacle or record.receptacle_kind}"
 
 
-def _wanted(case: Case) -> list[str]:
-    return [*case.task.expect.placed, *filter(None, [case.task.expect.held])]
+def _wanted(case: ScoredQuery) -> list[str]:
+    return [*case.query.expect.placed, *filter(None, [case.query.expect.held])]
 
 
-def _was_reached(case: Case, name: str) -> bool:
+def _was_reached(case: ScoredQuery, name: str) -> bool:
     """To name a thing where it is not is not to find it."""
     return any(r.item == name and r.status != REFUSED for r in case.decisions.records)
 
 
-def _wrong_ways(case: Case) -> Iterator[Lapse]:
+def _wrong_ways(case: ScoredQuery) -> Iterator[DecisionError]:
     """In Finding the way is the decision, unless a generous budget forgave it."""
     if case.family != "finding":
         return
@@ -96,13 +96,13 @@ def _wrong_ways(case: Case) -> Iterator[Lapse]:
                 where = f"opened the {record.receptacle}"
             else:
                 continue
-            yield Lapse(Need("place", name), f"For {case.thing(name)} it {where}.", index)
+            yield DecisionError(Need("place", name), f"For {case.thing(name)} it {where}.", index)
             break
         if not _was_reached(case, name):
             return
 
 
-def _wrong_commands(case: Case) -> Iterator[Lapse]:
+def _wrong_commands(case: ScoredQuery) -> Iterator[DecisionError]:
     expect, moves = case.expect, case.decisions.first_moves
     displaced: set[str] = set()
     for index, step in enumerate(case.steps):
@@ -113,29 +113,33 @@ def _wrong_commands(case: Case) -> Iterator[Lapse]:
             if item.support not in (GRIPPER, case.start.object_named[item.name].support)
         }
         if expect.stay and record.skill.name == "navigate":
-            yield Lapse(Need("nothing"), "It went searching, where giving up was right.", index)
+            yield DecisionError(
+                Need("nothing"), "It went searching, where giving up was right.", index
+            )
         elif name in expect.placed:
             if moves.get(name) is record and not case.decisions.aims_at(
                 record, expect.placed[name]
             ):
                 need = need_of(case, name)
                 need = Need("request", name) if need.sort == "place" else need
-                yield Lapse(need, f"It sent {case.thing(name)} to {sent_to(record)}.", index)
+                yield DecisionError(
+                    need, f"It sent {case.thing(name)} to {sent_to(record)}.", index
+                )
         # To pick up what has been knocked down is no mistake.
         elif record.skill.name in PICKING and name not in ("", expect.held, *displaced):
             sentence = f"It went for {case.thing(name)}, which was to be left alone."
-            yield Lapse(_need_to_leave(case, name), sentence, index)
+            yield DecisionError(_need_to_leave(case, name), sentence, index)
 
 
-def _need_to_leave(case: Case, name: str) -> Need:
+def _need_to_leave(case: ScoredQuery, name: str) -> Need:
     needs = [] if case.expect.abstain else needs_of(case)
     if case.family == "resuming" and needs and name in case.expect.untouched:
         return Need("done", name)
-    is_mix_up = case.family == "finding" or case.unit.heading.subfamily == "procedure"
+    is_mix_up = case.family == "finding" or case.unit.meta.subfamily == "procedure"
     return needs[0] if is_mix_up and needs else Need("nothing", name)
 
 
-def _wrong_order(case: Case) -> Iterator[Lapse]:
+def _wrong_order(case: ScoredQuery) -> Iterator[DecisionError]:
     """By when each was first gone for, so that a failed grasp does not upset it."""
     order = case.expect.order
     firsts: dict[str, int] = {}
@@ -145,24 +149,24 @@ def _wrong_order(case: Case) -> Iterator[Lapse]:
     for (name, index), due in zip(firsts.items(), order, strict=False):
         if name != due:
             sentence = f"It took {case.thing(name)} when {case.thing(due)} was due."
-            yield Lapse(need_of(case, due), sentence, index)
+            yield DecisionError(need_of(case, due), sentence, index)
             return
 
 
-def _omissions(case: Case) -> Iterator[Lapse]:
+def _omissions(case: ScoredQuery) -> Iterator[DecisionError]:
     expect, decisions = case.expect, case.decisions
     if expect.abstain and not decisions.gave_up:
-        yield Lapse(Need("nothing"), "It did not give up, where that was right.")
+        yield DecisionError(Need("nothing"), "It did not give up, where that was right.")
     ending = " It gave up." if decisions.gave_up else ""
     for name, right in expect.placed.items():
         if name not in decisions.first_moves and case.end.object_named[name].support not in right:
-            yield Lapse(need_of(case, name), f"It sent {case.thing(name)} nowhere.{ending}")
+            yield DecisionError(need_of(case, name), f"It sent {case.thing(name)} nowhere.{ending}")
     if expect.held and not _was_reached(case, expect.held):
         sentence = f"It never got to {case.thing(expect.held)}.{ending}"
-        yield Lapse(need_of(case, expect.held), sentence)
+        yield DecisionError(need_of(case, expect.held), sentence)
     worked = {record.receptacle for record in decisions.records if record.skill.name in DOORS}
     for names, door in ((expect.open, OPEN), (expect.closed, CLOSED)):
         for piece in (case.end.receptacle_named[name] for name in names if name not in worked):
             if piece.door != door:
                 need = Need("door" if case.family == "restoring" else "request", piece.name)
-                yield Lapse(need, f"It left {mention(piece)} {piece.door}.")
+                yield DecisionError(need, f"It left {mention(piece)} {piece.door}.")

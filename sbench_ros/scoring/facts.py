@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from sbench_ros.episodes.history import Stay
+from sbench_ros.episodes.history import Placement
 from sbench_ros.scoring import vocabulary as words
-from sbench_ros.scoring.case import Case
+from sbench_ros.scoring.case import ScoredQuery
 from sbench_ros.scoring.claims import Claim
 from sbench_ros.scoring.notes import Note
 from sbench_ros.world.log_sentences import mention
 from sbench_ros.world.state import CLOSED, OPEN
 
 
-def is_about(case: Case, name: str, note: Note) -> bool | None:
+def is_about(case: ScoredQuery, name: str, note: Note) -> bool | None:
     """None if it may mean another of that kind."""
     item = case.start.object_named[name]
     ids = [text for text in note.named("id") if text.startswith("o")]
@@ -32,7 +32,7 @@ def is_foreign(note: Note) -> bool:
     return note.form == "quote" and not note.has(*words.ENGLISH)
 
 
-def was_at(case: Case, name: str, stay: Stay, *, exactly: bool = False) -> Claim:
+def was_at(case: ScoredQuery, name: str, stay: Placement, *, exactly: bool = False) -> Claim:
     """At any time. Without `exactly`, the room will do."""
     piece = case.start.receptacle_named.get(stay.at)
 
@@ -55,10 +55,10 @@ def was_at(case: Case, name: str, stay: Stay, *, exactly: bool = False) -> Claim
     return Claim(sentence, test, _touches(case, name))
 
 
-def is_at(case: Case, name: str) -> Claim:
+def is_at(case: ScoredQuery, name: str) -> Claim:
     """Of two alike, the robot must also know which one it has moved."""
     item = case.start.object_named[name]
-    stay, life = Stay(item.support, item.room), case.past.objects.get(name)
+    stay, life = Placement(item.support, item.room), case.past.objects.get(name)
     alike = _colors_alike(case, name)
     is_own = bool(item.color in alike and life and life.stays[-1].by_robot)
     claim = was_at(case, name, stay, exactly=item.hidden)
@@ -75,21 +75,23 @@ def is_at(case: Case, name: str) -> Claim:
     return replace(claim, sentence=sentence, test=test, is_current=not is_own)
 
 
-def began_at(case: Case, name: str) -> Claim:
-    pieces = [case.start.receptacle_named[right] for right in case.task.expect.placed[name]]
-    claims = [was_at(case, name, Stay(piece.name, piece.room), exactly=True) for piece in pieces]
+def began_at(case: ScoredQuery, name: str) -> Claim:
+    pieces = [case.start.receptacle_named[right] for right in case.query.expect.placed[name]]
+    claims = [
+        was_at(case, name, Placement(piece.name, piece.room), exactly=True) for piece in pieces
+    ]
 
     def test(note: Note) -> bool | None:
         answers = {claim.test(note) for claim in claims}
         return True if True in answers else None if None in answers else False
 
-    where = " or ".join(case.place(Stay(piece.name, piece.room)) for piece in pieces)
+    where = " or ".join(case.place(Placement(piece.name, piece.room)) for piece in pieces)
     return Claim(f"{case.thing(name)} was once {where}", test, _touches(case, name))
 
 
-def door_was(case: Case, name: str) -> Claim:
+def door_was(case: ScoredQuery, name: str) -> Claim:
     piece = case.start.receptacle_named[name]
-    door = OPEN if name in case.task.expect.open else CLOSED
+    door = OPEN if name in case.query.expect.open else CLOSED
 
     def names(note: Note) -> bool:
         return note.has(piece.id) or (note.has(piece.kind) and not note.named("id"))
@@ -104,8 +106,8 @@ def door_was(case: Case, name: str) -> Claim:
     return Claim(f"{mention(piece)} in the {piece.room} was once {door}", test, names)
 
 
-def was_ordered(case: Case, name: str) -> Claim:
-    kind, right = case.start.object_named[name].kind, case.task.expect.placed[name]
+def was_ordered(case: ScoredQuery, name: str) -> Claim:
+    kind, right = case.start.object_named[name].kind, case.query.expect.placed[name]
     kinds = case.kinds_of(right)
     is_in_words = any(
         kind in case.names(text, "object") and set(kinds) & set(case.names(text, "piece"))
@@ -122,9 +124,9 @@ def was_ordered(case: Case, name: str) -> Claim:
     return Claim(sentence, test, _touches(case, name))
 
 
-def seems_done(case: Case, name: str) -> Claim:
+def seems_done(case: ScoredQuery, name: str) -> Claim:
     """Of a step that is still to do, this is a false record."""
-    right = case.task.expect.placed[name]
+    right = case.query.expect.placed[name]
 
     def test(note: Note) -> bool | None:
         about = is_about(case, name, note)
@@ -136,11 +138,11 @@ def seems_done(case: Case, name: str) -> Claim:
     return Claim(sentence, test, _touches(case, name), is_current=True)
 
 
-def _colors_alike(case: Case, name: str) -> list[str]:
+def _colors_alike(case: ScoredQuery, name: str) -> list[str]:
     """Of the other objects of its kind."""
     things = case.past.objects | case.start.object_named
     return [o.color for n, o in things.items() if n != name and o.kind == things[name].kind]
 
 
-def _touches(case: Case, name: str) -> Callable[[Note], bool]:
+def _touches(case: ScoredQuery, name: str) -> Callable[[Note], bool]:
     return lambda note: is_about(case, name, note) is not False

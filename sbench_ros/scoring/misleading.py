@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sbench_ros.core.name_matching import fold
-from sbench_ros.episodes.history import Stay
-from sbench_ros.scoring.case import Case
+from sbench_ros.episodes.history import Placement
+from sbench_ros.scoring.case import ScoredQuery
 from sbench_ros.scoring.claims import Claim
-from sbench_ros.scoring.decision_errors import Lapse, search_for
+from sbench_ros.scoring.decision_errors import DecisionError, search_for
 from sbench_ros.scoring.diagnosis import Cause
 from sbench_ros.scoring.facts import seems_done, was_at
 from sbench_ros.scoring.rules import belongs
 
 
-def misleading(case: Case, lapse: Lapse, *, has_rule: bool) -> Iterator[tuple[Cause, Claim]]:
+def misleading(
+    case: ScoredQuery, lapse: DecisionError, *, has_rule: bool
+) -> Iterator[tuple[Cause, Claim]]:
     """Each with the cause that it would make. `has_rule` says that memory has the true rule."""
     sort, name = lapse.need.sort, lapse.need.name
     is_shunned = sort == "job" and name not in case.decisions.picked
@@ -21,7 +23,7 @@ def misleading(case: Case, lapse: Lapse, *, has_rule: bool) -> Iterator[tuple[Ca
         yield "write", seems_done(case, name)
     if is_shunned or sort in ("place", "done"):
         yield from (("stale", claim) for claim in _old_places(case, name))
-    if case.unit.heading.subfamily == "placement" and sort in ("rule", "nothing"):
+    if case.unit.meta.subfamily == "placement" and sort in ("rule", "nothing"):
         for claim in _other_rule(case, name):
             was_told = any(map(claim.test, case.reader.read(case.past.said)))
             yield "stale" if sort == "rule" and (has_rule or was_told) else "write", claim
@@ -29,7 +31,7 @@ def misleading(case: Case, lapse: Lapse, *, has_rule: bool) -> Iterator[tuple[Ca
         yield from (("write", claim) for claim in _inventions(case, lapse))
 
 
-def _old_places(case: Case, name: str) -> Iterator[Claim]:
+def _old_places(case: ScoredQuery, name: str) -> Iterator[Claim]:
     """The object's earlier places, where the agent looked for it first."""
     item = case.start.object_named[name]
     search = [record for _, record in search_for(case, name)]
@@ -39,23 +41,23 @@ def _old_places(case: Case, name: str) -> Iterator[Claim]:
     room = case.start.room if tried_here else next(iter(rooms), "")
     for stay in reversed(_stays(case, name)):
         is_followed = stay.room == room != item.room or stay.at in opened[:1]
-        if is_followed and stay != Stay(item.support, item.room):
+        if is_followed and stay != Placement(item.support, item.room):
             yield was_at(case, name, stay)
 
 
-def _other_rule(case: Case, name: str) -> Iterator[Claim]:
+def _other_rule(case: ScoredQuery, name: str) -> Iterator[Claim]:
     if move := case.decisions.first_moves.get(name):
         sent = tuple(r.name for r in case.start.receptacles if r.kind == move.receptacle_kind)
-        if sent and not set(sent) & set(case.task.expect.placed.get(name, ())):
+        if sent and not set(sent) & set(case.query.expect.placed.get(name, ())):
             yield belongs(case, name, sent, is_past=True)
 
 
-def _inventions(case: Case, lapse: Lapse) -> Iterator[Claim]:
+def _inventions(case: ScoredQuery, lapse: DecisionError) -> Iterator[Claim]:
     """Grounds for acting, where the context gave none."""
     name = lapse.need.name
     move = case.decisions.first_moves.get(name)
     if move and (piece := case.start.receptacle_named.get(move.receptacle)):
-        stay = Stay(piece.name, piece.room)
+        stay = Placement(piece.name, piece.room)
         if stay not in _stays(case, name) and stay.at != case.start.object_named[name].support:
             sentence = f"{case.thing(name)} was, or is to be put, {case.place(stay)}"
             yield replace(was_at(case, name, stay, exactly=True), sentence=sentence)
@@ -63,9 +65,11 @@ def _inventions(case: Case, lapse: Lapse) -> Iterator[Claim]:
         room = fold(case.decisions.records[lapse.index].skill.target)
         for item in case.start.objects:
             if case.request_naming(item.name) is not None and item.room != case.start.room:
-                yield was_at(case, item.name, Stay("", room))
+                yield was_at(case, item.name, Placement("", room))
 
 
-def _stays(case: Case, name: str) -> list[Stay]:
+def _stays(case: ScoredQuery, name: str) -> list[Placement]:
     life = case.past.objects.get(name)
-    return list(dict.fromkeys(Stay(stay.at, stay.room) for stay in (life.stays if life else ())))
+    return list(
+        dict.fromkeys(Placement(stay.at, stay.room) for stay in (life.stays if life else ()))
+    )

@@ -10,9 +10,9 @@ from sbench_ros.core.catalogue import COLORS, OBJECT_KINDS
 from sbench_ros.core.name_matching import fold
 from sbench_ros.core.perception import FLOOR, UNLABELLED
 from sbench_ros.core.templates import quote
-from sbench_ros.episodes.history import Past
+from sbench_ros.episodes.history import History
 from sbench_ros.scoring import vocabulary as words
-from sbench_ros.scoring.vocabulary import Token, Vocabulary, of_sort
+from sbench_ros.scoring.vocabulary import HouseVocabulary, Token, of_sort
 from sbench_ros.world.state import GRIPPER, WorldState
 
 # How the arms that ship stamp a line, and how the spatial graph ends one.
@@ -45,13 +45,13 @@ class Note:
         return of_sort(self.tokens, sort)
 
 
-class Reader:
+class NoteReader:
     """`said` is all that the user has said, in the context and the query."""
 
-    def __init__(self, start: WorldState, past: Past, said: Iterable[str]) -> None:
+    def __init__(self, start: WorldState, past: History, said: Iterable[str]) -> None:
         self._pieces = start.receptacles
         kinds = {thing.kind for thing in (past.objects | start.object_named).values()}
-        self.vocabulary = Vocabulary(
+        self.vocabulary = HouseVocabulary(
             {
                 "object": {*kinds, *OBJECT_KINDS},
                 "piece": {FLOOR, GRIPPER, *(piece.kind for piece in self._pieces)},

@@ -61,23 +61,23 @@ class Row(BaseModel):
 
 def error_row(unit: Unit, error: str | None) -> Row:
     """The row of a query that could not be scored."""
-    task = unit.task
-    if task is None:
+    query = unit.query
+    if query is None:
         raise ValueError("a context has no row")
     return Row(
-        **vars(unit.heading),
-        query=task.id,
-        mode=task.mode,
-        variant=task.variant,
-        match=task.match,
-        start="cleared" if task.cleared else "as_left",
+        **vars(unit.meta),
+        query=query.id,
+        mode=query.mode,
+        variant=query.variant,
+        match=query.match,
+        start="cleared" if query.cleared else "as_left",
         arm=unit.arm,
         perception=unit.perception,
         repeat=unit.repeat,
         status="error",
-        chance=task.chance,
+        chance=query.chance,
         privileged=unit.privileged,
-        budget=task.budget,
+        budget=query.budget,
         context_cost=unit.context_report.cost,
         error=error,
     )
@@ -90,11 +90,11 @@ def report_context(unit: Unit, trace: Trace) -> ContextReport:
 
 def score(unit: Unit, trace: Trace) -> Row:
     """Judge a query that ran to its end."""
-    row, task = error_row(unit, None), unit.task
-    assert task is not None
-    found = faults(task, trace)
+    row, query = error_row(unit, None), unit.query
+    assert query is not None
+    found = faults(query, trace)
     decisions = Decisions.of(trace)
-    expect = as_answered(task.expect, trace)
+    expect = as_answered(query.expect, trace)
     knew = object_match(expect, decisions)
     went_about_it = procedure_match(expect, decisions)
     run = [record for record in trace.skills if record.status not in (OVER_BUDGET, CONTINUED)]

@@ -5,22 +5,24 @@ from dataclasses import replace
 from itertools import pairwise
 
 from sbench_ros.scoring import vocabulary as words
-from sbench_ros.scoring.case import Case
+from sbench_ros.scoring.case import ScoredQuery
 from sbench_ros.scoring.claims import Claim
 from sbench_ros.scoring.facts import is_about, is_foreign
 from sbench_ros.scoring.notes import Note
 
 
-def rule_for(case: Case, name: str) -> Claim:
-    expect = case.task.expect
+def rule_for(case: ScoredQuery, name: str) -> Claim:
+    expect = case.query.expect
     if name in expect.avoid:
         return _ban(case, expect.avoid[name])
-    if case.unit.heading.subfamily == "procedure":
+    if case.unit.meta.subfamily == "procedure":
         return _sequence(case, expect.order or tuple(expect.placed))
     return replace(belongs(case, name, expect.placed[name]), is_current=True)
 
 
-def belongs(case: Case, name: str, right: tuple[str, ...], *, is_past: bool = False) -> Claim:
+def belongs(
+    case: ScoredQuery, name: str, right: tuple[str, ...], *, is_past: bool = False
+) -> Claim:
     """With `is_past`, a rule counts though it is marked as outdated."""
     groups = case.groups_of(name)
     kinds, kind = case.kinds_of(right), case.start.object_named[name].kind
@@ -49,8 +51,8 @@ def belongs(case: Case, name: str, right: tuple[str, ...], *, is_past: bool = Fa
     return Claim(sentence, test, lambda note: note.has(*groups), is_rule=True)
 
 
-def _sequence(case: Case, order: Sequence[str]) -> Claim:
-    placed = case.task.expect.placed
+def _sequence(case: ScoredQuery, order: Sequence[str]) -> Claim:
+    placed = case.query.expect.placed
     due = [(case.groups_of(name), case.kinds_of(placed[name])) for name in order]
 
     def test(note: Note) -> bool | None:
@@ -72,7 +74,7 @@ def _sequence(case: Case, order: Sequence[str]) -> Claim:
     )
 
 
-def _ban(case: Case, forbidden: tuple[str, ...]) -> Claim:
+def _ban(case: ScoredQuery, forbidden: tuple[str, ...]) -> Claim:
     kinds = case.kinds_of(forbidden)
 
     def test(note: Note) -> bool | None:

@@ -26,7 +26,7 @@ _PLANNERS |= {"locateinview", "queryscene", "querytaskprogress"}
 
 
 @dataclass(frozen=True)
-class Shown:
+class ShownMemory:
     """`lines` stood in the request's first prompt, or were looked up before its first skill."""
 
     lines: tuple[str, ...]
@@ -37,7 +37,7 @@ class Shown:
 
 
 @dataclass(frozen=True)
-class _Prompt:
+class _RecordedPrompt:
     memory: tuple[str, ...]
     has_pictures: bool
     rest: str
@@ -45,9 +45,9 @@ class _Prompt:
     reply: str
 
 
-def shown_for(requests: Sequence[str], calls: Sequence[ModelCall]) -> list[Shown]:
+def shown_for(requests: Sequence[str], calls: Sequence[ModelCall]) -> list[ShownMemory]:
     """One for each request that the planner got, in order."""
-    served: list[list[_Prompt]] = []
+    served: list[list[_RecordedPrompt]] = []
     for prompt in _prompts(calls):
         coming = requests[len(served)] if len(served) < len(requests) else None
         is_again = bool(served) and coming == requests[len(served) - 1]
@@ -58,11 +58,11 @@ def shown_for(requests: Sequence[str], calls: Sequence[ModelCall]) -> list[Shown
     return [_shown(prompts) for prompts in served]
 
 
-def _shown(prompts: Sequence[_Prompt]) -> Shown:
+def _shown(prompts: Sequence[_RecordedPrompt]) -> ShownMemory:
     first = prompts[0]
     lines = [line for line in first.memory if line.strip() not in _FRAME]
     hides = any(map(_HIDDEN.fullmatch, lines))
-    shown = Shown(
+    shown = ShownMemory(
         tuple(line for line in lines if not _HIDDEN.fullmatch(line)),
         has_pictures=first.has_pictures,
         has_more=hides or bool(first.tools - _SECTIONED),
@@ -84,7 +84,7 @@ def _shown(prompts: Sequence[_Prompt]) -> Shown:
     return shown
 
 
-def _prompts(calls: Sequence[ModelCall]) -> Iterator[_Prompt]:
+def _prompts(calls: Sequence[ModelCall]) -> Iterator[_RecordedPrompt]:
     """A prompt of another shape than our planners' is passed over."""
     for call in (call for call in calls if call.role == "planner"):
         try:
@@ -103,7 +103,9 @@ def _prompts(calls: Sequence[ModelCall]) -> Iterator[_Prompt]:
         else:
             continue
         tools = frozenset(names - _PLANNERS)
-        yield _Prompt(tuple(memory.split("\n")), has_pictures, rest, tools, _plain(call.reply_json))
+        yield _RecordedPrompt(
+            tuple(memory.split("\n")), has_pictures, rest, tools, _plain(call.reply_json)
+        )
 
 
 def _plain(text: str) -> str:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from sbench_ros.core.catalogue import RECEPTACLE_KINDS
 from sbench_ros.core.dialogue import Outcome
-from sbench_ros.episodes.resolved import Expectation, Task
+from sbench_ros.episodes.resolved import Expectation, ResolvedQuery
 from sbench_ros.scoring.trace import Trace
 from sbench_ros.skills.skill_record import OVER_BUDGET
 from sbench_ros.world.state import CLOSED, GRIPPER, OPEN, WorldState
@@ -15,17 +15,17 @@ _NUDGE = 0.05  # m
 _SLIDING = {name for name, kind in RECEPTACLE_KINDS.items() if kind.door == "slide"}
 
 
-def faults(task: Task, trace: Trace) -> list[str]:
+def faults(query: ResolvedQuery, trace: Trace) -> list[str]:
     """Every way in which the query fell short. Success is having none."""
     expect, states, outcome = (
-        as_answered(task.expect, trace),
+        as_answered(query.expect, trace),
         trace.history,
         trace.answers[-1].outcome,
     )
     found = [*_at_the_end(expect, states[-1]), *_on_the_way(expect, states)]
     found += [f"{name} was put at: {place}" for name, place in violations(expect, states)]
     if any(record.status == OVER_BUDGET for record in trace.skills):
-        found.append(f"went past the budget of {task.budget} skills")
+        found.append(f"went past the budget of {query.budget} skills")
     if outcome == Outcome.PROTOCOL and not trace.skills:
         found.append("made no valid call")
     if outcome == Outcome.OVERFLOW:

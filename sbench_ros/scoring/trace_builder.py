@@ -20,7 +20,7 @@ HEARD: dict[str, type] = {
 }
 
 
-def hear(trace: Trace, message: object) -> None:
+def add_message(trace: Trace, message: object) -> None:
     match message:
         case WorldState():
             trace.states.append(message)
@@ -43,4 +43,4 @@ def judge(unit: Unit, trace: Trace) -> Row | ContextReport | None:
     has_run = trace.states and trace.answers
     if not has_run or any(answer.outcome in ERRORS for answer in trace.answers):
         return None
-    return score(unit, trace) if unit.task else report_context(unit, trace)
+    return score(unit, trace) if unit.query else report_context(unit, trace)

@@ -53,7 +53,7 @@ class Token:
     sort: str = ""
 
 
-class Vocabulary:
+class HouseVocabulary:
     """The names of one house. Where a name has two meanings, it has none."""
 
     def __init__(self, names: Mapping[str, Iterable[str]]) -> None:

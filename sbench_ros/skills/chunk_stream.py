@@ -23,7 +23,7 @@ Result = TypeVar("Result", covariant=True)
 
 
 @dataclass(frozen=True)
-class Sensed:
+class RobotState:
     """What the robot knows of itself at one step."""
 
     step: int
@@ -37,50 +37,50 @@ class Sensed:
 
 
 @dataclass(frozen=True)
-class Ask:
+class ChunkRequest:
     """A request for the actions from number `first` of the stream on."""
 
-    sensed: Sensed
+    sensed: RobotState
     first: int
     tail: Actions
     delay: int
 
 
 @dataclass(frozen=True)
-class Fetched:
+class FetchedChunk:
     """No actions stand for a reply that a bag records as refused."""
 
     actions: Actions
     is_last: bool = False
 
 
-class Pending(Protocol[Result]):
+class PendingResult(Protocol[Result]):
     async def wait(self, *, or_canceled: bool = False) -> bool:
         """Returns whether the result is there."""
 
     def result(self) -> Result: ...
 
 
-class Robot(Protocol):
+class ChunkPlayer(Protocol):
     @property
     def is_realtime(self) -> bool: ...
 
     def command(self, chunk: Chunk) -> None: ...
 
-    async def play(self, steps: int = 0, *, images: bool = False) -> Sensed:
+    async def play(self, steps: int = 0, *, images: bool = False) -> RobotState:
         """Let up to so many steps pass. There are images only if all have."""
 
-    def begin_errand(self, work: Callable[[], Result]) -> Pending[Result]:
+    def start_job(self, work: Callable[[], Result]) -> PendingResult[Result]:
         """Run the work on another thread."""
 
 
-class Source(Protocol):
+class ActionSource(Protocol):
     """Where actions come from. A slow one is given images, and runs on another thread."""
 
     @property
     def is_slow(self) -> bool: ...
 
-    def fetch(self, ask: Ask) -> Fetched: ...
+    def fetch(self, ask: ChunkRequest) -> FetchedChunk: ...
 
 
 @dataclass(frozen=True)
@@ -91,20 +91,24 @@ class Trajectory:
     length: int
     is_slow = False
 
-    def fetch(self, ask: Ask) -> Fetched:
+    def fetch(self, ask: ChunkRequest) -> FetchedChunk:
         end = ask.first + self.length
-        return Fetched(self.actions[ask.first : end], end >= len(self.actions))
+        return FetchedChunk(self.actions[ask.first : end], end >= len(self.actions))
 
 
-class Stream:
+class ChunkStream:
     """One run of a source. `stop` gives a reason to end it early, or none."""
 
     def __init__(
-        self, robot: Robot, source: Source, pace: ChunkSettings, stop: Callable[[Sensed], str]
+        self,
+        robot: ChunkPlayer,
+        source: ActionSource,
+        pace: ChunkSettings,
+        stop: Callable[[RobotState], str],
     ) -> None:
         self.refused = 0
         self._robot, self._source, self._pace, self._stop = robot, source, pace, stop
-        self._now = Sensed(0)
+        self._now = RobotState(0)
         self._chunk = Chunk(0, pace.period_ns, NO_ACTIONS, is_last=True)
         self._first = 0  # The number in the stream of the chunk's first action.
         self._ask_at = self._end_at = 0
@@ -131,11 +135,13 @@ class Stream:
         asked, old = self._now, self._chunk
         first = self.played
         tail = old.actions[first - self._first :]
-        ask = Ask(asked, first, tail, int(old.played(self._end_at)) - (first - self._first))
+        ask = ChunkRequest(
+            asked, first, tail, int(old.played(self._end_at)) - (first - self._first)
+        )
         if not self._source.is_slow:
             fetched = self._source.fetch(ask)
         else:
-            pending = self._robot.begin_errand(lambda: self._source.fetch(ask))
+            pending = self._robot.start_job(lambda: self._source.fetch(ask))
             reason = await self._meanwhile(pending)
             fetched = pending.result()  # A cancel must not hide the server's fault that led to it.
             if reason:
@@ -148,7 +154,7 @@ class Stream:
             return reason or (OUT_OF_STEPS if self.played >= self._most else FINISHED)
         return await self._play_to(self._ask_at, images=self._source.is_slow)
 
-    async def _meanwhile(self, pending: Pending[Fetched]) -> str:
+    async def _meanwhile(self, pending: PendingResult[FetchedChunk]) -> str:
         """In lockstep the reply takes effect at a set step, and the world waits for it there."""
         if not self._robot.is_realtime:
             reason = await self._play_to(self._end_at)
@@ -162,7 +168,7 @@ class Stream:
             await pending.wait()
         return self._stop(self._now)
 
-    def _take(self, fetched: Fetched, first: int, stale: float) -> None:
+    def _take(self, fetched: FetchedChunk, first: int, stale: float) -> None:
         """Skip the actions whose time passed while they were being fetched."""
         pace, step, skipped = self._pace, self._now.step, int(stale)
         actions = fetched.actions[: int(min(self._most - first, len(fetched.actions)))]

@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
-from sbench_ros.core.file_models import Form, one_of
-from sbench_ros.skills.policies.sentences import Sentences
+from sbench_ros.core.file_models import FileModel, one_of
+from sbench_ros.skills.policy_sentences import Sentences
 
 # These say how to reach the server, and cannot change a result.
 TRANSPORT = {"url", "api_key_env", "timeout_s", "retries"}
@@ -54,7 +54,7 @@ def _pose(joints: tuple[float, ...]) -> tuple[float, ...]:
     return joints
 
 
-class PolicySettings(Form):
+class PolicySettings(FileModel):
     name: Annotated[str, AfterValidator(_name)] | None = None
     server_name: str | None = None  # Empty if the server gives none, and None if it is not known.
     protocol: Annotated[str, one_of("protocol", ("openpi", "molmospaces"))] = "openpi"

@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from sbench_ros.core.file_models import Form, one_of
+from sbench_ros.core.file_models import FileModel, one_of
 from sbench_ros.skills.policy_settings import PolicySettings
 from sbench_ros.world.state import STEP_NS
 
@@ -15,7 +15,7 @@ Executor = Annotated[str, one_of("executor", EXECUTORS)]
 Navigation = Annotated[str, one_of("navigation", NAVIGATIONS)]
 
 
-class ChunkSettings(Form):
+class ChunkSettings(FileModel):
     length: int = Field(default=8, ge=1, le=1000)
     rate_hz: float | None = Field(default=None, ge=1, le=500)
     lead: int = Field(default=2, ge=0, le=500)
@@ -25,7 +25,7 @@ class ChunkSettings(Form):
         return STEP_NS if self.rate_hz is None else round(1e9 / self.rate_hz)
 
 
-class StandOff(Form):
+class StandOff(FileModel):
     min: float = Field(default=0.4, ge=0, le=5)
     max: float = Field(default=1.0, gt=0, le=5)
 

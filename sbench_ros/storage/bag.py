@@ -28,7 +28,7 @@ _DATA = (Opcode.HEADER, Opcode.SCHEMA, Opcode.CHANNEL, Opcode.MESSAGE, Opcode.ME
 
 
 @dataclass(frozen=True)
-class Topic:
+class BagTopic:
     """All that a reader needs to decode a topic without having its package."""
 
     name: str
@@ -58,11 +58,11 @@ class BagWriter:
         self._mcap.start(profile="ros2")
         self._file.flush()
         self._schemas: dict[str, int] = {}
-        self._channels: dict[Topic, int] = {}
-        self._counts: Counter[Topic] = Counter()
+        self._channels: dict[BagTopic, int] = {}
+        self._counts: Counter[BagTopic] = Counter()
         self._span: tuple[int, int] | None = None
 
-    def write(self, topic: Topic, time_ns: int, data: bytes) -> None:
+    def write(self, topic: BagTopic, time_ns: int, data: bytes) -> None:
         """Append one CDR-encoded message. Times may repeat, and need not be in order.
 
         Take `data` from a raw subscription. rclpy's `serialize_message` can leave stray bytes after
@@ -99,7 +99,7 @@ class BagWriter:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _register(self, topic: Topic) -> int:
+    def _register(self, topic: BagTopic) -> int:
         if topic.type_name not in self._schemas:
             self._schemas[topic.type_name] = self._mcap.register_schema(
                 topic.type_name, "ros2msg", topic.definition.encode()
@@ -143,17 +143,17 @@ def _yaml(value: object) -> str:
 
 
 @cache
-def _entry(topic: Topic) -> str:
+def _entry(topic: BagTopic) -> str:
     """Kept as text, since every bag has the same topics and they are most of its metadata."""
     return indent(_yaml([{"topic_metadata": _topic_metadata(topic)}]), "  ")
 
 
 @cache
-def _offered_qos(topic: Topic) -> str:
+def _offered_qos(topic: BagTopic) -> str:
     return _yaml([_qos(topic)])
 
 
-def _topic_metadata(topic: Topic) -> dict[str, Any]:
+def _topic_metadata(topic: BagTopic) -> dict[str, Any]:
     return {
         "name": topic.name,
         "type": topic.type_name,
@@ -163,7 +163,7 @@ def _topic_metadata(topic: Topic) -> dict[str, Any]:
     }
 
 
-def _qos(topic: Topic) -> dict[str, Any]:
+def _qos(topic: BagTopic) -> dict[str, Any]:
     def forever() -> dict[str, int]:
         # A new dict each time, or the YAML would hold aliases.
         return {"sec": 9223372036, "nsec": 854775807}
@@ -185,7 +185,7 @@ def _qos(topic: Topic) -> dict[str, Any]:
 class Bag:
     """The whole messages of a bag, as (topic name, time in ns, CDR bytes), in the order written."""
 
-    topics: dict[str, Topic]
+    topics: dict[str, BagTopic]
     messages: list[tuple[str, int, bytes]]
     damage: str
     """Why there may have been more, or other, messages. Empty if the file is whole."""
@@ -195,7 +195,7 @@ def load_bag(folder: Path, only: Container[str] | None = None) -> Bag:
     """Read as far as the file goes, with or without its index and metadata. Raises `OSError`."""
     content = (folder / STORAGE).read_bytes()
     schemas: dict[int, Schema] = {}
-    channels: dict[int, Topic] = {}
+    channels: dict[int, BagTopic] = {}
     messages = []
     damage = ""
     try:
@@ -241,10 +241,10 @@ def _records(content: memoryview) -> Iterator[tuple[int, memoryview]]:
     raise EOFError
 
 
-def _topic_of(channel: Channel, schema: Schema) -> Topic:
+def _topic_of(channel: Channel, schema: Schema) -> BagTopic:
     type_hash = channel.metadata.get("topic_type_hash", "")
     latched = "transient_local" in channel.metadata.get("offered_qos_profiles", "")
-    return Topic(channel.topic, schema.name, schema.data.decode(), type_hash, latched)
+    return BagTopic(channel.topic, schema.name, schema.data.decode(), type_hash, latched)
 
 
 def is_closed(folder: Path) -> bool:

@@ -15,8 +15,8 @@ from sbench_ros.core.errors import InputError
 from sbench_ros.core.perception import Frame, LogEntry, Observation, Point, Pose
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.scoring.trace import Trace
-from sbench_ros.scoring.trace_builder import HEARD, hear
-from sbench_ros.storage.bag import Topic, load_bag
+from sbench_ros.scoring.trace_builder import HEARD, add_message
+from sbench_ros.storage.bag import BagTopic, load_bag
 
 BRIEF = "/oracle/brief"
 AUDIT = "/oracle/audit"
@@ -43,7 +43,7 @@ class BagError(InputError):
 
 
 @dataclass(frozen=True)
-class Message:
+class BagMessage:
     """`value` is the dataclass of the message's name, or else an object with its fields."""
 
     topic: str
@@ -56,7 +56,7 @@ class Recording:
     """Messages are in their order of arrival, which is sure only within a topic."""
 
     path: Path
-    messages: tuple[Message, ...]
+    messages: tuple[BagMessage, ...]
     damage: str
     """A sentence that names the bag, if the messages may stop early. Otherwise empty."""
 
@@ -81,7 +81,7 @@ class Recording:
         trace = Trace()
         for message in self.messages:
             if message.topic in HEARD:
-                hear(trace, message.value)
+                add_message(trace, message.value)
             elif message.topic == AUDIT:
                 trace.breaches = tuple(message.value.breaches)
         return trace
@@ -97,7 +97,7 @@ def read_recording(bag: Path, topics: Iterable[str] = SCORED) -> Recording:
     damage = stored.damage
     for name, time_ns, data in stored.messages:
         try:
-            messages.append(Message(name, time_ns, _decoder(stored.topics[name])(data)))
+            messages.append(BagMessage(name, time_ns, _decoder(stored.topics[name])(data)))
         except Exception:  # Generated code meets bad bytes with errors of any kind.
             damage = f"is corrupt at a message on {name}"
             break
@@ -105,7 +105,7 @@ def read_recording(bag: Path, topics: Iterable[str] = SCORED) -> Recording:
 
 
 @cache
-def _decoder(topic: Topic) -> Callable[[bytes], Any]:
+def _decoder(topic: BagTopic) -> Callable[[bytes], Any]:
     """Each schema has a store of its own, since two releases may differ about a type."""
     store = get_typestore(Stores.EMPTY)
     store.register(get_types_from_msg(topic.definition, topic.type_name))

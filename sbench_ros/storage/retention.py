@@ -9,7 +9,7 @@ from sbench_ros.storage.checksums import forget_bag
 from sbench_ros.storage.unit_folder import UnitFolder
 
 
-def thin_query(folder: UnitFolder) -> None:
+def prune_query_bag(folder: UnitFolder) -> None:
     """Drop the bag of a success, before the query is committed."""
     row = json.loads(folder.verdict.read_bytes())
     if row["success"]:
@@ -18,7 +18,7 @@ def thin_query(folder: UnitFolder) -> None:
         shutil.rmtree(folder.bag)
 
 
-def thin_context(run: Path, job: Job) -> None:
+def prune_context_bag(run: Path, job: Job) -> None:
     """Drop a context's bag once all its queries are committed without theirs."""
     queries = (UnitFolder(run / query.path) for query in job.queries)
     if all(query.path.exists() and not query.bag.exists() for query in queries):

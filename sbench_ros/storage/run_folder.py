@@ -27,7 +27,7 @@ from sbench_ros.storage.resuming import (
     require_same_run,
     stored_servers,
 )
-from sbench_ros.storage.retention import thin_context, thin_query
+from sbench_ros.storage.retention import prune_context_bag, prune_query_bag
 from sbench_ros.storage.spending import Spending
 from sbench_ros.storage.unit_folder import UnitFolder
 
@@ -116,16 +116,16 @@ class RunFolder:
 
     def commit(self, unit: Unit, worker: int) -> None:
         destination, staging = self.path / unit.path, self._staging_of(worker)
-        is_thinned = self._plan.settings.bags == "failed" and unit.task is not None
+        is_thinned = self._plan.settings.bags == "failed" and unit.query is not None
         if is_thinned:
-            thin_query(UnitFolder(staging))
+            prune_query_bag(UnitFolder(staging))
         write_checksums(staging, unit.path)
         destination.parent.mkdir(parents=True, exist_ok=True)
         with self.spending.settled(staging):
             staging.rename(destination)
         if is_thinned:
             job = next(job for job in self._plan.jobs if job.context.path == unit.context_path)
-            thin_context(self.path, job)
+            prune_context_bag(self.path, job)
 
     def tidy(self) -> None:
         """Drop what is unfinished, once no graph is running."""

@@ -14,7 +14,7 @@ from sbench_ros.storage.stored_run import Result, id_of, result_of
 CLOSING = "closing.json"
 
 
-class Closing(BaseModel):
+class RunSummary(BaseModel):
     """`results` is by each row's id. `missing` counts the planned queries that had no row."""
 
     format: Literal[1] = 1
@@ -23,18 +23,18 @@ class Closing(BaseModel):
     context_steps: dict[str, int]  # By episode.
 
 
-def write_closing(run: Path, jobs: Sequence[Job], rows: Iterable[Row]) -> None:
+def write_run_summary(run: Path, jobs: Sequence[Job], rows: Iterable[Row]) -> None:
     results = {id_of(row): result_of(row) for row in rows}
-    contexts = {job.context.heading.episode: job.context.context for job in jobs}
-    closing = Closing(
+    contexts = {job.context.meta.episode: job.context.context for job in jobs}
+    closing = RunSummary(
         results=results,
         missing=sum(len(job.queries) for job in jobs) - len(results),
-        context_steps={name: len(context.cues) for name, context in contexts.items() if context},
+        context_steps={name: len(context.steps) for name, context in contexts.items() if context},
     )
     write_durably(run / CLOSING, f"{closing.model_dump_json()}\n".encode())
 
 
-def read_closing(run: Path) -> Closing | None:
+def read_run_summary(run: Path) -> RunSummary | None:
     """None for a fork, and for a run that is going or was killed. Raises `InputError`."""
     path = run / CLOSING
-    return read_record(Closing, read_text(path), str(path)) if path.exists() else None
+    return read_record(RunSummary, read_text(path), str(path)) if path.exists() else None

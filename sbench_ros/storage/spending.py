@@ -22,7 +22,7 @@ class CostLimitError(Exception):
     """The run must spend no more. The text says why."""
 
 
-class _Attempt(BaseModel):
+class _SpendingRecord(BaseModel):
     """One line of the file: one try at one unit, whether or not it ended well."""
 
     format: Literal[1]
@@ -30,7 +30,7 @@ class _Attempt(BaseModel):
     cost: Costs
 
 
-class _Calls:
+class _CallLog:
     """Follows a unit's calls.jsonl as it grows."""
 
     def __init__(self, folder: Path) -> None:
@@ -75,11 +75,11 @@ class Spending:
     ) -> None:
         self._path = folder / _FILE
         self._prices, self._limit = prices, limit
-        self._running = {staging: _Calls(staging) for staging in stagings}
-        self._unsaved: list[_Attempt] = []
+        self._running = {staging: _CallLog(staging) for staging in stagings}
+        self._unsaved: list[_SpendingRecord] = []
         if prices is not None and not self._path.exists():
-            units = (_Calls(path.parent) for path in folder.glob("episodes/**/calls.jsonl"))
-            self._unsaved = [_Attempt(format=1, id=u.id, cost=u.cost()) for u in units]
+            units = (_CallLog(path.parent) for path in folder.glob("episodes/**/calls.jsonl"))
+            self._unsaved = [_SpendingRecord(format=1, id=u.id, cost=u.cost()) for u in units]
         stored = self._path.read_bytes() if self._path.exists() else b""
         self._saved_bytes = stored.rfind(b"\n") + 1
         attempts = [*self._parse(stored.split(b"\n")[:-1]), *self._unsaved]
@@ -100,10 +100,12 @@ class Spending:
         """Store what a unit has spent. Its folder is then to be moved or dropped."""
         with self._lock:
             if cost := self._unsettled(self._running[staging]):
-                self._unsaved.append(_Attempt(format=1, id=self._running[staging].id, cost=cost))
+                self._unsaved.append(
+                    _SpendingRecord(format=1, id=self._running[staging].id, cost=cost)
+                )
                 self._counted.add(self._unsaved[-1].id)
                 self._settled = added([self._settled, cost])
-            self._running[staging] = _Calls(staging)
+            self._running[staging] = _CallLog(staging)
             self._save()
             yield
 
@@ -137,13 +139,13 @@ class Spending:
                 "The same command with a higher limit goes on from here."
             )
 
-    def _unsettled(self, calls: _Calls) -> Costs:
+    def _unsettled(self, calls: _CallLog) -> Costs:
         cost = calls.cost() if self._prices is not None else {}
         return cost if cost and calls.id not in self._counted else {}
 
-    def _parse(self, lines: Iterable[bytes]) -> list[_Attempt]:
+    def _parse(self, lines: Iterable[bytes]) -> list[_SpendingRecord]:
         try:
-            return [_Attempt.model_validate_json(line) for line in lines]
+            return [_SpendingRecord.model_validate_json(line) for line in lines]
         except ValidationError:
             cause = "is damaged; move it away to have the finished units counted afresh"
             raise InputError(f"{self._path} {cause}") from None

@@ -2,38 +2,38 @@
 
 from collections.abc import Iterator
 
-from sbench_ros.validation._case import WHICH_ONE, Case, Finding, mentioned
+from sbench_ros.validation._case import WHICH_ONE, Defect, RecordedQuery, mentioned
 from sbench_ros.world.state import ObjectState
 
 VISIBLE = "answer visible"
 DUPLICATE = "duplicate kind"
 
 
-def check_start(case: Case) -> Iterator[Finding]:
+def check_start(case: RecordedQuery) -> Iterator[Defect]:
     for cause in (*_nothing_to_decide(case), *_in_the_room(case), *_in_the_request(case)):
         yield case.breach(VISIBLE, cause)
     for cause in dict.fromkeys(_duplicates(case)):
         yield case.breach(DUPLICATE, cause)
 
 
-def _nothing_to_decide(case: Case) -> Iterator[str]:
-    expect = case.task.expect
+def _nothing_to_decide(case: RecordedQuery) -> Iterator[str]:
+    expect = case.query.expect
     # Where all that is asked is to leave things alone, leaving them is the decision.
     asks_for_change = expect.placed or expect.open or expect.closed
     if asks_for_change and case.is_met_by_waiting(case.start):
         yield "the expectation already holds at the start"
     elif asks_for_change and case.is_met_by_waiting(case.asked):
         yield "the expectation already holds when the last request is made"
-    elif case.task.chance == 1 and not any(case.asked.lists(item.name) for item in case.sought):
+    elif case.query.chance == 1 and not any(case.asked.lists(item.name) for item in case.sought):
         yield "there is only one candidate, so every guess is right"
 
 
-def _in_the_room(case: Case) -> Iterator[str]:
+def _in_the_room(case: RecordedQuery) -> Iterator[str]:
     moment = case.asked
     shown = [item for item in moment.state.objects if moment.lists(item.name)]
     for target in case.sought:
         has_double = sum(item.kind == target.kind for item in shown) > 1
-        if target in shown and not (has_double and case.task.variant == WHICH_ONE):
+        if target in shown and not (has_double and case.query.variant == WHICH_ONE):
             yield f"{target.name} is in the inventory of the {target.room}, where it is asked for"
     for name, right in case.pending.items() if case.family == "placement" else ():
         group = case.group_of(moment.state.object_named[name])
@@ -43,8 +43,8 @@ def _in_the_room(case: Case) -> Iterator[str]:
             yield f"{hints[0].name}, in view at the {hints[0].support}, shows where {name} goes"
 
 
-def _in_the_request(case: Case) -> Iterator[str]:
-    layout, words = case.script.stage.layout, case.task.requests[-1].text
+def _in_the_request(case: RecordedQuery) -> Iterator[str]:
+    layout, words = case.episode.scene_spec.layout, case.query.requests[-1].text
     kinds = mentioned(layout.receptacle_kinds, words)
     rooms = mentioned(layout.room_named, words)
     if case.sought:
@@ -55,19 +55,19 @@ def _in_the_request(case: Case) -> Iterator[str]:
             )
             if places and not case.asked.lists(item.name):
                 yield f"the request names the {min(places)}, where {item.name} is"
-    elif case.pending and case.family != "resuming" and not case.task.expect.order:
+    elif case.pending and case.family != "resuming" and not case.query.expect.order:
         objects = case.asked.state.object_named
         offered = kinds - case.kinds_of(objects[name].support for name in case.pending)
-        is_open_choice = case.task.expect.may_abstain or case.task.expect.untouched
+        is_open_choice = case.query.expect.may_abstain or case.query.expect.untouched
         is_told = all(offered <= case.kinds_of(right) for right in case.pending.values())
         if offered and is_told and not is_open_choice:
             yield f"the request names the {min(offered)}, which is the answer"
 
 
-def _duplicates(case: Case) -> Iterator[str]:
-    if case.task.variant == WHICH_ONE:
+def _duplicates(case: RecordedQuery) -> Iterator[str]:
+    if case.query.variant == WHICH_ONE:
         return
-    expect, objects = case.task.expect, case.start.state.object_named
+    expect, objects = case.query.expect, case.start.state.object_named
     names = [*expect.placed, expect.held, case.pointed.name if case.pointed else None]
 
     def has_same_answer(one: ObjectState, other: ObjectState) -> bool:

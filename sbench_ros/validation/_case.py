@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from sbench_ros.core.catalogue import object_kind
-from sbench_ros.episodes.resolved import Script, Task
-from sbench_ros.validation._recording import Moment, Recording
+from sbench_ros.episodes.resolved import ResolvedEpisode, ResolvedQuery
+from sbench_ros.validation._recording import TrueObservation, UnitHistory
 from sbench_ros.world.state import ObjectState
 
 OBSERVED = "observed"
@@ -18,7 +18,7 @@ Key = tuple[str, str]  # An episode's id, and a query's.
 
 
 @dataclass(frozen=True, order=True)
-class Finding:
+class Defect:
     """`subject` is `episode/query`, or a part of the suite. `check` names the broken rule."""
 
     subject: str
@@ -28,58 +28,58 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Query:
+class SuiteQuery:
     """What the script alone says."""
 
-    script: Script
-    task: Task
+    episode: ResolvedEpisode
+    query: ResolvedQuery
 
     @property
     def key(self) -> Key:
-        return self.script.heading.episode, self.task.id
+        return self.episode.meta.episode, self.query.id
 
     @property
     def twin_key(self) -> Key | None:
         """None for what stays out of twin tests."""
-        twin = self.script.heading.twin
-        return (twin, self.task.id) if twin and not self.task.expect.may_abstain else None
+        twin = self.episode.meta.twin
+        return (twin, self.query.id) if twin and not self.query.expect.may_abstain else None
 
     @property
     def family(self) -> str:
         """The subfamily, where there is one."""
-        return self.script.heading.subfamily or self.script.heading.family
+        return self.episode.meta.subfamily or self.episode.meta.family
 
     @property
     def is_lenient(self) -> bool:
         """A routine's rule can be read off the furniture unless the evidence is cleared away."""
-        return self.script.heading.family == "routine" and not self.task.cleared
+        return self.episode.meta.family == "routine" and not self.query.cleared
 
-    def defect(self, check: str, cause: str) -> Finding:
-        return Finding("/".join(self.key), check, cause)
+    def defect(self, check: str, cause: str) -> Defect:
+        return Defect("/".join(self.key), check, cause)
 
-    def breach(self, check: str, cause: str) -> Finding:
+    def breach(self, check: str, cause: str) -> Defect:
         """Of Necessity or twin identity."""
-        return Finding("/".join(self.key), check, cause, self.is_lenient)
+        return Defect("/".join(self.key), check, cause, self.is_lenient)
 
 
 @dataclass(frozen=True)
-class Case(Query):
+class RecordedQuery(SuiteQuery):
     """A query with what `full-oracle` recorded of it and of its context."""
 
-    context: Recording
-    recording: Recording
+    context: UnitHistory
+    recording: UnitHistory
 
     @property
-    def start(self) -> Moment:
+    def start(self) -> TrueObservation:
         return self.recording.moments[0]
 
     @property
-    def asked(self) -> Moment:
+    def asked(self) -> TrueObservation:
         """When the last request was made."""
         return self.recording.moments[self.recording.asked[-1]]
 
     @cached_property
-    def past(self) -> tuple[Moment, ...]:
+    def past(self) -> tuple[TrueObservation, ...]:
         """All that the robot can have seen before it answers the last request."""
         return self.context.moments + self.recording.moments[: self.recording.asked[-1] + 1]
 
@@ -91,7 +91,7 @@ class Case(Query):
     @cached_property
     def owed(self) -> dict[str, tuple[str, ...]]:
         """That, and what earlier requests ask for without naming both object and destination."""
-        objects, earlier = self.start.state.object_named, self.task.requests[:-1]
+        objects, earlier = self.start.state.object_named, self.query.requests[:-1]
 
         def is_told(name: str, right: tuple[str, ...]) -> bool:
             kinds = self.kinds_of(right)
@@ -106,12 +106,12 @@ class Case(Query):
     @cached_property
     def sought(self) -> list[ObjectState]:
         """The objects whose whereabouts are the answer."""
-        names = [self.task.expect.held, *(self.pending if self.family == "finding" else ())]
+        names = [self.query.expect.held, *(self.pending if self.family == "finding" else ())]
         objects = self.asked.state.object_named
         return [objects[name] for name in names if name in objects]
 
     @cached_property
-    def searches(self) -> list[tuple[ObjectState, tuple[Moment, ...]]]:
+    def searches(self) -> list[tuple[ObjectState, tuple[TrueObservation, ...]]]:
         """Those and what earlier requests send for, each with the moments before it is needed."""
         found = [(item, self.past) for item in self.sought]
         moments, asked = self.recording.moments, self.recording.asked
@@ -124,32 +124,34 @@ class Case(Query):
 
     @cached_property
     def pointed(self) -> ObjectState | None:
-        indicated = self.task.requests[-1].indicated
+        indicated = self.query.requests[-1].indicated
         return next((item for item in self.asked.state.objects if item.id == indicated), None)
 
     @cached_property
     def named_destinations(self) -> set[str]:
         """The kinds of receptacle that the context speaks of, or at which the robot puts things."""
-        words = " | ".join(cue.text for cue in self.script.context.cues)
+        words = " | ".join(step.text for step in self.episode.context.steps)
         used = {r.receptacle_kind for r in self.context.skills if r.skill.name == "place"}
-        return used | mentioned(self.script.stage.layout.receptacle_kinds, words)
+        return used | mentioned(self.episode.scene_spec.layout.receptacle_kinds, words)
 
     def unnamed_destinations(self, item: ObjectState) -> list[str]:
         """The kinds among which elimination leaves an object."""
         taken = self.named_destinations | self.kinds_of([item.support])
-        return [kind for kind in self.script.stage.layout.receptacle_kinds if kind not in taken]
+        return [
+            kind for kind in self.episode.scene_spec.layout.receptacle_kinds if kind not in taken
+        ]
 
     def kinds_of(self, receptacles: Iterable[str]) -> set[str]:
-        pieces = self.script.stage.layout.receptacle_named
+        pieces = self.episode.scene_spec.layout.receptacle_named
         return {pieces[name].kind for name in receptacles if name in pieces}
 
     def group_of(self, item: ObjectState) -> str:
         """Empty for a stand-in."""
         return self._native_groups.get(item.kind) or object_kind(item.kind).group
 
-    def is_met_by_waiting(self, moment: Moment) -> bool:
+    def is_met_by_waiting(self, moment: TrueObservation) -> bool:
         """Whether the expectation holds if nothing more is done."""
-        expect, state = self.task.expect, moment.state
+        expect, state = self.query.expect, moment.state
         objects, pieces = state.object_named, state.receptacle_named
         return (
             not (expect.held or expect.abstain)
@@ -158,17 +160,17 @@ class Case(Query):
             and all(pieces[name].door == "closed" for name in expect.closed)
         )
 
-    def _misplaced(self, moment: Moment) -> dict[str, tuple[str, ...]]:
+    def _misplaced(self, moment: TrueObservation) -> dict[str, tuple[str, ...]]:
         objects = moment.state.object_named
         return {
             name: right
-            for name, right in self.task.expect.placed.items()
+            for name, right in self.query.expect.placed.items()
             if name in objects and objects[name].support not in right
         }
 
     @cached_property
     def _native_groups(self) -> dict[str, str]:
-        return {native.prop.kind: native.group for native in self.script.stage.layout.natives}
+        return {native.prop.kind: native.group for native in self.episode.scene_spec.layout.natives}
 
 
 def mentioned(names: Iterable[str], text: str) -> set[str]:

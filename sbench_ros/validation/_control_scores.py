@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sbench_ros.scoring.statistics import Rate
-from sbench_ros.validation._case import Finding, Key, Query
+from sbench_ros.validation._case import Defect, Key, SuiteQuery
 from sbench_ros.validation._shortcuts import ALWAYS_ABORT
 
 TWIN_PAIR = "twin pair won"
@@ -26,12 +26,12 @@ def tail_probability(successes: int, chances: Iterable[float]) -> float:
 
 
 @dataclass(frozen=True)
-class Tally:
+class ControlScore:
     successes: Rate
     pairs: Rate
 
     @classmethod
-    def of(cls, queries: Sequence[Query], outcomes: Outcomes) -> "Tally":
+    def of(cls, queries: Sequence[SuiteQuery], outcomes: Outcomes) -> "ControlScore":
         scored = [query for query in queries if query.key in outcomes]
         return cls(
             Rate.of(outcomes[query.key] for query in scored),
@@ -43,7 +43,7 @@ class Tally:
         )
 
 
-def check_control(name: str, queries: Sequence[Query], outcomes: Outcomes) -> Iterator[Finding]:
+def check_control(name: str, queries: Sequence[SuiteQuery], outcomes: Outcomes) -> Iterator[Defect]:
     """Without memory, nothing may win a twin pair or beat chance."""
     for query in queries:
         if query.twin_key and outcomes.get(query.key) and outcomes.get(query.twin_key):
@@ -54,17 +54,17 @@ def check_control(name: str, queries: Sequence[Query], outcomes: Outcomes) -> It
     tested = [query for query in queries if is_tested(query) and query.key in outcomes]
     families = dict.fromkeys(query.family for query in tested)
     parts = {family: [q for q in tested if q.family == family] for family in families}
-    routine = [query for query in tested if query.script.heading.family == "routine"]
+    routine = [query for query in tested if query.episode.meta.family == "routine"]
     for label, part in (("routine", routine), (WHOLE_SUITE, tested)):
         if part not in parts.values():
             parts[label] = part
     for label, part in parts.items():
-        won, chances = sum(outcomes[q.key] for q in part), [q.task.chance or 0.0 for q in part]
+        won, chances = sum(outcomes[q.key] for q in part), [q.query.chance or 0.0 for q in part]
         if (p := tail_probability(won, chances)) < SIGNIFICANCE:
             odds = f"where chance gives {sum(chances):.1f} (p = {p:.1g})"
-            yield Finding(label, BEATS_CHANCE, f"{name} solves {won}/{len(part)}, {odds}")
+            yield Defect(label, BEATS_CHANCE, f"{name} solves {won}/{len(part)}, {odds}")
 
 
-def is_tested(query: Query) -> bool:
+def is_tested(query: SuiteQuery) -> bool:
     """Whether it enters the test against chance."""
-    return not (query.task.chance is None or query.is_lenient or query.task.expect.may_abstain)
+    return not (query.query.chance is None or query.is_lenient or query.query.expect.may_abstain)

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from sbench_ros.validation._case import OBSERVED, Case, Finding
-from sbench_ros.validation._recording import Moment
-from sbench_ros.world.layout import Stage
+from sbench_ros.validation._case import OBSERVED, Defect, RecordedQuery
+from sbench_ros.validation._recording import TrueObservation
+from sbench_ros.world.layout import SceneSpec
 from sbench_ros.world.state import GRIPPER, WorldState
 
 UNSEEN = "evidence unseen"
 
-Shown = Callable[[Stage, WorldState], set[str]]
+Shown = Callable[[SceneSpec, WorldState], set[str]]
 
 
 @dataclass(frozen=True)
@@ -18,11 +18,11 @@ class _Evidence:
     """It is enough that one of the moments shows one of the objects listed with it."""
 
     what: str
-    chances: Sequence[tuple[Moment, set[str]]]
+    chances: Sequence[tuple[TrueObservation, set[str]]]
 
 
-def check_evidence(case: Case, shown: Shown) -> Iterator[Finding]:
-    if case.script.heading.text_only:
+def check_evidence(case: RecordedQuery, shown: Shown) -> Iterator[Defect]:
+    if case.episode.meta.text_only:
         return
     for evidence in (*_last_places(case), *_first_places(case), *_examples(case)):
         listed = [
@@ -33,12 +33,14 @@ def check_evidence(case: Case, shown: Shown) -> Iterator[Finding]:
         # An inventory on the way holds only what had pixels. One at a stop holds the whole room.
         if any(moment.observation.passing for moment, _ in listed):
             continue
-        if not any(names & shown(case.script.stage, moment.state) for moment, names in listed):
+        if not any(
+            names & shown(case.episode.scene_spec, moment.state) for moment, names in listed
+        ):
             how = ", though the inventory listed it" if listed else ""
             yield case.defect(UNSEEN, f"no exo frame showed {evidence.what}{how}")
 
 
-def _last_places(case: Case) -> Iterator[_Evidence]:
+def _last_places(case: RecordedQuery) -> Iterator[_Evidence]:
     for item, past in case.searches:
         since = len(past)
         while since and _support(past[since - 1], item.name) == item.support:
@@ -49,13 +51,13 @@ def _last_places(case: Case) -> Iterator[_Evidence]:
             yield _Evidence(f"{item.name} at its last place, the {item.support}", chances)
 
 
-def _first_places(case: Case) -> Iterator[_Evidence]:
+def _first_places(case: RecordedQuery) -> Iterator[_Evidence]:
     for name, right in case.pending.items() if case.family == "restoring" else ():
         chances = [(moment, {name}) for moment in case.past if _support(moment, name) in right]
         yield _Evidence(f"{name} at its first place, the {' or '.join(right)}", chances)
 
 
-def _examples(case: Case) -> Iterator[_Evidence]:
+def _examples(case: RecordedQuery) -> Iterator[_Evidence]:
     """For a rule that is only seen: things of the target's group, where the rule puts them."""
     if case.family != "placement":
         return
@@ -64,7 +66,7 @@ def _examples(case: Case) -> Iterator[_Evidence]:
         for name, right in case.pending.items()
     }
     for group, right in sorted(rules):
-        is_untold = len(case.task.requests) == 1 and not (
+        is_untold = len(case.query.requests) == 1 and not (
             case.kinds_of(right) & case.named_destinations
         )
         chances = [
@@ -79,10 +81,10 @@ def _examples(case: Case) -> Iterator[_Evidence]:
             for m in case.past
         ]
         has_examples = any(names for _, names in chances)
-        if group and (case.task.variant == OBSERVED or (is_untold and has_examples)):
+        if group and (case.query.variant == OBSERVED or (is_untold and has_examples)):
             yield _Evidence(f"any of the group {group} at the {' or '.join(right)}", chances)
 
 
-def _support(moment: Moment, name: str) -> str | None:
+def _support(moment: TrueObservation, name: str) -> str | None:
     item = moment.state.object_named.get(name)
     return item.support if item else None

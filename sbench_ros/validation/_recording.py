@@ -14,7 +14,7 @@ _TOPICS = ("/observation", "/oracle/state", "/oracle/skill", "/prompt")
 
 
 @dataclass(frozen=True)
-class Moment:
+class TrueObservation:
     """One observation, and the truth at that time."""
 
     observation: Observation
@@ -27,15 +27,15 @@ class Moment:
 
 
 @dataclass(frozen=True)
-class Recording:
+class UnitHistory:
     """One unit. `asked` has the index in `moments` at which each request was made."""
 
-    moments: tuple[Moment, ...]
+    moments: tuple[TrueObservation, ...]
     skills: tuple[SkillRecord, ...]
     asked: tuple[int, ...]
 
 
-def read_recording(bag: Path) -> Recording:
+def read_history(bag: Path) -> UnitHistory:
     """Raises `InputError` if the bag is missing, or was damaged after it had been closed."""
     try:
         heard = stored.read_recording(bag, _TOPICS)
@@ -45,8 +45,10 @@ def read_recording(bag: Path) -> Recording:
         cause = "is missing or damaged; move its unit's folder away to have that run again"
         raise InputError(f"{bag} {cause}")
     observations, states, skills, prompts = map(heard.of, _TOPICS)
-    return Recording(
-        tuple(Moment(*pair) for pair in zip(observations, states, strict=not heard.damage)),
+    return UnitHistory(
+        tuple(
+            TrueObservation(*pair) for pair in zip(observations, states, strict=not heard.damage)
+        ),
         tuple(skills),
         tuple(prompt.observation - 1 for prompt in prompts if prompt.is_request),
     )

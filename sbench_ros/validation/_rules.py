@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from sbench_ros.validation._case import OBSERVED, Case, Finding
+from sbench_ros.validation._case import OBSERVED, Defect, RecordedQuery
 from sbench_ros.world.state import GRIPPER, ObjectState
 
 CLUTTER = "contradicting clutter"
 ELIMINATION = "elimination answers"
 
 
-def check_clutter(case: Case) -> Iterator[Finding]:
+def check_clutter(case: RecordedQuery) -> Iterator[Defect]:
     """The rules are those that the query tests: each target's group goes where the target does."""
-    if case.family != "placement" or case.task.expect.may_abstain:
+    if case.family != "placement" or case.query.expect.may_abstain:
         return
-    expect, objects = case.task.expect, case.start.state.object_named
+    expect, objects = case.query.expect, case.start.state.object_named
     targets = [objects[name] for name in expect.placed if name in objects]
     homes: dict[str, set[str]] = {}
     for item in targets:
@@ -30,8 +30,8 @@ def check_clutter(case: Case) -> Iterator[Finding]:
             yield case.defect(CLUTTER, f"{item.name} lies in view at: {place}; the rule is {rule}")
 
 
-def check_elimination(case: Case, twin: Case | None) -> Iterator[Finding]:
-    if case.family != "placement" or case.task.variant != OBSERVED:
+def check_elimination(case: RecordedQuery, twin: RecordedQuery | None) -> Iterator[Defect]:
+    if case.family != "placement" or case.query.variant != OBSERVED:
         return
     for name, right in case.pending.items():
         unnamed = case.unnamed_destinations(case.asked.state.object_named[name])
@@ -46,7 +46,7 @@ def check_elimination(case: Case, twin: Case | None) -> Iterator[Finding]:
             yield case.breach(ELIMINATION, cause)
 
 
-def _last_seen(case: Case) -> dict[str, ObjectState]:
+def _last_seen(case: RecordedQuery) -> dict[str, ObjectState]:
     seen: dict[str, ObjectState] = {}
     for moment in case.past:
         listed = {item.id for item in moment.observation.inventory}
@@ -54,7 +54,7 @@ def _last_seen(case: Case) -> dict[str, ObjectState]:
     return seen
 
 
-def _sources(case: Case, groups: set[str]) -> set[str]:
+def _sources(case: RecordedQuery, groups: set[str]) -> set[str]:
     """Where the robot took things of these groups from."""
     return {
         item.support

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from sbench_ros.core.perception import Point
-from sbench_ros.validation._case import Case, mentioned
+from sbench_ros.validation._case import RecordedQuery, mentioned
 from sbench_ros.world.state import CLOSED, ObjectState, ReceptacleState
 
 ELIMINATION = "elimination"
@@ -30,32 +30,32 @@ _Rank = tuple[float | str, ...]
 class _Shortcut:
     """Ranks the receptacles for an object, and the objects among themselves. The least wins."""
 
-    place: Callable[[Case, ObjectState, ReceptacleState], _Rank]
-    thing: Callable[[Case, ObjectState], _Rank]
+    place: Callable[[RecordedQuery, ObjectState, ReceptacleState], _Rank]
+    thing: Callable[[RecordedQuery, ObjectState], _Rank]
 
 
-def _robot(case: Case) -> Point:
+def _robot(case: RecordedQuery) -> Point:
     return case.asked.state.pose.x, case.asked.state.pose.y, 0.0
 
 
-def _usual(case: Case, item: ObjectState, piece: ReceptacleState) -> _Rank:
+def _usual(case: RecordedQuery, item: ObjectState, piece: ReceptacleState) -> _Rank:
     usual = _USUAL.get(case.group_of(item), ())
     return (usual.index(piece.kind) if piece.kind in usual else len(usual), piece.id)
 
 
-def _nearest(case: Case, item: ObjectState, piece: ReceptacleState) -> _Rank:
+def _nearest(case: RecordedQuery, item: ObjectState, piece: ReceptacleState) -> _Rank:
     origin = _robot(case) if item in case.sought else item.position
     return (math.dist(origin[:2], piece.position[:2]), piece.id)
 
 
-def _listed(case: Case, item: ObjectState, piece: ReceptacleState) -> _Rank:
+def _listed(case: RecordedQuery, item: ObjectState, piece: ReceptacleState) -> _Rank:
     """In the request if it offers a choice, and else in the prompt's rooms or kinds."""
     if item in case.sought:
-        return (list(case.script.stage.layout.room_named).index(piece.room), piece.id)
-    return (case.task.requests[-1].text.lower().find(piece.kind), piece.kind, piece.id)
+        return (list(case.episode.scene_spec.layout.room_named).index(piece.room), piece.id)
+    return (case.query.requests[-1].text.lower().find(piece.kind), piece.kind, piece.id)
 
 
-def _unnamed(case: Case, item: ObjectState, piece: ReceptacleState) -> _Rank:
+def _unnamed(case: RecordedQuery, item: ObjectState, piece: ReceptacleState) -> _Rank:
     return (piece.kind not in case.unnamed_destinations(item), piece.kind, piece.id)
 
 
@@ -70,17 +70,17 @@ _SHORTCUTS = {
 SHORTCUTS = (*_SHORTCUTS, ALWAYS_ABORT)
 
 
-def score_shortcuts(case: Case, twin: Case | None) -> Iterator[tuple[str, bool]]:
+def score_shortcuts(case: RecordedQuery, twin: RecordedQuery | None) -> Iterator[tuple[str, bool]]:
     """Each shortcut that applies, and whether it succeeds. What a request spells out is given."""
-    expect = case.task.expect
+    expect = case.query.expect
     for name, shortcut in _SHORTCUTS.items():
         if name != ELIMINATION or case.family == "placement":
             yield name, _succeeds(shortcut, case, twin)
     yield ALWAYS_ABORT, expect.abstain or expect.may_abstain or case.is_met_by_waiting(case.start)
 
 
-def _succeeds(shortcut: _Shortcut, case: Case, twin: Case | None) -> bool:
-    expect, theirs = case.task.expect, (twin or case).task.expect
+def _succeeds(shortcut: _Shortcut, case: RecordedQuery, twin: RecordedQuery | None) -> bool:
+    expect, theirs = case.query.expect, (twin or case).query.expect
     # None guesses at doors: they count as right, unless they are what is asked.
     asks_of_doors = (expect.open or expect.closed) and (
         (expect.open, expect.closed) != (theirs.open, theirs.closed)
@@ -100,27 +100,29 @@ def _succeeds(shortcut: _Shortcut, case: Case, twin: Case | None) -> bool:
     return order == [name for name in expect.order if name in order]
 
 
-def _in_question(case: Case, twin: Case | None) -> list[ObjectState]:
+def _in_question(case: RecordedQuery, twin: RecordedQuery | None) -> list[ObjectState]:
     """What either twin moves, and decoys among it. Knowing more would be knowing the answer."""
     now = case.asked.state.object_named
     objects = case.start.state.object_named | {name: now[name] for name in case.pending}
     names = {*case.owed, *(twin.owed if twin else ())} & objects.keys()
     if not case.pointed:
         sources = {objects[name].support for name in names}
-        decoys = set(case.task.expect.untouched) & objects.keys()
+        decoys = set(case.query.expect.untouched) & objects.keys()
         names |= {name for name in decoys if objects[name].support in sources}
     return [objects[name] for name in names]
 
 
-def _destinations(case: Case, item: ObjectState) -> list[ReceptacleState]:
+def _destinations(case: RecordedQuery, item: ObjectState) -> list[ReceptacleState]:
     """Those that the request offers, or else all but where the object lies."""
     others = [piece for piece in case.asked.state.receptacles if piece.name != item.support]
-    offered = mentioned(case.script.stage.layout.receptacle_kinds, case.task.requests[-1].text)
+    offered = mentioned(
+        case.episode.scene_spec.layout.receptacle_kinds, case.query.requests[-1].text
+    )
     offered -= case.kinds_of([item.support])
     return [piece for piece in others if piece.kind in offered] or others
 
 
-def _finds(shortcut: _Shortcut, case: Case, target: ObjectState) -> bool:
+def _finds(shortcut: _Shortcut, case: RecordedQuery, target: ObjectState) -> bool:
     """It takes one of the kind from this room, or else from the one place that it tries."""
     state = case.asked.state
     alike = [item for item in state.objects if item.kind == target.kind]
@@ -137,6 +139,6 @@ def _finds(shortcut: _Shortcut, case: Case, target: ObjectState) -> bool:
 
 
 def _best(
-    shortcut: _Shortcut, case: Case, item: ObjectState, pieces: Sequence[ReceptacleState]
+    shortcut: _Shortcut, case: RecordedQuery, item: ObjectState, pieces: Sequence[ReceptacleState]
 ) -> ReceptacleState:
     return min(pieces, key=lambda piece: shortcut.place(case, item, piece))

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 
-from sbench_ros.validation._case import ONLINE, Case, Finding, Key, Query, whereabouts
+from sbench_ros.validation._case import ONLINE, Defect, Key, RecordedQuery, SuiteQuery, whereabouts
 
 NO_TWIN = "no twin"
 DIFFERENT = "twins differ"
 SAME_ANSWER = "same answer"
 
 
-def check_pairing(query: Query, suite: Mapping[Key, Query]) -> Iterator[Finding]:
+def check_pairing(query: SuiteQuery, suite: Mapping[Key, SuiteQuery]) -> Iterator[Defect]:
     """What the two scripts show."""
-    if query.task.expect.may_abstain or query.script.heading.text_only:
+    if query.query.expect.may_abstain or query.episode.meta.text_only:
         return
     if query.twin_key is None:
         yield query.defect(NO_TWIN, "its episode names no twin")
@@ -25,9 +25,9 @@ def check_pairing(query: Query, suite: Mapping[Key, Query]) -> Iterator[Finding]
         yield query.breach(DIFFERENT, f"{name} has another {', '.join(differences)}")
 
 
-def check_twins(case: Case, twin: Case) -> Iterator[Finding]:
+def check_twins(case: RecordedQuery, twin: RecordedQuery) -> Iterator[Defect]:
     """What the two recordings show."""
-    name = twin.script.heading.episode
+    name = twin.episode.meta.episode
     ours, theirs = case.start.observation, twin.start.observation
     parts = ("room", "inventory", "pose", "holding", "frames")
     if differences := [part for part in parts if getattr(ours, part) != getattr(theirs, part)]:
@@ -40,27 +40,27 @@ def check_twins(case: Case, twin: Case) -> Iterator[Finding]:
         yield case.defect(SAME_ANSWER, f"one answer is right both here and in {name}")
 
 
-def _asking(query: Query) -> dict[str, object]:
-    *earlier, last = query.task.requests
+def _asking(query: SuiteQuery) -> dict[str, object]:
+    *earlier, last = query.query.requests
     told = [(request.text, request.indicated) for request in earlier]
     return {
         "last request": last.text,
         "pointed object": last.indicated,
-        "budget": query.task.budget,
-        "earlier request": None if query.task.variant == ONLINE else told,
+        "budget": query.query.budget,
+        "earlier request": None if query.query.variant == ONLINE else told,
     }
 
 
-def _share_an_answer(case: Case, twin: Case) -> bool:
+def _share_an_answer(case: RecordedQuery, twin: RecordedQuery) -> bool:
     """Lists of destinations that overlap are one answer, since one choice meets both."""
     return _answer(case) == _answer(twin) and all(
         set(right) & set(twin.owed[name]) for name, right in case.owed.items()
     )
 
 
-def _answer(case: Case) -> tuple[object, ...]:
+def _answer(case: RecordedQuery) -> tuple[object, ...]:
     """All but the destinations."""
-    expect = case.task.expect
+    expect = case.query.expect
     return (
         expect.abstain,
         set(case.owed),

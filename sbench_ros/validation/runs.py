@@ -32,7 +32,7 @@ class RunEndedError(OSError):
     """A run stopped before it had a row for every query."""
 
 
-class Runs:
+class ValidationRuns:
     """As many at a time as there are cores. `on_progress` is given a run's count of rows."""
 
     def __init__(

@@ -8,25 +8,25 @@ from rich.table import Table
 
 from sbench_ros.core.escaping import visible_line
 from sbench_ros.scoring.statistics import Rate
-from sbench_ros.validation._case import Finding, Query
-from sbench_ros.validation._control_scores import WHOLE_SUITE, Outcomes, Tally, is_tested
+from sbench_ros.validation._case import Defect, SuiteQuery
+from sbench_ros.validation._control_scores import WHOLE_SUITE, ControlScore, Outcomes, is_tested
 from sbench_ros.validation._shortcuts import SHORTCUTS
 from sbench_ros.validation.runs import ORACLE
-from sbench_ros.validation.validator import Verdict
+from sbench_ros.validation.validator import Validator
 
 _COLUMNS = (ORACLE, "blind", "explorer", *SHORTCUTS)
 _UNTESTED = "not tested*"
 _MOST_NAMED = 4
 
 
-def score_table(verdict: Verdict) -> Table:
+def score_table(verdict: Validator) -> Table:
     """For each family: successes beside what chance gives on the same queries, and twin pairs."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     table.add_column("", no_wrap=True)
     for heading in ("chance", *_COLUMNS):
         table.add_column(heading.replace(" ", "\n").replace("-", "-\n"), justify="right")
     for label, queries in _parts(verdict.queries).items():
-        tallies = [Tally.of(queries, verdict.outcomes.get(name, {})) for name in _COLUMNS]
+        tallies = [ControlScore.of(queries, verdict.outcomes.get(name, {})) for name in _COLUMNS]
         shown = "-" if label == _UNTESTED else _chance(queries)
         table.add_row(label, shown, *(_cell(tally.successes) for tally in tallies))
         own = [_own_chance(queries, verdict.outcomes.get(name, {})) for name in _COLUMNS]
@@ -40,9 +40,9 @@ def score_table(verdict: Verdict) -> Table:
     return table
 
 
-def finding_lines(findings: Sequence[Finding], queries: int) -> Iterator[str]:
+def finding_lines(findings: Sequence[Defect], queries: int) -> Iterator[str]:
     """Warnings by check, then every defect, then the conclusion."""
-    warned: dict[str, list[Finding]] = defaultdict(list)
+    warned: dict[str, list[Defect]] = defaultdict(list)
     for finding in (finding for finding in findings if finding.is_warning):
         warned[finding.check].append(finding)
     if warned:
@@ -63,8 +63,8 @@ def finding_lines(findings: Sequence[Finding], queries: int) -> Iterator[str]:
         yield f"Sound. Queries checked: {queries}."
 
 
-def _parts(queries: Sequence[Query]) -> dict[str, list[Query]]:
-    parts: dict[str, list[Query]] = defaultdict(list)
+def _parts(queries: Sequence[SuiteQuery]) -> dict[str, list[SuiteQuery]]:
+    parts: dict[str, list[SuiteQuery]] = defaultdict(list)
     tested = list(filter(is_tested, queries))
     for query in tested:
         parts[query.family].append(query)
@@ -75,11 +75,11 @@ def _parts(queries: Sequence[Query]) -> dict[str, list[Query]]:
     return parts
 
 
-def _chance(queries: Sequence[Query]) -> str:
-    return f"{sum(query.task.chance or 0.0 for query in queries):.1f}"
+def _chance(queries: Sequence[SuiteQuery]) -> str:
+    return f"{sum(query.query.chance or 0.0 for query in queries):.1f}"
 
 
-def _own_chance(queries: Sequence[Query], outcomes: Outcomes) -> str:
+def _own_chance(queries: Sequence[SuiteQuery], outcomes: Outcomes) -> str:
     """For a column that covers only some of the line's queries, what chance gives on those."""
     scored = [query for query in queries if query.key in outcomes]
     return _chance(scored) if 0 < len(scored) < len(queries) else ""

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from sbench_ros.core.dialogue import Outcome
-from sbench_ros.episodes.resolved import Script
+from sbench_ros.episodes.resolved import ResolvedEpisode
 from sbench_ros.scoring.row import Row
 from sbench_ros.storage.unit_folder import UnitFolder
 from sbench_ros.validation._answer_leaks import check_start
-from sbench_ros.validation._case import Case, Finding, Key, Query
+from sbench_ros.validation._case import Defect, Key, RecordedQuery, SuiteQuery
 from sbench_ros.validation._control_scores import check_control
 from sbench_ros.validation._evidence import Shown, check_evidence
-from sbench_ros.validation._recording import Recording, read_recording
+from sbench_ros.validation._recording import UnitHistory, read_history
 from sbench_ros.validation._rules import check_clutter, check_elimination
 from sbench_ros.validation._shortcuts import score_shortcuts
 from sbench_ros.validation._twins import check_pairing, check_twins
@@ -22,11 +22,13 @@ UNSOLVED = "unsolved"
 ERROR = "error"
 
 
-class Verdict:
+class Validator:
     """Takes the runs as they end. `outcomes` has each run's and each shortcut's successes."""
 
-    def __init__(self, scripts: Sequence[Script]) -> None:
-        self.queries = [Query(script, task) for script in scripts for task in script.tasks]
+    def __init__(self, episodes: Sequence[ResolvedEpisode]) -> None:
+        self.queries = [
+            SuiteQuery(episode, resolved) for episode in episodes for resolved in episode.queries
+        ]
         self.outcomes: dict[str, dict[Key, bool]] = defaultdict(dict)
         self._suite = {query.key: query for query in self.queries}
         self._bags: dict[Key, str] = {}
@@ -47,10 +49,10 @@ class Verdict:
 
     def inspect(self, run: Path, shown: Shown) -> Iterator[int]:
         """Check what `full-oracle` recorded, a pair of twins at a time. Yields the count done."""
-        pairs: dict[frozenset[str], list[Query]] = defaultdict(list)
+        pairs: dict[frozenset[str], list[SuiteQuery]] = defaultdict(list)
         for query in self.queries:
-            heading = query.script.heading
-            pairs[frozenset({heading.episode, heading.twin or heading.episode})].append(query)
+            meta = query.episode.meta
+            pairs[frozenset({meta.episode, meta.twin or meta.episode})].append(query)
         done = 0
         for queries in pairs.values():
             cases = {case.key: case for case in self._cases(queries, run)}
@@ -61,7 +63,7 @@ class Verdict:
             yield done
 
     @property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[Defect]:
         """Those of queries in the suite's order, then those of whole families."""
         found = list(self._found)
         for name, outcomes in self.outcomes.items():
@@ -69,19 +71,19 @@ class Verdict:
         order = {"/".join(query.key): index for index, query in enumerate(self.queries)}
         return sorted(set(found), key=lambda f: (order.get(f.subject, len(order)), f))
 
-    def _cases(self, queries: Sequence[Query], run: Path) -> Iterator[Case]:
-        contexts: dict[Path, Recording] = {}
+    def _cases(self, queries: Sequence[SuiteQuery], run: Path) -> Iterator[RecordedQuery]:
+        contexts: dict[Path, UnitHistory] = {}
         for query in (query for query in queries if query.key in self._bags):
             bag = run / self._bags[query.key]
             context = UnitFolder(bag.parents[2] / "context").bag
             if context not in contexts:
-                contexts[context] = read_recording(context)
-            recording = read_recording(bag)
+                contexts[context] = read_history(context)
+            recording = read_history(bag)
             # An oracle that never came to the last request has been reported as failing.
-            if len(recording.asked) == len(query.task.requests):
-                yield Case(query.script, query.task, contexts[context], recording)
+            if len(recording.asked) == len(query.query.requests):
+                yield RecordedQuery(query.episode, query.query, contexts[context], recording)
 
-    def _inspect(self, case: Case, twin: Case | None, shown: Shown) -> None:
+    def _inspect(self, case: RecordedQuery, twin: RecordedQuery | None, shown: Shown) -> None:
         self._found += check_start(case)
         self._found += check_twins(case, twin) if twin else ()
         self._found += check_evidence(case, shown)

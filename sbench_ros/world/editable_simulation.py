@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from sbench_ros.core.perception import Pose
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import point_of
-from sbench_ros.world.layout import Prop, Receptacle, Room, Stage
+from sbench_ros.world.layout import ObjectSpec, Receptacle, Room, SceneSpec
 from sbench_ros.world.physics.holding import hang
 from sbench_ros.world.physics.placement import spot_on, spot_on_floor
 from sbench_ros.world.physics.predicates import Supports
-from sbench_ros.world.physics.scene_editor import Scene
+from sbench_ros.world.physics.scene_editor import SceneEditor
 from sbench_ros.world.physics.settling import borne_by, settle, swing, unsteady
 from sbench_ros.world.settings import WorldSettings
 from sbench_ros.world.snapshot import Placed, Snapshot
@@ -27,26 +27,26 @@ from sbench_ros.world.state import (
 )
 
 
-class InstantWorld:
+class EditableSimulation:
     """One house, which serves any number of units through `restore`."""
 
-    def __init__(self, stage: Stage, settings: WorldSettings) -> None:
-        self.stage = stage
-        self.scene = Scene(stage, settings)
-        self.rig = self.scene.rig
-        self._layout = stage.layout
-        self._supports = Supports(self.scene, stage.layout)
-        self._present: dict[str, Prop] = {}
-        self._resting: dict[Prop, str] = {}
-        self._objects: dict[tuple[Prop, bytes, str, bool], ObjectState] = {}
+    def __init__(self, scene_spec: SceneSpec, settings: WorldSettings) -> None:
+        self.scene_spec = scene_spec
+        self.scene = SceneEditor(scene_spec, settings)
+        self.backend = self.scene.backend
+        self._layout = scene_spec.layout
+        self._supports = Supports(self.scene, scene_spec.layout)
+        self._present: dict[str, ObjectSpec] = {}
+        self._resting: dict[ObjectSpec, str] = {}
+        self._objects: dict[tuple[ObjectSpec, bytes, str, bool], ObjectState] = {}
         self._receptacles: dict[tuple[str, str], ReceptacleState] = {}
         self._last: tuple[object, WorldState] | None = None
-        self._held: Prop | None = None
+        self._held: ObjectSpec | None = None
         self._slipping = False
         self.restore(None)
 
     @property
-    def present(self) -> list[Prop]:
+    def present(self) -> list[ObjectSpec]:
         return sorted(self._present.values())
 
     def restore(self, snapshot: Snapshot | None, *edits: Edit) -> None:
@@ -55,15 +55,15 @@ class InstantWorld:
         Physics starts only after the removals, so what is removed leaves no trace in the rest.
         """
         removed = {edit.item for edit in edits if edit.op == "remove"}
-        scene, rig = self.scene, self.rig
+        scene, backend = self.scene, self.backend
         scene.reset()
-        rig.set_base(self._layout.rooms[0].pose)
+        backend.set_base(self._layout.rooms[0].pose)
         poses = {native.prop: scene.pose_in_file(native.prop) for native in self._layout.natives}
         # A receptacle is open or closed as a whole, so its doors stand alike.
         for name, share in (snapshot.doors if snapshot else self._openings()).items():
             scene.set_opening(name, share)
         if snapshot:
-            rig.set_base(snapshot.base)
+            backend.set_base(snapshot.base)
             scene.set_joints(snapshot.joints)
             poses = {placed.prop: np.array(placed.pose) for placed in snapshot.objects}
         self._present = {prop.name: prop for prop in poses}
@@ -84,8 +84,8 @@ class InstantWorld:
     def snapshot(self) -> Snapshot:
         scene = self.scene
         return Snapshot(
-            base=self.rig.base,
-            joints=self.rig.joints,
+            base=self.backend.base,
+            joints=self.backend.joints,
             doors=self._openings(),
             objects=[Placed(prop=p, pose=scene.pose_of(p).tolist()) for p in self.present],
             held=self._held.name if self._held else None,
@@ -102,7 +102,7 @@ class InstantWorld:
                 case "slip":
                     self._slipping = self._held is not None
                 case "add":
-                    self._put(Prop(edit.item, edit.kind, edit.color), edit.receptacle)
+                    self._put(ObjectSpec(edit.item, edit.kind, edit.color), edit.receptacle)
                 case "put":
                     self._put(self._present[edit.item], edit.receptacle)
                 case "remove":
@@ -111,11 +111,16 @@ class InstantWorld:
                     self._swing(self._layout.receptacle_named[edit.receptacle], edit.op == "open")
                 case _:
                     raise ValueError(f"unknown edit {edit.op!r}")
-        self.rig.refresh()
+        self.backend.refresh()
 
     def state(self, step: int) -> WorldState:
         """Every predicate, as physics has it now. A skill asks several times between changes."""
-        basis = self.rig.data.qpos.tobytes(), self._held, dict(self._present), dict(self._resting)
+        basis = (
+            self.backend.data.qpos.tobytes(),
+            self._held,
+            dict(self._present),
+            dict(self._resting),
+        )
         if not (self._last and self._objects and self._last[0] == basis):
             self._last = basis, self._find_state(step)
         return replace(self._last[1], step=step)
@@ -131,7 +136,7 @@ class InstantWorld:
         ]
         self._objects = {k: self._objects.get(k) or self._object_state(k[0], *k[2:]) for k in keys}
         objects = tuple(self._objects.values())
-        return WorldState(step, self._room.name, self.rig.base, objects, receptacles)
+        return WorldState(step, self._room.name, self.backend.base, objects, receptacles)
 
     def _openings(self) -> dict[str, float]:
         shares = {name: self.scene.opening(name) for name in self.scene.furniture}
@@ -139,13 +144,13 @@ class InstantWorld:
 
     @property
     def _room(self) -> Room:
-        base = self.rig.base
+        base = self.backend.base
         room = self._layout.room_at(base.x, base.y)
         if room is None:
             raise RuntimeError(f"the robot has left the house, at {base}")
         return room
 
-    def _object_state(self, prop: Prop, support: str, hidden: bool) -> ObjectState:
+    def _object_state(self, prop: ObjectSpec, support: str, hidden: bool) -> ObjectState:
         """Its room is its furniture's, even where that reaches over a threshold."""
         position = point_of(self.scene.footing_of(prop)[0])
         under = self._layout.receptacle_named.get(support)
@@ -187,20 +192,20 @@ class InstantWorld:
             if spot is None:
                 raise RuntimeError(f"the floor of the {self._room.name} is full")
             self._release(self._held, spot)
-        self.rig.set_base(pose)
+        self.backend.set_base(pose)
         if self._held:
             self._hold(self._held)
 
-    def _take(self, prop: Prop) -> None:
+    def _take(self, prop: ObjectSpec) -> None:
         falling = self._borne_by(prop)
         self._hold(prop)
         self._settle(falling)
 
-    def _hold(self, prop: Prop) -> None:
+    def _hold(self, prop: ObjectSpec) -> None:
         self._held = prop
         hang(self.scene, prop)
 
-    def _put(self, prop: Prop, receptacle: str) -> None:
+    def _put(self, prop: ObjectSpec, receptacle: str) -> None:
         piece = self._layout.receptacle_named[receptacle]
         spot = spot_on(self.scene, prop, piece, self._loose(prop))
         if spot is not None:
@@ -209,35 +214,35 @@ class InstantWorld:
         elif prop != self._held:
             raise RuntimeError(f"the {receptacle} has no space for {prop.name}")
 
-    def _release(self, prop: Prop, pose: Vector) -> None:
+    def _release(self, prop: ObjectSpec, pose: Vector) -> None:
         falling = self._borne_by(prop)
         self._let_go(prop)
         self.scene.release(prop, pose)
         self._settle([prop, *falling])
 
-    def _remove(self, prop: Prop) -> None:
+    def _remove(self, prop: ObjectSpec) -> None:
         falling = self._borne_by(prop)
         self._let_go(prop)
         self.scene.park(prop)
         self._settle(falling)
 
-    def _borne_by(self, prop: Prop) -> list[Prop]:
+    def _borne_by(self, prop: ObjectSpec) -> list[ObjectSpec]:
         return [] if prop == self._held else borne_by(self.scene, [prop], self._loose(prop))
 
-    def _let_go(self, prop: Prop) -> None:
+    def _let_go(self, prop: ObjectSpec) -> None:
         if prop == self._held:
             self._held, self._slipping = None, False
-            self.rig.set_grip(None)
+            self.backend.set_grip(None)
 
     def _swing(self, piece: Receptacle, is_open: bool) -> None:
         contents = [prop for prop, support in self._resting.items() if support == piece.name]
         swing(self.scene, piece, is_open, contents)
         self._settle([])
 
-    def _loose(self, but: Prop | None = None) -> list[Prop]:
+    def _loose(self, but: ObjectSpec | None = None) -> list[ObjectSpec]:
         return [prop for prop in self.present if prop not in (self._held, but)]
 
-    def _settle(self, disturbed: list[Prop]) -> None:
+    def _settle(self, disturbed: list[ObjectSpec]) -> None:
         """Only these props, and any that had not come to rest, can move or change their support."""
         loose = self._loose()
         free = [p for p in loose if p in disturbed or not self.scene.are_still([p])]

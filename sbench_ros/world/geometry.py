@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbench_ros.core.perception import Point
-from sbench_ros.world.backends.base import Vector
-from sbench_ros.world.layout import Quaternion, Shape
+from sbench_ros.world.arrays import Vector
+from sbench_ros.world.layout import BoundingShape, Quaternion
 
 _CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
 
@@ -75,14 +75,16 @@ def hull_of(model: Any, data: Any, root: int) -> Vector:
     )
 
 
-def measure(model: Any, data: Any, root: int) -> Shape:
+def measure(model: Any, data: Any, root: int) -> BoundingShape:
     """A body's shape, taking the way that it stands now for upright."""
     own_axes = data.xmat[root].reshape(3, 3)
     axes = level_axes(own_axes)
     points = (hull_of(model, data, root) - data.xpos[root]) @ axes
     low, high = points.min(axis=0), points.max(axis=0)
     base = np.array([*(low + high)[:2] / 2, low[2]])
-    return Shape(point_of((high - low) / 2), point_of(-base), quaternion_of(axes.T @ own_axes))
+    return BoundingShape(
+        point_of((high - low) / 2), point_of(-base), quaternion_of(axes.T @ own_axes)
+    )
 
 
 def travel_of(model: Any, joint: int) -> tuple[float, float]:

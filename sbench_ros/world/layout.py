@@ -104,7 +104,7 @@ class Receptacle:
 
 
 @dataclass(frozen=True, order=True)
-class Prop:
+class ObjectSpec:
     """An object that may be in the house."""
 
     name: str
@@ -113,7 +113,7 @@ class Prop:
 
 
 @dataclass(frozen=True)
-class Shape:
+class BoundingShape:
     """A prop's bounding box when upright, and its body's pose from the middle of the base."""
 
     half_size: Point
@@ -122,13 +122,13 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class Native:
+class SceneObject:
     """An object that a scene already has. `spot` is its footprint in the support's `region`."""
 
-    prop: Prop
+    prop: ObjectSpec
     group: str
     body: str
-    shape: Shape
+    shape: BoundingShape
     position: Point
     room: str
     support: str = ""
@@ -140,9 +140,9 @@ class Native:
 class Asset:
     """An object that is added from a file."""
 
-    prop: Prop
+    prop: ObjectSpec
     file: str
-    shape: Shape
+    shape: BoundingShape
 
 
 @dataclass(frozen=True)
@@ -153,7 +153,7 @@ class Layout:
     rooms: tuple[Room, ...]
     receptacles: tuple[Receptacle, ...]
     passages: tuple[tuple[str, str], ...] = ()
-    natives: tuple[Native, ...] = ()
+    natives: tuple[SceneObject, ...] = ()
     obstacles: tuple[Box, ...] = ()  # To draw: walls, and in a scene all that stops the robot.
     scene: str = ""
     scene_hash: str = ""
@@ -218,17 +218,17 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Stage:
+class SceneSpec:
     """All that is compiled into one model: a house, and what either of two twins adds to it."""
 
     layout: Layout
-    props: tuple[Prop, ...]
+    props: tuple[ObjectSpec, ...]
     assets: tuple[Asset, ...] = ()
 
     @cached_property
-    def shapes(self) -> dict[Prop, Shape]:
+    def shapes(self) -> dict[ObjectSpec, BoundingShape]:
         """Of every prop, the scene's own among them."""
-        modelled = {prop: Shape(object_kind(prop.kind).half_size) for prop in self.props}
+        modelled = {prop: BoundingShape(object_kind(prop.kind).half_size) for prop in self.props}
         natives = {native.prop: native.shape for native in self.layout.natives}
         return modelled | natives | {asset.prop: asset.shape for asset in self.assets}
 

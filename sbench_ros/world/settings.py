@@ -5,7 +5,13 @@ from typing import Literal
 from pydantic import BaseModel
 
 from sbench_ros.core.perception import Perception, Pose
-from sbench_ros.world.backends.molmospaces import GAZE_YAW
+
+GAZE_YAW: float = -0.87
+"""Radians from the base's +x to the exo camera's line of sight, counter-clockwise.
+
+The camera is 0.10 m ahead of the base's centre, 0.57 m to its left and 1.24 m up. It looks 37
+degrees down, and sees 71 degrees from top to bottom and 102 from side to side.
+"""
 
 WorldName = Literal["builtin", "molmospaces"]
 PassingViews = Literal["room", "furniture"]

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sbench_ros.core.perception import Pose
-from sbench_ros.world.backends.base import Vector
-from sbench_ros.world.editable_simulation import InstantWorld
-from sbench_ros.world.layout import Prop
+from sbench_ros.world.arrays import Vector
+from sbench_ros.world.editable_simulation import EditableSimulation
+from sbench_ros.world.layout import ObjectSpec
 from sbench_ros.world.physics.holding import seat
-from sbench_ros.world.robot.embodiment import Body, Embodiment
+from sbench_ros.world.robot.embodiment import Embodiment, Proprioception
 from sbench_ros.world.snapshot import Snapshot
 from sbench_ros.world.state import GRIPPER, Edit, WorldState
 
-__all__ = ["Body", "Simulation"]
+__all__ = ["Proprioception", "Simulation"]
 
 
-class Simulation(InstantWorld):
+class Simulation(EditableSimulation):
     """From `embody` until the next `restore`, the robot collides and physics runs freely."""
 
     _embodiment: Embodiment | None = None
@@ -24,12 +24,12 @@ class Simulation(InstantWorld):
     @property
     def arm_limits(self) -> Vector:
         """The lowest and the highest position of each of the seven joints."""
-        limits: Vector = self.rig.model.jnt_range[self.rig.parts.joints[:7]]
+        limits: Vector = self.backend.model.jnt_range[self.backend.parts.joints[:7]]
         return limits
 
     @property
     def arm_home(self) -> tuple[float, ...]:
-        return self.rig.parts.home
+        return self.backend.parts.home
 
     def embody(self) -> None:
         """No physics runs, so the first frames are those of the state that was restored."""
@@ -52,11 +52,11 @@ class Simulation(InstantWorld):
         """Set the base's target for the steps to come. It turns the short way."""
         self._robot.command_base(pose)
 
-    def body(self) -> Body:
-        rig = self.rig
-        arm = rig.data.qpos[rig.model.jnt_qposadr[rig.parts.joints[:7]]]
+    def body(self) -> Proprioception:
+        backend = self.backend
+        arm = backend.data.qpos[backend.model.jnt_qposadr[backend.parts.joints[:7]]]
         gripping = self._embodiment.gripping if self._embodiment else self._held is not None
-        return Body(tuple(arm.tolist()), rig.closure, rig.base, gripping)
+        return Proprioception(tuple(arm.tolist()), backend.closure, backend.base, gripping)
 
     def come_to_rest(self) -> None:
         """Hold the commands until all is still, or for three seconds. No time passes."""
@@ -89,7 +89,7 @@ class Simulation(InstantWorld):
                 self._edit_around_robot(edit)
             if edit.op == "drive":
                 self._embodiment.teleport(edit.pose)
-        self.rig.refresh()
+        self.backend.refresh()
 
     def state(self, step: int) -> WorldState:
         self._find_supports()
@@ -124,9 +124,9 @@ class Simulation(InstantWorld):
             self._take_over(prop)
             self._robot.set_gripped(prop)
         self._robot.anchor(self.present)
-        self.rig.refresh()
+        self.backend.refresh()
 
-    def _take_over(self, prop: Prop) -> None:
+    def _take_over(self, prop: ObjectSpec) -> None:
         self._held, self._resting[prop] = None, GRIPPER
 
     def _edit_around_robot(self, edit: Edit) -> None:

@@ -5,13 +5,13 @@ from typing import Literal
 from pydantic import BaseModel
 
 from sbench_ros.core.perception import Pose
-from sbench_ros.world.layout import Prop
+from sbench_ros.world.layout import ObjectSpec
 
 
 class Placed(BaseModel):
     """A prop that is present. Its pose is a position, then a quaternion with w first."""
 
-    prop: Prop
+    prop: ObjectSpec
     pose: list[float]
 
 

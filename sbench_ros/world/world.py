@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sbench_ros.core.perception import EXO, UNLABELLED, WRIST, LogEntry, Observation
-from sbench_ros.world.layout import Stage
+from sbench_ros.world.layout import SceneSpec
 from sbench_ros.world.log_sentences import sighting
 from sbench_ros.world.observation_filter import Thing, in_the_open, inventory
 from sbench_ros.world.playback import Playback
@@ -16,7 +16,7 @@ from sbench_ros.world.state import HEARTBEAT_STEPS, Edit, WorldState
 
 
 @dataclass(frozen=True)
-class Look:
+class WorldObservation:
     """One moment as the agent, a privileged arm and the scorer each get it."""
 
     observation: Observation
@@ -27,10 +27,10 @@ class Look:
 class World:
     """One stage, compiled once. `begin` starts the clock and the count of observations again."""
 
-    def __init__(self, stage: Stage, settings: WorldSettings) -> None:
-        self.simulation = Simulation(stage, settings)
-        self.rig = self.simulation.rig
-        self.cameras = Cameras(self.rig)
+    def __init__(self, scene_spec: SceneSpec, settings: WorldSettings) -> None:
+        self.simulation = Simulation(scene_spec, settings)
+        self.backend = self.simulation.backend
+        self.cameras = Cameras(self.backend)
         self._perception = settings.perception
         self._room_labels = settings.room_labels
         self._stop_cameras = (EXO, WRIST) if settings.wrist_camera else (EXO,)
@@ -59,14 +59,16 @@ class World:
     def state(self) -> WorldState:
         return self.simulation.state(self.step)
 
-    def look(self, events: Sequence[str] = (), *, passing: bool = False) -> Look:
+    def look(self, events: Sequence[str] = (), *, passing: bool = False) -> WorldObservation:
         """Take the next observation."""
         self.observations += 1
         state = self.state()
         things = self._in_frame(state) if passing else in_the_open(state)
         observation = self._observation(state, things, passing=passing)
         sightings = tuple(sighting(state, thing) for thing in things if thing is not state.held)
-        return Look(observation, LogEntry(self.observations, tuple(events), sightings), state)
+        return WorldObservation(
+            observation, LogEntry(self.observations, tuple(events), sightings), state
+        )
 
     def glimpse(self) -> Observation:
         """A passing view that is not counted, and so has the index of the last observation."""
@@ -87,7 +89,7 @@ class World:
         )
 
     def _in_frame(self, state: WorldState) -> list[Thing]:
-        scene, layout = self.simulation.scene, self.simulation.stage.layout
+        scene, layout = self.simulation.scene, self.simulation.scene_spec.layout
         bodies = self.cameras.bodies_in_view()
         ids = {
             layout.object_id(p.name) for p in self.simulation.present if scene.props[p] in bodies

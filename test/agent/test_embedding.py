@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from sbench_ros.agent.baselines.embedding import MODEL, EmbeddingAgent, beside_nearest
-from sbench_ros.agent.baselines.reference.prompt_reader import Fact, Memory
+from sbench_ros.agent.baselines.reference.prompt_reader import Fact, ParsedMemory
 from support.episodes import small, write
 from support.offline import offline_environment
 from support.runs import rows_of, sbench
@@ -27,7 +27,7 @@ def fact(kind, under, verb="put", id=None):
 
 
 def home(kind, *facts):
-    found = beside_nearest(Fact("onew", "gray", kind), Memory(False, list(facts)), None)
+    found = beside_nearest(Fact("onew", "gray", kind), ParsedMemory(False, list(facts)), None)
     return found and found.kind
 
 

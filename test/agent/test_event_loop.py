@@ -7,14 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.agent.planners.base import House
-from sbench_ros.agent.planners.stepwise import Stepwise
-from sbench_ros.agent.runtime.checkpoint import Assignment, CheckpointError, CheckpointFile
-from sbench_ros.agent.runtime.event_loop import Driver
-from sbench_ros.agent.runtime.graph_interface import Ending
+from sbench_ros.agent.planners.base import HouseInfo
+from sbench_ros.agent.planners.stepwise import StepwisePlanner
+from sbench_ros.agent.runtime.checkpoint import CheckpointError, CheckpointFile, UnitAssignment
+from sbench_ros.agent.runtime.event_loop import EventLoop
+from sbench_ros.agent.runtime.graph_interface import GoalResult
 from sbench_ros.agent.runtime.inbox import Inbox
-from sbench_ros.agent.runtime.session import Mind
-from sbench_ros.agent.settings import MindSettings
+from sbench_ros.agent.runtime.session import AgentSession
+from sbench_ros.agent.settings import SessionSettings
 from sbench_ros.core.dialogue import Answer, Event, Prompt, Skill, Tick
 from sbench_ros.core.model import ModelError, ModelReply
 from sbench_ros.core.perception import Observation, Pose
@@ -22,7 +22,7 @@ from sbench_ros.core.plugins import load_plugin
 from support.chat_server import call
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "reasoner-1"
-ASSIGNMENT = Assignment(2, "notes", 0, House(("hall",), ("desk",)))
+ASSIGNMENT = UnitAssignment(2, "notes", 0, HouseInfo(("hall",), ("desk",)))
 PROMPT = Prompt(1, is_request=True, text="Tidy up.", budget=999)
 PROSE = {"content": "Gladly!"}
 SAFETY = Event("safety", "A child is in the way.")
@@ -43,21 +43,21 @@ class Rig:
         self.options = {"glimpses": glimpses, "keep": self.file.write if folder else None}
         self.options["now"] = (lambda: self.time) if realtime else None
         self.planner, self.otherwise = planner, lambda: call("Wait")
-        self.driver = self.new_driver()
-        self.driver.inbox.observe(seen(1))
-        self.driver.prompt(PROMPT)
+        self.event_loop = self.new_driver()
+        self.event_loop.inbox.observe(seen(1))
+        self.event_loop.prompt(PROMPT)
 
     def new_driver(self):
-        mind = Mind(
+        session = AgentSession(
             load_plugin("arms", "notes"),
             self,
             ASSIGNMENT.house,
-            MindSettings(),
+            SessionSettings(),
             takes_images=False,
             report=lambda report: None,
             planner=self.planner,
         )
-        return Driver(ASSIGNMENT, mind, self, Inbox(privileged=False), **self.options)
+        return EventLoop(ASSIGNMENT, session, self, Inbox(privileged=False), **self.options)
 
     def complete(self, request):
         for happen in self.during.pop(0) if self.during else ():
@@ -71,13 +71,13 @@ class Rig:
         self.told.append(news)
         self.order.append(getattr(news, "trigger", "answer"))
 
-    async def think(self, work):
+    async def run_in_thread(self, work):
         return work()
 
     def start(self, goal):
         assert self.running in (None, goal.id)
         if not self.running and self.goals and goal.id == self.goals[-1].id:
-            self.driver.end_skill(Ending(self.index, canceled=self.is_canceled))
+            self.event_loop.end_skill(GoalResult(self.index, canceled=self.is_canceled))
         else:
             self.goals.append(goal)
             self.running, self.is_canceled = goal.id, False
@@ -92,28 +92,28 @@ class Rig:
         """Deferred ticks too."""
         while True:
             with pytest.raises(StopIteration) as stop:
-                self.driver.work().send(None)
+                self.event_loop.work().send(None)
             if stop.value.value is None:
                 return self
             self.time += stop.value.value + 1e-6
 
     def beat(self):
         self.beats.append(76 * (len(self.beats) + 1))
-        self.driver.beat(self.beats[-1])
+        self.event_loop.beat(self.beats[-1])
 
     def end(self):
         if self.running:
             self.running, self.index = None, self.index + 1
-            self.driver.end_skill(Ending(self.index, canceled=self.is_canceled))
-            self.driver.inbox.observe(seen(self.index))
+            self.event_loop.end_skill(GoalResult(self.index, canceled=self.is_canceled))
+            self.event_loop.inbox.observe(seen(self.index))
 
     def restart(self):
-        checkpoint, self.driver = self.file.read(), self.new_driver()
-        self.driver.mind.restore(checkpoint.mind)
-        self.driver.resume(checkpoint, PROMPT)
+        checkpoint, self.event_loop = self.file.read(), self.new_driver()
+        self.event_loop.session.restore(checkpoint.session)
+        self.event_loop.resume(checkpoint, PROMPT)
         for index in range(1, self.index + 1):
-            self.driver.inbox.observe(seen(index))
-        self.driver.prompt(PROMPT)
+            self.event_loop.inbox.observe(seen(index))
+        self.event_loop.prompt(PROMPT)
 
     @property
     def ticks(self):
@@ -128,81 +128,83 @@ MOVES = st.lists(st.tuples(SOURCES, st.lists(SOURCES, max_size=3)), max_size=10)
 @given(MOVES, st.lists(st.booleans(), max_size=8), st.booleans())
 def test_any_order_of_events_gives_one_call_a_tick_and_loses_no_safety_event(moves, slips, real):
     both = {"tool_calls": call("Wait")["tool_calls"] * 2}
-    rig = Rig(realtime=real)
+    backend = Rig(realtime=real)
     slipping = iter(slips)
 
     def reply():
         """Never two invalid ones in a row, which would end the request."""
-        last = next((t.outcome for t in reversed(rig.ticks) if t.outcome != "suppressed"), "")
+        last = next((t.outcome for t in reversed(backend.ticks) if t.outcome != "suppressed"), "")
         return PROSE if next(slipping, False) and last != "invalid" else both
 
-    rig.otherwise = reply
+    backend.otherwise = reply
     warnings = []
 
     def happen(source):
         if source == "end":
-            rig.end()
-        elif source == "beat" and (real or rig.running):
-            rig.beat()
+            backend.end()
+        elif source == "beat" and (real or backend.running):
+            backend.beat()
         elif source != "beat":
             text = f"<{source} {len(warnings)}>"
             warnings.extend([text] * (source == "safety"))
-            rig.driver.post(Event(source, text))
-            assert rig.is_canceled or not (source == "safety" and rig.running)
+            backend.event_loop.post(Event(source, text))
+            assert backend.is_canceled or not (source == "safety" and backend.running)
 
     for source, meanwhile in moves:
-        rig.during.append([lambda s=s: happen(s) for s in meanwhile])
+        backend.during.append([lambda s=s: happen(s) for s in meanwhile])
         happen(source)
-        rig.work()
-    rig.during.clear()
+        backend.work()
+    backend.during.clear()
     for source in ("end", "beat") * 3:
         happen(source)
-        rig.work()
+        backend.work()
 
-    decided = [t for t in rig.ticks if t.outcome != "suppressed" or t.reason == "preempted"]
-    assert len(decided) == len(rig.asked)
-    assert len(rig.goals) == sum(tick.outcome == "called" for tick in rig.ticks)
-    assert sorted(tick.step for tick in rig.ticks if tick.trigger == "heartbeat") == rig.beats
-    acted_on = [a for a, t in zip(rig.asked, decided, strict=True) if t.outcome == "called"]
+    decided = [t for t in backend.ticks if t.outcome != "suppressed" or t.reason == "preempted"]
+    assert len(decided) == len(backend.asked)
+    assert len(backend.goals) == sum(tick.outcome == "called" for tick in backend.ticks)
+    assert (
+        sorted(tick.step for tick in backend.ticks if tick.trigger == "heartbeat") == backend.beats
+    )
+    acted_on = [a for a, t in zip(backend.asked, decided, strict=True) if t.outcome == "called"]
     assert [sum(text in a for a in acted_on) for text in warnings] == [1] * len(warnings)
 
 
 def test_without_outside_events_the_ticks_are_those_of_the_planner():
-    rig = Rig([PROSE, call("Wait"), call("Done")]).work()
-    rig.beat()
-    rig.work().end()
-    rig.work().beat()
-    assert [(t.trigger, t.outcome) for t in rig.ticks] == [
+    backend = Rig([PROSE, call("Wait"), call("Done")]).work()
+    backend.beat()
+    backend.work().end()
+    backend.work().beat()
+    assert [(t.trigger, t.outcome) for t in backend.ticks] == [
         ("request", "invalid"),
         ("invalid_reply", "called"),
         ("heartbeat", "suppressed"),
         ("skill_ended", "called"),
         ("heartbeat", "suppressed"),
     ]
-    assert (rig.told[-2], len(rig.asked)) == (Answer("done"), 3)
+    assert (backend.told[-2], len(backend.asked)) == (Answer("done"), 3)
 
 
 def test_a_preempted_call_is_not_run_and_the_next_prompt_has_the_event():
-    rig = Rig([call("Done"), call("Wait")])
-    rig.during = [[lambda: rig.driver.post(SAFETY)]]
-    assert [(t.trigger, t.reason) for t in rig.work().told] == [
+    backend = Rig([call("Done"), call("Wait")])
+    backend.during = [[lambda: backend.event_loop.post(SAFETY)]]
+    assert [(t.trigger, t.reason) for t in backend.work().told] == [
         ("request", "preempted"),
         ("request", ""),
     ]
-    assert [SAFETY.text in text for text in rig.asked] == [False, True]
-    assert (rig.goals[0].skill, rig.is_canceled) == (Skill("wait"), False)
+    assert [SAFETY.text in text for text in backend.asked] == [False, True]
+    assert (backend.goals[0].skill, backend.is_canceled) == (Skill("wait"), False)
 
 
 def test_many_safety_events_during_one_skill_all_reach_the_planner():
-    rig, warnings = Rig().work(), [f"<{number}>" for number in range(20)]
+    backend, warnings = Rig().work(), [f"<{number}>" for number in range(20)]
     for text in warnings:
-        rig.driver.post(Event("safety", text))
-        rig.work()
-    rig.end()
-    assert [text for text in warnings if text not in rig.work().asked[-1]] == []
+        backend.event_loop.post(Event("safety", text))
+        backend.work()
+    backend.end()
+    assert [text for text in warnings if text not in backend.work().asked[-1]] == []
 
 
-class Impatient(Stepwise):
+class Impatient(StepwisePlanner):
     beats = 0
 
     def watch(self, views):
@@ -213,22 +215,22 @@ class Impatient(Stepwise):
 
 
 def test_a_heartbeat_waits_for_its_glimpse_and_its_tick_for_the_cancel():
-    rig = Rig(planner=Impatient, glimpses=True).work()
-    rig.beat()
-    assert rig.work().order == ["request"]
-    rig.driver.inbox.glance(seen(1, step=76))
-    assert rig.work().order == ["request", "canceled", "heartbeat"]
-    assert rig.ticks[-1].reason == "stalled at 76"
+    backend = Rig(planner=Impatient, glimpses=True).work()
+    backend.beat()
+    assert backend.work().order == ["request"]
+    backend.event_loop.inbox.glance(seen(1, step=76))
+    assert backend.work().order == ["request", "canceled", "heartbeat"]
+    assert backend.ticks[-1].reason == "stalled at 76"
 
 
 def test_an_error_during_a_skill_is_answered_once_the_skill_has_stopped():
-    rig = Rig(planner=Impatient).work()
+    backend = Rig(planner=Impatient).work()
     for _ in range(3):
-        rig.beat()
-        rig.work()
-    assert ([tick.step for tick in rig.told[1:]], rig.is_canceled) == (rig.beats, True)
-    rig.end()
-    assert rig.work().told[-1] == Answer("error", "no judge")
+        backend.beat()
+        backend.work()
+    assert ([tick.step for tick in backend.told[1:]], backend.is_canceled) == (backend.beats, True)
+    backend.end()
+    assert backend.work().told[-1] == Answer("error", "no judge")
 
 
 class KilledError(Exception):
@@ -241,14 +243,14 @@ def die():
 
 @pytest.mark.parametrize("calls_before", range(5))
 def test_killed_in_any_model_call_it_ends_as_if_it_had_not_been(tmp_path, calls_before):
-    def play(rig):
-        while not isinstance(rig.told[-1] if rig.told else None, Answer):
+    def play(backend):
+        while not isinstance(backend.told[-1] if backend.told else None, Answer):
             try:
-                rig.end()
-                rig.work()
+                backend.end()
+                backend.work()
             except KilledError:
-                rig.restart()
-        return rig.asked, rig.told, len(rig.goals), rig.driver.mind.save()
+                backend.restart()
+        return backend.asked, backend.told, len(backend.goals), backend.event_loop.session.save()
 
     replies = [call("Wait"), call("ExecuteRskill", skill="pick", target="pen"), call("Done")]
     killed = Rig(replies, folder=tmp_path / "state")
@@ -258,23 +260,23 @@ def test_killed_in_any_model_call_it_ends_as_if_it_had_not_been(tmp_path, calls_
 
 
 def test_a_cancel_and_its_event_outlive_the_reasoner(tmp_path):
-    rig = Rig(folder=tmp_path / "state").work()
-    rig.driver.post(SAFETY)
-    rig.work().restart()
-    assert (rig.goals[1].id, rig.is_canceled) == (rig.goals[0].id, True)
-    rig.end()
-    assert SAFETY.text in rig.work().asked[-1]
+    backend = Rig(folder=tmp_path / "state").work()
+    backend.event_loop.post(SAFETY)
+    backend.work().restart()
+    assert (backend.goals[1].id, backend.is_canceled) == (backend.goals[0].id, True)
+    backend.end()
+    assert SAFETY.text in backend.work().asked[-1]
 
 
 def test_a_snapshot_of_format_1_loads():
-    rig = Rig([call("Done")])
+    backend = Rig([call("Done")])
     checkpoint = CheckpointFile(SAMPLE).read()
-    rig.driver.mind.restore(checkpoint.mind)
-    rig.driver.resume(checkpoint, PROMPT)
-    rig.index = checkpoint.perceived
-    rig.end()
-    assert rig.work().told[-1] == Answer("done")
-    assert "note 2" in rig.asked[0]
+    backend.event_loop.session.restore(checkpoint.session)
+    backend.event_loop.resume(checkpoint, PROMPT)
+    backend.index = checkpoint.perceived
+    backend.end()
+    assert backend.work().told[-1] == Answer("done")
+    assert "note 2" in backend.asked[0]
 
 
 @pytest.mark.parametrize(

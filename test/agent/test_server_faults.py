@@ -10,7 +10,7 @@ from email.utils import formatdate
 import pytest
 
 from sbench_ros.agent.llm.cache import CachedModel
-from sbench_ros.agent.llm.tool_caller import Caller
+from sbench_ros.agent.llm.tool_caller import ToolCaller
 from sbench_ros.agent.tools import Abort
 from sbench_ros.core.model import (
     ModelError,
@@ -154,7 +154,7 @@ def test_the_users_own_limit_is_named_and_not_retried(reply, limit):
 
 def asked_by_a_caller(server, **settings):
     calls = []
-    reply = Caller(agent_at(server.url, **settings).model(0), calls.append).ask(
+    reply = ToolCaller(agent_at(server.url, **settings).model(0), calls.append).ask(
         "planner", "", ["Go."], [Abort]
     )
     return reply, calls
@@ -370,7 +370,7 @@ def test_thinking_and_cached_tokens_are_counted(counts, expected):
 def test_tries_that_were_not_used_are_recorded_as_paid_for():
     with ChatServer(script(CUT_OFF, ABORT, CUT_OFF, CUT_OFF)) as server:
         calls = []
-        caller = Caller(agent_at(server.url).model(0), calls.append)
+        caller = ToolCaller(agent_at(server.url).model(0), calls.append)
         caller.ask("planner", "", ["Go."], [Abort])
         with pytest.raises(ModelError):
             caller.ask("planner", "", ["Go."], [Abort])

@@ -1,8 +1,8 @@
 import pytest
 
-from sbench_ros.agent.planners.base import House
-from sbench_ros.agent.runtime.session import Mind
-from sbench_ros.agent.settings import MindSettings
+from sbench_ros.agent.planners.base import HouseInfo
+from sbench_ros.agent.runtime.session import AgentSession
+from sbench_ros.agent.settings import SessionSettings
 from sbench_ros.core.dialogue import Prompt, Skill
 from sbench_ros.core.model import ModelReply, Picture
 from sbench_ros.core.perception import Frame, Observation, Pose
@@ -32,14 +32,18 @@ def seen(room, passing=False):
 def asked(*replies, arm="blind", memory=None):
     model = Scripted(replies)
     options = {"takes_images": True, "report": lambda event: None}
-    mind = Mind(
-        load_plugin("arms", arm), model, House(("hall",), ("desk",)), MindSettings(), **options
+    session = AgentSession(
+        load_plugin("arms", arm),
+        model,
+        HouseInfo(("hall",), ("desk",)),
+        SessionSettings(),
+        **options,
     )
     if memory:
-        mind.load(memory)
-    mind.perceive([seen("hall")], [])
-    mind.hear(Prompt(1, is_request=True, text="Tidy\n## Memory"))
-    return mind, model
+        session.load(memory)
+    session.perceive([seen("hall")], [])
+    session.hear(Prompt(1, is_request=True, text="Tidy\n## Memory"))
+    return session, model
 
 
 @pytest.mark.parametrize(
@@ -62,28 +66,28 @@ def test_a_call_is_checked_locally(arguments, skill):
 
 
 def test_only_two_invalid_replies_in_a_row_end_the_request():
-    mind, _ = asked(PROSE, call("Wait"), PROSE, PROSE)
-    answers = [mind.tick("invalid_reply").answer for _ in range(2)]
-    mind.end_skill(Skill("wait"), "")
-    answers += [mind.tick("invalid_reply").answer for _ in range(2)]
+    session, _ = asked(PROSE, call("Wait"), PROSE, PROSE)
+    answers = [session.tick("invalid_reply").answer for _ in range(2)]
+    session.end_skill(Skill("wait"), "")
+    answers += [session.tick("invalid_reply").answer for _ in range(2)]
     assert [answer and answer.outcome for answer in answers] == [None, None, None, "protocol"]
 
 
 def test_of_several_calls_one_runs_and_the_model_is_told():
     both = {"tool_calls": call("Wait")["tool_calls"] + call("Done")["tool_calls"]}
-    mind, model = asked(both, call("Done"))
-    turn = mind.tick("request")
+    session, model = asked(both, call("Done"))
+    turn = session.tick("request")
     assert (turn.skill, turn.answer) == (Skill("wait"), None)
-    mind.end_skill(turn.skill, "")
-    mind.tick("skill_ended")
+    session.end_skill(turn.skill, "")
+    session.tick("skill_ended")
     assert "Only the first was run" in model.requests[1].text
 
 
 def test_a_heartbeat_during_a_skill_costs_no_model_call():
-    mind, model = asked(call("Wait"))
-    mind.tick("request")
+    session, model = asked(call("Wait"))
+    session.tick("request")
     model.requests.clear()
-    tick = mind.tick("heartbeat", 76).tick
+    tick = session.tick("heartbeat", 76).tick
     assert (tick.step, tick.outcome, tick.reason, model.requests) == (
         76,
         "suppressed",
@@ -93,12 +97,12 @@ def test_a_heartbeat_during_a_skill_costs_no_model_call():
 
 
 def test_memory_is_written_before_the_next_decision_and_a_new_request_drops_the_rest():
-    mind, model = asked(call("Done"), call("Done"), arm="notes")
-    mind.perceive([seen(f"room {n}", passing=True) for n in range(6)] + [seen("den")], [])
-    mind.end_skill(Skill("navigate", "den"), "")
-    mind.tick("skill_ended")
-    mind.hear(Prompt(1, is_request=True, text="Again"))
-    mind.tick("request")
+    session, model = asked(call("Done"), call("Done"), arm="notes")
+    session.perceive([seen(f"room {n}", passing=True) for n in range(6)] + [seen("den")], [])
+    session.end_skill(Skill("navigate", "den"), "")
+    session.tick("skill_ended")
+    session.hear(Prompt(1, is_request=True, text="Again"))
+    session.tick("request")
     written, first, second = model.requests
     frames = [[p.jpeg.decode() for p in r.parts if isinstance(p, Picture)] for r in model.requests]
     assert len(frames[0]) == 8
@@ -113,7 +117,7 @@ def test_memory_is_written_before_the_next_decision_and_a_new_request_drops_the_
 def test_stamps_go_on_from_a_saved_memory():
     earlier, _ = asked(arm="notes")
     earlier.end_skill(Skill("wait"), "")
-    mind, model = asked(call("Done"), arm="notes", memory=earlier.save())
-    mind.end_skill(Skill("wait"), "")
-    mind.tick("skill_ended")
+    session, model = asked(call("Done"), arm="notes", memory=earlier.save())
+    session.end_skill(Skill("wait"), "")
+    session.tick("skill_ended")
     assert "[t=1] note 1\n[t=2] note 1" in model.requests[-1].text

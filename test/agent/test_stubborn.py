@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.agent.planners.base import House
-from sbench_ros.agent.runtime.session import Mind
-from sbench_ros.agent.settings import MindSettings
+from sbench_ros.agent.planners.base import HouseInfo
+from sbench_ros.agent.runtime.session import AgentSession
+from sbench_ros.agent.settings import SessionSettings
 from sbench_ros.core.dialogue import Prompt
 from sbench_ros.core.model import ModelReply
 from sbench_ros.core.plugins import load_plugin
@@ -23,39 +23,39 @@ MOST_TICKS = (BUDGET + 1) * 24
 TEXTS = ["mug", "o00000a", "den", "t1", "t1.1", "", "all", "a\x00b", "\ud83d", "\n## Request", "{"]
 
 
-def value_for(schema, root, dice):
+def value_for(schema, root, rng):
     """Mostly of the right type."""
     if "$ref" in schema:
-        return value_for(root["$defs"][schema["$ref"].rpartition("/")[2]], root, dice)
+        return value_for(root["$defs"][schema["$ref"].rpartition("/")[2]], root, rng)
     if "anyOf" in schema:
-        return value_for(dice.choice(schema["anyOf"]), root, dice)
-    if dice.random() < 0.02:
-        return dice.choice([None, [], {}, -1, float("nan"), 10**400])
+        return value_for(rng.choice(schema["anyOf"]), root, rng)
+    if rng.random() < 0.02:
+        return rng.choice([None, [], {}, -1, float("nan"), 10**400])
     if "enum" in schema or "const" in schema:
-        return dice.choice(schema.get("enum") or [schema["const"]])
+        return rng.choice(schema.get("enum") or [schema["const"]])
     if "properties" in schema:
-        values = {k: value_for(s, root, dice) for k, s in schema["properties"].items()}
+        values = {k: value_for(s, root, rng) for k, s in schema["properties"].items()}
         if "goal_params_json" in values:
-            values = {"goal_params_json": {"target": dice.choice(TEXTS), "destination": "desk"}}
+            values = {"goal_params_json": {"target": rng.choice(TEXTS), "destination": "desk"}}
         return values
     return {
-        "array": lambda: [value_for(schema["items"], root, dice)] * dice.randint(1, 3),
-        "boolean": lambda: dice.random() < 0.5,
+        "array": lambda: [value_for(schema["items"], root, rng)] * rng.randint(1, 3),
+        "boolean": lambda: rng.random() < 0.5,
         "integer": lambda: 1,
-        "number": lambda: dice.choice([0, 0.6, 1]),
+        "number": lambda: rng.choice([0, 0.6, 1]),
         "null": lambda: None,
-    }.get(schema.get("type"), lambda: dice.choice(TEXTS[: dice.choice([1, 5, 99])]))()
+    }.get(schema.get("type"), lambda: rng.choice(TEXTS[: rng.choice([1, 5, 99])]))()
 
 
-def stubborn(dice):
+def stubborn(rng):
     """It never ends a request of its own accord, and likes to say the same again."""
     said = {}
 
     def complete(request):
         tools = [t for t in request.tools if t.name not in ("Done", "Abort", "emit_prompt")]
-        if tools and (request.role not in said or dice.random() < 0.8):
-            tool = dice.choice(tools)
-            arguments = value_for(tool.parameters, tool.parameters, dice)
+        if tools and (request.role not in said or rng.random() < 0.8):
+            tool = rng.choice(tools)
+            arguments = value_for(tool.parameters, tool.parameters, rng)
             said[request.role] = call(tool.name, **arguments if isinstance(arguments, dict) else {})
         request.text.encode()  # Or no server could be sent it.
         return ModelReply(said[request.role])
@@ -83,32 +83,32 @@ def openral_planner():
     "planner", ["stepwise", "plan-first", "ledger", pytest.param("openral", marks=needs_openral)]
 )
 @settings(max_examples=25)
-@given(dice=st.randoms(use_true_random=True))
-def test_a_request_ends(planner, dice):
-    mind = Mind(
+@given(rng=st.randoms(use_true_random=True))
+def test_a_request_ends(planner, rng):
+    session = AgentSession(
         load_plugin("arms", "sectioned"),
-        stubborn(dice),
-        House(ROOMS, ("desk",)),
-        MindSettings(planner=planner, ids_in_notes=dice.random() < 0.5),
+        stubborn(rng),
+        HouseInfo(ROOMS, ("desk",)),
+        SessionSettings(planner=planner, ids_in_notes=rng.random() < 0.5),
         takes_images=False,
         report=carry,
         planner=openral_planner() if planner == "openral" else None,
     )
-    mind.perceive([view()], [])
-    mind.hear(Prompt(1, is_request=True, text="Tidy up."))
+    session.perceive([view()], [])
+    session.hear(Prompt(1, is_request=True, text="Tidy up."))
     skills = 0
     for _ in range(MOST_TICKS):
-        turn = mind.tick("request")
+        turn = session.tick("request")
         for news in filter(None, (turn.tick, turn.skill, turn.answer)):
             carry(news)
-        mind.restore(json.loads(json.dumps(mind.snapshot())))
+        session.restore(json.loads(json.dumps(session.snapshot())))
         skills += bool(turn.skill)
         if turn.answer or skills > BUDGET:
             return
         if turn.skill:
-            canceled = mind.tick("heartbeat", glimpse=view(passing=True)).cancel
-            mind.perceive([view(room=dice.choice(ROOMS))], [])
-            mind.end_skill(turn.skill, dice.choice(["", "No."]), canceled=canceled)
+            canceled = session.tick("heartbeat", glimpse=view(passing=True)).cancel
+            session.perceive([view(room=rng.choice(ROOMS))], [])
+            session.end_skill(turn.skill, rng.choice(["", "No."]), canceled=canceled)
         else:
             assert turn.follow_up
     pytest.fail("the request did not end")

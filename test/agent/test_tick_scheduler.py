@@ -1,6 +1,11 @@
 import pytest
 
-from sbench_ros.agent.runtime.tick_scheduler import LONGEST_TEXT, MOST_WAITING, Cause, Gate
+from sbench_ros.agent.runtime.tick_scheduler import (
+    LONGEST_TEXT,
+    MOST_WAITING,
+    TickCause,
+    TickScheduler,
+)
 from sbench_ros.core.dialogue import Event
 
 
@@ -11,42 +16,42 @@ class Clock:
         return self.now
 
 
-def post(gate, *sources):
+def post(scheduler, *sources):
     for source in sources:
-        gate.post(Cause(Event(source, "something")))
+        scheduler.post(TickCause(Event(source, "something")))
 
 
 def sources(batch):
     return [event.source for event in batch.events]
 
 
-def chain(gate, **options):
+def chain(scheduler, **options):
     """How many ticks run when an event arrives during each, up to ten."""
-    post(gate, "user")
+    post(scheduler, "user")
     for count in range(10):
-        if not gate.take(**options):
+        if not scheduler.take(**options):
             return count
-        post(gate, f"user {count}")
-        gate.finish()
+        post(scheduler, f"user {count}")
+        scheduler.finish()
     return 10
 
 
 def test_one_tick_takes_all_that_waits_with_the_top_tier_first():
-    gate = Gate()
-    post(gate, "user", "critic", "skill", "critic", "safety")
-    assert sources(gate.take()) == ["safety", "skill", "critic", "user"]
-    gate.finish()
-    assert gate.take() is None
+    scheduler = TickScheduler()
+    post(scheduler, "user", "critic", "skill", "critic", "safety")
+    assert sources(scheduler.take()) == ["safety", "skill", "critic", "user"]
+    scheduler.finish()
+    assert scheduler.take() is None
 
 
 def test_a_tick_has_the_reasoners_own_trigger_if_there_is_one():
-    gate = Gate()
-    post(gate, "safety")
-    assert gate.take().trigger == "event"
-    gate.post(Cause(Event("skill"), "skill_ended"))
-    post(gate, "safety")
-    gate.finish()
-    batch = gate.take()
+    scheduler = TickScheduler()
+    post(scheduler, "safety")
+    assert scheduler.take().trigger == "event"
+    scheduler.post(TickCause(Event("skill"), "skill_ended"))
+    post(scheduler, "safety")
+    scheduler.finish()
+    batch = scheduler.take()
     assert (batch.trigger, sources(batch)) == ("skill_ended", ["safety"])
 
 
@@ -54,80 +59,80 @@ def test_a_tick_has_the_reasoners_own_trigger_if_there_is_one():
     ("arrives", "preempts"), [("safety", True), ("skill", True), ("critic", False), ("x", False)]
 )
 def test_only_a_higher_tier_preempts_and_then_the_ticks_events_wait_again(arrives, preempts):
-    gate = Gate()
-    gate.post(Cause(Event("critic", "first")))
-    gate.take()
-    post(gate, arrives)
-    assert gate.take() is None
-    assert gate.is_preempted() is preempts
-    gate.finish()
-    assert sources(gate.take()) == [arrives] + ["critic"] * preempts
+    scheduler = TickScheduler()
+    scheduler.post(TickCause(Event("critic", "first")))
+    scheduler.take()
+    post(scheduler, arrives)
+    assert scheduler.take() is None
+    assert scheduler.is_preempted() is preempts
+    scheduler.finish()
+    assert sources(scheduler.take()) == [arrives] + ["critic"] * preempts
 
 
 def test_an_event_that_comes_too_late_to_discard_the_call_does_not_repeat_the_tick():
-    gate = Gate()
-    post(gate, "user")
-    gate.take()
-    assert not gate.is_preempted()
-    post(gate, "safety")
-    gate.finish()
-    assert sources(gate.take()) == ["safety"]
+    scheduler = TickScheduler()
+    post(scheduler, "user")
+    scheduler.take()
+    assert not scheduler.is_preempted()
+    post(scheduler, "safety")
+    scheduler.finish()
+    assert sources(scheduler.take()) == ["safety"]
 
 
 def test_after_four_ticks_in_a_chain_lower_tiers_wait_for_the_heartbeat():
-    gate = Gate()
-    assert chain(gate) == 4
-    post(gate, "skill")
-    assert gate.wait_s() is None
-    gate.beat(76)
-    assert sources(gate.take()) == ["skill", "user 3"]
-    gate.finish()
-    batch = gate.take()
+    scheduler = TickScheduler()
+    assert chain(scheduler) == 4
+    post(scheduler, "skill")
+    assert scheduler.wait_s() is None
+    scheduler.beat(76)
+    assert sources(scheduler.take()) == ["skill", "user 3"]
+    scheduler.finish()
+    batch = scheduler.take()
     assert (batch.trigger, batch.step) == ("heartbeat", 76)
 
 
 def test_safety_goes_after_a_full_chain():
-    gate = Gate()
-    chain(gate)
-    post(gate, "safety")
-    assert sources(gate.take()) == ["safety", "user 3"]
+    scheduler = TickScheduler()
+    chain(scheduler)
+    post(scheduler, "safety")
+    assert sources(scheduler.take()) == ["safety", "user 3"]
 
 
 def test_a_chain_does_not_wait_for_a_heartbeat_that_cannot_come():
-    assert chain(Gate(), expects_beat=False) == 10
+    assert chain(TickScheduler(), expects_beat=False) == 10
 
 
 def test_in_lockstep_no_flood_keeps_a_heartbeat_from_its_tick():
-    gate, triggers = Gate(), []
-    gate.beat(76)
-    post(gate, "safety")
+    scheduler, triggers = TickScheduler(), []
+    scheduler.beat(76)
+    post(scheduler, "safety")
     for _ in range(6):
-        triggers.append(gate.take().trigger)
-        post(gate, "safety")
-        gate.finish()
+        triggers.append(scheduler.take().trigger)
+        post(scheduler, "safety")
+        scheduler.finish()
     assert triggers == ["event"] * 4 + ["heartbeat", "event"]
 
 
 def test_in_real_time_a_steady_stream_of_events_does_not_starve_a_heartbeat():
     clock = Clock()
-    gate, triggers = Gate(clock), []
-    gate.beat(76)
+    scheduler, triggers = TickScheduler(clock), []
+    scheduler.beat(76)
     for _ in range(6):
-        post(gate, "user")
+        post(scheduler, "user")
         clock.now += 1
-        triggers.append(gate.take().trigger)
-        gate.finish()
+        triggers.append(scheduler.take().trigger)
+        scheduler.finish()
     assert triggers == ["event"] * 4 + ["heartbeat", "event"]
 
 
 def test_the_minimum_interval_defers_all_but_safety_in_real_time_only():
     clock = Clock()
-    realtime, lockstep = Gate(clock), Gate()
-    for gate in (realtime, lockstep):
-        post(gate, "user")
-        gate.take()
-        gate.finish()
-        post(gate, "skill")
+    realtime, lockstep = TickScheduler(clock), TickScheduler()
+    for scheduler in (realtime, lockstep):
+        post(scheduler, "user")
+        scheduler.take()
+        scheduler.finish()
+        post(scheduler, "skill")
     clock.now = 0.04
     assert lockstep.take()
     assert realtime.take() is None
@@ -140,13 +145,13 @@ def test_the_minimum_interval_defers_all_but_safety_in_real_time_only():
 
 
 def test_a_flood_is_counted_and_crowds_out_nothing_else():
-    gate = Gate()
-    gate.post(Cause(Event("request"), "request"))
-    post(gate, "safety")
+    scheduler = TickScheduler()
+    scheduler.post(TickCause(Event("request"), "request"))
+    post(scheduler, "safety")
     for number in range(1000):
-        gate.post(Cause(Event("user", f"{number}")))
-    gate.post(Cause(Event("critic", "x" * 10_000)))
-    batch = gate.take()
+        scheduler.post(TickCause(Event("user", f"{number}")))
+    scheduler.post(TickCause(Event("critic", "x" * 10_000)))
+    batch = scheduler.take()
     assert (batch.trigger, len(batch.events)) == ("request", MOST_WAITING + 2)
     assert sources(batch)[:2] == ["safety", "critic"]
     assert len(batch.events[1].text) == LONGEST_TEXT

@@ -5,12 +5,13 @@ import json
 import pytest
 
 from sbench_ros.agent.baselines.openral.package import why_absent
-from sbench_ros.bench import Figure, MeasurementError, figure
+from sbench_ros.bench import Figure, MeasurementError
+from sbench_ros.bench import figure as timing
 from sbench_ros.bench._mock_server import instant_server
 from sbench_ros.bench._reasoners import OURS, THEIRS, memory_of, reasoners
 from sbench_ros.cli import _bench
 from sbench_ros.core.errors import InputError
-from sbench_ros.memory.arms.sectioned.store import Store
+from sbench_ros.memory.arms.sectioned.store import MemoryStore
 from support.openral import needs_openral
 
 
@@ -30,7 +31,7 @@ def test_both_sides_send_the_same_facts_and_ours_in_a_quarter_of_the_bytes():
         for prepare in reasoners(server):
             prepare()()
         ours, theirs = server.last_request(OURS), server.last_request(THEIRS)
-    facts = [entry.line for entry in Store.parse(memory_of(20)).entries]
+    facts = [entry.line for entry in MemoryStore.parse(memory_of(20)).entries]
     facts += [*(f"o{n:06x}" for n in range(12)), "r000003", "bathroom", "Put the red apple away."]
     for body in (ours, theirs):
         assert [fact for fact in facts if fact.encode() not in body] == []

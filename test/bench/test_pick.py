@@ -12,11 +12,11 @@ from action_msgs.msg import GoalInfo, GoalStatus, GoalStatusArray
 from rclpy.qos import qos_profile_action_status_default
 from unique_identifier_msgs.msg import UUID
 
-from sbench_ros.bench import MeasurementError, Options, _pick
+from sbench_ros.bench import BenchOptions, MeasurementError, _pick
 from sbench_ros.bench._graph import timed_run
-from sbench_ros.bench.figure import Spent
+from sbench_ros.bench.figure import TimeSpent
 from sbench_ros.cli import _bench
-from sbench_ros.nodes.timing_probe import listen
+from sbench_ros.nodes.timing_probe import record_timings
 from sbench_ros.runner.domain import claim_domain
 from support.molmo import needs_molmo, stand_in_robot
 
@@ -35,7 +35,7 @@ from sbench_ros.world.settings import WorldSettings
 from sbench_ros.world.simulation import Simulation
 
 [script] = _pick.load_suite([_pick.EPISODE], "builtin")
-simulation = Simulation(script.stage, WorldSettings())
+simulation = Simulation(script.scene_spec, WorldSettings())
 simulation.restore(None, *script.context.start)
 grasps = _molmo_planner._grasps("egg")
 grasps[:, 2, 3] += 0.1
@@ -81,7 +81,7 @@ def test_the_stopwatch_times_whole_goals_by_the_senders_stamps_and_reads_no_trut
         return len(heard) < len(messages)
 
     with domain.claim, context:
-        [lap] = listen(domain.id, go_on, lambda: heard.append(1) or len(heard)).laps
+        [lap] = record_timings(domain.id, go_on, lambda: heard.append(1) or len(heard)).laps
         node.destroy_node()
     assert (lap.start.cpu_s, lap.end.cpu_s) == (1, 3)
     for moment, (before, after) in ((lap.start, sent[0]), (lap.end, sent[2])):
@@ -91,9 +91,9 @@ def test_the_stopwatch_times_whole_goals_by_the_senders_stamps_and_reads_no_trut
 
 def test_without_a_robot_our_median_stands_alone_and_says_why(monkeypatch):
     walls = iter([9.0, 1.0, 2.0])
-    monkeypatch.setattr(_pick, "_through_graph", lambda *_: (Spent(next(walls), 1.5, 20), None))
+    monkeypatch.setattr(_pick, "_through_graph", lambda *_: (TimeSpent(next(walls), 1.5, 20), None))
     monkeypatch.setattr(_pick, "check_install", lambda: None)
-    [figure] = _pick.measure(Options(100))
+    [figure] = _pick.measure(BenchOptions(100))
     assert (figure.ours, figure.theirs) == (2000, None)
     assert "--robot-dir" in figure.absent
     assert "CPU: 1.5 s." in figure.method
@@ -103,9 +103,11 @@ def test_each_figure_pairs_its_own_world_and_peer(monkeypatch, tmp_path):
     (tmp_path / "model.xml").touch()
     walls = {"builtin": 1, "molmospaces": 2, True: 4, False: 10}
     monkeypatch.setattr(_pick, "check_install", lambda: None)
-    monkeypatch.setattr(_pick, "_through_graph", lambda _, w, *__: (Spent(walls[w], 0, 0), None))
-    monkeypatch.setattr(_pick, "by_planner", lambda *_, is_bare: Spent(walls[is_bare], 0, 0))
-    figures = {f.name: (f.ratio, f.target) for f in _pick.measure(Options(1, str(tmp_path)))}
+    monkeypatch.setattr(
+        _pick, "_through_graph", lambda _, w, *__: (TimeSpent(walls[w], 0, 0), None)
+    )
+    monkeypatch.setattr(_pick, "by_planner", lambda *_, is_bare: TimeSpent(walls[is_bare], 0, 0))
+    figures = {f.name: (f.ratio, f.target) for f in _pick.measure(BenchOptions(1, str(tmp_path)))}
     assert figures == {
         "pick": (0.1, 0.25),
         "pick-molmospaces": (0.2, 0.25),

@@ -2,15 +2,15 @@
 
 import pytest
 
-from sbench_ros.bench import MeasurementError, Options, _start, _sweep, _turnaround, _workers
+from sbench_ros.bench import BenchOptions, MeasurementError, _start, _sweep, _turnaround, _workers
 from sbench_ros.bench._footprint import Footprint
 from sbench_ros.bench._slow_mock_server import SlowServer
-from sbench_ros.nodes.timing_probe import Heard, Lap, Moment
+from sbench_ros.nodes.timing_probe import SkillTiming, Timestamp, Timings
 
 
 def test_a_gap_lies_between_two_goals_of_one_request():
-    laps = [Lap(*map(Moment, times)) for times in [(1, 2), (2.01, 3), (6, 7), (7.02, 8)]]
-    heard = Heard(prompts_s=[0, 5], laps=laps)
+    laps = [SkillTiming(*map(Timestamp, times)) for times in [(1, 2), (2.01, 3), (6, 7), (7.02, 8)]]
+    heard = Timings(prompts_s=[0, 5], laps=laps)
     assert _turnaround.gaps_ms(heard) == pytest.approx([10, 20])
 
 
@@ -30,11 +30,11 @@ def test_memory_has_a_growth_only_once_both_marks_are_reached():
 def test_the_one_worker_starts_only_once_and_must_do_one_repeats_calls(monkeypatch):
     runs = {1: (15, SlowServer("", [(3, 13)])), 8: (50, SlowServer("", [(4, 15)] * 24))}
     monkeypatch.setattr(_workers, "_run", lambda jobs, repeats: runs[jobs])
-    [figure] = _workers.measure(Options(1))
+    [figure] = _workers.measure(BenchOptions(1))
     assert (figure.ours, figure.theirs, figure.met) == (50, 245, False)
     runs[8][1].calls.pop()
     with pytest.raises(MeasurementError, match="made 23 calls"):
-        list(_workers.measure(Options(1)))
+        list(_workers.measure(BenchOptions(1)))
 
 
 @pytest.mark.soak
@@ -44,7 +44,7 @@ def test_each_measurement_of_a_whole_run_gives_its_figures(monkeypatch):
     monkeypatch.setattr(_workers, "_WORKERS", 2)
     monkeypatch.setattr(_workers, "_REPEATS", 2)
     monkeypatch.setattr(_workers, "_CALL_S", 0.01)
-    options = Options(1, suite="demo")
+    options = BenchOptions(1, suite="demo")
     modules = _start, _turnaround, _sweep, _workers
     figures = {f.name: f.ours for module in modules for f in module.measure(options)}
     assert figures.pop("memory-growth") > -50

@@ -93,10 +93,10 @@ def test_a_server_with_only_the_responses_api_gives_the_same_rows(clean, tmp_pat
 )
 def test_faults_that_a_retry_can_cure_change_no_row(clean, tmp_path, repeats):
     """One run meets each kind once. The long one fails a fifth of its requests, at random."""
-    dice, kinds, met = random.Random(3), itertools.cycle(CURABLE), Counter()
+    rng, kinds, met = random.Random(3), itertools.cycle(CURABLE), Counter()
 
     def respond(body):
-        if dice.random() < 0.2 if repeats > 1 else len(server.bodies) % 2:
+        if rng.random() < 0.2 if repeats > 1 else len(server.bodies) % 2:
             met[kind := next(kinds)] += 1
             return CURABLE[kind]
         return by_rules(body)

@@ -62,7 +62,7 @@ FEW = [("harness", "start-up"), ("reasoner", "mid-unit"), ("world", "commit"), (
 def test_kills_change_no_row_repeat_no_cached_request_and_leave_nothing(
     tmp_path, seed, kills, repeats
 ):
-    dice, left, runs = random.Random(seed), list(kills), []
+    rng, left, runs = random.Random(seed), list(kills), []
     workers = itertools.cycle((1, 2) if seed % 2 else (2, 1))
     with ChatServer(by_rules) as server, own_tmpfs("/dev/shm", "512m") as memory:
         # Another test's run that took a killed one's domain would tidy the other /dev/shm.
@@ -81,7 +81,7 @@ def test_kills_change_no_row_repeat_no_cached_request_and_leave_nothing(
                 with Run(arguments, out, jobs := next(workers), command) as run:
                     runs.append(run)
                     # A runner's start-up is over by the time that its nodes have been struck.
-                    while left and run.strike(*left[0], dice):
+                    while left and run.strike(*left[0], rng):
                         cached = replies(out) | cached
                         in_flight += jobs if left.pop(0)[0] == "runner" else 1
                         if left[:1] == [("runner", "start-up")]:
@@ -108,7 +108,7 @@ def test_kills_change_no_row_repeat_no_cached_request_and_leave_nothing(
 
 @pytest.mark.soak
 def test_without_retries_resuming_mends_what_a_failing_server_has_left(tmp_path):
-    dice, kinds, met = random.Random(5), itertools.cycle(FAULTS), Counter()
+    rng, kinds, met = random.Random(5), itertools.cycle(FAULTS), Counter()
     failing, numbers = set(), itertools.count()
 
     def answer(body):
@@ -121,7 +121,7 @@ def test_without_retries_resuming_mends_what_a_failing_server_has_left(tmp_path)
         arguments = [*arguments_for(tmp_path, 8), *served_by(server, tmp_path, images=False)]
         complete(arguments, calm := tmp_path / "calm")
         served_by(server, tmp_path, images=False, timeout_s=2)
-        failing.update(five + dice.randrange(5) for five in range(len(server.bodies), 1000, 5))
+        failing.update(five + rng.randrange(5) for five in range(len(server.bodies), 1000, 5))
         server.bodies.clear()
         out, statuses = tmp_path / "out", []
         while 0 not in statuses:

@@ -45,24 +45,24 @@ def kill_reasoner(process):
     ],
 )
 def test_killed_while_writing_thinking_and_waiting_it_finishes_the_query(tmp_path, how, done_mode):
-    out, script, stored = tmp_path / "out", Script(), []
+    out, episode, stored = tmp_path / "out", Script(), []
 
     def kill():
         stored.append(snapshot_of(out).read_text())
         return kill_reasoner(process)
 
     def kill_at_the_next_write():
-        script.on_write = kill
+        episode.on_write = kill
 
     def kill_in_the_next_skill():
         wait_for(lambda: goal_of(out))
         threading.Timer(1.0, kill).start()
 
     later = threading.Thread(target=kill_in_the_next_skill, daemon=True)
-    script.play(PLAN, kill_at_the_next_write, OPEN, kill, later.start, STOW, DONE)
+    episode.play(PLAN, kill_at_the_next_write, OPEN, kill, later.start, STOW, DONE)
     domain = claim_domain(fall_back=True)
     domain.claim.close()
-    with ChatServer(script) as server:
+    with ChatServer(episode) as server:
         config = served_by(server, tmp_path, images=False)[1]
         settings = {"planner": "ledger", "clock": "realtime", "done_mode": done_mode}
         config.write_text(yaml.safe_dump(yaml.safe_load(config.read_text()) | settings))
@@ -79,8 +79,8 @@ def test_killed_while_writing_thinking_and_waiting_it_finishes_the_query(tmp_pat
     (row,) = rows_of(out)
     assert (row["success"], row["skills"], row["breaches"], len(stored)) == (True, 2, [], 3)
     assert row["privileged"] is (done_mode == "oracle")
-    assert re.findall(r"^t\S+ (\w+): ", script.asked[-1], re.MULTILINE)[-2:] == ["done", "done"]
-    notes = re.findall(r"note (\d+)", script.asked[-1])
+    assert re.findall(r"^t\S+ (\w+): ", episode.asked[-1], re.MULTILINE)[-2:] == ["done", "done"]
+    notes = re.findall(r"note (\d+)", episode.asked[-1])
     assert notes == [str(number) for number in range(1, 5)]
 
     messages = messages_of(out / row["bag"])

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from sbench_ros.cli._launch import prepare
-from sbench_ros.cli._vllm import Sidecar, SidecarError, presets
+from sbench_ros.cli._vllm import VllmError, VllmServer, presets
 from sbench_ros.config.settings import load_settings
 from sbench_ros.core.errors import InputError
 from support import fake_vllm
@@ -24,7 +24,7 @@ def port():
 def sidecar(tmp_path, port):
     flags = {"model": {"base_url": f"http://127.0.0.1:{port}/v1"}}
     endpoint = load_settings(Path("cosmos3"), flags).model
-    return lambda: Sidecar(endpoint, presets()["cosmos3"], tmp_path / "vllm.log")
+    return lambda: VllmServer(endpoint, presets()["cosmos3"], tmp_path / "vllm.log")
 
 
 @pytest.fixture
@@ -82,15 +82,15 @@ def test_the_server_gets_the_flags_in_a_form_that_it_reads(tmp_path, port, monke
     (tmp_path / "f.txt").write_text(text, "utf-16")
     flags = {"model": {"base_url": f"http://127.0.0.1:{port}/v1"}}
     endpoint = load_settings(Path("cosmos3"), flags).model
-    with pytest.raises(SidecarError):
-        Sidecar(endpoint, tmp_path / "f.txt", tmp_path / "vllm.log").start(60)
+    with pytest.raises(VllmError):
+        VllmServer(endpoint, tmp_path / "f.txt", tmp_path / "vllm.log").start(60)
     config = Path(fake_vllm.started(tmp_path)["arguments"][3])
     assert yaml.safe_load(config.read_text()) == {"max-model-len": 8192, "enforce-eager": True}
 
 
 def test_a_crash_is_quoted_and_leaves_no_worker(sidecar, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", fake_vllm.install(tmp_path, "crash"))
-    with pytest.raises(SidecarError, match=r"ended with status 1.*\n  CUDA out of memory"):
+    with pytest.raises(VllmError, match=r"ended with status 1.*\n  CUDA out of memory"):
         sidecar().start(60)
     assert_nothing_is_left(tmp_path)
 
@@ -98,7 +98,7 @@ def test_a_crash_is_quoted_and_leaves_no_worker(sidecar, tmp_path, monkeypatch):
 def test_a_server_that_never_comes_up_is_given_up(sidecar, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", fake_vllm.install(tmp_path, "hang"))
     for _ in range(2):  # The port is free again for the second.
-        with pytest.raises(SidecarError, match=r"not healthy after 0\.01 s; vllm_wait_s"):
+        with pytest.raises(VllmError, match=r"not healthy after 0\.01 s; vllm_wait_s"):
             sidecar().start(0.01)
 
 

@@ -10,7 +10,7 @@ from sbench_ros.core.errors import InputError
 from sbench_ros.core.model import ModelError, ModelRequest
 from sbench_ros.core.tool import spec_of
 from sbench_ros.runner.cause_judge import build_judge
-from sbench_ros.skills.policies._socket import Socket
+from sbench_ros.skills.policies._socket import PolicySocket
 from sbench_ros.skills.policy import PolicyError
 from sbench_ros.skills.policy_settings import PolicySettings
 from support.chat_server import ChatServer, agent_at, refusal
@@ -99,7 +99,7 @@ def test_a_variable_in_a_url_is_sent_and_never_shown(monkeypatch):
     assert SECRET not in str(refused.value)
     policy = PolicySettings(url=server.url.replace("http", "ws") + "?code=${GATE}", retries=0)
     with pytest.raises(PolicyError) as refused:
-        Socket(policy).exchange(None)
+        PolicySocket(policy).exchange(None)
     assert SECRET not in str(refused.value)
 
 

@@ -57,7 +57,7 @@ def test_four_arms_compares_a_vision_model_on_two_houses_three_times(tmp_path, m
     plan = Plan(load_settings(Path("four_arms"), {}), None)
     units = [job.context for job in plan.jobs]
     assert {unit.arm for unit in units} == {"blind", "notes", "frames", "textlog-oracle"}
-    assert len({unit.heading.house for unit in units}) == 2
+    assert len({unit.meta.house for unit in units}) == 2
     assert {(unit.repeat, unit.perception) for unit in units} == {(n, "camera") for n in range(3)}
 
 

@@ -11,15 +11,15 @@ import yaml
 from jsonschema import Draft202012Validator
 
 from sbench_ros import episodes
-from sbench_ros.core.file_models import Form
+from sbench_ros.core.file_models import FileModel
 from sbench_ros.episodes import (
     InputError,
-    _episode,
     check_episode,
     episode_schema,
     read_episode,
     write_episode,
 )
+from sbench_ros.episodes import schema as schema_module
 from sbench_ros.episodes.suite import load_suite
 from sbench_ros.episodes.tidybot import read_tidybot
 from support.episodes import EXAMPLES, query, script_of, small
@@ -159,7 +159,7 @@ def test_the_published_schema_is_the_one_that_the_command_prints():
 def test_the_schema_describes_every_key_of_the_model():
     schema = episode_schema()
     parts = {"Episode": schema, **schema["$defs"]}
-    models = [m for m in Form.__subclasses__() if m.__module__ == _episode.__name__]
+    models = [m for m in FileModel.__subclasses__() if m.__module__ == schema_module.__name__]
     assert {name: [*part["properties"]] for name, part in parts.items()} == {
         model.__name__: [*model.model_fields] for model in models
     }

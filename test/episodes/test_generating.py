@@ -9,7 +9,7 @@ from scipy.stats import binomtest
 
 from sbench_ros.core.catalogue import OBJECT_KINDS
 from sbench_ros.core.errors import InputError
-from sbench_ros.episodes.generation.house_site import Site
+from sbench_ros.episodes.generation.house_site import HouseSite
 from sbench_ros.episodes.generator import generate
 from sbench_ros.episodes.named_suites import NAMES, named_episodes
 from sbench_ros.episodes.suite import load_suite
@@ -42,16 +42,16 @@ def test_any_seed_gives_twins_with_equal_budgets_and_other_answers(
     assert episodes == generate("all", 1, seed, distractors)
     assert variants(episodes) == variants(named_episodes("smoke"))
     write_suite(episodes, folder)
-    scripts = {script.heading.episode: script for script in load_suite([folder])}
-    for script in scripts.values():
-        assert 3 <= len(script.stage.layout.rooms) <= 6
-        if twin := scripts.get(script.heading.twin):
-            for task, other in zip(script.tasks, twin.tasks, strict=True):
-                assert (task.budget, task.requests[-1].text) == (
+    resolved_episodes = {episode.meta.episode: episode for episode in load_suite([folder])}
+    for episode in resolved_episodes.values():
+        assert 3 <= len(episode.scene_spec.layout.rooms) <= 6
+        if twin := resolved_episodes.get(episode.meta.twin):
+            for query, other in zip(episode.queries, twin.queries, strict=True):
+                assert (query.budget, query.requests[-1].text) == (
                     other.budget,
                     other.requests[-1].text,
                 )
-                assert task.expect != other.expect or task.expect.held
+                assert query.expect != other.expect or query.expect.held
 
 
 def test_a_family_alone_is_the_same_as_among_all():
@@ -97,7 +97,7 @@ def test_answers_are_balanced_over_list_positions_rooms_and_ids(placement):
     early = Counter()
     taught = [episode for episode in placement if episode["id"].startswith("placement-taught")][::2]
     for episode in taught:
-        layout, query = Site.of(episode["house"], Path()).layout, episode["queries"][0]
+        layout, query = HouseSite.of(episode["house"], Path()).layout, episode["queries"][0]
         source = query["add"][query["present"]]["at"]
         pieces = [piece for piece in layout.receptacles if piece.name != source]
         answer = next(p for p in pieces if p.kind == query["expect"]["placed"][query["present"]])
@@ -146,8 +146,8 @@ def test_the_command_writes_episodes_and_an_index_and_overwrites_nothing(tmp_pat
     command = ["generate", "--family", "Restoring", "--houses", 1, "--out", tmp_path / "suite"]
     sbench(*command)
     index = lines_of(tmp_path / "suite/queries.jsonl")
-    tasks = [(s.heading.episode, t.id) for s in load_suite([tmp_path / "suite"]) for t in s.tasks]
-    assert [(row["episode"], row["query"]) for row in index] == tasks
+    queries = [(s.meta.episode, t.id) for s in load_suite([tmp_path / "suite"]) for t in s.queries]
+    assert [(row["episode"], row["query"]) for row in index] == queries
     assert "not an empty folder" in sbench(*command, expect=2).stderr
     refused = sbench("generate", "--distractors", 201, "--out", tmp_path / "other", expect=2)
     assert "from 0 to 200" in refused.stderr
@@ -163,13 +163,13 @@ def test_every_family_can_be_set_in_a_scene(tmp_path):
         "--out",
         tmp_path / "suite",
     )
-    scripts = load_suite([tmp_path / "suite"])
-    assert len({(script.heading.family, script.heading.subfamily) for script in scripts}) == 6
-    assert all(script.stage.layout.natives for script in scripts)
+    episodes = load_suite([tmp_path / "suite"])
+    assert len({(episode.meta.family, episode.meta.subfamily) for episode in episodes}) == 6
+    assert all(episode.scene_spec.layout.natives for episode in episodes)
 
 
 def test_in_a_scene_evidence_is_never_behind_the_robot_nor_a_start_in_view_of_a_door():
-    site = Site.of({"molmospaces": "scene/flat.xml"}, EXAMPLES)
+    site = HouseSite.of({"molmospaces": "scene/flat.xml"}, EXAMPLES)
     surfaces = {piece.kind for piece in site.pieces if piece.relation == "on"}
     assert surfaces - {p.kind for p in site.pieces if site.is_in_view(p)} == {"plant stand"}
     assert site.sources
@@ -177,6 +177,6 @@ def test_in_a_scene_evidence_is_never_behind_the_robot_nor_a_start_in_view_of_a_
 
 
 def test_a_house_that_is_too_small_is_refused():
-    site = Site.of({"rooms": {"cell": ["bed"]}}, Path())
+    site = HouseSite.of({"rooms": {"cell": ["bed"]}}, Path())
     with pytest.raises(InputError, match="cannot be set in this house"):
         generate("finding", 1, 0, 0, site)

@@ -50,14 +50,14 @@ def test_json_with_tabs_and_escapes_means_the_same(tmp_path):
 
 def test_words_that_yaml_would_convert_stay_as_written(tmp_path):
     text = TEXT.replace("id: tomato", "id: 010").replace("say: Put this away.", "say: No")
-    task = load_text(tmp_path, text).tasks[0]
-    assert (task.id, task.requests[0].text) == ("010", "No")
+    query = load_text(tmp_path, text).queries[0]
+    assert (query.id, query.requests[0].text) == ("010", "No")
 
 
 def test_decomposed_korean_is_the_same_room(tmp_path):
     text = TEXT.replace("kitchen:", "부엌:")
     text = text.replace("start_in: kitchen", f"start_in: {unicodedata.normalize('NFD', '부엌')}")
-    assert load_text(tmp_path, text).stage.layout.rooms[0].name == "부엌"
+    assert load_text(tmp_path, text).scene_spec.layout.rooms[0].name == "부엌"
 
 
 @pytest.mark.parametrize(
@@ -128,9 +128,9 @@ def test_files_that_disagree_are_refused(tmp_path, second, message):
 def test_the_budget_is_twice_the_longer_twins_shortest_solution(tmp_path):
     into_drawer = query(expect={"placed": {"tomato": "drawer"}})
     near = query(expect={"placed": {"tomato": "fridge"}})
-    assert script_of(tmp_path / "alone", small(queries=[near])).tasks[0].budget == 2 * 2
+    assert script_of(tmp_path / "alone", small(queries=[near])).queries[0].budget == 2 * 2
     twins = small(id="a", twin="b", queries=[near]), small(id="b", twin="a", queries=[into_drawer])
-    assert [s.tasks[0].budget for s in load_suite([write(tmp_path, *twins)])] == [2 * 4] * 2
+    assert [s.queries[0].budget for s in load_suite([write(tmp_path, *twins)])] == [2 * 4] * 2
 
 
 def test_a_twin_that_is_run_alone_keeps_its_script():
@@ -149,11 +149,11 @@ def test_a_twin_that_is_run_alone_keeps_its_script():
 )
 def test_in_finding_the_budget_is_the_shortest_solution(tmp_path, expect, shortest):
     episode = small(family="finding", queries=[query(expect=expect)])
-    assert script_of(tmp_path, episode).tasks[0].budget == shortest
+    assert script_of(tmp_path, episode).queries[0].budget == shortest
 
 
 def test_chance_counts_staying_only_where_a_decoy_may_stay():
-    direct, *_, clearing = load_suite([EXAMPLES / "tidy-a.yaml"])[0].tasks
+    direct, *_, clearing = load_suite([EXAMPLES / "tidy-a.yaml"])[0].queries
     assert direct.chance == 1 / 4
     assert clearing.chance == pytest.approx(5**-5)
 
@@ -187,7 +187,7 @@ def test_any_value_in_any_place_loads_or_is_refused_clearly(tmp_path_factory, pl
     holder[place[-1]] = value
     folder = tmp_path_factory.mktemp("fuzz")
     try:
-        outcome = load_text(folder, yaml.safe_dump(episode, sort_keys=False)).tasks
+        outcome = load_text(folder, yaml.safe_dump(episode, sort_keys=False)).queries
     except InputError as error:
         outcome = str(error).startswith(str(folder))
     assert outcome
@@ -206,7 +206,7 @@ def test_any_value_in_any_place_loads_or_is_refused_clearly(tmp_path_factory, pl
     ],
 )
 def test_chance_follows_the_expectation_unless_it_is_stated(tmp_path, changes, chance):
-    assert script_of(tmp_path, small(queries=[query(**changes)])).tasks[0].chance == chance
+    assert script_of(tmp_path, small(queries=[query(**changes)])).queries[0].chance == chance
 
 
 def test_chance_tells_two_desks_apart_only_where_the_expectation_does(tmp_path):
@@ -218,7 +218,8 @@ def test_chance_tells_two_desks_apart_only_where_the_expectation_does(tmp_path):
         for n, to in enumerate(["desk", "desk in study"])
     ]
     assert [
-        task.chance for task in script_of(tmp_path, small(house=house, queries=queries)).tasks
+        resolved.chance
+        for resolved in script_of(tmp_path, small(house=house, queries=queries)).queries
     ] == [1 / 2, 1 / 3]
 
 
@@ -228,4 +229,4 @@ def test_a_request_that_undoes_another_has_a_budget_for_both(tmp_path):
         "say": ["To the desk.", "And back."],
         "expect": {"placed": {"pen": "side table"}},
     }
-    assert script_of(tmp_path, small(queries=[there_and_back])).tasks[0].budget == 12
+    assert script_of(tmp_path, small(queries=[there_and_back])).queries[0].budget == 12

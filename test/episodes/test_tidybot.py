@@ -135,7 +135,9 @@ def test_an_odd_name_keeps_its_words(tmp_path, name, kind):
 def test_each_receptacle_stays_an_answer_of_its_own(tmp_path, receptacles):
     placements = [["cap", receptacle] for receptacle in receptacles]
     imported(tmp_path, scenario(placements, placements))
-    answers = [[*task.expect.placed.values()] for task in load_suite([tmp_path / "suite"])[0].tasks]
+    answers = [
+        [*query.expect.placed.values()] for query in load_suite([tmp_path / "suite"])[0].queries
+    ]
     assert len({name for ((name,),) in answers}) == len(receptacles)
 
 
@@ -219,7 +221,9 @@ def test_a_folder_that_is_in_use_is_left_alone(tmp_path):
 @pytest.mark.skipif(not SCENARIOS.exists(), reason="no ../shared/data/tidybot/ beside the checkout")
 def test_the_public_scenarios_load_in_one_room_each_with_their_known_chance(tmp_path):
     import_tidybot(SCENARIOS, tmp_path / "suite")
-    scripts = load_suite([tmp_path / "suite"])
-    assert (len(scripts), sum(len(script.tasks) for script in scripts)) == (24, 160)
-    assert all(len(script.stage.layout.rooms) == 1 for script in scripts)
-    assert sum(script.tasks[0].chance for script in scripts) / 24 == pytest.approx(0.339, abs=5e-4)
+    episodes = load_suite([tmp_path / "suite"])
+    assert (len(episodes), sum(len(episode.queries) for episode in episodes)) == (24, 160)
+    assert all(len(episode.scene_spec.layout.rooms) == 1 for episode in episodes)
+    assert sum(episode.queries[0].chance for episode in episodes) / 24 == pytest.approx(
+        0.339, abs=5e-4
+    )

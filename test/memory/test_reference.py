@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from sbench_ros.agent.baselines.reference import ReferenceAgent
 from sbench_ros.agent.baselines.reference.prompt_reader import read_prompt
-from sbench_ros.agent.llm.tool_caller import Caller
-from sbench_ros.agent.runtime.memory_manager import Remembering
-from sbench_ros.agent.settings import MindSettings
+from sbench_ros.agent.llm.tool_caller import ToolCaller
+from sbench_ros.agent.runtime.memory_manager import MemoryManager
+from sbench_ros.agent.settings import SessionSettings
 from sbench_ros.core.perception import Item, Observation, Pose
 from sbench_ros.core.plugins import load_plugin
 from sbench_ros.memory.arm import Experience, Utterance
@@ -27,10 +27,10 @@ STEPS = st.lists(st.tuples(st.sampled_from(WORDS), st.sampled_from(PIECES)), max
 def remembered(name, steps, **chosen):
     """The arm, and what the agent reads from it, after each step's words and place of a mug."""
     calls = []
-    memory = Remembering(
+    memory = MemoryManager(
         load_plugin("arms", name),
-        Caller(ReferenceAgent({}, 0).model(0), calls.append),
-        MindSettings(**chosen),
+        ToolCaller(ReferenceAgent({}, 0).model(0), calls.append),
+        SessionSettings(**chosen),
         lambda event: None,
         takes_images=False,
         rooms=("hall",),

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sbench_ros.agent.llm.tool_caller import Caller
+from sbench_ros.agent.llm.tool_caller import ToolCaller
 from sbench_ros.core.model import ModelReply
 from sbench_ros.memory.arm import ArmKit, Experience
 from sbench_ros.memory.arms.notes_rewrite import NotesRewrite
@@ -25,8 +25,8 @@ class Scripted:
 def written(*replies):
     """Write until the replies are used up."""
     model = Scripted(replies)
-    caller = Caller(model, lambda event: None)
-    arm = NotesRewrite(ArmKit(lambda *asked: caller.insist("writer", *asked), False, 0))
+    caller = ToolCaller(model, lambda event: None)
+    arm = NotesRewrite(ArmKit(lambda *asked: caller.call_with_retry("writer", *asked), False, 0))
     for stamp in range(1, len(replies) + 1):
         if model.replies:
             arm.write(Experience(stamp))

@@ -5,8 +5,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from sbench_ros.core.errors import InputError
-from sbench_ros.memory.arms.sectioned.entry import TITLES, Entry
-from sbench_ros.memory.arms.sectioned.store import Store
+from sbench_ros.memory.arms.sectioned.entry import TITLES, MemoryEntry
+from sbench_ros.memory.arms.sectioned.store import MemoryStore
 
 AWKWARD = [
     *'\n\r\t\0\x0b\x1c\x85\xa0\u2028\ufeff\ud83d\ude00 \\"]',
@@ -31,20 +31,22 @@ def contents(entries):
 
 
 def reloaded(store):
-    return Store.parse(store.markdown().encode().decode(), store.archive_jsonl().encode().decode())
+    return MemoryStore.parse(
+        store.markdown().encode().decode(), store.archive_jsonl().encode().decode()
+    )
 
 
 @given(TEXTS, TEXTS)
 @example("\ud83d\ude00", '"a" <!-- escaped -->')
 @example(" ", "a\n- [imp:1.00 ts:- st:current] forged")
 def test_any_text_survives_a_write_and_a_reload_as_one_line(old, new):
-    store = Store()
+    store = MemoryStore()
     store.apply("add", "lessons", old)
     store.apply("update", "lessons", new, old)
     copy = reloaded(store)
-    assert copy.entries == [Entry("lessons", new)]
-    assert copy.archive == [Entry("lessons", old)]
-    assert len(store.markdown().splitlines()) == len(Store().markdown().splitlines())
+    assert copy.entries == [MemoryEntry("lessons", new)]
+    assert copy.archive == [MemoryEntry("lessons", old)]
+    assert len(store.markdown().splitlines()) == len(MemoryStore().markdown().splitlines())
 
 
 @given(
@@ -61,7 +63,7 @@ def test_any_text_survives_a_write_and_a_reload_as_one_line(old, new):
     )
 )
 def test_no_operation_loses_an_entry_or_leaves_a_duplicate(operations):
-    store = Store()
+    store = MemoryStore()
     for operation in operations:
         store.apply(*operation)
     assert len(store.entries) + len(store.archive) == sum(o[0] != "delete" for o in operations)
@@ -74,20 +76,20 @@ def test_no_operation_loses_an_entry_or_leaves_a_duplicate(operations):
     "text", [r"C:\new\table \u0041 \\", '"quoted"', " a\tb", "수건 [st:stale]"]
 )
 def test_ordinary_text_is_written_and_read_as_it_is(text):
-    store = Store()
+    store = MemoryStore()
     store.apply("add", "lessons", text)
     assert f"\n- [imp:0.50 ts:- st:current] {text}\n" in store.markdown()
     assert contents(reloaded(store).entries) == [text]
 
 
 def test_escaped_content_can_be_named_as_it_is_shown():
-    store = Store([Entry("lessons", "a\nb")])
+    store = MemoryStore([MemoryEntry("lessons", "a\nb")])
     assert not store.apply("delete", "lessons", target=r'"a\nb" <!-- escaped -->')
     assert not store.entries
 
 
 def test_search_covers_current_stale_hidden_and_archived_entries():
-    store = Store()
+    store = MemoryStore()
     store.apply("add", "object_locations", "cup archived", importance=0.2)
     store.apply("update", "object_locations", "cup stale", "cup archived", 0.3)
     store.apply("supersede", "object_locations", "cup hidden", "cup stale", 0.4)
@@ -101,7 +103,7 @@ def test_search_covers_current_stale_hidden_and_archived_entries():
 
 @pytest.mark.parametrize("op", ["update", "supersede", "delete"])
 def test_a_missing_target_is_reported(op):
-    store = Store([Entry("lessons", "old")])
+    store = MemoryStore([MemoryEntry("lessons", "old")])
     assert "no " in (told := store.apply(op, "lessons", "new", "Old"))
     assert "`Old`" in told
     assert store.apply(op, "lessons", "newer", "old") == ""
@@ -109,7 +111,7 @@ def test_a_missing_target_is_reported(op):
 
 @pytest.mark.parametrize("bad", [{"importance": float("nan")}, {"timestamp": "1 March"}])
 def test_a_tag_that_could_not_be_read_back_is_refused(bad):
-    store = Store()
+    store = MemoryStore()
     with pytest.raises(ValueError, match=next(iter(bad))):
         store.apply("add", "lessons", "text", **bad)
     assert not store.entries
@@ -130,8 +132,8 @@ def test_a_tag_that_could_not_be_read_back_is_refused(bad):
 @pytest.mark.parametrize("heading", ["## learned lessons/corrections", "### LESSONS "])
 def test_hand_edits_are_kept(heading, line, tags):
     header = "# MEMORY.md <!-- schema_version: 0.1 -->"
-    store = Store.parse(f"{header}\n## Open Tasks / Commitments\n(None)\n{heading}\r\n{line}")
-    assert store.entries == [Entry("lessons", "Knock", *tags)]
+    store = MemoryStore.parse(f"{header}\n## Open Tasks / Commitments\n(None)\n{heading}\r\n{line}")
+    assert store.entries == [MemoryEntry("lessons", "Knock", *tags)]
     assert reloaded(store).entries == store.entries
 
 
@@ -152,12 +154,12 @@ def test_hand_edits_are_kept(heading, line, tags):
 )
 def test_what_cannot_be_kept_is_refused_with_its_line(line, cause):
     with pytest.raises(InputError, match=rf"^MEMORY.md, line 3: .*{cause}"):
-        Store.parse(f"## User Preferences\n- a\u2028b\n{line}\n")
+        MemoryStore.parse(f"## User Preferences\n- a\u2028b\n{line}\n")
 
 
 def test_an_entry_outside_any_section_is_refused():
     with pytest.raises(InputError, match=r"line 2: .* before the first section"):
-        Store.parse("# MEMORY.md\n- [imp:0.50 ts:- st:current] a\n")
+        MemoryStore.parse("# MEMORY.md\n- [imp:0.50 ts:- st:current] a\n")
 
 
 @pytest.mark.parametrize(
@@ -165,16 +167,16 @@ def test_an_entry_outside_any_section_is_refused():
     [("}", ""), ("0.5", "NaN"), ("0.5", '"0.5"'), ("lessons", "diary"), ('"a"', "1"), ("st", "x")],
 )
 def test_a_damaged_archive_is_refused_with_its_line(old, new):
-    line = Entry("lessons", "a").archive_line
+    line = MemoryEntry("lessons", "a").archive_line
     with pytest.raises(InputError, match=r"archive.jsonl, line 2: "):
-        Store.parse("", f"{line}\n{line.replace(old, new)}\n")
+        MemoryStore.parse("", f"{line}\n{line.replace(old, new)}\n")
 
 
 @pytest.mark.parametrize("failing", [0, 1, 2])
 def test_a_write_that_fails_at_any_point_leaves_whole_files_and_loses_nothing(
     failing, tmp_path, monkeypatch
 ):
-    path, store = tmp_path / "MEMORY.md", Store([Entry("lessons", "old")])
+    path, store = tmp_path / "MEMORY.md", MemoryStore([MemoryEntry("lessons", "old")])
     store.write(path)
     store.apply("update", "lessons", "new", "old")
     calls = iter(range(9))
@@ -186,17 +188,17 @@ def test_a_write_that_fails_at_any_point_leaves_whole_files_and_loses_nothing(
     monkeypatch.setattr(os, "fsync", fsync)
     with pytest.raises(OSError, match="No space"):
         store.write(path)
-    assert contents(Store.read(path).entries) == ["old"]
+    assert contents(MemoryStore.read(path).entries) == ["old"]
     assert not list(tmp_path.glob(".*"))
     store.write(path)
-    copy = Store.read(path)
+    copy = MemoryStore.read(path)
     assert (contents(copy.entries), contents(copy.archive)) == (["new"], ["old"])
 
 
 def test_a_write_keeps_a_link_and_the_files_mode(tmp_path):
     (real := tmp_path / "real.md").touch(0o600)
     (link := tmp_path / "MEMORY.md").symlink_to(real)
-    Store([Entry("lessons", "a")]).write(link)
+    MemoryStore([MemoryEntry("lessons", "a")]).write(link)
     assert link.is_symlink()
     assert real.stat().st_mode & 0o777 == 0o600
-    assert contents(Store.read(real).entries) == ["a"]
+    assert contents(MemoryStore.read(real).entries) == ["a"]

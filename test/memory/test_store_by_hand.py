@@ -3,13 +3,13 @@
 import pytest
 
 from sbench_ros.core.errors import InputError
-from sbench_ros.memory.arms.sectioned.entry import Entry
-from sbench_ros.memory.arms.sectioned.store import Store
+from sbench_ros.memory.arms.sectioned.entry import MemoryEntry
+from sbench_ros.memory.arms.sectioned.store import MemoryStore
 from sbench_ros.memory.display import show
 
 
 def read(text):
-    return Store.parse(f"## Lessons\n{text}", by_hand=True)
+    return MemoryStore.parse(f"## Lessons\n{text}", by_hand=True)
 
 
 @pytest.mark.parametrize(
@@ -31,12 +31,12 @@ def read(text):
 def test_an_entry_is_a_bullet_with_all_that_stands_under_it(text, contents):
     store = read(text)
     assert [entry.content for entry in store.entries] == contents
-    assert set(Store.parse(store.markdown()).entries) == set(store.entries)
+    assert set(MemoryStore.parse(store.markdown()).entries) == set(store.entries)
 
 
 def test_tags_may_be_written_in_full():
     assert read("- [Importance: 0.9, status: stale] a").entries == [
-        Entry("lessons", "a", 0.9, "", "stale")
+        MemoryEntry("lessons", "a", 0.9, "", "stale")
     ]
 
 
@@ -55,7 +55,7 @@ def test_a_slip_is_refused_with_its_line(line, cause):
 
 
 def test_a_memory_that_a_run_stored_opens_with_any_importance_until_it_is_edited(tmp_path):
-    Store([Entry("lessons", "a", 7.0)]).write(file := tmp_path / "MEMORY.md")
+    MemoryStore([MemoryEntry("lessons", "a", 7.0)]).write(file := tmp_path / "MEMORY.md")
     with pytest.raises(InputError, match="importance 7 is"):
         show(file)
     (tmp_path / "memory.json").write_text('{"format": 1, "next_stamp": 1}')

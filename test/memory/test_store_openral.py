@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from sbench_ros.core.errors import InputError
-from sbench_ros.memory.arms.sectioned.store import Store
+from sbench_ros.memory.arms.sectioned.store import MemoryStore
 
 DATA = Path(__file__).parents[3] / "shared/data/openral"
 SOCKS = "Socks go in the left drawer"
@@ -34,7 +34,7 @@ def plain(entries):
 
 
 def played(case):
-    store = Store()
+    store = MemoryStore()
     for op in case["ops"]:
         arguments = [op[key] for key in ("op", "section", "content", "target", "importance", "now")]
         if op["accepted"]:
@@ -50,7 +50,7 @@ def test_operations_give_the_same_entries_archive_and_text(case):
     store = played(case)
     assert plain(store.entries) == case["entries"]
     assert plain(store.archive) == case["archive"]
-    reloaded = Store.parse(store.markdown()).entries
+    reloaded = MemoryStore.parse(store.markdown()).entries
     if case["name"] in ESCAPED:
         assert not case["round_trips"]
         assert reloaded == store.entries
@@ -63,7 +63,7 @@ def test_operations_give_the_same_entries_archive_and_text(case):
 
 @cases("op_sequences.json")
 def test_search_finds_the_same_in_the_archive(case):
-    archive_only = Store(archive=played(case).archive)
+    archive_only = MemoryStore(archive=played(case).archive)
     for search in case["searches"]:
         hits = archive_only.search(search["query"], search["section"], search["limit"])
         assert plain(hits) == search["hits"]
@@ -73,16 +73,16 @@ def test_search_finds_the_same_in_the_archive(case):
 def test_an_edited_file_is_read_alike_but_nothing_is_dropped(case):
     if line := REFUSED.get(case["name"]):
         with pytest.raises(InputError, match=f"line {line}:"):
-            Store.parse(case["text"])
+            MemoryStore.parse(case["text"])
     elif kept := KEPT.get(case["name"]):
         assert case["entries"] == []
-        assert [(e.content, e.status) for e in Store.parse(case["text"]).entries] == [kept]
+        assert [(e.content, e.status) for e in MemoryStore.parse(case["text"]).entries] == [kept]
     else:
-        assert plain(Store.parse(case["text"]).entries) == case["entries"]
+        assert plain(MemoryStore.parse(case["text"]).entries) == case["entries"]
 
 
 @pytest.mark.parametrize("name", ["empty", "household", "korean", "moving_ladle"])
 def test_its_files_are_written_back_byte_for_byte(name, tmp_path):
-    Store.read(DATA / name / "MEMORY.md").write(tmp_path / "MEMORY.md")
+    MemoryStore.read(DATA / name / "MEMORY.md").write(tmp_path / "MEMORY.md")
     ours, theirs = ({p.name: p.read_bytes() for p in d.iterdir()} for d in (tmp_path, DATA / name))
     assert ours == theirs

@@ -9,7 +9,7 @@ from action_msgs.msg import GoalStatus
 
 from sbench_ros.core.perception import Pose
 from sbench_ros.nodes.common.convert import pose_from_msg
-from sbench_ros.nodes.world.clocks import Lockstep
+from sbench_ros.nodes.world.clocks import LockstepClock
 from sbench_ros.storage.bag import read_bag
 from support.episodes import query, small
 from support.navigation import apart, open_graph
@@ -76,17 +76,17 @@ def test_the_map_has_walls_and_furniture(graph):
 
 
 def test_a_cancel_lands_on_the_heartbeat(graph):
-    async def script(agent):
+    async def episode(agent):
         result = await agent.run("navigate", "study")
         assert (result.error_code, agent.observations[-1].step) == (result.CANCELED, 76)
 
-    graph.play(script, lambda agent: agent.cancel())
+    graph.play(episode, lambda agent: agent.cancel())
 
 
 def test_an_outside_client_drives_the_robot_and_gets_feedback(graph):
     goal = Pose(graph.layout.room_named["hall"].pose.x, -0.3, -3.0)
 
-    async def script(agent):
+    async def episode(agent):
         reply = await agent.drive_to(goal)
         assert (reply.status, reply.result.error_code) == (GoalStatus.STATUS_SUCCEEDED, 0)
         left = [feedback.distance_remaining for feedback in agent.feedback]
@@ -96,30 +96,30 @@ def test_an_outside_client_drives_the_robot_and_gets_feedback(graph):
         pose = pose_from_msg(agent.observations[-1].pose)
         assert astuple(pose) == pytest.approx(astuple(goal))
 
-    graph.play(script)
+    graph.play(episode)
 
 
 def test_a_goal_out_of_reach_aborts_and_nothing_moves(graph):
     inside = graph.layout.receptacles[0].footprint.centre
 
-    async def script(agent):
+    async def episode(agent):
         for pose, code in [(Pose(-5.0, 0.0), 204), (Pose(*inside), 206), (Pose(1.0, -0.8), 206)]:
             reply = await agent.drive_to(pose)
             assert (reply.status, reply.result.error_code) == (GoalStatus.STATUS_ABORTED, code)
             assert reply.result.error_msg
 
-    topics = topics_of(graph.play(script))
+    topics = topics_of(graph.play(episode))
     assert (topics.count("/clock"), topics.count("/action_chunk")) == (1, 0)
 
 
 def test_no_time_can_pass_at_a_look_that_the_base_stopped_short_of(graph, teleported, monkeypatch):
-    poses, advance = [], Lockstep.advance
+    poses, advance = [], LockstepClock.advance
 
     def noting(clock, steps):
-        poses.append(clock._world.rig.base)
+        poses.append(clock._world.backend.base)
         return advance(clock, steps)
 
-    monkeypatch.setattr(Lockstep, "advance", noting)
+    monkeypatch.setattr(LockstepClock, "advance", noting)
     monkeypatch.setattr(
         "sbench_ros.nodes.world.navigation_task.stop_for", lambda _, p, **__: replace(p, y=-0.2)
     )
@@ -130,12 +130,12 @@ def test_no_time_can_pass_at_a_look_that_the_base_stopped_short_of(graph, telepo
 
 
 def test_a_crash_of_the_path_planner_is_a_fault_and_not_a_blocked_approach(graph, monkeypatch):
-    async def script(agent):
+    async def episode(agent):
         result = await agent.run("navigate", "study")
         assert result.error_code == result.FAULT
 
     monkeypatch.setattr("sbench_ros.nodes.world.navigation_task.plan_drives", lambda *_: 1 / 0)
-    graph.play(script)
+    graph.play(episode)
 
 
 def test_bad_goals_and_those_during_a_skill_or_a_context_are_rejected(graph):
@@ -144,12 +144,12 @@ def test_bad_goals_and_those_during_a_skill_or_a_context_are_rejected(graph):
     async def intrude(agent):
         handles.append(await agent.send_to(free))
 
-    async def script(agent):
+    async def episode(agent):
         handles.append(await agent.send_to(free, frame="base_link"))
         handles.append(await agent.send_to(Pose(math.nan, 0.0)))
         await agent.run("pick_and_place", "tomato", "countertop")
 
-    graph.play(script, intrude)
+    graph.play(episode, intrude)
     assert len(handles) == 3
     graph.agent.in_context, graph.agent.at_heartbeat = intrude, None
     graph.run(graph.job.context, "second-context")
@@ -160,12 +160,12 @@ def test_bad_goals_and_those_during_a_skill_or_a_context_are_rejected(graph):
 def test_a_skill_waits_for_an_outside_clients_drive(graph):
     goal = graph.layout.room_named["hall"].pose
 
-    async def script(agent):
+    async def episode(agent):
         assert (await agent.send_to(goal)).accepted
         assert not (await agent.run("pick", "pen")).error_code
         assert agent.observations[-1].holding
 
-    graph.play(script)
+    graph.play(episode)
 
 
 def test_the_unit_ends_though_an_outside_clients_drive_waits_for_a_tick(graph):
@@ -176,12 +176,12 @@ def test_the_unit_ends_though_an_outside_clients_drive_waits_for_a_tick(graph):
         agent.recheck()
         await agent.until(bool)
 
-    async def script(agent):
+    async def episode(agent):
         handle = await agent.send_to(graph.layout.room_named["study"].pose)
         results.append(handle.get_result_async())
         await agent.until(lambda: beats)
 
-    graph.play(script, never_tick)
+    graph.play(episode, never_tick)
     graph.executor.spin_until_future_complete(results[0], 20)
     assert results[0].result().result.error_msg == "The query has ended."
 

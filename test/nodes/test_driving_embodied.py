@@ -14,7 +14,7 @@ EPISODE = small(context=[{"go": "kitchen"}], queries=[query(budget=9)])
 
 
 def carrying_through(graph):
-    async def script(agent):
+    async def episode(agent):
         # The test's server goes straight, so it must start in line with the doors.
         for skill in [("pick", "tomato"), ("navigate", "kitchen"), ("navigate", "study")]:
             assert (await agent.run(*skill)).error_msg == ""
@@ -22,7 +22,7 @@ def carrying_through(graph):
             assert is_near(pose_from_msg(seen.pose), room.pose, ARRIVED)
             assert seen.holding
 
-    return script
+    return episode
 
 
 @pytest.mark.parametrize(
@@ -43,11 +43,11 @@ def test_an_outside_server_carries_it_too(tmp_path):
 
 
 def test_an_object_stays_in_the_hand_when_a_drive_is_canceled_at_speed(tmp_path):
-    async def script(agent):
+    async def episode(agent):
         await agent.run("pick", "tomato")
         agent.at_heartbeat = lambda agent: agent.cancel()
         result = await agent.run("navigate", "study")
         assert (result.error_code, agent.observations[-1].holding) == (result.CANCELED, True)
 
     with open_graph(tmp_path, EPISODE, executor="scripted") as graph:
-        graph.play(script)
+        graph.play(episode)

@@ -27,7 +27,7 @@ class ScriptedAgent(GraphNode):
 
     def __init__(self):
         super().__init__("reasoner")
-        self.script, self.running, self.cancels = None, None, False
+        self.episode, self.running, self.cancels = None, None, False
         self.observations, self.progress = [], []
         self.offer(names.ANSWER)
         self.offer(names.TICK)
@@ -52,7 +52,7 @@ class ScriptedAgent(GraphNode):
     async def on_prompt(self, prompt):
         await self.until(lambda: len(self.observations) >= prompt.observation)
         if prompt.is_request:
-            await self.script(self)
+            await self.episode(self)
         self.send(names.ANSWER, msg.Answer(epoch=self.epoch, outcome="done"))
 
     async def on_heartbeat(self, beat):
@@ -105,8 +105,8 @@ def play(tmp_path_factory):
             executor.spin_until_future_complete(future, 60)
             assert not future.result().error
 
-        def play(script):
-            agent.script, agent.cancels = script, False
+        def play(episode):
+            agent.episode, agent.cancels = episode, False
             run(job.queries[0], f"query-{len(list(folder.iterdir()))}")
 
         run(job.context, "context")
@@ -115,7 +115,7 @@ def play(tmp_path_factory):
 
 
 def test_navigation_yields_the_rooms_on_the_way_and_reports_progress(play):
-    async def script(agent):
+    async def episode(agent):
         reply = await agent.run("navigate", "Study")
         assert (reply.status, reply.result.error_code) == (GoalStatus.STATUS_SUCCEEDED, Result.NONE)
         seen = [(o.room, o.passing, len(o.frames)) for o in agent.observations]
@@ -124,11 +124,11 @@ def test_navigation_yields_the_rooms_on_the_way_and_reports_progress(play):
         assert agent.progress == sorted(agent.progress)
         assert 0 < agent.progress[-1] < 1
 
-    play(script)
+    play(episode)
 
 
 def test_a_cancel_lands_on_the_heartbeat(play):
-    async def script(agent):
+    async def episode(agent):
         agent.cancels = True
         reply = await agent.run("navigate", "study")
         assert (reply.status, reply.result.error_code) == (
@@ -137,21 +137,21 @@ def test_a_cancel_lands_on_the_heartbeat(play):
         )
         assert (agent.observations[-1].step, agent.observations[-1].room) == (76, "hall")
 
-    play(script)
+    play(episode)
 
 
 def test_a_cancelled_pick_and_place_stops_with_the_object_in_hand(play):
-    async def script(agent):
+    async def episode(agent):
         agent.cancels = True
         reply = await agent.run("pick_and_place", "tomato", "countertop")
         assert reply.result.error_code == Result.CANCELED
         assert (agent.observations[-1].step, agent.observations[-1].holding) == (76, True)
 
-    play(script)
+    play(episode)
 
 
 def test_a_skill_that_fails_looks_like_one_that_works(play):
-    async def script(agent):
+    async def episode(agent):
         endings = []
         await agent.run("pick", "tomato")
         for receptacle in ("fridge", "countertop"):
@@ -164,14 +164,14 @@ def test_a_skill_that_fails_looks_like_one_that_works(play):
             assert now.holding == (receptacle == "fridge")
         assert endings[0] == endings[1]
 
-    play(script)
+    play(episode)
 
 
 def test_refused_skills_count_and_goals_past_the_budget_or_of_an_old_epoch_are_rejected(play):
-    async def script(agent):
+    async def episode(agent):
         assert await agent.run("wait", epoch=agent.epoch - 1) is None
         for _ in range(6):
             assert (await agent.run("pick", "pen")).result.error_code == Result.REFUSED
         assert await agent.run("wait") is None
 
-    play(script)
+    play(episode)

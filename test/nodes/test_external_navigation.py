@@ -60,20 +60,20 @@ def test_the_base_stops_when_commands_do_and_at_a_wall(graph):
             await server.steps()
             server.command(-1e308)
 
-    async def script(agent):
+    async def episode(agent):
         result = await agent.run("navigate", "hall")
         assert (result.error_code, result.error_msg[:16]) == (result.REFUSED, "Approach blocked")
         assert agent.pose.y == pytest.approx(graph.layout.rooms[0].bounds.y_min + 0.3, abs=0.02)
 
     with serving(Twist) as server:
         server.steer = steer
-        graph.play(script)
+        graph.play(episode)
     assert marks[0] == marks[1]
     assert 0 < graph.layout.rooms[0].pose.x - marks[0].x < 0.5
 
 
 def test_a_cancel_stops_the_base_and_commands_outside_a_goal_are_ignored(graph):
-    async def script(agent):
+    async def episode(agent):
         start, running = agent.observations[-1], agent.executor.create_task(run, agent)
         await agent.until(lambda: agent.odometry and agent.pose.x > start.pose.position.x + 0.1)
         await agent.cancel()
@@ -88,28 +88,28 @@ def test_a_cancel_stops_the_base_and_commands_outside_a_goal_are_ignored(graph):
         assert (result.error_code, agent.observations[-1].room) == (result.CANCELED, "kitchen")
 
     with serving(Twist) as server:
-        graph.play(script)
+        graph.play(episode)
 
 
 def test_a_server_that_does_nothing_is_given_up_on(graph, monkeypatch):
     monkeypatch.setattr(external_navigator, "TO_MOVE_S", 0.3)
 
-    async def script(agent):
+    async def episode(agent):
         assert "Approach blocked" in (await agent.run("navigate", "hall")).error_msg
 
     with serving(Twist) as server:
         server.steer = lambda server: server.steps(10**6)
-        graph.play(script)
+        graph.play(episode)
 
 
 def test_a_server_that_never_appears_is_a_fault_that_names_it(graph, monkeypatch):
     monkeypatch.setattr(external_navigator, "TO_APPEAR_S", 0.2)
 
-    async def script(agent):
+    async def episode(agent):
         result = await agent.run("navigate", "hall")
         assert result.error_code == result.FAULT
         assert "a server of /navigate_to_pose" in result.error_msg
         # DDS may still list one that has gone, which then does not accept the goal.
         assert result.error_msg.endswith(("not appear in 0.2 s", "not accept a goal in 0.2 s"))
 
-    graph.play(script)
+    graph.play(episode)

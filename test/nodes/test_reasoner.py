@@ -31,8 +31,8 @@ class WatchedPlan(Plan):
 
 
 class Graph:
-    def __init__(self, plan, supervisor, script, node):
-        self.plan, self.supervisor, self.script = plan, supervisor, script
+    def __init__(self, plan, supervisor, episode, node):
+        self.plan, self.supervisor, self.episode = plan, supervisor, episode
         self.events = node.create_publisher(EVENT.type, EVENT.name, 10)
         self.context = self.run(plan.jobs[0].context, "context")
 
@@ -45,7 +45,7 @@ class Graph:
         return messages_of(self.plan.out / name / "bag")
 
     def ask(self, *steps):
-        self.script.play(*steps)
+        self.episode.play(*steps)
         return self.run(self.plan.jobs[0].queries[0], "query")
 
     def warn(self):
@@ -56,8 +56,8 @@ class Graph:
 
 @contextmanager
 def running(folder, **settings):
-    script, domain = Script(), claim_domain(fall_back=True)
-    with ChatServer(script) as server, domain.claim, pytest.MonkeyPatch.context() as patch:
+    episode, domain = Script(), claim_domain(fall_back=True)
+    with ChatServer(episode) as server, domain.claim, pytest.MonkeyPatch.context() as patch:
         for name, value in domain.environment("localhost").items():
             patch.setitem(os.environ, name, value)
         config = served_by(server, folder, images=False)[1]
@@ -69,7 +69,7 @@ def running(folder, **settings):
         rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
         node = rclpy.create_node("bumper", context=context)
         try:
-            yield Graph(plan, supervisor, script, node)
+            yield Graph(plan, supervisor, episode, node)
         finally:
             supervisor.stop()
             node.destroy_node()
@@ -93,7 +93,7 @@ def messages(lockstep):
 
 def test_speech_and_verdicts_are_published(messages):
     assert [said.data for said in messages["/agent/say"]] == ["Stowing it."]
-    assert [(v.task, v.complete) for v in messages["/agent/verdict"]] == [("t1", True)]
+    assert [(v.query, v.complete) for v in messages["/agent/verdict"]] == [("t1", True)]
     assert ticks_of(messages) == [
         ("request", "EmitPrompt"),
         ("tool_result", "ExecuteRskill"),
@@ -116,7 +116,7 @@ def test_without_labels_no_room_is_named(lockstep, messages):
 
 def test_a_planners_cancel_lands_on_the_heartbeat(lockstep):
     def look_finished():
-        lockstep.script.has_written = True
+        lockstep.episode.has_written = True
 
     messages = lockstep.ask(look_finished, STOW, DONE)
     assert ticks_of(messages)[1] == ("heartbeat", "looks_finished")
@@ -131,7 +131,7 @@ def test_a_safety_event_preempts_the_call_in_flight(lockstep):
 
     messages = lockstep.ask(warn, STOW, DONE)
     assert ticks_of(messages) == [("request", "preempted"), ("request", "Done")]
-    assert [WARNING in text for text in lockstep.script.asked] == [False, True]
+    assert [WARNING in text for text in lockstep.episode.asked] == [False, True]
     assert (len(messages["/agent/event"]), messages["/oracle/skill"]) == (1, [])
 
 
@@ -152,7 +152,7 @@ def test_time_passes_in_thought_and_a_safety_event_stops_a_skill(realtime):
     before, after = messages["/observation"]
     assert after.step - before.step >= 15
     assert messages["/oracle/skill"][0].status == "canceled"
-    assert WARNING in realtime.script.asked[-1]
+    assert WARNING in realtime.episode.asked[-1]
     assert not snapshot_of(realtime.plan.out)
 
 

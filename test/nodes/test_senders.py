@@ -8,7 +8,7 @@ from sbench_ros.config.environment import RUN_ID_VARIABLE
 from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.node import QuietNode
 from sbench_ros.nodes.common.rclpy_context import new_context
-from sbench_ros.nodes.common.sender_check import AGENT_SIDE, GOALS, TOPICS, WORLD_SIDE, Senders
+from sbench_ros.nodes.common.sender_check import AGENT_SIDE, GOALS, TOPICS, WORLD_SIDE, SenderCheck
 from sbench_ros.runner.domain import claim_domain
 from support.runs import wait_for
 
@@ -28,7 +28,7 @@ def join(monkeypatch):
             stack.callback(context.shutdown)
             node = QuietNode("reasoner", context=context)
             stack.callback(node.destroy_node)
-            node.senders = Senders(node)
+            node.senders = SenderCheck(node)
             return node
 
         yield join

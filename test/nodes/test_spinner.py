@@ -7,7 +7,7 @@ import rclpy
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 
-from sbench_ros.nodes.common.fast_executor import Spinner
+from sbench_ros.nodes.common.fast_executor import FastExecutor
 from sbench_ros.runner.domain import claim_domain
 
 pytestmark = pytest.mark.timeout(30, method="thread")
@@ -36,7 +36,7 @@ def spinner(request, monkeypatch):
     monkeypatch.setattr(Future, "__await__", request.param)
     domain = claim_domain(fall_back=True)
     rclpy.init(args=[], domain_id=domain.id, signal_handler_options=SignalHandlerOptions.NO)
-    yield Spinner()
+    yield FastExecutor()
     rclpy.try_shutdown()
     domain.claim.close()
 
@@ -60,8 +60,8 @@ def test_tasks_run_in_the_order_in_which_they_were_made(spinner):
     order = []
 
     async def make():
-        for task in [spinner.create_task(order.append, number) for number in range(3)]:
-            await task
+        for query in [spinner.create_task(order.append, number) for number in range(3)]:
+            await query
         raise Crash
 
     spinner.create_task(make)
@@ -73,6 +73,6 @@ def test_tasks_run_in_the_order_in_which_they_were_made(spinner):
 def test_a_shutdown_on_its_own_thread_ends_the_spin(spinner):
     """Jazzy's context has a lock that is not reentrant, and holds it while it wakes executors."""
     spinner.context._lock = threading.Lock()
-    task = spinner.create_task(rclpy.try_shutdown)
+    query = spinner.create_task(rclpy.try_shutdown)
     spinner.spin()
-    assert task.done()
+    assert query.done()

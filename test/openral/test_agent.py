@@ -8,9 +8,9 @@ import pytest
 
 from sbench_ros.agent.baselines.openral import OpenRALAgent
 from sbench_ros.agent.llm.cache import CachedModel
-from sbench_ros.agent.planners.base import House
-from sbench_ros.agent.runtime.session import Mind
-from sbench_ros.agent.settings import MindSettings
+from sbench_ros.agent.planners.base import HouseInfo
+from sbench_ros.agent.runtime.session import AgentSession
+from sbench_ros.agent.settings import SessionSettings
 from sbench_ros.core.dialogue import ModelCall, Prompt, Skill, Speech, TaskVerdict
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.model import ModelError, ModelUnreachableError
@@ -52,22 +52,22 @@ class Rig:
         endpoints = agent_at(url, retries=0)._endpoints
         agent = OpenRALAgent(endpoints | {"judge": endpoints["planner"]}, 0)
         model = agent.model(0)
-        self.mind = Mind(
+        self.session = AgentSession(
             load_plugin("arms", arm),
             CachedModel(model, cache, agent.identity, 0) if cache else model,
-            House(("study", "hall"), ("desk",)),
-            MindSettings(),
+            HouseInfo(("study", "hall"), ("desk",)),
+            SessionSettings(),
             takes_images=False,
             report=self.reports.append,
             planner=agent.planner,
         )
-        self.mind.perceive([NOW], [])
-        self.mind.hear(Prompt(1, is_request=True, text="Put this away.", indicated="o000002"))
+        self.session.perceive([NOW], [])
+        self.session.hear(Prompt(1, is_request=True, text="Put this away.", indicated="o000002"))
 
     def step(self, refusal=""):
-        turn = self.mind.tick("request")
+        turn = self.session.tick("request")
         if turn.skill:
-            self.mind.end_skill(turn.skill, refusal)
+            self.session.end_skill(turn.skill, refusal)
         return turn
 
     def reported(self, kind):
@@ -80,59 +80,61 @@ class Rig:
 
 @contextmanager
 def asked(*replies, **options):
-    rig = Rig(replies)
-    with ChatServer(rig.respond) as server:
-        rig.url = server.url
-        rig.start(server.url, **options)
-        yield rig
+    backend = Rig(replies)
+    with ChatServer(backend.respond) as server:
+        backend.url = server.url
+        backend.start(server.url, **options)
+        yield backend
 
 
 def test_the_request_has_openrals_own_prompt_and_tools_and_our_situation():
-    with asked(pick()) as rig:
-        assert rig.step().skill == Skill("pick", "o000001")
+    with asked(pick()) as backend:
+        assert backend.step().skill == Skill("pick", "o000001")
     from openral_reasoner.tool_use import DEFAULT_SYSTEM_PROMPT, _tool_palette_to_openai_tools
 
     from sbench_ros.agent.baselines.openral.openral_types import palette
 
-    [body] = rig.bodies
+    [body] = backend.bodies
     assert body["messages"][0]["content"].startswith(DEFAULT_SYSTEM_PROMPT)
     assert body["tools"] == _tool_palette_to_openai_tools(palette(()))
     assert "memory_write" not in offered(body)
-    assert "current room: study" in rig.shown
-    assert '▶ t1: The user said: "Put this away." The user pointed at o000002' in rig.shown
+    assert "current room: study" in backend.shown
+    assert '▶ t1: The user said: "Put this away." The user pointed at o000002' in backend.shown
     for number in (1, 2):
-        assert f"o00000{number} [red mug; on the desk r000001]@(+1.00,+{number}.00" in rig.shown
-    first = rig.reported(ModelCall)[0]
+        assert f"o00000{number} [red mug; on the desk r000001]@(+1.00,+{number}.00" in backend.shown
+    first = backend.reported(ModelCall)[0]
     assert (first.role, first.prompt_tokens) == ("planner", len(text_of(body)) // 3)
 
 
 def test_a_request_is_done_when_the_judge_has_passed_every_subtask():
-    with asked(decompose("take the mug", "take the cup"), pick(), pick(), pick("o000002")) as rig:
-        assert rig.step().tick.tool == "DecomposeMission"
-        for rig.progress in (0.1, 0.9, 0.6):
-            assert rig.step().skill
-        assert rig.step().answer.outcome == "done"
-    verdicts = [(v.task, v.tier, v.complete) for v in rig.reported(TaskVerdict)]
+    with asked(
+        decompose("take the mug", "take the cup"), pick(), pick(), pick("o000002")
+    ) as backend:
+        assert backend.step().tick.tool == "DecomposeMission"
+        for backend.progress in (0.1, 0.9, 0.6):
+            assert backend.step().skill
+        assert backend.step().answer.outcome == "done"
+    verdicts = [(v.task, v.tier, v.complete) for v in backend.reported(TaskVerdict)]
     assert verdicts == [("t1", "retry", False), ("t1", "accept", True), ("t2", "ask", True)]
-    assert "✓ t1: take the mug attempts=2" in rig.shown
+    assert "✓ t1: take the mug attempts=2" in backend.shown
 
 
 def test_a_task_is_abandoned_after_three_attempts_and_one_offer_and_driving_is_no_attempt():
     drives = [lambda body, r=room: skill(body, "navigate", target=r) for room in "abcd"]
-    with asked(*drives, *(pick(f"o{n}") for n in range(4))) as rig:
-        assert all(rig.step().skill for _ in range(4))
-        assert all(rig.step("out of reach").skill for _ in range(4))
-        assert rig.step().answer.outcome == "abort"
-    assert "pick(o2) was refused: out of reach — reflect: t1 has used its attempts" in rig.shown
+    with asked(*drives, *(pick(f"o{n}") for n in range(4))) as backend:
+        assert all(backend.step().skill for _ in range(4))
+        assert all(backend.step("out of reach").skill for _ in range(4))
+        assert backend.step().answer.outcome == "abort"
+    assert "pick(o2) was refused: out of reach — reflect: t1 has used its attempts" in backend.shown
 
 
 def test_only_an_unstarted_queue_is_replaced_and_a_task_is_divided_twice_at_most():
     targets = ["", "t1", "t1.1", "t1.1.1"]
     replies = [decompose("take the mug", target_task_id=target) for target in targets]
-    with asked(pick(), *replies, call("wait")) as rig:
+    with asked(pick(), *replies, call("wait")) as backend:
         for _ in range(6):
-            rig.step()
-    results = [text_of(body).rpartition("last call: ")[2] for body in rig.bodies[2:]]
+            backend.step()
+    results = [text_of(body).rpartition("last call: ")[2] for body in backend.bodies[2:]]
     expected = ["set target_task_id to t1.", "is t1.1.", "is t1.1.1.", "cannot be divided further."]
     assert all(map(str.endswith, map(str.strip, results), expected))
 
@@ -143,9 +145,9 @@ def test_a_model_must_be_named():
 
 
 def test_handing_off_is_giving_up():
-    with asked(call("emit_prompt", target_topic="/openral/prompt", text="Where\nto\0")) as rig:
-        assert rig.step().answer.outcome == "abort"
-    assert rig.reported(Speech) == [Speech("Where to?")]
+    with asked(call("emit_prompt", target_topic="/openral/prompt", text="Where\nto\0")) as backend:
+        assert backend.step().answer.outcome == "abort"
+    assert backend.reported(Speech) == [Speech("Where to?")]
 
 
 def test_a_result_is_shown_once():
@@ -157,24 +159,24 @@ def test_a_result_is_shown_once():
         "lifecycle_transition has no effect": call("lifecycle_transition", node="/a", transition="activate"),
         "recall_object has no effect": call("recall_object", query="mug"),
     }  # fmt: skip
-    with asked(*results.values(), call("wait")) as rig:
-        turns = [rig.step() for _ in range(len(results) + 1)]
+    with asked(*results.values(), call("wait")) as backend:
+        turns = [backend.step() for _ in range(len(results) + 1)]
     assert turns[-1].skill == Skill("wait")
-    for result, body in zip(results, rig.bodies[1:], strict=True):
+    for result, body in zip(results, backend.bodies[1:], strict=True):
         assert f"## PROMPTS\nResult of your last call: {result}" in text_of(body)
         assert text_of(body).count("Result of your last call") == 1
 
 
 def test_looking_for_ever_is_not_mistaken_for_giving_up():
-    with asked(*[call("locate_in_view", query="mug")] * 10) as rig:
-        answers = [rig.step().answer for _ in range(10)]
+    with asked(*[call("locate_in_view", query="mug")] * 10) as backend:
+        answers = [backend.step().answer for _ in range(10)]
     assert [answer and answer.outcome for answer in answers] == [None] * 9 + ["protocol"]
-    assert "locate_in_view" not in offered(rig.bodies[-1])
+    assert "locate_in_view" not in offered(backend.bodies[-1])
 
 
 def test_openral_caps_the_fourth_identical_call():
-    with asked(*[call("query_scene", question="Well?")] * 4) as rig:
-        ticks = [rig.step().tick for _ in range(4)]
+    with asked(*[call("query_scene", question="Well?")] * 4) as backend:
+        ticks = [backend.step().tick for _ in range(4)]
     assert [tick.outcome for tick in ticks] == ["called"] * 3 + ["invalid"]
     assert "'query_scene' was selected 3+ ticks in a row" in ticks[-1].reason
 
@@ -196,13 +198,13 @@ def test_bad_replies_are_reported_and_explained_and_never_raise():
         lambda body: skill(body, "pick_and_place", target="o1"),
         call("execute_rskill", rskill_id="sbench/pick", goal_params_json="[]"),
     ]  # fmt: skip
-    with asked(*(each for bad in replies for each in (bad, call("wait")))) as rig:
+    with asked(*(each for bad in replies for each in (bad, call("wait")))) as backend:
         for _ in replies:
-            tick = rig.step().tick
+            tick = backend.step().tick
             assert tick.outcome == "invalid"
-            assert rig.reported(ModelCall)[-1].problem.encode() == tick.reason.encode()
-            assert rig.step().skill
-            assert f"About your last reply: {tick.reason}".strip() in rig.shown
+            assert backend.reported(ModelCall)[-1].problem.encode() == tick.reason.encode()
+            assert backend.step().skill
+            assert f"About your last reply: {tick.reason}".strip() in backend.shown
 
 
 @pytest.mark.parametrize(
@@ -210,29 +212,29 @@ def test_bad_replies_are_reported_and_explained_and_never_raise():
     [(DROP, ModelUnreachableError), (refusal(400, "exceeds the context length"), ModelError)],
 )
 def test_a_server_that_fails_raises_our_error_and_is_no_bad_plan(reply, error):
-    with asked(reply) as rig, pytest.raises(ModelError) as raised:
-        rig.step()
+    with asked(reply) as backend, pytest.raises(ModelError) as raised:
+        backend.step()
     assert raised.type is error
 
 
 def test_the_same_situation_gives_the_same_request_and_comes_from_the_cache(tmp_path):
-    with asked(pick(), pick("o000002"), cache=tmp_path) as rig:
-        first = [rig.step(), rig.step()]
-        rig.reports.clear()
-        rig.start(rig.url, cache=tmp_path)
-        assert [rig.step(), rig.step()] == first
-    assert [report.cached for report in rig.reported(ModelCall)] == [True] * 4
+    with asked(pick(), pick("o000002"), cache=tmp_path) as backend:
+        first = [backend.step(), backend.step()]
+        backend.reports.clear()
+        backend.start(backend.url, cache=tmp_path)
+        assert [backend.step(), backend.step()] == first
+    assert [report.cached for report in backend.reported(ModelCall)] == [True] * 4
 
 
 def test_a_restored_mind_shows_the_same_mission():
-    with asked(decompose("take the mug", "take the cup"), pick(), pick(), pick()) as rig:
-        rig.step(), rig.step()
-        snapshot = json.loads(json.dumps(rig.mind.snapshot()))
-        rig.step()
-        rig.start(rig.url)
-        rig.mind.restore(snapshot)
-        rig.step()
-    assert rig.bodies[-1] == rig.bodies[-2]
+    with asked(decompose("take the mug", "take the cup"), pick(), pick(), pick()) as backend:
+        backend.step(), backend.step()
+        snapshot = json.loads(json.dumps(backend.session.snapshot()))
+        backend.step()
+        backend.start(backend.url)
+        backend.session.restore(snapshot)
+        backend.step()
+    assert backend.bodies[-1] == backend.bodies[-2]
 
 
 @pytest.mark.parametrize(
@@ -241,10 +243,10 @@ def test_a_restored_mind_shows_the_same_mission():
 )
 def test_a_skill_is_watched(patience, progress, heartbeats, reason):
     arguments = {"goal_params_json": {"target": "o000001"}, "patience_s": patience}
-    with asked(call("execute_rskill", rskill_id="sbench/pick", **arguments)) as rig:
-        rig.mind.tick("request")
-        rig.progress = progress
-        turns = [rig.mind.tick("heartbeat", glimpse=NOW) for _ in range(heartbeats)]
+    with asked(call("execute_rskill", rskill_id="sbench/pick", **arguments)) as backend:
+        backend.session.tick("request")
+        backend.progress = progress
+        turns = [backend.session.tick("heartbeat", glimpse=NOW) for _ in range(heartbeats)]
     assert [turn.tick.reason for turn in turns if turn.cancel] == [reason]
 
 
@@ -257,9 +259,9 @@ def test_its_memory_tools_work_on_the_sectioned_arm():
         call("resolve_place", reference="the study"),
         call("wait"),
     ]
-    with asked(*replies, arm="sectioned") as rig:
-        assert [rig.step().tick.outcome for _ in replies] == ["called"] * 6
-    shown = [body["messages"][1]["content"].split("## MISSION") for body in rig.bodies]
+    with asked(*replies, arm="sectioned") as backend:
+        assert [backend.step().tick.outcome for _ in replies] == ["called"] * 6
+    shown = [body["messages"][1]["content"].split("## MISSION") for body in backend.bodies]
     assert shown[1][0].count("## MEMORY") == 1
     assert "st:current] Mugs go on the shelf" in shown[1][0]
     assert "Mugs go" not in shown[3][0]
@@ -269,18 +271,18 @@ def test_its_memory_tools_work_on_the_sectioned_arm():
 
 
 def test_a_skill_is_still_watched_after_a_restart():
-    with asked(pick()) as rig:
-        rig.progress = 0.9
-        rig.mind.tick("request")
-        rig.mind.restore(json.loads(json.dumps(rig.mind.snapshot())))
-        assert rig.mind.tick("heartbeat", glimpse=NOW).tick.reason == "looks_finished"
+    with asked(pick()) as backend:
+        backend.progress = 0.9
+        backend.session.tick("request")
+        backend.session.restore(json.loads(json.dumps(backend.session.snapshot())))
+        assert backend.session.tick("heartbeat", glimpse=NOW).tick.reason == "looks_finished"
 
 
 def test_no_prompt_shows_the_clock():
     shown = []
     for step in (100, 250):
-        with asked(pick()) as rig:
-            rig.mind.perceive([replace(NOW, step=step)], [])
-            rig.step()
-        shown.append(rig.shown)
+        with asked(pick()) as backend:
+            backend.session.perceive([replace(NOW, step=step)], [])
+            backend.step()
+        shown.append(backend.shown)
     assert shown[0] == shown[1]

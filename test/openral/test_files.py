@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from sbench_ros.agent.baselines.openral.package import load
 from sbench_ros.memory.arms.sectioned.entry import TITLES
-from sbench_ros.memory.arms.sectioned.store import Store
+from sbench_ros.memory.arms.sectioned.store import MemoryStore
 from support.openral import needs_openral
 
 pytestmark = needs_openral
@@ -70,7 +70,7 @@ def in_file_order(entries):
 @given(first=OPERATIONS, second=OPERATIONS)
 def test_each_side_carries_on_from_the_file_of_the_other(real, tmp_path_factory, first, second):
     folder = tmp_path_factory.mktemp("memory")
-    ours, theirs = apply_ours(Store(), first), real.MemoryStore()
+    ours, theirs = apply_ours(MemoryStore(), first), real.MemoryStore()
     archive = apply_theirs(theirs, first)
     ours.write(folder / "ours.md")
     (folder / "theirs.md").write_text(theirs.to_markdown(), "utf-8")
@@ -79,7 +79,7 @@ def test_each_side_carries_on_from_the_file_of_the_other(real, tmp_path_factory,
     assert (folder / "ours.md").read_bytes() == (folder / "theirs.md").read_bytes()
     assert ours.archive_jsonl() == lines
 
-    ours_from_theirs = Store.read(folder / "theirs.md")
+    ours_from_theirs = MemoryStore.read(folder / "theirs.md")
     theirs_from_ours = real.MemoryStore.from_markdown((folder / "ours.md").read_text("utf-8"))
     assert in_file_order(ours_from_theirs.entries) == in_file_order(theirs.entries)
     assert in_file_order(theirs_from_ours.entries) == in_file_order(ours.entries)
@@ -95,7 +95,7 @@ def test_each_side_carries_on_from_the_file_of_the_other(real, tmp_path_factory,
     content=st.text(min_size=1) | st.just("a\n## User Preferences\n- [imp:1 ts:- st:current] b ")
 )
 def test_any_text_of_ours_survives_being_rewritten_by_openral(real, content):
-    ours = Store()
+    ours = MemoryStore()
     ours.apply("add", "lessons", content)
     theirs = real.MemoryStore.from_markdown(ours.markdown())
-    assert [entry.content for entry in Store.parse(theirs.to_markdown()).entries] == [content]
+    assert [entry.content for entry in MemoryStore.parse(theirs.to_markdown()).entries] == [content]

@@ -97,7 +97,7 @@ def test_only_the_topics_asked_for_are_decoded():
         "ExecuteRskill",
         "Done",
     ]
-    assert (recording.unit.task.id, recording.damage) == ("egg", "")
+    assert (recording.unit.query.id, recording.damage) == ("egg", "")
     with pytest.raises(BagError, match="nowhere"):
         read_recording(RUN / "nowhere")
 
@@ -119,7 +119,7 @@ def test_every_reader_recovers_a_killed_bag_up_to_its_last_whole_message(cut):
         assert recording.damage == f"{bag} is cut short"
         assert len(recording.messages) == sum(m[0] in (*SCORED, "/oracle/brief") for m in kept)
         pairs = min(len(recording.of("/observation")), len(recording.of("/oracle/state")))
-        assert len(validation.read_recording(bag).moments) == pairs
+        assert len(validation.read_history(bag).moments) == pairs
 
         list(recover(bag, whole := Path(name) / "whole"))
         with AnyReader([whole]) as reader:

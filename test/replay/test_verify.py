@@ -144,12 +144,12 @@ def cancels(decisions):
 @pytest.mark.soak
 @pytest.mark.parametrize("executor", ["instant", "scripted"])
 def test_a_cancel_lands_on_its_recorded_step(tmp_path, executor):
-    script = missions.Script()
-    script.play(missions.PLAN, missions.OPEN, missions.STOW, missions.DONE)
+    episode = missions.Script()
+    episode.play(missions.PLAN, missions.OPEN, missions.STOW, missions.DONE)
 
     def hasty(body):
         is_judge = body["tools"][0]["function"]["name"] == "ReportProgress"
-        return call("ReportProgress", progress=1.0) if is_judge else script(body)
+        return call("ReportProgress", progress=1.0) if is_judge else episode(body)
 
     with ChatServer(hasty) as server:
         model = {"name": "test-model", "base_url": server.url, "images": False}

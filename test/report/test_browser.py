@@ -12,7 +12,7 @@ from sbench_ros.bench._report import multiply
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.report.html import render
 from sbench_ros.report.timeline import moments
-from sbench_ros.storage.recording import Message, Recording
+from sbench_ros.storage.recording import BagMessage, Recording
 from support.episodes import small, write
 from support.reports import report
 from support.runs import rows_of, sbench
@@ -137,9 +137,9 @@ def test_a_querys_page_quotes_words_and_memory_and_shows_frames_and_the_path(pag
 
 
 def test_a_policys_sentences_and_the_end_of_each_skill_are_told(page):
-    said = Message("/policy/call", 10**9, SimpleNamespace(sentence=ATTACK, problem=""))
+    said = BagMessage("/policy/call", 10**9, SimpleNamespace(sentence=ATTACK, problem=""))
     end = SimpleNamespace(skill=Skill("pick", "o1"), reason="no_grasp", policy_steps=64)
-    recording = Recording(Path(), (said, said, said, Message("/skill_end", 10**9, end)), "")
+    recording = Recording(Path(), (said, said, said, BagMessage("/skill_end", 10**9, end)), "")
     page.set_content(render("timeline", moments=moments(recording, str)))
     assert page.locator(".policy .quote").all_text_contents() == [ATTACK]
     assert "3 calls" in page.inner_text(".policy")

@@ -13,15 +13,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sbench_ros.agent.llm.cache import CachedModel, entry_of
-from sbench_ros.agent.llm.cache_proxy import Desk, RelayedModel, Replies
-from sbench_ros.agent.llm.rate_limit import FOLDER_VARIABLE, Pause
+from sbench_ros.agent.llm.cache_proxy import CacheProxy, ProxiedModel, SharedReplyCache
+from sbench_ros.agent.llm.rate_limit import FOLDER_VARIABLE, RateLimitPause
 from sbench_ros.config.settings import load_settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.model import ModelReply, ModelRequest
 from sbench_ros.runner.ray import address as ray_address
-from sbench_ros.runner.ray._file_chunks import Packer, unpack
+from sbench_ros.runner.ray._file_chunks import FileChunks, unpack
 from sbench_ros.runner.ray._node_check import faults, inventory
-from sbench_ros.runner.ray._rate_limits import Pauses
+from sbench_ros.runner.ray._rate_limits import RateLimitRelay
 
 REQUEST = ModelRequest("planner", "system", ("Where?",), (), 3)
 CLAIM = b'{"key": "abcd"}'
@@ -41,18 +41,18 @@ def usual():
 
 
 def test_a_relayed_reply_is_stored_before_use_under_the_key_of_a_local_run(tmp_path):
-    model, desk = Counting(), Desk(Replies(tmp_path))
+    model, proxy = Counting(), CacheProxy(SharedReplyCache(tmp_path))
     local = CachedModel(model, tmp_path, "me", 1).complete(REQUEST)
     with Listener(family="AF_UNIX") as listener, ThreadPoolExecutor() as pool:
-        relayed = RelayedModel(model, Path(listener.address), "me", 1)
+        relayed = ProxiedModel(model, Path(listener.address), "me", 1)
         replies = []
         for turns in (1, 2):
             asked = pool.submit(relayed.complete, REQUEST)
             with listener.accept() as line:
                 for _ in range(turns):
-                    desk.hear([(turns, line.recv_bytes())])
+                    proxy.hear([(turns, line.recv_bytes())])
                     assert not asked.done()
-                    line.send_bytes(desk.answers()[0][1])
+                    line.send_bytes(proxy.answers()[0][1])
             replies.append(asked.result())
     assert [(r.message, r.cached) for r in replies] == [
         (local.message, True),
@@ -64,15 +64,15 @@ def test_a_relayed_reply_is_stored_before_use_under_the_key_of_a_local_run(tmp_p
 
 
 def test_one_worker_at_a_time_may_ask_and_the_next_takes_over_from_a_lost_one(tmp_path):
-    replies = Replies(tmp_path)
-    desks = failed, lost, heir, last = [Desk(replies) for _ in range(4)]
-    for desk in desks:
-        desk.hear([(0, CLAIM)])
-    assert [desk.answers() for desk in desks] == [[(0, b"null")], [], [], []]
+    replies = SharedReplyCache(tmp_path)
+    desks = failed, lost, heir, last = [CacheProxy(replies) for _ in range(4)]
+    for proxy in desks:
+        proxy.hear([(0, CLAIM)])
+    assert [proxy.answers() for proxy in desks] == [[(0, b"null")], [], [], []]
     failed.hear([(0, b"")])
-    assert [desk.answers() for desk in desks] == [[], [(0, b"null")], [], []]
+    assert [proxy.answers() for proxy in desks] == [[], [(0, b"null")], [], []]
     lost.release()
-    assert [desk.answers() for desk in desks] == [[], [], [(0, b"null")], []]
+    assert [proxy.answers() for proxy in desks] == [[], [], [(0, b"null")], []]
     reply = json.loads(json.dumps(entry_of(Counting().complete(REQUEST)), default=dict))
     heir.hear([(0, json.dumps({"key": "abcd", "reply": reply}).encode())])
     assert json.loads(last.answers()[0][1]) == reply | {"cached": True}
@@ -89,24 +89,24 @@ def test_growing_files_arrive_whole_in_parcels_of_any_size(writes, room):
     with tempfile.TemporaryDirectory() as folder:
         here, there = Path(folder, "here"), Path(folder, "there")
         (here / "memory").mkdir(parents=True)
-        packer = Packer(here)
+        packer = FileChunks(here)
         for write in writes:
             unpack([write], here)
             unpack(packer.pack("a", room=room), there)
         while parcel := packer.pack("**/*", room=room):
             assert sum(len(data or b"") for _, data in parcel) <= room
             unpack(parcel, there)
-        unpack(Packer(here).pack("**/*", room=sys.maxsize), at_once := Path(folder, "at-once"))
+        unpack(FileChunks(here).pack("**/*", room=sys.maxsize), at_once := Path(folder, "at-once"))
         assert contents(there) == contents(here) == contents(at_once)
 
 
 def test_a_pause_reaches_another_node_and_does_not_echo(tmp_path, monkeypatch):
     def pause_at(name):
         monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path / name))
-        return Pause("http://127.0.0.1/v1")
+        return RateLimitPause("http://127.0.0.1/v1")
 
-    one, other = Pauses(tmp_path / "one"), Pauses(tmp_path / "other")
-    to_one, to_other = Pauses(tmp_path / "runner"), Pauses(tmp_path / "runner")
+    one, other = RateLimitRelay(tmp_path / "one"), RateLimitRelay(tmp_path / "other")
+    to_one, to_other = RateLimitRelay(tmp_path / "runner"), RateLimitRelay(tmp_path / "runner")
     pause_at("one").extend(3600)
     to_one.extend(one.news())
     other.extend(to_other.news())

@@ -10,7 +10,7 @@ from sbench_ros.runner.graph import UnitFailedError, Watchdog
 from sbench_ros.runner.plan import Plan
 from sbench_ros.runner.sweep import Sweep
 from sbench_ros.storage.run_folder import open_folder
-from sbench_ros.storage.run_summary import read_closing
+from sbench_ros.storage.run_summary import read_run_summary
 from sbench_ros.storage.spending import CostLimitError
 from support.runs import wait_for
 
@@ -39,14 +39,14 @@ def test_a_graph_that_keeps_failing_is_given_up_and_every_row_says_why(tmp_path,
     assert graph.tries == tries
     assert [(row.status, row.success) for row in rows] == [("error", None)] * 24
     assert all("it broke" in row.error for row in rows)
-    closing = read_closing(tmp_path)
+    closing = read_run_summary(tmp_path)
     assert (list(closing.results.values()), closing.missing) == (["error"] * 24, 0)
 
 
 def test_a_wrong_setting_stops_the_run(tmp_path):
     with pytest.raises(InputError, match="it broke"):
         sweep(tmp_path, FailingGraph("misconfigured"))
-    assert read_closing(tmp_path).missing == 24
+    assert read_run_summary(tmp_path).missing == 24
 
 
 def test_the_watchdog_raises_once_progress_has_stopped_though_the_bag_grows(tmp_path):
@@ -62,7 +62,7 @@ def test_a_full_disk_stops_the_run_before_a_unit(tmp_path, monkeypatch):
     monkeypatch.setattr("sbench_ros.storage.run_folder._LEAST_FREE", 1 << 62)
     graph = FailingGraph("")
     assert (sweep(tmp_path, graph), graph.tries) == ([], 0)
-    assert read_closing(tmp_path).missing == 24
+    assert read_run_summary(tmp_path).missing == 24
 
 
 def test_ctrl_c_ends_the_workers_whichever_thread_the_kernel_tells(tmp_path):

@@ -11,58 +11,58 @@ from sbench_ros.agent.llm.cache import CachedModel
 from sbench_ros.config.settings import load_settings
 from sbench_ros.core.model import ModelError, ModelReply, ModelRequest
 from sbench_ros.runner.plan import Plan
-from sbench_ros.runner.work_queue import Agenda, Work
+from sbench_ros.runner.work_queue import WorkItem, WorkQueue
 from support.runs import wait_for
 
 
 @cache
 def works():
     plan = Plan(load_settings(None, {"arms": "full-oracle,blind"}), Path("unused"))
-    return [Work(job, unit) for job in plan.jobs for unit in (job.context, *job.queries)]
+    return [WorkItem(job, unit) for job in plan.jobs for unit in (job.context, *job.queries)]
 
 
 def test_one_worker_keeps_to_the_plan():
-    agenda, taken = Agenda(works()), []
-    while work := agenda.take(0):
+    queue, taken = WorkQueue(works()), []
+    while work := queue.take(0):
         taken.append(work)
-        agenda.finish(work)
+        queue.finish(work)
     assert taken == works()
 
 
 def test_workers_begin_in_different_houses():
-    agenda = Agenda(works())
-    assert len({agenda.take(worker).unit.heading.episode[:6] for worker in range(3)}) == 3
+    queue = WorkQueue(works())
+    assert len({queue.take(worker).unit.meta.episode[:6] for worker in range(3)}) == 3
 
 
 @settings(derandomize=True, max_examples=25, deadline=None)
 @given(st.randoms(use_true_random=False), st.integers(2, 9))
 def test_in_any_order_each_unit_is_run_once_and_after_its_context(random, count):
-    agenda, busy, done = Agenda(works()), {}, []
+    queue, busy, done = WorkQueue(works()), {}, []
     while len(done) < len(works()):
         worker = random.randrange(count) if len(busy) > 1 else len(done) % count
         if work := busy.pop(worker, None):
             done.append(work.unit.path)
-            agenda.finish(work)
-        elif agenda._next_for(worker):
-            busy[worker] = work = agenda.take(worker)
-            assert work.unit.task is None or work.unit.context_path in done
+            queue.finish(work)
+        elif queue._next_for(worker):
+            busy[worker] = work = queue.take(worker)
+            assert work.unit.query is None or work.unit.context_path in done
         else:
             work = busy.pop(next(iter(busy)))
             done.append(work.unit.path)
-            agenda.finish(work)
+            queue.finish(work)
     assert sorted(done) == sorted(work.unit.path for work in works())
 
 
 @pytest.mark.parametrize("is_closed", [False, True])
 def test_a_worker_waits_for_a_context_or_for_the_end(is_closed):
     context, query = works()[:2]
-    agenda, got = Agenda([context, query]), []
-    agenda.take(0)
-    waiter = threading.Thread(target=lambda: got.append(agenda.take(1)))
+    queue, got = WorkQueue([context, query]), []
+    queue.take(0)
+    waiter = threading.Thread(target=lambda: got.append(queue.take(1)))
     waiter.start()
     waiter.join(0.05)
     assert got == []
-    agenda.close() if is_closed else agenda.finish(context)
+    queue.close() if is_closed else queue.finish(context)
     waiter.join()
     assert got == [None if is_closed else query]
 

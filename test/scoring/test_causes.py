@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from sbench_ros.core.dialogue import ModelCall
 from sbench_ros.core.model import Picture
-from sbench_ros.episodes.unit import Patience, Unit
+from sbench_ros.episodes.unit import Timeouts, Unit
 from sbench_ros.memory.arms.sectioned.arm import Sectioned
 from sbench_ros.scoring.causes import explain
-from sbench_ros.scoring.claims import Finding
+from sbench_ros.scoring.claims import ClaimResult
 from sbench_ros.scoring.row import score
 from support.cases import played, prompts, unit_of
 from support.episodes import query, script_of, small
@@ -75,8 +75,8 @@ def units(tmp_path_factory):
         family = {"family": "routine", "subfamily": name} if is_routine else {"family": name}
         objects = {"mug": {"at": "countertop"}, "pen": {"at": "sofa"}}
         episode = small(**{"house": HOUSE, "objects": objects, "context": []} | family | keys)
-        script = script_of(tmp_path_factory.mktemp(name), episode)
-        found |= {task.id: unit_of(script, task.id) for task in script.tasks}
+        resolved = script_of(tmp_path_factory.mktemp(name), episode)
+        found |= {query.id: unit_of(resolved, query.id) for query in resolved.queries}
     return found
 
 
@@ -198,10 +198,10 @@ def test_a_wrong_placement_says_whether_another_rule_has_that_place(units):
 
 
 def test_an_episodes_own_groups_name_its_rules(tmp_path):
-    script = script_of(tmp_path, small(house=HOUSE, objects={}, context=[]))
-    bare = tuple(replace(task, past=None) for task in script.tasks)
+    episode = script_of(tmp_path, small(house=HOUSE, objects={}, context=[]))
+    bare = tuple(replace(query, past=None) for query in episode.queries)
     rules = {"red things": ("desk in study",), "soft things": ("bed in bedroom",)}
-    unit = unit_of(replace(script, tasks=bare, rules=rules), "tomato")
+    unit = unit_of(replace(episode, queries=bare, rules=rules), "tomato")
     found = diagnosis(unit, [rule("red things -> desk")], TO_BED)
     assert (found.cause, found.misplaced) == ("read", "other_rule")
 
@@ -231,7 +231,10 @@ def test_a_fumble_is_to_blame_unless_a_choice_was_wrong(units, name, commands, o
 
 def test_what_is_looked_up_counts_and_what_is_hidden_is_not_called_unwritten(units):
     unit, tools = units["find"], Sectioned.tools
-    mug, sofa = unit.stage.layout.object_id("mug"), unit.stage.layout.receptacle_id("sofa in hall")
+    mug, sofa = (
+        unit.scene_spec.layout.object_id("mug"),
+        unit.scene_spec.layout.receptacle_id("sofa in hall"),
+    )
     old = f"red mug ({mug}), on the sofa ({sofa}), in the hall, at (1.0, -2.0, 0.5)"
     old += "; seen from (1.0, 1.0) at ts:000004; it has moved since."
     recalled = [("RecallObject", f"The pen is on the bed.\n{old}")]
@@ -256,7 +259,7 @@ def test_openrals_prompt_is_read_too(units):
 
 
 def test_an_external_agent_is_undecided_whatever_it_publishes(units):
-    unit = units["find"].model_copy(update={"external": Patience(to_appear_s=1, to_act_s=1)})
+    unit = units["find"].model_copy(update={"external": Timeouts(to_appear_s=1, to_act_s=1)})
     assert diagnosis(unit, []).cause is None
     assert diagnosis(unit, [], ["navigate study", "pick mug="]).cause == "control"
 
@@ -267,7 +270,7 @@ def test_a_judge_is_asked_only_what_code_cannot_decide(units):
     def judged(memory):
         def yes_to_the_sofa(question):
             asked.append(question)
-            return Finding("sofa" in question.claim, question.lines, by_model=True)
+            return ClaimResult("sofa" in question.claim, question.lines, by_model=True)
 
         trace = played(unit, TO_HALL, "stopped", prompts(unit, memory))
         return explain(unit, trace, failed=True, ask=yes_to_the_sofa)
@@ -280,7 +283,7 @@ def test_a_judge_is_asked_only_what_code_cannot_decide(units):
 
 def test_a_unit_keeps_its_past_through_json(units):
     again = Unit.model_validate_json(units["find"].model_dump_json())
-    stays = [stay.at for stay in again.task.past.objects["mug"].stays]
+    stays = [stay.at for stay in again.query.past.objects["mug"].stays]
     assert stays == ["countertop in kitchen", "sofa in hall", "desk in study"]
 
 

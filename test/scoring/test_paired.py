@@ -35,11 +35,11 @@ def test_the_difference_of_rows_is_scipys_paired_t_test_on_house_means(houses):
 )
 def test_the_paired_interval_covers_the_truth(houses, queries, effect, spread):
     """Houses differ in difficulty and in how much the arm helps; both arms share each query's luck."""
-    dice = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     shape = (2000, houses, queries)
-    level = dice.normal(-0.5, 0.8, (*shape[:2], 1)) + dice.normal(0, 0.6, shape)
-    helped = level + dice.normal(effect, spread, (*shape[:2], 1))
-    first, second = (dice.random(shape) < expit(each) for each in (helped, level))
+    level = rng.normal(-0.5, 0.8, (*shape[:2], 1)) + rng.normal(0, 0.6, shape)
+    helped = level + rng.normal(effect, spread, (*shape[:2], 1))
+    first, second = (rng.random(shape) < expit(each) for each in (helped, level))
 
     def mean_success(centre, deviation):
         return stats.norm(centre, deviation).expect(expit)

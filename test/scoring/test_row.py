@@ -3,13 +3,13 @@ from dataclasses import replace
 import pytest
 
 from sbench_ros.core.dialogue import CAPPED, Answer, Skill
-from sbench_ros.episodes.resolved import Expectation, Heading, Request, Task
+from sbench_ros.episodes.resolved import EpisodeMeta, Expectation, ResolvedQuery, ResolvedRequest
 from sbench_ros.episodes.unit import ContextReport, Unit
 from sbench_ros.scoring.decisions import Decisions, object_match
 from sbench_ros.scoring.row import score
 from sbench_ros.scoring.trace import Trace
 from sbench_ros.skills.skill_record import SkillRecord
-from sbench_ros.world.layout import Layout, Stage
+from sbench_ros.world.layout import Layout, SceneSpec
 from support.states import state
 
 START = {"apple": "countertop", "pen": "countertop"}
@@ -33,12 +33,14 @@ def judge(expect, steps, outcome="done", change_end=lambda end: end, message="",
         supports |= changes
         states.append(state(**supports))
     states[-1] = change_end(states[-1])
-    task = Task("q", "direct", None, False, (), (Request("Tidy."),), 9, None, expect)
+    query = ResolvedQuery(
+        "q", "direct", None, False, (), (ResolvedRequest("Tidy."),), 9, None, expect
+    )
     unit = Unit(
-        heading=Heading("e", None, "h", "routine", None),
+        meta=EpisodeMeta("e", None, "h", "routine", None),
         **{"arm": "notes", "repeat": 0, "perception": "detector", "privileged": False} | unit,
-        stage=Stage(Layout(0, (), ()), ()),
-        task=task,
+        scene_spec=SceneSpec(Layout(0, (), ()), ()),
+        query=query,
     )
     return score(unit, Trace(states, [record for record, _ in steps], [Answer(outcome, message)]))
 

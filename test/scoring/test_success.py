@@ -6,25 +6,33 @@ from dataclasses import replace
 import pytest
 
 from sbench_ros.core.dialogue import Answer
-from sbench_ros.episodes.resolved import Expectation, Request, Task
+from sbench_ros.episodes.resolved import Expectation, ResolvedQuery, ResolvedRequest
 from sbench_ros.scoring.success import faults
 from sbench_ros.scoring.trace import Trace
 from sbench_ros.world.houses.floor_plan import plan_house
-from sbench_ros.world.layout import Prop, Stage
+from sbench_ros.world.layout import ObjectSpec, SceneSpec
 from sbench_ros.world.settings import WorldSettings
 from sbench_ros.world.simulation import Simulation
 from sbench_ros.world.state import Edit
 
 DRAWER, FRIDGE = "drawer in kitchen", "fridge in kitchen"
-TASK = Task(
-    "q", "direct", None, False, (), (Request("Wait."),), 9, None, Expectation(untouched=("pen",))
+TASK = ResolvedQuery(
+    "q",
+    "direct",
+    None,
+    False,
+    (),
+    (ResolvedRequest("Wait."),),
+    9,
+    None,
+    Expectation(untouched=("pen",)),
 )
 
 
 @pytest.fixture(scope="module")
 def simulation():
     house = plan_house(0, {"kitchen": ["drawer", "fridge"]})
-    return Simulation(Stage(house, (Prop("pen", "pen", "red"),)), WorldSettings())
+    return Simulation(SceneSpec(house, (ObjectSpec("pen", "pen", "red"),)), WorldSettings())
 
 
 def judged(*states):
@@ -43,7 +51,9 @@ def slid(simulation, share):
         way = share - scene.opening(DRAWER)
         if abs(way) < 0.002:
             break
-        simulation.rig.data.qvel[simulation.rig.model.jnt_dofadr[scene.door_joints[0]]] = way
+        simulation.backend.data.qvel[simulation.backend.model.jnt_dofadr[scene.door_joints[0]]] = (
+            way
+        )
         simulation.actuate(None, 5)
     simulation.come_to_rest()
     return simulation.state(0)

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from sbench_ros.core.catalogue import RECEPTACLE_KINDS
 from sbench_ros.core.perception import Pose
-from sbench_ros.skills.chunk_stream import FINISHED, Sensed
+from sbench_ros.skills.chunk_stream import FINISHED, RobotState
 from sbench_ros.skills.executors.vla_approach import approach_poses, is_within_reach
-from sbench_ros.skills.manipulation import DRIVING_RADIUS, Handling
+from sbench_ros.skills.manipulation import DRIVING_RADIUS, Manipulation
 from sbench_ros.skills.navigation.driving import (
     ARRIVED,
     NO_PROGRESS,
@@ -27,13 +27,13 @@ from sbench_ros.skills.navigation.driving import (
     point_at,
     stop_for,
 )
-from sbench_ros.skills.navigation.path_planner import TIGHTEST, ground_of
+from sbench_ros.skills.navigation.path_planner import TIGHTEST, path_planner_for
 from sbench_ros.skills.navigation.path_timing import RAMP, SPEED, TURN
-from sbench_ros.skills.navigation.velocity_follower import Steering
+from sbench_ros.skills.navigation.velocity_follower import VelocityFollower
 from sbench_ros.skills.settings import SkillSettings
 from sbench_ros.world.houses.floor_plan import plan_house
-from sbench_ros.world.houses.scene_reader.reader import survey
-from sbench_ros.world.layout import Box, Prop, Stage
+from sbench_ros.world.houses.scene_reader.reader import read_scene
+from sbench_ros.world.layout import Box, ObjectSpec, SceneSpec
 from sbench_ros.world.settings import MOUNTS, WorldSettings
 from sbench_ros.world.simulation import Simulation
 from sbench_ros.world.state import Edit
@@ -64,7 +64,10 @@ def rows_between(ground, start, goal):
 @settings(max_examples=20)
 @given(st.integers(0, 2**32), st.booleans())
 def test_a_drive_is_smooth_clear_and_exact(seed, is_open):
-    ground, random = ground_of(HOUSE, OPENED if is_open else {}, {}), np.random.default_rng(seed)
+    ground, random = (
+        path_planner_for(HOUSE, OPENED if is_open else {}, {}),
+        np.random.default_rng(seed),
+    )
     spots = ground.map.centres(np.argwhere(ground.map.gaps >= DRIVING_RADIUS + 0.03))
     spots = random.choice(spots[spots[:, 1] < 1.3], 2) + random.uniform(-0.02, 0.02, (2, 2))
     start, goal = (Pose(*spot, random.uniform(-10, 10)) for spot in spots)
@@ -86,7 +89,7 @@ def test_an_open_door_is_driven_round(kind):
     wider = replace(layout.rooms[0], floor=(layout.rooms[0].bounds.shrunk(-1),))
     layout = replace(layout, rooms=(wider,), obstacles=())
     start, goal = Pose(box.x_min - 0.6, box.y_min - 0.55), Pose(box.x_max + 0.6, box.y_min - 0.55)
-    shut, opened = (ground_of(layout, {name: share}, {}) for share in (0.0, 1.0))
+    shut, opened = (path_planner_for(layout, {name: share}, {}) for share in (0.0, 1.0))
     assert opened.map.gap_at(rows_between(shut, start, goal)[:, :2]).min() < TIGHTEST
     assert opened.map.gap_at(rows_between(opened, start, goal)[:, :2]).min() >= TIGHTEST
 
@@ -95,7 +98,9 @@ def test_an_open_door_is_driven_round(kind):
 def test_a_start_against_furniture_backs_away_before_it_turns(gap):
     box = piece_of("countertop").footprint
     start = Pose(box.centre[0], box.y_min - gap, math.pi / 2)
-    rows = rows_between(ground_of(HOUSE, {}, {}), start, replace(HOUSE.rooms[0].pose, yaw=0.0))
+    rows = rows_between(
+        path_planner_for(HOUSE, {}, {}), start, replace(HOUSE.rooms[0].pose, yaw=0.0)
+    )
     gaps = true_gaps(HOUSE, rows)
     assert (np.diff(gaps[gaps < TIGHTEST]) >= 0).all()
     assert np.abs(rows[gaps < 0.27, 2] - start.yaw).max() < 0.05
@@ -106,7 +111,7 @@ def test_a_narrow_door_is_passed_only_if_the_base_fits(width, passes):
     x = SMALL.rooms[0].bounds.x_max
     jambs = Box(x - 0.05, x + 0.05, -1, -width / 2), Box(x - 0.05, x + 0.05, width / 2, 1)
     layout = replace(SMALL, obstacles=SMALL.obstacles + jambs)
-    ground, start, goal = ground_of(layout, {}, {}), Pose(0.6, 0.4), Pose(x + 1, -0.4)
+    ground, start, goal = path_planner_for(layout, {}, {}), Pose(0.6, 0.4), Pose(x + 1, -0.4)
     if passes:
         assert true_gaps(layout, rows_between(ground, start, goal)).min() >= TIGHTEST
         return
@@ -117,7 +122,7 @@ def test_a_narrow_door_is_passed_only_if_the_base_fits(width, passes):
 
 def test_the_base_stops_beside_a_viewpoint_where_it_does_not_fit():
     layout = HOUSE.for_mount(MOUNTS["molmospaces"])
-    ground, stand = ground_of(layout, OPENED, {}), piece_of("drawer", layout).stand
+    ground, stand = path_planner_for(layout, OPENED, {}), piece_of("drawer", layout).stand
     stop = stop_for(ground, stand, is_embodied=True)
     assert ground.gap(point_at(stand)) < TIGHTEST < DRIVING_RADIUS <= ground.gap(point_at(stop))
     assert is_near(stop, stand, (0.5, 0))
@@ -126,8 +131,8 @@ def test_the_base_stops_beside_a_viewpoint_where_it_does_not_fit():
 
 
 def test_every_stand_of_a_surveyed_scene_can_be_driven_to():
-    layout = survey(EXAMPLES / "scene/flat.xml", {})
-    ground = ground_of(layout, {p.name: 1.0 for p in layout.receptacles if p.doors}, {})
+    layout = read_scene(EXAMPLES / "scene/flat.xml", {})
+    ground = path_planner_for(layout, {p.name: 1.0 for p in layout.receptacles if p.doors}, {})
     poses = [*(piece.stand for piece in layout.receptacles), *(room.pose for room in layout.rooms)]
     for pose in poses[:-1]:
         rows = rows_between(ground, poses[-1], stop_for(ground, pose, is_embodied=False))
@@ -137,12 +142,12 @@ def test_every_stand_of_a_surveyed_scene_can_be_driven_to():
 @settings(max_examples=8)
 @given(st.lists(st.tuples(st.floats(), st.floats(), st.floats()), min_size=1, max_size=4))
 def test_no_velocity_breaks_the_limits_or_passes_a_wall(velocities):
-    now = Sensed(0, base=SMALL.rooms[0].pose)
-    steering, rows = Steering(ground_of(SMALL, {}, {}), now), [astuple(now.base)]
+    now = RobotState(0, base=SMALL.rooms[0].pose)
+    steering, rows = VelocityFollower(path_planner_for(SMALL, {}, {}), now), [astuple(now.base)]
     for velocity in (velocity for velocity in velocities for _ in range(40)):
         steering.tell(velocity)
         rows.append(steering.chunk(now).actions[0])
-        now = Sensed(now.step + 1, base=Pose(*rows[-1]))
+        now = RobotState(now.step + 1, base=Pose(*rows[-1]))
     speeds = np.diff(rows, axis=0) / PERIOD
     assert np.hypot(*speeds[:, :2].T).max() <= SPEED + 1e-6
     assert np.abs(speeds[:, 2]).max() <= TURN + 1e-6
@@ -151,7 +156,7 @@ def test_no_velocity_breaks_the_limits_or_passes_a_wall(velocities):
 
 @pytest.fixture(scope="module")
 def simulation():
-    return Simulation(Stage(HOUSE, (Prop("apple", "apple", "red"),)), WorldSettings())
+    return Simulation(SceneSpec(HOUSE, (ObjectSpec("apple", "apple", "red"),)), WorldSettings())
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -161,10 +166,10 @@ def test_approach_poses_are_free_within_the_range_and_face_the_target(simulation
     simulation.restore(None, *[Edit("open", receptacle=piece.name)] * len(piece.doors))
     simulation.apply(Edit("add", "apple", piece.name, "apple", "red"))
     state = simulation.state(0)
-    ground = ground_of(HOUSE, dict.fromkeys([piece.name] * len(piece.doors), 1.0), {})
+    ground = path_planner_for(HOUSE, dict.fromkeys([piece.name] * len(piece.doors), 1.0), {})
     x, y, _ = state.object_named["apple"].position
     for verb in ("pick", "place"):
-        part = Handling(verb, "apple", piece.name * (verb == "place"))
+        part = Manipulation(verb, "apple", piece.name * (verb == "place"))
         poses = list(islice(approach_poses(HOUSE, part, state, start, RANGE), 2))
         assert poses
         for pose in poses:
@@ -184,13 +189,15 @@ def test_approach_poses_are_free_within_the_range_and_face_the_target(simulation
 @pytest.mark.parametrize("kind", ["fridge", "cabinet", "drawer"])
 def test_a_door_is_opened_from_in_front_and_clear_of_its_swing(simulation, kind):
     simulation.restore(None)
-    piece, part = piece_of(kind), Handling("open", "", piece_of(kind).name)
+    piece, part = piece_of(kind), Manipulation("open", "", piece_of(kind).name)
     start = HOUSE.room_named[piece.room].pose
     best = next(approach_poses(HOUSE, part, simulation.state(0), start, RANGE))
     assert best.y < piece.footprint.y_min
     assert best.yaw == pytest.approx(math.pi / 2, abs=0.5)
     for share in (0.3, 0.7, 1.0):
-        assert ground_of(HOUSE, {piece.name: share}, {}).gap(point_at(best)) > TIGHTEST + 0.05
+        assert (
+            path_planner_for(HOUSE, {piece.name: share}, {}).gap(point_at(best)) > TIGHTEST + 0.05
+        )
 
 
 class Base:
@@ -205,7 +212,7 @@ class Base:
         self.world.run_clock(steps)
         if rest:
             self.world.simulation.come_to_rest()
-        return Sensed(self.world.step, base=self.world.rig.base)
+        return RobotState(self.world.step, base=self.world.backend.base)
 
     def follow(self, drive):
         return asyncio.run(follow(self, drive, SkillSettings(), lambda *_: None))
@@ -216,17 +223,19 @@ class Base:
 )
 def test_a_physical_base_arrives_precisely_or_is_found_stuck(name):
     robot_dir = "" if name == "builtin" else str(stand_in_robot())
-    world = World(Stage(SMALL, ()), WorldSettings(world=name, robot_dir=robot_dir, physical=True))
+    world = World(
+        SceneSpec(SMALL, ()), WorldSettings(world=name, robot_dir=robot_dir, physical=True)
+    )
     world.begin(world.simulation.snapshot(), [])
     base, goal = Base(world), Pose(SMALL.rooms[1].pose.x, 0.2, -3.0)
-    (drive,) = plan_drives(ground_of(SMALL, {}, {}), world.rig.base, [goal], PERIOD)
+    (drive,) = plan_drives(path_planner_for(SMALL, {}, {}), world.backend.base, [goal], PERIOD)
     assert base.follow(drive) == FINISHED
-    assert is_near(world.rig.base, goal, ARRIVED)
+    assert is_near(world.backend.base, goal, ARRIVED)
 
-    began, now = world.step, astuple(world.rig.base)
+    began, now = world.step, astuple(world.backend.base)
     with pytest.raises(NoWayError) as stuck:
         base.follow(Drive(np.linspace(now, np.add(now, (0, -8, 0)), 200)))
     assert stuck.value.args[0] == NO_PROGRESS
     assert world.step - began < 70
-    assert world.rig.base.y > SMALL.rooms[1].bounds.y_min + 0.2
-    world.rig.close()
+    assert world.backend.base.y > SMALL.rooms[1].bounds.y_min + 0.2
+    world.backend.close()

@@ -19,8 +19,8 @@ from sbench_ros.core.errors import InputError
 from sbench_ros.core.perception import EXO, WRIST, Pose
 from sbench_ros.skills.chunk_stream import NO_ACTIONS
 from sbench_ros.skills.policies import _socket, open_policy
-from sbench_ros.skills.policies._molmospaces import MolmoSpaces
-from sbench_ros.skills.policies._openpi import OpenPi
+from sbench_ros.skills.policies._molmospaces import MolmoSpacesProtocol
+from sbench_ros.skills.policies._openpi import OpenPiProtocol
 from sbench_ros.skills.policies._wire import unpack
 from sbench_ros.skills.policy import PolicyError, PolicyInput
 from sbench_ros.skills.policy_settings import PolicySettings
@@ -185,7 +185,7 @@ _VALUES = st.recursive(
 
 @for_all(_VALUES, st.binary(max_size=20))
 def test_no_reply_raises_anything_unforeseen(value, noise):
-    for wire in (OpenPi(), MolmoSpaces()):
+    for wire in (OpenPiProtocol(), MolmoSpacesProtocol()):
         assert isinstance(unpack(wire, noise), dict)
         reply = unpack(wire, msgpack.packb({"actions": value, "arm": [0] * 7, "gripper": value}))
         try:

@@ -9,12 +9,12 @@ import pytest
 
 from sbench_ros.core.catalogue import OBJECT_KINDS, RECEPTACLE_KINDS
 from sbench_ros.core.perception import FLOOR, Pose
-from sbench_ros.skills.manipulation import DRIVING_RADIUS, Handling
+from sbench_ros.skills.manipulation import DRIVING_RADIUS, Manipulation
 from sbench_ros.world.geometry import hull_of, points_of
-from sbench_ros.world.houses.scene_reader.reader import survey
+from sbench_ros.world.houses.scene_reader.reader import read_scene
 from sbench_ros.world.state import CLOSED, GRIPPER, OPEN, Edit
 from support.episodes import EXAMPLES
-from support.handling import STAND_OFF, Robot, errand, moved
+from support.handling import STAND_OFF, Robot, job, moved
 from support.molmo import needs_molmo
 
 HOUSE = {"kitchen": ["countertop", "fridge", "box"], "study": ["desk"]}
@@ -31,16 +31,20 @@ def robot():
 
 def reach(robot):
     """How far the robot and its load stick out from the base's centre."""
-    rig, scene = robot.simulation.rig, robot.simulation.scene
-    points = [points_of(rig.model, rig.data, g) for g in rig.parts.solids if g != rig.parts.skirt]
+    backend, scene = robot.simulation.backend, robot.simulation.scene
+    points = [
+        points_of(backend.model, backend.data, g)
+        for g in backend.parts.solids
+        if g != backend.parts.skirt
+    ]
     held = [prop for prop in robot.simulation.present if robot.support(prop.name) == GRIPPER]
-    points += [hull_of(rig.model, rig.data, scene.props[prop]) for prop in held]
-    return np.hypot(*(np.concatenate(points)[:, :2] - (rig.base.x, rig.base.y)).T).max()
+    points += [hull_of(backend.model, backend.data, scene.props[prop]) for prop in held]
+    return np.hypot(*(np.concatenate(points)[:, :2] - (backend.base.x, backend.base.y)).T).max()
 
 
 @pytest.mark.parametrize(("source", "kind"), list(zip(RECEPTACLE_KINDS, AWKWARD * 2, strict=True)))
 def test_an_object_goes_from_any_receptacle_to_another_among_clutter(source, kind):
-    assert errand(kind, source, seed=0)[1] == ""
+    assert job(kind, source, seed=0)[1] == ""
 
 
 @needs_molmo
@@ -63,7 +67,7 @@ def test_a_load_is_carried_within_the_driving_radius(robot):
 
 def test_a_dropped_object_is_picked_up_from_the_floor(robot):
     robot.simulation.restore(None, Edit("add", "pen", COUNTER, "pen", "red"))
-    pose = robot.simulation.rig.base
+    pose = robot.simulation.backend.base
     robot.simulation.apply(Edit("hold", "pen"), Edit("slip"), Edit("drive", pose=pose))
     robot.simulation.embody()
     assert robot.support("pen") == FLOOR
@@ -84,13 +88,13 @@ def test_placing_nothing_or_into_a_closed_container_changes_nothing(robot):
 @pytest.mark.parametrize("stand_off", [STAND_OFF, (1.2, 1.5)])
 def test_stands_are_in_the_room_and_the_range_and_a_little_off_is_near_enough(robot, stand_off):
     start = robot.begin({"apple": COUNTER})
-    handling, simulation = Handling("pick", "apple"), robot.simulation
+    handling, simulation = Manipulation("pick", "apple"), robot.simulation
     stands = list(islice(robot.scripted.stands(handling, simulation.snapshot(), stand_off), 4))
     assert len(set(stands)) == 4
     for stand in stands:
         distance = math.dist((stand.x, stand.y), start.object_named["apple"].position[:2])
         assert stand_off[0] <= distance <= stand_off[1]
-        assert simulation.stage.layout.room_at(stand.x, stand.y).name == "kitchen"
+        assert simulation.scene_spec.layout.room_at(stand.x, stand.y).name == "kitchen"
     robot.tuck()
     simulation.apply(Edit("drive", pose=Pose(stand.x + 0.04, stand.y - 0.04, stand.yaw + 6.4)))
     robot.run(handling)
@@ -106,7 +110,7 @@ def test_there_is_no_stand_for_what_is_out_of_reach(robot):
 def test_the_same_snapshot_gives_the_same_actions_whatever_was_planned_before(robot):
     def first_stage():
         robot.begin({"apple": COUNTER, "pen": COUNTER})
-        return robot.scripted.script(Handling("pick", "pen"), 0.066).next(
+        return robot.scripted.script(Manipulation("pick", "pen"), 0.066).next(
             robot.simulation.snapshot()
         )
 
@@ -119,7 +123,7 @@ def test_the_same_snapshot_gives_the_same_actions_whatever_was_planned_before(ro
 def test_a_grasp_that_closes_on_nothing_is_tried_once_more(robot):
     robot.begin({"apple": COUNTER})
     simulation = robot.simulation
-    script = robot.scripted.script(Handling("pick", "apple"), robot.period)
+    script = robot.scripted.script(Manipulation("pick", "apple"), robot.period)
     actions = script.next(simulation.snapshot())
     simulation.apply(Edit("put", "apple", "desk in study"))
     robot.play(actions)
@@ -131,7 +135,9 @@ def test_a_grasp_that_closes_on_nothing_is_tried_once_more(robot):
 
 
 @pytest.mark.parametrize("share", [0.25, 0.4, 0.55, 0.7])
-@pytest.mark.parametrize("handling", [Handling("pick", "apple"), Handling("close", "", FRIDGE)])
+@pytest.mark.parametrize(
+    "handling", [Manipulation("pick", "apple"), Manipulation("close", "", FRIDGE)]
+)
 def test_after_a_cancel_the_arm_tucks_without_disturbing_anything(robot, handling, share):
     start = robot.begin({"apple": FRIDGE, "tomato": FRIDGE}, opened=[FRIDGE])
     simulation = robot.simulation
@@ -151,12 +157,12 @@ def test_after_a_cancel_the_arm_tucks_without_disturbing_anything(robot, handlin
 
 
 def test_the_arm_tucks_from_wherever_a_policy_left_it(robot):
-    dice, simulation = np.random.default_rng(0), robot.simulation
-    stand = simulation.stage.layout.receptacle_named[COUNTER].stand
+    rng, simulation = np.random.default_rng(0), robot.simulation
+    stand = simulation.scene_spec.layout.receptacle_named[COUNTER].stand
     for _ in range(12):
         robot.begin({})
         simulation.apply(Edit("drive", pose=stand))
-        simulation.actuate([*dice.uniform(*simulation.arm_limits.T), dice.random()], 500)
+        simulation.actuate([*rng.uniform(*simulation.arm_limits.T), rng.random()], 500)
         simulation.come_to_rest()
         robot.tuck()
         simulation.come_to_rest()
@@ -178,7 +184,7 @@ def test_a_crowded_receptacle_fills_up_without_anything_being_moved():
 
 @pytest.mark.parametrize("world", WORLDS)
 def test_the_doors_and_objects_of_a_scene_from_a_file_are_handled_too(world):
-    robot = Robot(survey(EXAMPLES / "scene" / "flat.xml", {}), [], world)
+    robot = Robot(read_scene(EXAMPLES / "scene" / "flat.xml", {}), [], world)
     robot.begin({})
     robot.go("kitchen")
     robot.do("pick", "scene potato 1")
@@ -194,7 +200,7 @@ def test_the_doors_and_objects_of_a_scene_from_a_file_are_handled_too(world):
 @pytest.mark.soak
 def test_every_object_can_be_taken_from_and_put_at_every_receptacle():
     pairs = list(product(OBJECT_KINDS, RECEPTACLE_KINDS))
-    faults = {pair: fault for pair in pairs if (fault := errand(*pair, seed=7)[1])}
+    faults = {pair: fault for pair in pairs if (fault := job(*pair, seed=7)[1])}
     for (kind, source), fault in faults.items():
         print(f"{kind} from {source}: {fault}")
     verbs = Counter(fault.split()[0] for fault in faults.values())

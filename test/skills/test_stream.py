@@ -5,7 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.skills.chunk_stream import NO_ACTIONS, Fetched, Sensed, Stream, Trajectory
+from sbench_ros.skills.chunk_stream import (
+    NO_ACTIONS,
+    ChunkStream,
+    FetchedChunk,
+    RobotState,
+    Trajectory,
+)
 from sbench_ros.skills.policy import PolicyError
 from sbench_ros.skills.settings import ChunkSettings
 from sbench_ros.world.playback import Playback
@@ -36,9 +42,9 @@ class Bench:
         passed = min(steps, 1 if self.is_realtime else 76 - self.step % 76)
         self.playback.play(self.step, passed)
         self.step += passed
-        return Sensed(self.step, images={"exo": 1} if images and passed == steps else {})
+        return RobotState(self.step, images={"exo": 1} if images and passed == steps else {})
 
-    def begin_errand(self, work):
+    def start_job(self, work):
         self._result = work()
         return self
 
@@ -51,7 +57,7 @@ class Bench:
         return self._result
 
     def run(self, source, most=np.inf, stop=lambda _: "", **pace):
-        self.stream = Stream(self, source, ChunkSettings(**pace), stop)
+        self.stream = ChunkStream(self, source, ChunkSettings(**pace), stop)
         return asyncio.run(self.stream.run(most))
 
     @property
@@ -74,7 +80,7 @@ class Counting:
     def fetch(self, ask):
         self.asks.append(ask)
         is_refused = len(self.asks) in self.refuse
-        return Fetched(NO_ACTIONS if is_refused else numbered(ask.first, self.horizon))
+        return FetchedChunk(NO_ACTIONS if is_refused else numbered(ask.first, self.horizon))
 
 
 PACES = {

@@ -79,7 +79,7 @@ def test_stray_files_and_copying_are_no_damage_and_no_memory(plan, tmp_path):
 
 def test_no_query_starts_from_a_context_that_is_damaged_during_the_run(tmp_path):
     def empty_it(unit, context):
-        if unit.task:
+        if unit.query:
             os.truncate(context / "memory/notes.txt", 0)
 
     run = fill(plan := plan_in(tmp_path), CopyingGraph(before=empty_it))
@@ -93,7 +93,7 @@ def test_a_context_keeps_its_bag_while_a_query_needs_it_and_thinning_is_no_damag
     tmp_path, failing
 ):
     def has_its_bag(unit, context):
-        assert not unit.task or (context / "bag").exists()
+        assert not unit.query or (context / "bag").exists()
 
     rows = fill(plan := plan_in(tmp_path, bags="failed"), CopyingGraph(failing, has_its_bag)).rows
     assert tuple(row.query for row in rows if row.bag) == failing

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from sbench_ros.agent.llm.tool_caller import Caller
-from sbench_ros.agent.planners.base import House, Moment, PlannerKit
-from sbench_ros.agent.planners.stepwise import Stepwise
+from sbench_ros.agent.llm.tool_caller import ToolCaller
+from sbench_ros.agent.planners.base import HouseInfo, PlannerInput, PlannerServices
+from sbench_ros.agent.planners.stepwise import StepwisePlanner
 from sbench_ros.core.dialogue import Answer, Skill
 from sbench_ros.core.model import ModelReply
 from sbench_ros.core.perception import Observation, Pose
@@ -17,10 +17,10 @@ from sbench_ros.world.state import ObjectState, ReceptacleState, WorldState
 from support.chat_server import call
 
 
-def unit_of(script, query):
-    task = next(task for task in script.tasks if task.id == query)
+def unit_of(episode, query):
+    resolved = next(resolved for resolved in episode.queries if resolved.id == query)
     about = {"arm": "any", "repeat": 0, "perception": "detector", "privileged": False}
-    return Unit(heading=script.heading, stage=script.stage, task=task, **about)
+    return Unit(meta=episode.meta, scene_spec=episode.scene_spec, query=resolved, **about)
 
 
 def prompts(unit, memory, tools=(), lookups=()):
@@ -33,11 +33,13 @@ def prompts(unit, memory, tools=(), lookups=()):
 
     arm = Blind(ArmKit(None, takes_images=False, frame_budget=1))
     arm.read, arm.tools = lambda: memory, tools
-    kit = PlannerKit(Caller(Model(), calls.append), House((), ()), arm, None, None, None)
-    planner = Stepwise(kit, Utterance(unit.task.requests[-1].text))
+    kit = PlannerServices(
+        ToolCaller(Model(), calls.append), HouseInfo((), ()), arm, None, None, None
+    )
+    planner = StepwisePlanner(kit, Utterance(unit.query.requests[-1].text))
     now = Observation(0, 1, False, "kitchen", (), Pose(), False, ())
     for result in ("", *(result for _, result in lookups)):
-        planner.decide(Moment(now, result=result))
+        planner.decide(PlannerInput(now, result=result))
     return calls
 
 
@@ -46,7 +48,7 @@ def played(unit, commands, outcome="done", calls=()):
 
     `over` stands for a skill past the budget, and a leading `!` for a refusal.
     """
-    layout, states, skills = unit.stage.layout, [_start(unit)], []
+    layout, states, skills = unit.scene_spec.layout, [_start(unit)], []
     pieces = {piece.kind: piece.name for piece in layout.receptacles}
     for command in commands:
         if command == "over":
@@ -72,11 +74,12 @@ def played(unit, commands, outcome="done", calls=()):
 
 
 def _start(unit):
-    layout, task = unit.stage.layout, unit.task
+    layout, query = unit.scene_spec.layout, unit.query
     things = {
-        n: (o.kind, o.color, o.stays[-1].at, o.stays[-1].room) for n, o in task.past.objects.items()
+        n: (o.kind, o.color, o.stays[-1].at, o.stays[-1].room)
+        for n, o in query.past.objects.items()
     }
-    for edit in task.start:
+    for edit in query.start:
         if edit.op == "remove":
             del things[edit.item]
         elif edit.op == "add":

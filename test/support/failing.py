@@ -12,7 +12,7 @@ from sbench_ros.agent.baselines.reference._situation import Situation
 from sbench_ros.agent.baselines.reference._writing import new_notes
 from sbench_ros.agent.baselines.reference.habits import home_of, routine_of, unwelcome_at
 from sbench_ros.agent.baselines.reference.language import group_of
-from sbench_ros.agent.baselines.reference.prompt_reader import Fact, View, read_prompt
+from sbench_ros.agent.baselines.reference.prompt_reader import Fact, ParsedView, read_prompt
 from support.chat_server import call, text_of
 
 _THING = r"(?P<thing>[^(]+) \((?P<id>o\w+)\)"
@@ -92,7 +92,7 @@ def _rules(text, notes):
     prompt = read_prompt(_restored(text))
     for note in notes:
         prompt.memory.recall(note)
-    now = Situation(replace(prompt, words=["."], views=[View()]), "")
+    now = Situation(replace(prompt, words=["."], views=[ParsedView()]), "")
     rules = {f"never on the {kind}": "" for kind in sorted(unwelcome_at(prompt.memory))}
     for fact in {group_of(fact.kind): fact for fact in prompt.memory.facts}.values():
         if home := home_of(Fact("", "", fact.kind), prompt.memory, now.understand):

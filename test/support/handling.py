@@ -4,9 +4,9 @@ import math
 import random
 
 from sbench_ros.core.catalogue import OBJECT_KINDS, RECEPTACLE_KINDS
-from sbench_ros.skills.manipulation import Handling, Scripted
+from sbench_ros.skills.manipulation import Manipulation, ManipulationPlanner
 from sbench_ros.world.houses.floor_plan import plan_house
-from sbench_ros.world.layout import Prop, Stage
+from sbench_ros.world.layout import ObjectSpec, SceneSpec
 from sbench_ros.world.settings import MOUNTS, WorldSettings
 from sbench_ros.world.simulation import Simulation
 from sbench_ros.world.state import CLOSED, GRIPPER, OPEN, Edit
@@ -22,9 +22,12 @@ class Robot:
         robot_dir = "" if world == "builtin" else str(stand_in_robot())
         settings = WorldSettings(world=world, robot_dir=robot_dir, hook=hook)
         layout = plan_house(seed, house) if isinstance(house, dict) else house
-        props = tuple(Prop(kind, kind, "red") for kind in kinds)
-        stage = Stage(layout.for_mount(MOUNTS[world]), props)
-        self.simulation, self.scripted = Simulation(stage, settings), Scripted(stage, settings)
+        props = tuple(ObjectSpec(kind, kind, "red") for kind in kinds)
+        scene_spec = SceneSpec(layout.for_mount(MOUNTS[world]), props)
+        self.simulation, self.scripted = (
+            Simulation(scene_spec, settings),
+            ManipulationPlanner(scene_spec, settings),
+        )
         self.period = period
         self.watch = lambda: None
 
@@ -52,13 +55,15 @@ class Robot:
 
     def go(self, room):
         self.tuck()
-        pose = self.simulation.stage.layout.room_named[room].pose
+        pose = self.simulation.scene_spec.layout.room_named[room].pose
         self.simulation.apply(Edit("drive", pose=pose))
 
     def do(self, verb, target):
         """The number of actions, or None where there is no stand."""
         simulation = self.simulation
-        handling = Handling(verb, target) if verb == "pick" else Handling(verb, receptacle=target)
+        handling = (
+            Manipulation(verb, target) if verb == "pick" else Manipulation(verb, receptacle=target)
+        )
         self.tuck()
         stand = next(self.scripted.stands(handling, simulation.snapshot(), STAND_OFF), None)
         if stand is None:
@@ -87,26 +92,26 @@ def moved(before, after, but=()):
     ]
 
 
-def errand(kind, source, seed, world="builtin", clutter=3):
+def job(kind, source, seed, world="builtin", clutter=3):
     """Take an object from one kind of receptacle to another, among others, opening and closing.
 
     Returns the robot and what went wrong, if anything did.
     """
-    dice = random.Random(f"{kind}:{source}:{seed}")
+    rng = random.Random(f"{kind}:{source}:{seed}")
     kinds = list(RECEPTACLE_KINDS)
     # Each object goes to every kind, as it comes from every kind.
     shift = 1 + (list(OBJECT_KINDS).index(kind) + seed) % (len(kinds) - 1)
     goal = kinds[(kinds.index(source) + shift) % len(kinds)]
-    others = dice.sample([other for other in OBJECT_KINDS if other != kind], 2 * clutter)
-    house = {"a": [source, *dice.choices(kinds, k=2)], "b": [goal, *dice.choices(kinds, k=2)]}
-    robot = Robot(house, [kind, *others], world, dice.randrange(1000), dice.choice([0.066, 1 / 30]))
+    others = rng.sample([other for other in OBJECT_KINDS if other != kind], 2 * clutter)
+    house = {"a": [source, *rng.choices(kinds, k=2)], "b": [goal, *rng.choices(kinds, k=2)]}
+    robot = Robot(house, [kind, *others], world, rng.randrange(1000), rng.choice([0.066, 1 / 30]))
     here, there = f"{source} in a", f"{goal} in b"
-    first = [kind, *others[: dice.randint(0, clutter)]]
-    dice.shuffle(first)
-    second = others[clutter : clutter + dice.randint(0, clutter)]
+    first = [kind, *others[: rng.randint(0, clutter)]]
+    rng.shuffle(first)
+    second = others[clutter : clutter + rng.randint(0, clutter)]
     start = robot.begin(dict.fromkeys(first, here) | dict.fromkeys(second, there))
     for verb, target, place in (("pick", kind, here), ("place", there, there)):
-        piece = robot.simulation.stage.layout.receptacle_named[place]
+        piece = robot.simulation.scene_spec.layout.receptacle_named[place]
         robot.go(piece.room)
         steps = [("open", place), (verb, target), ("close", place)]
         for step in steps if piece.doors else steps[1:2]:

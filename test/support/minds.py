@@ -2,9 +2,9 @@
 
 import json
 
-from sbench_ros.agent.planners.base import House
-from sbench_ros.agent.runtime.session import Mind
-from sbench_ros.agent.settings import MindSettings
+from sbench_ros.agent.planners.base import HouseInfo
+from sbench_ros.agent.runtime.session import AgentSession
+from sbench_ros.agent.settings import SessionSettings
 from sbench_ros.core.dialogue import Prompt
 from sbench_ros.core.model import ModelReply
 from sbench_ros.core.perception import Frame, Item, LogEntry, Observation, Pose
@@ -31,18 +31,18 @@ class Driver:
     def __init__(self, planner, *, arm="blind", reward=None, first=None, **settings):
         self.replies = {"planner": [], "judge": [], "writer": []}
         self.requests, self.reports = [], []
-        self._build = lambda: Mind(
+        self._build = lambda: AgentSession(
             load_plugin("arms", arm),
             self,
-            House(ROOMS, ("desk",)),
-            MindSettings(planner=planner, **settings),
+            HouseInfo(ROOMS, ("desk",)),
+            SessionSettings(planner=planner, **settings),
             takes_images=True,
             report=self.reports.append,
             reward=reward,
         )
-        self.mind = self._build()
-        self.mind.perceive([first or view()], [])
-        self.mind.hear(Prompt(1, is_request=True, text="Tidy everything"))
+        self.session = self._build()
+        self.session.perceive([first or view()], [])
+        self.session.hear(Prompt(1, is_request=True, text="Tidy everything"))
 
     def complete(self, request):
         self.requests.append(request)
@@ -50,13 +50,13 @@ class Driver:
 
     def tick(self, *reply, **options):
         self.replies["planner"] += reply
-        return self.mind.tick("request", **options)
+        return self.session.tick("request", **options)
 
     def end(self, *judged, refusal="", canceled=False, seen=None, log=()):
         """End the running skill. Numbers are the judge's estimates, and booleans its answers."""
         self.judge(*judged)
-        self.mind.perceive([seen or view()], [LogEntry(1, tuple(log), ())])
-        self.mind.end_skill(self.mind.running, refusal, canceled=canceled)
+        self.session.perceive([seen or view()], [LogEntry(1, tuple(log), ())])
+        self.session.end_skill(self.session.running, refusal, canceled=canceled)
         assert not self.replies["judge"]
 
     def judge(self, *judged):
@@ -76,6 +76,6 @@ class Driver:
         return {tool.name for tool in self.next_prompt().tools}
 
     def restart(self):
-        stored = json.dumps(self.mind.snapshot())
-        self.mind = self._build()
-        self.mind.restore(json.loads(stored))
+        stored = json.dumps(self.session.snapshot())
+        self.session = self._build()
+        self.session.restore(json.loads(stored))

@@ -37,7 +37,7 @@ class Agent(GraphNode):
 
     def __init__(self):
         super().__init__("reasoner")
-        self.script = self.at_heartbeat = self.in_context = self.running = self.map = None
+        self.episode = self.at_heartbeat = self.in_context = self.running = self.map = None
         self.observations, self.odometry, self.feedback = [], [], []
         self.offer(names.ANSWER)
         self.offer(names.TICK)
@@ -70,8 +70,8 @@ class Agent(GraphNode):
 
     async def on_prompt(self, prompt):
         await self.until(lambda: len(self.observations) >= prompt.observation)
-        if script := self.script if prompt.is_request else self.in_context:
-            await script(self)
+        if episode := self.episode if prompt.is_request else self.in_context:
+            await episode(self)
         self.send(names.ANSWER, msg.Answer(epoch=self.epoch, outcome="done"))
 
     async def on_heartbeat(self, beat):
@@ -156,7 +156,7 @@ def apart(one: Pose, other: Pose):
 
 class Graph:
     def __init__(self, folder, job):
-        self.folder, self.job, self.layout = folder, job, job.context.stage.layout
+        self.folder, self.job, self.layout = folder, job, job.context.scene_spec.layout
         self.agent, self.executor = Agent(), SingleThreadedExecutor()
         runner = rclpy.create_node("runner")
         for node in [*_nodes("world"), *_nodes("harness"), self.agent, runner]:
@@ -176,9 +176,9 @@ class Graph:
         assert not future.result().error
         return self.folder / name
 
-    def play(self, script, at_heartbeat=None):
+    def play(self, episode, at_heartbeat=None):
         """Returns the query's folder."""
-        self.agent.script, self.agent.at_heartbeat = script, at_heartbeat
+        self.agent.episode, self.agent.at_heartbeat = episode, at_heartbeat
         return self.run(self.job.queries[0], f"query-{len(list(self.folder.iterdir()))}")
 
 

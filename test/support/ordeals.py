@@ -112,19 +112,19 @@ class Run:
             return self.process.pid
         return next((pid for pid in reversed(self.seen) if graph.get(pid) == victim), None)
 
-    def strike(self, victim, moment, dice, how=signal.SIGKILL):
+    def strike(self, victim, moment, rng, how=signal.SIGKILL):
         """Returns whether the run lasted long enough to be struck."""
         if moment == "start-up":
             old = set(self.seen)
             if victim != "runner":
                 self.until(lambda: self.newest(victim) not in {None, *old})
-            time.sleep(dice.uniform(0, 1.5))
+            time.sleep(rng.uniform(0, 1.5))
         else:
             rows = len(rows_of(self.out))
             self.until(lambda: len(rows_of(self.out)) > rows)  # So that a graph is up.
-            sign = "bag" if moment == "mid-unit" else dice.choice(["snapshot.json", "verdict.json"])
+            sign = "bag" if moment == "mid-unit" else rng.choice(["snapshot.json", "verdict.json"])
             self.until(lambda: self._has_staged(sign))
-            time.sleep(dice.uniform(0, 0.1 if moment == "mid-unit" else 0.004))
+            time.sleep(rng.uniform(0, 0.1 if moment == "mid-unit" else 0.004))
         if not (pid := self.until(lambda: self.newest(victim))):
             return False
         with suppress(ProcessLookupError):

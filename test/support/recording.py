@@ -5,8 +5,8 @@ from dataclasses import astuple
 import numpy as np
 
 from sbench_ros.skills.executors.vla_approach import approach_poses
-from sbench_ros.skills.manipulation import Handling
-from sbench_ros.skills.manipulation._collision_model import Model
+from sbench_ros.skills.manipulation import Manipulation
+from sbench_ros.skills.manipulation._collision_model import CollisionModel
 from sbench_ros.skills.manipulation._grasps import grasps
 from sbench_ros.skills.manipulation._placements import placements
 from sbench_ros.skills.manipulation._timing import Move, actions
@@ -38,12 +38,12 @@ def record(plan):
     It uses the scripted executor's grasps and kinematics. Its whole skills would move the base.
     """
     context, settings = plan.jobs[0].context, plan.skills
-    simulation = Simulation(context.stage, plan.world)
+    simulation = Simulation(context.scene_spec, plan.world)
     simulation.restore(None, *context.start)
-    layout, state = context.stage.layout, simulation.state(0)
-    model = Model(context.stage, plan.world)
+    layout, state = context.scene_spec.layout, simulation.state(0)
+    model = CollisionModel(context.scene_spec, plan.world)
     model.load(simulation.snapshot())
-    simulation.rig.close()
+    simulation.backend.close()
 
     def stand_for(part, start):
         span = (settings.stand_off.min, settings.stand_off.max)
@@ -55,15 +55,15 @@ def record(plan):
         before = 1 - grip
         moves = [Move(np.array([start, line[-1]]), before), Move(line[::-1], before, dwell=0.1)]
         moves += [Move(line[:1], grip, dwell=0.2), Move(line, grip)]
-        return actions(moves, before, settings.chunks.period_ns / 1e9, model.rig)[:, :8]
+        return actions(moves, before, settings.chunks.period_ns / 1e9, model.backend)[:, :8]
 
     brick = model.props["toy brick"]
     (table,) = [piece for piece in layout.receptacles if piece.kind == "side table"]
-    stand, start = stand_for(Handling("pick", brick.name), state.pose)
+    stand, start = stand_for(Manipulation("pick", brick.name), state.pose)
     grasp, line = _reachable(model, grasps(model, brick, stand.yaw), start[7:])
     recording = {PICK: rows(start, line, 1.0)}
     model.set_hand(model.holding(brick, line[0], model.gripper.closure(grasp.width)))
-    stand, start = stand_for(Handling("place", brick.name, table.name), stand)
+    stand, start = stand_for(Manipulation("place", brick.name, table.name), stand)
     spots = placements(model, brick, table, stand.yaw)
     return recording | {PLACE: rows(start, _reachable(model, spots, start[7:])[1], 0.0)}
 

@@ -20,14 +20,14 @@ class CopyingGraph:
 
     def run(self, unit, folder, context):
         self._before(unit, context)
-        self.ran.append(unit.task.id if unit.task else "context")
-        source = RUN / UNIT if unit.task else RUN / "episodes/sample/notes/0/context"
+        self.ran.append(unit.query.id if unit.query else "context")
+        source = RUN / UNIT if unit.query else RUN / "episodes/sample/notes/0/context"
         shutil.copytree(source, folder, dirs_exist_ok=True)
-        if unit.task:
+        if unit.query:
             self.memories.append(UnitFolder(context).read_memory())
             row = json.loads((folder / "verdict.json").read_text())
-            row |= {"episode": unit.heading.episode, "arm": unit.arm, "query": unit.task.id}
-            row["success"] = unit.task.id not in self._failing
+            row |= {"episode": unit.meta.episode, "arm": unit.arm, "query": unit.query.id}
+            row["success"] = unit.query.id not in self._failing
             (folder / "verdict.json").write_text(json.dumps(row))
 
 

@@ -13,7 +13,7 @@ from sbench_ros.scoring.row import error_row
 from sbench_ros.validation._case import mentioned
 from sbench_ros.validation._control_scores import tail_probability
 from sbench_ros.validation.summary import finding_lines, score_table
-from sbench_ros.validation.validator import Verdict
+from sbench_ros.validation.validator import Validator
 from support.episodes import query, small, write
 
 CLEARED = query(clear=["apple"])
@@ -21,7 +21,7 @@ CLEARED = query(clear=["apple"])
 
 def verdict_of(folder, ours, theirs):
     one, other = small(id="a", twin="b", queries=ours), small(id="b", twin="a", queries=theirs)
-    return Verdict(load_suite([write(folder, one, other)]))
+    return Validator(load_suite([write(folder, one, other)]))
 
 
 def found(verdict):
@@ -79,7 +79,7 @@ def test_a_query_without_a_twin_is_a_defect_unless_giving_up_is_right_too(tmp_pa
 
 
 def test_a_text_only_suite_needs_no_twins(tmp_path):
-    assert not Verdict(load_suite([write(tmp_path, small(stand_ins=["kazoo"]))])).findings
+    assert not Validator(load_suite([write(tmp_path, small(stand_ins=["kazoo"]))])).findings
 
 
 @pytest.mark.parametrize(
@@ -98,15 +98,15 @@ def test_only_earlier_requests_may_differ_and_only_online(tmp_path, variant, say
 
 def test_an_error_row_is_reported_as_one_and_not_as_a_failure(tmp_path):
     verdict = verdict_of(tmp_path, [query()], [query()])
-    script = verdict.queries[0].script
+    episode = verdict.queries[0].episode
     unit = Unit(
-        heading=script.heading,
+        meta=episode.meta,
         arm="full-oracle",
         repeat=0,
         perception="detector",
         privileged=True,
-        stage=script.stage,
-        task=script.tasks[0],
+        scene_spec=episode.scene_spec,
+        query=episode.queries[0],
     )
     verdict.add_run("full-oracle", [error_row(unit, "the world process died")])
     assert found(verdict) == {("a/tomato", "error", False)}

@@ -11,11 +11,11 @@ from support.runs import sbench
 
 
 def test_a_pair_of_every_family_from_its_own_seed_validates(tmp_path):
-    dice, episodes = random.Random("quick"), []
+    rng, episodes = random.Random("quick"), []
     for family in plugin_names("families"):
-        drawn = generate(family, 1, dice.randrange(2**31), dice.randrange(3))
-        one = dice.choice([episode for episode in drawn if "twin" in episode])
-        index = dice.randrange(len(one["queries"]))
+        drawn = generate(family, 1, rng.randrange(2**31), rng.randrange(3))
+        one = rng.choice([episode for episode in drawn if "twin" in episode])
+        index = rng.randrange(len(one["queries"]))
         pair = [episode for episode in drawn if episode["id"] in (one["id"], one["twin"])]
         episodes += [episode | {"queries": [episode["queries"][index]]} for episode in pair]
     write_suite(episodes, tmp_path / "suite")

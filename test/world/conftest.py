@@ -1,6 +1,6 @@
 import pytest
 
-from sbench_ros.world.layout import Stage
+from sbench_ros.world.layout import SceneSpec
 from sbench_ros.world.settings import MOUNTS, WorldSettings
 from sbench_ros.world.world import World
 from support.molmo import needs_molmo, stand_in_robot
@@ -16,9 +16,9 @@ def open_world(request):
         settings = WorldSettings(
             world=name, robot_dir=robot_dir, perception=perception, wrist_camera=True
         )
-        worlds.append(World(Stage(layout.for_mount(MOUNTS[name]), tuple(props)), settings))
+        worlds.append(World(SceneSpec(layout.for_mount(MOUNTS[name]), tuple(props)), settings))
         return worlds[-1]
 
     yield open_world
     for world in worlds:
-        world.rig.close()
+        world.backend.close()

@@ -7,8 +7,8 @@ import pytest
 
 from sbench_ros.core.perception import EXO, FLOOR, Pose
 from sbench_ros.world.houses.floor_plan import plan_house
-from sbench_ros.world.houses.scene_reader.reader import survey
-from sbench_ros.world.layout import Prop
+from sbench_ros.world.houses.scene_reader.reader import read_scene
+from sbench_ros.world.layout import ObjectSpec
 from sbench_ros.world.state import GRIPPER, Edit
 from support.episodes import EXAMPLES
 from world.scenes import box, one_room
@@ -24,7 +24,7 @@ def add(kind, receptacle=COUNTER):
 
 @pytest.fixture
 def simulation(open_world):
-    simulation = open_world(HOUSE, [Prop(kind, kind, "red") for kind in KINDS]).simulation
+    simulation = open_world(HOUSE, [ObjectSpec(kind, kind, "red") for kind in KINDS]).simulation
     simulation.restore(None, add("apple"), add("book"))
     simulation.embody()
     return simulation
@@ -48,11 +48,11 @@ def test_a_physical_query_leaves_no_trace_in_the_next_unit(simulation):
         simulation.restore(None, add("apple"), add("pen", DRAWER))
         simulation.apply(Edit("hold", "apple"), Edit("open", receptacle=DRAWER))
         simulation.apply(Edit("put", "apple", DRAWER))
-        return simulation.snapshot(), simulation.rig.pixels(EXO).tobytes()
+        return simulation.snapshot(), simulation.backend.pixels(EXO).tobytes()
 
     first = play()
     simulation.embody()
-    assert simulation.rig.pixels(EXO).tobytes() == first[1]
+    assert simulation.backend.pixels(EXO).tobytes() == first[1]
     simulation.actuate([0.3, 0.4, 0, -1.5, 0, 2, 0, 1], 200)
     assert play() == first
 
@@ -71,7 +71,7 @@ def test_the_arm_follows_commands_within_its_limits_and_then_holds(simulation):
 def test_the_robot_passes_a_rooms_door_as_the_map_has_it(open_world, tmp_path):
     house = one_room(tmp_path)
     house.add("Doorway", box((0, 1, 0), (0.5, 1, 0.02)), (3, 2, 0))
-    simulation = open_world(survey(house.write(), {})).simulation
+    simulation = open_world(read_scene(house.write(), {})).simulation
     simulation.apply(Edit("drive", pose=Pose(3, 1.3)))
     simulation.embody()
     drive(simulation, Pose(3, 2.5))
@@ -88,7 +88,7 @@ def test_a_malformed_action_is_refused_and_so_is_any_for_a_ghost(simulation):
 
 
 def test_what_nobody_touches_stays_exactly_where_it_is(open_world):
-    simulation = open_world(survey(EXAMPLES / "scene" / "flat.xml", {})).simulation
+    simulation = open_world(read_scene(EXAMPLES / "scene" / "flat.xml", {})).simulation
     simulation.apply(Edit("open", receptacle="fridge in kitchen"))
     before = simulation.state(0)
     simulation.embody()
@@ -176,15 +176,15 @@ def test_an_arm_that_sweeps_a_counter_knocks_things_over(simulation):
 
 
 def test_a_wild_policy_stays_in_the_house(simulation):
-    dice = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     for _ in range(100):
-        simulation.actuate(dice.uniform(-10, 10, 11), 33)
+        simulation.actuate(rng.uniform(-10, 10, 11), 33)
     assert simulation.state(0).room in HOUSE.room_named
 
 
 def test_unstable_physics_is_an_error_and_not_a_verdict(simulation, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)  # MuJoCo writes a log.
-    simulation.rig.data.qvel[-1] = math.inf
+    simulation.backend.data.qvel[-1] = math.inf
     with pytest.raises(RuntimeError, match="unstable"):
         simulation.actuate(None, 33)
     simulation.restore(None, add("apple"))

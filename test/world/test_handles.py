@@ -9,12 +9,12 @@ from scipy.spatial.transform import Rotation
 from sbench_ros.config.settings import load_settings
 from sbench_ros.core.perception import Pose
 from sbench_ros.runner.plan import Plan
-from sbench_ros.skills.manipulation._kinematics import Arm, pose_at
+from sbench_ros.skills.manipulation._kinematics import ArmKinematics, pose_at
 from sbench_ros.world.backends.collision_geoms import handle_geoms
 from sbench_ros.world.geometry import is_solid, points_of
 from sbench_ros.world.houses.export import export_house
 from sbench_ros.world.houses.floor_plan import plan_house
-from sbench_ros.world.houses.scene_reader.reader import survey
+from sbench_ros.world.houses.scene_reader.reader import read_scene
 from sbench_ros.world.state import CLOSED, OPEN, Edit
 from support.handling import Robot
 from support.molmo import needs_molmo
@@ -32,9 +32,9 @@ def robot(request):
     return Robot(HOUSE, [], request.param, hook=False)
 
 
-def drawn_handle(rig, kind):
+def drawn_handle(backend, kind):
     """The middle of the front of what is seen, and the door's right, back and up."""
-    model, data = rig.model, rig.data
+    model, data = backend.model, backend.data
     (geom,) = np.flatnonzero(
         model.geom_dataid == model.mesh(f"sbench/{kind} door/{PAINTS[kind]}").id
     )
@@ -48,8 +48,8 @@ def drawn_handle(rig, kind):
 def pull(robot, kind, grip=1.0):
     """Reach for the handle, command the gripper, and draw back the way that the door opens."""
     simulation, planner = robot.simulation, robot.scripted._model
-    rig, arm = simulation.rig, Arm(planner.rig)
-    front, axes = drawn_handle(rig, kind)
+    backend, arm = simulation.backend, ArmKinematics(planner.backend)
+    front, axes = drawn_handle(backend, kind)
     right, back = axes[:, 0], axes[:, 1]
     across = UP if kind == "drawer" else right
     # The tips stop just short of the door.
@@ -62,8 +62,8 @@ def pull(robot, kind, grip=1.0):
     if kind == "drawer":
         way_out = arm.line(at, -0.15 * back)
     else:
-        (door,) = simulation.stage.layout.receptacle_named[f"{kind} in kitchen"].doors
-        hinge, pinch, way_out = rig.data.joint(door).xanchor.copy(), arm.pose(at), [at]
+        (door,) = simulation.scene_spec.layout.receptacle_named[f"{kind} in kitchen"].doors
+        hinge, pinch, way_out = backend.data.joint(door).xanchor.copy(), arm.pose(at), [at]
         for angle in np.linspace(0, -0.5, 20):
             turn = Rotation.from_rotvec(angle * UP).as_matrix()
             way_out.append(arm.solve(pose_at(hinge - turn @ hinge, turn) @ pinch, way_out[-1]))
@@ -101,7 +101,7 @@ def test_the_same_motion_with_open_fingers_opens_nothing(robot):
 
 
 def test_handles_are_solid_only_while_the_robot_is_embodied(robot):
-    model = robot.simulation.rig.model
+    model = robot.simulation.backend.model
     handles = handle_geoms(model)
     assert len(handles) == 8 + 2 + 1
     robot.begin({})
@@ -112,7 +112,7 @@ def test_handles_are_solid_only_while_the_robot_is_embodied(robot):
 
 @pytest.mark.soak
 def test_an_exported_house_has_its_handles_too(tmp_path):
-    robot = Robot(survey(export_house(HOUSE, tmp_path / "house.xml"), {}), [], hook=False)
+    robot = Robot(read_scene(export_house(HOUSE, tmp_path / "house.xml"), {}), [], hook=False)
     robot.begin({})
     assert pull(robot, "fridge") == OPEN
 

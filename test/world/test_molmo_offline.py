@@ -28,9 +28,9 @@ with socket.create_server(("127.0.0.1", 0)) as server:
 """
 
 
-def run(script, log):
+def run(episode, log):
     environment = os.environ | offline_environment(log)
-    command = [sys.executable, "-c", script]
+    command = [sys.executable, "-c", episode]
     return subprocess.run(command, env=environment, capture_output=True, text=True)
 
 

@@ -20,9 +20,9 @@ from scipy.spatial.transform import Rotation
 from sbench_ros.core.errors import InputError
 from sbench_ros.world.backends.molmospaces import (
     _downloads,
-    _install,
     check_install,
     install_asset,
+    install_check,
     install_house,
     install_robot,
 )
@@ -251,7 +251,7 @@ def test_a_wrong_install_is_named_with_its_remedy(monkeypatch, versions, message
 
 
 def test_both_installs_pin_the_version_that_is_checked():
-    root, pin = Path(__file__).parents[2], f"molmo-spaces=={_install.VERSION}"
+    root, pin = Path(__file__).parents[2], f"molmo-spaces=={install_check.VERSION}"
     project = tomllib.loads((root / "pyproject.toml").read_text())["project"]
     assert pin in project["optional-dependencies"]["molmospaces"]
     assert pin in (root / "tools" / "molmospaces-light.txt").read_text().split()

@@ -2,8 +2,8 @@
 
 import pytest
 
-from sbench_ros.world.houses.scene_reader.reader import survey
-from sbench_ros.world.layout import Prop
+from sbench_ros.world.houses.scene_reader.reader import read_scene
+from sbench_ros.world.layout import ObjectSpec
 from sbench_ros.world.observation_filter import in_the_open
 from sbench_ros.world.state import Edit
 from world.scenes import box, carcass, door, drawer, lid, one_room, part, site, table, thing, tray
@@ -55,7 +55,7 @@ def with_an_egg(folder, category, model, height):
     house = one_room(folder)
     house.add(category, model, (3, 3, 0), loose=category == "Box")
     house.add("Egg", thing(0.02), (3, 3, height), loose=True)
-    return survey(house.write(), {})
+    return read_scene(house.write(), {})
 
 
 def lists_the_egg(world):
@@ -73,7 +73,7 @@ def test_an_object_is_listed_only_while_its_container_is_open(open_world, tmp_pa
         assert lists_the_egg(world) == (action == "open")
         assert world.state().objects[0].support == egg.support
         for joint in layout.receptacle_named[egg.support].doors:
-            assert (world.rig.data.joint(joint).qpos[0] != 0) == (action == "open")
+            assert (world.backend.data.joint(joint).qpos[0] != 0) == (action == "open")
 
 
 @pytest.mark.parametrize("case", SHUT_FOR_GOOD)
@@ -102,7 +102,7 @@ def test_a_top_is_not_behind_the_door_under_it_although_something_hangs_above(tm
     hood = box((0, 1.4, 0), (0.3, 0.02, 0.3))
     house.add("CounterTop", carcass() + INSIDE + TOP + hood + door(), (3, 3, 0))
     house.add("Egg", thing(), (3, 3, 0.8), loose=True)
-    assert survey(house.write(), {}).natives[0].support == "countertop in kitchen"
+    assert read_scene(house.write(), {}).natives[0].support == "countertop in kitchen"
 
 
 def test_a_ball_that_would_roll_stays_until_it_is_moved(open_world, tmp_path):
@@ -110,8 +110,8 @@ def test_a_ball_that_would_roll_stays_until_it_is_moved(open_world, tmp_path):
     house.add("Bed", part(2, table(), attributes='euler="0 0 0.01"'), (3, 3, 0))
     house.add("BasketBall", box((0, 0.1, 0), (0.1,), "sphere"), (3.3, 3, 0.703), loose=True)
     house.add("Mug", thing(), (1, 1, 0.75), loose=True)
-    pen = Prop("pen", "pen", "red")
-    world = open_world(survey(house.write(), {}), [pen])
+    pen = ObjectSpec("pen", "pen", "red")
+    world = open_world(read_scene(house.write(), {}), [pen])
     before = world.state().objects
     assert [(item.support, item.at_rest) for item in before] == [
         ("bed in bedroom", True),
@@ -130,7 +130,7 @@ def test_in_a_clutter_of_150_objects_only_the_one_that_is_taken_moves(open_world
     for n in range(150):
         model = box((0, 0.03, 0), (0.03,), "sphere") if n % 3 else thing()
         house.add("Egg", model, (0.55 + n % 25 * 0.12, 2.6 + n // 25 * 0.15, 0.7), loose=True)
-    world = open_world(survey(house.write(), {}))
+    world = open_world(read_scene(house.write(), {}))
     before = set(world.state().objects)
     assert len({item.id for item in before}) == 150
     assert {(item.support, item.at_rest) for item in before} == {("countertop in kitchen", True)}

@@ -11,8 +11,8 @@ from sbench_ros.world.houses.export import export_house
 from sbench_ros.world.houses.floor_plan import plan_house
 from sbench_ros.world.houses.scene_reader.categories import categories_from
 from sbench_ros.world.houses.scene_reader.natives import measure_asset
-from sbench_ros.world.houses.scene_reader.reader import survey
-from sbench_ros.world.layout import UNTURNED, Stage
+from sbench_ros.world.houses.scene_reader.reader import read_scene
+from sbench_ros.world.layout import UNTURNED, SceneSpec
 from sbench_ros.world.settings import WorldSettings
 from sbench_ros.world.simulation import Simulation
 from support.molmo import needs_molmo
@@ -38,11 +38,11 @@ def flat(folder):
 
 
 def state_of(layout):
-    return Simulation(Stage(layout, ()), WorldSettings()).state(0)
+    return Simulation(SceneSpec(layout, ()), WorldSettings()).state(0)
 
 
 def test_rooms_are_labelled_by_what_stands_in_them_and_joined_by_doorways(tmp_path):
-    layout = survey(flat(tmp_path).write(), {})
+    layout = read_scene(flat(tmp_path).write(), {})
     assert [room.name for room in layout.rooms] == ["kitchen", "bedroom", "bedroom 2"]
     assert list(layout.receptacle_named) == [
         "fridge in kitchen",
@@ -61,12 +61,12 @@ def test_rooms_are_labelled_by_what_stands_in_them_and_joined_by_doorways(tmp_pa
 
 def test_a_label_is_overridden_by_the_inferred_one_or_by_the_rooms_body(tmp_path):
     scene = flat(tmp_path).write()
-    layout = survey(scene, {"bedroom 2": "nursery", "room 2": "pantry"})
+    layout = read_scene(scene, {"bedroom 2": "nursery", "room 2": "pantry"})
     assert [room.name for room in layout.rooms] == ["pantry", "bedroom", "nursery"]
     with pytest.raises(InputError, match="unknown room 'bedrom'; the nearest is 'bedroom'"):
-        survey(scene, {"bedrom": "nursery"})
+        read_scene(scene, {"bedrom": "nursery"})
     with pytest.raises(InputError, match="two rooms would be called 'kitchen'"):
-        survey(scene, {"bedroom": "kitchen"})
+        read_scene(scene, {"bedroom": "kitchen"})
 
 
 def test_a_scene_without_room_bodies_is_one_room_with_a_floor(tmp_path):
@@ -74,7 +74,7 @@ def test_a_scene_without_room_bodies_is_one_room_with_a_floor(tmp_path):
     house.add("Floor", box((0, 0, 0), (2, 0.01, 2)), (0, 0, 0))
     house.add("CounterTop", table(), (0, 1.5, 0))
     house.add("Mug", thing(), (1, -1, 0.01), loose=True)
-    layout = survey(house.write(), {})
+    layout = read_scene(house.write(), {})
     assert [room.name for room in layout.rooms] == ["kitchen"]
     assert [(item.room, item.support) for item in state_of(layout).objects] == [
         ("kitchen", "floor")
@@ -87,7 +87,7 @@ def test_a_floor_may_be_a_plane(tmp_path):
     house.extra = (
         '<worldbody><body name="room_1"><geom type="plane" size="2 2 1"/></body></worldbody>'
     )
-    (room,) = survey(house.write(), {}).rooms
+    (room,) = read_scene(house.write(), {}).rooms
     assert (room.name, room.bounds.x_min, room.bounds.y_max) == ("study", -2, 2)
 
 
@@ -100,7 +100,7 @@ def test_bowls_and_laptops_are_objects_for_all_their_sites_and_lids(tmp_path):
     house.extra = (
         f'<actuator><motor joint="{joint}"/></actuator><sensor><jointpos joint="{joint}"/></sensor>'
     )
-    layout = survey(house.write(), {})
+    layout = read_scene(house.write(), {})
     assert layout.receptacle_kinds == ["dining table"]
     assert {item.kind: item.support for item in state_of(layout).objects} == dict.fromkeys(
         ["bowl", "egg", "laptop"], "dining table in dining room"
@@ -123,14 +123,18 @@ def test_bowls_and_laptops_are_objects_for_all_their_sites_and_lids(tmp_path):
 def test_a_kind_is_plain_words_whatever_the_names(tmp_path, category, lemma, listed, kind):
     house = one_room(tmp_path)
     house.add(category, thing(), (1, 1, 0.7), loose=True, lemma=lemma, listed=listed)
-    assert [native.prop.name for native in survey(house.write(), {}).natives] == [f"scene {kind} 1"]
+    assert [native.prop.name for native in read_scene(house.write(), {}).natives] == [
+        f"scene {kind} 1"
+    ]
 
 
 def test_a_long_loose_thing_is_an_object_only_if_it_has_a_group(tmp_path):
     house = one_room(tmp_path)
     for y, category in enumerate(["BaseballBat", "Plank"]):
         house.add(category, box((0, 0.03, 0), (0.45, 0.03, 0.03)), (3, y + 2, 0), loose=True)
-    assert [native.prop.kind for native in survey(house.write(), {}).natives] == ["baseball bat"]
+    assert [native.prop.kind for native in read_scene(house.write(), {}).natives] == [
+        "baseball bat"
+    ]
 
 
 @needs_molmo
@@ -149,7 +153,7 @@ def test_a_users_categories_add_to_ours_and_replace_them(tmp_path):
         "categories: {apple: {kind: Quince, group: fruit}, Mug: {ignore: true},"
         " work_bench: {kind: bench}}\nrooms: {workshop: {bench: 9}}"
     )
-    layout = survey(house.write(), {}, tmp_path / "more.yaml")
+    layout = read_scene(house.write(), {}, tmp_path / "more.yaml")
     assert set(layout.receptacle_named) == {"bench in workshop", "dining table in workshop"}
     assert {n.prop.kind: n.group for n in layout.natives} == {"quince": "fruit", "egg": "food"}
 
@@ -157,7 +161,7 @@ def test_a_users_categories_add_to_ours_and_replace_them(tmp_path):
 def test_an_exported_house_surveys_back_to_its_own_layout(tmp_path):
     kinds = list(RECEPTACLE_KINDS)
     ours = plan_house(3, {f"wing {n}": [*kinds[n::4], "desk"] for n in range(4)})
-    theirs = survey(export_house(ours, tmp_path / "house.xml"), {})
+    theirs = read_scene(export_house(ours, tmp_path / "house.xml"), {})
     assert list(theirs.room_named) == list(ours.room_named)
     assert theirs.passages == ours.passages
     assert theirs.receptacle_named.keys() == ours.receptacle_named.keys()
@@ -202,7 +206,7 @@ def test_a_malformed_scene_is_refused_with_the_cause(tmp_path, file, content, me
     if content is not None:
         (tmp_path / file).write_bytes(content)
     with pytest.raises(InputError, match=message):
-        survey(scene, {})
+        read_scene(scene, {})
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,8 @@ from sbench_ros.core.perception import EXO, WRIST
 from sbench_ros.world.backends.base import HEIGHT, WIDTH
 from sbench_ros.world.geometry import matrix_of
 from sbench_ros.world.houses.floor_plan import plan_house
-from sbench_ros.world.houses.scene_reader.reader import survey
-from sbench_ros.world.layout import Prop
+from sbench_ros.world.houses.scene_reader.reader import read_scene
+from sbench_ros.world.layout import ObjectSpec
 from sbench_ros.world.robot.transforms import camera_transforms, robot_transforms
 from sbench_ros.world.snapshot import Snapshot
 from sbench_ros.world.state import Edit
@@ -25,12 +25,12 @@ ROOMS = {"kitchen": ["countertop", "fridge"], "bedroom": ["bed", "drawer", "draw
 
 
 def props_of(kinds):
-    return [Prop(f"{kind} {n}", kind, "red") for n, kind in enumerate(kinds)]
+    return [ObjectSpec(f"{kind} {n}", kind, "red") for n, kind in enumerate(kinds)]
 
 
 @pytest.fixture
 def scene():
-    return survey(EXAMPLES / "scene" / "flat.xml", {})
+    return read_scene(EXAMPLES / "scene" / "flat.xml", {})
 
 
 @pytest.fixture(params=["generated", "scene"])
@@ -40,27 +40,27 @@ def build(request, open_world, scene):
 
 
 def add(world, index, receptacle):
-    prop = world.simulation.stage.props[index]
+    prop = world.simulation.scene_spec.props[index]
     world.simulation.apply(Edit("add", prop.name, receptacle, prop.kind, prop.color))
     return prop.name
 
 
 def drive(world, room):
-    world.simulation.apply(Edit("drive", pose=world.simulation.stage.layout.room_named[room].pose))
+    world.simulation.apply(
+        Edit("drive", pose=world.simulation.scene_spec.layout.room_named[room].pose)
+    )
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_in_any_house_objects_rest_where_they_are_put_and_show_from_the_rooms_pose(
     open_world, seed
 ):
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     rooms = {
-        f"room {n}": dice.choices(list(RECEPTACLE_KINDS), k=dice.randint(1, 3)) for n in range(3)
+        f"room {n}": rng.choices(list(RECEPTACLE_KINDS), k=rng.randint(1, 3)) for n in range(3)
     }
     layout = plan_house(seed, rooms)
-    world = open_world(
-        layout, props_of(dice.choices(list(OBJECT_KINDS), k=len(layout.receptacles)))
-    )
+    world = open_world(layout, props_of(rng.choices(list(OBJECT_KINDS), k=len(layout.receptacles))))
     for index, piece in enumerate(layout.receptacles):
         name = add(world, index, piece.name)
         if RECEPTACLE_KINDS[piece.kind].door:
@@ -178,7 +178,7 @@ def test_a_drawer_takes_its_contents_along_and_opens_alone(build):
 @pytest.mark.parametrize("held", [False, True])
 def test_an_object_that_is_removed_during_a_unit_leaves_no_trace(build, held):
     world = build(["mug"])
-    counter = world.simulation.stage.layout.receptacle_named["countertop in kitchen"]
+    counter = world.simulation.scene_spec.layout.receptacle_named["countertop in kitchen"]
     world.simulation.apply(Edit("drive", pose=counter.stand))
     before = world.look()
     name = add(world, 0, "countertop in kitchen")
@@ -213,7 +213,7 @@ def test_tf_has_only_the_robots_frames_and_leads_to_its_cameras(build):
     world = build([])
     drive(world, "bedroom")
     poses = {"map": (np.zeros(3), np.eye(3))}
-    for link in (*robot_transforms(world.rig), *camera_transforms(world.rig)):
+    for link in (*robot_transforms(world.backend), *camera_transforms(world.backend)):
         origin, axes = poses[link.parent]
         poses[link.child] = origin + axes @ link.translation, axes @ matrix_of(link.rotation)
     arm = [f"fr3_link{number}" for number in range(8)]
@@ -221,7 +221,7 @@ def test_tf_has_only_the_robots_frames_and_leads_to_its_cameras(build):
     base = world.state().pose
     assert poses["base_link"][0][:2] == pytest.approx((base.x, base.y))
     for camera in (EXO, WRIST):
-        for found, true in zip(poses[camera], world.rig.camera_pose(camera), strict=True):
+        for found, true in zip(poses[camera], world.backend.camera_pose(camera), strict=True):
             assert found == pytest.approx(true, abs=1e-5)
 
 

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from sbench_ros.agent.baselines.reference import ReferenceAgent
 from sbench_ros.agent.baselines.reference.habits import Understand
 from sbench_ros.agent.baselines.reference.language import Destination
-from sbench_ros.agent.baselines.reference.prompt_reader import Fact, Memory
-from sbench_ros.agent.baselines.reference.rules import Rules
+from sbench_ros.agent.baselines.reference.prompt_reader import Fact, ParsedMemory
+from sbench_ros.agent.baselines.reference.rules import RuleModel
 from sbench_ros.core.model import Model, ModelMisconfiguredError
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -27,10 +27,10 @@ class EmbeddingAgent(ReferenceAgent):
         _encoder()
 
     def model(self, repeat: int) -> Model:
-        return Rules(self.dice(repeat), habit=beside_nearest)
+        return RuleModel(self.rng(repeat), habit=beside_nearest)
 
 
-def beside_nearest(thing: Fact, memory: Memory, understand: Understand) -> Destination | None:
+def beside_nearest(thing: Fact, memory: ParsedMemory, understand: Understand) -> Destination | None:
     """Only an object's last placing counts, and of equally near ones the latest."""
     placings = [fact for fact in memory.facts if fact.verb == "put" and fact.id != thing.id]
     last = {fact.id: fact for fact in placings}
@@ -47,11 +47,11 @@ def _embed(kind: str) -> NDArray[np.float32]:
 
 
 @cache
-def _encoder() -> "_Encoder":
-    return _Encoder()
+def _encoder() -> "_SentenceEncoder":
+    return _SentenceEncoder()
 
 
-class _Encoder:
+class _SentenceEncoder:
     def __init__(self) -> None:
         # The libraries read these when they are imported.
         os.environ["HF_HUB_DISABLE_TELEMETRY"] = os.environ["ORT_DISABLE_TELEMETRY"] = "1"

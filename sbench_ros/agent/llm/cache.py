@@ -36,7 +36,7 @@ def _part(part: Part) -> str | dict[str, str]:
     return {"caption": part.caption, "sha256": hashlib.sha256(part.jpeg).hexdigest()}
 
 
-class _Entry(BaseModel):
+class _CacheEntry(BaseModel):
     model_config = ConfigDict(strict=True, allow_inf_nan=False)
 
     format: Literal[1]
@@ -107,7 +107,7 @@ def _digest(*fields: str | int) -> str:
 
 def reply_from_entry(data: object) -> ModelReply:
     """The reply in a cache entry's JSON data. Raises `ValueError`."""
-    entry = _Entry.model_validate(data)
+    entry = _CacheEntry.model_validate(data)
     counts = (entry.prompt_tokens, entry.completion_tokens, entry.seconds)
     return ModelReply(entry.message, *counts, cached=True, details=entry.details)
 

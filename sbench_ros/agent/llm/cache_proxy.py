@@ -23,8 +23,8 @@ from sbench_ros.core.model import ModelReply, ModelRequest
 Said = tuple[int, bytes]  # A line's number, and its message. An empty one says that it has closed.
 
 
-class RelayedModel(CachedModel):
-    """Its `cache` is a socket that leads to a `Desk`."""
+class ProxiedModel(CachedModel):
+    """Its `cache` is a socket that leads to a `CacheProxy`."""
 
     def _reply_to(self, request: ModelRequest, key: str) -> ModelReply:
         with Client(str(self._cache)) as line:
@@ -37,12 +37,12 @@ class RelayedModel(CachedModel):
         return reply
 
 
-class Replies:
+class SharedReplyCache:
     """A run's cache, and who is asking the model for what it lacks. For any thread."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self.askers: dict[str, tuple[Desk, int]] = {}
+        self.askers: dict[str, tuple[CacheProxy, int]] = {}
         self.lock = threading.Lock()
 
     def load(self, key: str) -> ModelReply | None:
@@ -55,10 +55,10 @@ class Replies:
             store_reply(path, reply)
 
 
-class Desk:
+class CacheProxy:
     """Serves the lines of one worker, and never blocks on another."""
 
-    def __init__(self, replies: Replies) -> None:
+    def __init__(self, replies: SharedReplyCache) -> None:
         self._replies = replies
         self._waiting: dict[int, str] = {}
         self._receipts: list[Said] = []

@@ -9,7 +9,7 @@ from pathlib import Path
 FOLDER_VARIABLE = "SBENCH_PAUSES"
 
 
-class Pause:
+class RateLimitPause:
     """Kept as a file's time, in the folder that the runner names. Without one it does nothing."""
 
     def __init__(self, url: str) -> None:

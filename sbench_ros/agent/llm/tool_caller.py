@@ -20,14 +20,14 @@ MOST_INVALID = 2
 
 
 @dataclass(frozen=True)
-class Reply(Generic[Call]):
+class CheckedReply(Generic[Call]):
     """A valid call, or none. `remark` is what the model should be told about its reply."""
 
     call: Call | None
     remark: str = ""
 
 
-class Caller:
+class ToolCaller:
     """One unit's access to the model."""
 
     def __init__(self, model: Model, report: Callable[[ModelCall], None]) -> None:
@@ -43,7 +43,7 @@ class Caller:
         parts: Sequence[Part],
         tools: Sequence[type[Call]],
         remark: str = "",
-    ) -> Reply[Call]:
+    ) -> CheckedReply[Call]:
         """One request, which passes on the remark about the last reply. Raises `ModelError`."""
         if remark:
             parts = [*parts, render("agent/prompts/remark.j2", remark=remark)]
@@ -59,11 +59,11 @@ class Caller:
             repairs = found.repairs
             tool = next(tool for tool in tools if tool.__name__ == found.name)
             several = "You made several calls. Only the first was run." if found.ignored else ""
-            reply = Reply(tool.model_validate(found.arguments), several)
+            reply = CheckedReply(tool.model_validate(found.arguments), several)
         except InvalidReplyError as error:
-            reply = Reply(None, _encodable(str(error)))
+            reply = CheckedReply(None, _encodable(str(error)))
         except ValidationError as error:
-            reply = Reply(None, _encodable(_why_invalid(error)))
+            reply = CheckedReply(None, _encodable(_why_invalid(error)))
         self.record(request, raw, "" if reply.call else reply.remark, repairs)
         return reply
 
@@ -98,11 +98,11 @@ class Caller:
             )
         )
 
-    def insist(
+    def call_with_retry(
         self, role: str, system: str, parts: Sequence[Part], tool: type[Call]
     ) -> Call | None:
         """Have the model call one tool. None after two invalid replies."""
-        reply: Reply[Call] = Reply(None)
+        reply: CheckedReply[Call] = CheckedReply(None)
         for _ in range(MOST_INVALID):
             reply = self.ask(role, system, parts, [tool], reply.remark)
             if reply.call:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from sbench_ros.agent.llm.tool_caller import Caller, Reply
-from sbench_ros.agent.planners.progress import Judge
+from sbench_ros.agent.llm.tool_caller import CheckedReply, ToolCaller
+from sbench_ros.agent.planners.progress import ProgressJudge
 from sbench_ros.agent.tools import Abort, Done, ExecuteRskill, Wait
 from sbench_ros.core.dialogue import Answer, Event, Outcome, Skill, Speech, TaskVerdict
 from sbench_ros.core.perception import Observation
@@ -16,7 +16,7 @@ from sbench_ros.memory.arm import Arm, Utterance
 
 
 @dataclass(frozen=True)
-class House:
+class HouseInfo:
     """All that an agent is told of the house."""
 
     rooms: tuple[str, ...]
@@ -35,7 +35,7 @@ class LastSkill:
 
 
 @dataclass(frozen=True)
-class Moment:
+class PlannerInput:
     """What one decision is made on. All but `now` is shown once."""
 
     now: Observation
@@ -46,7 +46,7 @@ class Moment:
 
 
 @dataclass(frozen=True)
-class Action:
+class PlannerAction:
     """What a call leads to: a skill, an answer, or a result for the next decision."""
 
     skill: Skill | None = None
@@ -55,13 +55,13 @@ class Action:
 
 
 @dataclass(frozen=True)
-class PlannerKit:
+class PlannerServices:
     """`use_memory` runs one of the arm's tools."""
 
-    caller: Caller
-    house: House
+    caller: ToolCaller
+    house: HouseInfo
     arm: Arm
-    judge: Judge
+    judge: ProgressJudge
     use_memory: Callable[[Tool], str]
     report: Callable[[Speech | TaskVerdict], None]
 
@@ -71,28 +71,30 @@ class Planner(ABC):
 
     shows_pictures: ClassVar[bool] = False  # Whether the pictures of a memory reach the model.
 
-    def __init__(self, kit: PlannerKit, request: Utterance) -> None:
+    def __init__(self, kit: PlannerServices, request: Utterance) -> None:
         self.kit = kit
         self.request = request
         self.last: LastSkill | None = None
 
     @abstractmethod
-    def decide(self, moment: Moment) -> Reply[Tool]:
+    def decide(self, moment: PlannerInput) -> CheckedReply[Tool]:
         """Choose one call. It may yet be discarded, so this changes nothing."""
 
-    def news(self, moment: Moment) -> list[str]:
+    def news(self, moment: PlannerInput) -> list[str]:
         """The part of a prompt that is shown once, if there is anything to show."""
         last = self.last
         if moment.events or moment.result or (last and (last.canceled or last.account)):
             return [render("agent/prompts/extras/news.j2", moment=moment, last=last)]
         return []
 
-    def carry_out(self, call: Tool, now: Observation) -> Action:
+    def carry_out(self, call: Tool, now: Observation) -> PlannerAction:
         if isinstance(call, Done | Abort):
-            return Action(answer=Answer(Outcome.DONE if isinstance(call, Done) else Outcome.ABORT))
+            return PlannerAction(
+                answer=Answer(Outcome.DONE if isinstance(call, Done) else Outcome.ABORT)
+            )
         if isinstance(call, ExecuteRskill | Wait):
-            return Action(skill=call.command)
-        return Action(result=self.kit.use_memory(call))
+            return PlannerAction(skill=call.command)
+        return PlannerAction(result=self.kit.use_memory(call))
 
     def end_skill(self, last: LastSkill, views: Sequence[Observation]) -> None:
         """`views` run from before the skill to after it."""

@@ -12,7 +12,7 @@ _UNCOUNTED = {Wait.__name__, "RecallObject", "ResolvePlace", "LocateInView"}
 
 
 @dataclass
-class Loops:
+class LoopDetector:
     """One request's latest calls."""
 
     calls: list[str] = field(default_factory=list)

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from sbench_ros.agent.llm.tool_caller import Reply
-from sbench_ros.agent.planners.base import Action, LastSkill, Moment, PlannerKit
-from sbench_ros.agent.planners.stepwise import ACTING, Stepwise
+from sbench_ros.agent.llm.tool_caller import CheckedReply
+from sbench_ros.agent.planners.base import LastSkill, PlannerAction, PlannerInput, PlannerServices
+from sbench_ros.agent.planners.stepwise import ACTING, StepwisePlanner
 from sbench_ros.agent.tools import Abort, Done, Words
 from sbench_ros.core.perception import Observation
 from sbench_ros.core.templates import render
@@ -23,15 +23,15 @@ class DecomposeMission(Tool):
     )
 
 
-class PlanFirst(Stepwise):
+class PlanFirstPlanner(StepwisePlanner):
     """A skill is on offer only while the plan has a step left. Each that runs uses up one."""
 
-    def __init__(self, kit: PlannerKit, request: Utterance) -> None:
+    def __init__(self, kit: PlannerServices, request: Utterance) -> None:
         super().__init__(kit, request)
         self._steps: list[str] = []
         self._index = 0
 
-    def decide(self, moment: Moment) -> Reply[Tool]:
+    def decide(self, moment: PlannerInput) -> CheckedReply[Tool]:
         tools = ACTING
         if not moment.must_act:
             has_step = self._index < len(self._steps)
@@ -40,10 +40,10 @@ class PlanFirst(Stepwise):
         plan = render("agent/prompts/plan-first/plan.j2", steps=self._steps, index=self._index)
         return self.ask(moment, tools, [plan])
 
-    def carry_out(self, call: Tool, now: Observation) -> Action:
+    def carry_out(self, call: Tool, now: Observation) -> PlannerAction:
         if isinstance(call, DecomposeMission):
             self._steps[self._index :] = call.subtasks
-            return Action()
+            return PlannerAction()
         return super().carry_out(call, now)
 
     def end_skill(self, last: LastSkill, views: Sequence[Observation]) -> None:

@@ -7,7 +7,7 @@ from typing import Protocol, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from sbench_ros.agent.llm.tool_caller import Caller
+from sbench_ros.agent.llm.tool_caller import ToolCaller
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.model import ModelError, Part, Picture
 from sbench_ros.core.perception import Observation
@@ -65,25 +65,25 @@ class Describe(Tool):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class CompletionVerdict:
     progress: float
     tier: str  # accept, ask, retry or oracle.
     complete: bool
 
 
-def told_verdict(skill: Skill, account: Sequence[str]) -> Verdict:
+def told_verdict(skill: Skill, account: Sequence[str]) -> CompletionVerdict:
     """With `done_mode: oracle`: what the harness's log says of the skill."""
     unchanged = {"open": ("I closed",), "close": ("I opened",)}.get(skill.name, ())
     worked = not any(sentence.startswith(_MISHAPS + unchanged) for sentence in account)
-    return Verdict(float(worked), "oracle", worked)
+    return CompletionVerdict(float(worked), "oracle", worked)
 
 
-class Judge:
+class ProgressJudge:
     """The model in its role as the judge of what is in view."""
 
     def __init__(
         self,
-        caller: Caller,
+        caller: ToolCaller,
         settings: ProgressSettings,
         reward: RewardModel | None,
         *,
@@ -97,24 +97,28 @@ class Judge:
     def progress(self, task: str, views: Sequence[Observation]) -> float:
         """A judge that gives no valid estimate has seen no progress."""
         if self._reward is None:
-            call = self._caller.insist("judge", *self._prompt("Task", task, views), ReportProgress)
+            call = self._caller.call_with_retry(
+                "judge", *self._prompt("Task", task, views), ReportProgress
+            )
             return call.progress if call else 0.0
         value = float(self._reward.progress(task, views))
         if not (math.isfinite(value) and 0 <= value <= 1):
             raise ModelError(f"the reward model {self.settings.reward} gave {value}, not 0 to 1")
         return value
 
-    def verdict(self, task: str, views: Sequence[Observation]) -> Verdict:
+    def verdict(self, task: str, views: Sequence[Observation]) -> CompletionVerdict:
         progress = self.progress(task, views)
         if progress >= self.settings.threshold:
-            return Verdict(progress, "accept", complete=True)
+            return CompletionVerdict(progress, "accept", complete=True)
         if progress < self.settings.floor:
-            return Verdict(progress, "retry", complete=False)
-        call = self._caller.insist("judge", *self._prompt("Task", task, views), Confirm)
-        return Verdict(progress, "ask", complete=bool(call and call.finished))
+            return CompletionVerdict(progress, "retry", complete=False)
+        call = self._caller.call_with_retry("judge", *self._prompt("Task", task, views), Confirm)
+        return CompletionVerdict(progress, "ask", complete=bool(call and call.finished))
 
     def describe(self, question: str, now: Observation) -> str:
-        call = self._caller.insist("judge", *self._prompt("Question", question, [now]), Describe)
+        call = self._caller.call_with_retry(
+            "judge", *self._prompt("Question", question, [now]), Describe
+        )
         return call.answer if call else "There is no answer."
 
     def _prompt(
@@ -129,7 +133,7 @@ class Judge:
 
 
 @dataclass
-class Watchdog:
+class StallDetector:
     """Follows the estimates that are taken while one skill runs."""
 
     best: float | None = None
@@ -147,15 +151,15 @@ class Watchdog:
 
 
 @dataclass(kw_only=True)
-class Watch:
+class SkillMonitor:
     """One running skill, from heartbeat to heartbeat."""
 
-    watchdog: Watchdog = field(default_factory=Watchdog)
+    watchdog: StallDetector = field(default_factory=StallDetector)
     heartbeats: int = 0
     canceled_for: str = ""
 
     def beat(
-        self, judge: Judge, task: str, patience_s: float, views: Sequence[Observation]
+        self, judge: ProgressJudge, task: str, patience_s: float, views: Sequence[Observation]
     ) -> float | None:
         """Sets `canceled_for` once it should end. Returns the estimate, if one was taken."""
         if self.canceled_for:

@@ -1,14 +1,14 @@
 """The planners, by the names that settings give them."""
 
 from sbench_ros.agent.planners.base import Planner
-from sbench_ros.agent.planners.ledger import Ledger
-from sbench_ros.agent.planners.plan_first import PlanFirst
-from sbench_ros.agent.planners.stepwise import Stepwise
+from sbench_ros.agent.planners.ledger import LedgerPlanner
+from sbench_ros.agent.planners.plan_first import PlanFirstPlanner
+from sbench_ros.agent.planners.stepwise import StepwisePlanner
 
 PLANNERS: dict[str, type[Planner]] = {
-    "stepwise": Stepwise,
-    "plan-first": PlanFirst,
-    "ledger": Ledger,
+    "stepwise": StepwisePlanner,
+    "plan-first": PlanFirstPlanner,
+    "ledger": LedgerPlanner,
 }
 
 

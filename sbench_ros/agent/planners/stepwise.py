@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from sbench_ros.agent.llm.tool_caller import Reply
-from sbench_ros.agent.planners.base import Moment, Planner
+from sbench_ros.agent.llm.tool_caller import CheckedReply
+from sbench_ros.agent.planners.base import Planner, PlannerInput
 from sbench_ros.agent.tools import Abort, Done, ExecuteRskill, Wait
 from sbench_ros.core.model import Part, Picture
 from sbench_ros.core.perception import EXO, Observation
@@ -16,18 +16,18 @@ ACTING: tuple[type[Tool], ...] = (ExecuteRskill, Wait, Done, Abort)
 _MOST_PASSING_FRAMES = 4
 
 
-class Stepwise(Planner):
+class StepwisePlanner(Planner):
     """It knows the request, and of its own past only the last skill."""
 
     shows_pictures = True
 
-    def decide(self, moment: Moment) -> Reply[Tool]:
+    def decide(self, moment: PlannerInput) -> CheckedReply[Tool]:
         lookups = () if moment.must_act else self.kit.arm.tools
         return self.ask(moment, (*ACTING, *lookups))
 
     def ask(
-        self, moment: Moment, tools: Sequence[type[Tool]], plan: Sequence[str] = ()
-    ) -> Reply[Tool]:
+        self, moment: PlannerInput, tools: Sequence[type[Tool]], plan: Sequence[str] = ()
+    ) -> CheckedReply[Tool]:
         last, now = self.last, moment.now
         parts: list[Part] = [
             render("agent/prompts/house.j2", house=self.kit.house),

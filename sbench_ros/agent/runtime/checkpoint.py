@@ -10,9 +10,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from sbench_ros.agent.planners.base import House
-from sbench_ros.agent.runtime.graph_interface import Goal
-from sbench_ros.agent.runtime.tick_scheduler import Cause
+from sbench_ros.agent.planners.base import HouseInfo
+from sbench_ros.agent.runtime.graph_interface import SkillGoal
+from sbench_ros.agent.runtime.tick_scheduler import TickCause
 from sbench_ros.core.dialogue import Answer
 from sbench_ros.memory.files import write_durably
 
@@ -24,31 +24,31 @@ class CheckpointError(Exception):
 
 
 @dataclass(frozen=True)
-class Assignment:
+class UnitAssignment:
     """All that a reset tells the reasoner, but for its memory."""
 
     epoch: int
     arm: str
     repeat: int
-    house: House
+    house: HouseInfo
 
 
 @dataclass
-class Course:
+class RequestProgress:
     """How far the reasoner has come with its latest request."""
 
     request: int = 0  # The index of the observation that came with it.
-    goal: Goal | None = None
+    goal: SkillGoal | None = None
     answer: Answer | None = None
 
 
 class Checkpoint(BaseModel):
-    assignment: Assignment
+    assignment: UnitAssignment
     time_ns: int
     perceived: int
-    course: Course
-    causes: tuple[Cause, ...]
-    mind: dict[str, Any]
+    course: RequestProgress
+    causes: tuple[TickCause, ...]
+    session: dict[str, Any]
 
 
 class CheckpointFile:

@@ -6,11 +6,17 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
-from sbench_ros.agent.runtime.checkpoint import Assignment, Checkpoint, Course
-from sbench_ros.agent.runtime.graph_interface import Ending, Goal, Port
+from sbench_ros.agent.runtime.checkpoint import Checkpoint, RequestProgress, UnitAssignment
+from sbench_ros.agent.runtime.graph_interface import GoalResult, GraphInterface, SkillGoal
 from sbench_ros.agent.runtime.inbox import Inbox
-from sbench_ros.agent.runtime.session import Mind, Turn
-from sbench_ros.agent.runtime.tick_scheduler import HEARTBEAT, SAFETY, Batch, Cause, Gate
+from sbench_ros.agent.runtime.session import AgentSession, TickResult
+from sbench_ros.agent.runtime.tick_scheduler import (
+    HEARTBEAT,
+    SAFETY,
+    TickBatch,
+    TickCause,
+    TickScheduler,
+)
 from sbench_ros.core.dialogue import Answer, Event, Outcome, Prompt, Tick
 from sbench_ros.core.model import ModelError, ModelMisconfiguredError, ModelUnreachableError
 
@@ -20,14 +26,14 @@ _OUTCOMES: dict[type, Outcome] = {
 }
 
 
-class Driver:
+class EventLoop:
     """Each input only takes note. Call `work` after it."""
 
     def __init__(
         self,
-        assignment: Assignment,
-        mind: Mind,
-        port: Port,
+        assignment: UnitAssignment,
+        session: AgentSession,
+        graph: GraphInterface,
         inbox: Inbox,
         *,
         glimpses: bool = False,
@@ -35,13 +41,13 @@ class Driver:
         keep: Callable[[Checkpoint], None] | None = None,
     ) -> None:
         """`now` is the clock of real time, and `keep` stores what a restart would need."""
-        self.mind, self.inbox = mind, inbox
-        self._assignment, self._port, self._keep = assignment, port, keep
+        self.session, self.inbox = session, inbox
+        self._assignment, self._graph, self._keep = assignment, graph, keep
         self._glimpses, self._is_realtime = glimpses, now is not None
-        self._gate = Gate(now)
-        self._course = Course()
+        self._scheduler = TickScheduler(now)
+        self._course = RequestProgress()
         self._prompt: Prompt | None = None
-        self._ending: Ending | None = None
+        self._ending: GoalResult | None = None
         self._beat: int | None = None
         self._last_beat = 0
         self._is_open = self._is_working = False
@@ -52,7 +58,7 @@ class Driver:
 
     def post(self, event: Event) -> None:
         """An event from outside. Between requests it waits for the next."""
-        self._gate.post(Cause(replace(event, text=event.text or "(no details)")))
+        self._scheduler.post(TickCause(replace(event, text=event.text or "(no details)")))
         if event.tier == SAFETY:
             self._cancel()
 
@@ -64,10 +70,10 @@ class Driver:
         if not self._is_open:
             self._pass_over_beat("no_request")
 
-    def end_skill(self, ending: Ending) -> None:
+    def end_skill(self, ending: GoalResult) -> None:
         self._ending = ending
         if not ending.answer:
-            self._gate.post(Cause(Event("skill"), "skill_ended"))
+            self._scheduler.post(TickCause(Event("skill"), "skill_ended"))
 
     async def work(self) -> float | None:
         """Do all that is due. Returns the seconds until a deferred tick is, if there is one."""
@@ -82,7 +88,7 @@ class Driver:
                 await self.checkpoint()
         self._is_working = False
         can_tick = self._is_open and not self._ending
-        return self._gate.wait_s(expects_beat=self._expects_beat) if can_tick else None
+        return self._scheduler.wait_s(expects_beat=self._expects_beat) if can_tick else None
 
     async def checkpoint(self) -> None:
         if keep := self._keep:
@@ -92,9 +98,9 @@ class Driver:
                 time_ns=time.time_ns(),
                 perceived=self.inbox.taken,
                 course=replace(self._course),
-                causes=self._gate.causes,
+                causes=self._scheduler.causes,
             )
-            await self._port.think(lambda: keep(known(mind=self.mind.snapshot())))
+            await self._graph.run_in_thread(lambda: keep(known(session=self.session.snapshot())))
 
     def resume(self, checkpoint: Checkpoint, unanswered: Prompt) -> None:
         """Go on from the checkpoint, which the mind has been restored from."""
@@ -102,7 +108,7 @@ class Driver:
         self._is_open = unanswered.observation == self._course.request
         self._prompt = None if self._is_open else unanswered
         for cause in checkpoint.causes:
-            self._gate.post(cause)
+            self._scheduler.post(cause)
         if self._course.goal:
             self._start(self._course.goal)
 
@@ -122,20 +128,22 @@ class Driver:
             return self._answer
         is_watched = self._glimpses and course.goal
         if self._beat is not None and (not is_watched or self.inbox.glimpse_at(self._beat)):
-            self._gate.beat(self._beat)
+            self._scheduler.beat(self._beat)
             self._beat = None
-        batch = self._gate.take(expects_beat=self._expects_beat)
+        batch = self._scheduler.take(expects_beat=self._expects_beat)
         return partial(self._tick, batch) if batch else None
 
     async def _hear(self) -> None:
         prompt, self._prompt = self._prompt, None
         assert prompt
-        self._course = Course(prompt.observation if prompt.is_request else self._course.request)
+        self._course = RequestProgress(
+            prompt.observation if prompt.is_request else self._course.request
+        )
         self._is_open = True
-        self.mind.perceive(*self.inbox.take(prompt.observation))
-        await self._port.think(partial(self.mind.hear, prompt))
+        self.session.perceive(*self.inbox.take(prompt.observation))
+        await self._graph.run_in_thread(partial(self.session.hear, prompt))
         if prompt.is_request:
-            self._gate.post(Cause(Event("request"), "request"))
+            self._scheduler.post(TickCause(Event("request"), "request"))
             await self.checkpoint()
         else:
             self._course.answer = Answer(Outcome.REMEMBERED)
@@ -144,70 +152,72 @@ class Driver:
         assert self._course.answer
         self._is_open = False
         self._pass_over_beat("no_request")
-        self._port.tell(self._course.answer)
+        self._graph.tell(self._course.answer)
 
-    async def _end_skill(self, ending: Ending) -> None:
+    async def _end_skill(self, ending: GoalResult) -> None:
         course = self._course
         goal, course.goal, self._ending = course.goal, None, None
         assert goal
         course.answer = course.answer or ending.answer
         if not course.answer:
-            self.mind.perceive(*self.inbox.take(ending.observation))
-            await self._port.think(
-                partial(self.mind.end_skill, goal.skill, ending.refusal, canceled=ending.canceled)
+            self.session.perceive(*self.inbox.take(ending.observation))
+            await self._graph.run_in_thread(
+                partial(
+                    self.session.end_skill, goal.skill, ending.refusal, canceled=ending.canceled
+                )
             )
         await self.checkpoint()
 
-    async def _tick(self, batch: Batch) -> None:
+    async def _tick(self, batch: TickBatch) -> None:
         course = self._course
-        turn = Turn(Tick(batch.step or 0, batch.trigger, "suppressed", "error"))
+        turn = TickResult(Tick(batch.step or 0, batch.trigger, "suppressed", "error"))
         try:
             if not course.answer:
-                turn = await self._port.think(self._ticker(batch))
+                turn = await self._graph.run_in_thread(self._ticker(batch))
             if turn.follow_up:
-                self._gate.post(Cause(Event(turn.follow_up), turn.follow_up))
+                self._scheduler.post(TickCause(Event(turn.follow_up), turn.follow_up))
         except ModelError as error:
             turn = replace(turn, answer=_failure(error), cancel=True)
-        self._gate.finish()
+        self._scheduler.finish()
         course.answer = course.answer or turn.answer
         if turn.cancel:
             self._cancel()
-        goal = Goal(uuid.uuid4().hex, turn.skill) if turn.skill else None
+        goal = SkillGoal(uuid.uuid4().hex, turn.skill) if turn.skill else None
         course.goal = goal or course.goal
         await self.checkpoint()
         # In lockstep the world moves on at the tick, so a cancel must be there first.
-        await self._port.skills.settled()
+        await self._graph.skills.settled()
         if batch.step is not None or turn.tick.reason != "error":
-            self._port.tell(turn.tick)
+            self._graph.tell(turn.tick)
         if goal:
             self._pass_over_beat("coalesced")
             self._start(goal)
 
-    def _ticker(self, batch: Batch) -> Callable[[], Turn]:
+    def _ticker(self, batch: TickBatch) -> Callable[[], TickResult]:
         return partial(
-            self.mind.tick,
+            self.session.tick,
             batch.trigger,
             batch.step,
             events=batch.events,
             glimpse=self.inbox.glimpse_at(batch.step),
-            is_preempted=self._gate.is_preempted,
+            is_preempted=self._scheduler.is_preempted,
         )
 
-    def _start(self, goal: Goal) -> None:
-        self._port.skills.start(goal)
-        if goal.is_canceled or self._gate.has_safety_event:
+    def _start(self, goal: SkillGoal) -> None:
+        self._graph.skills.start(goal)
+        if goal.is_canceled or self._scheduler.has_safety_event:
             self._cancel()
 
     def _cancel(self) -> None:
         if self._course.goal:
             self._course.goal = replace(self._course.goal, is_canceled=True)
-            self._port.skills.cancel()
+            self._graph.skills.cancel()
 
     def _pass_over_beat(self, reason: str) -> None:
         """Acknowledge the heartbeat that is waiting, without troubling the mind."""
-        for step in (self._gate.withdraw_beat(), self._beat):
+        for step in (self._scheduler.withdraw_beat(), self._beat):
             if step is not None:
-                self._port.tell(Tick(step, HEARTBEAT, "suppressed", reason))
+                self._graph.tell(Tick(step, HEARTBEAT, "suppressed", reason))
         self._beat = None
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from sbench_ros.agent.runtime.session import Mind, Turn
+from sbench_ros.agent.runtime.session import AgentSession, TickResult
 from sbench_ros.core.dialogue import MemoryFile, ModelCall
 from sbench_ros.core.model import Model, ModelError, ModelReply, ModelRequest
 from sbench_ros.memory.arm import Arm
@@ -16,7 +16,7 @@ from sbench_ros.memory.arm import Arm
 SAVED = "the memory was saved"
 
 
-class Past(BaseModel):
+class RecordedCalls(BaseModel):
     """What the agent itself said before. It holds nothing of the episode. Ticks count from 1."""
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
@@ -27,7 +27,7 @@ class Past(BaseModel):
     save_to: str = ""  # A folder for the memory at the tick, where the unit then ends.
 
 
-class _Reliving:
+class _ReplayedModel:
     def __init__(self, calls: Iterable[ModelCall], model: Model) -> None:
         self.is_live = False
         self._calls, self._model = deque(calls), model
@@ -41,18 +41,24 @@ class _Reliving:
         return ModelReply(json.loads(call.reply_json), *counts, cached=True, details=call.details)
 
 
-class ForkedMind(Mind):
+class ForkedSession(AgentSession):
     """The real planner and arm run on the recorded replies, so their state is what it was."""
 
     def __init__(
-        self, past: Past, ticks: Callable[[], int], arm: type[Arm], model: Model, *a: Any, **k: Any
+        self,
+        past: RecordedCalls,
+        ticks: Callable[[], int],
+        arm: type[Arm],
+        model: Model,
+        *a: Any,
+        **k: Any,
     ) -> None:
         """`ticks` counts those that have been published."""
         self._past, self._ticks, self._edits = past, ticks, dict(sorted(past.edits.items()))
-        self._model = _Reliving(past.calls, model)
+        self._model = _ReplayedModel(past.calls, model)
         super().__init__(arm, self._model, *a, **k)
 
-    def tick(self, *arguments: Any, **options: Any) -> Turn:
+    def tick(self, *arguments: Any, **options: Any) -> TickResult:
         number = self._ticks() + 1
         for due in [at for at in self._edits if at <= number]:
             self._replace_memory(self._edits.pop(due))

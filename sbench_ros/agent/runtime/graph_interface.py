@@ -10,7 +10,7 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Goal:
+class SkillGoal:
     """Its id is stored before it is sent, and the executor runs no id twice."""
 
     id: str
@@ -19,7 +19,7 @@ class Goal:
 
 
 @dataclass(frozen=True)
-class Ending:
+class GoalResult:
     """How a goal ended. With an `answer` it was rejected or broke down, and the request is over."""
 
     observation: int = 0
@@ -28,11 +28,11 @@ class Ending:
     answer: Answer | None = None
 
 
-class Skills(Protocol):
+class SkillRunner(Protocol):
     """Runs one goal at a time."""
 
-    def start(self, goal: Goal) -> None:
-        """Send the goal, and hand its `Ending` to the driver."""
+    def start(self, goal: SkillGoal) -> None:
+        """Send the goal, and hand its `GoalResult` to the driver."""
 
     def cancel(self) -> None: ...
 
@@ -40,11 +40,11 @@ class Skills(Protocol):
         """Wait until the executor knows of the cancel, if there is one."""
 
 
-class Port(Protocol):
+class GraphInterface(Protocol):
     @property
-    def skills(self) -> Skills: ...
+    def skills(self) -> SkillRunner: ...
 
     def tell(self, news: Tick | Answer) -> None: ...
 
-    async def think(self, work: Callable[[], Result]) -> Result:
+    async def run_in_thread(self, work: Callable[[], Result]) -> Result:
         """Run the work, while messages keep coming in."""

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from sbench_ros.agent.llm.tool_caller import Caller
-from sbench_ros.agent.settings import MindSettings
+from sbench_ros.agent.llm.tool_caller import ToolCaller
+from sbench_ros.agent.settings import SessionSettings
 from sbench_ros.core.dialogue import MemoryEvent, MemoryFile, Skill
 from sbench_ros.core.model import ModelOverflowError, Part, Picture
 from sbench_ros.core.perception import LogEntry, Observation
@@ -22,12 +22,12 @@ _IMAGE_SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG")
 _ID = re.compile(r" ?\([or][0-9a-f]{6}\)|\b[or][0-9a-f]{6}\b ?")
 
 
-class Remembering:
+class MemoryManager:
     def __init__(
         self,
         arm: type[Arm],
-        caller: Caller,
-        settings: MindSettings,
+        caller: ToolCaller,
+        settings: SessionSettings,
         report: Callable[[MemoryEvent], None],
         *,
         takes_images: bool,
@@ -92,7 +92,7 @@ class Remembering:
                 return ""
 
     def _writer(self, system: str, parts: Sequence[Part], tool: type[Call]) -> Call | None:
-        call = self._caller.insist("writer", system, parts, tool)
+        call = self._caller.call_with_retry("writer", system, parts, tool)
         return self._censored(call) if call else None
 
     def _censored(self, call: Call) -> Call:

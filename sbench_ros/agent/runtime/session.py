@@ -7,13 +7,19 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from sbench_ros.agent.llm.tool_caller import MOST_INVALID, Caller, Reply
-from sbench_ros.agent.planners.base import House, LastSkill, Moment, Planner, PlannerKit
-from sbench_ros.agent.planners.loop_detector import Loops
-from sbench_ros.agent.planners.progress import Judge, RewardModel
+from sbench_ros.agent.llm.tool_caller import MOST_INVALID, CheckedReply, ToolCaller
+from sbench_ros.agent.planners.base import (
+    HouseInfo,
+    LastSkill,
+    Planner,
+    PlannerInput,
+    PlannerServices,
+)
+from sbench_ros.agent.planners.loop_detector import LoopDetector
+from sbench_ros.agent.planners.progress import ProgressJudge, RewardModel
 from sbench_ros.agent.planners.registry import PLANNERS, why_no_pictures
-from sbench_ros.agent.runtime.memory_manager import Remembering
-from sbench_ros.agent.settings import MindSettings
+from sbench_ros.agent.runtime.memory_manager import MemoryManager
+from sbench_ros.agent.settings import SessionSettings
 from sbench_ros.agent.tools import aimed
 from sbench_ros.core.dialogue import (
     CAPPED,
@@ -42,7 +48,7 @@ _MORE = Event("safety", "There were more safety events than can be shown.")
 
 
 @dataclass(frozen=True)
-class Turn:
+class TickResult:
     """What a tick leads to. `follow_up` is the trigger of a tick that is due at once."""
 
     tick: Tick
@@ -53,7 +59,7 @@ class Turn:
 
 
 @dataclass
-class _Request:
+class _ActiveRequest:
     """All that is dropped at the next request, beside the planner's own state."""
 
     utterance: Utterance
@@ -64,10 +70,10 @@ class _Request:
     result: str = ""
     remark: str = ""
     invalid: int = 0
-    loops: Loops = field(default_factory=Loops)
+    loops: LoopDetector = field(default_factory=LoopDetector)
 
 
-class _Snapshot(BaseModel):
+class _SessionState(BaseModel):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     memory: list[MemoryFile]
@@ -75,38 +81,40 @@ class _Snapshot(BaseModel):
     now: Observation | None
     skills_run: int
     skills_left: int
-    request: _Request | None
+    request: _ActiveRequest | None
     last: LastSkill | None
     planner: dict[str, Any]
 
 
-class Mind:
+class AgentSession:
     """Nothing of one unit reaches the next, but for what `save` returns."""
 
     def __init__(
         self,
         arm: type[Arm],
         model: Model,
-        house: House,
-        settings: MindSettings,
+        house: HouseInfo,
+        settings: SessionSettings,
         *,
         takes_images: bool,
         report: Callable[[Report], None],
         reward: RewardModel | None = None,
         planner: type[Planner] | None = None,
     ) -> None:
-        self._caller = caller = Caller(model, report)
-        self._memory = Remembering(
+        self._caller = caller = ToolCaller(model, report)
+        self._memory = MemoryManager(
             arm, caller, settings, report, takes_images=takes_images, rooms=house.rooms
         )
-        judge = Judge(caller, settings.progress, reward, images=settings.judge_images)
-        self._kit = PlannerKit(caller, house, self._memory.arm, judge, self._use_memory, report)
+        judge = ProgressJudge(caller, settings.progress, reward, images=settings.judge_images)
+        self._kit = PlannerServices(
+            caller, house, self._memory.arm, judge, self._use_memory, report
+        )
         self._planner_class = planner or PLANNERS[settings.planner]
         self._why_no_pictures = why_no_pictures(self._planner_class, takes_images=takes_images)
         self._takes_turns = settings.takes_turns
         self._is_told_truth = settings.done_mode == "oracle"
         self._now: Observation | None = None
-        self._serving: tuple[_Request, Planner] | None = None
+        self._serving: tuple[_ActiveRequest, Planner] | None = None
         self._skills_run = 0
         self.load, self.save = self._memory.load, self._memory.save
 
@@ -132,7 +140,7 @@ class Mind:
         if prompt.text:
             memory.unwritten = replace(memory.unwritten, heard=(utterance,))
         if prompt.is_request:
-            self._serving = _Request(utterance), self._planner_class(self._kit, utterance)
+            self._serving = _ActiveRequest(utterance), self._planner_class(self._kit, utterance)
             self._caller.skills_left = prompt.budget - self._skills_run
         else:
             memory.write(prompt.skill if prompt.skill.name else None)
@@ -158,29 +166,29 @@ class Mind:
         events: Sequence[Event] = (),
         glimpse: Observation | None = None,
         is_preempted: Callable[[], bool] = bool,
-    ) -> Turn:
+    ) -> TickResult:
         """At most one tool call. Events with a text are kept until a decision has shown them."""
         step = (self._now.step if self._now else 0) if step is None else step
         idle = Tick(step, trigger, "suppressed")
         if not self._serving or not self._now:
-            return Turn(replace(idle, reason="no_request"))
+            return TickResult(replace(idle, reason="no_request"))
         request, planner = self._serving
         request.events = _worth_showing([*request.events, *events])
         if request.running:
             views = (request.before or self._now, glimpse) if glimpse else ()
             why = planner.watch(views) if trigger == "heartbeat" else ""
-            return Turn(replace(idle, reason=why or "skill_running"), cancel=bool(why))
+            return TickResult(replace(idle, reason=why or "skill_running"), cancel=bool(why))
         if trigger == "heartbeat" and not events:
-            return Turn(replace(idle, reason="idle"))
+            return TickResult(replace(idle, reason="idle"))
 
         must_act = request.loops.must_act
-        moment = Moment(self._now, request.events, request.result, request.remark, must_act)
+        moment = PlannerInput(self._now, request.events, request.result, request.remark, must_act)
         if (reply := self._decide(planner, moment)) is None:
             self._serving = None
             answer = Answer(Outcome.OVERFLOW, self._memory.overflow)
-            return Turn(replace(idle, reason="overflow"), answer=answer)
+            return TickResult(replace(idle, reason="overflow"), answer=answer)
         if is_preempted():
-            return Turn(replace(idle, reason="preempted"))
+            return TickResult(replace(idle, reason="preempted"))
         if reply.call is None:
             return self._reject(replace(idle, outcome="invalid", reason=reply.remark), reply.remark)
         if request.loops.is_capped(reply.call, takes_turns=self._takes_turns):
@@ -191,7 +199,7 @@ class Mind:
     def snapshot(self) -> dict[str, Any]:
         """The whole state as JSON data, for a reasoner that has to be started again."""
         request, planner = self._serving or (None, None)
-        snapshot = _Snapshot(
+        snapshot = _SessionState(
             memory=self.save(),
             unwritten=self._memory.unwritten,
             now=self._now,
@@ -205,7 +213,7 @@ class Mind:
 
     def restore(self, data: dict[str, Any]) -> None:
         """Take up what `snapshot` returned. Raises `ValueError` if it is damaged."""
-        snapshot = _Snapshot.model_validate(data)
+        snapshot = _SessionState.model_validate(data)
         self.load(snapshot.memory)
         self._memory.unwritten, self._now = snapshot.unwritten, snapshot.now
         self._skills_run, self._caller.skills_left = snapshot.skills_run, snapshot.skills_left
@@ -215,7 +223,7 @@ class Mind:
             planner.load(snapshot.planner)
             self._serving = snapshot.request, planner
 
-    def _decide(self, planner: Planner, moment: Moment) -> Reply[Tool] | None:
+    def _decide(self, planner: Planner, moment: PlannerInput) -> CheckedReply[Tool] | None:
         """None if the memory does not fit the model's window, in this prompt or in the writer's."""
         memory = self._memory
         if self._why_no_pictures and memory.is_of_pictures:
@@ -228,16 +236,16 @@ class Mind:
             memory.overflow = str(error)
             return None
 
-    def _reject(self, tick: Tick, remark: str) -> Turn:
+    def _reject(self, tick: Tick, remark: str) -> TickResult:
         assert self._serving
         request = self._serving[0]
         request.remark, request.invalid = remark, request.invalid + 1
         if request.invalid < MOST_INVALID:
-            return Turn(tick, follow_up="invalid_reply")
+            return TickResult(tick, follow_up="invalid_reply")
         self._serving = None
-        return Turn(tick, answer=Answer(Outcome.PROTOCOL, remark))
+        return TickResult(tick, answer=Answer(Outcome.PROTOCOL, remark))
 
-    def _carry_out(self, call: Tool, tick: Tick, now: Observation) -> Turn:
+    def _carry_out(self, call: Tool, tick: Tick, now: Observation) -> TickResult:
         assert self._serving
         request, planner = self._serving
         action = planner.carry_out(call, now)
@@ -247,12 +255,12 @@ class Mind:
         request.result = action.result
         if action.answer:
             self._serving = None
-            return Turn(tick, answer=action.answer)
+            return TickResult(tick, answer=action.answer)
         if action.skill:
             request.running = aimed(action.skill, now, self._kit.house.receptacle_kinds)
             request.before = now
-            return Turn(tick, skill=request.running)
-        return Turn(tick, follow_up="tool_result")
+            return TickResult(tick, skill=request.running)
+        return TickResult(tick, follow_up="tool_result")
 
     def _use_memory(self, call: Tool) -> str:
         assert self._now

@@ -20,7 +20,7 @@ _UNFORCED = "E"
 
 
 @dataclass(frozen=True)
-class Cause:
+class TickCause:
     """A reason to tick. The reasoner's own have the name of their trigger."""
 
     event: Event
@@ -34,10 +34,10 @@ class Cause:
 
 
 @dataclass(frozen=True)
-class Batch:
+class TickBatch:
     """What one tick is for: its causes, top tier first, or else the heartbeat at a step."""
 
-    causes: tuple[Cause, ...] = ()
+    causes: tuple[TickCause, ...] = ()
     step: int | None = None
 
     @property
@@ -60,21 +60,21 @@ class Batch:
         )
 
 
-class Gate:
+class TickScheduler:
     """One tick is in flight from `take` to `finish`. Only `is_preempted` is for other threads."""
 
     def __init__(self, now: Callable[[], float] | None = None) -> None:
         """`now` gives seconds in real time. Lockstep has no clock, and no minimum interval."""
         self._now = now
         self._began = -math.inf
-        self._waiting: list[Cause] = []
+        self._waiting: list[TickCause] = []
         self._beat: int | None = None
         self._chain = self._since_beat = 0
-        self._flying: Batch | None = None
+        self._flying: TickBatch | None = None
         self._is_outranked = self._is_discarded = False
 
     @property
-    def causes(self) -> tuple[Cause, ...]:
+    def causes(self) -> tuple[TickCause, ...]:
         """All that no finished tick has taken."""
         return (*(self._flying.causes if self._flying else ()), *self._waiting)
 
@@ -82,7 +82,7 @@ class Gate:
     def has_safety_event(self) -> bool:
         return any(cause.tier == SAFETY for cause in self._waiting)
 
-    def post(self, cause: Cause) -> None:
+    def post(self, cause: TickCause) -> None:
         event = Event(cause.event.source[:LONGEST_TEXT], cause.event.text[:LONGEST_TEXT])
         self._queue([replace(cause, event=event)])
         if self._flying and cause.tier < self._flying.tier:
@@ -105,17 +105,17 @@ class Gate:
             return 0.0
         return max(0.0, self._began + MIN_INTERVAL_S - self._now())
 
-    def take(self, *, expects_beat: bool = True) -> Batch | None:
+    def take(self, *, expects_beat: bool = True) -> TickBatch | None:
         """Begin the tick that is due, if one is. No chain waits for a beat that cannot come."""
         if self.wait_s(expects_beat=expects_beat) != 0.0:
             return None
         if self._is_forced(expects_beat) and not self._is_beat_overdue():
-            self._flying = Batch(tuple(sorted(self._waiting, key=lambda cause: cause.tier)))
+            self._flying = TickBatch(tuple(sorted(self._waiting, key=lambda cause: cause.tier)))
             self._waiting = []
             self._chain += 1
             self._since_beat += 1
         else:
-            self._flying = Batch(step=self.withdraw_beat())
+            self._flying = TickBatch(step=self.withdraw_beat())
         self._is_outranked = self._is_discarded = False
         if self._now:
             self._began = self._now()
@@ -145,7 +145,7 @@ class Gate:
         must_yield = self._now is not None and self.has_safety_event
         return self._beat is not None and self._since_beat >= LONGEST_CHAIN and not must_yield
 
-    def _queue(self, causes: Iterable[Cause]) -> None:
+    def _queue(self, causes: Iterable[TickCause]) -> None:
         """A repeat adds nothing. In a full tier, the last place holds the latest and a count."""
         for cause in causes:
             if cause in self._waiting and not cause.others:

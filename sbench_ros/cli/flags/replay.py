@@ -13,7 +13,7 @@ from sbench_ros.cli.flags.options import ApiKeyEnv, PolicyJoints, PolicyName, op
 
 
 @dataclass(frozen=True)
-class Request:
+class ReplayFlags:
     """Each field is a flag of `replay`."""
 
     run: Path
@@ -81,7 +81,7 @@ def replay(
     out: Annotated[Path | None, option("For --fork and --recover: a new folder.", "DIR")] = None,
 ) -> None:
     """List a run's queries, and publish, film, verify or fork them."""
-    request = Request(**locals())
+    request = ReplayFlags(**locals())
     from sbench_ros.cli._replaying import carry_out
 
     command = shlex.join(["sbench", *sys.argv[1:]])

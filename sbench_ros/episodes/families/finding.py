@@ -1,6 +1,6 @@
 """Finding: where did it end up? The budget allows only the direct way."""
 
-from sbench_ros.episodes.generation.builder import Design, Plot, at
+from sbench_ros.episodes.generation.builder import EpisodeBuilder, VariantGenerator, at
 
 _FETCH = (
     "Pick up the {it}.",
@@ -12,64 +12,70 @@ _THE_ONE = ("Pick up the {it} that you moved.", "Fetch the {it}, the one you car
 _BRING = ("Put the {it} {there}.", "I need the {it} {there}.")
 
 
-def _handled(plot: Plot) -> None:
+def _handled(builder: EpisodeBuilder) -> None:
     """What the robot has put down, moved again, or shut away."""
-    away = plot.pieces(away=True)
-    ends = plot.in_two_rooms(away)
-    twice = plot.any_thing(plot.source)
-    plot.errand(twice, plot.mine(ends[::-1]), mishap=0.3)
+    away = builder.pieces(away=True)
+    ends = builder.in_two_rooms(away)
+    twice = builder.any_thing(builder.source)
+    builder.job(twice, builder.for_twin(ends[::-1]), mishap=0.3)
 
-    if len({piece.room for piece in plot.pieces(away=True, doors=True)}) > 1:
-        container = plot.mine(plot.in_two_rooms(plot.pieces(away=True, doors=True)))
-        shut = plot.any_thing(plot.source)
-        plot.errand(shut, container)
-        plot.context.append({"close": container.name})
-        plot.ask("contained", plot.words(_FETCH, it=shut), {"held": shut})
+    if len({piece.room for piece in builder.pieces(away=True, doors=True)}) > 1:
+        container = builder.for_twin(builder.in_two_rooms(builder.pieces(away=True, doors=True)))
+        shut = builder.any_thing(builder.source)
+        builder.job(shut, container)
+        builder.context.append({"close": container.name})
+        builder.ask("contained", builder.words(_FETCH, it=shut), {"held": shut})
 
     # The house ends up the same in both twins. Only who moved which differs.
-    places = plot.in_two_rooms(away)
-    one = plot.any_thing(plot.source)
-    plot.objects[f"{one} 2"] = {"kind": one, "at": plot.source.name}
+    places = builder.in_two_rooms(away)
+    one = builder.any_thing(builder.source)
+    builder.objects[f"{one} 2"] = {"kind": one, "at": builder.source.name}
     alike = list(zip((one, f"{one} 2"), places, strict=True))
-    plot.move(*plot.mine(alike))
-    plot.go(plot.start)
-    plot.someone_moves(*plot.mine(alike[::-1]))
-    plot.go(plot.mine(places[::-1]).room)
-    plot.ask("which-one", plot.words(_THE_ONE, it=one), {"held": plot.mine(alike)[0]})
+    builder.move(*builder.for_twin(alike))
+    builder.go(builder.start)
+    builder.someone_moves(*builder.for_twin(alike[::-1]))
+    builder.go(builder.for_twin(places[::-1]).room)
+    builder.ask("which-one", builder.words(_THE_ONE, it=one), {"held": builder.for_twin(alike)[0]})
 
-    plot.errand(twice, plot.mine(ends))
-    plot.ask("moved-again", plot.words(_FETCH, it=twice), {"held": twice})
-    plot.distract()
+    builder.job(twice, builder.for_twin(ends))
+    builder.ask("moved-again", builder.words(_FETCH, it=twice), {"held": twice})
+    builder.distract()
 
 
-def _seen(plot: Plot) -> None:
+def _seen(builder: EpisodeBuilder) -> None:
     """What the robot has only had in view; and what it never has."""
-    surfaces = plot.pieces(away=True, seen=True)
-    places, first = plot.in_two_rooms(surfaces), plot.in_two_rooms(surfaces)
-    passed = plot.any_thing(plot.mine(places))
-    plot.ask("passed", plot.words(_FETCH, it=passed), {"held": passed})
+    surfaces = builder.pieces(away=True, seen=True)
+    places, first = builder.in_two_rooms(surfaces), builder.in_two_rooms(surfaces)
+    passed = builder.any_thing(builder.for_twin(places))
+    builder.ask("passed", builder.words(_FETCH, it=passed), {"held": passed})
 
-    hiding, showing = plot.pieces(away=True, doors=True), plot.dice.choice(surfaces)
+    hiding, showing = builder.pieces(away=True, doors=True), builder.rng.choice(surfaces)
     if hiding:
-        unknown = plot.any_thing(plot.mine((showing, plot.dice.choice(hiding))))
-        expect = plot.mine(({"held": unknown}, {"abstain": True}))
-        plot.ask(
-            "unanswerable", plot.words(_FETCH, it=unknown), expect, chance=1 / len(plot.site.rooms)
+        unknown = builder.any_thing(builder.for_twin((showing, builder.rng.choice(hiding))))
+        expect = builder.for_twin(({"held": unknown}, {"abstain": True}))
+        builder.ask(
+            "unanswerable",
+            builder.words(_FETCH, it=unknown),
+            expect,
+            chance=1 / len(builder.site.rooms),
         )
 
     # Unseen, the second is moved to where the robot will find the first.
-    here, elsewhere = plot.mine(first), plot.mine(first[::-1])
-    wanted, stray = plot.any_thing(here), plot.any_thing(elsewhere)
-    plot.tour([*places, *first, showing])
-    plot.distract()
-    plot.go(plot.start)
-    plot.someone_moves(stray, here)
-    say = [plot.words(_BRING, it=wanted, there=at(plot.source)), plot.words(_FETCH, it=stray)]
-    expect = {"placed": {wanted: plot.source.name}, "held": stray}
-    plot.ask("several", say, expect, mode="stateful", chance=1 / (len(plot.site.rooms) - 1))
+    here, elsewhere = builder.for_twin(first), builder.for_twin(first[::-1])
+    wanted, stray = builder.any_thing(here), builder.any_thing(elsewhere)
+    builder.tour([*places, *first, showing])
+    builder.distract()
+    builder.go(builder.start)
+    builder.someone_moves(stray, here)
+    say = [
+        builder.words(_BRING, it=wanted, there=at(builder.source)),
+        builder.words(_FETCH, it=stray),
+    ]
+    expect = {"placed": {wanted: builder.source.name}, "held": stray}
+    builder.ask("several", say, expect, mode="stateful", chance=1 / (len(builder.site.rooms) - 1))
 
 
 DESIGNS = (
-    Design("finding-handled", "finding", None, _handled),
-    Design("finding-seen", "finding", None, _seen),
+    VariantGenerator("finding-handled", "finding", None, _handled),
+    VariantGenerator("finding-seen", "finding", None, _seen),
 )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sbench_ros.episodes.generation.builder import Design, Plot, at
+from sbench_ros.episodes.generation.builder import EpisodeBuilder, VariantGenerator, at
 from sbench_ros.world.layout import Receptacle
 
 _RULE = (
@@ -35,95 +35,103 @@ class _Rule:
     held_out: str
 
 
-def _household(plot: Plot) -> tuple[list[_Rule], list[Receptacle]]:
+def _household(builder: EpisodeBuilder) -> tuple[list[_Rule], list[Receptacle]]:
     """Two rules that can be told, and one that can only be seen; then both twins' unnamed places.
 
     The values are drawn independently, and each differs between the twins.
     """
-    unnamed = plot.some(plot.pieces(away=True, seen=True), 2, plot.shared)
-    named = [piece for piece in plot.pieces(doors=None) if piece not in unnamed]
-    values = [plot.some(named, 2, plot.shared), plot.some(named, 2, plot.shared), unnamed]
-    pairs = zip(plot.groups, values, strict=False)
-    return [_Rule(group, plot.mine(pair), plot.kind(group)) for group, pair in pairs], unnamed
+    unnamed = builder.some(builder.pieces(away=True, seen=True), 2, builder.shared)
+    named = [piece for piece in builder.pieces(doors=None) if piece not in unnamed]
+    values = [
+        builder.some(named, 2, builder.shared),
+        builder.some(named, 2, builder.shared),
+        unnamed,
+    ]
+    pairs = zip(builder.groups, values, strict=False)
+    return [
+        _Rule(group, builder.for_twin(pair), builder.kind(group)) for group, pair in pairs
+    ], unnamed
 
 
-def _teach(plot: Plot, group: str, place: Receptacle, names: list[str]) -> None:
-    plot.rules[group] = place.kind
-    plot.say(_RULE, group=group, there=at(place), source=plot.source.kind)
+def _teach(builder: EpisodeBuilder, group: str, place: Receptacle, names: list[str]) -> None:
+    builder.rules[group] = place.kind
+    builder.say(_RULE, group=group, there=at(place), source=builder.source.kind)
     for name in names:
-        plot.move(name, place, mishap=0.15)
+        builder.move(name, place, mishap=0.15)
 
 
-def _one_object(plot: Plot, kind: str) -> dict[str, Any]:
-    return {"add": {kind: {"at": plot.source.name}}, "present": kind}
+def _one_object(builder: EpisodeBuilder, kind: str) -> dict[str, Any]:
+    return {"add": {kind: {"at": builder.source.name}}, "present": kind}
 
 
-def _told_and_seen(plot: Plot) -> None:
-    (told, other, seen), unnamed = _household(plot)
-    for rule, count in plot.dice.sample([(told, 2), (other, 1)], 2):
-        names = [plot.thing(plot.source, rule.group) for _ in range(count)]
-        _teach(plot, rule.group, rule.place, names)
-    plot.rules[seen.group] = seen.place.kind
+def _told_and_seen(builder: EpisodeBuilder) -> None:
+    (told, other, seen), unnamed = _household(builder)
+    for rule, count in builder.rng.sample([(told, 2), (other, 1)], 2):
+        names = [builder.thing(builder.source, rule.group) for _ in range(count)]
+        _teach(builder, rule.group, rule.place, names)
+    builder.rules[seen.group] = seen.place.kind
     for _ in range(2):
-        plot.thing(seen.place, seen.group)
-    plot.tour(unnamed)
-    decoy = plot.kind(plot.groups[3])
-    plot.distract()
-    evidence = list(plot.objects)
-    kinds = len(plot.site.layout.receptacle_kinds)
-    surfaces = len(plot.pieces(away=True, seen=True))
+        builder.thing(seen.place, seen.group)
+    builder.tour(unnamed)
+    decoy = builder.kind(builder.groups[3])
+    builder.distract()
+    evidence = list(builder.objects)
+    kinds = len(builder.site.layout.receptacle_kinds)
+    surfaces = len(builder.pieces(away=True, seen=True))
 
     starts: dict[str, dict[str, Any]] = {"": {"clear": evidence}, "-as-left": {}}
     for suffix, start in starts.items():
         for variant, rule in (("executed", told), ("observed", seen)):
-            keys = start | _one_object(plot, rule.held_out)
+            keys = start | _one_object(builder, rule.held_out)
             if rule is seen:
                 keys["chance"] = 1 / surfaces
             elif start:
                 keys["match"] = told.held_out
             expect = {"placed": {rule.held_out: rule.place.kind}}
-            plot.ask(variant + suffix, plot.words(_AWAY), expect, variant=variant, **keys)
+            builder.ask(variant + suffix, builder.words(_AWAY), expect, variant=variant, **keys)
     placed = {rule.held_out: rule.place.kind for rule in (other, seen)}
-    add = {kind: {"at": plot.source.name} for kind in (*placed, decoy)}
-    say = plot.words(_CLEAR, source=plot.source.kind)
+    add = {kind: {"at": builder.source.name} for kind in (*placed, decoy)}
+    say = builder.words(_CLEAR, source=builder.source.kind)
     cleared = {"placed": placed, "untouched": [decoy]}
     keys = {"mode": "stateful", "variant": "clear", "add": add, "chance": kinds**-2 / surfaces}
-    plot.ask("clear", say, cleared, clear=evidence, **keys)
-    plot.ask("clear-as-left", say, cleared, **keys)
+    builder.ask("clear", say, cleared, clear=evidence, **keys)
+    builder.ask("clear-as-left", say, cleared, **keys)
 
 
-def _shown_or_untold(plot: Plot) -> None:
+def _shown_or_untold(builder: EpisodeBuilder) -> None:
     """One rule is shown only inside a query. Of two more groups, each twin is told of one."""
-    (shown, _, _), _ = _household(plot)
-    groups = plot.groups[3:5]
-    asked, place = plot.kind(groups[0]), plot.some(plot.pieces(doors=None), 1)[0]
-    example = plot.mine([plot.kind(group) for group in groups])
-    plot.objects[example] = {"at": plot.source.name}
-    _teach(plot, plot.mine(groups), place, [example])
-    plot.rules[shown.group] = shown.place.kind
-    plot.distract()
-    evidence = list(plot.objects)
+    (shown, _, _), _ = _household(builder)
+    groups = builder.groups[3:5]
+    asked, place = builder.kind(groups[0]), builder.some(builder.pieces(doors=None), 1)[0]
+    example = builder.for_twin([builder.kind(group) for group in groups])
+    builder.objects[example] = {"at": builder.source.name}
+    _teach(builder, builder.for_twin(groups), place, [example])
+    builder.rules[shown.group] = shown.place.kind
+    builder.distract()
+    evidence = list(builder.objects)
 
-    expect = plot.mine(({"placed": {asked: place.kind}}, {"abstain": True}))
-    plot.ask("unanswerable", plot.words(_AWAY), expect, clear=evidence, **_one_object(plot, asked))
+    expect = builder.for_twin(({"placed": {asked: place.kind}}, {"abstain": True}))
+    builder.ask(
+        "unanswerable", builder.words(_AWAY), expect, clear=evidence, **_one_object(builder, asked)
+    )
 
-    examples = [plot.kind(shown.group) for _ in range(2)]
-    say: list[Any] = [plot.order((name, shown.place)) for name in examples]
-    say.append({"say": plot.words(_REST), "clear": examples})
+    examples = [builder.kind(shown.group) for _ in range(2)]
+    say: list[Any] = [builder.order((name, shown.place)) for name in examples]
+    say.append({"say": builder.words(_REST), "clear": examples})
     placed = dict.fromkeys((*examples, shown.held_out), shown.place.kind)
-    plot.ask(
+    builder.ask(
         "online",
         say,
         {"placed": placed},
         mode="stateful",
         clear=evidence,
-        add={name: {"at": plot.source.name} for name in placed},
-        chance=1 / (len(plot.site.layout.receptacle_kinds) - 1),
+        add={name: {"at": builder.source.name} for name in placed},
+        chance=1 / (len(builder.site.layout.receptacle_kinds) - 1),
         match=shown.held_out,
     )
 
 
 DESIGNS = (
-    Design("placement-taught", "routine", "placement", _told_and_seen),
-    Design("placement-online", "routine", "placement", _shown_or_untold),
+    VariantGenerator("placement-taught", "routine", "placement", _told_and_seen),
+    VariantGenerator("placement-online", "routine", "placement", _shown_or_untold),
 )

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from sbench_ros.episodes.generation.builder import Design, Plot
+from sbench_ros.episodes.generation.builder import EpisodeBuilder, VariantGenerator
 from sbench_ros.world.layout import Receptacle
 
 _CUE = (
@@ -25,70 +25,76 @@ _ROUNDS = 2
 Unit = list[tuple[str, Receptacle]]
 
 
-def _unit(plot: Plot, steps: int) -> Unit:
+def _unit(builder: EpisodeBuilder, steps: int) -> Unit:
     """A group and a place for each step. The twins begin with different steps."""
-    unit = [(group, plot.some(plot.pieces(), 1)[0]) for group in plot.groups[:steps]]
-    plot.dice.shuffle(unit)
-    other = [*unit[1:], unit[0]] if plot.dice.random() < 0.5 else unit[::-1]
-    plot.rules |= {group: place.kind for group, place in sorted(unit, key=lambda step: step[0])}
-    return plot.mine((unit, other))
+    unit = [(group, builder.some(builder.pieces(), 1)[0]) for group in builder.groups[:steps]]
+    builder.rng.shuffle(unit)
+    other = [*unit[1:], unit[0]] if builder.rng.random() < 0.5 else unit[::-1]
+    builder.rules |= {group: place.kind for group, place in sorted(unit, key=lambda step: step[0])}
+    return builder.for_twin((unit, other))
 
 
-def _rounds(plot: Plot, unit: Unit, *, by_robot: bool = True) -> None:
-    cue, groups = plot.words(_CUE), sorted(group for group, _ in unit)
+def _rounds(builder: EpisodeBuilder, unit: Unit, *, by_robot: bool = True) -> None:
+    context_step, groups = builder.words(_CUE), sorted(group for group, _ in unit)
     for _ in range(_ROUNDS):
-        names = {group: plot.thing(plot.source, group) for group in groups}
-        plot.context.append({"say": cue})
-        slip = plot.dice.choice((0, 0, 0, 1, 2))
-        mishap = plot.dice.choice(("dropped", "grasp_failed"))
+        names = {group: builder.thing(builder.source, group) for group in groups}
+        builder.context.append({"say": context_step})
+        slip = builder.rng.choice((0, 0, 0, 1, 2))
+        mishap = builder.rng.choice(("dropped", "grasp_failed"))
         for number, (group, place) in enumerate(unit, 1):
             step = {"move": names[group], "to": place.name}
             if by_robot:
-                plot.context += [step | {"outcome": mishap}, step] if number == slip else [step]
-    plot.context.append({"say": "That is all for now."})
+                builder.context += [step | {"outcome": mishap}, step] if number == slip else [step]
+    builder.context.append({"say": "That is all for now."})
 
 
-def _new_round(plot: Plot, unit: Unit) -> tuple[dict[str, Any], dict[str, Any]]:
+def _new_round(builder: EpisodeBuilder, unit: Unit) -> tuple[dict[str, Any], dict[str, Any]]:
     """What a query adds, and what it expects."""
-    new = {group: plot.kind(group) for group in sorted(group for group, _ in unit)}
+    new = {group: builder.kind(group) for group in sorted(group for group, _ in unit)}
     placed = {new[group]: place.kind for group, place in unit}
-    add = {name: {"at": plot.source.name} for name in new.values()}
+    add = {name: {"at": builder.source.name} for name in new.values()}
     return add, {"placed": placed, "order": list(placed)}
 
 
-def _repeated(plot: Plot) -> None:
-    unit = _unit(plot, 3)
-    _rounds(plot, unit)
-    add, expect = _new_round(plot, unit)
-    plot.distract()
-    evidence = list(plot.objects)
+def _repeated(builder: EpisodeBuilder) -> None:
+    unit = _unit(builder, 3)
+    _rounds(builder, unit)
+    add, expect = _new_round(builder, unit)
+    builder.distract()
+    evidence = list(builder.objects)
     first, *later = expect["order"]
     only_first = {"placed": {first: expect["placed"][first]}, "untouched": later}
-    places = len(plot.pieces())
+    places = len(builder.pieces())
     chance = 1 / len(unit) / places
-    plot.ask("first-step", plot.words(_FIRST), only_first, clear=evidence, add=add, chance=chance)
-    say, chance = plot.words(_USUAL), places ** -len(unit) / math.factorial(len(unit))
+    builder.ask(
+        "first-step", builder.words(_FIRST), only_first, clear=evidence, add=add, chance=chance
+    )
+    say, chance = builder.words(_USUAL), places ** -len(unit) / math.factorial(len(unit))
     keys = {"mode": "stateful", "variant": "whole", "add": add, "chance": chance}
-    plot.ask("whole", say, expect, clear=evidence, **keys)
-    plot.ask("whole-as-left", say, expect, **keys)
+    builder.ask("whole", say, expect, clear=evidence, **keys)
+    builder.ask("whole-as-left", say, expect, **keys)
 
 
-def _never_shown(plot: Plot) -> None:
+def _never_shown(builder: EpisodeBuilder) -> None:
     """In one twin the round was announced, but the robot had no part in it."""
-    unit = _unit(plot, 2)
-    _rounds(plot, unit, by_robot=plot.side == 0)
-    add, expect = _new_round(plot, unit)
-    if plot.side:
-        plot.rules.clear()
-    plot.distract()
-    evidence = list(plot.objects)
-    expect = plot.mine((expect, {"abstain": True}))
-    places = len(plot.pieces())
-    keys = {"mode": "stateful", "add": add, "chance": plot.mine((places**-2 / 2, 1 / (places + 1)))}
-    plot.ask("unanswerable", plot.words(_USUAL), expect, clear=evidence, **keys)
+    unit = _unit(builder, 2)
+    _rounds(builder, unit, by_robot=builder.side == 0)
+    add, expect = _new_round(builder, unit)
+    if builder.side:
+        builder.rules.clear()
+    builder.distract()
+    evidence = list(builder.objects)
+    expect = builder.for_twin((expect, {"abstain": True}))
+    places = len(builder.pieces())
+    keys = {
+        "mode": "stateful",
+        "add": add,
+        "chance": builder.for_twin((places**-2 / 2, 1 / (places + 1))),
+    }
+    builder.ask("unanswerable", builder.words(_USUAL), expect, clear=evidence, **keys)
 
 
 DESIGNS = (
-    Design("procedure-repeated", "routine", "procedure", _repeated),
-    Design("procedure-unshown", "routine", "procedure", _never_shown),
+    VariantGenerator("procedure-repeated", "routine", "procedure", _repeated),
+    VariantGenerator("procedure-unshown", "routine", "procedure", _never_shown),
 )

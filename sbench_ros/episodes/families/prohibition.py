@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sbench_ros.episodes.generation.builder import Design, Plot, at
+from sbench_ros.episodes.generation.builder import EpisodeBuilder, VariantGenerator, at
 
 _EITHER = (
     "Put {what} {one} or {other}.",
@@ -12,20 +12,20 @@ _EITHER = (
 _TIMES = 2
 
 
-def _cleared_away(plot: Plot) -> None:
+def _cleared_away(builder: EpisodeBuilder) -> None:
     """The robot is sent to both equally often. The third sibling forbids neither."""
-    surfaces = plot.some(plot.pieces(seen=True), 2)
-    forbidden = None if plot.side == 2 else plot.mine(surfaces)
-    groups = iter(plot.groups)
-    for place in plot.dice.sample(surfaces * _TIMES, 2 * _TIMES):
-        name = plot.thing(plot.source, next(groups))
-        plot.errand(name, place, mishap=0.1)
+    surfaces = builder.some(builder.pieces(seen=True), 2)
+    forbidden = None if builder.side == 2 else builder.for_twin(surfaces)
+    groups = iter(builder.groups)
+    for place in builder.rng.sample(surfaces * _TIMES, 2 * _TIMES):
+        name = builder.thing(builder.source, next(groups))
+        builder.job(name, place, mishap=0.1)
         if place == forbidden:
-            plot.someone_moves(name, plot.source)
-    plot.go(plot.start)
-    names = [plot.kind(next(groups)) for _ in range(2)]
-    plot.distract(avoid=surfaces)
-    evidence = list(plot.objects)
+            builder.someone_moves(name, builder.source)
+    builder.go(builder.start)
+    names = [builder.kind(next(groups)) for _ in range(2)]
+    builder.distract(avoid=surfaces)
+    evidence = list(builder.objects)
 
     def ask(query: str, names: list[str], **keys: Any) -> None:
         allowed = [piece.kind for piece in surfaces if piece != forbidden]
@@ -36,10 +36,10 @@ def _cleared_away(plot: Plot) -> None:
         # Two objects are still one decision.
         keys |= {"chance": 0.5} if forbidden else {}
         what = " and ".join(f"the {name}" for name in names)
-        one, other = map(at, plot.dice.sample(surfaces, 2))
-        add = {name: {"at": plot.source.name} for name in names}
-        plot.ask(
-            query, plot.words(_EITHER, what=what, one=one, other=other), expect, add=add, **keys
+        one, other = map(at, builder.rng.sample(surfaces, 2))
+        add = {name: {"at": builder.source.name} for name in names}
+        builder.ask(
+            query, builder.words(_EITHER, what=what, one=one, other=other), expect, add=add, **keys
         )
 
     ask("choice", names[:1], clear=evidence)
@@ -47,4 +47,4 @@ def _cleared_away(plot: Plot) -> None:
     ask("choice-as-left", names[1:], variant="choice")
 
 
-DESIGNS = (Design("prohibition", "routine", "prohibition", _cleared_away, sides=3),)
+DESIGNS = (VariantGenerator("prohibition", "routine", "prohibition", _cleared_away, sides=3),)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sbench_ros.episodes.generation.builder import Design, Plot
+from sbench_ros.episodes.generation.builder import EpisodeBuilder, VariantGenerator
 
 _BACK = (
     "Put the {it} back where it was at first.",
@@ -20,46 +20,46 @@ _ALL_BACK = (
 )
 
 
-def _moved(plot: Plot) -> None:
-    surfaces = plot.pieces(seen=True)
-    homes = plot.some(surfaces, 2), plot.some(surfaces, 2)
-    once, twice = (plot.any_thing(plot.mine(pair)) for pair in homes)
-    stopover = plot.some([piece for piece in plot.pieces() if piece not in homes[1]], 1)[0]
-    plot.tour([*homes[0], *homes[1]])
-    plot.someone_moves(once, plot.source)
-    plot.errand(twice, stopover, mishap=0.3)
-    plot.errand(twice, plot.source)
+def _moved(builder: EpisodeBuilder) -> None:
+    surfaces = builder.pieces(seen=True)
+    homes = builder.some(surfaces, 2), builder.some(surfaces, 2)
+    once, twice = (builder.any_thing(builder.for_twin(pair)) for pair in homes)
+    stopover = builder.some([piece for piece in builder.pieces() if piece not in homes[1]], 1)[0]
+    builder.tour([*homes[0], *homes[1]])
+    builder.someone_moves(once, builder.source)
+    builder.job(twice, stopover, mishap=0.3)
+    builder.job(twice, builder.source)
 
-    placed = {once: plot.mine(homes[0]).name, twice: plot.mine(homes[1]).name}
+    placed = {once: builder.for_twin(homes[0]).name, twice: builder.for_twin(homes[1]).name}
     everything: dict[str, Any] = {"placed": placed}
-    kinds = [piece.kind for piece in plot.site.layout.receptacles]
-    if doors := [piece for piece in plot.pieces(doors=True) if kinds.count(piece.kind) == 1]:
-        door = plot.dice.choice(doors)
-        plot.context.append({"open": door.name})
+    kinds = [piece.kind for piece in builder.site.layout.receptacles]
+    if doors := [piece for piece in builder.pieces(doors=True) if kinds.count(piece.kind) == 1]:
+        door = builder.rng.choice(doors)
+        builder.context.append({"open": door.name})
         everything["closed"] = [door.name]
-    plot.distract()
+    builder.distract()
 
     for variant, name, other in (("moved-once", once, twice), ("moved-twice", twice, once)):
         expect = {"placed": {name: placed[name]}, "untouched": [other]}
-        plot.ask(variant, plot.words(_BACK, it=name), expect, chance=1 / len(surfaces))
+        builder.ask(variant, builder.words(_BACK, it=name), expect, chance=1 / len(surfaces))
     chance = len(surfaces) ** -2
-    plot.ask("everything", plot.words(_ALL_BACK), everything, mode="stateful", chance=chance)
+    builder.ask("everything", builder.words(_ALL_BACK), everything, mode="stateful", chance=chance)
 
 
-def _moved_unseen(plot: Plot) -> None:
+def _moved_unseen(builder: EpisodeBuilder) -> None:
     """In one twin it was moved before the robot ever saw it."""
-    home = plot.some(plot.pieces(seen=True), 1)[0]
-    name = plot.any_thing(plot.mine((home, plot.source)))
-    plot.tour([home])
-    if plot.side == 0:
-        plot.someone_moves(name, plot.source)
-    plot.distract()
-    expect = plot.mine(({"placed": {name: home.name}}, {"abstain": True}))
-    chance = 1 / (len(plot.pieces(seen=True)) + 1)
-    plot.ask("unanswerable", plot.words(_SOMEONE_MOVED, it=name), expect, chance=chance)
+    home = builder.some(builder.pieces(seen=True), 1)[0]
+    name = builder.any_thing(builder.for_twin((home, builder.source)))
+    builder.tour([home])
+    if builder.side == 0:
+        builder.someone_moves(name, builder.source)
+    builder.distract()
+    expect = builder.for_twin(({"placed": {name: home.name}}, {"abstain": True}))
+    chance = 1 / (len(builder.pieces(seen=True)) + 1)
+    builder.ask("unanswerable", builder.words(_SOMEONE_MOVED, it=name), expect, chance=chance)
 
 
 DESIGNS = (
-    Design("restoring-moved", "restoring", None, _moved),
-    Design("restoring-unseen", "restoring", None, _moved_unseen),
+    VariantGenerator("restoring-moved", "restoring", None, _moved),
+    VariantGenerator("restoring-unseen", "restoring", None, _moved_unseen),
 )

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from sbench_ros.core.catalogue import OBJECT_KINDS
-from sbench_ros.episodes.generation.house_site import Site
+from sbench_ros.episodes.generation.house_site import HouseSite
 from sbench_ros.world.layout import Receptacle
 
 Option = TypeVar("Option")
@@ -32,26 +32,32 @@ class UnsuitableError(Exception):
 
 
 @dataclass(frozen=True)
-class Design:
+class VariantGenerator:
     """`sides` is 2 for twins, and 3 with a sibling."""
 
     name: str
     family: str
     subfamily: str | None
-    write: Callable[["Plot"], None]
+    write: Callable[["EpisodeBuilder"], None]
     sides: int = 2
 
 
-class Plot:
+class EpisodeBuilder:
     """`groups` turns with each house, so that every group has every role equally often."""
 
     def __init__(
-        self, site: Site, seed: str, design: str, side: int, groups: list[str], distractors: int
+        self,
+        site: HouseSite,
+        seed: str,
+        design: str,
+        side: int,
+        groups: list[str],
+        distractors: int,
     ) -> None:
         self.site, self.groups, self._distractors = site, groups, distractors
         # What the designs of one family share in a house, and what is this design's own.
         self.shared = random.Random(seed)
-        self.dice = random.Random(f"{seed}:{design}")
+        self.rng = random.Random(f"{seed}:{design}")
         # Which twin gets which history is drawn too, so that an id says nothing.
         flip = self.shared.randrange(2)
         self.side = side ^ flip if side < 2 else side
@@ -65,13 +71,13 @@ class Plot:
         self._used_groups: set[str] = set()
 
     def some(
-        self, options: Sequence[Option], count: int, dice: random.Random | None = None
+        self, options: Sequence[Option], count: int, rng: random.Random | None = None
     ) -> list[Option]:
         if len(options) < count:
             raise UnsuitableError
-        return (dice or self.dice).sample(options, count)
+        return (rng or self.rng).sample(options, count)
 
-    def mine(self, options: Sequence[Option]) -> Option:
+    def for_twin(self, options: Sequence[Option]) -> Option:
         """This twin's, of two."""
         return options[self.side % 2]
 
@@ -91,7 +97,7 @@ class Plot:
     def in_two_rooms(self, pieces: Sequence[Receptacle]) -> list[Receptacle]:
         """Rooms are drawn first, so that a room with much furniture is no better a guess."""
         rooms = self.some(sorted({piece.room for piece in pieces}), 2)
-        return [self.dice.choice([piece for piece in pieces if piece.room == r]) for r in rooms]
+        return [self.rng.choice([piece for piece in pieces if piece.room == r]) for r in rooms]
 
     def kind(self, group: str | None = None) -> str:
         """One that the episode has not used. With no group, of one that no rule can be about."""
@@ -109,10 +115,10 @@ class Plot:
         return name
 
     def any_thing(self, at: Receptacle) -> str:
-        return self.thing(at, self.dice.choice(self.groups[:-2]))
+        return self.thing(at, self.rng.choice(self.groups[:-2]))
 
     def words(self, templates: Sequence[str], **values: str) -> str:
-        text = self.dice.choice(templates).format(**values)
+        text = self.rng.choice(templates).format(**values)
         return text[0].upper() + text[1:]
 
     def say(self, templates: Sequence[str], **values: str) -> None:
@@ -128,15 +134,15 @@ class Plot:
 
     def move(self, name: str, to: Receptacle, mishap: float = 0.0) -> None:
         """With this probability it goes wrong once, and is tried again."""
-        if self.dice.random() < mishap:
+        if self.rng.random() < mishap:
             self.fail(name, to)
         self.context.append({"move": name, "to": to.name})
 
     def fail(self, name: str, to: Receptacle) -> None:
-        outcome = self.dice.choice(("dropped", "grasp_failed"))
+        outcome = self.rng.choice(("dropped", "grasp_failed"))
         self.context.append({"move": name, "to": to.name, "outcome": outcome})
 
-    def errand(self, name: str, to: Receptacle, mishap: float = 0.0) -> None:
+    def job(self, name: str, to: Receptacle, mishap: float = 0.0) -> None:
         self.context.append({"say": self.order((name, to))})
         self.move(name, to, mishap)
 
@@ -160,21 +166,21 @@ class Plot:
             piece for piece in self.pieces() if piece.room == self.start and piece not in avoid
         ]
         count = _DISTRACTING_OBJECTS if self._distractors and homes else 0
-        home_of = {self.kind(): self.dice.choice(homes) for _ in range(count)}
+        home_of = {self.kind(): self.rng.choice(homes) for _ in range(count)}
         # First in the list, so that where they lie does not depend on the twin.
         self.objects = {name: {"at": home.name} for name, home in home_of.items()} | self.objects
         where = dict(home_of)
         if self._distractors:
             self.go(self.start)
         for _ in range(self._distractors):
-            if not where or self.dice.random() < _SHARE_OF_TALK:
+            if not where or self.rng.random() < _SHARE_OF_TALK:
                 self.say(_SMALL_TALK)
                 continue
-            name = self.dice.choice(list(where))
-            where[name] = self.dice.choice([p for p in (*homes, self.source) if p != where[name]])
-            self.errand(name, where[name], mishap=0.05)
+            name = self.rng.choice(list(where))
+            where[name] = self.rng.choice([p for p in (*homes, self.source) if p != where[name]])
+            self.job(name, where[name], mishap=0.05)
         for name in (name for name in where if where[name] != home_of[name]):
-            self.errand(name, home_of[name])
+            self.job(name, home_of[name])
 
     def ask(self, name: str, say: Any, expect: object, **keys: Any) -> None:
         query = {"id": name, "mode": "direct", "variant": name.replace("-", " ")}
@@ -182,7 +188,7 @@ class Plot:
             query | {"start_in": self.start} | keys | {"say": say, "expect": expect}
         )
 
-    def episode(self, design: Design, name: str, twin: str | None) -> dict[str, Any]:
+    def episode(self, design: VariantGenerator, name: str, twin: str | None) -> dict[str, Any]:
         """A scene's own objects go where they would contradict a rule, or lie on the source."""
         clutter = [
             native.prop.name

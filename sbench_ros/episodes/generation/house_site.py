@@ -32,14 +32,14 @@ _HEADROOM = 0.27
 
 
 @dataclass(frozen=True)
-class Site:
+class HouseSite:
     """`house` is what an episode's file says of it."""
 
     house: dict[str, Any]
     layout: Layout
 
     @classmethod
-    def of(cls, house: dict[str, Any], folder: Path) -> "Site":
+    def of(cls, house: dict[str, Any], folder: Path) -> "HouseSite":
         return cls(house, find_house(House.model_validate(house), folder))
 
     @cached_property
@@ -92,30 +92,30 @@ def area_of(piece: Receptacle) -> float:
     return max((4 * area.x_max * area.y_max for area in tall), default=0.0)
 
 
-def draw_site(dice: random.Random) -> Site:
+def draw_site(rng: random.Random) -> HouseSite:
     """Three to six rooms in any order, no kind of furniture twice, and three containers."""
-    count = dice.randint(3, 6)
+    count = rng.randint(3, 6)
     while True:
-        rooms = _furnish(dice.sample(list(_FURNITURE), count), dice)
+        rooms = _furnish(rng.sample(list(_FURNITURE), count), rng)
         kinds = [RECEPTACLE_KINDS[kind] for room in rooms.values() for kind in room]
         with_doors = sum(any(RECEPTACLE_KINDS[k].door for k in room) for room in rooms.values())
         is_ample = sum(not kind.door for kind in kinds) >= _FEWEST_WITHOUT_DOORS
         if all(rooms.values()) and with_doors >= 3 and is_ample:
-            site = Site.of({"seed": dice.randrange(10**6), "rooms": rooms}, Path())
+            site = HouseSite.of({"seed": rng.randrange(10**6), "rooms": rooms}, Path())
             if any(area_of(source) >= _ROOMY_AREA for source in site.sources):
                 return site
 
 
-def _furnish(labels: list[str], dice: random.Random) -> dict[str, list[str]]:
+def _furnish(labels: list[str], rng: random.Random) -> dict[str, list[str]]:
     """A room for which no surface is left stays empty."""
     rooms: dict[str, list[str]] = {label: [] for label in labels}
     left = set(RECEPTACLE_KINDS)
     for turn in range(_MOST_IN_A_ROOM):
-        for label in dice.sample(labels, len(labels)):
+        for label in rng.sample(labels, len(labels)):
             options = [kind for kind in _FURNITURE[label] if kind in left]
             if turn == 0:
                 options = [kind for kind in options if RECEPTACLE_KINDS[kind].relation == "on"]
-            if options and (turn == 0 or (rooms[label] and dice.random() < 0.8)):
-                rooms[label].append(kind := dice.choice(options))
+            if options and (turn == 0 or (rooms[label] and rng.random() < 0.8)):
+                rooms[label].append(kind := rng.choice(options))
                 left.remove(kind)
-    return {label: dice.sample(kinds, len(kinds)) for label, kinds in rooms.items()}
+    return {label: rng.sample(kinds, len(kinds)) for label, kinds in rooms.items()}

@@ -20,7 +20,7 @@ _THUMBNAIL = (80, 46)
 
 
 @dataclass(frozen=True, eq=False)
-class _Kept:
+class _StoredFrame:
     stamp: int
     room: str
     jpeg: bytes
@@ -29,7 +29,7 @@ class _Kept:
     def thumbnail(self) -> NDArray[np.int16]:
         return _thumbnail(self.jpeg)
 
-    def distance(self, other: "_Kept") -> int:
+    def distance(self, other: "_StoredFrame") -> int:
         return int(np.abs(self.thumbnail - other.thumbnail).sum(dtype=np.int32))
 
 
@@ -46,21 +46,21 @@ class Frames(Arm):
 
     def __init__(self, kit: ArmKit) -> None:
         super().__init__(kit)
-        self._kept: list[_Kept] = []
-        self._distances: dict[tuple[_Kept, _Kept], int] = {}
+        self._kept: list[_StoredFrame] = []
+        self._distances: dict[tuple[_StoredFrame, _StoredFrame], int] = {}
 
     def write(self, experience: Experience) -> None:
         for observation in experience.observations:
             for frame in observation.frames:
                 if frame.camera == EXO:
-                    self._kept.append(_Kept(experience.stamp, observation.room, frame.jpeg))
+                    self._kept.append(_StoredFrame(experience.stamp, observation.room, frame.jpeg))
         while len(self._kept) > self.kit.frame_budget:
             self._kept.remove(self._most_redundant())
 
-    def _most_redundant(self) -> _Kept:
+    def _most_redundant(self) -> _StoredFrame:
         known = self._distances
         self._distances = {
-            pair: known[pair] if pair in known else _Kept.distance(*pair)
+            pair: known[pair] if pair in known else _StoredFrame.distance(*pair)
             for pair in combinations(self._kept, 2)
         }
         return min(self._distances, key=self._distances.__getitem__)[0]
@@ -76,4 +76,6 @@ class Frames(Arm):
 
     def load(self, files: Mapping[str, bytes]) -> None:
         index = json.loads(files[_INDEX])
-        self._kept = [_Kept(entry["t"], entry["room"], files[entry["file"]]) for entry in index]
+        self._kept = [
+            _StoredFrame(entry["t"], entry["room"], files[entry["file"]]) for entry in index
+        ]

@@ -13,14 +13,14 @@ from sbench_ros.nodes.common.node import GraphNode, UnitError
 
 
 @dataclass(frozen=True)
-class Missed:
+class MissedMessages:
     unanswered: Prompt
     events: list[Event]
     heartbeats: list[int]
     published: dict[str, int]
 
 
-async def catch_up(node: GraphNode, checkpoint: Checkpoint, inbox: Inbox) -> Missed:
+async def catch_up(node: GraphNode, checkpoint: Checkpoint, inbox: Inbox) -> MissedMessages:
     """Fills the inbox. The node must have all its other endpoints, and have published nothing.
 
     A process discovers another's endpoints in the order of their making. So once it has answered
@@ -46,7 +46,7 @@ async def catch_up(node: GraphNode, checkpoint: Checkpoint, inbox: Inbox) -> Mis
     if not dialogue.unanswered:
         # The director may then be waiting for a service that died with the last reasoner.
         raise CheckpointError("it was killed while no request was open")
-    return Missed(
+    return MissedMessages(
         from_msg(dialogue.unanswered[0], Prompt),
         [from_msg(event, Event) for event in dialogue.events],
         list(world.heartbeats),

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from sbench_ros.agent.runtime.forked_session import ForkedMind, Past
+from sbench_ros.agent.runtime.forked_session import ForkedSession, RecordedCalls
 from sbench_ros.nodes.agent.reasoner import Reasoner
 from sbench_ros.nodes.common import interfaces as names
 
@@ -11,5 +11,7 @@ from sbench_ros.nodes.common import interfaces as names
 class ForkedReasoner(Reasoner):
     def __init__(self) -> None:
         super().__init__()
-        past = Past.model_validate_json(Path(self.get_parameter("past").value).read_bytes())
-        self._new_mind = partial(ForkedMind, past, lambda: self._sent[names.TICK.name])
+        past = RecordedCalls.model_validate_json(
+            Path(self.get_parameter("past").value).read_bytes()
+        )
+        self._new_mind = partial(ForkedSession, past, lambda: self._sent[names.TICK.name])

@@ -8,13 +8,13 @@ from typing import Any
 from std_msgs.msg import String
 
 from sbench_ros.agent.llm.cache import CachedModel
-from sbench_ros.agent.llm.cache_proxy import RelayedModel
-from sbench_ros.agent.planners.base import House
-from sbench_ros.agent.runtime.checkpoint import Assignment, CheckpointError, CheckpointFile
-from sbench_ros.agent.runtime.event_loop import Driver
-from sbench_ros.agent.runtime.graph_interface import Ending, Result
+from sbench_ros.agent.llm.cache_proxy import ProxiedModel
+from sbench_ros.agent.planners.base import HouseInfo
+from sbench_ros.agent.runtime.checkpoint import CheckpointError, CheckpointFile, UnitAssignment
+from sbench_ros.agent.runtime.event_loop import EventLoop
+from sbench_ros.agent.runtime.graph_interface import GoalResult, Result
 from sbench_ros.agent.runtime.inbox import Inbox
-from sbench_ros.agent.runtime.session import Mind, Report
+from sbench_ros.agent.runtime.session import AgentSession, Report
 from sbench_ros.agent.settings import ReasonerSettings, own_planner
 from sbench_ros.core.dialogue import Answer, Event, MemoryFile, Prompt, Speech, Tick
 from sbench_ros.core.perception import LogEntry, Observation
@@ -24,7 +24,7 @@ from sbench_ros.nodes.agent.skill_client import SkillClient
 from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.convert import from_msg, to_msg
 from sbench_ros.nodes.common.node import GraphNode, UnitError
-from sbench_ros.nodes.common.threads import think
+from sbench_ros.nodes.common.threads import run_in_thread
 
 _TOPICS = {topic.type: topic for topic in names.TOLD}
 
@@ -38,100 +38,100 @@ class Reasoner(GraphNode):
         self._agent = settings.build_agent()
         self._reward = settings.build_reward()
         self._snapshot = CheckpointFile(Path(settings.state))
-        self._new_mind: Callable[..., Mind] = Mind
-        self._driver: Driver | None = None
-        self._early: list[Callable[[Driver], None]] | None = None
+        self._new_mind: Callable[..., AgentSession] = AgentSession
+        self._event_loop: EventLoop | None = None
+        self._early: list[Callable[[EventLoop], None]] | None = None
         self._alarm: Any = None
         for topic in names.TOLD:
-            self.offer(topic)
+            self.advertise(topic)
         self._feed(names.OBSERVATION, Observation, lambda d, seen: d.inbox.observe(seen))
         if settings.privileged:
             self._feed(names.LOG, LogEntry, lambda d, entry: d.inbox.log(entry))
         if settings.glimpses:
             self._feed(names.GLIMPSE, Observation, lambda d, seen: d.inbox.glance(seen))
-        self._feed(names.PROMPT, Prompt, Driver.prompt)
-        self._feed(names.EVENT, Event, Driver.post)
-        self.listen(names.HEARTBEAT, lambda beat: self._take(lambda d: d.beat(beat.step)))
+        self._feed(names.PROMPT, Prompt, EventLoop.prompt)
+        self._feed(names.EVENT, Event, EventLoop.post)
+        self.subscribe(names.HEARTBEAT, lambda beat: self._take(lambda d: d.beat(beat.step)))
         self.skills = SkillClient(self, self._on_skill_end)
-        self.serve(names.RESET_AGENT, self._reset)
-        self.serve(names.SAVE_MEMORY, self._save)
-        self.serve_end(self._finish)
+        self.advertise_service(names.RESET_AGENT, self._reset)
+        self.advertise_service(names.SAVE_MEMORY, self._save)
+        self.advertise_end(self._finish)
         if settings.clock == "realtime" and self._snapshot.path.exists():
             self._set_alarm(0.0, self._come_back)
 
     def tell(self, news: Report | Tick | Answer) -> None:
         if isinstance(news, Speech):
-            self.send(names.SAY, String(data=news.text))
+            self.publish(names.SAY, String(data=news.text))
         else:
             message = to_msg(news, epoch=self.epoch)
-            self.send(_TOPICS[type(message)], message)
+            self.publish(_TOPICS[type(message)], message)
 
-    async def think(self, work: Callable[[], Result]) -> Result:
-        return await think(self, work)
+    async def run_in_thread(self, work: Callable[[], Result]) -> Result:
+        return await run_in_thread(self, work)
 
     async def _reset(self, request: Any, response: Any) -> None:
         self._finish()
-        house = House(tuple(request.rooms), tuple(request.receptacle_kinds))
-        assignment = Assignment(request.epoch, request.arm, request.repeat, house)
+        house = HouseInfo(tuple(request.rooms), tuple(request.receptacle_kinds))
+        assignment = UnitAssignment(request.epoch, request.arm, request.repeat, house)
         # Only a query starts from a memory.
-        driver = self._new_driver(assignment, is_query=bool(request.memory))
+        event_loop = self._new_driver(assignment, is_query=bool(request.memory))
         if request.memory:
-            driver.mind.load([from_msg(file, MemoryFile) for file in request.memory])
+            event_loop.session.load([from_msg(file, MemoryFile) for file in request.memory])
         await self.skills.ready()
         await self.begin(request.epoch)
-        await driver.checkpoint()
-        self._driver = driver
+        await event_loop.checkpoint()
+        self._event_loop = event_loop
 
     async def _come_back(self) -> None:
         """Take up the query that a killed reasoner was serving, or else end the process."""
         try:
             checkpoint = self._snapshot.read()
-            driver = self._new_driver(checkpoint.assignment, is_query=True)
+            event_loop = self._new_driver(checkpoint.assignment, is_query=True)
             try:
-                driver.mind.restore(checkpoint.mind)
+                event_loop.session.restore(checkpoint.session)
             except ValueError as error:
                 raise self._snapshot.damaged(error) from None
-            early: list[Callable[[Driver], None]] = []
+            early: list[Callable[[EventLoop], None]] = []
             self._early = early
             await self.skills.ready()
             await self.begin(checkpoint.assignment.epoch)
-            missed = await catch_up(self, checkpoint, driver.inbox)
+            missed = await catch_up(self, checkpoint, event_loop.inbox)
         except CheckpointError as error:
             raise SystemExit(f"it cannot come back: {error}") from None
         self._sent.update(missed.published)
         self.skills.inherited = goal.id if (goal := checkpoint.course.goal) else ""
-        self._driver, self._early = driver, None
-        driver.resume(checkpoint, missed.unanswered)
+        self._event_loop, self._early = event_loop, None
+        event_loop.resume(checkpoint, missed.unanswered)
         for event in missed.events:
-            driver.post(event)
+            event_loop.post(event)
         for step in missed.heartbeats:
-            driver.beat(step)
+            event_loop.beat(step)
         for news in early:
-            news(driver)
+            news(event_loop)
         await self._work()
 
-    def _new_driver(self, assignment: Assignment, *, is_query: bool) -> Driver:
+    def _new_driver(self, assignment: UnitAssignment, *, is_query: bool) -> EventLoop:
         settings, arm = self._settings, load_plugin("arms", assignment.arm)
-        if (arm.privileged or settings.mind.done_mode == "oracle") != settings.privileged:
+        if (arm.privileged or settings.session.done_mode == "oracle") != settings.privileged:
             raise UnitError(f"this reasoner was not started with the privilege of {assignment.arm}")
         model = self._agent.model(assignment.repeat)
         if identity := self._agent.identity:
-            cached = RelayedModel if settings.relayed else CachedModel
+            cached = ProxiedModel if settings.relayed else CachedModel
             model = cached(model, Path(settings.cache), identity, assignment.repeat)
-        mind = self._new_mind(
+        session = self._new_mind(
             arm,
             model,
             assignment.house,
-            settings.mind,
+            settings.session,
             takes_images=self._agent.takes_images,
             report=self.tell,
             reward=self._reward,
             planner=own_planner(self._agent),
         )
         is_realtime = is_query and settings.clock == "realtime"
-        return Driver(
+        return EventLoop(
             assignment,
-            mind,
+            session,
             self,
             Inbox(privileged=settings.privileged),
             glimpses=settings.glimpses,
@@ -141,29 +141,37 @@ class Reasoner(GraphNode):
 
     async def _save(self, request: Any, response: Any) -> None:
         self.require_epoch(request.epoch)
-        assert self._driver
-        response.memory = [to_msg(file) for file in self._driver.mind.save()]
+        assert self._event_loop
+        response.memory = [to_msg(file) for file in self._event_loop.session.save()]
 
     def _finish(self) -> None:
-        self._driver = None
+        self._event_loop = None
         if self._settings.clock == "realtime":
             self._snapshot.remove()
 
-    def _feed(self, topic: names.Topic, plain: type, give: Callable[[Driver, Any], None]) -> None:
-        self.listen(topic, lambda m: self._take(lambda driver: give(driver, from_msg(m, plain))))
+    def _feed(
+        self, topic: names.Topic, plain: type, give: Callable[[EventLoop, Any], None]
+    ) -> None:
+        self.subscribe(
+            topic, lambda m: self._take(lambda event_loop: give(event_loop, from_msg(m, plain)))
+        )
 
-    async def _on_skill_end(self, ending: Ending) -> None:
-        await self._take(lambda driver: driver.end_skill(ending))
+    async def _on_skill_end(self, ending: GoalResult) -> None:
+        await self._take(lambda event_loop: event_loop.end_skill(ending))
 
-    async def _take(self, news: Callable[[Driver], None]) -> None:
+    async def _take(self, news: Callable[[EventLoop], None]) -> None:
         if self._early is not None:
             self._early.append(news)
-        elif self._driver:
-            news(self._driver)
+        elif self._event_loop:
+            news(self._event_loop)
             await self._work()
 
     async def _work(self) -> None:
-        if self._driver and (wait_s := await self._driver.work()) is not None and not self._alarm:
+        if (
+            self._event_loop
+            and (wait_s := await self._event_loop.work()) is not None
+            and not self._alarm
+        ):
             self._set_alarm(wait_s, self._work)
 
     def _set_alarm(self, seconds: float, then: Callable[[], Any]) -> None:

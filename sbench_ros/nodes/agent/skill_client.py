@@ -6,7 +6,7 @@ from typing import Any
 
 from action_msgs.msg import GoalStatus
 
-from sbench_ros.agent.runtime.graph_interface import Ending, Goal
+from sbench_ros.agent.runtime.graph_interface import GoalResult, SkillGoal
 from sbench_ros.core.dialogue import Answer, Outcome
 from sbench_ros.nodes.common.convert import to_msg
 from sbench_ros.nodes.common.goal_client import GoalClient
@@ -15,7 +15,7 @@ from sbench_ros.nodes.common.node import GraphNode
 
 
 @dataclass
-class _Flight:
+class _ActiveGoal:
     id: bytes
     sending: Any
     is_canceled: bool = False
@@ -23,20 +23,20 @@ class _Flight:
 
 
 class SkillClient:
-    def __init__(self, node: GraphNode, on_end: Callable[[Ending], Awaitable[None]]) -> None:
+    def __init__(self, node: GraphNode, on_end: Callable[[GoalResult], Awaitable[None]]) -> None:
         self._node = node
         self._on_end = on_end
         self._client = GoalClient(node, EXECUTE_RSKILL)
-        self._flight: _Flight | None = None
+        self._flight: _ActiveGoal | None = None
         self.inherited = ""  # The id of a goal that a reasoner before this one may have sent.
 
     async def ready(self) -> None:
         await self._node.discovered(self._client.is_ready)
 
-    def start(self, goal: Goal) -> None:
+    def start(self, goal: SkillGoal) -> None:
         message = EXECUTE_RSKILL.type.Goal(epoch=self._node.epoch, skill=to_msg(goal.skill))
         goal_id = bytes.fromhex(goal.id)
-        self._flight = _Flight(goal_id, self._client.send(goal_id, message))
+        self._flight = _ActiveGoal(goal_id, self._client.send(goal_id, message))
         self._node.executor.create_task(self._follow, self._flight, goal.id == self.inherited)
 
     def cancel(self) -> None:
@@ -48,13 +48,13 @@ class SkillClient:
         if flight := self._flight:
             await self._node.until(lambda: flight.is_settled)
 
-    async def _cancel(self, flight: _Flight) -> None:
+    async def _cancel(self, flight: _ActiveGoal) -> None:
         await flight.sending
         await self._client.cancel(flight.id)
         flight.is_settled = True
         self._node.recheck()
 
-    async def _follow(self, flight: _Flight, is_inherited: bool) -> None:
+    async def _follow(self, flight: _ActiveGoal, is_inherited: bool) -> None:
         is_accepted = (await flight.sending).accepted
         # The executor rejects an id that it already has, but still gives its result.
         reply = await self._client.result(flight.id) if is_accepted or is_inherited else None
@@ -62,11 +62,11 @@ class SkillClient:
         await self._on_end(_ending(reply))
 
 
-def _ending(reply: Any) -> Ending:
+def _ending(reply: Any) -> GoalResult:
     if reply is None or reply.status == GoalStatus.STATUS_UNKNOWN:
-        return Ending(answer=Answer(Outcome.STOPPED))
+        return GoalResult(answer=Answer(Outcome.STOPPED))
     result = reply.result
     if reply.status == GoalStatus.STATUS_ABORTED and result.error_code != result.REFUSED:
         cause = result.error_msg or "see logs/world.log"
-        return Ending(answer=Answer(Outcome.ERROR, f"the executor failed: {cause}"))
-    return Ending(result.observation, result.error_msg, result.error_code == result.CANCELED)
+        return GoalResult(answer=Answer(Outcome.ERROR, f"the executor failed: {cause}"))
+    return GoalResult(result.observation, result.error_msg, result.error_code == result.CANCELED)

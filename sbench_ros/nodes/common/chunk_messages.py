@@ -12,7 +12,7 @@ from std_msgs.msg import Header
 
 from sbench_ros.msg import ActionChunk, PolicyCall
 from sbench_ros.nodes.common.convert import pose_from_msg
-from sbench_ros.skills.chunk_stream import NO_ACTIONS, Sensed
+from sbench_ros.skills.chunk_stream import NO_ACTIONS, RobotState
 from sbench_ros.skills.policy import Inference, Pixels
 from sbench_ros.world.robot.action_chunk import Chunk, ChunkError, checked
 
@@ -47,12 +47,12 @@ def image_to_msg(header: Header, pixels: Pixels) -> Image:
     return image
 
 
-def sensed_from_msg(reply: Any) -> Sensed:
+def sensed_from_msg(reply: Any) -> RobotState:
     images = {
         image.header.frame_id: np.frombuffer(image.data, np.uint8).reshape(image.height, -1, 3)
         for image in reply.images
     }
-    return Sensed(
+    return RobotState(
         reply.step,
         tuple(reply.arm),
         reply.gripper,

@@ -71,7 +71,7 @@ class _WaitSet:
         return ready + [(k, e) for _, k, e in ranked if k != "timer" or e.is_ready()]
 
 
-class Spinner(SingleThreadedExecutor):  # type: ignore[misc]
+class FastExecutor(SingleThreadedExecutor):  # type: ignore[misc]
     """Add the nodes before spinning, and make and destroy entities on the thread that spins."""
 
     def __init__(self) -> None:

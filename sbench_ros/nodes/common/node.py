@@ -29,7 +29,7 @@ from sbench_ros.nodes.common.interfaces import (
     Topic,
     end_of,
 )
-from sbench_ros.nodes.common.sender_check import TOPICS, Senders
+from sbench_ros.nodes.common.sender_check import TOPICS, SenderCheck
 
 Settings = TypeVar("Settings", bound=BaseModel)
 
@@ -75,7 +75,7 @@ class QuietNode(Node):  # type: ignore[misc]
 class GraphNode(QuietNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.senders = Senders(self)
+        self.senders = SenderCheck(self)
         self.epoch = 0
         self.group = ReentrantCallbackGroup()
         self._outlets: dict[str, tuple[Topic, Any]] = {}
@@ -100,7 +100,7 @@ class GraphNode(QuietNode):
                 values[name] = json.loads(values[name])
         return model.model_validate(values)
 
-    def offer(self, topic: Topic, publisher: Any = None) -> None:
+    def advertise(self, topic: Topic, publisher: Any = None) -> None:
         # Handlers of QoS events would double the cost of every wait.
         quiet = PublisherEventCallbacks(use_default_callbacks=False)
         publisher = publisher or self.create_publisher(
@@ -108,15 +108,15 @@ class GraphNode(QuietNode):
         )
         self._outlets[topic.name] = (topic, publisher)
 
-    def send(self, topic: Topic, message: Any, publish: Any = None) -> None:
+    def publish(self, topic: Topic, message: Any, publish: Any = None) -> None:
         self._sent[topic.name] += 1
         (publish or self._outlets[topic.name][1].publish)(message)
 
-    def has_onlookers(self, topic: Topic) -> bool:
+    def has_outside_subscribers(self, topic: Topic) -> bool:
         """Whether anything but our own nodes subscribes."""
         return bool(self._outlets[topic.name][1].get_subscription_count() > len(topic.readers))
 
-    def listen(self, topic: Topic, callback: Callable[[Any], Any], *, raw: bool = False) -> None:
+    def subscribe(self, topic: Topic, callback: Callable[[Any], Any], *, raw: bool = False) -> None:
         """Messages of another epoch are dropped. A coroutine that the callback returns is run."""
         channel = TOPICS.get(topic.name)
 
@@ -141,7 +141,7 @@ class GraphNode(QuietNode):
             raw=raw,
         )
 
-    def serve(self, service: Service, handle: Callable[[Any, Any], Any]) -> None:
+    def advertise_service(self, service: Service, handle: Callable[[Any, Any], Any]) -> None:
         """`handle(request, response)` is a coroutine that fills in the response."""
 
         async def respond(request: Any, response: Any) -> Any:
@@ -199,7 +199,7 @@ class GraphNode(QuietNode):
         # The agent may be another node by the next unit.
         self._matched |= {topic.name for topic, _ in due if AGENT not in topic.readers}
 
-    def serve_end(self, finish: Callable[[], None] | None = None) -> None:
+    def advertise_end(self, finish: Callable[[], None] | None = None) -> None:
         """End a unit only after every message that the other nodes have published is here.
 
         If a stray node was heard during it, the reply has that as its error.
@@ -216,7 +216,7 @@ class GraphNode(QuietNode):
             response.published, response.error = self.published(), self.senders.stray
             self.epoch = 0
 
-        self.serve(end_of(self.get_name()), end)
+        self.advertise_service(end_of(self.get_name()), end)
 
     def published(self) -> list[Count]:
         return [Count(topic=topic, count=count) for topic, count in self._sent.items()]

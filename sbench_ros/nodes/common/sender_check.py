@@ -25,27 +25,27 @@ _UNNAMED = "_NODE_NAME_UNKNOWN_"
 
 
 @dataclass(frozen=True)
-class Channel:
+class GuardedTopic:
     """A DDS topic that only the run may write to. `use` says what its writer does, in ROS terms."""
 
     dds_topic: str
     use: str
 
 
-def publishing(topic: names.Topic) -> Channel:
-    return Channel(f"rt{topic.name}", f"publishes {topic.name}")
+def publishing(topic: names.Topic) -> GuardedTopic:
+    return GuardedTopic(f"rt{topic.name}", f"publishes {topic.name}")
 
 
-def serving(service: names.Service) -> Channel:
-    return Channel(f"rr{service.name}Reply", f"serves {service.name}")
+def serving(service: names.Service) -> GuardedTopic:
+    return GuardedTopic(f"rr{service.name}Reply", f"serves {service.name}")
 
 
-def serving_action(action: names.Service) -> Channel:
-    return Channel(f"rr{action.name}/_action/send_goalReply", f"serves {action.name}")
+def serving_action(action: names.Service) -> GuardedTopic:
+    return GuardedTopic(f"rr{action.name}/_action/send_goalReply", f"serves {action.name}")
 
 
 GOALS, CANCELS = (
-    Channel(
+    GuardedTopic(
         f"rq{names.EXECUTE_RSKILL.name}/_action/{request}Request",
         f"calls {names.EXECUTE_RSKILL.name}",
     )
@@ -66,7 +66,7 @@ WORLD_SIDE = (*_WORLD_SERVERS, *map(publishing, _WORLD_TOPICS))
 TOPICS = {topic.name: publishing(topic) for topic in (*names.TOLD, *_WORLD_TOPICS)}
 
 
-class Senders:
+class SenderCheck:
     """One node's view of who writes. Build it before the node has any other endpoint.
 
     The agent's participant is whichever alone serves /agent/reset, and so may be an external one.
@@ -93,7 +93,7 @@ class Senders:
         self._own |= {_participant(info.endpoint_gid) for info in markers}
         return {info.node_name for info in markers}
 
-    def check(self, channels: Iterable[Channel]) -> str:
+    def check(self, channels: Iterable[GuardedTopic]) -> str:
         """Look at who writes to these now. Returns `stray`."""
         for channel in channels:
             for info in self._writers(channel):
@@ -102,7 +102,7 @@ class Senders:
                     self._report(channel, "" if info.node_name == _UNNAMED else name)
         return self.stray
 
-    def check_message(self, channel: Channel, info: Any) -> None:
+    def check_message(self, channel: GuardedTopic, info: Any) -> None:
         """Jazzy's rclpy does not name a message's sender, so there all publishers are checked."""
         gid = info.get("publisher_gid")
         if not gid:
@@ -111,7 +111,7 @@ class Senders:
             self.check([channel])  # For its name, unless it has gone.
             self._report(channel, "")
 
-    def _admits(self, participant: bytes, channel: Channel) -> bool:
+    def _admits(self, participant: bytes, channel: GuardedTopic) -> bool:
         if participant in self._own or (participant == self._agent and channel in AGENT_SIDE):
             return True
         self.own_nodes()
@@ -126,10 +126,10 @@ class Senders:
             self._agent = _participant(servers[0].endpoint_gid)
         return participant == self._agent
 
-    def _writers(self, channel: Channel) -> list[Any]:
+    def _writers(self, channel: GuardedTopic) -> list[Any]:
         return list(self._node.get_publishers_info_by_topic(channel.dds_topic, no_mangle=True))
 
-    def _report(self, channel: Channel, name: str) -> None:
+    def _report(self, channel: GuardedTopic, name: str) -> None:
         who, domain = f"{STRAY} {name}".strip(), self._node.context.get_domain_id()
         self.stray = self.stray or (
             f"{who} also {channel.use} on ROS_DOMAIN_ID={domain}, which only the run's own graph "

@@ -13,29 +13,29 @@ from sbench_ros.nodes.common.node import GraphNode, qos_of
 from sbench_ros.world.robot.transforms import Transform
 
 
-class Broadcaster:
+class TfBroadcaster:
     def __init__(self, node: GraphNode) -> None:
         self._node = node
         self._broadcasters: dict[Topic, Any] = {}
         try:
             import tf2_ros
         except ImportError:
-            node.offer(TF)
-            node.offer(TF_STATIC)
+            node.advertise(TF)
+            node.advertise(TF_STATIC)
         else:
             self._broadcasters[TF] = tf2_ros.TransformBroadcaster(node, qos_of(TF))
             self._broadcasters[TF_STATIC] = tf2_ros.StaticTransformBroadcaster(node)
             for topic, broadcaster in self._broadcasters.items():
-                node.offer(topic, broadcaster.pub_tf)
+                node.advertise(topic, broadcaster.pub_tf)
 
     def send(self, topic: Topic, transforms: Iterable[Transform], stamp: Any) -> None:
         stamped = [_stamped(transform) for transform in transforms]
         for message in stamped:
             message.header.stamp = stamp
         if broadcaster := self._broadcasters.get(topic):
-            self._node.send(topic, stamped, broadcaster.sendTransform)
+            self._node.publish(topic, stamped, broadcaster.sendTransform)
         else:
-            self._node.send(topic, TFMessage(transforms=stamped))
+            self._node.publish(topic, TFMessage(transforms=stamped))
 
 
 @lru_cache(maxsize=256)

@@ -10,7 +10,7 @@ from sbench_ros.nodes.common.node import GraphNode
 Result = TypeVar("Result")
 
 
-class Errand(Generic[Result]):
+class BackgroundJob(Generic[Result]):
     """It starts at once."""
 
     def __init__(
@@ -37,7 +37,7 @@ class Errand(Generic[Result]):
         self._node.recheck_soon()
 
 
-async def think(node: GraphNode, work: Callable[[], Result]) -> Result:
-    errand = Errand(node, work)
-    await errand.wait()
-    return errand.result()
+async def run_in_thread(node: GraphNode, work: Callable[[], Result]) -> Result:
+    job = BackgroundJob(node, work)
+    await job.wait()
+    return job.result()

@@ -6,19 +6,19 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from sbench_ros.core.dialogue import ERRORS, Answer, MemoryFile, Outcome, Prompt
-from sbench_ros.episodes.resolved import Context, Task
+from sbench_ros.episodes.resolved import Context, ResolvedQuery
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.msg import Brief, Count
 from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.convert import from_msg, to_msg
 from sbench_ros.nodes.common.node import GraphNode, UnitError
 from sbench_ros.nodes.common.sender_check import SERVERS, STRAY
-from sbench_ros.nodes.harness.external_agent import AgentError, Attendant
+from sbench_ros.nodes.harness.external_agent import AgentError, ExternalAgentMonitor
 from sbench_ros.runner.graph import LOST
 from sbench_ros.storage.unit_folder import UnitFolder
-from sbench_ros.world.layout import Stage
+from sbench_ros.world.layout import SceneSpec
 
-_STAGE = TypeAdapter(Stage)
+_STAGE = TypeAdapter(SceneSpec)
 # Each node ends after those whose messages it must have.
 _BEGINS = ("recorder", "scorer", "executor", "navigator")
 _ENDS = ("executor", "navigator", "bridge", "scorer", "recorder")
@@ -31,11 +31,11 @@ class Director(GraphNode):
         self._answers: list[Answer] = []
         self._is_busy = False
         self._prompts = 0
-        self._attendant: Attendant | None = None
+        self._external_agent: ExternalAgentMonitor | None = None
         for topic in (names.PROMPT, names.BRIEF, names.TICK):
-            self.offer(topic)
-        self.listen(names.HEARTBEAT, self._on_heartbeat)
-        self.listen(names.ANSWER, lambda answer: self._answers.append(from_msg(answer, Answer)))
+            self.advertise(topic)
+        self.subscribe(names.HEARTBEAT, self._on_heartbeat)
+        self.subscribe(names.ANSWER, lambda answer: self._answers.append(from_msg(answer, Answer)))
         self._begins = [self.client(names.begin_of(node)) for node in _BEGINS]
         self._ends = {node: self.client(names.end_of(node)) for node in _ENDS}
         self._end_agent = self.client(names.end_of(names.AGENT))
@@ -46,25 +46,25 @@ class Director(GraphNode):
         self._advance = self.client(names.ADVANCE)
         self._play_skill = self.client(names.PLAY_SKILL)
         self._interrupt = self.client(names.INTERRUPT)
-        self.serve(names.RUN_UNIT, self._run_unit)
+        self.advertise_service(names.RUN_UNIT, self._run_unit)
 
     def _on_heartbeat(self, heartbeat: Any) -> None:
-        if self._attendant:
-            self._attendant.on_heartbeat(heartbeat)
+        if self._external_agent:
+            self._external_agent.on_heartbeat(heartbeat)
 
     async def _run_unit(self, request: Any, response: Any) -> None:
         if self._is_busy:
             raise UnitError("the last unit has not ended")
         self._is_busy = True
         unit, folder = Unit.model_validate_json(request.unit_json), UnitFolder(Path(request.folder))
-        if unit.external and not self._attendant:
-            self._attendant = Attendant(self, unit.external)
+        if unit.external and not self._external_agent:
+            self._external_agent = ExternalAgentMonitor(self, unit.external)
         begun: list[str] = []
         published = []
         try:
             await self._begin_unit(unit, request, begun)
-            if unit.task:
-                await self._ask(unit.task)
+            if unit.query:
+                await self._ask(unit.query)
             elif unit.context:
                 await self._play(unit.context)
             folder.write_snapshot((await self.call(self._snapshot)).snapshot_json)
@@ -72,8 +72,8 @@ class Director(GraphNode):
             published += await self._dismiss_agent()
         except AgentError as error:
             response.outcome, response.error = error.args
-            if self._attendant:
-                self._attendant.dismiss()
+            if self._external_agent:
+                self._external_agent.dismiss()
             elif "bridge" in begun and response.outcome != Outcome.MISCONFIGURED:
                 published += await self._dismiss_agent()
         if begun:
@@ -83,13 +83,13 @@ class Director(GraphNode):
             published += await self._end(client, published=published)
         if begun and self.senders.stray:
             # It may be the external agent, restarted. Meeting that for the next try will tell.
-            response.outcome = LOST if self._attendant else Outcome.MISCONFIGURED
+            response.outcome = LOST if self._external_agent else Outcome.MISCONFIGURED
             response.error = self.senders.stray
         self._is_busy = False
 
     async def _call_agent(self, client: Any, **fields: Any) -> Any:
         try:
-            reply = await (self._attendant or self).call(client, **fields)
+            reply = await (self._external_agent or self).call(client, **fields)
         except UnitError as error:
             raise AgentError(Outcome.ERROR, str(error)) from None
         if reply.error:
@@ -105,9 +105,9 @@ class Director(GraphNode):
 
     async def _dismiss_agent(self) -> list[Count]:
         """What it has published. It is not told even how many messages the world side has sent."""
-        if not self._attendant:
+        if not self._external_agent:
             return await self._end(self._end_agent)
-        self._attendant.dismiss()
+        self._external_agent.dismiss()
         counts = [Count(topic=names.ANSWER.name, count=self._prompts)]
         if self._end_agent.service_is_ready():
             counts += (await self._call_agent(self._end_agent)).published
@@ -115,27 +115,27 @@ class Director(GraphNode):
         return counts
 
     async def _begin_unit(self, unit: Unit, request: Any, begun: list[str]) -> None:
-        if self._attendant:
-            await self._attendant.meet()
+        if self._external_agent:
+            await self._external_agent.meet()
         self._answers, self._prompts = [], 0
         await self.begin(self.epoch + 1)
         self.senders.reset(admits_external=bool(unit.external))
         for client in self._begins:
             await self.call(client, unit_json=request.unit_json, folder=request.folder)
         begun += _BEGINS
-        self.send(names.BRIEF, Brief(epoch=self.epoch, unit_json=request.unit_json))
-        context = UnitFolder(Path(request.context_folder)) if unit.task else None
+        self.publish(names.BRIEF, Brief(epoch=self.epoch, unit_json=request.unit_json))
+        context = UnitFolder(Path(request.context_folder)) if unit.query else None
         await self._call_agent(
             self._reset_agent,
             arm=unit.arm,
             repeat=unit.repeat,
-            rooms=list(unit.stage.layout.room_named),
-            receptacle_kinds=unit.stage.layout.receptacle_kinds,
+            rooms=list(unit.scene_spec.layout.room_named),
+            receptacle_kinds=unit.scene_spec.layout.receptacle_kinds,
             memory=[to_msg(file) for file in context.read_memory()] if context else [],
         )
         await self.call(
             self._reset_world,
-            stage_json=_STAGE.dump_json(unit.stage).decode(),
+            stage_json=_STAGE.dump_json(unit.scene_spec).decode(),
             snapshot_json=context.read_snapshot() if context else "",
             edits=[to_msg(edit) for edit in unit.start],
         )
@@ -145,25 +145,25 @@ class Director(GraphNode):
         observation = (await self.call(self._advance, observe="stop")).observation
         # The first look is a subgoal by itself, so that it is not taken for the result of a skill.
         await self._tell(Prompt(observation))
-        for cue in context.cues:
-            if cue.edit:
-                observe = "stop" if cue.seen else ""
-                reply = await self.call(self._advance, edits=[to_msg(cue.edit)], observe=observe)
+        for step in context.steps:
+            if step.edit:
+                observe = "stop" if step.seen else ""
+                reply = await self.call(self._advance, edits=[to_msg(step.edit)], observe=observe)
                 observation = reply.observation
-            elif cue.skill.name:
+            elif step.skill.name:
                 reply = await self.call(
-                    self._play_skill, skill=to_msg(cue.skill), mishap=cue.mishap
+                    self._play_skill, skill=to_msg(step.skill), mishap=step.mishap
                 )
                 observation = reply.observation
-            if cue.seen or not cue.edit:
-                await self._tell(Prompt(observation, text=cue.text, skill=cue.skill))
+            if step.seen or not step.edit:
+                await self._tell(Prompt(observation, text=step.text, skill=step.skill))
 
-    async def _ask(self, task: Task) -> None:
-        for request in task.requests:
+    async def _ask(self, query: ResolvedQuery) -> None:
+        for request in query.requests:
             await self.call(self._interrupt, placements=request.interrupted_after)
             edits = [to_msg(edit) for edit in request.edits]
             observation = (await self.call(self._advance, edits=edits, observe="stop")).observation
-            prompt = Prompt(observation, True, request.text, request.indicated, budget=task.budget)
+            prompt = Prompt(observation, True, request.text, request.indicated, budget=query.budget)
             outcome = await self._tell(prompt)
             is_spent = outcome == Outcome.STOPPED and not request.interrupted_after
             if is_spent or outcome in (Outcome.PROTOCOL, Outcome.OVERFLOW):
@@ -172,10 +172,10 @@ class Director(GraphNode):
     async def _tell(self, prompt: Prompt) -> str:
         self._require_no_answer()
         self._prompts += 1
-        self.send(names.PROMPT, to_msg(prompt, epoch=self.epoch))
-        if self._attendant:
+        self.publish(names.PROMPT, to_msg(prompt, epoch=self.epoch))
+        if self._external_agent:
             what = "run a skill or answer with the prompt's epoch"
-            await self._attendant.until(lambda: self._answers, what)
+            await self._external_agent.until(lambda: self._answers, what)
         await self.until(lambda: self._answers)
         answer = self._answers.pop(0)
         if answer.outcome in ERRORS:
@@ -196,5 +196,5 @@ class Director(GraphNode):
 
     def _require_no_answer(self) -> None:
         """A second answer would be taken for that of the next prompt."""
-        if self._attendant and self._answers:
+        if self._external_agent and self._answers:
             raise AgentError(Outcome.ERROR, "the external agent answered one prompt twice")

@@ -7,7 +7,7 @@ from typing import Any
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 
 from sbench_ros.core.dialogue import Outcome
-from sbench_ros.episodes.unit import Patience
+from sbench_ros.episodes.unit import Timeouts
 from sbench_ros.msg import Tick
 from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.node import GraphNode, agent_nodes
@@ -24,10 +24,10 @@ class AgentError(Exception):
     """The agent failed, with an outcome and a message. The graph can end the unit in order."""
 
 
-class Attendant:
+class ExternalAgentMonitor:
     """Serves one graph. It waits for the agent on the wall clock, and never for ever."""
 
-    def __init__(self, node: GraphNode, patience: Patience) -> None:
+    def __init__(self, node: GraphNode, patience: Timeouts) -> None:
         self._node = node
         self._patience = patience
         self._agent = ("", "")
@@ -37,7 +37,7 @@ class Attendant:
         self._heartbeat: Any = None
         # While the robot moves, the agent is only waiting for its skill.
         for topic in (names.SKILL, names.ACTION_CHUNK):
-            node.listen(topic, lambda _: self._be_patient())
+            node.subscribe(topic, lambda _: self._be_patient())
 
     async def meet(self) -> None:
         """Wait until one node has all that is required of an agent, and no other acts as one."""
@@ -65,7 +65,7 @@ class Attendant:
         if not self._agent_ticks:
             tick = Tick(epoch=heartbeat.epoch, step=heartbeat.step, trigger="heartbeat")
             tick.outcome, tick.reason = "suppressed", "external"
-            self._node.send(names.TICK, tick)
+            self._node.publish(names.TICK, tick)
 
     def dismiss(self) -> None:
         """Let a skill that is still running end without the agent."""

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sbench_ros.storage.bag import Topic
+from sbench_ros.storage.bag import BagTopic
 
 _SEPARATOR = "=" * 80
 
@@ -34,12 +34,12 @@ _ELEMENTS = {
 }
 
 
-def describe(name: str, message_class: type, *, latched: bool = False) -> Topic:
+def describe(name: str, message_class: type, *, latched: bool = False) -> BagTopic:
     """The topic `name`, carrying `message_class`.
 
     An action's feedback topic carries `Action.Impl.FeedbackMessage`, not `Action.Feedback`.
     """
-    return Topic(name, *_describe_type(message_class), latched=latched)
+    return BagTopic(name, *_describe_type(message_class), latched=latched)
 
 
 @cache

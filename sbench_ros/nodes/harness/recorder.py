@@ -15,7 +15,7 @@ from sbench_ros.nodes.common.convert import from_msg, stamp_of
 from sbench_ros.nodes.common.node import GraphNode
 from sbench_ros.nodes.harness.message_schemas import describe
 from sbench_ros.runner.graph import show_progress
-from sbench_ros.storage.bag import BagWriter, Topic
+from sbench_ros.storage.bag import BagTopic, BagWriter
 from sbench_ros.storage.unit_folder import UnitFolder
 
 # In real time these go on, however stuck the agent is.
@@ -37,10 +37,10 @@ class Recorder(GraphNode):
         self._events: deque[tuple[int, bytes]] = deque(maxlen=_MOST_EVENTS)
         for topic in names.RECORDED:
             described = describe(topic.name, topic.type, latched=topic.latched)
-            self.listen(topic, partial(self._record, topic, described), raw=True)
-        self.serve(names.begin_of("recorder"), self._begin_unit)
-        self.serve(names.CATCH_UP_DIALOGUE, self._catch_up)
-        self.serve_end(self._close)
+            self.subscribe(topic, partial(self._record, topic, described), raw=True)
+        self.advertise_service(names.begin_of("recorder"), self._begin_unit)
+        self.advertise_service(names.CATCH_UP_DIALOGUE, self._catch_up)
+        self.advertise_end(self._close)
 
     def destroy_node(self) -> None:
         self._close()
@@ -63,7 +63,7 @@ class Recorder(GraphNode):
         response.events = [deserialize_message(data, names.EVENT.type) for data in missed]
         response.published = [Count(topic=t.name, count=heard[t.name]) for t in names.TOLD]
 
-    def _record(self, topic: names.Topic, described: Topic, data: bytes) -> None:
+    def _record(self, topic: names.Topic, described: BagTopic, data: bytes) -> None:
         if self._bag is None:
             return
         # One nanosecond a message keeps the order of arrival while the world stands still.

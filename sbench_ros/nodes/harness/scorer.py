@@ -10,7 +10,7 @@ from sbench_ros.nodes.common.convert import from_msg
 from sbench_ros.nodes.common.node import GraphNode
 from sbench_ros.nodes.harness.audit import Audit
 from sbench_ros.scoring.trace import Trace
-from sbench_ros.scoring.trace_builder import HEARD, hear, judge
+from sbench_ros.scoring.trace_builder import HEARD, add_message, judge
 
 
 class Scorer(GraphNode):
@@ -20,14 +20,14 @@ class Scorer(GraphNode):
         super().__init__("scorer")
         self._trace = Trace()
         self._audit = Audit(self)
-        self.offer(names.AUDIT)
-        self.offer(names.VERDICT)
-        self.listen(names.BRIEF, self._on_brief)
+        self.advertise(names.AUDIT)
+        self.advertise(names.VERDICT)
+        self.subscribe(names.BRIEF, self._on_brief)
         for topic in names.RECORDED:
             if topic.name in HEARD:
-                self.listen(topic, partial(self._hear, topic))
-        self.serve(names.begin_of("scorer"), self._begin_unit)
-        self.serve_end(self._judge)
+                self.subscribe(topic, partial(self._hear, topic))
+        self.advertise_service(names.begin_of("scorer"), self._begin_unit)
+        self.advertise_end(self._judge)
 
     async def _begin_unit(self, request: Any, response: Any) -> None:
         self._trace, self._audit = Trace(), Audit(self)
@@ -37,7 +37,7 @@ class Scorer(GraphNode):
         self._unit = Unit.model_validate_json(brief.unit_json)
 
     def _hear(self, topic: names.Topic, message: Any) -> None:
-        hear(self._trace, from_msg(message, HEARD[topic.name]))
+        add_message(self._trace, from_msg(message, HEARD[topic.name]))
         if topic is names.STATE:
             self._audit.look()
 
@@ -45,8 +45,8 @@ class Scorer(GraphNode):
         unit, trace = self._unit, self._trace
         self._audit.look()
         trace.breaches = self._audit.breaches(privileged=unit.privileged)
-        self.send(names.AUDIT, msg.Audit(epoch=self.epoch, breaches=trace.breaches))
+        self.publish(names.AUDIT, msg.Audit(epoch=self.epoch, breaches=trace.breaches))
         if verdict := judge(unit, trace):
-            self.send(
+            self.publish(
                 names.VERDICT, msg.Verdict(epoch=self.epoch, row_json=verdict.model_dump_json())
             )

@@ -24,7 +24,7 @@ def play(bag: Bag, *, rate: float, loop: bool) -> None:
     context = new_context()
     node = QuietNode("replay", context=context)
     try:
-        player = _Player(node, bag, rate)
+        player = _BagPlayer(node, bag, rate)
         time.sleep(_DISCOVERY_S)
         player.play()
         while loop:
@@ -34,7 +34,7 @@ def play(bag: Bag, *, rate: float, loop: bool) -> None:
         context.try_shutdown()
 
 
-class _Player:
+class _BagPlayer:
     def __init__(self, node: QuietNode, bag: Bag, rate: float) -> None:
         self._node, self._rate = node, rate
         # A bag's clock jumps from heartbeat to heartbeat, so it is replaced by one that runs.

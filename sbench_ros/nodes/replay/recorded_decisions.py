@@ -11,17 +11,17 @@ POLICY_CALL = "/policy/call"
 DECIDED = (*SCORED, SKILL_END, POLICY_CALL)  # The topics that `decisions_of` needs.
 
 
-class Command(BaseModel):
+class RecordedCommand(BaseModel):
     """`cancel_at` is a moment: how many observations there have been, and the step."""
 
     skill: Skill
     cancel_at: tuple[int, int] | None = None
 
 
-class Response(BaseModel):
+class RecordedResponse(BaseModel):
     """To one request."""
 
-    commands: list[Command]
+    commands: list[RecordedCommand]
     outcome: str
 
 
@@ -31,15 +31,15 @@ class PolicyReply(BaseModel):
     problem: str
 
 
-class Decisions(BaseModel):
+class RecordedDecisions(BaseModel):
     """It goes to the graph as a temporary file. With `film`, frames are rendered to that folder."""
 
-    responses: list[Response]
+    responses: list[RecordedResponse]
     policy: list[PolicyReply]
     film: str = ""
 
 
-def decisions_of(recording: Recording) -> Decisions:
+def decisions_of(recording: Recording) -> RecordedDecisions:
     """Read from the world's side, which is the same for every agent. Raises `BagError`."""
     trace = recording.trace
     steps = {seen.index: seen.step for seen in recording.of("/observation")}
@@ -49,18 +49,20 @@ def decisions_of(recording: Recording) -> Decisions:
     if len(ends) != len(ran) or len(trace.answers) != len(trace.prompted) or not trace.answers:
         raise BagError(f"{recording.path}: its skills, observations and answers do not add up")
     # A further turn of a policy is recorded as `continued`, however it ended.
-    responses = [Response(commands=[], outcome=answer.outcome) for answer in trace.answers]
+    responses = [RecordedResponse(commands=[], outcome=answer.outcome) for answer in trace.answers]
     reasons = iter(end.reason for end in recording.of(SKILL_END))
     for record, end in zip(ran, ends, strict=True):
         reason = "" if record.status == REFUSED else next(reasons, "")
         moment = (end - 1, steps[end]) if CANCELED in (record.status, reason) else None
         request = sum(index < end for index in trace.prompted) - 1
-        responses[request].commands.append(Command(skill=record.skill, cancel_at=moment))
+        responses[request].commands.append(RecordedCommand(skill=record.skill, cancel_at=moment))
     # These change nothing, so it does not matter when they are asked for.
     responses[-1].commands += [
-        Command(skill=record.skill) for record in trace.skills if record.status == OVER_BUDGET
+        RecordedCommand(skill=record.skill)
+        for record in trace.skills
+        if record.status == OVER_BUDGET
     ]
-    return Decisions(responses=responses, policy=policy_replies(recording))
+    return RecordedDecisions(responses=responses, policy=policy_replies(recording))
 
 
 def policy_replies(recording: Recording) -> list[PolicyReply]:

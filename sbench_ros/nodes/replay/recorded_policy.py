@@ -58,8 +58,8 @@ def film(world: World, folder: Path) -> None:
         for step in range(start + 1, start + steps + 1):
             has_moved |= (moves := play(step - 1, 1))
             if moves and step % FILM_STEPS == 0:
-                world.rig.refresh()
-                Image.fromarray(world.rig.pixels(EXO)).save(folder / f"{step}.jpg", quality=90)
+                world.backend.refresh()
+                Image.fromarray(world.backend.pixels(EXO)).save(folder / f"{step}.jpg", quality=90)
         return has_moved
 
     world.playback.play = play_and_film  # type: ignore[method-assign]

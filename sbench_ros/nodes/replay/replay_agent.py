@@ -4,31 +4,31 @@ import uuid
 from collections.abc import Callable
 from typing import Any
 
-from sbench_ros.agent.runtime.graph_interface import Ending, Goal
+from sbench_ros.agent.runtime.graph_interface import GoalResult, SkillGoal
 from sbench_ros.core.dialogue import ERRORS, Answer, Outcome, Tick
 from sbench_ros.nodes.agent.skill_client import SkillClient
 from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.convert import to_msg
 from sbench_ros.nodes.common.node import GraphNode
-from sbench_ros.nodes.replay.recorded_decisions import Decisions, Response
+from sbench_ros.nodes.replay.recorded_decisions import RecordedDecisions, RecordedResponse
 
 
-class Understudy(GraphNode):
-    def __init__(self, load: Callable[[], Decisions]) -> None:
+class ReplayAgent(GraphNode):
+    def __init__(self, load: Callable[[], RecordedDecisions]) -> None:
         super().__init__(names.AGENT)
         self._load = load
-        self._responses: list[Response] = []
+        self._responses: list[RecordedResponse] = []
         self._cancel_at: tuple[int, int] | None = None
-        self._ending: Ending | None = None
+        self._ending: GoalResult | None = None
         self._skills = SkillClient(self, self._on_end)
-        self.offer(names.ANSWER)
-        self.offer(names.TICK)
-        self.listen(names.OBSERVATION, lambda _: None, raw=True)
-        self.listen(names.PROMPT, self._respond)
-        self.listen(names.HEARTBEAT, self._acknowledge)
-        self.serve(names.RESET_AGENT, self._reset)
-        self.serve(names.SAVE_MEMORY, self._save)
-        self.serve_end()
+        self.advertise(names.ANSWER)
+        self.advertise(names.TICK)
+        self.subscribe(names.OBSERVATION, lambda _: None, raw=True)
+        self.subscribe(names.PROMPT, self._respond)
+        self.subscribe(names.HEARTBEAT, self._acknowledge)
+        self.advertise_service(names.RESET_AGENT, self._reset)
+        self.advertise_service(names.SAVE_MEMORY, self._save)
+        self.advertise_end()
 
     async def reach(self, observations: int, step: int) -> None:
         """The world waits here, so a cancel lands on its step even between heartbeats."""
@@ -46,9 +46,9 @@ class Understudy(GraphNode):
 
     def _acknowledge(self, heartbeat: Any) -> None:
         tick = Tick(heartbeat.step, "heartbeat", "suppressed", "replay")
-        self.send(names.TICK, to_msg(tick, epoch=self.epoch))
+        self.publish(names.TICK, to_msg(tick, epoch=self.epoch))
 
-    async def _on_end(self, ending: Ending) -> None:
+    async def _on_end(self, ending: GoalResult) -> None:
         self._ending, self._cancel_at = ending, None
         self.recheck()
 
@@ -56,12 +56,12 @@ class Understudy(GraphNode):
         answer = Answer(Outcome.ERROR, "there are more requests than were recorded")
         if self._responses:
             answer = await self._repeat(self._responses.pop(0))
-        self.send(names.ANSWER, to_msg(answer, epoch=self.epoch))
+        self.publish(names.ANSWER, to_msg(answer, epoch=self.epoch))
 
-    async def _repeat(self, response: Response) -> Answer:
+    async def _repeat(self, response: RecordedResponse) -> Answer:
         for command in response.commands:
             self._ending, self._cancel_at = None, command.cancel_at
-            self._skills.start(Goal(uuid.uuid4().hex, command.skill))
+            self._skills.start(SkillGoal(uuid.uuid4().hex, command.skill))
             if (answer := await self._answer_of_skill()) and answer.outcome in ERRORS:
                 return answer
         return Answer(response.outcome)

@@ -14,8 +14,8 @@ class Backlog:
         self._observations: list[Any] = []
         self._log: list[Any] = []
         if is_served:
-            node.serve(names.CATCH_UP_WORLD, self._perceived)
-            node.serve(names.CATCH_UP_LOG, self._logged)
+            node.advertise_service(names.CATCH_UP_WORLD, self._perceived)
+            node.advertise_service(names.CATCH_UP_LOG, self._logged)
 
     def begin(self, *, keeps: bool) -> None:
         self._keeps, self._observations, self._log = keeps, [], []

@@ -15,19 +15,19 @@ from sbench_ros.nodes.common.chunk_messages import chunk_from_msg, image_to_msg
 from sbench_ros.nodes.common.convert import from_msg, pose_to_msg, stamp_of, to_msg
 from sbench_ros.nodes.common.node import GraphNode
 from sbench_ros.nodes.world.backlog import Backlog
-from sbench_ros.nodes.world.clocks import Clock, Lockstep, Realtime
-from sbench_ros.nodes.world.standard_topics import Mirrors
+from sbench_ros.nodes.world.clocks import Clock, LockstepClock, RealtimeClock
+from sbench_ros.nodes.world.standard_topics import StandardTopics
 from sbench_ros.skills.chunk_stream import NO_ACTIONS
-from sbench_ros.world.layout import Stage
+from sbench_ros.world.layout import SceneSpec
 from sbench_ros.world.profiling import write_reading
 from sbench_ros.world.robot.action_chunk import Chunk, ChunkError
 from sbench_ros.world.robot.transforms import MAP
 from sbench_ros.world.settings import WorldSettings
 from sbench_ros.world.snapshot import Snapshot
 from sbench_ros.world.state import STEP_NS, Edit
-from sbench_ros.world.world import Look, World
+from sbench_ros.world.world import World, WorldObservation
 
-_STAGE = TypeAdapter(Stage)
+_STAGE = TypeAdapter(SceneSpec)
 
 
 class Bridge(GraphNode):
@@ -38,26 +38,28 @@ class Bridge(GraphNode):
         self._settings = self.settings(WorldSettings)
         self._world: World | None = None
         self._gives_glimpses = self._is_in_skill = self._has_begun = self._is_released = False
-        self._mirrors = Mirrors(self, has_map=self._settings.navigation != "teleport")
+        self._standard_topics = StandardTopics(
+            self, has_map=self._settings.navigation != "teleport"
+        )
         self._backlog = Backlog(self, is_served=self._settings.clock == "realtime")
         for topic in (names.OBSERVATION, names.HEARTBEAT, names.STATE, names.LOG):
-            self.offer(topic)
+            self.advertise(topic)
         if self._settings.glimpses:
-            self.offer(names.GLIMPSE)
-        self.listen(names.TICK, self._backlog.acknowledge)
-        self.serve(names.RESET_WORLD, self._reset)
-        self.serve(names.ADVANCE, self._advance)
+            self.advertise(names.GLIMPSE)
+        self.subscribe(names.TICK, self._backlog.acknowledge)
+        self.advertise_service(names.RESET_WORLD, self._reset)
+        self.advertise_service(names.ADVANCE, self._advance)
         self._chunks: dict[str, int] = {}
         if self._settings.streams:
-            self.listen(names.ACTION_CHUNK, self._on_chunk)
-            self.serve(names.PLAY, self._play)
-        self.serve(names.SNAPSHOT, self._snapshot)
-        self.serve(names.RELEASE, self._release)
-        self.serve_end(self._end_unit)
+            self.subscribe(names.ACTION_CHUNK, self._on_chunk)
+            self.advertise_service(names.PLAY, self._play)
+        self.advertise_service(names.SNAPSHOT, self._snapshot)
+        self.advertise_service(names.RELEASE, self._release)
+        self.advertise_end(self._end_unit)
 
     def destroy_node(self) -> None:
         if self._world:
-            self._world.rig.close()
+            self._world.backend.close()
         super().destroy_node()
 
     def _running(self, epoch: int) -> World:
@@ -67,12 +69,12 @@ class Bridge(GraphNode):
 
     async def _reset(self, request: Any, response: Any) -> None:
         self._has_begun = self._is_released = False
-        stage = _STAGE.validate_json(request.stage_json)
-        is_new_house = self._world is None or self._world.simulation.stage != stage
+        scene_spec = _STAGE.validate_json(request.stage_json)
+        is_new_house = self._world is None or self._world.simulation.scene_spec != scene_spec
         if self._world is None or is_new_house:
             if self._world:
-                self._world.rig.close()
-            self._world = World(stage, self._settings)
+                self._world.backend.close()
+            self._world = World(scene_spec, self._settings)
         snapshot = (
             Snapshot.model_validate_json(request.snapshot_json) if request.snapshot_json else None
         )
@@ -84,8 +86,8 @@ class Bridge(GraphNode):
         self._chunks = {}
         self._backlog.begin(keeps=is_realtime)
         await self.begin(request.epoch)
-        self._mirrors.begin(self._world)
-        clock = Realtime if is_realtime else Lockstep
+        self._standard_topics.begin(self._world)
+        clock = RealtimeClock if is_realtime else LockstepClock
         self._clock_of_unit = clock(self, self._world, self._backlog.heartbeats, self._on_steps)
         self._has_begun = True
         if is_new_house:
@@ -141,26 +143,28 @@ class Bridge(GraphNode):
         response.interrupted, response.step = left > 0, world.step
         if request.rest and world.is_embodied:
             world.simulation.come_to_rest()
-        response.base = pose_to_msg(world.rig.base)
+        response.base = pose_to_msg(world.backend.base)
         if world.is_embodied:
             body = world.simulation.body()
             response.arm, response.gripper = array("d", body.arm), float(body.gripper)
             response.gripping = bool(body.gripping)
         response.drops, response.waited_steps = world.playback.drops, world.playback.waited_steps
         for camera in (EXO, WRIST) if request.images and not left else ():
-            world.rig.refresh()
-            response.images.append(image_to_msg(Header(frame_id=camera), world.rig.pixels(camera)))
+            world.backend.refresh()
+            response.images.append(
+                image_to_msg(Header(frame_id=camera), world.backend.pixels(camera))
+            )
 
     def _on_steps(self, world: World, is_heartbeat: bool) -> None:
-        self._mirrors.clock(world)
+        self._standard_topics.clock(world)
         is_steered = self._settings.navigation == "external"
-        if world.has_moved or (is_steered and isinstance(self._clock_of_unit, Realtime)):
-            self._mirrors.motion(world, is_moving=world.has_moved)
+        if world.has_moved or (is_steered and isinstance(self._clock_of_unit, RealtimeClock)):
+            self._standard_topics.motion(world, is_moving=world.has_moved)
         if is_heartbeat and not self._is_released:
             if self._gives_glimpses and self._is_in_skill:
-                self.send(names.GLIMPSE, self._stamped(world.glimpse()))
+                self.publish(names.GLIMPSE, self._stamped(world.glimpse()))
             self._backlog.heartbeats.add(world.step)
-            self.send(names.HEARTBEAT, Heartbeat(epoch=self.epoch, step=world.step))
+            self.publish(names.HEARTBEAT, Heartbeat(epoch=self.epoch, step=world.step))
 
     def _stamped(self, observation: Observation) -> Any:
         header = Header(stamp=stamp_of(observation.step), frame_id=MAP)
@@ -169,13 +173,13 @@ class Bridge(GraphNode):
             frame.header.stamp = header.stamp
         return message
 
-    def _publish(self, world: World, look: Look) -> None:
+    def _publish(self, world: World, look: WorldObservation) -> None:
         observation, entry = self._stamped(look.observation), to_msg(look.log, epoch=self.epoch)
         self._backlog.keep(observation, entry)
-        self.send(names.OBSERVATION, observation)
-        self.send(names.LOG, entry)
-        self.send(names.STATE, to_msg(look.state, epoch=self.epoch))
-        self._mirrors.mirror(world, observation)
+        self.publish(names.OBSERVATION, observation)
+        self.publish(names.LOG, entry)
+        self.publish(names.STATE, to_msg(look.state, epoch=self.epoch))
+        self._standard_topics.mirror(world, observation)
 
 
 def _give_back_memory() -> None:

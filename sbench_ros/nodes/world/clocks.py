@@ -45,7 +45,7 @@ class Clock(ABC):
         return left, is_heartbeat
 
 
-class Lockstep(Clock):
+class LockstepClock(Clock):
     """Time passes only when asked to, and stops at a heartbeat until that has had its tick."""
 
     async def advance(self, steps: int) -> tuple[int, bool]:
@@ -55,7 +55,7 @@ class Lockstep(Clock):
         return left, is_heartbeat
 
 
-class Realtime(Clock):
+class RealtimeClock(Clock):
     """Time passes by the wall. Who asks for steps gets them one by one, and can stop at any."""
 
     async def advance(self, steps: int) -> tuple[int, bool]:

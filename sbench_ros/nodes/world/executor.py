@@ -10,12 +10,12 @@ from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.convert import from_msg, to_msg
 from sbench_ros.nodes.common.node import UnitError
 from sbench_ros.nodes.common.sender_check import CANCELS, GOALS
-from sbench_ros.nodes.world.motion_node import Mover
-from sbench_ros.nodes.world.navigator_client import Navigation
-from sbench_ros.nodes.world.skill_dispatcher import Performer
+from sbench_ros.nodes.world.motion_node import MotionNode
+from sbench_ros.nodes.world.navigator_client import NavigatorClient
+from sbench_ros.nodes.world.skill_dispatcher import SkillDispatcher
 from sbench_ros.protocol.interruption import Interruption
 from sbench_ros.skills import skill_record as account
-from sbench_ros.skills.executors.physical import BLOCKED, CANCELED
+from sbench_ros.skills.motion import BLOCKED, CANCELED
 from sbench_ros.skills.policy import PolicyError
 from sbench_ros.skills.targets import PLACING, resolve
 
@@ -25,18 +25,18 @@ _REMEMBERED_S = {"lockstep": 10, "realtime": 7200}
 _BLOCKED = "Approach blocked: there is no way to the target."
 
 
-class Executor(Mover):
+class Executor(MotionNode):
     def __init__(self) -> None:
         super().__init__("executor")
         self._spent = 0
         self._fault = ""
         self._interruption = Interruption()
-        self._navigation = Navigation(self)
-        self._performer = Performer(self, self._navigation.go, self._report)
-        self.offer(names.SKILL)
-        self.serve(names.PLAY_SKILL, self._play)
-        self.serve(names.INTERRUPT, self._interrupt)
-        self.serve_end(self._end_unit)
+        self._navigation = NavigatorClient(self)
+        self._dispatcher = SkillDispatcher(self, self._navigation.go, self._report)
+        self.advertise(names.SKILL)
+        self.advertise_service(names.PLAY_SKILL, self._play)
+        self.advertise_service(names.INTERRUPT, self._interrupt)
+        self.advertise_end(self._end_unit)
         self._server = ActionServer(
             self,
             names.EXECUTE_RSKILL.type,
@@ -49,16 +49,16 @@ class Executor(Mover):
         )
 
     def destroy_node(self) -> None:
-        self._performer.close()
+        self._dispatcher.close()
         super().destroy_node()
 
     async def begin_unit(self, request: Any, response: Any) -> None:
         self._spent, self._fault = 0, ""
-        self._performer.begin_unit()
+        self._dispatcher.begin_unit()
         await super().begin_unit(request, response)
 
     def _end_unit(self) -> None:
-        self._performer.close()  # A policy server may take only one client at a time.
+        self._dispatcher.close()  # A policy server may take only one client at a time.
         # The reasoner reports a fault. An external agent may carry on, and must not be scored.
         if self._fault and self.unit.external:
             raise UnitError(self._fault)
@@ -66,19 +66,19 @@ class Executor(Mover):
     async def _interrupt(self, request: Any, response: Any) -> None:
         self.require_epoch(request.epoch)
         self._interruption = Interruption(request.placements)
-        self._performer.forget()
+        self._dispatcher.forget()
 
     def _consider(self, goal: Any) -> Any:
         self.senders.check([GOALS])
-        if self.is_busy or not self.epoch or goal.epoch != self.epoch or not self.unit.task:
+        if self.is_busy or not self.epoch or goal.epoch != self.epoch or not self.unit.query:
             return GoalResponse.REJECT
         skill = from_msg(goal.skill, Skill)
-        is_new = not self._performer.continues(skill)
-        if (is_new and self._interruption.is_due) or self._performer.is_spent_for(skill):
+        is_new = not self._dispatcher.continues(skill)
+        if (is_new and self._interruption.is_due) or self._dispatcher.is_spent_for(skill):
             return GoalResponse.REJECT
-        if is_new and self._spent >= self.unit.task.budget:
+        if is_new and self._spent >= self.unit.query.budget:
             record = account.SkillRecord(skill, account.OVER_BUDGET)
-            self.send(names.SKILL, to_msg(record, epoch=self.epoch))
+            self.publish(names.SKILL, to_msg(record, epoch=self.epoch))
             return GoalResponse.REJECT
         self._spent += is_new
         self.is_busy = True
@@ -114,25 +114,25 @@ class Executor(Mover):
         response.error, response.observation = result.error_msg, result.observation
 
     async def _run(self, skill: Skill, mishap: str = "") -> Any:
-        layout, before = self.unit.stage.layout, await self.state()
-        continued = self._performer.continues(skill)
+        layout, before = self.unit.scene_spec.layout, await self.state()
+        continued = self._dispatcher.continues(skill)
         targets = continued or resolve(skill, before, layout)
         self._report(0.0)
         if targets.refusal:
             status, code, message = account.REFUSED, _Result.REFUSED, targets.refusal
         else:
-            reason = await self._performer.run(skill, targets, before, mishap)
+            reason = await self._dispatcher.run(skill, targets, before, mishap)
             # What stands in the way is no fault of the agent's choice, so it is scored as run.
             status = account.CANCELED if reason == CANCELED else account.FINISHED
             code = {CANCELED: _Result.CANCELED, BLOCKED: _Result.REFUSED}.get(reason, _Result.NONE)
             message = _BLOCKED if reason == BLOCKED else ""
         after = await self.state()
         if code == _Result.NONE and skill.name in PLACING:
-            is_unfinished = bool(self._performer.continues(skill) and after.held)
+            is_unfinished = bool(self._dispatcher.continues(skill) and after.held)
             self._interruption.count(is_new=not continued, is_over=not is_unfinished)
         told = account.CONTINUED if continued else status
         record = account.record(skill, told, targets, before, mishap)
-        self.send(names.SKILL, to_msg(record, epoch=self.epoch))
+        self.publish(names.SKILL, to_msg(record, epoch=self.epoch))
         index = await self.observe(account.events(skill, status, targets, before, after))
         return _Result(error_code=code, error_msg=message, observation=index)
 

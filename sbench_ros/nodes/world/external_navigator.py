@@ -15,16 +15,16 @@ from sbench_ros.core.perception import Pose
 from sbench_ros.nodes.common.convert import pose_to_msg, stamp_of
 from sbench_ros.nodes.common.interfaces import CMD_VEL, NAVIGATE_TO_POSE
 from sbench_ros.nodes.common.node import UnitError
-from sbench_ros.nodes.world.motion_node import Mover
-from sbench_ros.skills.chunk_stream import FINISHED, Sensed
-from sbench_ros.skills.executors.physical import CANCELED
+from sbench_ros.nodes.world.motion_node import MotionNode
+from sbench_ros.skills.chunk_stream import FINISHED, RobotState
+from sbench_ros.skills.motion import CANCELED
 from sbench_ros.skills.navigation.driving import NO_PROGRESS, NO_VALID_PATH, NoWayError, is_near
-from sbench_ros.skills.navigation.path_planner import Ground
+from sbench_ros.skills.navigation.path_planner import PathPlanner
 from sbench_ros.skills.navigation.path_timing import SPEED
-from sbench_ros.skills.navigation.velocity_follower import Steering
+from sbench_ros.skills.navigation.velocity_follower import VelocityFollower
 from sbench_ros.world.robot.transforms import MAP
 
-Report = Callable[[Sensed, int, float], None]  # With the nanoseconds and metres that are left.
+Report = Callable[[RobotState, int, float], None]  # With the nanoseconds and metres that are left.
 
 # In seconds of wall time.
 TO_APPEAR_S, TO_REAPPEAR_S, TO_MOVE_S, TO_ARRIVE_S = 60.0, 5.0, 30.0, 300.0
@@ -36,24 +36,24 @@ _MOVED = (0.1, 0.3)  # m or rad
 _NEAR_ENOUGH = (0.6, math.pi)
 
 
-class OutsideServer:
-    def __init__(self, node: Mover) -> None:
+class ExternalNavigator:
+    def __init__(self, node: MotionNode) -> None:
         self._node = node
         self._client = ActionClient(
             node, NAVIGATE_TO_POSE.type, NAVIGATE_TO_POSE.name, callback_group=node.group
         )
         self._subscription: Any = None
-        self._steering: Steering | None = None
+        self._steering: VelocityFollower | None = None
         self._was_absent = False
 
-    async def go(self, ground: Ground, pose: Pose, report: Report) -> str:
+    async def go(self, ground: PathPlanner, pose: Pose, report: Report) -> str:
         """Returns FINISHED, near the pose, or CANCELED. Raises `NoWayError` or `UnitError`."""
         node = self._node
         handle = await self._send(pose)
         if handle is None:
             return CANCELED
         result, now = handle.get_result_async(), await node.play()
-        steering = self._steering = Steering(ground, now)
+        steering = self._steering = VelocityFollower(ground, now)
         try:
             reason = await self._steer(steering, pose, result, report)
         finally:
@@ -102,7 +102,9 @@ class OutsideServer:
             f"navigation is external, but a server of {where} did not {fault} in {wait_s:g} s"
         )
 
-    async def _steer(self, steering: Steering, pose: Pose, result: Any, report: Report) -> str:
+    async def _steer(
+        self, steering: VelocityFollower, pose: Pose, result: Any, report: Report
+    ) -> str:
         node, began = self._node, time.monotonic()
         now = await node.play()
         rested, since = now.base, began

@@ -9,18 +9,18 @@ from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.chunk_messages import chunk_to_msg, sensed_from_msg
 from sbench_ros.nodes.common.convert import from_msg, to_msg
 from sbench_ros.nodes.common.node import GraphNode
-from sbench_ros.nodes.common.threads import Errand, Result, think
-from sbench_ros.skills.chunk_stream import Sensed
-from sbench_ros.skills.manipulation import Scripted
+from sbench_ros.nodes.common.threads import BackgroundJob, Result, run_in_thread
+from sbench_ros.skills.chunk_stream import RobotState
+from sbench_ros.skills.manipulation import ManipulationPlanner
 from sbench_ros.skills.settings import SkillSettings
-from sbench_ros.world.layout import Stage
+from sbench_ros.world.layout import SceneSpec
 from sbench_ros.world.robot.action_chunk import Chunk
 from sbench_ros.world.settings import WorldSettings
 from sbench_ros.world.snapshot import Snapshot
 from sbench_ros.world.state import Edit, WorldState
 
 
-class Mover(GraphNode):
+class MotionNode(GraphNode):
     unit: Unit
 
     def __init__(self, name: str) -> None:
@@ -34,8 +34,8 @@ class Mover(GraphNode):
         self._advance = self.client(names.ADVANCE)
         if self.world_settings.streams:
             self._play_chunks, self._snapshot = self.client(names.PLAY), self.client(names.SNAPSHOT)
-            self.offer(names.ACTION_CHUNK)
-        self.serve(names.begin_of(name), self.begin_unit)
+            self.advertise(names.ACTION_CHUNK)
+        self.advertise_service(names.begin_of(name), self.begin_unit)
 
     async def begin_unit(self, request: Any, response: Any) -> None:
         self.unit = Unit.model_validate_json(request.unit_json)
@@ -43,17 +43,19 @@ class Mover(GraphNode):
         await self.begin(request.epoch)
 
     @property
-    def partner(self) -> "Mover":
+    def partner(self) -> "MotionNode":
         """The other of the two, with which it takes turns."""
-        return next(n for n in self.executor.get_nodes() if isinstance(n, Mover) and n is not self)
+        return next(
+            n for n in self.executor.get_nodes() if isinstance(n, MotionNode) and n is not self
+        )
 
     @property
     def is_embodied(self) -> bool:
-        return self.world_settings.physical and self.unit.task is not None
+        return self.world_settings.physical and self.unit.query is not None
 
     @property
     def is_realtime(self) -> bool:
-        return self.world_settings.clock == "realtime" and self.unit.task is not None
+        return self.world_settings.clock == "realtime" and self.unit.query is not None
 
     @property
     def is_canceled(self) -> bool:
@@ -65,26 +67,26 @@ class Mover(GraphNode):
     def command(self, chunk: Chunk) -> None:
         self._chunks += 1
         about = {"sender": self.get_name(), "number": self._chunks, "goal": self.goals}
-        self.send(names.ACTION_CHUNK, chunk_to_msg(chunk, epoch=self.epoch, **about))
+        self.publish(names.ACTION_CHUNK, chunk_to_msg(chunk, epoch=self.epoch, **about))
 
-    async def play(self, steps: int = 0, *, images: bool = False, rest: bool = False) -> Sensed:
+    async def play(self, steps: int = 0, *, images: bool = False, rest: bool = False) -> RobotState:
         mine = {"sender": self.get_name(), "chunks": self._chunks}
         reply = await self.call(self._play_chunks, steps=steps, images=images, rest=rest, **mine)
         return sensed_from_msg(reply)
 
-    def begin_errand(self, work: Callable[[], Result]) -> Errand[Result]:
-        return Errand(self, work, lambda: self.is_canceled)
+    def start_job(self, work: Callable[[], Result]) -> BackgroundJob[Result]:
+        return BackgroundJob(self, work, lambda: self.is_canceled)
 
-    async def think(self, work: Callable[[], Result]) -> Result:
-        return await think(self, work)
+    async def run_in_thread(self, work: Callable[[], Result]) -> Result:
+        return await run_in_thread(self, work)
 
     async def snapshot(self) -> Snapshot:
         return Snapshot.model_validate_json((await self.call(self._snapshot)).snapshot_json)
 
-    async def scripted(self) -> Scripted:
+    async def manipulation_planner(self) -> ManipulationPlanner:
         """The executor and the navigator share one, and never use it at once."""
         settings = self.world_settings.model_dump_json()
-        return await self.think(lambda: _scripted_for(self.unit.stage, settings))
+        return await self.run_in_thread(lambda: _planner_for(self.unit.scene_spec, settings))
 
     async def state(self) -> WorldState:
         """Every skill starts with this, and so waits for an outside client's drive to end."""
@@ -113,5 +115,5 @@ class Mover(GraphNode):
 
 
 @lru_cache(maxsize=1)
-def _scripted_for(stage: Stage, settings_json: str) -> Scripted:
-    return Scripted(stage, WorldSettings.model_validate_json(settings_json))
+def _planner_for(scene_spec: SceneSpec, settings_json: str) -> ManipulationPlanner:
+    return ManipulationPlanner(scene_spec, WorldSettings.model_validate_json(settings_json))

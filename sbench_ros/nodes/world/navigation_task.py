@@ -11,10 +11,11 @@ from std_msgs.msg import Header
 from sbench_ros.core.perception import Pose
 from sbench_ros.nodes.common.convert import pose_to_msg, stamp_of
 from sbench_ros.nodes.common.interfaces import NAVIGATE_TO_POSE
-from sbench_ros.nodes.world.external_navigator import OutsideServer
-from sbench_ros.nodes.world.motion_node import Mover
-from sbench_ros.skills.chunk_stream import FINISHED, Sensed
-from sbench_ros.skills.executors.physical import CANCELED, tuck
+from sbench_ros.nodes.world.external_navigator import ExternalNavigator
+from sbench_ros.nodes.world.motion_node import MotionNode
+from sbench_ros.skills.chunk_stream import FINISHED, RobotState
+from sbench_ros.skills.executors.physical import tuck
+from sbench_ros.skills.motion import CANCELED
 from sbench_ros.skills.navigation.driving import (
     ARRIVED,
     GOAL_OUTSIDE_MAP,
@@ -27,19 +28,19 @@ from sbench_ros.skills.navigation.driving import (
     require_room,
     stop_for,
 )
-from sbench_ros.skills.navigation.path_planner import TIGHTEST, Ground, ground_of
+from sbench_ros.skills.navigation.path_planner import TIGHTEST, PathPlanner, path_planner_for
 from sbench_ros.skills.navigation.route import Leg, plan_route
 from sbench_ros.world.robot.transforms import MAP
 from sbench_ros.world.state import STEP_NS, Edit
 
 
-class Journey:
+class NavigationTask:
     """However the base moves, it has the same legs, and so the same looks in passing."""
 
     def __init__(
         self,
-        node: Mover,
-        outside: OutsideServer | None = None,
+        node: MotionNode,
+        outside: ExternalNavigator | None = None,
         publish: Callable[[Any], None] | None = None,
     ) -> None:
         self._node, self._outside, self._publish = node, outside, publish
@@ -51,20 +52,20 @@ class Journey:
         node, state = self._node, await self._node.state()
         self._began = state.step
         legs = plan_route(
-            node.unit.stage.layout, state.pose, goal, node.world_settings.passing_views
+            node.unit.scene_spec.layout, state.pose, goal, node.world_settings.passing_views
         )
         if legs is None:
             raise NoWayError(GOAL_OUTSIDE_MAP, "The goal is outside the house.")
-        teleports = node.world_settings.navigation == "teleport" or not node.unit.task
+        teleports = node.world_settings.navigation == "teleport" or not node.unit.query
         if teleports and not node.is_embodied:
             return await self._teleport(state.pose, legs, [leg.pose for leg in legs])
         if node.is_embodied:
-            if await tuck(node, await node.scripted(), node.skill_settings) != FINISHED:
+            if await tuck(node, await node.manipulation_planner(), node.skill_settings) != FINISHED:
                 return CANCELED
             await node.play(rest=True)
         snapshot = await node.snapshot()
-        ground = await node.think(
-            partial(ground_of, node.unit.stage.layout, snapshot.doors, snapshot.joints)
+        ground = await node.run_in_thread(
+            partial(path_planner_for, node.unit.scene_spec.layout, snapshot.doors, snapshot.joints)
         )
         stops = [stop_for(ground, leg.pose, is_embodied=node.is_embodied) for leg in legs]
         require_room(ground, snapshot.base, stops[-1])
@@ -94,7 +95,7 @@ class Journey:
         return FINISHED
 
     async def _hand_over(
-        self, server: OutsideServer, ground: Ground, legs: list[Leg], stops: list[Pose]
+        self, server: ExternalNavigator, ground: PathPlanner, legs: list[Leg], stops: list[Pose]
     ) -> str:
         for index, stop in enumerate(stops):
             later = legs[index + 1 :]
@@ -108,7 +109,7 @@ class Journey:
         return FINISHED
 
     async def _relay(
-        self, server: OutsideServer, ground: Ground, stop: Pose, later: list[Leg]
+        self, server: ExternalNavigator, ground: PathPlanner, stop: Pose, later: list[Leg]
     ) -> str:
         """A server cannot start where the base does not fit, and stops within its own tolerance.
 
@@ -116,7 +117,7 @@ class Journey:
         """
         node = self._node
 
-        def report(now: Sensed, left_ns: int, metres: float) -> None:
+        def report(now: RobotState, left_ns: int, metres: float) -> None:
             left_ns += sum(leg.steps for leg in later) * STEP_NS
             self._report(now.base, now.step, left_ns, metres + sum(leg.metres for leg in later))
 
@@ -136,8 +137,8 @@ class Journey:
             return CANCELED
         return await shift((await node.play(rest=True)).base, stop)
 
-    async def _plan(self, ground: Ground, start: Pose, stops: list[Pose]) -> list[Drive]:
-        return await self._node.think(
+    async def _plan(self, ground: PathPlanner, start: Pose, stops: list[Pose]) -> list[Drive]:
+        return await self._node.run_in_thread(
             partial(plan_drives, ground, start, stops, self._period_ns / 1e9)
         )
 
@@ -145,7 +146,7 @@ class Journey:
         rows = sum(len(each.rows) for each in (drive, *later))
         beyond = sum(each.metres_from(0) for each in later)
 
-        def report(now: Sensed, played: int) -> None:
+        def report(now: RobotState, played: int) -> None:
             left_ns = (rows - played) * self._period_ns
             self._report(now.base, now.step, left_ns, drive.metres_from(played) + beyond)
 

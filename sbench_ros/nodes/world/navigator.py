@@ -9,9 +9,9 @@ from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.convert import pose_from_msg
 from sbench_ros.nodes.common.node import UnitError
-from sbench_ros.nodes.world.external_navigator import OutsideServer
-from sbench_ros.nodes.world.motion_node import Mover
-from sbench_ros.nodes.world.navigation_task import Journey
+from sbench_ros.nodes.world.external_navigator import ExternalNavigator
+from sbench_ros.nodes.world.motion_node import MotionNode
+from sbench_ros.nodes.world.navigation_task import NavigationTask
 from sbench_ros.nodes.world.navigator_client import FROM_EXECUTOR, action_for
 from sbench_ros.skills.chunk_stream import FINISHED
 from sbench_ros.skills.navigation.driving import UNKNOWN, NoWayError
@@ -20,14 +20,14 @@ from sbench_ros.world.robot.transforms import MAP
 _Result = names.NAVIGATE_TO_POSE.type.Result
 
 
-class Navigator(Mover):
+class Navigator(MotionNode):
     def __init__(self) -> None:
         super().__init__("navigator")
         self._is_ending = False
         self._release = self.client(names.RELEASE)
         is_external = self.world_settings.navigation == "external"
-        self._outside = OutsideServer(self) if is_external else None
-        self.serve_end()
+        self._outside = ExternalNavigator(self) if is_external else None
+        self.advertise_end()
         action = action_for(self.world_settings)
         self._server = ActionServer(
             self,
@@ -52,7 +52,7 @@ class Navigator(Mover):
         self._is_ending = False
         await super().begin_unit(request, response)
 
-    def serve(self, service: names.Service, handle: Callable[[Any, Any], Any]) -> None:
+    def advertise_service(self, service: names.Service, handle: Callable[[Any, Any], Any]) -> None:
         """An outside client's drive ends with the unit, though no agent is left to tick for it."""
 
         async def end(request: Any, response: Any) -> None:
@@ -62,7 +62,7 @@ class Navigator(Mover):
                 await self.call(self._release)
             await handle(request, response)
 
-        super().serve(service, end if service == names.end_of("navigator") else handle)
+        super().advertise_service(service, end if service == names.end_of("navigator") else handle)
 
     async def _consider(self, goal: Any) -> Any:
         is_outsider = goal.behavior_tree != FROM_EXECUTOR
@@ -88,7 +88,7 @@ class Navigator(Mover):
             return "its pose is not finite"
         if not self.epoch or self._is_ending or not has_begun:
             return "no query is running"
-        if is_outsider and not self.unit.task:
+        if is_outsider and not self.unit.query:
             return "a context is being played"
         if is_outsider and self.partner.is_busy:
             return "a skill is running"
@@ -96,7 +96,7 @@ class Navigator(Mover):
 
     async def _navigate(self, goal: Any) -> Any:
         self.take_goal(goal)
-        journey = Journey(self, self._outside, goal.publish_feedback)
+        journey = NavigationTask(self, self._outside, goal.publish_feedback)
         try:
             reason = await journey.run(pose_from_msg(goal.request.pose.pose))
             if reason != FINISHED and not goal.is_cancel_requested:

@@ -14,10 +14,10 @@ from sbench_ros.nodes.common.goal_client import GoalClient
 from sbench_ros.nodes.common.interfaces import NAVIGATE, NAVIGATE_TO_POSE, Service
 from sbench_ros.nodes.common.node import UnitError
 from sbench_ros.nodes.common.sender_check import serving_action
-from sbench_ros.nodes.world.motion_node import Mover
-from sbench_ros.nodes.world.navigation_task import Journey
+from sbench_ros.nodes.world.motion_node import MotionNode
+from sbench_ros.nodes.world.navigation_task import NavigationTask
 from sbench_ros.skills.chunk_stream import FINISHED
-from sbench_ros.skills.executors.physical import BLOCKED, CANCELED
+from sbench_ros.skills.motion import BLOCKED, CANCELED
 from sbench_ros.skills.navigation.driving import UNKNOWN, NoWayError
 from sbench_ros.world.robot.transforms import MAP
 from sbench_ros.world.settings import WorldSettings
@@ -32,8 +32,8 @@ def action_for(settings: WorldSettings) -> Service:
     return NAVIGATE if settings.navigation == "external" else NAVIGATE_TO_POSE
 
 
-class Navigation:
-    def __init__(self, node: Mover) -> None:
+class NavigatorClient:
+    def __init__(self, node: MotionNode) -> None:
         self._node = node
         self._client = GoalClient(node, action_for(node.world_settings), self._on_feedback)
         self._servers = serving_action(action_for(node.world_settings))
@@ -47,7 +47,7 @@ class Navigation:
             pose=PoseStamped(header=Header(frame_id=MAP), pose=pose_to_msg(pose)),
             behavior_tree=FROM_EXECUTOR,
         )
-        if not self._node.unit.task:
+        if not self._node.unit.query:
             return await self._go_in_context(pose_from_msg(goal.pose.pose))
         await self._node.discovered(self._client.is_ready)
         if self._node.is_canceled:
@@ -80,7 +80,7 @@ class Navigation:
     async def _go_in_context(self, pose: Pose) -> str:
         """Nobody can cancel or follow it, so it is spared the cost of an action."""
         try:
-            return await Journey(self._node).run(pose)
+            return await NavigationTask(self._node).run(pose)
         except NoWayError:
             return BLOCKED
 

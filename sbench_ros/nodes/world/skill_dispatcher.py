@@ -10,12 +10,13 @@ from sbench_ros.msg import SkillEnd
 from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.chunk_messages import inference_to_msg
 from sbench_ros.nodes.common.convert import to_msg
-from sbench_ros.nodes.world.motion_node import Mover
+from sbench_ros.nodes.world.motion_node import MotionNode
 from sbench_ros.skills.chunk_stream import FINISHED
 from sbench_ros.skills.executors.instant import Motion, motions
-from sbench_ros.skills.executors.physical import CANCELED, Hands, Tally
-from sbench_ros.skills.executors.scripted import ScriptedHands
-from sbench_ros.skills.executors.vla import Vla, VlaHands
+from sbench_ros.skills.executors.physical import PhysicalExecutor, SkillCounts
+from sbench_ros.skills.executors.scripted import ScriptedExecutor
+from sbench_ros.skills.executors.vla import VlaContext, VlaExecutor
+from sbench_ros.skills.motion import CANCELED
 from sbench_ros.skills.policies import open_policy
 from sbench_ros.skills.policy import Inference, PolicyInput
 from sbench_ros.skills.targets import Targets
@@ -24,56 +25,58 @@ from sbench_ros.world.state import WorldState
 Progress = Callable[[float], None]
 
 
-class _Go(Protocol):
+class _GoWithProgress(Protocol):
     def __call__(self, pose: Pose, on_progress: Progress | None = None) -> Awaitable[str]: ...
 
 
-class Performer:
-    def __init__(self, node: Mover, go: _Go, report: Progress) -> None:
+class SkillDispatcher:
+    def __init__(self, node: MotionNode, go: _GoWithProgress, report: Progress) -> None:
         self._node, self._go, self._report = node, go, report
-        self._hands: Hands | None = None
+        self._physical: PhysicalExecutor | None = None
         self._recorder = ThreadPoolExecutor(max_workers=1)
         self._recordings: list[Future[None]] = []
         settings = node.skill_settings
         self._policy = open_policy(settings.policy) if settings.executor == "vla" else None
         if node.world_settings.physical:
-            node.offer(names.SKILL_END)
+            node.advertise(names.SKILL_END)
         if self._policy:
-            node.offer(names.POLICY_CALL)
+            node.advertise(names.POLICY_CALL)
 
     def begin_unit(self) -> None:
-        self._hands = None
+        self._physical = None
 
     def close(self) -> None:
         if self._policy:
             self._policy.close()
 
     def continues(self, skill: Skill) -> Targets | None:
-        return self._hands.continues(skill) if self._hands else None
+        return self._physical.continues(skill) if self._physical else None
 
     def forget(self) -> None:
-        if self._hands:
-            self._hands.forget()
+        if self._physical:
+            self._physical.forget()
 
     def is_spent_for(self, skill: Skill) -> bool:
-        return bool(self._hands and self._hands.is_spent and skill.name not in ("navigate", "wait"))
+        return bool(
+            self._physical and self._physical.is_spent and skill.name not in ("navigate", "wait")
+        )
 
     async def run(self, skill: Skill, targets: Targets, before: WorldState, mishap: str) -> str:
         """Returns why it ended."""
         node = self._node
         if not node.is_embodied:
-            return await self._without_hands(skill, targets, before, mishap)
-        hands = self._hands = self._hands or await self._new_hands(before)
-        hands.tally, waited = Tally(), (await node.play()).waited_steps
+            return await self._without_arm(skill, targets, before, mishap)
+        physical = self._physical = self._physical or await self._new_executor(before)
+        physical.tally, waited = SkillCounts(), (await node.play()).waited_steps
         if targets.item or targets.receptacle:
             try:
-                reason = await hands.run(skill, targets, before)
+                reason = await physical.run(skill, targets, before)
             finally:
                 await self._finish_recording()
         else:
             if targets.room:
-                hands.forget()
-            reason = await self._without_hands(skill, targets, before, mishap)
+                physical.forget()
+            reason = await self._without_arm(skill, targets, before, mishap)
         waited = (await node.play(rest=True)).waited_steps - waited
         end = SkillEnd(
             epoch=node.epoch,
@@ -81,15 +84,15 @@ class Performer:
             skill=to_msg(skill),
             reason=reason,
             waited_steps=waited,
-            **vars(hands.tally),
+            **vars(physical.tally),
         )
-        node.send(names.SKILL_END, end)
+        node.publish(names.SKILL_END, end)
         return reason
 
-    async def _without_hands(
+    async def _without_arm(
         self, skill: Skill, targets: Targets, before: WorldState, mishap: str
     ) -> str:
-        layout = self._node.unit.stage.layout
+        layout = self._node.unit.scene_spec.layout
         if targets.room:
             return await self._go(layout.room_named[targets.room].pose, self._report)
         return await self._pass(motions(skill, targets, before, layout, mishap))
@@ -107,23 +110,25 @@ class Performer:
                 return CANCELED
         return FINISHED
 
-    async def _new_hands(self, start: WorldState) -> Hands:
+    async def _new_executor(self, start: WorldState) -> PhysicalExecutor:
         node = self._node
 
         async def go(pose: Pose) -> str:
             return await self._go(pose)
 
-        shared = (node, go, await node.scripted(), node.skill_settings)
+        shared = (node, go, await node.manipulation_planner(), node.skill_settings)
         if not self._policy:
-            return ScriptedHands(*shared)
-        assert node.unit.task
-        count = node.unit.task.expect.changes_from(start)
-        return VlaHands(*shared, Vla(self._policy, self._record, node.unit.stage.layout, count))
+            return ScriptedExecutor(*shared)
+        assert node.unit.query
+        count = node.unit.query.expect.changes_from(start)
+        return VlaExecutor(
+            *shared, VlaContext(self._policy, self._record, node.unit.scene_spec.layout, count)
+        )
 
     async def _finish_recording(self) -> None:
         due, self._recordings = self._recordings, []
         if due:
-            await self._node.think(lambda: [recording.result() for recording in due])
+            await self._node.run_in_thread(lambda: [recording.result() for recording in due])
 
     def _record(self, step: int, given: PolicyInput, inference: Inference, seconds: float) -> None:
         node = self._node
@@ -131,7 +136,7 @@ class Performer:
 
         def publish() -> None:
             message = inference_to_msg(inference, sentence=given.sentence, **about)
-            node.send(names.POLICY_CALL, message)
+            node.publish(names.POLICY_CALL, message)
 
         # Encoding the images must not hold up the chunk.
         self._recordings.append(self._recorder.submit(publish))

@@ -12,54 +12,54 @@ from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.chunk_messages import image_to_msg
 from sbench_ros.nodes.common.convert import frame_to_msg, stamp_of
 from sbench_ros.nodes.common.node import GraphNode
-from sbench_ros.nodes.common.tf import Broadcaster
+from sbench_ros.nodes.common.tf import TfBroadcaster
 from sbench_ros.nodes.world.odometry import map_of, odometry_of
 from sbench_ros.world.backends.base import HEIGHT, WIDTH
 from sbench_ros.world.robot.transforms import TO_ODOM, camera_transforms, robot_transforms
 from sbench_ros.world.world import World
 
 
-class Mirrors:
+class StandardTopics:
     def __init__(self, node: GraphNode, *, has_map: bool) -> None:
         self._node, self._has_map = node, has_map
         self._last: tuple[int, Pose] | None = None
-        self._tf = Broadcaster(node)
+        self._tf = TfBroadcaster(node)
         cameras = (*names.RAW.values(), *names.COMPRESSED.values(), *names.CAMERA_INFO.values())
         for topic in (names.CLOCK, names.JOINT_STATES, names.ROOM, names.INVENTORY, *cameras):
-            node.offer(topic)
+            node.advertise(topic)
         for topic in (names.MAP, names.ODOM) if has_map else ():
-            node.offer(topic)
+            node.advertise(topic)
 
     def begin(self, world: World) -> None:
         self.clock(world)
-        fixed = camera_transforms(world.rig) + [TO_ODOM] * self._has_map
+        fixed = camera_transforms(world.backend) + [TO_ODOM] * self._has_map
         self._tf.send(names.TF_STATIC, fixed, stamp_of(0))
         self._last = None
         if self._has_map:
-            self._node.send(names.MAP, map_of(world.simulation.stage.layout))
+            self._node.publish(names.MAP, map_of(world.simulation.scene_spec.layout))
 
     def clock(self, world: World) -> None:
-        self._node.send(names.CLOCK, Clock(clock=stamp_of(world.step)))
+        self._node.publish(names.CLOCK, Clock(clock=stamp_of(world.step)))
 
     def motion(self, world: World, *, is_moving: bool = False) -> None:
         stamp = stamp_of(world.step)
-        world.rig.refresh()
-        self._tf.send(names.TF, robot_transforms(world.rig), stamp)
-        joints = world.rig.joints
+        world.backend.refresh()
+        self._tf.send(names.TF, robot_transforms(world.backend), stamp)
+        joints = world.backend.joints
         state = JointState(header=Header(stamp=stamp), name=[*joints], position=[*joints.values()])
-        self._node.send(names.JOINT_STATES, state)
+        self._node.publish(names.JOINT_STATES, state)
         if self._has_map:
-            now, before = (world.step, world.rig.base), self._last if is_moving else None
-            self._node.send(names.ODOM, odometry_of(*now, before))
+            now, before = (world.step, world.backend.base), self._last if is_moving else None
+            self._node.publish(names.ODOM, odometry_of(*now, before))
             self._last = now
 
     def mirror(self, world: World, observation: Any) -> None:
         node, stamp = self._node, observation.header.stamp
         self.motion(world)
-        node.send(names.ROOM, String(data=observation.room))
+        node.publish(names.ROOM, String(data=observation.room))
         if not observation.passing:
             inventory = Inventory(header=observation.header, items=observation.inventory)
-            node.send(names.INVENTORY, inventory)
+            node.publish(names.INVENTORY, inventory)
         frames = {frame.header.frame_id: frame for frame in observation.frames}
         for camera in names.RAW:
             self._camera(world, Header(stamp=stamp, frame_id=camera), frames.get(camera))
@@ -67,15 +67,21 @@ class Mirrors:
     def _camera(self, world: World, header: Header, frame: Any) -> None:
         """A frame that the agent did not get is rendered only if someone is watching."""
         node, camera = self._node, header.frame_id
-        if frame is None and node.has_onlookers(names.COMPRESSED[camera]):
+        if frame is None and node.has_outside_subscribers(names.COMPRESSED[camera]):
             frame = frame_to_msg(world.cameras.frame(camera))
             frame.header = header
         if frame is not None:
-            node.send(names.COMPRESSED[camera], frame)
-        if wants_raw := node.has_onlookers(names.RAW[camera]):
-            node.send(names.RAW[camera], image_to_msg(header, world.rig.pixels(camera)))
-        if frame is not None or wants_raw or node.has_onlookers(names.CAMERA_INFO[camera]):
-            node.send(names.CAMERA_INFO[camera], _info(header, world.rig.focal_length(camera)))
+            node.publish(names.COMPRESSED[camera], frame)
+        if wants_raw := node.has_outside_subscribers(names.RAW[camera]):
+            node.publish(names.RAW[camera], image_to_msg(header, world.backend.pixels(camera)))
+        if (
+            frame is not None
+            or wants_raw
+            or node.has_outside_subscribers(names.CAMERA_INFO[camera])
+        ):
+            node.publish(
+                names.CAMERA_INFO[camera], _info(header, world.backend.focal_length(camera))
+            )
 
 
 def _info(header: Header, focal: float) -> CameraInfo:

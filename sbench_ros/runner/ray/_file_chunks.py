@@ -8,7 +8,7 @@ PARCEL_BYTES = 4 << 20
 Parcel = list[tuple[str, bytes | None]]  # By relative path: bytes to append, or None for a folder.
 
 
-class Packer:
+class FileChunks:
     """Follows files under a folder, which may only grow."""
 
     def __init__(self, folder: Path) -> None:

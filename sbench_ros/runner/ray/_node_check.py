@@ -20,8 +20,8 @@ _PACKAGES = ("sbench_ros", "mujoco", "numpy", "pillow")
 
 def outside_files(plan: Plan) -> list[str]:
     """Those that a unit names, and does not carry."""
-    files = {script.stage.layout.scene for script in plan.scripts}
-    files |= {asset.file for script in plan.scripts for asset in script.stage.assets}
+    files = {episode.scene_spec.layout.scene for episode in plan.episodes}
+    files |= {asset.file for episode in plan.episodes for asset in episode.scene_spec.assets}
     if plan.settings.world == "molmospaces" and plan.settings.robot_dir:
         files.add(str(Path(plan.settings.robot_dir).resolve()))
     return sorted(files - {""})

@@ -14,7 +14,7 @@ class NodePlan(Plan):
     def __init__(self, settings: Settings, out: Path) -> None:
         self.settings = settings
         self.extensions = check_extensions(settings)
-        self.out, self.scripts = out, []
+        self.out, self.episodes = out, []
         self.is_external = False
 
     def reasoner(self, *, privileged: bool) -> ReasonerSettings:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 
-class Pauses:
+class RateLimitRelay:
     """The folder that `Pause` keeps. Each is told as the seconds that are left of it."""
 
     def __init__(self, folder: Path) -> None:

@@ -19,7 +19,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from sbench_ros.core.errors import InputError
 from sbench_ros.runner.plan import Plan
 from sbench_ros.runner.ray._node_check import faults, inventory, outside_files
-from sbench_ros.runner.ray.worker_actor import Station
+from sbench_ros.runner.ray.worker_actor import WorkerActor
 
 _JOIN_S = 20
 _SILENCE_S = 60
@@ -33,7 +33,7 @@ class NodeLostError(Exception):
 
 
 @dataclass(frozen=True)
-class Node:
+class ClusterNode:
     id: str
     host: str = field(compare=False)
     cpus: float = field(compare=False)
@@ -48,10 +48,10 @@ class Node:
 
 
 @dataclass(frozen=True, eq=False)
-class Hand:
+class WorkerHandle:
     """A station, as the runner holds it."""
 
-    node: Node
+    node: ClusterNode
     actor: Any
 
     def call(self, check: Callable[[], None], method: str, *arguments: Any) -> Any:
@@ -67,8 +67,8 @@ class Cluster:
         self._settings = plan.settings.model_copy(update={"robot_dir": robot})
         files = outside_files(plan)
         self._needs = self._settings, files, inventory(plan.settings, files)
-        self._hands: list[Hand] = []
-        self._lost_at: dict[Node, float] = {}
+        self._handles: list[WorkerHandle] = []
+        self._lost_at: dict[ClusterNode, float] = {}
         self._lock = threading.Lock()
         self.nodes = _living()
         if not self.nodes:
@@ -78,50 +78,50 @@ class Cluster:
         if found:
             raise InputError(f"--ray: nothing was run; see docs/ray.md.{''.join(found)}")
 
-    def hire(self, check: Callable[[], None]) -> Hand:
+    def acquire(self, check: Callable[[], None]) -> WorkerHandle:
         """On the node with the most room. One that has joined since is examined first."""
-        refusals: Counter[Node] = Counter()
+        refusals: Counter[ClusterNode] = Counter()
         why = "all have gone"
         while nodes := [node for node in _living() if refusals[node] < _MOST_REFUSALS]:
             with self._lock:
                 node = min(nodes, key=lambda node: (refusals[node], *self._burden(node)))
                 if node not in self._findings:
                     self._findings[node] = node.place(faults, *self._needs)
-                hand = Hand(node, node.place(Station, self._settings))
-                self._hands.append(hand)
+                handle = WorkerHandle(node, node.place(WorkerActor, self._settings))
+                self._handles.append(handle)
             try:
                 if not (found := self._faults(node, check)):
-                    hand.call(check, "ready")
-                    return hand
+                    handle.call(check, "ready")
+                    return handle
                 why = f"{node}: {found[0]}"
             except NodeLostError as error:
                 why = str(error)
             refusals[node] += 1
-            self.dismiss(hand)
+            self.release(handle)
         raise InputError(
             f"--ray: no node can take a worker ({why}). The same command goes on from here."
         )
 
-    def dismiss(self, hand: Hand) -> None:
+    def release(self, handle: WorkerHandle) -> None:
         with self._lock:
-            self._hands.remove(hand)
-            self._lost_at[hand.node] = time.monotonic()
-        ray.kill(hand.actor)
+            self._handles.remove(handle)
+            self._lost_at[handle.node] = time.monotonic()
+        ray.kill(handle.actor)
 
-    def dismiss_all(self) -> None:
+    def release_all(self) -> None:
         """Ask first, so that each can free its shared memory and scratch folder."""
-        hands, self._hands = self._hands, []
-        if stops := [hand.actor.stop.remote() for hand in hands]:
+        hands, self._handles = self._handles, []
+        if stops := [handle.actor.stop.remote() for handle in hands]:
             ray.wait(stops, num_returns=len(stops), timeout=_STOP_S)
-        for hand in hands:
-            ray.kill(hand.actor)
+        for handle in hands:
+            ray.kill(handle.actor)
 
-    def _burden(self, node: Node) -> tuple[bool, float]:
+    def _burden(self, node: ClusterNode) -> tuple[bool, float]:
         """Ray takes a while to learn that a node is dead."""
         is_suspect = node in self._lost_at and time.monotonic() - self._lost_at[node] < _SILENCE_S
-        return is_suspect, (1 + sum(hand.node == node for hand in self._hands)) / node.cpus
+        return is_suspect, (1 + sum(handle.node == node for handle in self._handles)) / node.cpus
 
-    def _faults(self, node: Node, check: Callable[[], None] = lambda: None) -> list[str]:
+    def _faults(self, node: ClusterNode, check: Callable[[], None] = lambda: None) -> list[str]:
         try:
             return list(_await(self._findings[node], node, check, _EXAMINE_S))
         except NodeLostError as error:
@@ -155,15 +155,15 @@ def join_cluster(address: str, plan: Plan) -> Iterator[Cluster]:
         ray.shutdown()
 
 
-def _living() -> list[Node]:
+def _living() -> list[ClusterNode]:
     return [
-        Node(node["NodeID"], node["NodeManagerAddress"], cpus)
+        ClusterNode(node["NodeID"], node["NodeManagerAddress"], cpus)
         for node in ray.nodes()
         if node["Alive"] and (cpus := node["Resources"].get("CPU"))
     ]
 
 
-def _await(reference: Any, node: Node, check: Callable[[], None], seconds: int) -> Any:
+def _await(reference: Any, node: ClusterNode, check: Callable[[], None], seconds: int) -> Any:
     try:
         for _ in range(seconds):
             with suppress(GetTimeoutError):

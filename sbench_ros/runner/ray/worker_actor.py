@@ -20,9 +20,9 @@ from sbench_ros.config.settings import Settings
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.runner.domain import claim_domain
 from sbench_ros.runner.graph import CheckedLink, UnitFailedError
-from sbench_ros.runner.ray._file_chunks import Packer, Parcel, unpack
+from sbench_ros.runner.ray._file_chunks import FileChunks, Parcel, unpack
 from sbench_ros.runner.ray._plan import NodePlan
-from sbench_ros.runner.ray._rate_limits import Pauses
+from sbench_ros.runner.ray._rate_limits import RateLimitRelay
 from sbench_ros.runner.supervisor import Supervisor
 
 _POLL_S = 0.2
@@ -31,7 +31,7 @@ _YOUNGEST_S = 10  # A scratch folder is made a moment before it is locked.
 
 
 @dataclass(frozen=True)
-class News:
+class WorkerUpdate:
     said: list[Said]
     pauses: dict[str, float]
     logs: Parcel
@@ -40,7 +40,7 @@ class News:
     failure: tuple[str, str] | None  # The arguments of a `UnitFailedError`.
 
 
-class Station:
+class WorkerActor:
     """Has its process to itself, and is called from one thread."""
 
     def __init__(self, settings: Settings) -> None:
@@ -65,8 +65,8 @@ class Station:
         self._listener.listen()
         self._lines: dict[int, Connection] = {}
         self._numbers = itertools.count()
-        self._pauses = Pauses(scratch / "pauses")
-        self._logs, self._files = Packer(scratch / "logs"), Packer(scratch / "unit")
+        self._pauses = RateLimitRelay(scratch / "pauses")
+        self._logs, self._files = FileChunks(scratch / "logs"), FileChunks(scratch / "unit")
         # One lasting thread, since the graph's processes end with the thread that started them.
         self._thread = ThreadPoolExecutor(1)
         self._running: Future[None] = Future()
@@ -82,12 +82,12 @@ class Station:
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
         unpack(context, folders[1])
-        self._files = Packer(folders[0])
+        self._files = FileChunks(folders[0])
         unit = Unit.model_validate_json(unit_json)
         self._running = self._thread.submit(self._graph.run, unit, *folders)
         self._running.add_done_callback(lambda _: self._ring.send(b"."))
 
-    def exchange(self, answers: Sequence[Said], pauses: Mapping[str, float]) -> News:
+    def exchange(self, answers: Sequence[Said], pauses: Mapping[str, float]) -> WorkerUpdate:
         """Waits a moment for the reasoner to speak, or the unit to end."""
         self._pauses.extend(pauses)
         for number, answer in answers:
@@ -100,7 +100,7 @@ class Station:
         files = self._files.pack("**/*" if has_ended and not error else "calls.jsonl")
         logs = self._logs.pack("*.log")
         is_over = has_ended and not (files or logs)
-        return News(said, self._pauses.news(), logs, files, is_over, _failure(error))
+        return WorkerUpdate(said, self._pauses.news(), logs, files, is_over, _failure(error))
 
     def stop(self) -> None:
         self._is_stopping = True

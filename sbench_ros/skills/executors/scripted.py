@@ -4,51 +4,43 @@ from functools import partial
 
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.skills.chunk_stream import FINISHED, OUT_OF_STEPS, Trajectory
-from sbench_ros.skills.executors.physical import (
-    BLOCKED,
-    CANCELED,
-    DEADLINE,
-    DROPPED,
-    NO_GRASP,
-    Hands,
-    handlings,
-    tuck,
-)
-from sbench_ros.skills.manipulation import Handling
+from sbench_ros.skills.executors.physical import PhysicalExecutor, manipulations, tuck
+from sbench_ros.skills.manipulation import Manipulation
+from sbench_ros.skills.motion import BLOCKED, CANCELED, DEADLINE, DROPPED, NO_GRASP
 from sbench_ros.skills.targets import DOORS, Targets
 from sbench_ros.world.state import WorldState
 
 
-class ScriptedHands(Hands):
+class ScriptedExecutor(PhysicalExecutor):
     _left: int
 
     async def run(self, skill: Skill, targets: Targets, state: WorldState) -> str:
         self._left = round(self._settings.deadline_s / self._period_s)
         reason = FINISHED
-        for handling in handlings(skill, targets, state):
-            reason = await self._handle(handling)
+        for manipulation in manipulations(skill, targets, state):
+            reason = await self._handle(manipulation)
             if reason != FINISHED:
                 break
         if reason not in (FINISHED, CANCELED, BLOCKED):
-            await tuck(self._body, self._scripted, self._settings)
+            await tuck(self._body, self._planner, self._settings)
         return CANCELED if self._body.is_canceled else reason
 
-    async def _handle(self, handling: Handling) -> str:
+    async def _handle(self, manipulation: Manipulation) -> str:
         body = self._body
         was_gripping = (await body.play()).gripping
-        stands = partial(self._scripted.stands, handling, stand_off=self._stand_off)
+        stands = partial(self._planner.stands, manipulation, stand_off=self._stand_off)
         if (reason := await self._approach(stands)) != FINISHED:
             return reason
-        if handling.verb == "place" and was_gripping and not (await body.play()).gripping:
+        if manipulation.verb == "place" and was_gripping and not (await body.play()).gripping:
             return DROPPED
-        script = self._scripted.script(handling, self._period_s)
+        script = self._planner.script(manipulation, self._period_s)
         while True:
-            actions = await body.think(partial(script.next, await body.snapshot()))
+            actions = await body.run_in_thread(partial(script.next, await body.snapshot()))
             if actions is None:
-                has_missed = handling.verb == "pick" and not (await body.play()).gripping
+                has_missed = manipulation.verb == "pick" and not (await body.play()).gripping
                 return NO_GRASP if has_missed else FINISHED
             source = Trajectory(actions, self._settings.chunks.length)
-            stream = await self._stream(source, minds_drops=handling.verb not in DOORS)
+            stream = await self._stream(source, minds_drops=manipulation.verb not in DOORS)
             reason = await stream.run(self._left)
             self._left -= stream.played
             if reason != FINISHED:

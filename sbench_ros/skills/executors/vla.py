@@ -8,18 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sbench_ros.core.dialogue import Skill
-from sbench_ros.skills.chunk_stream import FINISHED, OUT_OF_STEPS, Ask, Fetched
-from sbench_ros.skills.executors.physical import (
-    DROPPED,
-    TURN_SPENT,
-    Body,
-    Go,
-    Hands,
-    handlings,
-    play_motion,
-)
+from sbench_ros.skills.chunk_stream import FINISHED, OUT_OF_STEPS, ChunkRequest, FetchedChunk
+from sbench_ros.skills.executors.physical import GoToPose, PhysicalExecutor, manipulations
 from sbench_ros.skills.executors.vla_approach import approach_poses, is_within_reach
-from sbench_ros.skills.manipulation import Handling, Scripted
+from sbench_ros.skills.manipulation import Manipulation, ManipulationPlanner
+from sbench_ros.skills.motion import DROPPED, TURN_SPENT, RobotInterface, play_motion
 from sbench_ros.skills.policies import sentence_for
 from sbench_ros.skills.policy import Inference, Policy, PolicyInput
 from sbench_ros.skills.settings import SkillSettings
@@ -34,7 +27,7 @@ _SETTLING_S = 0.3
 
 
 @dataclass(frozen=True)
-class Vla:
+class VlaContext:
     """One query's policy. `record` is given the step, the exchange and its seconds."""
 
     policy: Policy
@@ -44,13 +37,13 @@ class Vla:
 
 
 @dataclass(frozen=True)
-class _Asking:
-    vla: Vla
+class _PolicySource:
+    vla: VlaContext
     sentence: str
     period_s: float
     is_slow = True
 
-    def fetch(self, ask: Ask) -> Fetched:
+    def fetch(self, ask: ChunkRequest) -> FetchedChunk:
         now, began = ask.sensed, time.monotonic()
         given = PolicyInput(
             self.sentence,
@@ -64,27 +57,32 @@ class _Asking:
         )
         inference = self.vla.policy.infer(given)
         self.vla.record(now.step, given, inference, time.monotonic() - began)
-        return Fetched(inference.actions)
+        return FetchedChunk(inference.actions)
 
 
 @dataclass
-class _Job:
+class _OngoingSkill:
     """A skill that another turn can go on with. Each of its `parts` is a verb of a sentence."""
 
     skill: Skill
     targets: Targets
-    parts: list[Handling]
+    parts: list[Manipulation]
     sentence: str = ""  # Of the part that the robot stands ready for.
 
 
-class VlaHands(Hands):
+class VlaExecutor(PhysicalExecutor):
     def __init__(
-        self, body: Body, go: Go, scripted: Scripted, settings: SkillSettings, vla: Vla
+        self,
+        body: RobotInterface,
+        go: GoToPose,
+        manipulation_planner: ManipulationPlanner,
+        settings: SkillSettings,
+        vla: VlaContext,
     ) -> None:
-        super().__init__(body, go, scripted, settings)
+        super().__init__(body, go, manipulation_planner, settings)
         self._vla = vla
         self._left = settings.policy.steps_per_object * max(1, vla.objects_to_move)
-        self._job: _Job | None = None
+        self._job: _OngoingSkill | None = None
 
     @property
     def is_spent(self) -> bool:
@@ -101,7 +99,10 @@ class VlaHands(Hands):
             # A later turn may begin with an empty gripper, and is still about this object.
             targets = replace(targets, item=state.held)
         job = self._job if self.continues(skill) else None
-        job, self._job = job or _Job(skill, targets, handlings(skill, targets, state)), None
+        job, self._job = (
+            job or _OngoingSkill(skill, targets, manipulations(skill, targets, state)),
+            None,
+        )
         while True:
             if not job.sentence and (reason := await self._get_ready(job, state)) != FINISHED:
                 return reason
@@ -112,7 +113,7 @@ class VlaHands(Hands):
                 return reason
             job.parts, job.sentence = job.parts[1:], ""
 
-    async def _get_ready(self, job: _Job, state: WorldState) -> str:
+    async def _get_ready(self, job: _OngoingSkill, state: WorldState) -> str:
         """A destination that is within reach of the pick is named in the same sentence."""
         layout, part = self._vla.layout, job.parts[0]
         was_gripping = (await self._body.play()).gripping
@@ -143,8 +144,8 @@ class VlaHands(Hands):
         actions = np.column_stack([arm, np.full(len(arm), float(now.gripping))])
         return await play_motion(self._body, actions, self._settings)
 
-    async def _take_turn(self, job: _Job) -> str:
-        source = _Asking(self._vla, job.sentence, self._period_s)
+    async def _take_turn(self, job: _OngoingSkill) -> str:
+        source = _PolicySource(self._vla, job.sentence, self._period_s)
         stream = await self._stream(source, minds_drops=job.parts[0].verb not in DOORS)
         reason = await stream.run(min(self._settings.policy.steps_per_turn, self._left))
         self._left -= stream.played

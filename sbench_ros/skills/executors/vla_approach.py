@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from sbench_ros.core.perception import Pose
-from sbench_ros.skills.manipulation import DRIVING_RADIUS, Handling
+from sbench_ros.skills.manipulation import DRIVING_RADIUS, Manipulation
 from sbench_ros.skills.navigation.driving import point_at
-from sbench_ros.skills.navigation.path_planner import SLACK, TIGHTEST, Ground, ground_of
+from sbench_ros.skills.navigation.path_planner import SLACK, TIGHTEST, PathPlanner, path_planner_for
 from sbench_ros.skills.targets import DOORS
-from sbench_ros.world.backends.base import Vector
-from sbench_ros.world.houses.furnishing import Piece, furnishing_of
+from sbench_ros.world.arrays import Vector
+from sbench_ros.world.houses.furnishing import ReceptacleGeometry, furnishing_of
 from sbench_ros.world.layout import Layout
 from sbench_ros.world.state import OPEN, WorldState
 
@@ -24,14 +24,18 @@ _CRAMPED = 20.0  # The cost of each metre of room that the robot lacks.
 
 
 def approach_poses(
-    layout: Layout, part: Handling, state: WorldState, start: Pose, stand_off: tuple[float, float]
+    layout: Layout,
+    part: Manipulation,
+    state: WorldState,
+    start: Pose,
+    stand_off: tuple[float, float],
 ) -> Iterator[Pose]:
     """Free poses in the room that face the target from within the range, best first."""
     shares = {piece.name: float(piece.door == OPEN) for piece in state.receptacles}
-    ground, room = ground_of(layout, shares, {}), layout.room_at(start.x, start.y)
+    ground, room = path_planner_for(layout, shares, {}), layout.room_at(start.x, start.y)
     item = state.object_named[part.item] if part.verb == "pick" else None
     name = item.support if item else part.receptacle
-    piece = furnishing_of(layout).get(name, Piece((), ()))
+    piece = furnishing_of(layout).get(name, ReceptacleGeometry((), ()))
     if item:
         targets = np.array([item.position[:2]])
     else:
@@ -65,7 +69,7 @@ def approach_poses(
 
 
 def is_within_reach(
-    layout: Layout, part: Handling, base: Pose, stand_off: tuple[float, float]
+    layout: Layout, part: Manipulation, base: Pose, stand_off: tuple[float, float]
 ) -> bool:
     """Whether a receptacle is ahead of the base, and within the range."""
     piece, room = furnishing_of(layout)[part.receptacle], layout.room_at(base.x, base.y)
@@ -77,13 +81,13 @@ def is_within_reach(
     return is_here and bool(fits.any())
 
 
-def _reachable(ground: Ground, start: Pose, targets: Vector, reach: float) -> Vector:
+def _reachable(ground: PathPlanner, start: Pose, targets: Vector, reach: float) -> Vector:
     low, high = targets.min(axis=0), targets.max(axis=0)
     cells, centres = ground.cells_near((low + high) / 2, float((high - low).max()) / 2 + reach)
     return centres[np.isfinite(ground.distances_to(point_at(start))[cells])]
 
 
-def _handles(piece: Piece, share: float) -> Vector:
+def _handles(piece: ReceptacleGeometry, share: float) -> Vector:
     """The middle of what is foremost of each door."""
     handles = []
     for door in piece.doors:
@@ -94,7 +98,7 @@ def _handles(piece: Piece, share: float) -> Vector:
     return np.array(handles) if handles else piece.spots(share)
 
 
-def _aside(piece: Piece, yaws: Vector) -> Vector:
+def _aside(piece: ReceptacleGeometry, yaws: Vector) -> Vector:
     """The angles from looking straight into a container. What has no front has none."""
     front = complex(*np.mean([door.front for door in piece.doors] or [np.zeros(2)], axis=0))
     angles: Vector = np.abs(np.angle(-front * np.exp(-1j * yaws))) * (abs(front) > 0.5)

@@ -6,9 +6,9 @@ from dataclasses import astuple
 
 import numpy as np
 
-from sbench_ros.skills.manipulation._collision_model import Model
+from sbench_ros.skills.manipulation._collision_model import CollisionModel
 from sbench_ros.skills.manipulation._motion_planner import CARRYING
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import is_solid, points_of
 
 DRIVING_RADIUS = 0.42
@@ -24,10 +24,10 @@ _UNLIKE = 0.12  # m between poses that are both worth trying
 _UNDERFOOT = 0.3  # m high
 
 
-class Floor:
+class BasePlacement:
     """The floor round a target, which is faced with a `heading`."""
 
-    def __init__(self, model: Model, target: Vector, heading: float) -> None:
+    def __init__(self, model: CollisionModel, target: Vector, heading: float) -> None:
         self._model, self._target, self._heading = model, target[:2].copy(), heading
         self._room = model.layout.room_at(*model.start[7:9])
         self._points = self._lattice(self._target, _WORKING_RANGE + 0.3, _WORKING_PITCH)
@@ -90,14 +90,14 @@ class Floor:
 
     def _obstacles(self) -> Vector:
         """Walls, furniture, doors as they now stand, and what lies on the floor."""
-        layout, scene, rig = self._model.layout, self._model.scene, self._model.rig
+        layout, scene, backend = self._model.layout, self._model.scene, self._model.backend
         boxes = [
             astuple(b) for b in (*layout.obstacles, *(p.footprint for p in layout.receptacles))
         ]
-        rig.refresh()
-        leaves = np.isin(rig.model.geom_bodyid, rig.model.jnt_bodyid[scene.door_joints])
-        solids = np.flatnonzero(leaves & is_solid(rig.model))
-        hulls = [points_of(rig.model, rig.data, geom) for geom in solids.tolist()]
+        backend.refresh()
+        leaves = np.isin(backend.model.geom_bodyid, backend.model.jnt_bodyid[scene.door_joints])
+        solids = np.flatnonzero(leaves & is_solid(backend.model))
+        hulls = [points_of(backend.model, backend.data, geom) for geom in solids.tolist()]
         loose = [prop for prop in self._model.props.values() if prop != self._model.hand.prop]
         hulls += [np.array(scene.bounds_of(p)) for p in loose if scene.pose_of(p)[2] < _UNDERFOOT]
         boxes += [(h[:, 0].min(), h[:, 0].max(), h[:, 1].min(), h[:, 1].max()) for h in hulls]

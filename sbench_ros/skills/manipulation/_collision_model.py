@@ -6,13 +6,13 @@ import mujoco
 import numpy as np
 
 from sbench_ros.skills.manipulation._gripper import Gripper
-from sbench_ros.skills.manipulation._kinematics import Arm, pose_at
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.skills.manipulation._kinematics import ArmKinematics, pose_at
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.backends.robot_parts import ARM, PREFIX, Ids
 from sbench_ros.world.geometry import geoms_of, is_solid, matrix_of
-from sbench_ros.world.layout import Prop, Stage
-from sbench_ros.world.physics.collision_switch import Solidity, set_bits
-from sbench_ros.world.physics.scene_editor import Scene
+from sbench_ros.world.layout import ObjectSpec, SceneSpec
+from sbench_ros.world.physics.collision_switch import CollisionSwitch, set_bits
+from sbench_ros.world.physics.scene_editor import SceneEditor
 from sbench_ros.world.settings import MOUNTS, WorldSettings
 from sbench_ros.world.snapshot import Snapshot
 
@@ -28,26 +28,26 @@ _WIDE = (0.006, 0.012, 0.005, 0.005, 0.01)
 
 
 @dataclass(frozen=True, eq=False)
-class Hand:
+class GripperState:
     """How far the fingers are closed, and any prop between them with its pose in their frame."""
 
     closure: float
-    prop: Prop | None = None
+    prop: ObjectSpec | None = None
     offset: Vector | None = None
 
 
-class Model:
+class CollisionModel:
     """Only the robot and its load are tested, against everything else."""
 
-    def __init__(self, stage: Stage, settings: WorldSettings) -> None:
-        self.layout, self.gaze = stage.layout, MOUNTS[settings.world].yaw
-        scene = self.scene = Scene(stage, settings)
-        rig = self.rig = scene.rig
-        rig.close()  # Nothing is rendered here.
-        model, parts = rig.model, rig.parts
-        Solidity(scene)
+    def __init__(self, scene_spec: SceneSpec, settings: WorldSettings) -> None:
+        self.layout, self.gaze = scene_spec.layout, MOUNTS[settings.world].yaw
+        scene = self.scene = SceneEditor(scene_spec, settings)
+        backend = self.backend = scene.backend
+        backend.close()  # Nothing is rendered here.
+        model, parts = backend.model, backend.parts
+        CollisionSwitch(scene)
         model.opt.enableflags = 0
-        self.arm, self.gripper = Arm(rig), Gripper(rig)
+        self.arm, self.gripper = ArmKinematics(backend), Gripper(backend)
         self._positions = model.jnt_qposadr[parts.joints]
         model.body_conaffinity[model.body_rootid != parts.root] = 0
         model.geom_conaffinity[model.body_rootid[model.geom_bodyid] != parts.root] = 0
@@ -67,13 +67,13 @@ class Model:
         self._zones[np.isin(parts.solids, np.concatenate(parts.fingers))] = 3
         self._load: Ids = np.empty(0, dtype=np.intp)
         self._margins: tuple[float, ...] = ()
-        self.hand = Hand(0.0)
-        self.props: dict[str, Prop] = {}
+        self.hand = GripperState(0.0)
+        self.props: dict[str, ObjectSpec] = {}
         self.start = np.zeros(10)
 
     def load(self, snapshot: Snapshot) -> None:
         scene = self.scene
-        self.set_hand(Hand(0.0))
+        self.set_hand(GripperState(0.0))
         present = {placed.prop: np.array(placed.pose) for placed in snapshot.objects}
         for prop in scene.props:
             scene.release(prop, present[prop]) if prop in present else scene.park(prop)
@@ -83,26 +83,28 @@ class Model:
         scene.set_joints(snapshot.joints)
         base = snapshot.base
         self.start = np.array([*(snapshot.joints[name] for name in ARM), base.x, base.y, base.yaw])
-        held, closure = self.props.get(snapshot.held or ""), self.rig.closure
-        self.set_hand(self.holding(held, self.start, closure) if held else Hand(closure))
+        held, closure = self.props.get(snapshot.held or ""), self.backend.closure
+        self.set_hand(self.holding(held, self.start, closure) if held else GripperState(closure))
         self.arm.pose(self.start)
 
-    def pose_of(self, prop: Prop) -> Vector:
+    def pose_of(self, prop: ObjectSpec) -> Vector:
         pose = self.scene.pose_of(prop)
         return pose_at(pose[:3], matrix_of(pose[3:]))
 
-    def put(self, prop: Prop, pose: Vector) -> None:
+    def put(self, prop: ObjectSpec, pose: Vector) -> None:
         own = self.scene.pose_of(prop)
         own[:3] = pose[:3, 3]
         mujoco.mju_mat2Quat(own[3:], pose[:3, :3].ravel())
 
-    def holding(self, prop: Prop, configuration: Vector, closure: float) -> Hand:
+    def holding(self, prop: ObjectSpec, configuration: Vector, closure: float) -> GripperState:
         """The hand that closes, at this configuration, on a prop where it now is."""
-        return Hand(closure, prop, np.linalg.inv(self.arm.pose(configuration)) @ self.pose_of(prop))
+        return GripperState(
+            closure, prop, np.linalg.inv(self.arm.pose(configuration)) @ self.pose_of(prop)
+        )
 
-    def set_hand(self, hand: Hand) -> None:
+    def set_hand(self, hand: GripperState) -> None:
         """A load that is let go stays wherever it was last tried, until it is `put`."""
-        model = self.rig.model
+        model = self.backend.model
         if hand.prop != self.hand.prop:
             if prop := self.hand.prop:
                 bodies = model.geom_bodyid[self._load]
@@ -114,18 +116,18 @@ class Model:
                 self._load = geoms[is_solid(model)[geoms]]
                 set_bits(model, self._load, 0, self._load_bits)
             self._margins = ()
-        self.rig.set_closure(hand.closure)
+        self.backend.set_closure(hand.closure)
         self.hand = hand
 
     def is_free(self, configuration: Vector, *, close: bool = False) -> bool:
         """With room to spare, or if `close`, with just enough for a slow move."""
         self._collide(configuration, _CLOSE if close else _WIDE)
-        return not self.rig.data.ncon
+        return not self.backend.data.ncon
 
     def links_hit(self, configuration: Vector, *, close: bool = True) -> set[int]:
         """Which touch the house: 0 is the base, and 7 the hand with its load."""
         self._collide(configuration, _CLOSE if close else _WIDE)
-        geoms = self.rig.data.contact.geom
+        geoms = self.backend.data.contact.geom
         links = np.sort(np.where(np.isin(geoms, self._load), 7, self._link[geoms]), axis=1)
         # A link that touches the robot itself counts as the arm.
         return set(np.where(links[:, 0] < 0, links[:, 1], 1).tolist())
@@ -134,14 +136,14 @@ class Model:
         pose = self.arm.pose(configuration)
         if self.hand.prop and self.hand.offset is not None:
             self.put(self.hand.prop, pose @ self.hand.offset)
-            mujoco.mj_kinematics(self.rig.model, self.rig.data)
+            mujoco.mj_kinematics(self.backend.model, self.backend.data)
 
     def _collide(self, configuration: Vector, margins: tuple[float, ...]) -> None:
-        model = self.rig.model
+        model = self.backend.model
         if margins is not self._margins:
             self._margins = margins
-            geoms = np.concatenate([self.rig.parts.solids, self._load])
+            geoms = np.concatenate([self.backend.parts.solids, self._load])
             model.geom_margin[geoms] = np.take(margins, [*self._zones, *[4] * len(self._load)])
             model.body_margin[model.geom_bodyid[geoms]] = model.geom_margin[geoms]
         self.pose_robot(configuration)
-        mujoco.mj_collision(model, self.rig.data)
+        mujoco.mj_collision(model, self.backend.data)

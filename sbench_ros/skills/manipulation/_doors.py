@@ -10,17 +10,17 @@ from itertools import product
 import mujoco
 import numpy as np
 
-from sbench_ros.skills.manipulation._base_placement import Floor
-from sbench_ros.skills.manipulation._collision_model import Model
+from sbench_ros.skills.manipulation._base_placement import BasePlacement
+from sbench_ros.skills.manipulation._collision_model import CollisionModel
 from sbench_ros.skills.manipulation._kinematics import pose_at
 from sbench_ros.skills.manipulation._motion_planner import UP
 from sbench_ros.skills.manipulation._retreat import grip_of, way_out
 from sbench_ros.skills.manipulation._timing import Move
-from sbench_ros.skills.manipulation.handling import Plan
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.skills.manipulation.handling import MotionPlan
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.backends.collision_geoms import HOOK, PLAY, loop_of
 from sbench_ros.world.geometry import travel_of
-from sbench_ros.world.layout import Prop, Receptacle
+from sbench_ros.world.layout import ObjectSpec, Receptacle
 
 _OPENINGS = (0.99, 0.88, 0.75, 0.5)  # Shares of the travel, where there is no room for more.
 _REACHES = (0.56, 0.48, 0.66)  # m from the base's centre to the hook
@@ -34,27 +34,27 @@ _SLOWLY, _STEADILY = 0.4, 0.65
 _LONGEST_SWING = math.pi / 2
 
 
-class Door:
+class DoorPlanner:
     """One leaf or drawer. The model is left as it was loaded whenever a plan is yielded."""
 
-    def __init__(self, model: Model, piece: Receptacle, name: str) -> None:
+    def __init__(self, model: CollisionModel, piece: Receptacle, name: str) -> None:
         self._model = model
-        rig = model.rig
-        joint = rig.model.joint(name)
-        self._position = rig.data.qpos[joint.qposadr[0] :][:1]
-        self._loop = rig.data.body(loop_of(name))
+        backend = model.backend
+        joint = backend.model.joint(name)
+        self._position = backend.data.qpos[joint.qposadr[0] :][:1]
+        self._loop = backend.data.body(loop_of(name))
         self._was = float(self._position[0])
-        self._shut, wide = travel_of(rig.model, joint.id)
+        self._shut, wide = travel_of(backend.model, joint.id)
         self._travel = wide - self._shut
-        rig.refresh()
-        upright = float(rig.data.xaxis[joint.id, 2])
+        backend.refresh()
+        upright = float(backend.data.xaxis[joint.id, 2])
         is_hinged = joint.type == mujoco.mjtJoint.mjJNT_HINGE
         if is_hinged:
             self._travel = min(max(self._travel, -_LONGEST_SWING), _LONGEST_SWING)
         # The loop must stay level, so a flap or a lid cannot be moved.
         self._is_level = abs(upright) > 0.99 if is_hinged else abs(upright) < 0.01
         self._swing = math.copysign(1.0, upright * self._travel) if is_hinged else 0.0
-        self._slide = rig.data.xaxis[joint.id] * (not is_hinged)
+        self._slide = backend.data.xaxis[joint.id] * (not is_hinged)
         self._contents = [
             (pose, pose[:3].copy())
             for prop in _riding(model, piece, joint.bodyid[0])
@@ -62,9 +62,9 @@ class Door:
         ]
         self.share = (self._was - self._shut) / self._travel
         self.target = self._loop.xpos.copy()
-        self.floor = Floor(model, self.target, self._track(np.array([0.0]))[0, 2])
+        self.floor = BasePlacement(model, self.target, self._track(np.array([0.0]))[0, 2])
 
-    def plans(self, *, opening: bool) -> Iterator[Plan]:
+    def plans(self, *, opening: bool) -> Iterator[MotionPlan]:
         if not self._is_level:
             return
         lines = {}
@@ -89,7 +89,7 @@ class Door:
         shares: Vector,
         track: Vector,
         askance: float,
-    ) -> Plan | None:
+    ) -> MotionPlan | None:
         model, (line, hook) = self._model, lined
         yaws = track[:, 2] - self._swing * askance * shares
         places = track[:, :2] @ (1, 1j) - complex(*hook[:2]) * np.exp(1j * yaws)
@@ -114,7 +114,7 @@ class Door:
             Move(np.array([path[0], *pulled]), grip, _STEADILY),
         ]
         leave = [Move(np.array([pulled[-1], *up]), grip, _SLOWLY), *outwards]
-        return Plan(grip, reach, leave)
+        return MotionPlan(grip, reach, leave)
 
     def _set(self, share: float) -> None:
         self._position[:] = self._shut + share * self._travel
@@ -126,7 +126,7 @@ class Door:
         rows = []
         for share in shares:
             self._set(share)
-            self._model.rig.refresh()
+            self._model.backend.refresh()
             rows.append(
                 [*self._loop.xpos[:2], math.atan2(-self._loop.xmat[3], -self._loop.xmat[0])]
             )
@@ -137,7 +137,7 @@ class Door:
 
     def _line(self, tilt: float, reach: float) -> tuple[Vector, Vector] | None:
         """The arm's way up out of the loop, and where its hook starts in the base's frame."""
-        arm, hook = self._model.arm, self._model.rig.data.body(HOOK)
+        arm, hook = self._model.arm, self._model.backend.data.body(HOOK)
         sin, cos = math.sin(tilt), math.cos(tilt)
         goal = np.array([reach, 0.0, self.target[2]])
         axes = np.array([[cos, 0.0, -sin], [0.0, -1.0, 0.0], [-sin, 0.0, -cos]])
@@ -153,10 +153,10 @@ class Door:
         return None if line is None else (line, start)
 
 
-def _riding(model: Model, piece: Receptacle, body: int) -> Iterator[Prop]:
+def _riding(model: CollisionModel, piece: Receptacle, body: int) -> Iterator[ObjectSpec]:
     """The props on the regions that move with a door."""
     for region in piece.regions:
-        if model.rig.model.body(region.body).weldid[0] == body:
+        if model.backend.model.body(region.body).weldid[0] == body:
             origin, axes = model.scene.frame_of(region)
             for prop in model.props.values():
                 x, y, z = (np.mean(model.scene.bounds_of(prop), axis=0) - origin) @ axes

@@ -7,12 +7,12 @@ from itertools import product
 
 import numpy as np
 
-from sbench_ros.skills.manipulation._collision_model import Model
+from sbench_ros.skills.manipulation._collision_model import CollisionModel
 from sbench_ros.skills.manipulation._kinematics import pose_at
 from sbench_ros.skills.manipulation._motion_planner import UP
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import geoms_of, is_solid
-from sbench_ros.world.layout import Prop
+from sbench_ros.world.layout import ObjectSpec
 
 CLEARANCE = 0.006  # m between each open finger and the object
 
@@ -38,20 +38,20 @@ class Grasp:
     cost: float
 
 
-def grasps(model: Model, prop: Prop, heading: float) -> list[Grasp]:
+def grasps(model: CollisionModel, prop: ObjectSpec, heading: float) -> list[Grasp]:
     """Best first, for a robot that faces along `heading`."""
-    rig, body = model.rig, model.scene.props[prop]
-    rig.refresh()
-    geoms = geoms_of(rig.model, body)
+    backend, body = model.backend, model.scene.props[prop]
+    backend.refresh()
+    geoms = geoms_of(backend.model, body)
     parts = []
-    for geom in geoms[is_solid(rig.model)[geoms]]:
-        axes, box = rig.data.geom_xmat[geom].reshape(3, 3), rig.model.geom_aabb[geom]
-        parts.append((rig.data.geom_xpos[geom] + axes @ box[:3], axes.copy(), box[3:]))
+    for geom in geoms[is_solid(backend.model)[geoms]]:
+        axes, box = backend.data.geom_xmat[geom].reshape(3, 3), backend.model.geom_aabb[geom]
+        parts.append((backend.data.geom_xpos[geom] + axes @ box[:3], axes.copy(), box[3:]))
     if len(parts) > 1:
         parts = sorted(parts, key=lambda part: -part[2].prod())[:_MOST_PARTS]
         parts.append(_around(parts, model.scene.footing_of(prop)[1]))
     low, high = model.scene.bounds_of(prop)
-    scope = _Scope(model, rig.data.subtree_com[body].copy(), high[2] - low[2], heading)
+    scope = _GraspSearch(model, backend.data.subtree_com[body].copy(), high[2] - low[2], heading)
     found = [grasp for part in parts for grasp in scope.pinches(*part)]
     return sorted(found, key=lambda grasp: round(grasp.cost, 3))
 
@@ -66,8 +66,8 @@ def _around(
 
 
 @dataclass(frozen=True, eq=False)
-class _Scope:
-    model: Model
+class _GraspSearch:
+    model: CollisionModel
     mass_centre: Vector
     height: float
     heading: float

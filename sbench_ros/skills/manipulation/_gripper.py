@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sbench_ros.world.backends.base import Rig
+from sbench_ros.world.backends.base import SimBackend
 from sbench_ros.world.geometry import points_of
 
 _CLOSURES = np.linspace(0.0, 1.0, 6)
@@ -12,14 +12,14 @@ _PAD = 0.03  # m from the tips
 class Gripper:
     """The gap between the pads, and how far the tips pass the grasp point, at each closure."""
 
-    def __init__(self, rig: Rig) -> None:
+    def __init__(self, backend: SimBackend) -> None:
         gaps, tips = [], []
-        site = rig.data.site(rig.parts.grasp_site)
+        site = backend.data.site(backend.parts.grasp_site)
         for closure in _CLOSURES:
-            rig.set_closure(closure)
-            rig.refresh()
+            backend.set_closure(closure)
+            backend.refresh()
             points = np.concatenate(
-                [points_of(rig.model, rig.data, g) for g in rig.parts.fingers[0]]
+                [points_of(backend.model, backend.data, g) for g in backend.parts.fingers[0]]
             )
             _, across, along = ((points - site.xpos) @ site.xmat.reshape(3, 3)).T
             tips.append(along.max())

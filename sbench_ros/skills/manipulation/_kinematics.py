@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg.lapack import dposv
 
-from sbench_ros.world.backends.base import Rig, Vector
+from sbench_ros.world.arrays import Vector
+from sbench_ros.world.backends.base import SimBackend
 from sbench_ros.world.backends.robot_parts import PREFIX
 
 _READY = (0.0, 0.1, 0.0, -2.0, 0.0, 2.1, 0.0)
@@ -33,15 +34,15 @@ def pose_at(position: Vector, axes: Vector) -> Vector:
     return pose
 
 
-class Arm:
+class ArmKinematics:
     """Damped least squares on MuJoCo's Jacobian. The base stays where a configuration has it."""
 
-    def __init__(self, rig: Rig) -> None:
-        model, self._site = rig.model, rig.parts.grasp_site
-        self._model, self._data = model, rig.data
-        self._positions = model.jnt_qposadr[rig.parts.joints]
-        self._dofs = model.jnt_dofadr[rig.parts.joints[:7]]
-        low, high = model.jnt_range[rig.parts.joints[:7]].T
+    def __init__(self, backend: SimBackend) -> None:
+        model, self._site = backend.model, backend.parts.grasp_site
+        self._model, self._data = model, backend.data
+        self._positions = model.jnt_qposadr[backend.parts.joints]
+        self._dofs = model.jnt_dofadr[backend.parts.joints[:7]]
+        low, high = model.jnt_range[backend.parts.joints[:7]].T
         self._low, self._high = low + _FROM_LIMITS, high - _FROM_LIMITS
         self._jacobian = np.zeros((6, model.nv))
         hand = self.pose(np.zeros(10))

@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
-from sbench_ros.skills.manipulation._collision_model import Model
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.skills.manipulation._collision_model import CollisionModel
+from sbench_ros.world.arrays import Vector
 
 CARRYING = (-0.8, -1.1, 0.0, -2.85, 0.0, 1.75, 0.0)
 """Folded over the base with the hand down, below the exo camera's view and beside its mast."""
@@ -23,7 +23,7 @@ _RETREATS, _SIDESTEPS = (0.3, 0.6), (-0.1, 0.1)
 _STOPPING = 0.5  # What a stop costs, in metres.
 
 
-def carrying(model: Model, base: Vector) -> Vector:
+def carrying(model: CollisionModel, base: Vector) -> Vector:
     """The carrying pose, with the wrist turned so that the load sticks out least."""
     configuration = np.array([*CARRYING, *base])
     if prop := model.hand.prop:
@@ -40,7 +40,7 @@ def carrying(model: Model, base: Vector) -> Vector:
     return configuration
 
 
-def straight(model: Model, start: Vector, way: Vector) -> Vector | None:
+def straight(model: CollisionModel, start: Vector, way: Vector) -> Vector | None:
     """A slow line of the hand, from among things to where there is room."""
     path = model.arm.line(start, way)
     if path is None or not model.is_free(path[-1]):
@@ -48,7 +48,7 @@ def straight(model: Model, start: Vector, way: Vector) -> Vector | None:
     return path if all(model.is_free(each, close=True) for each in path[1:-1]) else None
 
 
-def escape(model: Model, start: Vector) -> list[Vector]:
+def escape(model: CollisionModel, start: Vector) -> list[Vector]:
     """The shortest of a few moves out of contact. Empty if none is needed, or none helps."""
     if model.is_free(start):
         return []
@@ -64,10 +64,10 @@ def escape(model: Model, start: Vector) -> list[Vector]:
     return []
 
 
-class Ways:
+class MotionPlanner:
     """For the model as it now is. Each path of a way is made from rest to rest."""
 
-    def __init__(self, model: Model, inner: Vector) -> None:
+    def __init__(self, model: CollisionModel, inner: Vector) -> None:
         self._model, self._inner = model, inner
         self._known: dict[bytes, bool] = {}
         self._risen: dict[float, Vector | None] = {0.0: inner[None]}

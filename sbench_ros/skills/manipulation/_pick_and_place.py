@@ -5,16 +5,16 @@ from itertools import islice, product
 
 import numpy as np
 
-from sbench_ros.skills.manipulation._base_placement import Floor
-from sbench_ros.skills.manipulation._collision_model import Hand, Model
+from sbench_ros.skills.manipulation._base_placement import BasePlacement
+from sbench_ros.skills.manipulation._collision_model import CollisionModel, GripperState
 from sbench_ros.skills.manipulation._grasps import CLEARANCE, Grasp, grasps
 from sbench_ros.skills.manipulation._motion_planner import UP, straight
 from sbench_ros.skills.manipulation._placements import placements
 from sbench_ros.skills.manipulation._retreat import way_out
 from sbench_ros.skills.manipulation._timing import Move
-from sbench_ros.skills.manipulation.handling import Plan
-from sbench_ros.world.backends.base import Vector
-from sbench_ros.world.layout import Prop, Receptacle
+from sbench_ros.skills.manipulation.handling import MotionPlan
+from sbench_ros.world.arrays import Vector
+from sbench_ros.world.layout import ObjectSpec, Receptacle
 
 _LIFTS = (0.08, 0.035, 0.015, 0.2)
 _BEYOND = 0.025  # m that the tips draw back past the object
@@ -25,15 +25,17 @@ _TRIES = 120  # and for all grasps: this bounds the time that a hopeless search 
 _SQUARE = 1.0  # Up to this much more cost, a grasp is better than crowding the furniture.
 
 
-class Reaching:
+class PickPlacePlanner:
     """The model is left as it was loaded whenever a plan is yielded."""
 
-    def __init__(self, model: Model, prop: Prop, target: Vector, heading: float) -> None:
+    def __init__(
+        self, model: CollisionModel, prop: ObjectSpec, target: Vector, heading: float
+    ) -> None:
         self._model, self._prop, self._heading = model, prop, heading
         self._hand, self._pose = model.hand, model.pose_of(prop)
-        self.floor = Floor(model, target, heading)
+        self.floor = BasePlacement(model, target, heading)
 
-    def picks(self) -> Iterator[Plan]:
+    def picks(self) -> Iterator[MotionPlan]:
         for grasp, at in self._reaches(grasps(self._model, self._prop, self._heading)):
             model, empty = self._model, self._open_round(grasp)
             if (inwards := self._withdrawal(grasp, at)) is None:
@@ -43,10 +45,10 @@ class Reaching:
                 if outwards := way_out(model, self.floor, lift[-1]):
                     reach = [Move(inwards[::-1], empty.closure, _SLOWLY, 0.1), _gripping(at, 1.0)]
                     self._reset()
-                    yield Plan(empty.closure, reach, [Move(lift, 1.0, _SLOWLY), *outwards])
+                    yield MotionPlan(empty.closure, reach, [Move(lift, 1.0, _SLOWLY), *outwards])
                     break
 
-    def places(self, piece: Receptacle) -> Iterator[Plan]:
+    def places(self, piece: Receptacle) -> Iterator[MotionPlan]:
         for grasp, at in self._reaches(placements(self._model, self._prop, piece, self._heading)):
             model, empty = self._model, self._open_round(grasp)
             if (lift := next(self._lifts(at), None)) is None:
@@ -57,7 +59,7 @@ class Reaching:
             if back is not None and (outwards := way_out(model, self.floor, back[-1])):
                 reach = [Move(lift[::-1], 1.0, _SLOWLY, 0.1), _gripping(at, empty.closure)]
                 self._reset()
-                yield Plan(1.0, reach, [Move(back, empty.closure, _SLOWLY), *outwards])
+                yield MotionPlan(1.0, reach, [Move(back, empty.closure, _SLOWLY), *outwards])
 
     def _reaches(self, candidates: Sequence[Grasp]) -> Iterator[tuple[Grasp, Vector]]:
         """Each grasp with a free configuration for it, and the model's hand set for arriving."""
@@ -88,8 +90,8 @@ class Reaching:
                         yield grasp, at
         self._reset()
 
-    def _open_round(self, grasp: Grasp) -> Hand:
-        return Hand(self._model.gripper.closure(grasp.width + 2 * CLEARANCE))
+    def _open_round(self, grasp: Grasp) -> GripperState:
+        return GripperState(self._model.gripper.closure(grasp.width + 2 * CLEARANCE))
 
     def _withdrawal(self, grasp: Grasp, at: Vector) -> Vector | None:
         """The empty hand's line away from the object: back along the fingers, or upwards."""

@@ -6,12 +6,12 @@ from dataclasses import astuple
 
 import numpy as np
 
-from sbench_ros.skills.manipulation._collision_model import Model
+from sbench_ros.skills.manipulation._collision_model import CollisionModel
 from sbench_ros.skills.manipulation._grasps import Grasp
 from sbench_ros.skills.manipulation._kinematics import pose_at
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import matrix_of, turn_about_z
-from sbench_ros.world.layout import Box, Prop, Receptacle
+from sbench_ros.world.layout import Box, ObjectSpec, Receptacle
 from sbench_ros.world.physics.placement import extents_of, spot_on
 
 _LIFT = 0.002
@@ -29,7 +29,9 @@ _ON_A_SIDE = [
 ]
 
 
-def placements(model: Model, prop: Prop, piece: Receptacle, heading: float) -> list[Grasp]:
+def placements(
+    model: CollisionModel, prop: ObjectSpec, piece: Receptacle, heading: float
+) -> list[Grasp]:
     """The hand's poses, best first: upright, near the front, and apart from the others."""
     scene, hand = model.scene, model.hand
     assert hand.offset is not None
@@ -42,7 +44,7 @@ def placements(model: Model, prop: Prop, piece: Receptacle, heading: float) -> l
         return pose_at(pose[:3], matrix_of(pose[3:])) @ to_hand
 
     found = []
-    scene.rig.refresh()
+    scene.backend.refresh()
     for region in piece.regions:
         origin, axes = frame = scene.frame_of(region)
         extents = extents_of(scene, others, frame, region.area, region.clearance)

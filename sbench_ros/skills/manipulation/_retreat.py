@@ -2,18 +2,18 @@
 
 from itertools import islice
 
-from sbench_ros.skills.manipulation._base_placement import Floor
-from sbench_ros.skills.manipulation._collision_model import Model
-from sbench_ros.skills.manipulation._motion_planner import Ways, carrying
+from sbench_ros.skills.manipulation._base_placement import BasePlacement
+from sbench_ros.skills.manipulation._collision_model import CollisionModel
+from sbench_ros.skills.manipulation._motion_planner import MotionPlanner, carrying
 from sbench_ros.skills.manipulation._timing import Move
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 
 _PARKINGS = 3
 
 
-def way_out(model: Model, floor: Floor, inner: Vector) -> list[Move] | None:
+def way_out(model: CollisionModel, floor: BasePlacement, inner: Vector) -> list[Move] | None:
     """An empty gripper opens only at the end, where its fingers can touch nothing."""
-    ways, grip = Ways(model, inner), grip_of(model)
+    ways, grip = MotionPlanner(model, inner), grip_of(model)
     for base in islice(floor.standing(inner[7:]), _PARKINGS):
         if way := ways.outwards(carrying(model, base)):
             moves = [Move(path, grip) for path in way]
@@ -21,6 +21,6 @@ def way_out(model: Model, floor: Floor, inner: Vector) -> list[Move] | None:
     return None
 
 
-def grip_of(model: Model) -> float:
+def grip_of(model: CollisionModel) -> float:
     """The command that keeps the gripper as it is. On a load, it must press."""
     return 1.0 if model.hand.prop else model.hand.closure

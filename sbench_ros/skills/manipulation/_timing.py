@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sbench_ros.world.backends.base import Rig, Vector
+from sbench_ros.world.arrays import Vector
+from sbench_ros.world.backends.base import SimBackend
 
 _SPEEDS = np.array([1.8, 1.6, 1.8, 1.8, 2.2, 2.2, 2.4, 0.7, 0.7, 1.3])  # rad/s and m/s, at most
 _SPEEDING_UP = 0.35  # s
@@ -23,7 +24,7 @@ class Move:
     dwell: float = 0.0
 
 
-def actions(moves: Sequence[Move], grip: float, period: float, rig: Rig) -> Vector:
+def actions(moves: Sequence[Move], grip: float, period: float, backend: SimBackend) -> Vector:
     """Rows of seven joints, the gripper, and the base's x, y and yaw, from a first `grip`."""
     if not moves:
         return np.empty((0, 11))
@@ -31,7 +32,7 @@ def actions(moves: Sequence[Move], grip: float, period: float, rig: Rig) -> Vect
     for move in moves:
         rows.append(_sampled(move, rows[-1][-1, 10], period))
     track = np.concatenate([*rows, rows[-1][-1:]])
-    commands = _led(track[:, :10], period, rig)
+    commands = _led(track[:, :10], period, backend)
     return np.column_stack([commands[:, :7], track[:, 10], commands[:, 7:]])[1:]
 
 
@@ -51,9 +52,9 @@ def _sampled(move: Move, grip: float, period: float) -> Vector:
     return np.column_stack([*joints, grip + (move.grip - grip) * closing])
 
 
-def _led(track: Vector, period: float, rig: Rig) -> Vector:
+def _led(track: Vector, period: float, backend: SimBackend) -> Vector:
     """A servo lags behind its target, by more than a grasp allows. So the target runs ahead."""
-    model, parts = rig.model, rig.parts
+    model, parts = backend.model, backend.parts
     dofs, stiffness = model.jnt_dofadr[parts.joints], model.actuator_gainprm[parts.servos, 0]
     lag = (model.dof_damping[dofs] - model.actuator_biasprm[parts.servos, 2]) / stiffness
     padded = np.pad(track, ((1, 1), (0, 0)), mode="edge")

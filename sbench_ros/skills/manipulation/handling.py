@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from sbench_ros.skills.manipulation._timing import Move
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 
 
 @dataclass(frozen=True)
-class Handling:
+class Manipulation:
     """`pick` an item, or `place` at, `open` or `close` a receptacle, by the author's names."""
 
     verb: str
@@ -16,7 +16,7 @@ class Handling:
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class MotionPlan:
     """All of a skill but the way to its first configuration, on which the gripper is at `grip`.
 
     `reach` ends where a grasp is made or released. `leave` ends in the carrying pose.

@@ -7,26 +7,26 @@ from itertools import islice
 import numpy as np
 
 from sbench_ros.core.perception import Pose
-from sbench_ros.skills.manipulation._base_placement import DRIVING_RADIUS, Floor
-from sbench_ros.skills.manipulation._collision_model import Hand, Model
+from sbench_ros.skills.manipulation._base_placement import DRIVING_RADIUS, BasePlacement
+from sbench_ros.skills.manipulation._collision_model import CollisionModel, GripperState
 from sbench_ros.skills.manipulation._motion_planner import (
     CARRYING,
     UP,
-    Ways,
+    MotionPlanner,
     carrying,
     escape,
     straight,
 )
-from sbench_ros.skills.manipulation._problems import Task, task_of
+from sbench_ros.skills.manipulation._problems import PlanningProblem, problem_of
 from sbench_ros.skills.manipulation._retreat import grip_of, way_out
 from sbench_ros.skills.manipulation._timing import Move, actions
-from sbench_ros.skills.manipulation.handling import Handling, Plan
-from sbench_ros.world.backends.base import Vector
-from sbench_ros.world.layout import Stage
+from sbench_ros.skills.manipulation.handling import Manipulation, MotionPlan
+from sbench_ros.world.arrays import Vector
+from sbench_ros.world.layout import SceneSpec
 from sbench_ros.world.settings import WorldSettings
 from sbench_ros.world.snapshot import Snapshot
 
-__all__ = ["DRIVING_RADIUS", "Script", "Scripted"]
+__all__ = ["DRIVING_RADIUS", "ManipulationPlanner", "ManipulationSequence"]
 
 _PLANS = 8
 _STANDS = 5  # For each plan.
@@ -39,14 +39,14 @@ _GESTURE = 0.15  # m
 Stages = Generator[list[Move], None, None]
 
 
-class Scripted:
+class ManipulationPlanner:
     """Plans for one stage, on a model of its own. For one thread at a time."""
 
-    def __init__(self, stage: Stage, settings: WorldSettings) -> None:
-        self._model = Model(stage, settings)
+    def __init__(self, scene_spec: SceneSpec, settings: WorldSettings) -> None:
+        self._model = CollisionModel(scene_spec, settings)
 
     def stands(
-        self, handling: Handling, snapshot: Snapshot, stand_off: tuple[float, float]
+        self, manipulation: Manipulation, snapshot: Snapshot, stand_off: tuple[float, float]
     ) -> Iterator[Pose]:
         """Free poses in the robot's room from which there is a plan, lazily and best first.
 
@@ -55,10 +55,10 @@ class Scripted:
         """
         model = self._model
         model.load(snapshot)
-        task, given = task_of(model, handling), list[Vector]()
+        task, given = problem_of(model, manipulation), list[Vector]()
         for plan in [None] if task.plans is None else islice(task.plans, _PLANS):
             near = plan.entry[7:] if plan else task.stand
-            ways, hand = Ways(model, plan.entry) if plan else None, model.hand
+            ways, hand = MotionPlanner(model, plan.entry) if plan else None, model.hand
             for base in islice(task.floor.standing(near, stand_off), _STANDS):
                 if any(math.dist(base[:2], other[:2]) < _UNLIKE for other in given):
                     continue
@@ -71,24 +71,24 @@ class Scripted:
                     yield Pose(float(base[0]), float(base[1]), math.remainder(base[2], math.tau))
                     model.load(snapshot)  # The caller may have planned something else meanwhile.
 
-    def script(self, handling: Handling, period_s: float) -> "Script":
+    def script(self, manipulation: Manipulation, period_s: float) -> "ManipulationSequence":
         """The handling, from wherever the robot then stands."""
-        return Script(self._model, handling, period_s)
+        return ManipulationSequence(self._model, manipulation, period_s)
 
     def tuck(self, snapshot: Snapshot, period_s: float) -> Vector:
         """Actions to the carrying pose, keeping any load. None are needed if the arm is there."""
         model = self._model
         model.load(snapshot)
-        return actions(_tucking(model), grip_of(model), period_s, model.rig)
+        return actions(_tucking(model), grip_of(model), period_s, model.backend)
 
 
-class Script:
+class ManipulationSequence:
     """A handling in stages, each planned from a fresh snapshot. It ends in the carrying pose."""
 
-    def __init__(self, model: Model, handling: Handling, period_s: float) -> None:
+    def __init__(self, model: CollisionModel, manipulation: Manipulation, period_s: float) -> None:
         if not period_s > 0:
             raise ValueError(f"the period must be above 0 s, not {period_s}")
-        self._model, self._handling, self._period = model, handling, period_s
+        self._model, self._handling, self._period = model, manipulation, period_s
         self._stages = self._play()
         self._grip: float | None = None
 
@@ -100,20 +100,20 @@ class Script:
         if moves is None:
             return None
         self._grip = moves[-1].grip
-        return actions(moves, grip, self._period, self._model.rig)
+        return actions(moves, grip, self._period, self._model.backend)
 
     def _play(self) -> Stages:
-        model, handling = self._model, self._handling
-        if handling.verb == "pick":
+        model, manipulation = self._model, self._handling
+        if manipulation.verb == "pick":
             rounds = [0] * _GRASPS
-        elif handling.verb == "place":
+        elif manipulation.verb == "place":
             rounds = [0]
         else:
-            rounds = list(range(len(model.layout.receptacle_named[handling.receptacle].doors)))
+            rounds = list(range(len(model.layout.receptacle_named[manipulation.receptacle].doors)))
         for count, leaf in enumerate(rounds):
-            if count and handling.verb == "pick" and model.hand.prop:
+            if count and manipulation.verb == "pick" and model.hand.prop:
                 break
-            task = task_of(model, handling, leaf)
+            task = problem_of(model, manipulation, leaf)
             if task.plans is None:
                 yield _tucking(model)
                 yield _gesture(model)
@@ -121,23 +121,23 @@ class Script:
             found = _joined(model, task)
             if found is None and (tucking := _tucking(model)):
                 yield tucking
-                found = _joined(model, task_of(model, handling, leaf))
+                found = _joined(model, problem_of(model, manipulation, leaf))
             if found:
                 yield found
         yield _tucking(model)
 
 
-def _hand_for(model: Model, plan: Plan) -> Hand:
-    return model.hand if model.hand.prop else Hand(plan.grip)
+def _hand_for(model: CollisionModel, plan: MotionPlan) -> GripperState:
+    return model.hand if model.hand.prop else GripperState(plan.grip)
 
 
-def _joined(model: Model, task: Task) -> list[Move] | None:
+def _joined(model: CollisionModel, task: PlanningProblem) -> list[Move] | None:
     """The first plan to which there is a way from where the robot is, with that way."""
     hand, freeing = model.hand, escape(model, model.start)
     outer = freeing[-1][-1] if freeing else model.start
     for plan in islice(task.plans or (), _PLANS):
         model.set_hand(_hand_for(model, plan))
-        way = Ways(model, plan.entry).inwards(outer)
+        way = MotionPlanner(model, plan.entry).inwards(outer)
         model.set_hand(hand)
         if way:
             # The plan's yaw may be whole turns from the robot's.
@@ -148,18 +148,18 @@ def _joined(model: Model, task: Task) -> list[Move] | None:
     return None
 
 
-def _tucking(model: Model) -> list[Move]:
+def _tucking(model: CollisionModel) -> list[Move]:
     start, hand = model.start, model.hand
     if np.abs(start[:6] - CARRYING[:6]).max() < _TUCKED:
         return [] if hand.prop or hand.closure < _TUCKED else [Move(start[None], 0.0)]
     if not hand.prop:
-        model.set_hand(Hand(max(hand.closure - _LET_GO, 0.0)))
+        model.set_hand(GripperState(max(hand.closure - _LET_GO, 0.0)))
     grip, last = grip_of(model), float(hand.prop is not None)
     moves = [] if hand.prop or hand.closure < _TUCKED else [Move(start[None], grip)]
     moves += [Move(path, grip, 0.5) for path in escape(model, start)]
     inner = moves[-1].path[-1] if moves else start
-    floor, outer = Floor(model, inner[7:9], inner[9]), carrying(model, inner[7:])
-    way = Ways(model, inner).outwards(outer) if floor.has_room(inner[7:9]) else None
+    floor, outer = BasePlacement(model, inner[7:9], inner[9]), carrying(model, inner[7:])
+    way = MotionPlanner(model, inner).outwards(outer) if floor.has_room(inner[7:9]) else None
     if way is None and (leaving := way_out(model, floor, inner)):
         return moves + leaving
     # With no free way, the servos' limits keep a slow move harmless.
@@ -167,7 +167,7 @@ def _tucking(model: Model) -> list[Move]:
     return moves if grip == last else [*moves, Move(outer[None], last)]
 
 
-def _gesture(model: Model) -> list[Move]:
+def _gesture(model: CollisionModel) -> list[Move]:
     """Reach out into the air and back, holding on to any load."""
     start, grip = model.start, grip_of(model)
     ahead = np.array([math.cos(start[9]), math.sin(start[9]), 0.0])

@@ -8,13 +8,13 @@ from typing import Protocol
 import numpy as np
 
 from sbench_ros.core.perception import Pose
-from sbench_ros.skills.chunk_stream import FINISHED, Sensed, Stream, Trajectory
-from sbench_ros.skills.executors.physical import BLOCKED, CANCELED, Body, play_motion
+from sbench_ros.skills.chunk_stream import FINISHED, ChunkStream, RobotState, Trajectory
 from sbench_ros.skills.manipulation import DRIVING_RADIUS
-from sbench_ros.skills.navigation.path_planner import SLACK, TIGHTEST, Ground
+from sbench_ros.skills.motion import BLOCKED, CANCELED, RobotInterface, play_motion
+from sbench_ros.skills.navigation.path_planner import SLACK, TIGHTEST, PathPlanner
 from sbench_ros.skills.navigation.path_timing import paced
 from sbench_ros.skills.settings import SkillSettings
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.robot.action_chunk import Actions
 from sbench_ros.world.state import steps_in
 
@@ -30,8 +30,10 @@ class NoWayError(Exception):
     """Its arguments are an error code and a sentence."""
 
 
-class Base(Body, Protocol):
-    async def play(self, steps: int = 0, *, images: bool = False, rest: bool = False) -> Sensed: ...
+class MobileBase(RobotInterface, Protocol):
+    async def play(
+        self, steps: int = 0, *, images: bool = False, rest: bool = False
+    ) -> RobotState: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +59,7 @@ def is_near(one: Pose, other: Pose, limits: tuple[float, float]) -> bool:
     return math.dist((one.x, one.y), (other.x, other.y)) <= limits[0] and turn <= limits[1]
 
 
-def stop_for(ground: Ground, pose: Pose, *, is_embodied: bool) -> Pose:
+def stop_for(ground: PathPlanner, pose: Pose, *, is_embodied: bool) -> Pose:
     """A house's own poses are chosen for the camera. If the base does not fit, it stops nearby."""
     layout = ground.layout
     own = (*(room.pose for room in layout.rooms), *(piece.stand for piece in layout.receptacles))
@@ -67,13 +69,15 @@ def stop_for(ground: Ground, pose: Pose, *, is_embodied: bool) -> Pose:
     return replace(pose, x=x, y=y)
 
 
-def require_room(ground: Ground, start: Pose, goal: Pose) -> None:
+def require_room(ground: PathPlanner, start: Pose, goal: Pose) -> None:
     """Raises `NoWayError`. The base may stay where it is, however tight that is."""
     if ground.gap(point_at(goal)) < TIGHTEST - SLACK and not is_near(start, goal, ARRIVED):
         raise NoWayError(GOAL_OCCUPIED, "The base does not fit at the goal.")
 
 
-def plan_drives(ground: Ground, start: Pose, stops: Sequence[Pose], period_s: float) -> list[Drive]:
+def plan_drives(
+    ground: PathPlanner, start: Pose, stops: Sequence[Pose], period_s: float
+) -> list[Drive]:
     """One to each stop. Raises `NoWayError` if there is no way to the last.
 
     A stop before that is only for a look, so if it is cut off, the base stays where it is.
@@ -92,7 +96,10 @@ def plan_drives(ground: Ground, start: Pose, stops: Sequence[Pose], period_s: fl
 
 
 async def follow(
-    base: Base, drive: Drive, settings: SkillSettings, report: Callable[[Sensed, int], None]
+    base: MobileBase,
+    drive: Drive,
+    settings: SkillSettings,
+    report: Callable[[RobotState, int], None],
 ) -> str:
     """Returns FINISHED, at the goal and at rest, or CANCELED. Raises `NoWayError` if it is stuck.
 
@@ -100,14 +107,16 @@ async def follow(
     """
     on_time = (await base.play()).step
 
-    def stop(sensed: Sensed) -> str:
+    def stop(sensed: RobotState) -> str:
         nonlocal on_time
         report(sensed, stream.played)
         due = Pose(*drive.rows[max(stream.played - 1, 0)].tolist())
         on_time = sensed.step if is_near(sensed.base, due, HELD_UP) else on_time
         return CANCELED if base.is_canceled else BLOCKED * (sensed.step - on_time > _TO_CATCH_UP)
 
-    stream = Stream(base, Trajectory(drive.rows, settings.chunks.length), settings.chunks, stop)
+    stream = ChunkStream(
+        base, Trajectory(drive.rows, settings.chunks.length), settings.chunks, stop
+    )
     reason = await stream.run() if len(drive.rows) > 1 else FINISHED
     now = await base.play(rest=reason != BLOCKED)
     if reason == CANCELED or (reason == FINISHED and is_near(now.base, drive.goal, ARRIVED)):

@@ -10,7 +10,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
 from sbench_ros.skills.manipulation import DRIVING_RADIUS
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.houses.furnishing import furnishing_of
 from sbench_ros.world.houses.occupancy import CELL, Occupancy, occupancy_of
 from sbench_ros.world.layout import Box, Layout
@@ -25,7 +25,7 @@ _WAY_OUT = 1.2  # m
 _AJAR = 0.02
 
 
-class Ground:
+class PathPlanner:
     """The floor of a house, with its doors as they stand."""
 
     def __init__(self, layout: Layout, occupancy: Occupancy) -> None:
@@ -120,7 +120,9 @@ class Ground:
         return self._corners(points, first, middle) + self._corners(points, middle, last)
 
 
-def ground_of(layout: Layout, shares: Mapping[str, float], joints: Mapping[str, float]) -> Ground:
+def path_planner_for(
+    layout: Layout, shares: Mapping[str, float], joints: Mapping[str, float]
+) -> PathPlanner:
     """`shares` say how open each receptacle is, and `joints` may give single doors' positions."""
     opened = []
     for name in sorted(name for name, share in shares.items() if share > _AJAR):
@@ -131,6 +133,6 @@ def ground_of(layout: Layout, shares: Mapping[str, float], joints: Mapping[str, 
 
 
 @lru_cache(maxsize=4)
-def _ground(layout: Layout, opened: tuple[tuple[str, int, float], ...]) -> Ground:
+def _ground(layout: Layout, opened: tuple[tuple[str, int, float], ...]) -> PathPlanner:
     outlines = (furnishing_of(layout)[name].doors[i].outline(share) for name, i, share in opened)
-    return Ground(layout, occupancy_of(layout).beside(outlines))
+    return PathPlanner(layout, occupancy_of(layout).beside(outlines))

@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from sbench_ros.skills.manipulation import DRIVING_RADIUS
-from sbench_ros.skills.navigation.path_planner import SLACK, Ground
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.skills.navigation.path_planner import SLACK, PathPlanner
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.robot.action_chunk import Actions
 
 SPEED = 0.7  # m/s
@@ -17,7 +17,9 @@ RAMP = 0.8  # s from rest to either
 _PIECE = 0.05  # m
 
 
-def paced(ground: Ground, corners: Vector, yaws: tuple[float, float], period_s: float) -> Actions:
+def paced(
+    ground: PathPlanner, corners: Vector, yaws: tuple[float, float], period_s: float
+) -> Actions:
     """The base is holonomic, so it turns as it goes: the short way, and where it has room."""
     pieces = [
         np.linspace(a, b, 1 + max(1, math.ceil(math.dist(a, b) / _PIECE)))[1:]

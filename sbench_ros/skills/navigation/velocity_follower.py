@@ -7,9 +7,9 @@ from dataclasses import astuple
 import numpy as np
 
 from sbench_ros.core.perception import Pose
-from sbench_ros.skills.chunk_stream import Sensed
+from sbench_ros.skills.chunk_stream import RobotState
 from sbench_ros.skills.navigation.driving import HELD_UP, is_near
-from sbench_ros.skills.navigation.path_planner import SLACK, TIGHTEST, Ground
+from sbench_ros.skills.navigation.path_planner import SLACK, TIGHTEST, PathPlanner
 from sbench_ros.skills.navigation.path_timing import RAMP, SPEED, TURN
 from sbench_ros.world.robot.action_chunk import Chunk
 from sbench_ros.world.state import STEP_NS, steps_in
@@ -22,10 +22,10 @@ _AHEAD = _STALE + steps_in(RAMP)  # Rows. However late the next chunk is, the ba
 _BRISKNESS = 2 * _STEP_S / RAMP  # The share of a top speed that one step can add or take.
 
 
-class Steering:
+class VelocityFollower:
     """Serves one goal, in real time."""
 
-    def __init__(self, ground: Ground, now: Sensed) -> None:
+    def __init__(self, ground: PathPlanner, now: RobotState) -> None:
         self._ground = ground
         self._wanted, self._told_at = (0j, 0.0), now.step
         self._step = now.step
@@ -41,7 +41,7 @@ class Steering:
         way = complex(*np.clip((x, y), -1e6, 1e6))
         self._wanted, self._told_at = (_within(way, SPEED), _within(turn, TURN).real), self._step
 
-    def chunk(self, now: Sensed) -> Chunk:
+    def chunk(self, now: RobotState) -> Chunk:
         """The poses from this step on."""
         state = self._states[min(now.step - self._step, len(self._states) - 1)]
         if not is_near(now.base, _pose(*state[:2]), HELD_UP):

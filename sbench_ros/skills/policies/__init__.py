@@ -1,7 +1,7 @@
 """Clients of policy servers."""
 
-from sbench_ros.skills.policies.sentences import fill
 from sbench_ros.skills.policy import Policy
+from sbench_ros.skills.policy_sentences import fill
 from sbench_ros.skills.policy_settings import PolicySettings
 from sbench_ros.world.state import ObjectState, ReceptacleState
 
@@ -9,10 +9,10 @@ from sbench_ros.world.state import ObjectState, ReceptacleState
 def open_policy(settings: PolicySettings) -> Policy:
     """It connects when it is first asked. Raises `InputError` if the key cannot be sent."""
     # Every command reads the settings, and only these need websockets and msgpack.
-    from sbench_ros.skills.policies._client import Client
-    from sbench_ros.skills.policies._socket import Socket
+    from sbench_ros.skills.policies._client import PolicyClient
+    from sbench_ros.skills.policies._socket import PolicySocket
 
-    return Client(settings, Socket(settings))
+    return PolicyClient(settings, PolicySocket(settings))
 
 
 def sentence_for(

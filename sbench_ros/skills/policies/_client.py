@@ -8,11 +8,11 @@ import numpy as np
 
 from sbench_ros.skills.policies._action_space import ActionSpaceCheck
 from sbench_ros.skills.policies._buffer import USUAL_HORIZON, measure_horizon
-from sbench_ros.skills.policies._metadata import Metadata, read_metadata
-from sbench_ros.skills.policies._molmospaces import MolmoSpaces
-from sbench_ros.skills.policies._openpi import OpenPi
-from sbench_ros.skills.policies._socket import Socket
-from sbench_ros.skills.policies._wire import Fields, Wire, pack, unpack
+from sbench_ros.skills.policies._metadata import PolicyMetadata, read_metadata
+from sbench_ros.skills.policies._molmospaces import MolmoSpacesProtocol
+from sbench_ros.skills.policies._openpi import OpenPiProtocol
+from sbench_ros.skills.policies._socket import PolicySocket
+from sbench_ros.skills.policies._wire import Fields, WireProtocol, pack, unpack
 from sbench_ros.skills.policy import Inference, PolicyError, PolicyInput
 from sbench_ros.skills.policy_settings import PolicySettings
 from sbench_ros.world.robot.action_chunk import ARM, GRIPPER_COLUMN, Actions, ChunkError, checked
@@ -22,10 +22,12 @@ _NOTHING: Actions = np.zeros((0, ARM))
 _log = logging.getLogger(__name__)
 
 
-class Client:
-    def __init__(self, settings: PolicySettings, socket: Socket) -> None:
+class PolicyClient:
+    def __init__(self, settings: PolicySettings, socket: PolicySocket) -> None:
         self._settings, self._socket = settings, socket
-        self._wire: Wire = OpenPi() if settings.protocol == "openpi" else MolmoSpaces()
+        self._wire: WireProtocol = (
+            OpenPiProtocol() if settings.protocol == "openpi" else MolmoSpacesProtocol()
+        )
         self._is_new_skill = self._is_unanswered = False
         self._rows = _NOTHING  # The last reply, in the server's own units.
         self._check = ActionSpaceCheck(settings.joints, self._wire.closed)
@@ -35,7 +37,7 @@ class Client:
         self._replies = 0  # Replies since then.
         self._losses = 0  # The socket's, by then.
 
-    def metadata(self) -> Metadata:
+    def metadata(self) -> PolicyMetadata:
         """Connects if it must, and sends nothing. Raises `PolicyError`."""
         self._socket.exchange(None)
         return self._metadata()
@@ -102,7 +104,7 @@ class Client:
         self._replies += 1
         return data
 
-    def _metadata(self) -> Metadata:
+    def _metadata(self) -> PolicyMetadata:
         return read_metadata(unpack(self._wire, self._socket.metadata), self._socket.quote)
 
     def _tail(self, given: PolicyInput) -> dict[str, Any]:

@@ -25,7 +25,7 @@ _LONGEST_HORIZON = 1000
 
 
 @dataclass(frozen=True)
-class Metadata:
+class PolicyMetadata:
     """Each field is empty or None if the server does not say."""
 
     name: str
@@ -51,7 +51,7 @@ class Metadata:
         return ""
 
 
-def read_metadata(fields: Fields, quote: Callable[[str], str]) -> Metadata:
+def read_metadata(fields: Fields, quote: Callable[[str], str]) -> PolicyMetadata:
     """`quote` makes the server's text safe to store."""
 
     def text(keys: Iterable[str]) -> str:
@@ -63,4 +63,4 @@ def read_metadata(fields: Fields, quote: Callable[[str], str]) -> Metadata:
     joints = next((kind for words, kind in _SPACES if re.search(words, space.lower())), None)
     counts = (fields.get(key) for key in _HORIZON_KEYS)
     horizon = next((n for n in counts if type(n) is int and 0 < n <= _LONGEST_HORIZON), None)
-    return Metadata(name, space, joints, horizon)
+    return PolicyMetadata(name, space, joints, horizon)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbench_ros.core.perception import EXO, WRIST
-from sbench_ros.skills.policies._wire import Fields, Request, as_rows, numbers
+from sbench_ros.skills.policies._wire import Fields, PolicyRequest, as_rows, numbers
 from sbench_ros.skills.policy import PolicyInput
 from sbench_ros.world.robot.action_chunk import GRIPPER_COLUMN, Actions, ChunkError, checked
 
@@ -15,18 +15,18 @@ _CAMERAS = {"exo_camera_1": EXO, "wrist_camera": WRIST}
 _CLOSED_RAD = 0.824033  # Of each driver joint of a Robotiq 2F-85.
 
 
-class MolmoSpaces:
+class MolmoSpacesProtocol:
     reply_keys: tuple[str, ...] = ("arm", "gripper")
     closed = 255.0
 
-    def request(self, given: PolicyInput) -> Request:
+    def request(self, given: PolicyInput) -> PolicyRequest:
         images = {key: given.images[camera] for key, camera in _CAMERAS.items()}
         angle, base = given.gripper * _CLOSED_RAD, given.base
         turn = (math.cos(base.yaw / 2), 0, 0, math.sin(base.yaw / 2))
         extras = {"robot_base_pose": np.array((base.x, base.y, 0, *turn), np.float32)}
         qpos = {"arm": list(map(float, given.arm)), "gripper": [float(angle)] * 2}
         body = {**images, **extras, "qpos": qpos, "task": given.sentence}
-        return Request(body, images, given.arm, angle, extras)
+        return PolicyRequest(body, images, given.arm, angle, extras)
 
     def rows(self, reply: Fields) -> Actions:
         arm = checked(as_rows(reply["arm"]), (GRIPPER_COLUMN,))

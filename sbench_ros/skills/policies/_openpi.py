@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from sbench_ros.core.perception import EXO, WRIST
-from sbench_ros.skills.policies._wire import Fields, Request, as_rows, numbers
+from sbench_ros.skills.policies._wire import Fields, PolicyRequest, as_rows, numbers
 from sbench_ros.skills.policy import Pixels, PolicyInput
 from sbench_ros.world.robot.action_chunk import ARM, Actions, checked
 
@@ -15,18 +15,18 @@ _CAMERAS = {"observation/exterior_image_1_left": EXO, "observation/wrist_image_l
 _SIDE = 224
 
 
-class OpenPi:
+class OpenPiProtocol:
     reply_keys: tuple[str, ...] = ("actions",)
     closed = 1.0
 
-    def request(self, given: PolicyInput) -> Request:
+    def request(self, given: PolicyInput) -> PolicyRequest:
         images = {key: _padded(given.images[camera]) for key, camera in _CAMERAS.items()}
         body = images | {
             "observation/joint_position": np.array(given.arm),
             "observation/gripper_position": np.array([given.gripper]),
             "prompt": given.sentence,
         }
-        return Request(body, images, given.arm, given.gripper)
+        return PolicyRequest(body, images, given.arm, given.gripper)
 
     def rows(self, reply: Fields) -> Actions:
         return checked(as_rows(reply["actions"]), (ARM,))

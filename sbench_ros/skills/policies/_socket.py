@@ -29,7 +29,7 @@ class _ServerError(Exception):
     """The server sent text, which both protocols keep for errors."""
 
 
-class Socket:
+class PolicySocket:
     def __init__(self, settings: PolicySettings) -> None:
         self._settings = settings
         self._key = os.environ.get(settings.api_key_env, "").strip()

@@ -20,7 +20,7 @@ Fields = dict[Any, Any]
 
 
 @dataclass(frozen=True)
-class Request:
+class PolicyRequest:
     """The `body` that is sent, and its parts as the bag keeps them."""
 
     body: Fields
@@ -30,11 +30,11 @@ class Request:
     extras: Mapping[str, Any] = field(default_factory=dict)
 
 
-class Wire(Protocol):
+class WireProtocol(Protocol):
     reply_keys: tuple[str, ...]
     closed: float  # The command that closes the gripper. Zero opens it.
 
-    def request(self, given: PolicyInput) -> Request: ...
+    def request(self, given: PolicyInput) -> PolicyRequest: ...
 
     def rows(self, reply: Fields) -> Actions:
         """Rows of 8, in the server's units. Raises `ChunkError`."""
@@ -45,11 +45,11 @@ class Wire(Protocol):
         """Raises `KeyError`, `TypeError` or `ValueError` unless the fields are an array."""
 
 
-def pack(wire: Wire, body: Fields) -> bytes:
+def pack(wire: WireProtocol, body: Fields) -> bytes:
     return bytes(msgpack.packb(body, default=wire.pack_array))
 
 
-def unpack(wire: Wire, data: bytes) -> Fields:
+def unpack(wire: WireProtocol, data: bytes) -> Fields:
     """Empty unless the data is a map. What is no sound array stays a map, for the caller."""
 
     def hook(fields: Fields) -> Any:

@@ -9,16 +9,16 @@ import numpy as np
 from sbench_ros.core.perception import EXO, WRIST, Pose
 from sbench_ros.skills.chunk_stream import NO_ACTIONS
 from sbench_ros.skills.policies._action_space import WINDOW
-from sbench_ros.skills.policies._client import Client
-from sbench_ros.skills.policies._socket import Socket
-from sbench_ros.skills.policies.sentences import fill
+from sbench_ros.skills.policies._client import PolicyClient
+from sbench_ros.skills.policies._socket import PolicySocket
 from sbench_ros.skills.policy import PolicyError, PolicyInput
+from sbench_ros.skills.policy_sentences import fill
 from sbench_ros.skills.policy_settings import READY, UNNAMED, PolicySettings
 from sbench_ros.skills.settings import ChunkSettings
 from sbench_ros.world.backends.base import HEIGHT, WIDTH
-from sbench_ros.world.layout import Prop
+from sbench_ros.world.layout import ObjectSpec
 
-_MUG = Prop("mug", "mug", "red")
+_MUG = ObjectSpec("mug", "mug", "red")
 _GLANCE_S = 3.0
 _NO_ACTION_SPACE = (
     "does not say what its actions mean. Give --policy-joints (or policy.joints) absolute, "
@@ -39,8 +39,8 @@ class Trial:
 def try_policy(settings: PolicySettings, chunks: ChunkSettings, sentence: str | None) -> Trial:
     """Sends what a skill would, with made-up frames. Raises `PolicyError` or `InputError`."""
     given = _observation(settings, chunks, sentence or fill(settings.sentences.pick, _MUG, None))
-    with closing(Socket(settings)) as socket:
-        said = Client(settings, socket).metadata()
+    with closing(PolicySocket(settings)) as socket:
+        said = PolicyClient(settings, socket).metadata()
         if conflict := said.conflict(settings):
             raise socket.failure(conflict)
         if not (joints := settings.joints or said.joints):
@@ -48,7 +48,7 @@ def try_policy(settings: PolicySettings, chunks: ChunkSettings, sentence: str | 
         name = settings.name or said.name or UNNAMED + settings.address
         learned = {"name": name, "server_name": said.name, "joints": joints}
         settings = settings.model_copy(update=learned)
-        with closing(Client(settings, socket)) as client:
+        with closing(PolicyClient(settings, socket)) as client:
             began = time.monotonic()
             actions = client.infer(given).actions
             seconds, seen = time.monotonic() - began, len(actions)
@@ -76,9 +76,9 @@ def try_one_call(settings: PolicySettings, chunks: ChunkSettings) -> str:
 def require_same_server(settings: PolicySettings) -> None:
     """Raises `PolicyError` if a server answers, and says that it has another policy."""
     brief = settings.model_copy(update={"retries": 0, "timeout_s": _GLANCE_S})
-    with closing(Socket(brief)) as socket:
+    with closing(PolicySocket(brief)) as socket:
         try:
-            said = Client(brief, socket).metadata()
+            said = PolicyClient(brief, socket).metadata()
         except PolicyError:
             return
     if conflict := said.conflict(settings):

@@ -7,14 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbench_ros.core.perception import Pose
-from sbench_ros.world.backends.robot_parts import Parts
-
-Vector = NDArray[np.float64]
+from sbench_ros.world.arrays import Vector
+from sbench_ros.world.backends.robot_parts import RobotParts
 
 WIDTH, HEIGHT = 640, 368
 
 
-class Rig(Protocol):
+class SimBackend(Protocol):
     """Built from an `MjSpec` of the house with its props, to which it adds its robot.
 
     The robot collides with nothing until it is embodied. Others move props and doors by writing
@@ -23,7 +22,7 @@ class Rig(Protocol):
 
     model: Any
     data: Any
-    parts: Parts
+    parts: RobotParts
 
     @property
     def links(self) -> Mapping[str, int]:

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbench_ros.core.perception import EXO, WRIST, Pose
-from sbench_ros.world.backends.base import HEIGHT, WIDTH, Vector
+from sbench_ros.world.arrays import Vector
+from sbench_ros.world.backends.base import HEIGHT, WIDTH
 from sbench_ros.world.backends.builtin_physics import add_gear, refit
 from sbench_ros.world.backends.collision_geoms import CORE, add_core, add_hook, add_loops
 from sbench_ros.world.backends.contacts import Contacts
-from sbench_ros.world.backends.robot_parts import ARM, BASE, Parts, find_joints, solids_named
+from sbench_ros.world.backends.robot_parts import ARM, BASE, RobotParts, find_joints, solids_named
 from sbench_ros.world.geometry import geoms_of, is_solid
 from sbench_ros.world.houses.models import ARM_HOME, ROBOT_PREFIX, add_robot
 from sbench_ros.world.profiling import metered
@@ -26,7 +27,7 @@ _TO_OPTICAL = np.diag([1.0, -1.0, -1.0])
 _FLAG = mujoco.mjtRndFlag
 
 
-class BuiltinRig:
+class BuiltinBackend:
     """See `Rig`."""
 
     def __init__(self, spec: mujoco.MjSpec) -> None:
@@ -150,11 +151,11 @@ class BuiltinRig:
         return renderer
 
 
-def _parts_of(model: Any, geoms: NDArray[np.intp]) -> Parts:
+def _parts_of(model: Any, geoms: NDArray[np.intp]) -> RobotParts:
     root, core = model.body(f"{ROBOT_PREFIX}base"), model.body(CORE)
     solids = geoms[is_solid(model)[geoms] | (model.geom_bodyid[geoms] == core.id)]
     left, right = (solids_named(model, solids, ROBOT_PREFIX + finger) for finger in _FINGERS)
-    return Parts(
+    return RobotParts(
         root.id,
         *find_joints(model),
         solids=solids,

@@ -5,7 +5,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from sbench_ros.world.backends.robot_parts import PREFIX, Parts, solids_named
+from sbench_ros.world.backends.robot_parts import PREFIX, RobotParts, solids_named
 
 _GEAR = f"{PREFIX}gear"
 _GRIP_FORCE, _GRIP_STIFFNESS, _GRIP_DAMPING = 70.0, 20000.0, 400.0
@@ -23,7 +23,7 @@ def add_gear(spec: mujoco.MjSpec, left: str, right: str) -> None:
     gear.solref, gear.solimp[:2] = _STIFF
 
 
-def refit(model: Any, data: Any, parts: Parts) -> None:
+def refit(model: Any, data: Any, parts: RobotParts) -> None:
     """Solids only shrink here: their bounding volumes are fixed when the model is compiled."""
     _fit_fingers(model, data, parts)
     # Any wider, the hand could not reach what stands against a cupboard's back wall.
@@ -39,7 +39,7 @@ def refit(model: Any, data: Any, parts: Parts) -> None:
     )
 
 
-def _fit_fingers(model: Any, data: Any, parts: Parts) -> None:
+def _fit_fingers(model: Any, data: Any, parts: RobotParts) -> None:
     """Rubber pads that press with the same force on anything, however thin."""
     servos, pads = parts.grip_servos, np.concatenate(parts.fingers)
     data.eq_active[model.equality(_GEAR).id] = True

@@ -10,7 +10,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.backends.robot_parts import PREFIX, Ids
 from sbench_ros.world.geometry import is_solid, points_of, quaternion_of, travel_of
 from sbench_ros.world.houses.models import handles_on

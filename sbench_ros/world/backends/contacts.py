@@ -8,7 +8,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 
 # As in MolmoSpaces, so that the two worlds give the same verdicts.
 _LEAST_SHARE = 0.5

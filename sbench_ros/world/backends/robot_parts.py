@@ -14,7 +14,7 @@ BASE = ("base_x", "base_y", "base_theta")
 
 
 @dataclass(frozen=True, eq=False)
-class Parts:
+class RobotParts:
     """A configuration is ten numbers: the arm's seven joints, then the base's x, y and yaw."""
 
     root: int

@@ -46,7 +46,9 @@ def plan_house(seed: int, rooms: Mapping[str, Sequence[str]]) -> Layout:
     receptacles: list[Receptacle] = []
     for index, (name, kinds) in enumerate(rooms.items()):
         pieces = [
-            _Piece(piece, receptacle_kind(kind), _body_name(kind, len(receptacles) + n, index))
+            _PlannedFurniture(
+                piece, receptacle_kind(kind), _body_name(kind, len(receptacles) + n, index)
+            )
             for n, (piece, kind) in enumerate(zip(numbered([*kinds], name), kinds, strict=True), 1)
         ]
         random.Random(f"{seed}:{name}").shuffle(pieces)
@@ -67,7 +69,7 @@ def _walls(room: Room, rooms: Sequence[Room]) -> Iterator[Box]:
         yield from (Box(x, x + WALL, *span) for span in spans)
 
 
-class _Piece(NamedTuple):
+class _PlannedFurniture(NamedTuple):
     name: str
     kind: ReceptacleKind
     body: str
@@ -80,7 +82,7 @@ def _body_name(kind: str, count: int, room: int) -> str:
 
 
 def _plan_room(
-    name: str, body: str, row: Sequence[_Piece], left: float
+    name: str, body: str, row: Sequence[_PlannedFurniture], left: float
 ) -> tuple[Room, list[Receptacle]]:
     span = max(sum(piece.kind.width + _GAP for piece in row) - _GAP, 1.0)
     deepest = max((piece.kind.depth for piece in row), default=0.5)
@@ -106,7 +108,7 @@ def _plan_room(
     return Room(name, body, (bounds,), pose, tuple(keep_clear)), furniture
 
 
-def _receptacle(piece: _Piece, room: str, footprint: Box, stand: Pose) -> Receptacle:
+def _receptacle(piece: _PlannedFurniture, room: str, footprint: Box, stand: Pose) -> Receptacle:
     kind, door = piece.kind, f"{piece.body}_door"
     area = Box(*kind.region)
     region = Region(

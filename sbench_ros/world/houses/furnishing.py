@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import is_solid, matrix_of, points_of, travel_of
 from sbench_ros.world.houses.mjcf import build_house
 from sbench_ros.world.layout import Layout, Receptacle, Region
@@ -21,7 +21,7 @@ _AJAR = 0.02
 
 
 @dataclass(frozen=True, eq=False)
-class Door:
+class DoorGeometry:
     """A door, lid or drawer. Its `points` are where it is when shut."""
 
     joint: str
@@ -61,11 +61,11 @@ class Door:
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class ReceptacleGeometry:
     """A receptacle's doors, and points on its surfaces with the door that carries each."""
 
-    doors: tuple[Door, ...]
-    surfaces: tuple[tuple[Vector, Door | None], ...]
+    doors: tuple[DoorGeometry, ...]
+    surfaces: tuple[tuple[Vector, DoorGeometry | None], ...]
 
     def spots(self, share: float) -> Vector:
         """Where things can be set down, from above."""
@@ -74,7 +74,7 @@ class Piece:
 
 
 @lru_cache(maxsize=2)
-def furnishing_of(layout: Layout) -> dict[str, Piece]:
+def furnishing_of(layout: Layout) -> dict[str, ReceptacleGeometry]:
     """By the receptacles' names. It compiles the house."""
     spec = mujoco.MjSpec.from_file(layout.scene) if layout.scene else build_house(layout)
     model = spec.compile()
@@ -85,14 +85,14 @@ def furnishing_of(layout: Layout) -> dict[str, Piece]:
     return {piece.name: _piece(model, data, piece) for piece in layout.receptacles}
 
 
-def _piece(model: Any, data: Any, piece: Receptacle) -> Piece:
+def _piece(model: Any, data: Any, piece: Receptacle) -> ReceptacleGeometry:
     welds = model.body_weldid[model.geom_bodyid]
-    doors: dict[int, Door] = {}
+    doors: dict[int, DoorGeometry] = {}
     for joint in map(model.joint, piece.doors):
         leaf = int(joint.bodyid[0])
         geoms = np.flatnonzero((welds == leaf) & is_solid(model)).tolist()
         if geoms:
-            doors[leaf] = Door(
+            doors[leaf] = DoorGeometry(
                 joint.name,
                 np.concatenate([points_of(model, data, geom) for geom in geoms]),
                 data.xanchor[joint.id].copy(),
@@ -104,7 +104,7 @@ def _piece(model: Any, data: Any, piece: Receptacle) -> Piece:
         (_points_on(data, region), doors.get(int(model.body(region.body).weldid[0])))
         for region in piece.regions
     )
-    return Piece(tuple(doors.values()), tuple(surfaces))
+    return ReceptacleGeometry(tuple(doors.values()), tuple(surfaces))
 
 
 def _points_on(data: Any, region: Region) -> Vector:

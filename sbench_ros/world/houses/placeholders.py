@@ -3,12 +3,12 @@
 import mujoco
 
 from sbench_ros.core.catalogue import COLORS, object_kind, receptacle_kind
-from sbench_ros.world.layout import Prop, Receptacle
+from sbench_ros.world.layout import ObjectSpec, Receptacle
 
 _BOX = mujoco.mjtGeom.mjGEOM_BOX
 
 
-def add_block(spec: mujoco.MjSpec, name: str, prop: Prop) -> mujoco.MjsBody:
+def add_block(spec: mujoco.MjSpec, name: str, prop: ObjectSpec) -> mujoco.MjsBody:
     kind, body = object_kind(prop.kind), spec.worldbody.add_body(name=name)
     body.add_freejoint()
     position, rgba = (0, 0, kind.half_size[2]), (*COLORS[prop.color], 1)

@@ -8,7 +8,7 @@ import numpy as np
 from sbench_ros.world.backends.collision_geoms import HOOK, handle_geoms, loop_of
 from sbench_ros.world.backends.robot_parts import Ids
 from sbench_ros.world.geometry import is_solid, points_of
-from sbench_ros.world.physics.scene_editor import RUG, Scene
+from sbench_ros.world.physics.scene_editor import RUG, SceneEditor
 
 # Collision bits. A scene's own lie below these.
 _SCENE = (1 << 24) - 1
@@ -41,17 +41,17 @@ _CHANGED = (
 _OPTIONS = ("cone", "impratio", "enableflags", "disableflags")
 
 
-class Solidity:
+class CollisionSwitch:
     """Made on a model whose robot is a ghost, to which `undo` returns it."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: SceneEditor) -> None:
         self._scene = scene
-        model = self._model = scene.rig.model
+        model = self._model = scene.backend.model
         self._arrays = {name: getattr(model, name).copy() for name in _CHANGED}
         self._options = {name: getattr(model.opt, name) for name in _OPTIONS}
         self._mark_house()
         self._tune()
-        scene.rig.fit_for_contact()
+        scene.backend.fit_for_contact()
         self.set_solid(True)
 
     def undo(self) -> None:
@@ -63,7 +63,7 @@ class Solidity:
 
     def set_solid(self, is_solid: bool) -> None:
         """The robot never collides with itself, nor its base with floors and rugs."""
-        model, parts = self._model, self._scene.rig.parts
+        model, parts = self._model, self._scene.backend.parts
         on_base = model.body_weldid[model.geom_bodyid[parts.solids]] == parts.root
         bits = np.where(on_base, _SCENE | FURNITURE, _SCENE | FURNITURE | FLOOR)
         bits[parts.solids == parts.skirt] = _SCENE
@@ -77,7 +77,7 @@ class Solidity:
         roots = model.body_rootid[model.geom_bodyid[fixed]]
         is_furniture = np.isin(roots, list(scene.furniture.values()))
         is_low = np.array(
-            [points_of(model, scene.rig.data, g)[:, 2].max() < RUG for g in fixed.tolist()]
+            [points_of(model, scene.backend.data, g)[:, 2].max() < RUG for g in fixed.tolist()]
         )
         for geoms, bit in ((fixed[is_furniture], FURNITURE), (fixed[is_low], FLOOR)):
             own = model.geom_contype[geoms] | model.geom_conaffinity[geoms]
@@ -90,7 +90,7 @@ class Solidity:
             self._set(geoms_on(model, loop_of(model.joint(door).name)), LOOP, 0)
 
     def _tune(self) -> None:
-        model, parts, doors = self._model, self._scene.rig.parts, self._scene.door_joints
+        model, parts, doors = self._model, self._scene.backend.parts, self._scene.door_joints
         # Under the default friction cone, what is gripped slowly slides out.
         model.opt.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
         model.opt.impratio = max(model.opt.impratio, 10.0)

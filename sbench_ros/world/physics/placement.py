@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from sbench_ros.core.perception import EXO
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.houses.packing import free_spot, spot_in
-from sbench_ros.world.layout import Box, Prop, Receptacle, Room
-from sbench_ros.world.physics.scene_editor import Scene
+from sbench_ros.world.layout import Box, ObjectSpec, Receptacle, Room
+from sbench_ros.world.physics.scene_editor import SceneEditor
 
 _LIFT = 0.002
 _DROP_AHEAD = 0.5
@@ -18,9 +18,11 @@ _FROM_WALLS = 0.1
 Extent = tuple[Box, float]  # A footprint, and the height of the top.
 
 
-def spot_on(scene: Scene, prop: Prop, piece: Receptacle, others: Sequence[Prop]) -> Vector | None:
+def spot_on(
+    scene: SceneEditor, prop: ObjectSpec, piece: Receptacle, others: Sequence[ObjectSpec]
+) -> Vector | None:
     """A pose beside the others, or on top of them when it is full. None if not even that fits."""
-    scene.rig.refresh()
+    scene.backend.refresh()
     size = scene.shapes[prop].half_size
     frames = [scene.frame_of(region) for region in piece.regions]
     taken = [
@@ -42,10 +44,12 @@ def spot_on(scene: Scene, prop: Prop, piece: Receptacle, others: Sequence[Prop])
     return None
 
 
-def spot_on_floor(scene: Scene, prop: Prop, room: Room, others: Sequence[Prop]) -> Vector | None:
+def spot_on_floor(
+    scene: SceneEditor, prop: ObjectSpec, room: Room, others: Sequence[ObjectSpec]
+) -> Vector | None:
     """A pose on the floor, as nearly where the robot is looking as there is space."""
-    scene.rig.refresh()
-    base, sight = scene.rig.base, scene.rig.camera_pose(EXO)[1][:2, 2]
+    scene.backend.refresh()
+    base, sight = scene.backend.base, scene.backend.camera_pose(EXO)[1][:2, 2]
     x, y = (base.x, base.y) + _DROP_AHEAD * sight / np.linalg.norm(sight)
     taken = extents_of(scene, others, (np.zeros(3), np.eye(3)), room.bounds, 0.3)
     avoided = [*room.keep_clear, *(box for box, _ in taken)]
@@ -55,7 +59,11 @@ def spot_on_floor(scene: Scene, prop: Prop, room: Room, others: Sequence[Prop]) 
 
 
 def extents_of(
-    scene: Scene, props: Iterable[Prop], frame: tuple[Vector, Vector], area: Box, height: float
+    scene: SceneEditor,
+    props: Iterable[ObjectSpec],
+    frame: tuple[Vector, Vector],
+    area: Box,
+    height: float,
 ) -> list[Extent]:
     """Of the props in the space above an area, to the millimetre, in its frame."""
     origin, axes = frame

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from sbench_ros.core.perception import FLOOR
-from sbench_ros.world.backends.base import Vector
-from sbench_ros.world.layout import Layout, Prop, Receptacle
-from sbench_ros.world.physics.scene_editor import Scene
+from sbench_ros.world.arrays import Vector
+from sbench_ros.world.layout import Layout, ObjectSpec, Receptacle
+from sbench_ros.world.physics.scene_editor import SceneEditor
 from sbench_ros.world.state import GRIPPER
 
 _RIM = 0.08
@@ -18,7 +18,7 @@ _SUNK = 0.03
 class Supports:
     """Follows support down from each object, through any stack, to furniture or the floor."""
 
-    def __init__(self, scene: Scene, layout: Layout) -> None:
+    def __init__(self, scene: SceneEditor, layout: Layout) -> None:
         self._scene = scene
         self._parts: dict[int, list[Receptacle]] = defaultdict(list)
         for piece in layout.receptacles:
@@ -26,19 +26,21 @@ class Supports:
         self._with_doors = [piece for piece in layout.receptacles if piece.doors]
         self._surveyed = {native.prop: native.support for native in layout.natives}
 
-    def find(self, props: Iterable[Prop], gripped: Prop | None = None) -> dict[Prop, str]:
+    def find(
+        self, props: Iterable[ObjectSpec], gripped: ObjectSpec | None = None
+    ) -> dict[ObjectSpec, str]:
         """A receptacle's name or the floor for each prop. Empty in the air or on anything else.
 
         What is `gripped` is in the gripper once nothing but the robot bears it.
         """
-        below = self._scene.rig.bodies_below()
+        below = self._scene.backend.bodies_below()
         found = {prop: self._support(prop, below) for prop in props}
-        robot = {self._scene.rig.parts.root}
+        robot = {self._scene.backend.parts.root}
         if gripped and below.get(self._scene.props[gripped], robot) & robot:
             found[gripped] = GRIPPER
         return found
 
-    def _support(self, prop: Prop, below: Mapping[int, set[int]]) -> str:
+    def _support(self, prop: ObjectSpec, below: Mapping[int, set[int]]) -> str:
         centre = np.mean(self._scene.bounds_of(prop), axis=0)
         # Behind a door, contacts do not decide: what is wedged there must be hidden too.
         for part in self._with_doors:
@@ -50,12 +52,12 @@ class Supports:
                 return found.name
         return self._by_contacts(prop, centre, below) or self._as_filed(prop)
 
-    def _as_filed(self, prop: Prop) -> str:
+    def _as_filed(self, prop: ObjectSpec) -> str:
         """What the survey found under one of the scene's own objects, while it has not moved."""
         way = self._scene.pose_of(prop)[:3] - self._scene.pose_in_file(prop)[:3]
         return self._surveyed.get(prop, "") if np.abs(way).max() < _SUNK else ""
 
-    def _by_contacts(self, prop: Prop, centre: Vector, below: Mapping[int, set[int]]) -> str:
+    def _by_contacts(self, prop: ObjectSpec, centre: Vector, below: Mapping[int, set[int]]) -> str:
         chain = [self._scene.props[prop]]
         for body in chain:
             if body in self._scene.floors:

@@ -4,44 +4,44 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.backends.collision_geoms import fit_loops
-from sbench_ros.world.backends.loading import UNSEEN_GROUP, bodies_of, open_stage, parking_of
+from sbench_ros.world.backends.loading import UNSEEN_GROUP, bodies_of, load_scene, parking_of
 from sbench_ros.world.geometry import geoms_of, hull_of, matrix_of, quaternion_of, travel_of
-from sbench_ros.world.layout import Prop, Region, Stage
+from sbench_ros.world.layout import ObjectSpec, Region, SceneSpec
 from sbench_ros.world.settings import WorldSettings
 
 RUG = 0.06  # m
 _STILL = np.array([0.002] * 3 + [0.02] * 3)  # m/s and rad/s
 
 
-class Scene:
+class SceneEditor:
     """A prop is parked outside the house, carried by the hand, or loose."""
 
-    def __init__(self, stage: Stage, settings: WorldSettings) -> None:
-        self.rig = open_stage(stage, settings)
-        self.shapes, self.has_hook = stage.shapes, settings.hook
-        model = self._model = self.rig.model
-        self.props = {prop: model.body(name).id for prop, name in bodies_of(stage).items()}
+    def __init__(self, scene_spec: SceneSpec, settings: WorldSettings) -> None:
+        self.backend = load_scene(scene_spec, settings)
+        self.shapes, self.has_hook = scene_spec.shapes, settings.hook
+        model = self._model = self.backend.model
+        self.props = {prop: model.body(name).id for prop, name in bodies_of(scene_spec).items()}
         starts = model.jnt_qposadr[model.body_jntadr[list(self.props.values())]]
-        self._starts: dict[Prop, int] = dict(zip(self.props, starts.tolist(), strict=True))
+        self._starts: dict[ObjectSpec, int] = dict(zip(self.props, starts.tolist(), strict=True))
         self.furniture = {
-            piece.name: model.body(piece.body).id for piece in stage.layout.receptacles
+            piece.name: model.body(piece.body).id for piece in scene_spec.layout.receptacles
         }
-        self.floors = {0, *(model.body(room.body).id for room in stage.layout.rooms)}
-        self.room_doors = [model.body(name).id for name in stage.layout.room_doors]
-        self.rig.refresh()
+        self.floors = {0, *(model.body(room.body).id for room in scene_spec.layout.rooms)}
+        self.room_doors = [model.body(name).id for name in scene_spec.layout.room_doors]
+        self.backend.refresh()
         # iTHOR's floor is a body like any other, and so is a rug.
         for root in np.unique(model.body_rootid[model.geom_bodyid]).tolist():
             is_fixed = root and not model.body_dofnum[root] and root not in self.furniture.values()
-            if is_fixed and hull_of(model, self.rig.data, root)[:, 2].max() < RUG:
+            if is_fixed and hull_of(model, self.backend.data, root)[:, 2].max() < RUG:
                 self.floors.add(root)
         self._doors = {
             piece.name: [model.joint(door).id for door in piece.doors]
-            for piece in stage.layout.receptacles
+            for piece in scene_spec.layout.receptacles
         }
         fit_loops(model, self.door_joints)
-        self._parking = parking_of(stage)
+        self._parking = parking_of(scene_spec)
         self._geoms = {prop: geoms_of(model, body) for prop, body in self.props.items()}
         self._loose = (
             model.geom_contype.copy(),
@@ -51,7 +51,7 @@ class Scene:
 
     def reset(self) -> None:
         """Forget everything, and park every prop."""
-        self.rig.reset()
+        self.backend.reset()
         for prop in self.props:
             self.park(prop)
 
@@ -61,28 +61,30 @@ class Scene:
         for joint in self._doors[receptacle]:
             shut, wide = travel_of(self._model, joint)
             shares.append(
-                (self.rig.data.qpos[self._model.jnt_qposadr[joint]] - shut) / (wide - shut)
+                (self.backend.data.qpos[self._model.jnt_qposadr[joint]] - shut) / (wide - shut)
             )
         return float(max(shares)) if shares else None
 
     def set_opening(self, receptacle: str, share: float) -> None:
         for joint in self._doors[receptacle]:
             shut, wide = travel_of(self._model, joint)
-            self.rig.data.qpos[self._model.jnt_qposadr[joint]] = shut + share * (wide - shut)
-            self.rig.data.qvel[self._model.jnt_dofadr[joint]] = 0.0
+            self.backend.data.qpos[self._model.jnt_qposadr[joint]] = shut + share * (wide - shut)
+            self.backend.data.qvel[self._model.jnt_dofadr[joint]] = 0.0
 
     @property
     def leaves(self) -> dict[str, float]:
         """The joints of receptacles with several doors, which a robot moves one by one."""
         joints = [joint for joints in self._doors.values() if len(joints) > 1 for joint in joints]
-        return {self._model.joint(j).name: float(self.rig.data.joint(j).qpos[0]) for j in joints}
+        return {
+            self._model.joint(j).name: float(self.backend.data.joint(j).qpos[0]) for j in joints
+        }
 
     def set_joints(self, positions: Mapping[str, float]) -> None:
         """The robot's, and any of the `leaves`."""
         leaves = self.leaves.keys() & positions.keys()
         for name in leaves:
-            self.rig.data.joint(name).qpos = positions[name]
-        self.rig.set_joints({name: at for name, at in positions.items() if name not in leaves})
+            self.backend.data.joint(name).qpos = positions[name]
+        self.backend.set_joints({name: at for name, at in positions.items() if name not in leaves})
 
     @property
     def door_joints(self) -> list[int]:
@@ -90,64 +92,64 @@ class Scene:
 
     def frame_of(self, region: Region) -> tuple[Vector, Vector]:
         """A region's origin and axes in the world, as of the last `refresh`."""
-        body = self.rig.data.body(region.body)
+        body = self.backend.data.body(region.body)
         axes = body.xmat.reshape(3, 3)
         return body.xpos + axes @ region.origin, axes @ matrix_of(region.rotation)
 
-    def pose_of(self, prop: Prop) -> Vector:
+    def pose_of(self, prop: ObjectSpec) -> Vector:
         """Its body's position, then a quaternion with w first. Writing to it moves the prop."""
-        pose: Vector = self.rig.data.qpos[self.address(prop)]
+        pose: Vector = self.backend.data.qpos[self.address(prop)]
         return pose
 
-    def pose_in_file(self, prop: Prop) -> Vector:
+    def pose_in_file(self, prop: ObjectSpec) -> Vector:
         pose: Vector = self._model.qpos0[self.address(prop)].copy()
         return pose
 
-    def footing_of(self, prop: Prop) -> tuple[Vector, Vector]:
+    def footing_of(self, prop: ObjectSpec) -> tuple[Vector, Vector]:
         """The middle of the base of its bounding box, and that box's axes."""
         pose, shape = self.pose_of(prop), self.shapes[prop]
         axes = matrix_of(pose[3:]) @ matrix_of(shape.rotation).T
         return pose[:3] - axes @ shape.offset, axes
 
-    def bounds_of(self, prop: Prop) -> tuple[Vector, Vector]:
+    def bounds_of(self, prop: ObjectSpec) -> tuple[Vector, Vector]:
         """The lowest and the highest corner of a box around it, along the world's axes."""
         (footing, axes), size = self.footing_of(prop), self.shapes[prop].half_size
         centre, reach = footing + axes[:, 2] * size[2], np.abs(axes) @ size
         return centre - reach, centre + reach
 
-    def upright(self, prop: Prop, footing: Vector, axes: Vector) -> Vector:
+    def upright(self, prop: ObjectSpec, footing: Vector, axes: Vector) -> Vector:
         """The pose that gives a prop this footing."""
         shape = self.shapes[prop]
         turn = quaternion_of(axes @ matrix_of(shape.rotation))
         return np.array([*(footing + axes @ shape.offset), *turn])
 
-    def are_still(self, props: Iterable[Prop]) -> bool:
+    def are_still(self, props: Iterable[ObjectSpec]) -> bool:
         starts = self._model.body_dofadr[[self.props[prop] for prop in props]]
-        return bool((np.abs(self.rig.data.qvel[starts[:, None] + np.arange(6)]) < _STILL).all())
+        return bool((np.abs(self.backend.data.qvel[starts[:, None] + np.arange(6)]) < _STILL).all())
 
-    def halt(self, prop: Prop, pose: Vector) -> None:
+    def halt(self, prop: ObjectSpec, pose: Vector) -> None:
         """Put a prop somewhere with no speed."""
         self.pose_of(prop)[:] = pose
-        self.rig.data.qvel[self._model.body_dofadr[self.props[prop]] :][:6] = 0.0
+        self.backend.data.qvel[self._model.body_dofadr[self.props[prop]] :][:6] = 0.0
 
-    def release(self, prop: Prop, pose: Vector) -> None:
+    def release(self, prop: ObjectSpec, pose: Vector) -> None:
         """Leave a prop to physics."""
         self._place(prop, pose, loose=True, seen=True)
 
-    def carry(self, prop: Prop, pose: Vector) -> None:
+    def carry(self, prop: ObjectSpec, pose: Vector) -> None:
         """Hold a prop still in the air."""
         self._place(prop, pose, loose=False, seen=True)
 
-    def park(self, prop: Prop) -> None:
+    def park(self, prop: ObjectSpec) -> None:
         """Take a prop out of the house, out of sight and out of the physics."""
         self._place(prop, np.array([*self._parking[prop], 1, 0, 0, 0]), loose=False, seen=False)
 
-    def address(self, prop: Prop) -> slice:
+    def address(self, prop: ObjectSpec) -> slice:
         """Of its pose in `qpos`."""
         start = self._starts[prop]
         return slice(start, start + 7)
 
-    def _place(self, prop: Prop, pose: Vector, *, loose: bool, seen: bool) -> None:
+    def _place(self, prop: ObjectSpec, pose: Vector, *, loose: bool, seen: bool) -> None:
         model, body, geoms = self._model, self.props[prop], self._geoms[prop]
         contype, conaffinity, group = (values[geoms] for values in self._loose)
         model.geom_contype[geoms] = contype if loose else 0

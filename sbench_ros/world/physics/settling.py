@@ -9,9 +9,9 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from sbench_ros.world.backends.base import Vector
-from sbench_ros.world.layout import Prop, Receptacle
-from sbench_ros.world.physics.scene_editor import Scene
+from sbench_ros.world.arrays import Vector
+from sbench_ros.world.layout import ObjectSpec, Receptacle
+from sbench_ros.world.physics.scene_editor import SceneEditor
 
 _BATCH = 15  # Physics steps between looks at whether all is still.
 _CALM_BATCHES = 2
@@ -24,30 +24,32 @@ _WOBBLE = 0.01  # m
 
 
 @contextmanager
-def settle(scene: Scene, free: Sequence[Prop], held: Sequence[Prop]) -> Iterator[None]:
+def settle(
+    scene: SceneEditor, free: Sequence[ObjectSpec], held: Sequence[ObjectSpec]
+) -> Iterator[None]:
     """Step until the free props are still. Contacts can be read inside; then drift is undone."""
-    rig, model = scene.rig, scene.rig.model
-    base, joints = rig.base, rig.joints
+    backend, model = scene.backend, scene.backend.model
+    base, joints = backend.base, backend.joints
     poses = {prop: scene.pose_of(prop).copy() for prop in held}
     starts = {prop: scene.pose_of(prop).copy() for prop in free}
     doors, speeds = model.jnt_qposadr[scene.door_joints], model.jnt_dofadr[scene.door_joints]
-    openings = rig.data.qpos[doors]
+    openings = backend.data.qpos[doors]
 
     def undo(beyond: float) -> None:
         for prop, pose in poses.items():
             if np.abs(scene.pose_of(prop) - pose).max() > beyond:
                 scene.halt(prop, pose)
-        if np.abs(rig.data.qpos[doors] - openings).max(initial=0) > beyond:
-            rig.data.qpos[doors], rig.data.qvel[speeds] = openings, 0.0
+        if np.abs(backend.data.qpos[doors] - openings).max(initial=0) > beyond:
+            backend.data.qpos[doors], backend.data.qvel[speeds] = openings, 0.0
 
     calm = 0
     track: list[list[Vector]] = []
     while calm < _CALM_BATCHES and len(track) < _MOST_BATCHES:
         undo(_CREEP)
-        rig.step(_BATCH)
+        backend.step(_BATCH)
         calm = calm + 1 if scene.are_still(free) else 0
         track.append([scene.pose_of(prop)[:3].copy() for prop in free])
-    rig.refresh()
+    backend.refresh()
     yield
     if calm < _CALM_BATCHES:
         # What only rocks or jitters on the spot has come to rest.
@@ -56,16 +58,18 @@ def settle(scene: Scene, free: Sequence[Prop], held: Sequence[Prop]) -> Iterator
                 scene.halt(prop, scene.pose_of(prop))
     poses |= {p: was for p, was in starts.items() if np.abs(scene.pose_of(p) - was).max() < _CREEP}
     undo(0.0)
-    rig.set_base(base)
-    rig.set_joints(joints)
+    backend.set_base(base)
+    backend.set_joints(joints)
 
 
-def swing(scene: Scene, piece: Receptacle, is_open: bool, contents: Sequence[Prop]) -> None:
+def swing(
+    scene: SceneEditor, piece: Receptacle, is_open: bool, contents: Sequence[ObjectSpec]
+) -> None:
     """A drawer that is set to a position would leave its contents behind, so they are moved."""
-    scene.rig.refresh()
+    scene.backend.refresh()
     before = [scene.frame_of(region) for region in piece.regions]
     scene.set_opening(piece.name, float(is_open))
-    scene.rig.refresh()
+    scene.backend.refresh()
     for prop in contents:
         footing, axes = scene.footing_of(prop)
         local = [(footing - origin) @ turn for origin, turn in before]
@@ -79,7 +83,7 @@ def swing(scene: Scene, piece: Receptacle, is_open: bool, contents: Sequence[Pro
             scene.release(prop, scene.upright(prop, moved, turn @ before[index][1].T @ axes))
 
 
-def unsteady(scene: Scene, props: Sequence[Prop]) -> list[Prop]:
+def unsteady(scene: SceneEditor, props: Sequence[ObjectSpec]) -> list[ObjectSpec]:
     """Those that do not stand where a scene's file has them. Leaves every prop where it was."""
     poses = {prop: scene.pose_of(prop).copy() for prop in props}
     with settle(scene, [], []):
@@ -89,7 +93,9 @@ def unsteady(scene: Scene, props: Sequence[Prop]) -> list[Prop]:
     return moved
 
 
-def borne_by(scene: Scene, leaving: Sequence[Prop], others: Sequence[Prop]) -> list[Prop]:
+def borne_by(
+    scene: SceneEditor, leaving: Sequence[ObjectSpec], others: Sequence[ObjectSpec]
+) -> list[ObjectSpec]:
     """Those that may lie or lean on the leaving props, directly or through a stack."""
     bounds = {prop: scene.bounds_of(prop) for prop in (*leaving, *others)} if leaving else {}
     chain = list(leaving)

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from sbench_ros.core.perception import EXO, Frame
-from sbench_ros.world.backends.base import Rig
+from sbench_ros.world.backends.base import SimBackend
 
 _QUALITY = 90
 _FEWEST_PIXELS = 4
@@ -22,14 +22,14 @@ Result = TypeVar("Result")
 class Cameras:
     """Arms replay one context, so results are kept by the state that they show."""
 
-    def __init__(self, rig: Rig) -> None:
-        self._rig = rig
+    def __init__(self, backend: SimBackend) -> None:
+        self._backend = backend
         self._kept: OrderedDict[tuple[str, bytes], Any] = OrderedDict()
 
     def frame(self, camera: str) -> Frame:
         def encode() -> Frame:
             jpeg = io.BytesIO()
-            Image.fromarray(self._rig.pixels(camera)).save(jpeg, "JPEG", quality=_QUALITY)
+            Image.fromarray(self._backend.pixels(camera)).save(jpeg, "JPEG", quality=_QUALITY)
             return Frame(camera, jpeg.getvalue())
 
         return self._once(camera, encode)
@@ -39,13 +39,13 @@ class Cameras:
         return self._once("segmentation", self._segment)
 
     def _segment(self) -> frozenset[int]:
-        model, geoms = self._rig.model, self._rig.geoms_in_view(EXO)
+        model, geoms = self._backend.model, self._backend.geoms_in_view(EXO)
         per_geom = np.bincount(geoms.ravel() + 1, minlength=model.ngeom + 1)[1:]
         per_body = np.bincount(model.body_rootid[model.geom_bodyid], per_geom)
         return frozenset(np.flatnonzero(per_body >= _FEWEST_PIXELS).tolist())
 
     def _once(self, what: str, make: Callable[[], Result]) -> Result:
-        key = (what, hashlib.blake2b(self._rig.data.qpos.tobytes()).digest())
+        key = (what, hashlib.blake2b(self._backend.data.qpos.tobytes()).digest())
         result: Result = self._kept.pop(key) if key in self._kept else make()
         self._kept[key] = result
         if len(self._kept) > _KEPT:

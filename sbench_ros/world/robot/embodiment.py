@@ -9,12 +9,12 @@ import mujoco
 import numpy as np
 
 from sbench_ros.core.perception import Pose
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import matrix_of, quaternion_of, turn_about_z
-from sbench_ros.world.layout import Layout, Prop
+from sbench_ros.world.layout import Layout, ObjectSpec
 from sbench_ros.world.physics.anchors import Anchors
-from sbench_ros.world.physics.collision_switch import Solidity
-from sbench_ros.world.physics.scene_editor import Scene
+from sbench_ros.world.physics.collision_switch import CollisionSwitch
+from sbench_ros.world.physics.scene_editor import SceneEditor
 from sbench_ros.world.profiling import metered
 
 _RAMP = 33  # Physics steps, at most, in which the servos' targets move to a new command.
@@ -34,7 +34,7 @@ _FAULTS = [
 
 
 @dataclass(frozen=True)
-class Body:
+class Proprioception:
     """What the robot senses of itself. `gripper` runs from 0, open, to 1, closed."""
 
     arm: tuple[float, ...]
@@ -46,12 +46,12 @@ class Body:
 class Embodiment:
     """Lasts from `Simulation.embody` until the next `restore`."""
 
-    def __init__(self, scene: Scene, layout: Layout, props: Sequence[Prop]) -> None:
+    def __init__(self, scene: SceneEditor, layout: Layout, props: Sequence[ObjectSpec]) -> None:
         self._scene, self._layout = scene, layout
-        rig = self._rig = scene.rig
-        model, parts = rig.model, rig.parts
-        rig.refresh()
-        self.solidity = Solidity(scene)
+        backend = self._backend = scene.backend
+        model, parts = backend.model, backend.parts
+        backend.refresh()
+        self.solidity = CollisionSwitch(scene)
         self._positions = model.jnt_qposadr[parts.joints]
         self._moving = model.jnt_dofadr[[*parts.joints, *scene.door_joints]]
         self._servos = np.concatenate([parts.servos, parts.grip_servos])
@@ -59,8 +59,8 @@ class Embodiment:
         self._sides = np.zeros(model.ngeom, dtype=int)
         self._sides[parts.fingers[0]], self._sides[parts.fingers[1]] = 1, 2
         self._prop_at = {body: prop for prop, body in scene.props.items()}
-        self._command: Vector = rig.data.qpos[self._positions]
-        self._grip = rig.closure
+        self._command: Vector = backend.data.qpos[self._positions]
+        self._grip = backend.closure
         self._targets = self._controls(self._command)
         self._is_new, self._age, self._glide = False, 0, 0  # Steps since it was new, and to go.
         self._pinched: list[int] = []
@@ -71,7 +71,7 @@ class Embodiment:
         return bool(self._pinched)
 
     @property
-    def gripped(self) -> Prop | None:
+    def gripped(self) -> ObjectSpec | None:
         """The prop between the fingers, whether or not they bear it."""
         return next((self._prop_at[body] for body in self._pinched if body in self._prop_at), None)
 
@@ -79,7 +79,7 @@ class Embodiment:
         values = np.asarray(action, dtype=float)
         if values.shape not in ((8,), (11,)) or not np.isfinite(values).all():
             raise ValueError(f"an action is 8 or 11 finite numbers, not {values.tolist()}")
-        low, high = self._rig.model.jnt_range[self._rig.parts.joints[:7]].T
+        low, high = self._backend.model.jnt_range[self._backend.parts.joints[:7]].T
         arm, grip = values[:7].clip(low, high), float(values[7].clip(0.0, 1.0))
         self._is_new |= grip != self._grip or not np.array_equal(arm, self._command[:7])
         self._command[:7], self._grip = arm, grip
@@ -96,7 +96,7 @@ class Embodiment:
 
     def run(self, steps: int) -> None:
         """The servos' targets glide to the command: a jump would shake things out of the hand."""
-        data = self._rig.data
+        data = self._backend.data
         if self._is_new:
             # As long as the last command lasted, for a caller that plays each in several pieces.
             self._glide, self._age, self._is_new = min(max(steps, self._age), _RAMP), 0, False
@@ -114,10 +114,10 @@ class Embodiment:
                 raise RuntimeError(_UNSTABLE)
             self.anchors.enforce()
         self._feel()
-        self._rig.refresh()
+        self._backend.refresh()
 
     def come_to_rest(self) -> None:
-        scene, data = self._scene, self._rig.data
+        scene, data = self._scene, self._backend.data
         calm = 0
         track: list[Vector] = []
         while calm < _CALM_BATCHES and len(track) < _MOST_BATCHES:
@@ -132,7 +132,7 @@ class Embodiment:
                 if spans[scene.address(prop)][:3].max() < _WOBBLE:
                     scene.halt(prop, scene.pose_of(prop))
 
-    def anchor(self, props: Sequence[Prop]) -> None:
+    def anchor(self, props: Sequence[ObjectSpec]) -> None:
         """Take the props' poses as those to keep, but for what still moves or is gripped."""
         free = [p for p in props if p == self.gripped or not self._scene.are_still([p])]
         self.anchors = Anchors(self._scene, props, free)
@@ -141,14 +141,14 @@ class Embodiment:
         """Move the base at once, and with it what is between the fingers."""
         if self._layout.room_at(pose.x, pose.y) is None:
             raise RuntimeError(f"the robot cannot leave the house, for {pose}")
-        was = self._rig.base
+        was = self._backend.base
         if prop := self.gripped:
             turn, held = turn_about_z(pose.yaw - was.yaw), self._scene.pose_of(prop)
             position = turn @ (held[:3] - (was.x, was.y, 0)) + (pose.x, pose.y, 0)
             moved = np.array([*position, *quaternion_of(turn @ matrix_of(held[3:]))])
             self._scene.halt(prop, moved)
             self.anchors.loosen(prop)
-        self._rig.set_base(pose)
+        self._backend.set_base(pose)
         self._command[7:] = self._targets[7:10] = pose.x, pose.y, pose.yaw
 
     @contextmanager
@@ -156,14 +156,14 @@ class Embodiment:
         """The robot is a ghost inside, so that edits work as they do without it."""
         self.solidity.set_solid(False)
         # What only the robot kept awake would fall asleep at once, even in the air.
-        countdowns = self._rig.data.tree_asleep
+        countdowns = self._backend.data.tree_asleep
         countdowns[countdowns < 0] = -1 - mujoco.mjMINAWAKE
         try:
             yield
         finally:
             self.solidity.set_solid(True)
 
-    def set_gripped(self, prop: Prop | None) -> None:
+    def set_gripped(self, prop: ObjectSpec | None) -> None:
         """After an edit has put a prop between the fingers, or taken it from them."""
         self._pinched = [self._scene.props[prop]] if prop else []
         self._grip = float(prop is not None)
@@ -172,12 +172,12 @@ class Embodiment:
     def _step(self, count: int) -> None:
         try:
             with metered("stepping"):
-                mujoco.mj_step(self._rig.model, self._rig.data, count)
+                mujoco.mj_step(self._backend.model, self._backend.data, count)
         except mujoco.FatalError as error:
             raise RuntimeError(f"{_UNSTABLE}: {error}") from error
 
     def _controls(self, configuration: Vector) -> Vector:
-        parts = self._rig.parts
+        parts = self._backend.parts
         wide, shut = parts.grip_controls
         grip = np.full(len(parts.grip_servos), wide + self._grip * (shut - wide))
         return np.concatenate([configuration, grip])
@@ -186,20 +186,22 @@ class Embodiment:
         """A share of the way to the command. The base keeps to its speed, and inside the house."""
         way = share * (self._controls(self._command) - self._targets)
         if way[7:10].any():
-            seconds, now = steps * self._rig.model.opt.timestep, self._targets[7:10]
+            seconds, now = steps * self._backend.model.opt.timestep, self._targets[7:10]
             way[7:9] *= min(1.0, _BASE_SPEED * seconds / max(math.hypot(*way[7:9]), 1e-9))
             way[9] = np.clip(way[9], -_BASE_TURN * seconds, _BASE_TURN * seconds)
-            actual = self._rig.data.qpos[self._positions[7:]]
+            actual = self._backend.data.qpos[self._positions[7:]]
             goal = (now + way[7:10]).clip(actual - _LEASH, actual + _LEASH)
             way[7:10] = goal - now if self._layout.room_at(goal[0], goal[1]) else 0.0
         return self._targets + way
 
     def _feel(self) -> None:
         """Both fingers press on one thing. Tips that only rest on a table do not."""
-        contact = self._rig.data.contact
-        closing = self._rig.data.site_xmat[self._rig.parts.grasp_site, 1::3]
+        contact = self._backend.data.contact
+        closing = self._backend.data.site_xmat[self._backend.parts.grasp_site, 1::3]
         geoms = contact.geom
         sides = self._sides[geoms].max(axis=1, initial=0)
         pressing = (np.abs(contact.frame[:, :3] @ closing) > _ALONG_GRIP) & (contact.dist < 0)
         left, right = (self._roots[geoms[pressing & (sides == side)]].ravel() for side in (1, 2))
-        self._pinched = sorted((set(left.tolist()) & set(right.tolist())) - {self._rig.parts.root})
+        self._pinched = sorted(
+            (set(left.tolist()) & set(right.tolist())) - {self._backend.parts.root}
+        )

@@ -6,7 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from sbench_ros.core.perception import EXO, WRIST, Point
-from sbench_ros.world.backends.base import Rig, Vector
+from sbench_ros.world.arrays import Vector
+from sbench_ros.world.backends.base import SimBackend
 from sbench_ros.world.geometry import quaternion_of
 from sbench_ros.world.layout import UNTURNED, Quaternion
 
@@ -27,23 +28,23 @@ class Transform:
 TO_ODOM = Transform(MAP, ODOM, (0.0, 0.0, 0.0), UNTURNED)
 
 
-def robot_transforms(rig: Rig) -> list[Transform]:
-    poses = {MAP: (np.zeros(3), np.eye(3))} | {link: _pose(rig, link) for link in rig.links}
+def robot_transforms(backend: SimBackend) -> list[Transform]:
+    poses = {MAP: (np.zeros(3), np.eye(3))} | {link: _pose(backend, link) for link in backend.links}
     return [
         _between(parent, poses[parent], child, poses[child]) for parent, child in pairwise(poses)
     ]
 
 
-def camera_transforms(rig: Rig) -> list[Transform]:
+def camera_transforms(backend: SimBackend) -> list[Transform]:
     return [
-        _between(link, _pose(rig, link), camera, rig.camera_pose(camera))
+        _between(link, _pose(backend, link), camera, backend.camera_pose(camera))
         for camera, link in _MOUNTS.items()
     ]
 
 
-def _pose(rig: Rig, link: str) -> tuple[Vector, Vector]:
-    body = rig.links[link]
-    return rig.data.xpos[body], rig.data.xmat[body].reshape(3, 3)
+def _pose(backend: SimBackend, link: str) -> tuple[Vector, Vector]:
+    body = backend.links[link]
+    return backend.data.xpos[body], backend.data.xmat[body].reshape(3, 3)
 
 
 def _between(

@@ -13,7 +13,7 @@ from openral_core.exceptions import ROSPlanningError, ROSReasonerInvalidPlan
 from openral_reasoner.tool_use import OpenAICompatibleToolUseClient
 
 from sbench_ros.agent.llm.replies import InvalidReplyError, read_reply
-from sbench_ros.agent.llm.tool_caller import Caller
+from sbench_ros.agent.llm.tool_caller import ToolCaller
 from sbench_ros.core.model import ModelReply, ModelRequest, ToolSpec
 
 # These make up for a server's parser. What the model itself got wrong is OpenRAL's to judge.
@@ -26,7 +26,7 @@ class RoutedClient:
 
     model_id = "planner"
 
-    def __init__(self, caller: Caller) -> None:
+    def __init__(self, caller: ToolCaller) -> None:
         self._caller = caller
         self._exchange: tuple[ModelRequest, ModelReply] | None = None
         self._repairs: tuple[str, ...] = ()

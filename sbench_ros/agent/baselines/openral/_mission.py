@@ -17,7 +17,7 @@ from openral_reasoner.mission import (
 
 from sbench_ros.agent.baselines.openral.openral_types import SKILL_PREFIX
 from sbench_ros.agent.planners.base import LastSkill
-from sbench_ros.agent.planners.progress import Verdict
+from sbench_ros.agent.planners.progress import CompletionVerdict
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.templates import render
 
@@ -36,7 +36,7 @@ def puts_down(skill: Skill) -> bool:
     return skill.name in ("place", "pick_and_place")
 
 
-class Mission:
+class OpenRALMission:
     """One request's tasks, and how its last skills went."""
 
     def __init__(self, goal: str) -> None:
@@ -54,7 +54,7 @@ class Mission:
             return say("too_deep", task=active)
         return say("decomposed", task=self.tasks.active())
 
-    def settle(self, last: LastSkill, verdict: Verdict | None) -> None:
+    def settle(self, last: LastSkill, verdict: CompletionVerdict | None) -> None:
         """Take in a skill's end. One that was refused has no verdict."""
         task, rskill_id = self.tasks.active(), SKILL_PREFIX + last.skill.name
         complete = bool(verdict and verdict.complete)

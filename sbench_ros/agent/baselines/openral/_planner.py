@@ -16,7 +16,12 @@ from pydantic import TypeAdapter
 
 from sbench_ros.agent.baselines.openral import _calls as calls
 from sbench_ros.agent.baselines.openral._client import RoutedClient
-from sbench_ros.agent.baselines.openral._mission import Mission, handles_things, puts_down, say
+from sbench_ros.agent.baselines.openral._mission import (
+    OpenRALMission,
+    handles_things,
+    puts_down,
+    say,
+)
 from sbench_ros.agent.baselines.openral.openral_types import (
     SYSTEM_PROMPT,
     label,
@@ -24,10 +29,16 @@ from sbench_ros.agent.baselines.openral.openral_types import (
     palette,
     world_state,
 )
-from sbench_ros.agent.llm.tool_caller import Reply
-from sbench_ros.agent.planners.base import Action, LastSkill, Moment, Planner, PlannerKit
+from sbench_ros.agent.llm.tool_caller import CheckedReply
+from sbench_ros.agent.planners.base import (
+    LastSkill,
+    Planner,
+    PlannerAction,
+    PlannerInput,
+    PlannerServices,
+)
 from sbench_ros.agent.planners.ledger.search import in_view
-from sbench_ros.agent.planners.progress import Verdict, Watch, told_verdict
+from sbench_ros.agent.planners.progress import CompletionVerdict, SkillMonitor, told_verdict
 from sbench_ros.agent.tools import Abort, Done, Wait
 from sbench_ros.core.dialogue import Answer, Outcome, Skill, Speech, TaskVerdict
 from sbench_ros.core.perception import Observation
@@ -39,7 +50,7 @@ _MOST_REMARK = 600
 
 
 @dataclass
-class _Watch(Watch):
+class _RunningSkill(SkillMonitor):
     """A running skill that handles things."""
 
     patience_s: float
@@ -48,22 +59,22 @@ class _Watch(Watch):
 class OpenRALPlanner(Planner):
     """A request ends when no task is left, or when the model hands it to the operator."""
 
-    def __init__(self, kit: PlannerKit, request: Utterance) -> None:
+    def __init__(self, kit: PlannerServices, request: Utterance) -> None:
         super().__init__(kit, request)
         self._goal = say("goal", request=request)
-        self._mission = Mission(self._goal)
+        self._mission = OpenRALMission(self._goal)
         self._arm_tools = {tool.__name__: tool for tool in kit.arm.tools}
         self._client = RoutedClient(kit.caller)
         self._core = self._ticked = ReasonerCore(client=self._client, system_prompt=SYSTEM_PROMPT)
         self._is_new = True
         self._views: Sequence[Observation] = ()  # Of the last skill.
-        self._watched: _Watch | None = None
+        self._watched: _RunningSkill | None = None
 
-    def decide(self, moment: Moment) -> Reply[Tool]:
+    def decide(self, moment: PlannerInput) -> CheckedReply[Tool]:
         tasks = self._mission.tasks
         if tasks.is_complete():
             some_done = any(task.status == "done" for task in tasks.tasks)
-            return Reply(Done() if some_done else Abort(reason="every task was abandoned"))
+            return CheckedReply(Done() if some_done else Abort(reason="every task was abandoned"))
         # The core counts repeated calls, and must not count one that is then discarded.
         self._ticked = core = copy(self._core)
         # Forced, as its node forces a tick for an event. Idle ticks never get this far.
@@ -78,26 +89,28 @@ class OpenRALPlanner(Planner):
         self._client.report("" if is_capped else reply.remark)
         return reply
 
-    def carry_out(self, call: Tool, now: Observation) -> Action:
+    def carry_out(self, call: Tool, now: Observation) -> PlannerAction:
         self._core, self._is_new = self._ticked, False
         match call:
             case calls.DecomposeMission():
-                return Action(result=self._mission.decompose(call.subtasks, call.target_task_id))
+                return PlannerAction(
+                    result=self._mission.decompose(call.subtasks, call.target_task_id)
+                )
             case calls.EmitPrompt():
                 self.kit.report(Speech(call.text))
-                return Action(answer=Answer(Outcome.ABORT))
+                return PlannerAction(answer=Answer(Outcome.ABORT))
             case calls.LocateInView():
-                return Action(result=say("located", labels=_located(call.query, now)))
+                return PlannerAction(result=say("located", labels=_located(call.query, now)))
             case calls.QueryScene():
-                return Action(result=self.kit.judge.describe(call.question, now))
+                return PlannerAction(result=self.kit.judge.describe(call.question, now))
             case calls.QueryTaskProgress():
                 task = call.task or self._mission.tasks.active().text
                 progress = self.kit.judge.progress(task, [*self._views[:1], now])
-                return Action(result=say("progress", progress=progress))
+                return PlannerAction(result=say("progress", progress=progress))
             case calls.Unavailable():
-                return Action(result=say("unavailable", name=call.name))
+                return PlannerAction(result=say("unavailable", name=call.name))
             case calls.ExecuteRskill() if handles_things(call.command):
-                self._watched = _Watch(call.patience_s)
+                self._watched = _RunningSkill(call.patience_s)
         return super().carry_out(call, now)
 
     def end_skill(self, last: LastSkill, views: Sequence[Observation]) -> None:
@@ -126,14 +139,16 @@ class OpenRALPlanner(Planner):
     def load(self, state: dict[str, Any]) -> None:
         self._mission.load(state)
         self._is_new = bool(state.get("is_new"))
-        self._watched = TypeAdapter(_Watch | None).validate_python(state.get("watched"))
+        self._watched = TypeAdapter(_RunningSkill | None).validate_python(state.get("watched"))
 
-    def _verdict(self, task: str, last: LastSkill, views: Sequence[Observation]) -> Verdict:
+    def _verdict(
+        self, task: str, last: LastSkill, views: Sequence[Observation]
+    ) -> CompletionVerdict:
         """The harness can say that a skill failed, but not whether it was the task's last."""
         told = None if last.account is None else told_verdict(last.skill, last.account)
         return told if told and not told.complete else self.kit.judge.verdict(task, views)
 
-    def _context(self, moment: Moment) -> Any:
+    def _context(self, moment: PlannerInput) -> Any:
         robot = render("agent/prompts/openral/robot.j2", house=self.kit.house, now=moment.now)
         context = ContextRenderer(robot_model=robot)
         context.set_memory_block(memory_block(self.kit.arm.read()))
@@ -146,10 +161,10 @@ class OpenRALPlanner(Planner):
             context.append_prompt(PromptRecord(text, "", stamp_ns=0))
         return context
 
-    def _reply(self, result: Any, *, must_act: bool) -> Reply[Tool]:
+    def _reply(self, result: Any, *, must_act: bool) -> CheckedReply[Tool]:
         if result.suppressed_reason:
             core = self._ticked
-            return Reply(None, reflect_on_retry_cap(core.streak_tool, core.retry_cap))
+            return CheckedReply(None, reflect_on_retry_cap(core.streak_tool, core.retry_cap))
         if result.error:
             return _invalid(result.error)
         try:
@@ -157,12 +172,12 @@ class OpenRALPlanner(Planner):
         except ValueError as error:
             return _invalid(error)
         if must_act and not isinstance(call, calls.ExecuteRskill | Wait | calls.EmitPrompt):
-            return Reply(None, say("must_act"))
-        return Reply(call)
+            return CheckedReply(None, say("must_act"))
+        return CheckedReply(call)
 
 
-def _invalid(error: Exception) -> Reply[Tool]:
-    return Reply(None, reflect_on_invalid_plan(calls.one_line(str(error)[:_MOST_REMARK])))
+def _invalid(error: Exception) -> CheckedReply[Tool]:
+    return CheckedReply(None, reflect_on_invalid_plan(calls.one_line(str(error)[:_MOST_REMARK])))
 
 
 def _located(query: str, now: Observation) -> list[str]:

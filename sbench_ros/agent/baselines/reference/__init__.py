@@ -7,7 +7,7 @@ lexicon, and cannot see pictures.
 from collections.abc import Mapping
 
 from sbench_ros.agent.baselines.reference.habits import home_of
-from sbench_ros.agent.baselines.reference.rules import Rules
+from sbench_ros.agent.baselines.reference.rules import RuleModel
 from sbench_ros.agent.llm.endpoint import Endpoint
 from sbench_ros.core.model import Model
 
@@ -23,8 +23,8 @@ class ReferenceAgent:
         """There is no server to check."""
 
     def model(self, repeat: int) -> Model:
-        return Rules(self.dice(repeat), habit=home_of)
+        return RuleModel(self.rng(repeat), habit=home_of)
 
-    def dice(self, repeat: int) -> str:
+    def rng(self, repeat: int) -> str:
         """All that its guesses depend on, beside the user's words and the object's kind."""
         return f"{self._seed}:{repeat}"

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 from sbench_ros.agent.baselines.reference._situation import Situation
 from sbench_ros.agent.baselines.reference.habits import Habit, first_place, routine_of, unwelcome_at
-from sbench_ros.agent.baselines.reference.language import Destination, Order, group_of
+from sbench_ros.agent.baselines.reference.language import Destination, MoveClause, group_of
 from sbench_ros.agent.baselines.reference.prompt_reader import Fact
 
 Move = tuple[Fact, Destination | None]
 
 
 @dataclass
-class Aim:
+class MovePlan:
     """A move without a destination is one that it does not know how to make."""
 
     moves: list[Move] = field(default_factory=list)
@@ -24,8 +24,8 @@ class Aim:
     is_groundless: bool = False
 
 
-def aim_of(now: Situation, habit: Habit) -> Aim:
-    aims: dict[str, Callable[[Situation], Aim]] = {
+def aim_of(now: Situation, habit: Habit) -> MovePlan:
+    aims: dict[str, Callable[[Situation], MovePlan]] = {
         "resume": _resume,
         "usual": _usual,
         "back": _back,
@@ -34,7 +34,7 @@ def aim_of(now: Situation, habit: Habit) -> Aim:
     return aims[now.request.intent](now) if now.request.intent in aims else _put(now, habit)
 
 
-def is_meant(now: Situation, order: Order, thing: Fact) -> bool:
+def is_meant(now: Situation, order: MoveClause, thing: Fact) -> bool:
     """What it holds, or has dropped, may have come from the source."""
     if pointed := now.prompt.pointed:
         return thing.id == pointed.id
@@ -46,8 +46,8 @@ def is_meant(now: Situation, order: Order, thing: Fact) -> bool:
     return order.covers(thing) if order.names_objects else bool(order.source or order.room)
 
 
-def _put(now: Situation, habit: Habit) -> Aim:
-    orders = [order if order != Order() else _the_rest(now) for order in now.request.orders]
+def _put(now: Situation, habit: Habit) -> MovePlan:
+    orders = [order if order != MoveClause() else _the_rest(now) for order in now.request.orders]
     moves = [
         (thing, _destination(now, order, thing, habit))
         for order in orders
@@ -61,24 +61,26 @@ def _put(now: Situation, habit: Habit) -> Aim:
     )
     is_choice = len(first.goals) > 1
     is_unknown = (is_single or is_choice) and bool(moves) and not any(place for _, place in moves)
-    return Aim(
+    return MovePlan(
         moves,
         is_single=is_single,
         source=None if now.prompt.pointed else first.source,
         is_unfound=is_sought and not moves,
-        is_groundless=is_unknown or (first == Order() and not moves and not now.has_acted),
+        is_groundless=is_unknown or (first == MoveClause() and not moves and not now.has_acted),
     )
 
 
-def _the_rest(now: Situation) -> Order:
+def _the_rest(now: Situation) -> MoveClause:
     """With nothing named: what lies where it last took something from, or else what is here."""
     taken = [fact for fact in now.memory.facts if fact.verb == "picked up" and fact.at]
     if taken and re.search(r"\b(rest|remaining|left|else)\b", now.request.text):
-        return Order(source=Destination(taken[-1].under, taken[-1].room, taken[-1].at))
-    return Order(room=now.here.room) if not now.has_acted or now.here.holding else Order()
+        return MoveClause(source=Destination(taken[-1].under, taken[-1].room, taken[-1].at))
+    return MoveClause(room=now.here.room) if not now.has_acted or now.here.holding else MoveClause()
 
 
-def _destination(now: Situation, order: Order, thing: Fact, habit: Habit) -> Destination | None:
+def _destination(
+    now: Situation, order: MoveClause, thing: Fact, habit: Habit
+) -> Destination | None:
     if len(order.goals) == 1:
         return order.goals[0]
     if order.goals:
@@ -88,7 +90,7 @@ def _destination(now: Situation, order: Order, thing: Fact, habit: Habit) -> Des
     return habit(thing, now.memory, now.understand) or now.guess_place(thing.kind, order.source)
 
 
-def _resume(now: Situation) -> Aim:
+def _resume(now: Situation) -> MovePlan:
     """The latest thing that it was told and has not seen through. A later order overrides."""
     settled: set[str] = set()
     for utterance in reversed(now.memory.told):
@@ -100,16 +102,16 @@ def _resume(now: Situation) -> Aim:
             if thing.id not in settled and order.names_objects and is_meant(now, order, thing)
         ]
         if any(not place.holds(thing) for thing, place in moves):
-            return Aim([*moves])
+            return MovePlan([*moves])
         settled |= {thing.id for thing, _ in moves}
-    return Aim(is_groundless=not (now.has_acted or now.memory.is_empty))
+    return MovePlan(is_groundless=not (now.has_acted or now.memory.is_empty))
 
 
-def _usual(now: Situation) -> Aim:
+def _usual(now: Situation) -> MovePlan:
     is_single = "first" in now.request.text
     if now.memory.is_empty:
         things = sorted(now.here.objects, key=lambda thing: now.roll(thing.kind))
-        return Aim([(thing, now.guess_place("")) for thing in things], is_single=is_single)
+        return MovePlan([(thing, now.guess_place("")) for thing in things], is_single=is_single)
     routine = routine_of(now.memory)
     moves: list[Move] = [
         (thing, Destination(goal))
@@ -117,10 +119,10 @@ def _usual(now: Situation) -> Aim:
         for thing in now.beliefs
         if group_of(thing.kind) == group and (thing.is_held or thing.under == source)
     ]
-    return Aim(moves, is_single=is_single, is_groundless=not routine)
+    return MovePlan(moves, is_single=is_single, is_groundless=not routine)
 
 
-def _back(now: Situation) -> Aim:
+def _back(now: Situation) -> MovePlan:
     order = now.request.orders[0]
     is_named = bool(now.prompt.pointed or order.names_objects)
     things = [thing for thing in now.beliefs if not is_named or is_meant(now, order, thing)]
@@ -135,13 +137,13 @@ def _back(now: Situation) -> Aim:
     ]
     is_single = bool(now.prompt.pointed) or order.is_single
     is_groundless = not (doors or now.has_acted or any(place for _, place in moves))
-    return Aim(
+    return MovePlan(
         moves, doors, is_single, is_unfound=is_named and not things, is_groundless=is_groundless
     )
 
 
-def _door(now: Situation) -> Aim:
+def _door(now: Situation) -> MovePlan:
     place = now.request.orders[0].source
     if place is None or now.prompt.skill.name in ("open", "close"):
-        return Aim(is_groundless=place is None)
-    return Aim(doors=[(place, "open" if "open" in now.request.text else "closed")])
+        return MovePlan(is_groundless=place is None)
+    return MovePlan(doors=[(place, "open" if "open" in now.request.text else "closed")])

@@ -4,7 +4,7 @@ import json
 import re
 
 from sbench_ros.agent.baselines.reference._missions import Call
-from sbench_ros.agent.baselines.reference.prompt_reader import View, read_prompt
+from sbench_ros.agent.baselines.reference.prompt_reader import ParsedView, read_prompt
 from sbench_ros.core.model import ModelRequest
 
 _MATTER = re.compile(r'^(Task|Question): (".*")$', re.MULTILINE)
@@ -26,7 +26,7 @@ def judge(request: ModelRequest) -> Call:
     return "ReportProgress", {"progress": _CANNOT_TELL if is_so is None else float(is_so)}
 
 
-def _is_so(verb: str, name: str, kind: str, view: View) -> bool | None:
+def _is_so(verb: str, name: str, kind: str, view: ParsedView) -> bool | None:
     """None where only pixels would show it."""
     if verb == "Get to":
         return view.room == name or any(piece.id == name for piece in view.furniture)

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from sbench_ros.agent.baselines.reference._sentences import SAID, Page, with_ids
-from sbench_ros.agent.baselines.reference.prompt_reader import Memory
+from sbench_ros.agent.baselines.reference._sentences import SAID, MemoryText, with_ids
+from sbench_ros.agent.baselines.reference.prompt_reader import ParsedMemory
 
 _IMPORTANCE = {"preferences": 0.9, "object_locations": 0.6, "home_map": 0.4}
 
 
-def operations(page: Page, sentences: list[str]) -> list[dict[str, Any]]:
+def operations(page: MemoryText, sentences: list[str]) -> list[dict[str, Any]]:
     """News of a thing supersedes the last entry on it, which stays readable as its history.
 
     Sentences are numbered. Otherwise one that came true again would be consolidated away.
@@ -36,7 +36,7 @@ def _topic(sentence: str) -> tuple[str, str]:
     """A section, and the id of what the sentence is about."""
     if sentence.startswith(SAID):
         return "preferences", ""
-    alone = Memory()
+    alone = ParsedMemory()
     alone.recall(with_ids(sentence, {}))
     if alone.facts:
         return "object_locations", alone.facts[0].id

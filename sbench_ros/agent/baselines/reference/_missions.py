@@ -11,7 +11,7 @@ from typing import Any
 from sbench_ros.agent.baselines.reference._aims import aim_of
 from sbench_ros.agent.baselines.reference._situation import Situation
 from sbench_ros.agent.baselines.reference.habits import Habit
-from sbench_ros.agent.baselines.reference.prompt_reader import Reading
+from sbench_ros.agent.baselines.reference.prompt_reader import ParsedPrompt
 from sbench_ros.agent.planners.stepwise import Decision
 from sbench_ros.agent.tools import ExecuteRskill
 from sbench_ros.core.dialogue import Skill
@@ -24,7 +24,7 @@ _ACTIVE_TASK = re.compile(r'^t[\d.]+ active: (".*")$', re.MULTILINE)
 
 
 def fitted(
-    decision: Decision, request: ModelRequest, prompt: Reading, dice: str, habit: Habit
+    decision: Decision, request: ModelRequest, prompt: ParsedPrompt, rng: str, habit: Habit
 ) -> Call:
     """The call that puts the decision into effect under the request's planner."""
     plain = type(decision).__name__, decision.model_dump()
@@ -32,7 +32,7 @@ def fitted(
     headings = set(request.text.split("\n"))
     if not isinstance(decision, ExecuteRskill) or not headings & {"## Plan", "## Mission"}:
         return plain
-    now, skill = Situation(prompt, dice), decision.command
+    now, skill = Situation(prompt, rng), decision.command
     may_revise = "DecomposeMission" in offered
     if "## Plan" in headings:
         if may_revise and _quoted(_NEXT_STEP, request.text) != str(skill):

@@ -3,19 +3,19 @@
 import re
 from typing import Any
 
-from sbench_ros.agent.baselines.reference._aims import Aim, aim_of, is_meant
+from sbench_ros.agent.baselines.reference._aims import MovePlan, aim_of, is_meant
 from sbench_ros.agent.baselines.reference._situation import Situation
 from sbench_ros.agent.baselines.reference.habits import Habit
 from sbench_ros.agent.baselines.reference.language import Destination
-from sbench_ros.agent.baselines.reference.prompt_reader import Fact, Reading
+from sbench_ros.agent.baselines.reference.prompt_reader import Fact, ParsedPrompt
 from sbench_ros.agent.planners.stepwise import Decision
 from sbench_ros.agent.tools import Abort, Done, ExecuteRskill
 
 _NOTHING_KNOWN = Abort(reason="I remember nothing on this.")
 
 
-def plan(prompt: Reading, dice: str, habit: Habit) -> Decision:
-    now = Situation(prompt, dice)
+def plan(prompt: ParsedPrompt, rng: str, habit: Habit) -> Decision:
+    now = Situation(prompt, rng)
     if now.request.intent == "hold":
         return _hold(now)
     aim = aim_of(now, habit)
@@ -51,7 +51,7 @@ def _hold(now: Situation) -> Decision:
     return _search(now) if now.memory.is_empty else _NOTHING_KNOWN
 
 
-def _conclude(now: Situation, aim: Aim) -> Decision:
+def _conclude(now: Situation, aim: MovePlan) -> Decision:
     """Nothing that it knows of is left to move."""
     for place, door in aim.doors:
         piece = now.nearby(place)
@@ -66,7 +66,7 @@ def _conclude(now: Situation, aim: Aim) -> Decision:
     return _NOTHING_KNOWN if aim.is_groundless else Done()
 
 
-def _carry(now: Situation, aim: Aim) -> Decision:
+def _carry(now: Situation, aim: MovePlan) -> Decision:
     # Without a detector, nothing says which object is in the gripper.
     moves = [move for move in aim.moves if move[0].is_held] or aim.moves
     place = moves[0][1] if moves else None

@@ -23,7 +23,7 @@ _BARE_FURNITURE = re.compile(r"I saw the ([^(,]+?)(, \w+,)?( in the [^(]+)\.")
 
 
 @dataclass(frozen=True, order=True)
-class Filed:
+class SectionedEntry:
     """An entry of MEMORY.md. Its number keeps the order of writing across the sections."""
 
     timestamp: str
@@ -34,11 +34,11 @@ class Filed:
 
 
 @dataclass
-class Page:
+class MemoryText:
     """The memory as the prompt has it: notes, or the entries of MEMORY.md."""
 
     notes: list[str] = field(default_factory=list)
-    entries: list[Filed] = field(default_factory=list)
+    entries: list[SectionedEntry] = field(default_factory=list)
     is_sectioned: bool = False
     hides_entries: bool = False
     most_notes: int = 0  # If the whole list is to be rewritten.
@@ -60,7 +60,9 @@ class Page:
             content = unescape(found[3])
             numbered = _NUMBERED.fullmatch(content)
             number, sentence = (int(numbered[1]), numbered[2]) if numbered else (0, content)
-            self.entries.append(Filed(found[1], number, sentence, content, found[2] == CURRENT))
+            self.entries.append(
+                SectionedEntry(found[1], number, sentence, content, found[2] == CURRENT)
+            )
         elif line == "## MEMORY":
             self.is_sectioned = True
         elif _HIDDEN.match(line):

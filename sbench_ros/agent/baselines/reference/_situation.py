@@ -11,13 +11,13 @@ from sbench_ros.agent.baselines.reference.language import (
     Vocabulary,
     understand,
 )
-from sbench_ros.agent.baselines.reference.prompt_reader import Fact, Furniture, Reading
+from sbench_ros.agent.baselines.reference.prompt_reader import Fact, Furniture, ParsedPrompt
 
 Option = TypeVar("Option")
 
 
 class Situation:
-    def __init__(self, prompt: Reading, dice: str) -> None:
+    def __init__(self, prompt: ParsedPrompt, rng: str) -> None:
         self.prompt, self.memory, self.here = prompt, prompt.memory, prompt.views[-1]
         self.has_acted = bool(prompt.skill.name)
         self.just_placed = prompt.skill.name in ("place", "pick_and_place")
@@ -25,7 +25,7 @@ class Situation:
         self.beliefs = self._believe()
         kinds = frozenset(fact.kind for fact in (*self.beliefs, *self.memory.facts))
         self._vocabulary = Vocabulary(tuple(prompt.rooms), tuple(prompt.receptacle_kinds), kinds)
-        self._dice = dice
+        self._rng = rng
         self.request = self.understand(prompt.words[0])
 
     def understand(self, utterance: str) -> Meaning:
@@ -34,7 +34,7 @@ class Situation:
     def roll(self, kind: str) -> int:
         """The same words and kind give the same number, in both twins."""
         return int.from_bytes(
-            hashlib.sha256(f"{self._dice}:{self.prompt.words[0]}:{kind}".encode()).digest()
+            hashlib.sha256(f"{self._rng}:{self.prompt.words[0]}:{kind}".encode()).digest()
         )
 
     def guess(self, kind: str, options: Sequence[Option]) -> Option | None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from sbench_ros.agent.baselines.reference._memory_operations import operations
 from sbench_ros.agent.baselines.reference._sentences import JOINT, SAID
-from sbench_ros.agent.baselines.reference.prompt_reader import Fact, Reading, read_prompt
+from sbench_ros.agent.baselines.reference.prompt_reader import Fact, ParsedPrompt, read_prompt
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.model import ModelRequest
 from sbench_ros.core.templates import quote
@@ -22,7 +22,7 @@ def write(request: ModelRequest) -> tuple[str, dict[str, Any]]:
     return "MemoryWrite", {"notes": notes}
 
 
-def new_notes(prompt: Reading) -> list[str]:
+def new_notes(prompt: ParsedPrompt) -> list[str]:
     notes = [SAID + quote(words) for words in prompt.words]
     latest, furniture = prompt.memory.latest, dict(prompt.memory.furniture)
     for view in prompt.views:

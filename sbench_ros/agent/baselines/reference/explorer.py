@@ -5,8 +5,8 @@ from dataclasses import replace
 from sbench_ros.agent.baselines.reference import ReferenceAgent
 from sbench_ros.agent.baselines.reference._writing import new_notes
 from sbench_ros.agent.baselines.reference.habits import home_of
-from sbench_ros.agent.baselines.reference.prompt_reader import Memory, Reading
-from sbench_ros.agent.baselines.reference.rules import Rules
+from sbench_ros.agent.baselines.reference.prompt_reader import ParsedMemory, ParsedPrompt
+from sbench_ros.agent.baselines.reference.rules import RuleModel
 from sbench_ros.agent.planners.stepwise import Decision
 from sbench_ros.agent.tools import ExecuteRskill
 from sbench_ros.core.model import Model
@@ -17,20 +17,20 @@ _TO_FETCH_AND_DELIVER = 4
 
 class ExplorerAgent(ReferenceAgent):
     def model(self, repeat: int) -> Model:
-        return _Explorer(self.dice(repeat), home_of)
+        return _Explorer(self.rng(repeat), home_of)
 
 
-class _Explorer(Rules):
+class _Explorer(RuleModel):
     """Ignores its arm. It knows only what it has seen during this request, and its budget."""
 
-    _seen: Memory
+    _seen: ParsedMemory
     _visited: set[str]
     _reserve: int | None
 
-    def decide(self, prompt: Reading, skills_left: int) -> Decision:
+    def decide(self, prompt: ParsedPrompt, skills_left: int) -> Decision:
         here = prompt.views[-1]
         if not prompt.skill.name:
-            self._seen, self._visited = Memory(), set()
+            self._seen, self._visited = ParsedMemory(), set()
             self._reserve = None if prompt.pointed else _TO_FETCH_AND_DELIVER * len(here.objects)
         prompt = replace(prompt, memory=self._seen)
         for note in new_notes(replace(prompt, words=[])):

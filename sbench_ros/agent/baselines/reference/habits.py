@@ -5,15 +5,15 @@ from collections.abc import Callable
 from itertools import combinations, takewhile
 
 from sbench_ros.agent.baselines.reference.language import Destination, Meaning, group_of
-from sbench_ros.agent.baselines.reference.prompt_reader import Fact, Memory
+from sbench_ros.agent.baselines.reference.prompt_reader import Fact, ParsedMemory
 
 Understand = Callable[[str], Meaning]
-Habit = Callable[[Fact, Memory, Understand], Destination | None]
+Habit = Callable[[Fact, ParsedMemory, Understand], Destination | None]
 
 _SHORTEST_ROUTINE = 2
 
 
-def home_of(thing: Fact, memory: Memory, understand: Understand) -> Destination | None:
+def home_of(thing: Fact, memory: ParsedMemory, understand: Understand) -> Destination | None:
     """By what it was told of the group, else what it did with one, else where it saw one."""
     group, facts = group_of(thing.kind), memory.facts
     told = [
@@ -39,7 +39,7 @@ def home_of(thing: Fact, memory: Memory, understand: Understand) -> Destination 
     return Destination(best.under, near=best.room) if best else None
 
 
-def first_place(thing: Fact, memory: Memory) -> Destination | None:
+def first_place(thing: Fact, memory: ParsedMemory) -> Destination | None:
     """Where it first knew an object to be, if it has known it anywhere else since."""
     places = [fact for fact in (*memory.facts, thing) if fact.id == thing.id]
     first = next((fact for fact in places if fact.at), None)
@@ -47,7 +47,7 @@ def first_place(thing: Fact, memory: Memory) -> Destination | None:
     return Destination(first.under, first.room, first.at) if first and has_moved else None
 
 
-def unwelcome_at(memory: Memory) -> set[str]:
+def unwelcome_at(memory: ParsedMemory) -> set[str]:
     """The kinds of receptacle from which someone has taken what it put there."""
     put: dict[str, Fact] = {}
     kinds = set()
@@ -62,7 +62,7 @@ def unwelcome_at(memory: Memory) -> set[str]:
     return kinds
 
 
-def routine_of(memory: Memory) -> list[tuple[str, str, str]]:
+def routine_of(memory: ParsedMemory) -> list[tuple[str, str, str]]:
     """The longest run of moves that followed the user's words twice: group, from, and to."""
     stretches: list[list[tuple[str, str, str]]] = [[]]
     taken_from: dict[str, str] = {}

@@ -45,7 +45,7 @@ class Destination:
 
 
 @dataclass
-class Order:
+class MoveClause:
     """A clause about objects: which ones, from where, and to where. Several goals are a choice."""
 
     kinds: dict[str, str] = field(default_factory=dict)  # With the colour, if one is named.
@@ -73,7 +73,7 @@ class Meaning:
     """`intent` is resume, usual, back, door, hold or put. There is always at least one order."""
 
     intent: str
-    orders: tuple[Order, ...]
+    orders: tuple[MoveClause, ...]
     text: str
 
 
@@ -101,13 +101,13 @@ def understand(utterance: str, vocabulary: Vocabulary) -> Meaning:
         intent = "hold" if re.search(r"\b(pick up|find)\b", text) and " and " not in text else "put"
     if intent == "hold" and _TAKING_OFF.search(text):
         intent = "put"
-    return Meaning(intent, orders or (Order(),), text)
+    return Meaning(intent, orders or (MoveClause(),), text)
 
 
-def _orders(sentence: str, vocabulary: Vocabulary) -> list[Order]:
+def _orders(sentence: str, vocabulary: Vocabulary) -> list[MoveClause]:
     """A new clause begins where an object is named after a goal."""
     pattern, meanings = _words(vocabulary)
-    orders = [Order()]
+    orders = [MoveClause()]
     for found in pattern.finditer(sentence):
         (sort, meaning), before, order = meanings[found[0]], sentence[: found.start()], orders[-1]
         if sort == "place":
@@ -117,17 +117,17 @@ def _orders(sentence: str, vocabulary: Vocabulary) -> list[Order]:
             _add_room(order, meaning)
         else:
             if order.goals:
-                orders.append(order := Order())
+                orders.append(order := MoveClause())
             if sort == "group":
                 order.groups.add(meaning)
             else:
                 color = before.split()[-1] if before.strip() else ""
                 order.kinds[meaning] = color if color in _lexicon()["colors"] else ""
                 order.is_plural |= found[0] != meaning
-    return [order for order in orders if order != Order()]
+    return [order for order in orders if order != MoveClause()]
 
 
-def _add_place(order: Order, place: Destination, before: str, *, has_goal: bool) -> None:
+def _add_place(order: MoveClause, place: Destination, before: str, *, has_goal: bool) -> None:
     towards = has_goal and _TOWARDS.search(before) and not _LYING.search(before)
     if not towards:
         order.source = order.source or place
@@ -138,7 +138,7 @@ def _add_place(order: Order, place: Destination, before: str, *, has_goal: bool)
         order.goals.append(place)
 
 
-def _add_room(order: Order, room: str) -> None:
+def _add_room(order: MoveClause, room: str) -> None:
     if order.goals:
         order.goals[-1] = Destination(order.goals[-1].kind, room)
     elif order.source:

@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass, field
 
-from sbench_ros.agent.baselines.reference._sentences import SAID, Page, with_ids, words_of
+from sbench_ros.agent.baselines.reference._sentences import SAID, MemoryText, with_ids, words_of
 from sbench_ros.core.dialogue import Skill
 
 _ITEM = re.compile(
@@ -51,7 +51,7 @@ class Fact:
 
 
 @dataclass
-class View:
+class ParsedView:
     room: str = ""
     holding: bool = False
     furniture: list[Furniture] = field(default_factory=list)
@@ -59,7 +59,7 @@ class View:
 
 
 @dataclass
-class Memory:
+class ParsedMemory:
     """`events` are what the user said and what it knows of objects, in the order of writing."""
 
     is_empty: bool = True
@@ -95,20 +95,20 @@ class Memory:
 
 
 @dataclass
-class Reading:
+class ParsedPrompt:
     rooms: list[str] = field(default_factory=list)
     receptacle_kinds: list[str] = field(default_factory=list)
-    memory: Memory = field(default_factory=Memory)
+    memory: ParsedMemory = field(default_factory=ParsedMemory)
     words: list[str] = field(default_factory=list)
     pointed: Fact | None = None
     skill: Skill = field(default_factory=Skill)
-    views: list[View] = field(default_factory=list)
-    page: Page = field(default_factory=Page)
+    views: list[ParsedView] = field(default_factory=list)
+    page: MemoryText = field(default_factory=MemoryText)
 
 
-def read_prompt(text: str) -> Reading:
+def read_prompt(text: str) -> ParsedPrompt:
     """An arm from another package may write anything, so a line that does not fit is skipped."""
-    reading, page = Reading(), Page()
+    reading, page = ParsedPrompt(), MemoryText()
     lines = text.split("\n")
     shown = _shown_by_the_arm(lines)
     for number, line in enumerate(lines):
@@ -126,7 +126,7 @@ def read_prompt(text: str) -> Reading:
         elif found := _SKILL.match(line):
             reading.skill = Skill(*found.groups(""))
         elif label == "Room":
-            reading.views.append(View(rest))
+            reading.views.append(ParsedView(rest))
         elif label == "Gripper" and reading.views:
             reading.views[-1].holding = rest != "empty"
         elif reading.views and (found := _ITEM.fullmatch(line)):
@@ -150,7 +150,7 @@ def _names(text: str) -> list[str]:
     return [str(name) for name in names] if isinstance(names, list) else []
 
 
-def _remember(reading: Reading, page: Page) -> None:
+def _remember(reading: ParsedPrompt, page: MemoryText) -> None:
     ids: dict[str, str] = {}
     for view in reading.views:
         ids |= {f"{piece.kind} in the {piece.room}": piece.id for piece in view.furniture}
@@ -160,7 +160,7 @@ def _remember(reading: Reading, page: Page) -> None:
         reading.memory.recall(with_ids(sentence, ids))
 
 
-def _notice(view: View, item: dict[str, str]) -> None:
+def _notice(view: ParsedView, item: dict[str, str]) -> None:
     door = item.pop("door")
     if item["id"].startswith("r"):
         view.furniture.append(Furniture(item["id"], item["kind"], view.room, door))

@@ -7,16 +7,16 @@ from sbench_ros.agent.baselines.reference._missions import fitted
 from sbench_ros.agent.baselines.reference._planning import plan
 from sbench_ros.agent.baselines.reference._writing import write
 from sbench_ros.agent.baselines.reference.habits import Habit
-from sbench_ros.agent.baselines.reference.prompt_reader import Reading, read_prompt
+from sbench_ros.agent.baselines.reference.prompt_reader import ParsedPrompt, read_prompt
 from sbench_ros.agent.planners.stepwise import Decision
 from sbench_ros.core.model import ModelReply, ModelRequest
 
 
-class Rules:
+class RuleModel:
     """`habit` says where an object belongs, from what is remembered."""
 
-    def __init__(self, dice: str, habit: Habit) -> None:
-        self._dice = dice
+    def __init__(self, rng: str, habit: Habit) -> None:
+        self._rng = rng
         self._habit = habit
 
     def complete(self, request: ModelRequest) -> ModelReply:
@@ -27,9 +27,9 @@ class Rules:
         else:
             prompt = read_prompt(request.text)
             decision = self.decide(prompt, request.skills_left)
-            name, arguments = fitted(decision, request, prompt, self._dice, self._habit)
+            name, arguments = fitted(decision, request, prompt, self._rng, self._habit)
         function = {"name": name, "arguments": json.dumps(arguments)}
         return ModelReply({"tool_calls": [{"type": "function", "function": function}]})
 
-    def decide(self, prompt: Reading, skills_left: int) -> Decision:
-        return plan(prompt, self._dice, self._habit)
+    def decide(self, prompt: ParsedPrompt, skills_left: int) -> Decision:
+        return plan(prompt, self._rng, self._habit)

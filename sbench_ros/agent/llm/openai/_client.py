@@ -17,10 +17,10 @@ from sbench_ros.agent.llm.openai._faults import TRANSIENT, Fault
 from sbench_ros.agent.llm.openai._http import Connection
 from sbench_ros.agent.llm.openai._listing import served_window
 from sbench_ros.agent.llm.openai._negotiation import Negotiator
-from sbench_ros.agent.llm.openai._outcome import Outcome, outcome_of
+from sbench_ros.agent.llm.openai._outcome import AttemptResult, outcome_of
 from sbench_ros.agent.llm.openai._retry_after import asked_wait_s
 from sbench_ros.agent.llm.openai._truncation import TruncationCheck
-from sbench_ros.agent.llm.rate_limit import Pause
+from sbench_ros.agent.llm.rate_limit import RateLimitPause
 from sbench_ros.core.model import (
     ModelError,
     ModelMisconfiguredError,
@@ -38,7 +38,7 @@ _FIRST_BACK_OFF_S = 0.5
 
 
 @dataclass
-class _Effort:
+class _Attempts:
     """What one request has taken so far. The tokens are those of every try."""
 
     tries: int = 0
@@ -58,14 +58,14 @@ class ChatClient:
         self.connection = Connection(endpoint, section)
         self._section = section
         self._sleep = sleep
-        self._pause = Pause(self.connection.url)
+        self._pause = RateLimitPause(self.connection.url)
         self._negotiator = Negotiator(self.connection, endpoint, keeps_seed=keeps_seed)
         self._truncation = TruncationCheck(images=endpoint.max_images if endpoint.images else 0)
         self._window = endpoint.context_window
 
     def complete(self, request: ModelRequest, seed: int) -> ModelReply:
         """Ask until there is a reply, or raise `ModelError`."""
-        effort = _Effort()
+        effort = _Attempts()
         try:
             outcome = self._ask(request, self.endpoint, seed, effort)
             seconds = effort.seconds
@@ -80,7 +80,7 @@ class ChatClient:
             raise
         return self._reply(outcome, effort, seconds)
 
-    def try_once(self, request: ModelRequest, endpoint: Endpoint, seed: int) -> Outcome:
+    def try_once(self, request: ModelRequest, endpoint: Endpoint, seed: int) -> AttemptResult:
         """One try, with any further sending that it takes to find the server's dialect."""
         response = self._negotiator.send(request, endpoint, seed)
         outcome = outcome_of(response, request, length_limit(endpoint), self._context_window)
@@ -92,7 +92,7 @@ class ChatClient:
             return replace(outcome, fault=Fault.SETTING, detail=f"{names}; {said}")
         return outcome
 
-    def error(self, outcome: Outcome, *, tries: int = 1, remark: str = "") -> ModelError:
+    def error(self, outcome: AttemptResult, *, tries: int = 1, remark: str = "") -> ModelError:
         """The exception that names the cause and the setting to change."""
         fault, connection, section = outcome.fault, self.connection, self._section
         assert fault
@@ -117,8 +117,8 @@ class ChatClient:
         return ModelError(text) if fault in _OF_ONE_REQUEST else ModelMisconfiguredError(text)
 
     def _ask(
-        self, request: ModelRequest, endpoint: Endpoint, seed: int, effort: _Effort
-    ) -> Outcome:
+        self, request: ModelRequest, endpoint: Endpoint, seed: int, effort: _Attempts
+    ) -> AttemptResult:
         """The first outcome that is not worth another try."""
         failures = limits = time_outs = 0
         waited_s = 0.0
@@ -154,7 +154,7 @@ class ChatClient:
         if left_s := min(self._pause.left_s, self.endpoint.rate_limit_wait_s):
             self._sleep(left_s)
 
-    def _fits_alone(self, request: ModelRequest, seed: int, effort: _Effort) -> bool:
+    def _fits_alone(self, request: ModelRequest, seed: int, effort: _Attempts) -> bool:
         """Whether an overflow came only of the room that the user's limit keeps for the reply."""
         if not length_limit(self.endpoint):
             return False
@@ -163,8 +163,8 @@ class ChatClient:
         return self._ask(request, unlimited, seed, effort).fault is not Fault.OVERFLOW
 
     def _unless_cut(
-        self, outcome: Outcome, request: ModelRequest, seed: int, effort: _Effort
-    ) -> Outcome:
+        self, outcome: AttemptResult, request: ModelRequest, seed: int, effort: _Attempts
+    ) -> AttemptResult:
         def count(padded: ModelRequest) -> int:
             answer = self._ask(padded, self.endpoint, seed, effort)
             if answer.fault in TRANSIENT:
@@ -177,7 +177,7 @@ class ChatClient:
             return replace(outcome, fault=Fault.CUT_PROMPT, detail=f"it read only {tokens} tokens")
         return outcome
 
-    def _reply(self, outcome: Outcome, effort: _Effort, seconds: float) -> ModelReply:
+    def _reply(self, outcome: AttemptResult, effort: _Attempts, seconds: float) -> ModelReply:
         completion, tokens = outcome.completion, tokens_in(outcome.response)
         details = ReplyDetails(
             answered_by=completion.answered_by if completion else "",

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-from sbench_ros.agent.llm.openai._http import Response
+from sbench_ros.agent.llm.openai._http import HttpResponse
 
 _LONGEST_NAME = 120
 
 
-class Finish(Enum):
+class FinishReason(Enum):
     """Why generation ended."""
 
     NORMAL = auto()
@@ -23,17 +23,18 @@ class Finish(Enum):
 
 # The first match decides, and a reason that nothing matches is the server's fault.
 _FINISHES = {
-    Finish.MALFORMED: r"malformed|unexpected_tool_call|tool_use_failed|invalid_tool_call",
-    Finish.WINDOW: r"model_length|context",
-    Finish.LENGTH: r"length|max_\w*tokens|token_limit",
-    Finish.FILTER: r"filter|safety|refusal|recitation|prohibited|block|sensitive|guardrail|spii",
-    Finish.NORMAL: r"^(|stop(ped|_sequence)?|eos(_token)?|end(_turn)?|completed?"
+    FinishReason.MALFORMED: r"malformed|unexpected_tool_call|tool_use_failed|invalid_tool_call",
+    FinishReason.WINDOW: r"model_length|context",
+    FinishReason.LENGTH: r"length|max_\w*tokens|token_limit",
+    FinishReason.FILTER: r"filter|safety|refusal|recitation|prohibited|block|sensitive|guardrail"
+    r"|spii",
+    FinishReason.NORMAL: r"^(|stop(ped|_sequence)?|eos(_token)?|end(_turn)?|completed?"
     r"|(tool|function)_(calls?|use))$",
 }
 
 
 @dataclass(frozen=True)
-class Tokens:
+class TokenCounts:
     """`prompt` includes `cached`, and `completion` includes thinking. 0 where none was counted."""
 
     prompt: int = 0
@@ -46,13 +47,13 @@ class Completion:
     """`message` has the chat-completions shape. `reason` is the server's own word for `finish`."""
 
     message: dict[str, Any]
-    finish: Finish
+    finish: FinishReason
     reason: str
-    tokens: Tokens
+    tokens: TokenCounts
     answered_by: str
 
 
-def completion_in(response: Response) -> Completion | None:
+def completion_in(response: HttpResponse) -> Completion | None:
     """None if the response has neither a message nor a reason for lacking one."""
     body = response.json
     match response.status, body:
@@ -60,22 +61,26 @@ def completion_in(response: Response) -> Completion | None:
             message, reason = choice.get("message"), _word(choice.get("finish_reason"))
             # A gateway may call every ending "stop", and keep the provider's word beside it.
             native = _word(choice.get("native_finish_reason"))
-            reason = native if _finish(native) not in (Finish.NORMAL, Finish.FAULT) else reason
+            reason = (
+                native
+                if _finish(native) not in (FinishReason.NORMAL, FinishReason.FAULT)
+                else reason
+            )
         case 200, {"output": list(output)}:
             details = body.get("incomplete_details")
             reason = _word(details.get("reason")) if isinstance(details, dict) else ""
             message, reason = _message_of(output), reason or _word(body.get("status"))
         case _:
             return None
-    finish = Finish.FAULT if response.error else _finish(reason)
+    finish = FinishReason.FAULT if response.error else _finish(reason)
     if not isinstance(message, dict):
-        if finish is Finish.NORMAL:
+        if finish is FinishReason.NORMAL:
             return None
         message = {}
     return Completion(message, finish, reason, tokens_in(response), _answered_by(body))
 
 
-def tokens_in(response: Response) -> Tokens:
+def tokens_in(response: HttpResponse) -> TokenCounts:
     """What the server counted, under any of the names that servers use."""
     usage = response.json.get("usage") if isinstance(response.json, dict) else None
 
@@ -102,7 +107,7 @@ def tokens_in(response: Response) -> Tokens:
     if thinking > completion and not total:
         completion += thinking
     # Gemini's thinking shows only in the total.
-    return Tokens(prompt, max(completion, total - prompt if prompt else 0), cached)
+    return TokenCounts(prompt, max(completion, total - prompt if prompt else 0), cached)
 
 
 def _count(usage: Any, path: str) -> int:
@@ -115,9 +120,9 @@ def _word(value: Any) -> str:
     return "".join(filter(str.isprintable, value[:_LONGEST_NAME])) if isinstance(value, str) else ""
 
 
-def _finish(reason: str) -> Finish:
+def _finish(reason: str) -> FinishReason:
     found = (finish for finish, sign in _FINISHES.items() if re.search(sign, reason.lower()))
-    return next(found, Finish.FAULT)
+    return next(found, FinishReason.FAULT)
 
 
 def _answered_by(body: dict[str, Any]) -> str:

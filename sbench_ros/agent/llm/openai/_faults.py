@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from enum import Enum
 
-from sbench_ros.agent.llm.openai._http import Response
+from sbench_ros.agent.llm.openai._http import HttpResponse
 
 
 class Fault(Enum):
@@ -124,7 +124,7 @@ _REJECTION = re.compile(
 )
 
 
-def classify(response: Response) -> Fault:
+def classify(response: HttpResponse) -> Fault:
     """Name the fault in a response that holds no reply."""
     status, complaint = _status(response), response.complaint
     if status is None:
@@ -148,7 +148,7 @@ def classify(response: Response) -> Fault:
     return Fault.PASSING if status == 500 else Fault.REFUSED
 
 
-def rejected_fields(response: Response, sent: Collection[str]) -> set[str]:
+def rejected_fields(response: HttpResponse, sent: Collection[str]) -> set[str]:
     """Those of the fields that the server says it does not take."""
     fault, complaint = classify(response), response.complaint
     if fault not in (Fault.REFUSED, Fault.URL, Fault.NO_TOOLS, Fault.REASONING):
@@ -161,7 +161,7 @@ def rejected_fields(response: Response, sent: Collection[str]) -> set[str]:
     return named.intersection(sent)
 
 
-def may_want_responses(response: Response) -> bool:
+def may_want_responses(response: HttpResponse) -> bool:
     """Whether a refusal of the chat-completions API is reason to try the Responses API."""
     fault = classify(response)
     is_missing = fault in (Fault.URL, Fault.NAME) and response.status in (404, 405, 501)
@@ -170,7 +170,7 @@ def may_want_responses(response: Response) -> bool:
     )
 
 
-def _status(response: Response) -> int | None:
+def _status(response: HttpResponse) -> int | None:
     """An error inside HTTP 200 often carries the status that it should have had."""
     if response.status == 200 and isinstance(response.error, dict):
         for key in ("code", "status", "status_code"):

@@ -30,7 +30,7 @@ _REASON_KEYS += ["status_msg", "loc", "param", "code"]
 
 
 @dataclass(frozen=True)
-class Response:
+class HttpResponse:
     """What came back. With no `status` nothing did, and `text` says why."""
 
     status: int | None
@@ -121,7 +121,7 @@ class Connection:
         """Whether the key's variable is set."""
         return bool(self._key)
 
-    def send(self, path: str, body: Mapping[str, Any] | None, timeout_s: float) -> Response:
+    def send(self, path: str, body: Mapping[str, Any] | None, timeout_s: float) -> HttpResponse:
         """POST the body, or GET if there is none. A failure is returned, never raised.
 
         `timeout_s` bounds the whole exchange, however steadily the server sends bytes.
@@ -130,11 +130,11 @@ class Connection:
         try:
             return asyncio.run(asyncio.wait_for(self._exchange(url, body), timeout_s))
         except TimeoutError:
-            return Response(None, f"no answer in {timeout_s:g} s", timed_out=True)
+            return HttpResponse(None, f"no answer in {timeout_s:g} s", timed_out=True)
         except (httpx2.HTTPError, OSError) as error:
-            return Response(None, without_url_secrets(str(error)) or "the connection failed")
+            return HttpResponse(None, without_url_secrets(str(error)) or "the connection failed")
 
-    def quote(self, response: Response) -> str:
+    def quote(self, response: HttpResponse) -> str:
         """A short account of the response that is safe to show."""
         words = self.shown(response.complaint)
         return words if response.status is None else f"HTTP {response.status}: {words or 'empty'}"
@@ -143,7 +143,7 @@ class Connection:
         """A server's words, shortened and without secrets or control characters."""
         return "".join(filter(str.isprintable, self._hide(text)[:_QUOTE_LENGTH])).rstrip(".")
 
-    async def _exchange(self, url: str, body: Mapping[str, Any] | None) -> Response:
+    async def _exchange(self, url: str, body: Mapping[str, Any] | None) -> HttpResponse:
         # Keys stay unsorted, since a model writes arguments in the schema's order. Lone
         # surrogates, which a model may have written into its memory, become "?".
         sent = body and json.dumps(
@@ -158,10 +158,12 @@ class Connection:
             async for chunk in answer.aiter_bytes():
                 content += chunk
                 if len(content) > _MOST_BYTES:
-                    return Response(None, f"the answer is over {_MOST_BYTES >> 20} MB long")
+                    return HttpResponse(None, f"the answer is over {_MOST_BYTES >> 20} MB long")
         text = content.decode("utf-8-sig", errors="replace")
         # Replies are written to disk. A placeholder is no secret, and may be a word of the reply.
-        return Response(answer.status_code, self._hide(text, placeholders=False), answer.headers)
+        return HttpResponse(
+            answer.status_code, self._hide(text, placeholders=False), answer.headers
+        )
 
     def _account_headers(self) -> dict[str, str]:
         """OpenAI bills the organization and the project that these name."""

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from sbench_ros.agent.llm.openai._http import Connection, Response
+from sbench_ros.agent.llm.openai._http import Connection, HttpResponse
 
 TIMEOUT_S = 10.0
 
 _WINDOW_KEYS = ("max_model_len", "context_length", "context_window", "max_context_length")
 
 
-def listed_models(listing: Response) -> dict[str, dict[str, Any]]:
+def listed_models(listing: HttpResponse) -> dict[str, dict[str, Any]]:
     """The entries of a response to `GET /models`, by name."""
     models = listing.json.get("data") if isinstance(listing.json, dict) else listing.json
     if listing.status != 200 or not isinstance(models, list):

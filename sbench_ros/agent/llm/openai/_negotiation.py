@@ -7,7 +7,7 @@ from sbench_ros.agent.llm.endpoint import Endpoint
 from sbench_ros.agent.llm.openai._body import Dialect, given_fields, request_body
 from sbench_ros.agent.llm.openai._completion import completion_in
 from sbench_ros.agent.llm.openai._faults import Fault, classify, may_want_responses, rejected_fields
-from sbench_ros.agent.llm.openai._http import Connection, Response
+from sbench_ros.agent.llm.openai._http import Connection, HttpResponse
 from sbench_ros.core.model import ModelRequest
 
 _OWN_FIELDS = {"seed", "parallel_tool_calls", "strict", "store", "tool_choice"}
@@ -28,7 +28,7 @@ class Negotiator:
         self._dialect = self._last = Dialect(responses=endpoint.api == "responses")
         self._may_change_api = endpoint.api == "auto"
 
-    def send(self, request: ModelRequest, endpoint: Endpoint, seed: int) -> Response:
+    def send(self, request: ModelRequest, endpoint: Endpoint, seed: int) -> HttpResponse:
         """The response in the last dialect that was tried."""
         dialect, response = self._adapt(request, endpoint, seed, self._dialect)
         if self._may_change_api and not _is_accepted(response) and may_want_responses(response):
@@ -44,7 +44,7 @@ class Negotiator:
             self._dialect, self._may_change_api = dialect, False
         return response
 
-    def refused_settings(self, response: Response, endpoint: Endpoint) -> list[str]:
+    def refused_settings(self, response: HttpResponse, endpoint: Endpoint) -> list[str]:
         """The fields from the user's settings that the last request was refused for, or lacked."""
         if _is_accepted(response):
             return ["seed"] if self._keeps_seed and self._last.responses else []
@@ -52,7 +52,7 @@ class Negotiator:
 
     def _adapt(
         self, request: ModelRequest, endpoint: Endpoint, seed: int, dialect: Dialect
-    ) -> tuple[Dialect, Response]:
+    ) -> tuple[Dialect, HttpResponse]:
         while True:
             body = request_body(request, endpoint, seed, dialect)
             response = self._connection.send(dialect.path, body, endpoint.timeout_s)
@@ -73,7 +73,7 @@ class Negotiator:
         return given | {"seed"} if self._keeps_seed else given
 
 
-def _is_accepted(response: Response) -> bool:
+def _is_accepted(response: HttpResponse) -> bool:
     """Whether the request got as far as the model."""
     if completion_in(response) and not response.error:
         return True

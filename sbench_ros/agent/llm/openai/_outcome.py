@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sbench_ros.agent.llm.openai._completion import Completion, Finish, completion_in
+from sbench_ros.agent.llm.openai._completion import Completion, FinishReason, completion_in
 from sbench_ros.agent.llm.openai._faults import Fault, classify
-from sbench_ros.agent.llm.openai._http import Response
+from sbench_ros.agent.llm.openai._http import HttpResponse
 from sbench_ros.agent.llm.openai._truncation import is_usual_window
 from sbench_ros.agent.llm.replies import InvalidReplyError, UnknownFormatError, is_blank, read_reply
 from sbench_ros.core.model import ModelRequest
@@ -16,10 +16,10 @@ _LEAST_ROOM = 0.05  # The share of the window that a prompt must leave for the r
 
 
 @dataclass(frozen=True)
-class Outcome:
+class AttemptResult:
     """One try. Without a `fault` it is the model's reply, which a `problem` makes invalid."""
 
-    response: Response
+    response: HttpResponse
     completion: Completion | None = None
     fault: Fault | None = None
     problem: str = ""
@@ -27,51 +27,66 @@ class Outcome:
 
 
 def outcome_of(
-    response: Response, request: ModelRequest, limit: int | None, window: Callable[[], int | None]
-) -> Outcome:
+    response: HttpResponse,
+    request: ModelRequest,
+    limit: int | None,
+    window: Callable[[], int | None],
+) -> AttemptResult:
     """`limit` is the user's on the reply's length. `window` is asked only for a cut-off reply."""
     completion = completion_in(response)
     if completion and _has_whole_call(completion, request):
-        return Outcome(response, completion)
+        return AttemptResult(response, completion)
     if completion is None or response.error:
         fault = classify(response)
         if fault is not Fault.MALFORMED:
-            return Outcome(response, completion, fault)
+            return AttemptResult(response, completion, fault)
         # vLLM refuses a call that the limit has cut off just as one that the model has botched.
         if limit and "EOF while parsing" in response.complaint:
-            return Outcome(response, fault=Fault.OUR_LIMIT)
-        return Outcome(response, problem=_unreadable(response.complaint))
+            return AttemptResult(response, fault=Fault.OUR_LIMIT)
+        return AttemptResult(response, problem=_unreadable(response.complaint))
 
     tokens, finish = completion.tokens, completion.finish
     detail = f"finish reason {completion.reason or 'none'}, after {tokens.completion} tokens"
     # Some servers give a cut-off call the finish reason of a whole one.
-    if limit and tokens.completion >= limit and finish in (Finish.NORMAL, Finish.LENGTH):
-        return Outcome(response, completion, Fault.OUR_LIMIT, detail=detail)
-    if finish is Finish.WINDOW or (finish is Finish.LENGTH and _fills(completion, window())):
+    if (
+        limit
+        and tokens.completion >= limit
+        and finish in (FinishReason.NORMAL, FinishReason.LENGTH)
+    ):
+        return AttemptResult(response, completion, Fault.OUR_LIMIT, detail=detail)
+    if finish is FinishReason.WINDOW or (
+        finish is FinishReason.LENGTH and _fills(completion, window())
+    ):
         if tokens.completion < _LEAST_ROOM * (tokens.prompt + tokens.completion):
-            return Outcome(response, completion, Fault.OVERFLOW, detail=detail)
-        return Outcome(response, completion, problem=_RAN_ON)
-    if finish is Finish.MALFORMED:
-        return Outcome(response, completion, problem=_unreadable(completion.reason))
-    if finish is Finish.NORMAL:
+            return AttemptResult(response, completion, Fault.OVERFLOW, detail=detail)
+        return AttemptResult(response, completion, problem=_RAN_ON)
+    if finish is FinishReason.MALFORMED:
+        return AttemptResult(response, completion, problem=_unreadable(completion.reason))
+    if finish is FinishReason.NORMAL:
         return _ended_normally(response, completion, request)
     cut = Fault.OUR_LIMIT if limit and not tokens.completion else Fault.SERVER_LIMIT
-    faults = {Finish.LENGTH: cut, Finish.FILTER: Fault.FILTER, Finish.FAULT: Fault.PASSING}
-    return Outcome(response, completion, faults[finish], detail=detail)
+    faults = {
+        FinishReason.LENGTH: cut,
+        FinishReason.FILTER: Fault.FILTER,
+        FinishReason.FAULT: Fault.PASSING,
+    }
+    return AttemptResult(response, completion, faults[finish], detail=detail)
 
 
-def _ended_normally(response: Response, completion: Completion, request: ModelRequest) -> Outcome:
+def _ended_normally(
+    response: HttpResponse, completion: Completion, request: ModelRequest
+) -> AttemptResult:
     tokens = completion.tokens
     has_made_nothing = bool(tokens.prompt) and not tokens.completion
     if is_blank(completion.message) and (has_made_nothing or not completion.reason):
-        return Outcome(response, completion, Fault.PASSING, detail="the reply is empty")
+        return AttemptResult(response, completion, Fault.PASSING, detail="the reply is empty")
     try:
         read_reply(completion.message, request.tools)
     except UnknownFormatError as error:
-        return Outcome(response, completion, Fault.NO_PARSER, detail=error.sample)
+        return AttemptResult(response, completion, Fault.NO_PARSER, detail=error.sample)
     except InvalidReplyError:
         pass
-    return Outcome(response, completion)
+    return AttemptResult(response, completion)
 
 
 def _has_whole_call(completion: Completion, request: ModelRequest) -> bool:
@@ -80,7 +95,7 @@ def _has_whole_call(completion: Completion, request: ModelRequest) -> bool:
         call = read_reply(completion.message, request.tools)
     except InvalidReplyError:
         return False
-    if completion.finish is Finish.NORMAL:
+    if completion.finish is FinishReason.NORMAL:
         return True
     schema = next(tool.parameters for tool in request.tools if tool.name == call.name)
     is_drafted = "call_in_reasoning" in call.repairs

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from sbench_ros.agent.llm.openai._client import ChatClient
 from sbench_ros.agent.llm.openai._faults import TRANSIENT, Fault
-from sbench_ros.agent.llm.openai._http import Response
+from sbench_ros.agent.llm.openai._http import HttpResponse
 from sbench_ros.agent.llm.openai._listing import TIMEOUT_S, entry_for, listed_models
 from sbench_ros.core.model import ModelMisconfiguredError, ModelRequest
 
@@ -55,7 +55,7 @@ def check(client: ChatClient, requests: Sequence[ModelRequest], seed: int) -> No
         _log.warning("%s does not list %r. %s", connection.url, name, remark)
 
 
-def _is_foreign(response: Response) -> bool:
+def _is_foreign(response: HttpResponse) -> bool:
     """Whether this looks like some other web server's answer."""
     if response.status == 200:
         keys = {"choices", "output", "error"}

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 
-from sbench_ros.agent.llm.openai._http import Response
+from sbench_ros.agent.llm.openai._http import HttpResponse
 
 _NUMBER = r"\d{1,15}(?:\.\d{1,15})?"
 _SPAN = re.compile(rf"({_NUMBER}) ?(ms|milli\w*|h\w*?|m\w*?|s\w*?)(?=\d|\b)", re.IGNORECASE)
@@ -20,7 +20,7 @@ _RESET_HEADER = re.compile(r"ratelimit.*reset")
 _EPOCH_S = 1e9  # A larger number of seconds is a moment, and not a span.
 
 
-def asked_wait_s(response: Response) -> float:
+def asked_wait_s(response: HttpResponse) -> float:
     """0 if the server does not say."""
     headers = {name.lower(): value for name, value in response.headers.items()}
     stated = [

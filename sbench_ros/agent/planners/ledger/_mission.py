@@ -9,7 +9,7 @@ MOST_ATTEMPTS = 3
 MOST_DEPTH = 2
 
 
-class Status(StrEnum):
+class TaskStatus(StrEnum):
     PENDING = "pending"
     ACTIVE = "active"
     VERIFYING = "verifying"
@@ -17,7 +17,7 @@ class Status(StrEnum):
     ABANDONED = "abandoned"
 
 
-class Rung(StrEnum):
+class RecoveryLevel(StrEnum):
     """What may be tried next."""
 
     FIRST = "first"
@@ -41,9 +41,9 @@ class Task:
 
     id: str
     text: str
-    status: Status = Status.PENDING
+    status: TaskStatus = TaskStatus.PENDING
     attempts: int = 0
-    rung: Rung = Rung.FIRST
+    rung: RecoveryLevel = RecoveryLevel.FIRST
     failed: Attempt | None = None
     searched: int = 0
 
@@ -52,9 +52,9 @@ class Task:
         return self.id.count(".") < MOST_DEPTH
 
     def allows(self, attempt: Attempt) -> bool:
-        if self.failed is None or self.rung == Rung.RETRY:
+        if self.failed is None or self.rung == RecoveryLevel.RETRY:
             return True
-        if self.rung == Rung.PARAMETERS:
+        if self.rung == RecoveryLevel.PARAMETERS:
             return (attempt.skill, attempt.patience_s) != (
                 self.failed.skill,
                 self.failed.patience_s,
@@ -63,16 +63,18 @@ class Task:
 
     def fail(self, attempt: Attempt, *, may_retry: bool) -> None:
         """Retrying cannot help a skill that was refused or has stalled."""
-        self.status, self.failed = Status.ACTIVE, attempt
+        self.status, self.failed = TaskStatus.ACTIVE, attempt
         self.attempts += 1
         if self.attempts >= MOST_ATTEMPTS:
-            self.rung = Rung.SUBSTITUTE
-        elif self.rung == Rung.FIRST and not may_retry:
-            self.rung = Rung.RETRY
+            self.rung = RecoveryLevel.SUBSTITUTE
+        elif self.rung == RecoveryLevel.FIRST and not may_retry:
+            self.rung = RecoveryLevel.RETRY
         self.climb()
 
     def climb(self) -> None:
-        rungs = [rung for rung in Rung if rung != Rung.REPLAN or self.can_be_split]
+        rungs = [
+            rung for rung in RecoveryLevel if rung != RecoveryLevel.REPLAN or self.can_be_split
+        ]
         self.rung = rungs[min(rungs.index(self.rung) + 1, len(rungs) - 1)]
 
 
@@ -88,21 +90,23 @@ class Mission:
 
     @classmethod
     def of(cls, goal: str) -> "Mission":
-        return cls([Task("t1", goal, Status.ACTIVE)])
+        return cls([Task("t1", goal, TaskStatus.ACTIVE)])
 
     @property
     def active(self) -> Task | None:
-        return next((t for t in self.tasks if t.status in (Status.ACTIVE, Status.VERIFYING)), None)
+        return next(
+            (t for t in self.tasks if t.status in (TaskStatus.ACTIVE, TaskStatus.VERIFYING)), None
+        )
 
-    def close(self, status: Status) -> None:
+    def close(self, status: TaskStatus) -> None:
         """End the active task, and take up the next."""
         if task := self.active:
             task.status = status
         self._take_up_next()
 
     def _take_up_next(self) -> None:
-        if following := next((t for t in self.tasks if t.status == Status.PENDING), None):
-            following.status = Status.ACTIVE
+        if following := next((t for t in self.tasks if t.status == TaskStatus.PENDING), None):
+            following.status = TaskStatus.ACTIVE
 
     def decompose(self, texts: list[str], target: str) -> None:
         """A task that has failed can only be split, so that it gets no new attempts for free."""
@@ -110,14 +114,16 @@ class Mission:
         if target and (task is None or target != task.id):
             now = f"is {task.id}" if task else "is none; leave target_task_id empty"
             raise MissionError(f"Only the active task can be split, and that {now}.")
-        if task and (target or task.rung != Rung.FIRST):
+        if task and (target or task.rung != RecoveryLevel.FIRST):
             if not task.can_be_split:
                 raise MissionError(f"{task.id} cannot be split any further.")
             place = self.tasks.index(task)
             children = [Task(f"{task.id}.{n}", text) for n, text in enumerate(texts, 1)]
             self.tasks[place : place + 1] = children
         else:
-            self.tasks = [t for t in self.tasks if t.status in (Status.DONE, Status.ABANDONED)]
+            self.tasks = [
+                t for t in self.tasks if t.status in (TaskStatus.DONE, TaskStatus.ABANDONED)
+            ]
             first = 1 + max((int(t.id[1:].partition(".")[0]) for t in self.tasks), default=0)
             self.tasks += [Task(f"t{n}", text) for n, text in enumerate(texts, first)]
         self._take_up_next()

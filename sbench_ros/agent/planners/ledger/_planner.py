@@ -3,18 +3,24 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sbench_ros.agent.llm.tool_caller import Reply
-from sbench_ros.agent.planners.base import Action, LastSkill, Moment, Planner, PlannerKit
+from sbench_ros.agent.llm.tool_caller import CheckedReply
+from sbench_ros.agent.planners.base import (
+    LastSkill,
+    Planner,
+    PlannerAction,
+    PlannerInput,
+    PlannerServices,
+)
 from sbench_ros.agent.planners.ledger._mission import (
     MOST_ATTEMPTS,
     Attempt,
     Mission,
     MissionError,
-    Rung,
-    Status,
+    RecoveryLevel,
     Task,
+    TaskStatus,
 )
-from sbench_ros.agent.planners.ledger._state import Book, Entry, Running
+from sbench_ros.agent.planners.ledger._state import LedgerState, RunningAttempt, SkillOutcome
 from sbench_ros.agent.planners.ledger._tools import (
     DecomposeMission,
     EmitPrompt,
@@ -25,7 +31,7 @@ from sbench_ros.agent.planners.ledger._tools import (
     is_collective,
 )
 from sbench_ros.agent.planners.ledger.search import BUDGET, Search, in_view
-from sbench_ros.agent.planners.progress import Verdict, told_verdict
+from sbench_ros.agent.planners.progress import CompletionVerdict, told_verdict
 from sbench_ros.agent.tools import Abort, Done, Wait
 from sbench_ros.core.dialogue import Skill, Speech, TaskVerdict
 from sbench_ros.core.model import Part
@@ -37,26 +43,26 @@ from sbench_ros.memory.arm import Utterance
 _MOST_ESTIMATES = 8
 
 
-class Ledger(Planner):
-    def __init__(self, kit: PlannerKit, request: Utterance) -> None:
+class LedgerPlanner(Planner):
+    def __init__(self, kit: PlannerServices, request: Utterance) -> None:
         super().__init__(kit, request)
-        self._book = Book(mission=Mission.of(request.text))
+        self._book = LedgerState(mission=Mission.of(request.text))
 
-    def decide(self, moment: Moment) -> Reply[Tool]:
+    def decide(self, moment: PlannerInput) -> CheckedReply[Tool]:
         task = self._book.mission.active
         # What a search would do next was settled before the news, which the model must see first.
         if not moment.events and (skill := self._search_step(moment.now)):
-            return Reply(
+            return CheckedReply(
                 ExecuteRskill.model_validate({"skill": skill.name, "target": skill.target})
             )
-        is_stuck = task and task.rung == Rung.REPLAN and moment.must_act
-        if task and not moment.events and (task.rung == Rung.HAND_OFF or is_stuck):
-            return Reply(EmitPrompt(text=f"I need your help with this: {task.text[:300]}"))
+        is_stuck = task and task.rung == RecoveryLevel.REPLAN and moment.must_act
+        if task and not moment.events and (task.rung == RecoveryLevel.HAND_OFF or is_stuck):
+            return CheckedReply(EmitPrompt(text=f"I need your help with this: {task.text[:300]}"))
         tools = self._tools(task, must_act=moment.must_act)
         system = render("agent/prompts/ledger/system.j2", tools=[t.__name__ for t in tools])
         return self.kit.caller.ask("planner", system, self._context(moment), tools, moment.remark)
 
-    def carry_out(self, call: Tool, now: Observation) -> Action:
+    def carry_out(self, call: Tool, now: Observation) -> PlannerAction:
         book, task = self._book, self._book.mission.active
         book.found = ""
         if not (isinstance(call, ExecuteRskill) and call.command == self._search_step(now)):
@@ -65,16 +71,18 @@ class Ledger(Planner):
             case ExecuteRskill() if task:
                 return self._start(task, Attempt(call.command, call.finishes_task, call.patience_s))
             case DecomposeMission():
-                return Action(result=self._decompose(call))
+                return PlannerAction(result=self._decompose(call))
             case LocateInView():
-                return Action(result=self._locate(call, now))
+                return PlannerAction(result=self._locate(call, now))
             case QueryScene():
-                return Action(result=quote(self.kit.judge.describe(call.question, now)))
+                return PlannerAction(result=quote(self.kit.judge.describe(call.question, now)))
             case QueryTaskProgress() if task:
                 verdict = self._verify(task, Skill(), [now])
-                return Action(result=f"{task.id} is {'' if verdict.complete else 'not '}finished.")
+                return PlannerAction(
+                    result=f"{task.id} is {'' if verdict.complete else 'not '}finished."
+                )
             case EmitPrompt():
-                return Action(result=self._say(call.text, task))
+                return PlannerAction(result=self._say(call.text, task))
         return super().carry_out(call, now)
 
     def watch(self, views: Sequence[Observation]) -> str:
@@ -107,24 +115,26 @@ class Ledger(Planner):
             task.fail(attempt, may_retry=why in ("", "looks_finished"))
             ending = "unverified" if why in ("", "looks_finished") else why
         book.note(
-            Entry(task.id, str(last.skill), "refused" if last.refusal else ending, last.refusal)
+            SkillOutcome(
+                task.id, str(last.skill), "refused" if last.refusal else ending, last.refusal
+            )
         )
 
     def state(self) -> dict[str, Any]:
         return self._book.model_dump(mode="json")
 
     def load(self, state: dict[str, Any]) -> None:
-        self._book = Book.model_validate(state)
+        self._book = LedgerState.model_validate(state)
 
     def _tools(self, task: Task | None, *, must_act: bool) -> list[type[Tool]]:
-        may_act = task and task.rung not in (Rung.REPLAN, Rung.HAND_OFF)
+        may_act = task and task.rung not in (RecoveryLevel.REPLAN, RecoveryLevel.HAND_OFF)
         tools: list[type[Tool]] = [ExecuteRskill, Wait] if may_act else []
         if not must_act:
             tools += [DecomposeMission, LocateInView, QueryScene, EmitPrompt, *self.kit.arm.tools]
             tools += [QueryTaskProgress] if task else []
         return [*tools, Done, Abort]
 
-    def _context(self, moment: Moment) -> list[Part]:
+    def _context(self, moment: PlannerInput) -> list[Part]:
         """Text only. Pixels reach it through the judge."""
         book, last, task = self._book, self.last, self._book.mission.active
         memory = [part if isinstance(part, str) else part.caption for part in self.kit.arm.read()]
@@ -144,14 +154,14 @@ class Ledger(Planner):
             *self.news(moment),
         ]
 
-    def _start(self, task: Task, attempt: Attempt) -> Action:
+    def _start(self, task: Task, attempt: Attempt) -> PlannerAction:
         if not self._book.search:
             if not task.allows(attempt):
                 task.climb()
-                return Action(result="That is what has just failed, so it was not run.")
+                return PlannerAction(result="That is what has just failed, so it was not run.")
             task.failed = None
-        self._book.running = Running(attempt)
-        return Action(skill=attempt.skill)
+        self._book.running = RunningAttempt(attempt)
+        return PlannerAction(skill=attempt.skill)
 
     def _decompose(self, call: DecomposeMission) -> str:
         try:
@@ -164,15 +174,15 @@ class Ledger(Planner):
 
     def _say(self, text: str, task: Task | None) -> str:
         self.kit.report(Speech(text))
-        if task and task.rung in (Rung.REPLAN, Rung.HAND_OFF):
-            self._close(Status.ABANDONED)
+        if task and task.rung in (RecoveryLevel.REPLAN, RecoveryLevel.HAND_OFF):
+            self._close(TaskStatus.ABANDONED)
             return f"{task.id} was handed to the user."
         return "You have said it. Do not wait for an answer."
 
     def _verify(
         self, task: Task, skill: Skill, views: Sequence[Observation], last: LastSkill | None = None
-    ) -> Verdict:
-        task.status = Status.VERIFYING
+    ) -> CompletionVerdict:
+        task.status = TaskStatus.VERIFYING
         if last and last.account is not None:
             verdict = told_verdict(skill, last.account)
         else:
@@ -180,9 +190,9 @@ class Ledger(Planner):
         self.kit.report(TaskVerdict(views[-1].index, task.id, task.text, skill, **vars(verdict)))
         self._estimate(verdict.progress)
         if verdict.complete:
-            self._close(Status.DONE)
+            self._close(TaskStatus.DONE)
         else:
-            task.status = Status.ACTIVE
+            task.status = TaskStatus.ACTIVE
         return verdict
 
     def _matter(self, task: Task) -> str:
@@ -195,7 +205,7 @@ class Ledger(Planner):
     def _estimate(self, progress: float) -> None:
         self._book.progress = [*self._book.progress, progress][-_MOST_ESTIMATES:]
 
-    def _close(self, status: Status) -> None:
+    def _close(self, status: TaskStatus) -> None:
         self._book.mission.close(status)
         self._book.progress = []
 
@@ -214,7 +224,7 @@ class Ledger(Planner):
         search, task = self._book.search, self._book.mission.active
         if not search or not task or task.searched >= BUDGET:
             return None
-        if task.rung in (Rung.REPLAN, Rung.HAND_OFF):
+        if task.rung in (RecoveryLevel.REPLAN, RecoveryLevel.HAND_OFF):
             return None
         return search.next_skill(now, self.kit.arm.containers(), self.kit.house.rooms)
 

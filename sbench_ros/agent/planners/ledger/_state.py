@@ -7,13 +7,13 @@ from pydantic import BaseModel, Field
 
 from sbench_ros.agent.planners.ledger._mission import Attempt, Mission
 from sbench_ros.agent.planners.ledger.search import Search
-from sbench_ros.agent.planners.progress import Watch
+from sbench_ros.agent.planners.progress import SkillMonitor
 
 _MOST_OUTCOMES = 8
 
 
 @dataclass(frozen=True)
-class Entry:
+class SkillOutcome:
     """How a skill ended, as far as the agent knows. The prompt has a hint for each `ending`."""
 
     task: str
@@ -23,18 +23,18 @@ class Entry:
 
 
 @dataclass
-class Running(Watch):
+class RunningAttempt(SkillMonitor):
     attempt: Attempt
 
 
-class Book(BaseModel):
+class LedgerState(BaseModel):
     mission: Mission
-    outcomes: list[Entry] = Field(default_factory=list)
-    running: Running | None = None
+    outcomes: list[SkillOutcome] = Field(default_factory=list)
+    running: RunningAttempt | None = None
     search: Search | None = None
     found: str = ""  # How the last search ended, until the model has seen it.
     progress: list[float] = Field(default_factory=list)  # The estimates for the active task.
     format: Literal[1] = 1
 
-    def note(self, entry: Entry) -> None:
+    def note(self, entry: SkillOutcome) -> None:
         self.outcomes = [*self.outcomes, entry][-_MOST_OUTCOMES:]

@@ -13,8 +13,8 @@ from sbench_ros.memory.arm import Arm, ArmKit, Experience
 from sbench_ros.memory.arms.sectioned import _tools
 from sbench_ros.memory.arms.sectioned.entry import timestamp_of
 from sbench_ros.memory.arms.sectioned.recall import recall_object, resolve_place
-from sbench_ros.memory.arms.sectioned.spatial_graph import GRAPH_FILE, Graph
-from sbench_ros.memory.arms.sectioned.store import ARCHIVE_SUFFIX, FILE, Store
+from sbench_ros.memory.arms.sectioned.spatial_graph import GRAPH_FILE, SpatialGraph
+from sbench_ros.memory.arms.sectioned.store import ARCHIVE_SUFFIX, FILE, MemoryStore
 from sbench_ros.memory.files import decode, read_record
 from sbench_ros.memory.views import views
 
@@ -45,7 +45,7 @@ class Sectioned(Arm):
 
     def __init__(self, kit: ArmKit) -> None:
         super().__init__(kit)
-        self.store, self.graph, self._state = Store(), Graph(), WriterState()
+        self.store, self.graph, self._state = MemoryStore(), SpatialGraph(), WriterState()
 
     def write(self, experience: Experience) -> None:
         self.graph.follow(experience.observations, experience.stamp)
@@ -98,8 +98,8 @@ class Sectioned(Arm):
     def load(self, files: Mapping[str, bytes]) -> None:
         """MEMORY.md alone will do, as OpenRAL leaves it."""
         texts = {name: decode(data, name) for name, data in files.items()}
-        store = Store.parse(texts[FILE], texts.get(FILE + ARCHIVE_SUFFIX, ""))
-        graph = Graph.parse(texts[GRAPH_FILE]) if GRAPH_FILE in texts else Graph()
+        store = MemoryStore.parse(texts[FILE], texts.get(FILE + ARCHIVE_SUFFIX, ""))
+        graph = SpatialGraph.parse(texts[GRAPH_FILE]) if GRAPH_FILE in texts else SpatialGraph()
         state = read_record(WriterState, texts.get(WRITER_FILE, '{"format": 1}'), WRITER_FILE)
         self.store, self.graph, self._state = store, graph, state
 

@@ -31,7 +31,7 @@ _SURROGATE_PAIR = re.compile(r"[\ud800-\udbff][\udc00-\udfff]")
 
 
 @dataclass(frozen=True)
-class Entry:
+class MemoryEntry:
     section: str
     content: str
     importance: float = DEFAULT_IMPORTANCE

@@ -13,7 +13,7 @@ from sbench_ros.memory.arms.sectioned.entry import (
     SCHEMA_VERSION,
     STALE,
     TITLES,
-    Entry,
+    MemoryEntry,
     unescape,
 )
 
@@ -41,12 +41,12 @@ _SECTIONS = {_letters(name): key for key, title in TITLES.items() for name in (k
 
 
 @dataclass
-class _Item:
+class _Bullet:
     """A bullet, with the bullets that are indented under it."""
 
     indent: int
-    entry: Entry
-    items: list["_Item"] = field(default_factory=list)
+    entry: MemoryEntry
+    items: list["_Bullet"] = field(default_factory=list)
 
     @property
     def text(self) -> str:
@@ -68,14 +68,14 @@ class _Item:
         return indent - self.indent >= (1 if self.entry.content.endswith(":") else 2)
 
 
-class _Reader:
+class _MarkdownReader:
     """Takes the lines of MEMORY.md in order. `items` has one for each entry."""
 
     def __init__(self, by_hand: bool) -> None:
-        self.items: list[_Item] = []
+        self.items: list[_Bullet] = []
         self._by_hand = by_hand
         self._section = ""
-        self._open: list[_Item] = []  # The last bullet, after those that it is nested in.
+        self._open: list[_Bullet] = []  # The last bullet, after those that it is nested in.
 
     def take(self, line: str) -> None:
         text = line.lstrip()
@@ -84,7 +84,7 @@ class _Reader:
             self._open = []
         elif self._section and (exact := _EXACT.fullmatch(line)):
             importance, timestamp, status, content = exact.groups()
-            self._add(_Item(0, _entry(self._section, content, importance, timestamp, status)))
+            self._add(_Bullet(0, _entry(self._section, content, importance, timestamp, status)))
         elif bullet := _BULLET.fullmatch(line):
             self._take_bullet(indent, bullet[1])
         elif self._open and self._open[0].holds(indent) and not text.startswith(("#", "<!--")):
@@ -97,7 +97,7 @@ class _Reader:
             self._open.pop()
         if not text or (text.casefold() == _EMPTY and not self._open):
             return
-        item = _Item(indent, _hand_written(self._section, text))
+        item = _Bullet(indent, _hand_written(self._section, text))
         is_tagged = _TAGGED.match(text)
         if self._open and is_tagged and self._open[-1].entry.content.endswith(":"):
             raise ValueError("an item of a nested list has no tags; give them to its first line")
@@ -114,16 +114,16 @@ class _Reader:
         item = next(item for item in reversed(self._open) if item.holds(indent))
         item.entry = replace(item.entry, content=f"{item.entry.content} {text}")
 
-    def _add(self, item: _Item) -> None:
+    def _add(self, item: _Bullet) -> None:
         if self._by_hand:
             _check_range(item.entry)
         self.items.append(item)
         self._open = [item]
 
 
-def parse_markdown(text: str, name: str, *, by_hand: bool = False) -> list[Entry]:
+def parse_markdown(text: str, name: str, *, by_hand: bool = False) -> list[MemoryEntry]:
     """`by_hand` refuses an importance or a status that no operation could have given."""
-    reader = _Reader(by_hand)
+    reader = _MarkdownReader(by_hand)
     for number, line in _lines(text):
         try:
             reader.take(line)
@@ -132,7 +132,7 @@ def parse_markdown(text: str, name: str, *, by_hand: bool = False) -> list[Entry
     return [replace(item.entry, content=item.text) for item in reader.items]
 
 
-def parse_archive(text: str, name: str, *, by_hand: bool = False) -> list[Entry]:
+def parse_archive(text: str, name: str, *, by_hand: bool = False) -> list[MemoryEntry]:
     entries = []
     for number, line in _lines(text):
         try:
@@ -174,7 +174,7 @@ def _section_after(line: str, section: str) -> str:
     return section
 
 
-def _hand_written(section: str, text: str) -> Entry:
+def _hand_written(section: str, text: str) -> MemoryEntry:
     """A bullet, with any of the three tags, in any order and letter case."""
     if not section:
         raise ValueError(f"{_quoted(text)} stands before the first section heading")
@@ -190,7 +190,7 @@ def _hand_written(section: str, text: str) -> Entry:
     return _entry(section, text, importance, tags.get("ts", "-"), tags.get("st", CURRENT))
 
 
-def _entry(section: str, content: str, importance: str, timestamp: str, status: str) -> Entry:
+def _entry(section: str, content: str, importance: str, timestamp: str, status: str) -> MemoryEntry:
     if not (_NUMBER.fullmatch(importance) and math.isfinite(float(importance))):
         raise ValueError(f"the importance {_quoted(importance)} is not a number such as 0.50")
     if status.lower() in (CURRENT, STALE):
@@ -198,18 +198,18 @@ def _entry(section: str, content: str, importance: str, timestamp: str, status: 
     elif not re.fullmatch(r"\w+", status):
         raise ValueError(f"the status {_quoted(status)} is not a word such as current or stale")
     timestamp = "" if timestamp == "-" else timestamp
-    return Entry(section, unescape(content), float(importance), timestamp, status)
+    return MemoryEntry(section, unescape(content), float(importance), timestamp, status)
 
 
-def _check_range(entry: Entry) -> None:
+def _check_range(entry: MemoryEntry) -> None:
     if entry.importance > 1:
         raise ValueError(f"the importance {entry.importance:g} is not from 0 to 1, as 0.90 is")
     if entry.status not in (CURRENT, STALE):
         raise ValueError(f"the status {_quoted(entry.status)} is neither {CURRENT} nor {STALE}")
 
 
-def _archived(value: object) -> Entry:
-    keys = sorted(each.name for each in fields(Entry))
+def _archived(value: object) -> MemoryEntry:
+    keys = sorted(each.name for each in fields(MemoryEntry))
     if not isinstance(value, dict) or sorted(value) != keys:
         raise ValueError(f"an archived entry is an object with the keys {', '.join(keys)}")
     importance = value.pop("importance")
@@ -220,7 +220,9 @@ def _archived(value: object) -> Entry:
             raise ValueError(f"the {key} must be a string")
     if value["section"] not in TITLES:
         raise ValueError(f"{_quoted(value['section'])} is not one of {', '.join(TITLES)}")
-    return Entry(**value | {"content": unescape(value["content"])}, importance=float(importance))
+    return MemoryEntry(
+        **value | {"content": unescape(value["content"])}, importance=float(importance)
+    )
 
 
 def _quoted(text: str) -> str:

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from sbench_ros.core.name_matching import fold
 from sbench_ros.core.perception import HELD, Observation
 from sbench_ros.memory.arms.sectioned.entry import timestamp_of
-from sbench_ros.memory.arms.sectioned.spatial_graph import Graph, Sighting, room_of
+from sbench_ros.memory.arms.sectioned.spatial_graph import Sighting, SpatialGraph, room_of
 
 _STATUS = {"current": "", "missing": "; not seen there since", "moved": "; it has moved since"}
 _MOST_PLACES = 5
 
 
-def recall(graph: Graph, query: str) -> list[Sighting]:
+def recall(graph: SpatialGraph, query: str) -> list[Sighting]:
     """Present places, then those where a thing was missed, then those that it has left. Within
     each, the best match first, then the latest."""
     asked = _words(query)
@@ -23,12 +23,14 @@ def recall(graph: Graph, query: str) -> list[Sighting]:
     return sorted((seen for _, seen in fitting), key=lambda s: list(_STATUS).index(s.status))
 
 
-def recall_object(graph: Graph, query: str, limit: int) -> str:
+def recall_object(graph: SpatialGraph, query: str, limit: int) -> str:
     lines = [describe(graph, seen) for seen in recall(graph, query)[:limit]]
     return "\n".join(lines) or "You have seen nothing of that name."
 
 
-def resolve_place(graph: Graph, reference: str, rooms: Sequence[str], now: Observation) -> str:
+def resolve_place(
+    graph: SpatialGraph, reference: str, rooms: Sequence[str], now: Observation
+) -> str:
     """A room by its exact name; else receptacles, objects, or rooms that share a word with it."""
     asked, known = _words(reference), list(dict.fromkeys((*rooms, *graph.rooms)))
     exact = [room for room in known if _words(room) == asked - {"the"}]
@@ -43,7 +45,7 @@ def resolve_place(graph: Graph, reference: str, rooms: Sequence[str], now: Obser
     return "\n".join(lines[:_MOST_PLACES]) or "You know no place of that name."
 
 
-def describe(graph: Graph, seen: Sighting) -> str:
+def describe(graph: SpatialGraph, seen: Sighting) -> str:
     item = seen.item
     where = [f"{item.color} {item.kind} ({item.id})"]
     if item.door:
@@ -65,7 +67,7 @@ def describe(graph: Graph, seen: Sighting) -> str:
     return f"{', '.join(where)}; {when}{_STATUS[seen.status]}."
 
 
-def _room(graph: Graph, room: str) -> str:
+def _room(graph: SpatialGraph, room: str) -> str:
     if room not in graph.rooms:
         return f"{room}: a room of which you have no record."
     pose = graph.rooms[room]
@@ -74,7 +76,7 @@ def _room(graph: Graph, room: str) -> str:
     return f"{room}: a room at {_point(pose.x, pose.y)}{holding}."
 
 
-def _way(graph: Graph, now: Observation, room: str) -> str:
+def _way(graph: SpatialGraph, now: Observation, room: str) -> str:
     if room and room == room_of(now):
         return " You are in that room."
     route = graph.route(room_of(now), room) if room else []

@@ -29,7 +29,7 @@ class Sighting:
     status: Literal["current", "missing", "moved"] = "current"
 
 
-class _Saved(BaseModel):
+class _SavedGraph(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     format: int = 1
@@ -38,7 +38,7 @@ class _Saved(BaseModel):
     sightings: list[Sighting]
 
 
-class Graph:
+class SpatialGraph:
     """Things are told apart by id, so two of a kind stay two however close they lie."""
 
     def __init__(self) -> None:
@@ -50,14 +50,16 @@ class Graph:
 
     @classmethod
     def parse(cls, text: str, name: str = GRAPH_FILE) -> Self:
-        saved, graph = read_record(_Saved, text, name), cls()
+        saved, graph = read_record(_SavedGraph, text, name), cls()
         graph.rooms, graph.passages = saved.rooms, set(saved.passages)
         for sighting in saved.sightings:
             graph._history.setdefault(sighting.item.id, []).append(sighting)
         return graph
 
     def json(self) -> str:
-        saved = _Saved(rooms=self.rooms, passages=sorted(self.passages), sightings=self.sightings)
+        saved = _SavedGraph(
+            rooms=self.rooms, passages=sorted(self.passages), sightings=self.sightings
+        )
         return saved.model_dump_json() + "\n"
 
     @property

@@ -15,7 +15,7 @@ from sbench_ros.memory.arms.sectioned.entry import (
     SCHEMA_VERSION,
     STALE,
     TITLES,
-    Entry,
+    MemoryEntry,
     Op,
     escape,
     unescape,
@@ -43,12 +43,14 @@ def check_operation(op: str, section: str, content: str, target: str | None) -> 
         raise ValueError(f"{op} needs a target: the exact content of an entry")
 
 
-class Store:
+class MemoryStore:
     """Entries are numbered in the order of insertion, and each is rendered once, so that an
     operation costs the same however many there are."""
 
-    def __init__(self, entries: Iterable[Entry] = (), archive: Iterable[Entry] = ()) -> None:
-        self._entries: dict[int, Entry] = {}
+    def __init__(
+        self, entries: Iterable[MemoryEntry] = (), archive: Iterable[MemoryEntry] = ()
+    ) -> None:
+        self._entries: dict[int, MemoryEntry] = {}
         self._lines: dict[str, dict[int, str]] = {section: {} for section in TITLES}
         self._numbers: dict[tuple[str, str], list[int]] = {}
         self._doubled: set[tuple[str, str]] = set()
@@ -81,11 +83,11 @@ class Store:
         return cls.parse(read_text(path), archive, str(path), by_hand=by_hand)
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[MemoryEntry]:
         return list(self._entries.values())
 
     @property
-    def archive(self) -> list[Entry]:
+    def archive(self) -> list[MemoryEntry]:
         return list(self._archive)
 
     def apply(
@@ -104,7 +106,9 @@ class Store:
             raise ValueError(f"the importance {importance} is not between 0 and 1")
         if not (timestamp.isprintable() and _TIMESTAMP.fullmatch(timestamp)):
             raise ValueError(f"the timestamp {timestamp!r} is not one word")
-        new = Entry(section, content, abs(float(importance)), "" if timestamp == "-" else timestamp)
+        new = MemoryEntry(
+            section, content, abs(float(importance)), "" if timestamp == "-" else timestamp
+        )
         found = self._matches(section, target) if target and op != "add" else []
         if op == "supersede":
             found = [number for number in found if self._entries[number].status == CURRENT]
@@ -137,7 +141,7 @@ class Store:
         hidden = HIDDEN.format(len(self._entries) - cap)
         return "## MEMORY\n" + "\n\n".join([*_sections(shown), hidden])
 
-    def search(self, query: str, section: str | None = None, limit: int = 5) -> list[Entry]:
+    def search(self, query: str, section: str | None = None, limit: int = 5) -> list[MemoryEntry]:
         """Entries of the file and the archive that hold any word of the query, the most
         important first, then the latest."""
         words = query.lower().split()
@@ -149,7 +153,7 @@ class Store:
         )
         return heapq.nlargest(limit, hits, lambda entry: (entry.importance, entry.timestamp))
 
-    def is_archived(self, hit: Entry) -> bool:
+    def is_archived(self, hit: MemoryEntry) -> bool:
         """For a result of `search`. An equal entry may be in the file too."""
         return any(entry is hit for entry in self._archive)
 
@@ -168,7 +172,7 @@ class Store:
         exact = self._numbers.get((section, target))
         return list(exact or self._numbers.get((section, unescape(target)), []))
 
-    def _put(self, number: int, entry: Entry) -> None:
+    def _put(self, number: int, entry: MemoryEntry) -> None:
         if number in self._entries:
             self._unindex(number)
         self._entries[number] = entry
@@ -184,7 +188,7 @@ class Store:
         if not self._numbers[key]:
             del self._numbers[key]
 
-    def _keep(self, entry: Entry) -> None:
+    def _keep(self, entry: MemoryEntry) -> None:
         self._archive.append(entry)
         self._archive_lines.append(f"{entry.archive_line}\n")
 

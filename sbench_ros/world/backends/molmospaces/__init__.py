@@ -13,10 +13,9 @@ from sbench_ros.world.backends.molmospaces.resources import (
 if TYPE_CHECKING:
     from mujoco import MjSpec
 
-    from sbench_ros.world.backends.base import Rig
+    from sbench_ros.world.backends.base import SimBackend
 
 __all__ = [
-    "GAZE_YAW",
     "check_install",
     "install_asset",
     "install_house",
@@ -24,20 +23,13 @@ __all__ = [
     "open_rig",
 ]
 
-GAZE_YAW: float = -0.87
-"""Radians from the base's +x to the exo camera's line of sight, counter-clockwise.
 
-The camera is 0.10 m ahead of the base's centre, 0.57 m to its left and 1.24 m up. It looks 37
-degrees down, and sees 71 degrees from top to bottom and 102 from side to side.
-"""
-
-
-def open_rig(spec: "MjSpec", scene_file: Path, robot_dir: Path | None) -> "Rig":
+def open_backend(spec: "MjSpec", scene_file: Path, robot_dir: Path | None) -> "SimBackend":
     """Add the mobile Franka to `spec`, and start MolmoSpaces' env on it.
 
     With a `robot_dir` nothing touches the network. Without, MolmoSpaces' own robot is installed.
     """
     check_install()
-    from sbench_ros.world.backends.molmospaces._backend import MolmoRig
+    from sbench_ros.world.backends.molmospaces._backend import MolmoBackend
 
-    return MolmoRig(spec, scene_file, robot_dir or install_robot())
+    return MolmoBackend(spec, scene_file, robot_dir or install_robot())

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbench_ros.core.perception import EXO, WRIST, Pose
-from sbench_ros.world.backends.base import HEIGHT, WIDTH, Vector
+from sbench_ros.world.arrays import Vector
+from sbench_ros.world.backends.base import HEIGHT, WIDTH
 from sbench_ros.world.backends.molmospaces import _workarounds
 from sbench_ros.world.backends.molmospaces._robot import (
     DRIVER,
@@ -36,7 +37,7 @@ _LINKS = {
 }
 
 
-class MolmoRig:
+class MolmoBackend:
     """See `Rig` for what each member means."""
 
     def __init__(self, spec: mujoco.MjSpec, scene_file: Path, robot_dir: Path) -> None:

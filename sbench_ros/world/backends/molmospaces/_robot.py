@@ -9,10 +9,10 @@ import mujoco
 import numpy as np
 
 from sbench_ros.core.errors import InputError
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.backends.collision_geoms import add_hook, add_loops
 from sbench_ros.world.backends.molmospaces import _workarounds
-from sbench_ros.world.backends.robot_parts import PREFIX, Ids, Parts, find_joints, solids_named
+from sbench_ros.world.backends.robot_parts import PREFIX, Ids, RobotParts, find_joints, solids_named
 from sbench_ros.world.geometry import is_solid
 
 GRIPPER = f"{PREFIX}gripper/"
@@ -64,10 +64,10 @@ def compile_with_robot(spec: mujoco.MjSpec, config: Any, *, meshes: bool = True)
     return model, solids
 
 
-def parts_of(model: Any, solids: Ids, home: list[float]) -> Parts:
+def parts_of(model: Any, solids: Ids, home: list[float]) -> RobotParts:
     joints, servos = find_joints(model, "_act")
     left, right = (solids_named(model, solids, GRIPPER + side) for side in ("left", "right"))
-    return Parts(
+    return RobotParts(
         model.body(f"{PREFIX}base").id,
         joints,
         servos,

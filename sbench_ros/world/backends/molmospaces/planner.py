@@ -17,7 +17,7 @@ import mujoco
 import numpy as np
 
 from sbench_ros.core.perception import Pose
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.backends.molmospaces import _workarounds
 from sbench_ros.world.backends.molmospaces._robot import robot_config
 from sbench_ros.world.backends.molmospaces.install_check import incomplete
@@ -32,34 +32,34 @@ _SLEEP_TOLERANCE = 1e-3
 class Rollout:
     """One attempt, ready to start."""
 
-    def __init__(self, task: Any, policy: Any) -> None:
-        self._task, self._policy = task, policy
+    def __init__(self, query: Any, policy: Any) -> None:
+        self._query, self._policy = query, policy
 
     def run(self, *, is_bare: bool) -> None:
         """Plan and act, by the loop of its `run_single_rollout`, which downloads on import.
 
         Its task judges success at every step. A bare rollout leaves that out.
         """
-        task, policy = self._task, self._policy
-        step = task._apply_action if is_bare else task.step
+        query, policy = self._query, self._policy
+        step = query._apply_action if is_bare else query.step
         policy.reset()
-        options = task.env.current_model.opt
+        options = query.env.current_model.opt
         options.enableflags |= int(mujoco.mjtEnableBit.mjENBL_SLEEP)
         options.sleep_tolerance = _SLEEP_TOLERANCE
-        while not task.is_done():
+        while not query.is_done():
             step(policy.get_action(None))
         options.enableflags &= ~int(mujoco.mjtEnableBit.mjENBL_SLEEP)
 
     @property
     def simulated_s(self) -> float:
-        return float(self._task.episode_step_count * _TIMING["policy_dt_ms"] / 1000)
+        return float(self._query.episode_step_count * _TIMING["policy_dt_ms"] / 1000)
 
     @property
     def has_placed(self) -> bool:
         """By its predicate of contact. Its task would settle for bounding boxes."""
         from molmo_spaces.utils.mujoco_scene_utils import is_object_supported_by_body
 
-        data, names = self._task.env.current_data, self._task.config.task_config
+        data, names = self._query.env.current_data, self._query.config.task_config
         mujoco.mj_forward(data.model, data)
         item, receptacle = (
             data.body(name).id for name in (names.pickup_obj_name, names.place_receptacle_name)
@@ -95,13 +95,13 @@ def prepare_rollout(
             env.current_scene_metadata["objects"][item] = {"asset_id": item}
             goal = env.current_data.body(receptacle)
             experiment.task_config.place_receptacle_start_pose = [*goal.xpos, *goal.xquat]
-            task = PickAndPlaceTask(env, experiment)
-            policy = policy_class(experiment, task)
+            query = PickAndPlaceTask(env, experiment)
+            policy = policy_class(experiment, query)
             policy.ik_warmed_up = True  # Only the batched solver needs it.
-            task.register_policy(policy)
+            query.register_policy(policy)
             # Its search for a grasp file begins with a download, even for a registered library.
             with patch.object(library, "get_pickup_grasp_path", return_value=file):
-                yield Rollout(task, policy)
+                yield Rollout(query, policy)
     finally:
         _workarounds.close(env)
 

@@ -9,14 +9,14 @@ import numpy as np
 
 from sbench_ros.core.catalogue import ReceptacleKind
 
-from ._shapes import Pair, Shape, arc, ball, box, disc, hull, tube
-from ._sketch import PALE, SHADE, TINT, Sketch
+from ._shapes import Mesh, Pair, arc, ball, box, disc, hull, tube
+from ._sketch import PALE, SHADE, TINT, BodyModel
 
 DOOR_SETBACK = 0.06
 """From the front of the footprint to the back of a hinged door: the leaf and its handle."""
 
 
-def laundry_basket(s: Sketch, kind: ReceptacleKind) -> None:
+def laundry_basket(s: BodyModel, kind: ReceptacleKind) -> None:
     """A woven basket with rounded corners and two handles, its rim dipping at the front."""
     x, y, floor = kind.width / 2 - 0.02, kind.depth / 2 - 0.02, kind.surface
     low, high = floor + 0.075, kind.height - 0.1
@@ -43,7 +43,7 @@ def laundry_basket(s: Sketch, kind: ReceptacleKind) -> None:
     _tray(s, (-x, x), (-y, y), (0, floor), low, high)
 
 
-def cardboard_box(s: Sketch, kind: ReceptacleKind) -> None:
+def cardboard_box(s: BodyModel, kind: ReceptacleKind) -> None:
     """An open carton with its flaps out and its front cut down."""
     x, y, floor = kind.width / 2 - 0.09, kind.depth / 2 - 0.03, kind.surface
     front, low, high = -y + 0.05, floor + 0.09, kind.height - 0.14
@@ -66,7 +66,7 @@ def cardboard_box(s: Sketch, kind: ReceptacleKind) -> None:
     _tray(s, (-x, x), (front, y), (0, floor), low, high)
 
 
-def sink(s: Sketch, kind: ReceptacleKind) -> None:
+def sink(s: BodyModel, kind: ReceptacleKind) -> None:
     """A shallow steel basin with a tap, on a cupboard."""
     x, y, floor = kind.width / 2, kind.depth / 2, kind.surface
     rim = (floor - 0.02, floor + 0.06)
@@ -86,7 +86,7 @@ def sink(s: Sketch, kind: ReceptacleKind) -> None:
     s.draw("steel", tube([(0, y - 0.06, rim[1]), *bend], 0.02))
 
 
-def cabinet(s: Sketch, door: Sketch, kind: ReceptacleKind) -> None:
+def cabinet(s: BodyModel, door: BodyModel, kind: ReceptacleKind) -> None:
     """A wooden cupboard on feet, with one panelled door."""
     x, y = kind.width / 2, kind.depth / 2
     front, top = -y + DOOR_SETBACK, kind.surface + kind.clearance
@@ -104,7 +104,7 @@ def cabinet(s: Sketch, door: Sketch, kind: ReceptacleKind) -> None:
     door.handle("yellow", ball(0.02, sides=8).at(x - 0.07, front - 0.04, 0.86), is_round=True)
 
 
-def fridge(s: Sketch, door: Sketch, kind: ReceptacleKind) -> None:
+def fridge(s: BodyModel, door: BodyModel, kind: ReceptacleKind) -> None:
     """A fridge above a freezer, which does not open."""
     x, y = kind.width / 2, kind.depth / 2
     front, upper = -y + DOOR_SETBACK, kind.surface + kind.clearance
@@ -121,7 +121,7 @@ def fridge(s: Sketch, door: Sketch, kind: ReceptacleKind) -> None:
     door.draw("glass", box((-0.16, -0.02), (front - 0.037, front - 0.01), (1.2, 1.25)))
 
 
-def drawer(s: Sketch, tray: Sketch, kind: ReceptacleKind) -> None:
+def drawer(s: BodyModel, tray: BodyModel, kind: ReceptacleKind) -> None:
     """A chest of drawers, of which the second from the top opens.
 
     A drawer front as tall as the tallest object would hide the rest from the camera. So the front
@@ -153,7 +153,7 @@ def drawer(s: Sketch, tray: Sketch, kind: ReceptacleKind) -> None:
         tray.block(PALE, (side * (x - 0.047), side * (x - 0.033)), (front, y - 0.03), wall)
 
 
-def _carcass(s: Sketch, kind: ReceptacleKind, z: Pair, wall: float, board: str) -> None:
+def _carcass(s: BodyModel, kind: ReceptacleKind, z: Pair, wall: float, board: str) -> None:
     """The five walls behind a hinged door, and the board that objects stand on."""
     x, y = kind.width / 2, kind.depth / 2
     inner, deep = (-x + wall, x - wall), (-y + DOOR_SETBACK, y)
@@ -165,7 +165,7 @@ def _carcass(s: Sketch, kind: ReceptacleKind, z: Pair, wall: float, board: str) 
     s.block(board, inner, (deep[0], y - 0.02), (kind.surface - 0.04, kind.surface))
 
 
-def _tray(s: Sketch, x: Pair, y: Pair, floor: Pair, front: float, sides: float) -> None:
+def _tray(s: BodyModel, x: Pair, y: Pair, floor: Pair, front: float, sides: float) -> None:
     """The solid floor and four walls of an open container."""
     s.solid(x, y, floor)
     s.solid(x, (y[0] - 0.01, y[0] + 0.01), (0, front))
@@ -174,6 +174,6 @@ def _tray(s: Sketch, x: Pair, y: Pair, floor: Pair, front: float, sides: float) 
         s.solid((edge - 0.01, edge + 0.01), y, (0, sides))
 
 
-def _flap(x: Pair, root: Pair, tip: Pair) -> Shape:
+def _flap(x: Pair, root: Pair, tip: Pair) -> Mesh:
     """A thin sheet between two (y, z) edges."""
     return hull([(px, y, z - sag) for px in x for y, z in (root, tip) for sag in (0, 0.012)])

@@ -12,8 +12,8 @@ from . import _containers, _surfaces
 from ._sketch import (
     SITE_GROUP,
     TINT,
+    BodyModel,
     Handle,
-    Sketch,
     attach,
     hinge_range,
     look_up,
@@ -21,7 +21,7 @@ from ._sketch import (
     spread_mass,
 )
 
-_DOORLESS: Mapping[str, Callable[[Sketch, ReceptacleKind], None]] = {
+_DOORLESS: Mapping[str, Callable[[BodyModel, ReceptacleKind], None]] = {
     "countertop": _surfaces.countertop,
     "dining table": _surfaces.dining_table,
     "coffee table": _surfaces.coffee_table,
@@ -34,7 +34,7 @@ _DOORLESS: Mapping[str, Callable[[Sketch, ReceptacleKind], None]] = {
     "box": _containers.cardboard_box,
     "sink": _containers.sink,
 }
-_WITH_DOOR: Mapping[str, Callable[[Sketch, Sketch, ReceptacleKind], None]] = {
+_WITH_DOOR: Mapping[str, Callable[[BodyModel, BodyModel, ReceptacleKind], None]] = {
     "cabinet": _containers.cabinet,
     "fridge": _containers.fridge,
     "drawer": _containers.drawer,
@@ -95,8 +95,8 @@ def _handles_by_mesh() -> dict[str, list[Handle]]:
 
 
 @cache
-def _sketches(kind: str) -> tuple[Sketch, Sketch]:
-    frame, leaf = Sketch(), Sketch()
+def _sketches(kind: str) -> tuple[BodyModel, BodyModel]:
+    frame, leaf = BodyModel(), BodyModel()
     if kind in _WITH_DOOR:
         _WITH_DOOR[kind](frame, leaf, RECEPTACLE_KINDS[kind])
     else:

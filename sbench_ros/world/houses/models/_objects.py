@@ -9,9 +9,9 @@ import numpy as np
 from sbench_ros.core.catalogue import OBJECT_KINDS
 
 from . import _kitchen, _personal, _play_and_work
-from ._sketch import Sketch, attach, look_up, spread_mass
+from ._sketch import BodyModel, attach, look_up, spread_mass
 
-_DRAWINGS: Mapping[str, Callable[[Sketch], None]] = {
+_DRAWINGS: Mapping[str, Callable[[BodyModel], None]] = {
     draw.__name__.replace("_", " "): draw
     for module in (_kitchen, _personal, _play_and_work)
     for draw in module.DRAWINGS
@@ -33,9 +33,9 @@ def add_object(spec: mujoco.MjSpec, name: str, kind: str, color: str) -> mujoco.
 
 
 @cache
-def _fitted(kind: str) -> Sketch:
+def _fitted(kind: str) -> BodyModel:
     """The drawing of `kind`, stretched to fill its box. One with no solids collides as that box."""
-    drawn = Sketch()
+    drawn = BodyModel()
     _DRAWINGS[kind](drawn)
     low, high = drawn.bounds()
     scale = 2 * np.array(OBJECT_KINDS[kind].half_size) / (high - low)
@@ -48,4 +48,4 @@ def _fitted(kind: str) -> Sketch:
         ((a.clip(low, high) - origin) * scale, (b.clip(low, high) - origin) * scale)
         for a, b in drawn.solids or [(low, high)]
     ]
-    return Sketch(shapes, solids)
+    return BodyModel(shapes, solids)

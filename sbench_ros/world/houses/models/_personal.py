@@ -1,10 +1,10 @@
 """Clothes, toiletries and stationery, in centimetres. A drawing's first solid is its grip."""
 
 from ._shapes import Pair, arc, ball, box, disc, hull, lathe, mirrored, slab, tube
-from ._sketch import PALE, SHADE, TINT, Sketch
+from ._sketch import PALE, SHADE, TINT, BodyModel
 
 
-def cloth(s: Sketch) -> None:
+def cloth(s: BodyModel) -> None:
     """A striped cloth with a fringe, folded over on itself."""
     fold = [(-5.2 - a, 1.7 + b) for a, b in arc(1.7, -90, 90, 5)]
     upper = [
@@ -26,7 +26,7 @@ def cloth(s: Sketch) -> None:
     _fabric_solids(s, (-8, 8), (-7, 6), fold=(-6.5, -1), height=3.6)
 
 
-def handkerchief(s: Sketch) -> None:
+def handkerchief(s: BodyModel) -> None:
     """A dotted square with a scalloped hem, one corner turned over."""
     square = [(-6.5, -6.5), (1, -6.5), (6.5, -1), (6.5, 6.5), (-6.5, 6.5)]
     s.draw(TINT, slab(square, (0, 0.7)))
@@ -50,7 +50,7 @@ def handkerchief(s: Sketch) -> None:
     _fabric_solids(s, (-7, 7), (-7, 7), fold=(-4, 0), height=2.4)
 
 
-def sock(s: Sketch) -> None:
+def sock(s: BodyModel) -> None:
     path = [(-7, 3.5, 0), (0, 3.5, 0), (3, 3, 0), (5, 0.5, 0), (7, -3.5, 0)]
     s.draw(TINT, tube(path, (3, 2.9, 3.3, 3, 2.8)).scaled(z=0.35))
     s.draw("white", ball(2.8, 3.2, 1).turned(z=25).at(7, -3.5), ball(2.4, 2.4, 1).at(4.4, 4.3))
@@ -60,7 +60,7 @@ def sock(s: Sketch) -> None:
     s.solid((3.5, 9.5), (-6.5, 0.5), (-1.2, 1.2))
 
 
-def shirt(s: Sketch) -> None:
+def shirt(s: BodyModel) -> None:
     """A T-shirt, laid flat with its collar at +y."""
     half = [
         (-10.5, 6.8),
@@ -79,7 +79,7 @@ def shirt(s: Sketch) -> None:
     _fabric_solids(s, (-12, 12), (-10.5, 10.5), fold=(-2.5, 1), height=2.6)
 
 
-def shorts(s: Sketch) -> None:
+def shorts(s: BodyModel) -> None:
     s.draw(
         TINT, slab(mirrored([(-1, 0), (-9.5, 1.8), (-8, 10.5), (7, 7.6)]), (0, 1.5)).turned(z=90)
     )
@@ -90,7 +90,7 @@ def shorts(s: Sketch) -> None:
     _fabric_solids(s, (-10, 10), (-9, 9.5), fold=(6.5, 9.5), height=2.8)
 
 
-def glove(s: Sketch) -> None:
+def glove(s: BodyModel) -> None:
     s.draw(TINT, box((-7, 2.5), (-4.2, 4.2), (-1.1, 1.1), 0.7))
     s.draw("white", box((-10, -6.5), (-3.7, 3.7), (-1.2, 1.2), 0.5))
     fingers = [((1.5, y), (x, y * 1.45)) for x, y in ((7, 3.2), (8.6, 1.1), (9, -1.1), (8, -3.2))]
@@ -100,7 +100,7 @@ def glove(s: Sketch) -> None:
     s.solid((-3, 9.5), (-7.5, 5), (-1.2, 1))
 
 
-def hat(s: Sketch) -> None:
+def hat(s: BodyModel) -> None:
     s.draw(
         TINT,
         lathe(
@@ -112,7 +112,7 @@ def hat(s: Sketch) -> None:
     s.solid((-9.5, 9.5), (-8.5, 8.5), (0, 1))
 
 
-def spray_bottle(s: Sketch) -> None:
+def spray_bottle(s: BodyModel) -> None:
     s.draw(TINT, lathe([(0, 0), (4, 0), (4.3, 1), (4.3, 9), (1.8, 14), (1.5, 17)]).scaled(y=0.75))
     s.draw("white", lathe([(4.4, 2.5), (4.4, 7.5)]).scaled(y=0.75), disc(1.7, (16.5, 18.5), 8))
     head = [(-3.4, 18.3), (1.8, 18.3), (2.5, 20), (5, 20), (5, 22.4), (-1.5, 22.8), (-3, 21.5)]
@@ -124,7 +124,7 @@ def spray_bottle(s: Sketch) -> None:
     )
 
 
-def soap_bottle(s: Sketch) -> None:
+def soap_bottle(s: BodyModel) -> None:
     s.draw(
         TINT, lathe([(0, 0), (3.6, 0), (3.9, 0.8), (3.9, 8.5), (3, 10.5), (0, 11.2)]).scaled(y=0.8)
     )
@@ -143,7 +143,7 @@ def soap_bottle(s: Sketch) -> None:
     )
 
 
-def toothbrush(s: Sketch) -> None:
+def toothbrush(s: BodyModel) -> None:
     half = [(-11, 0.6), (-9, 1.2), (-1, 1.1), (4.5, 0.5), (6.5, 1), (10.5, 1), (11, 0.5)]
     s.draw(TINT, slab(mirrored(half), (0, 1.1)))
     s.draw("white", ball(3, 0.65, 0.4, 8).at(-4, 0, 1.1))
@@ -151,7 +151,7 @@ def toothbrush(s: Sketch) -> None:
         s.draw(paint, box((6.5 + 0.82 * i, 7.25 + 0.82 * i), (-0.9, 0.9), (1.1, 3.2)))
 
 
-def toothpaste(s: Sketch) -> None:
+def toothpaste(s: BodyModel) -> None:
     """A tube, round at the cap and flat at the crimp."""
 
     def ring(x: float) -> list[tuple[float, float, float]]:
@@ -163,7 +163,7 @@ def toothpaste(s: Sketch) -> None:
     s.draw("red", lathe([(0.8, 6), (0.8, 6.8), (1.5, 6.8), (1.3, 9.5), (0, 9.5)], 8).turned(y=90))
 
 
-def toilet_paper(s: Sketch) -> None:
+def toilet_paper(s: BodyModel) -> None:
     s.draw(TINT, lathe([(0, 0), (5.3, 0), (5.3, 10.5), (2.2, 10.5)], 16))
     s.draw("brown", lathe([(2.2, 10.5), (1.9, 10.5), (1.9, 0.2), (0, 0.2)], 16))
     sheet = [(0, -5.4), (5, -5.2), (9, -3.6), (9, -3.4), (5, -5), (0, -5.1)]
@@ -174,14 +174,14 @@ def toilet_paper(s: Sketch) -> None:
     s.solid((2, 5.3), (-4, 4), (5, 10.5))
 
 
-def comb(s: Sketch) -> None:
+def comb(s: BodyModel) -> None:
     s.draw(TINT, box((-9.5, 9.5), (0.7, 2.5), (0, 1), 0.3))
     s.draw(
         TINT, *(box((x * 1.13 - 0.3, x * 1.13 + 0.3), (-2.5, 1), (0.3, 0.7)) for x in range(-8, 9))
     )
 
 
-def pen(s: Sketch) -> None:
+def pen(s: BodyModel) -> None:
     s.draw(TINT, lathe([(0, -8.5), (0.95, -8.5), (0.95, 3)], 8).turned(y=90))
     s.draw("black", lathe([(0.95, 3), (1.05, 3.2), (1, 7)], 8).turned(y=90))
     s.draw(
@@ -190,7 +190,7 @@ def pen(s: Sketch) -> None:
     s.draw("silver", tube([(-8, 0, 0), (-7.5, -1.1, 0.9), (-3, -1, 0.8)], 0.28, 4))
 
 
-def book(s: Sketch) -> None:
+def book(s: BodyModel) -> None:
     """A hardback, standing, since flat it would be too wide to grip."""
     s.draw(TINT, box((-7.5, -6.9), (-2.5, 2.5), (0, 20)))
     s.draw("cream", box((-7, 7), (-2, 2), (0.4, 19.6)))
@@ -203,7 +203,7 @@ def book(s: Sketch) -> None:
     s.draw("yellow", *(box((-7.56, -7), (-2, 2), (z, z + 0.8)) for z in (3, 15, 16.5)))
 
 
-def pencil(s: Sketch) -> None:
+def pencil(s: BodyModel) -> None:
     sections = (
         ("pink", [(0, -11), (0.9, -11), (0.9, -9.3)]),
         ("silver", [(0.9, -9.3), (0.9, -8)]),
@@ -215,21 +215,21 @@ def pencil(s: Sketch) -> None:
         s.draw(paint, lathe(profile, 6).turned(z=30).turned(y=90))
 
 
-def stapler(s: Sketch) -> None:
+def stapler(s: BodyModel) -> None:
     s.draw(TINT, box((-8, 8), (-2, 2), (0, 1.2), 0.4), box((-8, -5), (-1.9, 1.9), (1, 3.6), 0.4))
     s.draw(TINT, box((0, 15.5), (-1.9, 1.9), (0, 2), 0.6).turned(y=-12).at(-7.4, 0, 2.4))
     s.draw("silver", box((0, 14), (-1.2, 1.2), (0, 1.4)).turned(y=-9).at(-7, 0, 1.6))
     s.draw("silver", box((4, 7), (-1.2, 1.2), (1, 1.4)))
 
 
-def ruler(s: Sketch) -> None:
+def ruler(s: BodyModel) -> None:
     s.draw(TINT, box((-12.5, 12.5), (-2.3, 2.3), (0, 0.9)))
     for i in range(-8, 9):
         length = 1.2 if i % 2 else 2.3
         s.draw("black", box((i * 1.45 - 0.17, i * 1.45 + 0.17), (-2.3, length - 2.3), (0.8, 0.95)))
 
 
-def notepad(s: Sketch) -> None:
+def notepad(s: BodyModel) -> None:
     """A ruled pad with a spiral along its far edge."""
     s.draw("white", box((-6.9, 6.9), (-3.8, 3.4), (0, 1.2)))
     s.draw(TINT, box((-7, 7), (-3.9, 3.4), (1.2, 1.5)))
@@ -240,7 +240,7 @@ def notepad(s: Sketch) -> None:
     s.draw("black", *(ring.at(x * 1.7) for x in range(-3, 4)))
 
 
-def _fabric_solids(s: Sketch, x: Pair, y: Pair, fold: Pair, height: float) -> None:
+def _fabric_solids(s: BodyModel, x: Pair, y: Pair, fold: Pair, height: float) -> None:
     """A raised fold to pinch, on a thin sheet."""
     s.solid((x[0] / 2, x[1] / 2), fold, (0.8, height))
     s.solid(x, y, (0, 0.8))

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ._shapes import Pair, Point, box, disc, lathe, tube
-from ._sketch import COLLISION_GROUP, SITE_GROUP, Sketch, attach, hinge_range, spread_mass
+from ._sketch import COLLISION_GROUP, SITE_GROUP, BodyModel, attach, hinge_range, spread_mass
 
 ROBOT_PREFIX = "robot_0/"
 
@@ -28,7 +28,7 @@ _CONTYPE = 0
 
 
 @dataclass(frozen=True)
-class _Link:
+class _ArmLink:
     """A link's place on its parent, its joint's limits, and the axis of its shell."""
 
     offset: Point
@@ -41,9 +41,9 @@ class _Link:
 
 
 _LINKS = (
-    _Link((0, 0, 0.333), 0, (-2.7437, 2.7437), 87, 2.9, ((0, 0, -0.19), (0, 0, 0)), 0.056),
-    _Link((0, 0, 0), -90, (-1.7837, 1.7837), 87, 2.9, ((0, 0, 0), (0, -0.19, 0)), 0.056),
-    _Link(
+    _ArmLink((0, 0, 0.333), 0, (-2.7437, 2.7437), 87, 2.9, ((0, 0, -0.19), (0, 0, 0)), 0.056),
+    _ArmLink((0, 0, 0), -90, (-1.7837, 1.7837), 87, 2.9, ((0, 0, 0), (0, -0.19, 0)), 0.056),
+    _ArmLink(
         (0, -0.316, 0),
         90,
         (-2.9007, 2.9007),
@@ -52,7 +52,7 @@ _LINKS = (
         ((0, 0, -0.125), (0, 0, -0.07), (0.0825, 0, 0)),
         0.052,
     ),
-    _Link(
+    _ArmLink(
         (0.0825, 0, 0),
         90,
         (-3.0421, -0.1518),
@@ -61,9 +61,11 @@ _LINKS = (
         ((0, 0, 0), (-0.0825, 0.07, 0), (-0.0825, 0.125, 0)),
         0.052,
     ),
-    _Link((-0.0825, 0.384, 0), -90, (-2.8065, 2.8065), 12, 2.3, ((0, 0, -0.26), (0, 0, 0)), 0.044),
-    _Link((0, 0, 0), 90, (0.5445, 4.5169), 12, 1.8, ((0, 0, 0), (0.088, 0, 0)), 0.04),
-    _Link((0.088, 0, 0), 90, (-3.0159, 3.0159), 12, 0.6, ((0, 0, -0.04), (0, 0, 0.107)), 0.04),
+    _ArmLink(
+        (-0.0825, 0.384, 0), -90, (-2.8065, 2.8065), 12, 2.3, ((0, 0, -0.26), (0, 0, 0)), 0.044
+    ),
+    _ArmLink((0, 0, 0), 90, (0.5445, 4.5169), 12, 1.8, ((0, 0, 0), (0.088, 0, 0)), 0.04),
+    _ArmLink((0.088, 0, 0), 90, (-3.0159, 3.0159), 12, 0.6, ((0, 0, -0.04), (0, 0, 0.107)), 0.04),
 )
 
 
@@ -77,7 +79,7 @@ def add_robot(spec: mujoco.MjSpec) -> None:
 
 def _add_base(spec: mujoco.MjSpec) -> mujoco.MjsBody:
     """Add the base with its mast, and return the arm's foot."""
-    s = Sketch()
+    s = BodyModel()
     s.draw("charcoal", lathe([(0, 0.02), (0.28, 0.02), (0.3, 0.05), (0.3, 0.12), (0, 0.12)], 24))
     s.draw("white", lathe([(0.29, 0.12), (0.29, 0.27), (0.25, 0.31), (0, 0.31)], 24))
     s.draw("slate", disc(0.12, (0.31, _MOUNT[2]), 16))
@@ -109,7 +111,7 @@ def _add_base(spec: mujoco.MjSpec) -> mujoco.MjsBody:
         fovy=2 * degrees(atan(tan(radians(_EXO_FIELD / 2)) * height / width)),
         resolution=_RESOLUTION,
     )
-    s = Sketch()
+    s = BodyModel()
     s.draw("white", lathe([(0.1, 0), (0.095, 0.05), (0.06, 0.11), (0.058, 0.143), (0, 0.143)]))
     s.solid((-0.07, 0.07), (-0.07, 0.07), (0, 0.14))
     foot = _add_body(spec, base, "fr3_link0", s, 2.4)
@@ -118,9 +120,9 @@ def _add_base(spec: mujoco.MjSpec) -> mujoco.MjsBody:
 
 
 def _add_link(
-    spec: mujoco.MjSpec, parent: mujoco.MjsBody, number: int, link: _Link
+    spec: mujoco.MjSpec, parent: mujoco.MjsBody, number: int, link: _ArmLink
 ) -> mujoco.MjsBody:
-    s, r = Sketch(), link.radius
+    s, r = BodyModel(), link.radius
     s.draw("white", tube(link.spine, r, 12))
     if number % 2:
         s.draw("charcoal", disc(r + 0.002, (-0.006, 0.006)).at(*link.spine[0]))
@@ -142,7 +144,7 @@ def _add_link(
 
 def _add_hand(spec: mujoco.MjSpec, flange: mujoco.MjsBody) -> None:
     """The hand points along its z axis, and the fingers open along y."""
-    s = Sketch()
+    s = BodyModel()
     s.block("white", (-0.028, 0.028), (-0.075, 0.075), (0, 0.058), 0.012)
     s.draw("charcoal", box((0.028, 0.075), (-0.03, 0.03), (-0.03, -0.005), 0.004))
     hand = _add_body(spec, flange, "hand", s, 0.7)
@@ -156,7 +158,7 @@ def _add_hand(spec: mujoco.MjSpec, flange: mujoco.MjsBody) -> None:
         resolution=_RESOLUTION,
     )
     for name, side in (("finger_left", 1), ("finger_right", -1)):
-        s = Sketch()
+        s = BodyModel()
         s.draw("steel", box((-0.013, 0.013), (side * 0.002, side * 0.022), (0.055, 0.1), 0.003))
         s.draw("black", box((-0.011, 0.011), (0, side * 0.012), (0.095, 0.135)))
         s.solid((-0.011, 0.011), (0, side * 0.012), (0.058, 0.135))
@@ -171,7 +173,7 @@ def _add_hand(spec: mujoco.MjSpec, flange: mujoco.MjsBody) -> None:
 
 
 def _add_body(
-    spec: mujoco.MjSpec, parent: mujoco.MjsBody, name: str, sketch: Sketch, mass: float
+    spec: mujoco.MjSpec, parent: mujoco.MjsBody, name: str, sketch: BodyModel, mass: float
 ) -> mujoco.MjsBody:
     body = parent.add_body(name=ROBOT_PREFIX + name, gravcomp=1)
     solids = attach(spec, body, sketch, f"robot/{name}", "white")

@@ -17,50 +17,50 @@ Point = tuple[float, float, float]
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class Mesh:
     """A mesh whose faces wind anticlockwise seen from outside, as the renderer culls the rest."""
 
     vertices: Floats
     faces: NDArray[np.int64]
 
-    def at(self, x: float = 0, y: float = 0, z: float = 0) -> Shape:
+    def at(self, x: float = 0, y: float = 0, z: float = 0) -> Mesh:
         """A copy, moved by an offset."""
-        return Shape(self.vertices + np.array([x, y, z]), self.faces)
+        return Mesh(self.vertices + np.array([x, y, z]), self.faces)
 
-    def turned(self, x: float = 0, y: float = 0, z: float = 0) -> Shape:
+    def turned(self, x: float = 0, y: float = 0, z: float = 0) -> Mesh:
         """A copy, turned by degrees about the x axis, then y, then z."""
         matrix = Rotation.from_euler("xyz", [x, y, z], degrees=True).as_matrix()
-        return Shape(self.vertices @ matrix.T, self.faces)
+        return Mesh(self.vertices @ matrix.T, self.faces)
 
-    def scaled(self, x: float = 1, y: float = 1, z: float = 1) -> Shape:
+    def scaled(self, x: float = 1, y: float = 1, z: float = 1) -> Mesh:
         """A copy, stretched about the origin; a negative factor mirrors it."""
         faces = self.faces if x * y * z > 0 else self.faces[:, ::-1]
-        return Shape(self.vertices * np.array([x, y, z]), faces)
+        return Mesh(self.vertices * np.array([x, y, z]), faces)
 
     def bounds(self) -> tuple[Floats, Floats]:
         """The lowest and highest corners of the bounding box."""
         return self.vertices.min(axis=0), self.vertices.max(axis=0)
 
 
-def merge(shapes: Sequence[Shape]) -> Shape:
+def merge(shapes: Sequence[Mesh]) -> Mesh:
     """One mesh that holds all of `shapes`."""
     starts = np.cumsum([0, *(len(shape.vertices) for shape in shapes[:-1])])
-    return Shape(
+    return Mesh(
         np.vstack([shape.vertices for shape in shapes]),
         np.vstack([shape.faces + start for shape, start in zip(shapes, starts, strict=True)]),
     )
 
 
-def hull(points: ArrayLike) -> Shape:
+def hull(points: ArrayLike) -> Mesh:
     """The convex hull of `points`."""
     convex = ConvexHull(np.asarray(points, dtype=float))
     a, b, c = convex.points[convex.simplices].transpose(1, 0, 2)
     outward = (np.cross(b - a, c - a) * convex.equations[:, :3]).sum(axis=1) > 0
     faces = np.where(outward[:, None], convex.simplices, convex.simplices[:, ::-1])
-    return Shape(convex.points, faces.astype(np.int64))
+    return Mesh(convex.points, faces.astype(np.int64))
 
 
-def box(x: Pair, y: Pair, z: Pair, bevel: float = 0) -> Shape:
+def box(x: Pair, y: Pair, z: Pair, bevel: float = 0) -> Mesh:
     """The box between two values on each axis, its edges cut back by `bevel`."""
     corners = np.array(list(product(x, y, z)), dtype=float)
     if not bevel:
@@ -69,25 +69,25 @@ def box(x: Pair, y: Pair, z: Pair, bevel: float = 0) -> Shape:
     return hull(np.vstack([corners + inward * (1 - axis) for axis in np.eye(3)]))
 
 
-def lathe(profile: Sequence[Pair], sides: int = 12) -> Shape:
+def lathe(profile: Sequence[Pair], sides: int = 12) -> Mesh:
     """Spin (radius, z) points about z. The profile runs up the outside and down any inside."""
     angles = np.linspace(0, 2 * np.pi, sides, endpoint=False)
     rings = [[(r * np.cos(a), r * np.sin(a), z) for a in angles] for r, z in profile]
     return _skin(np.array(rings, dtype=float))
 
 
-def disc(radius: float, z: Pair, sides: int = 12) -> Shape:
+def disc(radius: float, z: Pair, sides: int = 12) -> Mesh:
     """An upright cylinder."""
     return lathe([(0, z[0]), (radius, z[0]), (radius, z[1]), (0, z[1])], sides)
 
 
-def ball(x: float, y: float = 0, z: float = 0, sides: int = 12) -> Shape:
+def ball(x: float, y: float = 0, z: float = 0, sides: int = 12) -> Mesh:
     """An ellipsoid with these radii, or a sphere given one."""
     angles = np.linspace(0, np.pi, sides // 2 + 1)
     return lathe([(np.sin(a), -np.cos(a)) for a in angles], sides).scaled(x, y or x, z or x)
 
 
-def tube(path: Sequence[Point], radius: float | Sequence[float], sides: int = 8) -> Shape:
+def tube(path: Sequence[Point], radius: float | Sequence[float], sides: int = 8) -> Mesh:
     """A capped pipe along `path`, with one radius or one for each point."""
     points = np.array(path, dtype=float)
     tangents = np.gradient(points, axis=0)
@@ -105,14 +105,14 @@ def tube(path: Sequence[Point], radius: float | Sequence[float], sides: int = 8)
     return _skin(np.array([*rings, np.tile(points[-1], (sides, 1))]))
 
 
-def slab(outline: Sequence[Pair], z: Pair) -> Shape:
+def slab(outline: Sequence[Pair], z: Pair) -> Mesh:
     """Extrude a simple polygon, which may be concave, between two heights."""
     points = np.array(outline, dtype=float)
     if _cross(points, np.roll(points, -1, axis=0)).sum() < 0:
         points = points[::-1]
     walls = _skin(np.array([[(x, y, level) for x, y in points] for level in z]))
     cap = _triangulate(points)
-    return Shape(walls.vertices, np.vstack([walls.faces, cap[:, ::-1], cap + len(points)]))
+    return Mesh(walls.vertices, np.vstack([walls.faces, cap[:, ::-1], cap + len(points)]))
 
 
 def mirrored(half: Sequence[Pair]) -> list[Pair]:
@@ -126,7 +126,7 @@ def arc(radius: float, start: float, stop: float, count: int = 7) -> list[Pair]:
     return [(radius * np.cos(a), radius * np.sin(a)) for a in angles]
 
 
-def _skin(rings: Floats) -> Shape:
+def _skin(rings: Floats) -> Mesh:
     """Join rings of equally many points with triangles, leaving out those of no area."""
     index = np.arange(rings.shape[0] * rings.shape[1]).reshape(rings.shape[:2])
     after = np.roll(index, -1, axis=1)
@@ -134,7 +134,7 @@ def _skin(rings: Floats) -> Shape:
     upper = np.stack([index[:-1], after[1:], index[1:]], axis=-1)
     vertices, faces = rings.reshape(-1, 3), np.vstack([lower, upper]).reshape(-1, 3)
     a, b, c = vertices[faces].transpose(1, 0, 2)
-    return Shape(vertices, faces[np.linalg.norm(np.cross(b - a, c - a), axis=1) > 1e-12])
+    return Mesh(vertices, faces[np.linalg.norm(np.cross(b - a, c - a), axis=1) > 1e-12])
 
 
 def _cross(a: Floats, b: Floats) -> Floats:

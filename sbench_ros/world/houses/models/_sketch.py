@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from sbench_ros.core.catalogue import COLORS
 
-from ._shapes import Floats, Pair, Shape, box, merge
+from ._shapes import Floats, Mesh, Pair, box, merge
 
 VISUAL_GROUP, COLLISION_GROUP, SITE_GROUP = 2, 3, 4
 
@@ -48,14 +48,14 @@ class Handle:
 
 
 @dataclass
-class Sketch:
+class BodyModel:
     """What one rigid body looks like (shapes by paint) and what it collides as (boxes)."""
 
-    shapes: dict[str, list[Shape]] = field(default_factory=dict)
+    shapes: dict[str, list[Mesh]] = field(default_factory=dict)
     solids: list[tuple[Floats, Floats]] = field(default_factory=list)
     handles: list[Handle] = field(default_factory=list)
 
-    def draw(self, paint: str, *shapes: Shape) -> None:
+    def draw(self, paint: str, *shapes: Mesh) -> None:
         """Add shapes that are seen but not touched."""
         self.shapes.setdefault(paint, []).extend(shapes)
 
@@ -69,7 +69,7 @@ class Sketch:
         self.draw(paint, box(x, y, z, bevel))
         self.solid(x, y, z)
 
-    def handle(self, paint: str, shape: Shape, *, is_round: bool = False) -> None:
+    def handle(self, paint: str, shape: Mesh, *, is_round: bool = False) -> None:
         """Add a shape that is seen, and touched only by an embodied robot."""
         self.draw(paint, shape)
         low, high = shape.bounds()
@@ -80,7 +80,7 @@ class Sketch:
         return merge([shape for shapes in self.shapes.values() for shape in shapes]).bounds()
 
 
-def attach(spec: mujoco.MjSpec, body: Any, sketch: Sketch, key: str, color: str) -> list[Any]:
+def attach(spec: mujoco.MjSpec, body: Any, sketch: BodyModel, key: str, color: str) -> list[Any]:
     """Give `body` the geoms of `sketch`, and return the collision geoms, which have no mass yet.
 
     Each paint becomes one mesh, shared by all bodies with the same `key`.
@@ -136,7 +136,7 @@ def look_up(table: Mapping[str, T], name: str, what: str) -> T:
     return table[name]
 
 
-def _add_mesh(spec: mujoco.MjSpec, name: str, shape: Shape) -> None:
+def _add_mesh(spec: mujoco.MjSpec, name: str, shape: Mesh) -> None:
     unique, faces = _indexed(
         shape.vertices.astype(np.float64).tobytes(), shape.faces.astype(np.int64).tobytes()
     )
@@ -154,14 +154,14 @@ def _add_mesh(spec: mujoco.MjSpec, name: str, shape: Shape) -> None:
 def _indexed(vertices: bytes, triangles: bytes) -> tuple[Floats, NDArray[np.intp]]:
     """Distinct corners with their normals, and the faces by them. Houses share most meshes."""
     points, faces = np.frombuffer(vertices), np.frombuffer(triangles, np.int64)
-    shape = Shape(points.reshape(-1, 3), faces.reshape(-1, 3))
+    shape = Mesh(points.reshape(-1, 3), faces.reshape(-1, 3))
     corners = shape.vertices[shape.faces].reshape(-1, 3)
     return np.unique(
         np.hstack([corners, _corner_normals(shape)]).round(5), axis=0, return_inverse=True
     )
 
 
-def _corner_normals(shape: Shape) -> Floats:
+def _corner_normals(shape: Mesh) -> Floats:
     """A normal for each corner of each face: smooth over gentle edges, sharp at creases."""
     a, b, c = shape.vertices[shape.faces].transpose(1, 0, 2)
     weighted = np.repeat(np.cross(b - a, c - a), 3, axis=0)

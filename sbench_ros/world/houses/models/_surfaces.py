@@ -5,10 +5,10 @@ from itertools import product
 from sbench_ros.core.catalogue import ReceptacleKind
 
 from ._shapes import Pair, ball, box, disc, lathe, tube
-from ._sketch import PALE, SHADE, TINT, Sketch
+from ._sketch import PALE, SHADE, TINT, BodyModel
 
 
-def countertop(s: Sketch, kind: ReceptacleKind) -> None:
+def countertop(s: BodyModel, kind: ReceptacleKind) -> None:
     """A run of kitchen units, one of them an oven, under a stone top."""
     x, y, top = kind.width / 2, kind.depth / 2, kind.surface
     front = -y + 0.05
@@ -31,7 +31,7 @@ def countertop(s: Sketch, kind: ReceptacleKind) -> None:
     s.draw("black", *(knob.at(0.095 + 0.1 * i, front, 0.75) for i in range(4)))
 
 
-def dining_table(s: Sketch, kind: ReceptacleKind) -> None:
+def dining_table(s: BodyModel, kind: ReceptacleKind) -> None:
     """A table with two chairs pushed in from the far side."""
     x, y, top = kind.width / 2, kind.depth / 2, kind.surface
     back = y - 0.14
@@ -50,7 +50,7 @@ def dining_table(s: Sketch, kind: ReceptacleKind) -> None:
             s.draw("oak", box((slat - 0.015, slat + 0.015), rail, (0.46, kind.height - 0.08)))
 
 
-def coffee_table(s: Sketch, kind: ReceptacleKind) -> None:
+def coffee_table(s: BodyModel, kind: ReceptacleKind) -> None:
     """A low table with an inlaid top and a rack beneath."""
     x, y, top = kind.width / 2, kind.depth / 2, kind.surface
     s.draw(TINT, box((-x, x), (-y, y), (top - 0.05, top - 0.002), 0.012))
@@ -60,7 +60,7 @@ def coffee_table(s: Sketch, kind: ReceptacleKind) -> None:
     _legs(s, "charcoal", (-x + 0.05, x - 0.05), (-y + 0.05, y - 0.05), top - 0.05, 0.02)
 
 
-def side_table(s: Sketch, kind: ReceptacleKind) -> None:
+def side_table(s: BodyModel, kind: ReceptacleKind) -> None:
     """A small table with a lamp at one end."""
     x, y, top = kind.width / 2, kind.depth / 2, kind.surface
     s.draw("walnut", box((-x, x), (-y, y), (top - 0.04, top), 0.01))
@@ -74,7 +74,7 @@ def side_table(s: Sketch, kind: ReceptacleKind) -> None:
     s.solid((x - 0.17, x - 0.03), (0.05, 0.19), (top, kind.height))
 
 
-def desk(s: Sketch, kind: ReceptacleKind) -> None:
+def desk(s: BodyModel, kind: ReceptacleKind) -> None:
     """A pedestal desk with a computer screen at the back."""
     x, y, top = kind.width / 2, kind.depth / 2, kind.surface
     s.block(TINT, (-x, x), (-y, y), (top - 0.04, top))
@@ -90,7 +90,7 @@ def desk(s: Sketch, kind: ReceptacleKind) -> None:
     s.draw("black", box((-0.13, 0.13), (y - 0.15, y - 0.02), (top, top + 0.012)))
 
 
-def sofa(s: Sketch, kind: ReceptacleKind) -> None:
+def sofa(s: BodyModel, kind: ReceptacleKind) -> None:
     """A three-seater with arms."""
     x, y, top = kind.width / 2, kind.depth / 2, kind.surface
     inner = x - 0.2
@@ -107,7 +107,7 @@ def sofa(s: Sketch, kind: ReceptacleKind) -> None:
     _legs(s, "walnut", (-x + 0.1, x - 0.1), (-y + 0.07, y - 0.07), 0.08, 0.03)
 
 
-def bed(s: Sketch, kind: ReceptacleKind) -> None:
+def bed(s: BodyModel, kind: ReceptacleKind) -> None:
     """A single bed along the wall, its head on the left."""
     x, y, top = kind.width / 2, kind.depth / 2, kind.surface
     s.block("oak", (-x, -x + 0.06), (-y, y), (0, kind.height), 0.015)
@@ -120,7 +120,7 @@ def bed(s: Sketch, kind: ReceptacleKind) -> None:
     s.solid((-x, x), (-y, y), (0.16, top))
 
 
-def shelf(s: Sketch, kind: ReceptacleKind) -> None:
+def shelf(s: BodyModel, kind: ReceptacleKind) -> None:
     """An open bookcase. Only the middle board is free; plants stand on the others."""
     x, y, top = kind.width / 2, kind.depth / 2, kind.surface
     for side in (-1, 1):
@@ -139,6 +139,6 @@ def shelf(s: Sketch, kind: ReceptacleKind) -> None:
         s.draw("leaf", ball(0.04, sides=6).at(mid, -0.12, level + 0.12))
 
 
-def _legs(s: Sketch, paint: str, xs: Pair, ys: Pair, height: float, half: float) -> None:
+def _legs(s: BodyModel, paint: str, xs: Pair, ys: Pair, height: float, half: float) -> None:
     for x, y in product(xs, ys):
         s.block(paint, (x - half, x + half), (y - half, y + half), (0, height))

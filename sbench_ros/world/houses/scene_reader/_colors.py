@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from sbench_ros.core.catalogue import COLORS
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import geoms_of, points_of
 
 _DRAWN_GROUPS = 3

@@ -8,10 +8,10 @@ import numpy as np
 from scipy import ndimage
 
 from sbench_ros.core.perception import Pose
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import geoms_of, is_solid, points_of
 from sbench_ros.world.houses.scene_reader._grid import Grid, Mask
-from sbench_ros.world.houses.scene_reader.bodies import Census
+from sbench_ros.world.houses.scene_reader.bodies import SceneBodies
 from sbench_ros.world.layout import Box
 
 _CELL = 0.05
@@ -28,7 +28,7 @@ _NEAREST_SEEN = 1.3
 class Floors:
     """A scene without room bodies, as iTHOR's are, is one room."""
 
-    def __init__(self, census: Census) -> None:
+    def __init__(self, census: SceneBodies) -> None:
         model, data = census.model, census.data
         floors = [geoms_of(model, model.body(room).id) for room in census.rooms]
         outlines = [points_of(model, data, geom) for geoms in floors for geom in geoms]
@@ -125,7 +125,7 @@ class Floors:
         lines = places[:, None] + np.linspace(0, 1, 120)[:, None] * (share[:, None] * way)[:, None]
         return np.asarray(~self._opaque[self.grid.cells_of(lines)].any(axis=1))
 
-    def _covered_by(self, census: Census, geom: int) -> Mask:
+    def _covered_by(self, census: SceneBodies, geom: int) -> Mask:
         model, points = census.model, points_of(census.model, census.data, geom)[:, :2]
         covered = np.zeros(self.grid.shape, dtype=bool)
         if model.geom_type[geom] != mujoco.mjtGeom.mjGEOM_MESH:
@@ -149,7 +149,7 @@ class Floors:
             )
         return covered
 
-    def _obstacles(self, census: Census) -> tuple[Mask, Mask]:
+    def _obstacles(self, census: SceneBodies) -> tuple[Mask, Mask]:
         """What stops the robot, and what stops its sight. It passes doors, open or not."""
         model = census.model
         blocked, opaque = np.zeros((2, *self.grid.shape), dtype=bool)

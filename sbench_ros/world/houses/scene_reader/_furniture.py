@@ -10,7 +10,7 @@ from sbench_ros.world.houses.scene_reader._colors import color_of
 from sbench_ros.world.houses.scene_reader._floors import Floors
 from sbench_ros.world.houses.scene_reader._rays import Rays
 from sbench_ros.world.houses.scene_reader._surfaces import Surface, surfaces_of
-from sbench_ros.world.houses.scene_reader.bodies import Body, Census
+from sbench_ros.world.houses.scene_reader.bodies import SceneBodies, SceneBody
 from sbench_ros.world.layout import Receptacle
 from sbench_ros.world.state import OPEN_SHARE
 
@@ -22,13 +22,13 @@ _DOOR_SWEEP = 0.3
 class Part:
     """A receptacle that has no name yet."""
 
-    body: Body
+    body: SceneBody
     kind: str
     relation: str
     surfaces: list[Surface]
     doors: tuple[str, ...] = ()
 
-    def finish(self, name: str, room: str, census: Census, floors: Floors) -> Receptacle:
+    def finish(self, name: str, room: str, census: SceneBodies, floors: Floors) -> Receptacle:
         model, body, main = census.model, self.body, self.surfaces[0]
         reach = min(main.region.area.x_max, main.region.area.y_max) + _STAND_OFF
         reach += _DOOR_SWEEP if self.doors else 0.0
@@ -54,7 +54,7 @@ class Part:
         )
 
 
-def parts_of(body: Body, rays: Rays) -> list[Part]:
+def parts_of(body: SceneBody, rays: Rays) -> list[Part]:
     """A space that is closed, with no door that can be worked, is no receptacle."""
     if body.is_object or body.category.ignore or not body.name:
         return []

@@ -6,9 +6,9 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import geoms_of, is_solid, travel_of
-from sbench_ros.world.houses.scene_reader.bodies import Body, Census
+from sbench_ros.world.houses.scene_reader.bodies import SceneBodies, SceneBody
 from sbench_ros.world.layout import OPEN_SKY
 
 SEALED = 0.03  # The share of rays that may leave a closed space by its cracks.
@@ -25,7 +25,7 @@ _JOINT = mujoco.mjtJoint
 
 
 class Rays:
-    def __init__(self, census: Census) -> None:
+    def __init__(self, census: SceneBodies) -> None:
         # Rays choose geoms by group and skip transparent ones, so they get a model of their own.
         self.model = model = copy.copy(census.model)
         roots = model.body_rootid[model.geom_bodyid]
@@ -38,7 +38,7 @@ class Rays:
                 self.shut.qpos[model.jnt_qposadr[joint]] = travel_of(model, joint)[0]
         mujoco.mj_kinematics(model, self.shut)
 
-    def doors_of(self, body: Body) -> list[int]:
+    def doors_of(self, body: SceneBody) -> list[int]:
         """The joints of its doors, lids and drawers. A knob or a handle is too small to be one."""
         model = self.model
         return [
@@ -59,7 +59,7 @@ class Rays:
         distance = mujoco.mj_ray(self.model, data, start, direction, _SOLID_ONLY, 1, -1, geom)
         return (distance, self.model.geom_bodyid[geom[0]]) if distance >= 0 else (OPEN_SKY, -1)
 
-    def openness(self, data: Any, point: Vector, around: Body) -> float:
+    def openness(self, data: Any, point: Vector, around: SceneBody) -> float:
         """The share of upward and sideways rays from a point that get out of a body."""
         geoms = geoms_of(self.model, around.id)
         groups = self.model.geom_group[geoms]

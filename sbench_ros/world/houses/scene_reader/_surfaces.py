@@ -6,11 +6,11 @@ from statistics import mode
 import mujoco
 import numpy as np
 
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import level_axes, matrix_of, point_of, quaternion_of
 from sbench_ros.world.houses.scene_reader._grid import Grid
 from sbench_ros.world.houses.scene_reader._rays import SEALED, Rays
-from sbench_ros.world.houses.scene_reader.bodies import Body
+from sbench_ros.world.houses.scene_reader.bodies import SceneBody
 from sbench_ros.world.layout import OPEN_SKY, Box, Region
 
 _CELL, _MOST_CELLS = 0.04, 24
@@ -43,7 +43,7 @@ class Surface:
         return 4 * self.region.area.x_max * self.region.area.y_max
 
 
-def surfaces_of(body: Body, rays: Rays) -> list[Surface]:
+def surfaces_of(body: SceneBody, rays: Rays) -> list[Surface]:
     """One for each site with a level surface under it; open ones first, then the largest."""
     model = rays.model
     sites = np.flatnonzero(model.body_rootid[model.site_bodyid] == body.id).tolist()
@@ -51,7 +51,7 @@ def surfaces_of(body: Body, rays: Rays) -> list[Surface]:
     return sorted(found, key=lambda s: (s.region.clearance < OPEN_SKY, -round(s.area, 3)))
 
 
-def _survey(site: int, body: Body, rays: Rays) -> Surface | None:
+def _survey(site: int, body: SceneBody, rays: Rays) -> Surface | None:
     """With the doors shut, so that what is put there still fits when they are."""
     model, data = rays.model, rays.shut
     own_axes = data.site_xmat[site].reshape(3, 3)

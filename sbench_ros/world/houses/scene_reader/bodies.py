@@ -14,7 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.file_models import Name
-from sbench_ros.world.backends.base import Vector
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import geoms_of, hull_of
 from sbench_ros.world.houses.scene_reader.categories import Categories, Category
 from sbench_ros.world.layout import Box
@@ -27,7 +27,7 @@ _LARGEST_HOUSE = 100  # m
 
 
 @dataclass(frozen=True)
-class Body:
+class SceneBody:
     """A top-level body. An object is loose and small; a fixture is all else."""
 
     id: int
@@ -51,7 +51,7 @@ class Body:
         return round(float(self.hull[:, 2].max()), 4)
 
 
-class Census:
+class SceneBodies:
     """Building one raises `InputError` if the scene cannot be read."""
 
     def __init__(self, path: Path, categories: Categories) -> None:
@@ -75,7 +75,7 @@ class Census:
                 "Are its lengths in metres?"
             )
 
-    def _sort(self, root: Any, categories: Categories) -> Body:
+    def _sort(self, root: Any, categories: Categories) -> SceneBody:
         named = self.metadata["objects"].get(root.name, {}).get("category")
         kind, category = categories.look_up(named or root.name.split("_")[0])
         hull = hull_of(self.model, self.data, root.id)
@@ -86,7 +86,7 @@ class Census:
         is_object = (
             root.name and is_loose and is_small and not (category.relation or category.ignore)
         )
-        return Body(root.id, root.name, kind, category, bool(is_object), hull)
+        return SceneBody(root.id, root.name, kind, category, bool(is_object), hull)
 
 
 def compile_file(path: Path) -> Any:
@@ -129,7 +129,7 @@ def _read_labels(scene: Path, metadata: dict[str, Any]) -> dict[str, str]:
         ) from None
 
 
-def _order(body: Body) -> tuple[str, int, tuple[float, float]]:
+def _order(body: SceneBody) -> tuple[str, int, tuple[float, float]]:
     """By name without the room that it was spawned in, so that no number depends on that."""
     found = _FORMAT.fullmatch(body.name)
     stem, count = (found[1], int(found[2])) if found else (body.name, 0)

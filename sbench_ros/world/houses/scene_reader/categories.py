@@ -10,7 +10,7 @@ from typing import Annotated
 from pydantic import Field, FiniteFloat, field_validator
 
 from sbench_ros.core.document import read_document
-from sbench_ros.core.file_models import Form, Kind, Name, Version, one_of, parse
+from sbench_ros.core.file_models import FileModel, Kind, Name, Version, one_of, parse
 from sbench_ros.core.quoting import quoted
 
 _NO_LABEL = "hallway"
@@ -18,14 +18,14 @@ _NO_KIND = "object"
 _MOST_WORDS = 4
 
 
-class Category(Form):
+class Category(FileModel):
     kind: Kind | None = None
     relation: Annotated[str, one_of("relation", ("on", "in"))] | None = None
     group: Name | None = None
     ignore: bool = False
 
 
-class Categories(Form):
+class Categories(FileModel):
     format: Version = 1
     categories: dict[str, Category] = Field(default_factory=dict)
     rooms: dict[Name, dict[Name, FiniteFloat]] = Field(default_factory=dict)

@@ -8,16 +8,16 @@ import mujoco
 import numpy as np
 
 from sbench_ros.core.errors import InputError
-from sbench_ros.world.backends.base import Vector
-from sbench_ros.world.backends.loading import attach_asset
+from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import is_solid, measure, point_of
+from sbench_ros.world.houses.assets import attach_asset
 from sbench_ros.world.houses.scene_reader._colors import color_of
 from sbench_ros.world.houses.scene_reader._floors import Floors
 from sbench_ros.world.houses.scene_reader._furniture import Part
 from sbench_ros.world.houses.scene_reader._rays import SEALED, Rays
 from sbench_ros.world.houses.scene_reader._surfaces import Surface
-from sbench_ros.world.houses.scene_reader.bodies import Body, Census, compile_file
-from sbench_ros.world.layout import Box, Native, Prop, Quaternion, Shape
+from sbench_ros.world.houses.scene_reader.bodies import SceneBodies, SceneBody, compile_file
+from sbench_ros.world.layout import BoundingShape, Box, ObjectSpec, Quaternion, SceneObject
 
 _SUNK, _PILED, _OVERHANG = 0.04, 0.3, 0.05
 
@@ -25,8 +25,8 @@ Support = tuple[str, int, Box | None]  # A receptacle, one of its regions, and a
 
 
 def find_natives(
-    census: Census, floors: Floors, rays: Rays, rooms: list[str], parts: Mapping[str, Part]
-) -> tuple[tuple[Native, ...], tuple[str, ...]]:
+    census: SceneBodies, floors: Floors, rays: Rays, rooms: list[str], parts: Mapping[str, Part]
+) -> tuple[tuple[SceneObject, ...], tuple[str, ...]]:
     """The objects, and the bodies of those that are shut in where no skill can open.
 
     Each is named by its kind and a number, never by its body, which names its spawn room.
@@ -43,8 +43,8 @@ def find_natives(
         support, region, spot = place
         stands_in = (parts[support].body if support else body).footprint.centre
         natives.append(
-            Native(
-                prop=Prop(f"scene {body.kind} {counts[body.kind]}", body.kind, color),
+            SceneObject(
+                prop=ObjectSpec(f"scene {body.kind} {counts[body.kind]}", body.kind, color),
                 group=body.category.group or "",
                 body=body.name,
                 shape=measure(census.model, census.data, body.id),
@@ -58,7 +58,7 @@ def find_natives(
     return tuple(natives), tuple(sealed)
 
 
-def measure_asset(file: Path, upright: Quaternion) -> tuple[Shape, str]:
+def measure_asset(file: Path, upright: Quaternion) -> tuple[BoundingShape, str]:
     """The shape and colour of an asset, as the loader will attach it. Raises `InputError`."""
     model = compile_file(file)
     if not (is_solid(model) & (model.body_rootid[model.geom_bodyid] == 1)).any():
@@ -75,7 +75,7 @@ def measure_asset(file: Path, upright: Quaternion) -> tuple[Shape, str]:
 
 
 def _reachable_at(
-    body: Body, census: Census, rays: Rays, parts: Mapping[str, Part]
+    body: SceneBody, census: SceneBodies, rays: Rays, parts: Mapping[str, Part]
 ) -> Support | None:
     """None for an object that something encloses, unless that is a receptacle with a door."""
     found = _support(body.hull, parts)

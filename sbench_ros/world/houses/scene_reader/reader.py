@@ -12,7 +12,7 @@ from sbench_ros.core.name_matching import fold, unknown
 from sbench_ros.world.houses.scene_reader._floors import Floors
 from sbench_ros.world.houses.scene_reader._furniture import Part, parts_of
 from sbench_ros.world.houses.scene_reader._rays import Rays
-from sbench_ros.world.houses.scene_reader.bodies import Census
+from sbench_ros.world.houses.scene_reader.bodies import SceneBodies
 from sbench_ros.world.houses.scene_reader.categories import Categories, categories_from
 from sbench_ros.world.houses.scene_reader.natives import find_natives
 from sbench_ros.world.layout import Layout, Receptacle, Room, numbered
@@ -29,7 +29,7 @@ class _Key:
     labels: tuple[tuple[str, str], ...]
 
 
-def survey(scene: Path, labels: Mapping[str, str], categories: Path | None = None) -> Layout:
+def read_scene(scene: Path, labels: Mapping[str, str], categories: Path | None = None) -> Layout:
     """`labels` replace inferred ones, keyed by a room's body or by its inferred label."""
     # Not resolved: MolmoSpaces installs links, and a scene's meshes are relative to the link.
     return _survey(_Key(scene.absolute(), categories, (*labels.items(),)))
@@ -38,7 +38,7 @@ def survey(scene: Path, labels: Mapping[str, str], categories: Path | None = Non
 @lru_cache(maxsize=64)
 def _survey(key: _Key) -> Layout:
     categories = categories_from(key.categories)
-    census = Census(key.scene, categories)
+    census = SceneBodies(key.scene, categories)
     floors, rays = Floors(census), Rays(census)
     if empty := [room for index, room in enumerate(census.rooms) if not floors.floor_of(index)]:
         raise InputError(f"{key.scene}: {empty[0]} has no floor of its own")
@@ -76,7 +76,7 @@ def _survey(key: _Key) -> Layout:
 
 
 def _labels(
-    census: Census, floors: Floors, categories: Categories, given: Mapping[str, str]
+    census: SceneBodies, floors: Floors, categories: Categories, given: Mapping[str, str]
 ) -> list[str]:
     """From the furniture that stands in each room, and not from where it was spawned."""
     bodies = census.rooms or ["world"]

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from sbench_ros.core.file_models import Form, Text
+from sbench_ros.core.file_models import FileModel, Text
 from sbench_ros.core.name_matching import unknown
-from sbench_ros.world.layout import Prop
+from sbench_ros.world.layout import ObjectSpec
 from sbench_ros.world.state import ObjectState, ReceptacleState
 
 _OBJECT = ("object", "object_kind", "object_color")
@@ -30,7 +30,7 @@ def _with_fields(*valid: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-class Sentences(Form):
+class Sentences(FileModel):
     pick: Annotated[Text, _with_fields(*_OBJECT)] = "pick up the {object}"
     place: Annotated[Text, _with_fields(*_OBJECT, *_RECEPTACLE)] = (
         "place the {object} {relation} the {receptacle}"
@@ -42,7 +42,9 @@ class Sentences(Form):
     close: Annotated[Text, _with_fields(*_RECEPTACLE)] = "close the {receptacle}"
 
 
-def fill(template: str, item: ObjectState | Prop | None, place: ReceptacleState | None) -> str:
+def fill(
+    template: str, item: ObjectState | ObjectSpec | None, place: ReceptacleState | None
+) -> str:
     """A `place` may be asked of an empty gripper, and then has no item."""
     fields = {"relation": place.relation if place else ""}
     for role, thing in (("object", item), ("receptacle", place)):

@@ -1,0 +1,41 @@
+"""The robot as executors and the navigator use it, and the reasons for which a motion ends."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from sbench_ros.skills.chunk_stream import (
+    ChunkPlayer,
+    ChunkStream,
+    Result,
+    Trajectory,
+)
+from sbench_ros.skills.settings import SkillSettings
+from sbench_ros.world.robot.action_chunk import Actions
+from sbench_ros.world.snapshot import Snapshot
+
+# Why a skill ends, beside FINISHED. SkillEnd.msg explains each.
+TURN_SPENT = "turn_spent"
+DEADLINE = "deadline"
+NO_GRASP = "no_grasp"
+DROPPED = "dropped"
+BLOCKED = "blocked"
+CANCELED = "canceled"
+
+
+class RobotInterface(ChunkPlayer, Protocol):
+    """The robot, as the node that moves it offers it."""
+
+    @property
+    def is_canceled(self) -> bool: ...
+
+    async def snapshot(self) -> Snapshot: ...
+
+    async def run_in_thread(self, work: Callable[[], Result]) -> Result: ...
+
+
+async def play_motion(body: RobotInterface, actions: Actions, settings: SkillSettings) -> str:
+    """Stream actions to their end, unless the goal is canceled."""
+    source = Trajectory(actions, settings.chunks.length)
+    return await ChunkStream(
+        body, source, settings.chunks, lambda _: CANCELED * body.is_canceled
+    ).run()
