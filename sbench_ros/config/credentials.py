@@ -9,6 +9,7 @@ from sbench_ros.core.secrets import (
     check_url,
     check_variable_name,
     default_key_variable,
+    has_key,
     is_loopback,
     is_same_server,
 )
@@ -59,7 +60,9 @@ def _check(key: str, value: Any) -> None:
 
 
 def _has_secret_field(value: Any) -> bool:
-    return isinstance(value, Mapping) and any(
-        key_spelling(key) in _SECRET_FIELDS or _has_secret_field(inner)
-        for key, inner in value.items()
-    )
+    if isinstance(value, Mapping):
+        is_named = any(key_spelling(key) in _SECRET_FIELDS for key in value)
+        return is_named or _has_secret_field(list(value.values()))
+    if isinstance(value, list):
+        return any(map(_has_secret_field, value))
+    return isinstance(value, str) and has_key(value)

@@ -1,6 +1,7 @@
 """The addresses of the servers that a run asks, in a form that can be compared and stored."""
 
 import hashlib
+import os
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -35,7 +36,8 @@ def servers_of(settings: Settings) -> dict[str, str]:
 def address_of(url: str) -> str:
     """One spelling for all that mean the same, without anything that could be a secret.
 
-    A user and a password are dropped. A query, or a text that is no URL, stands as its hash.
+    A user and a password are dropped. A query, a path with a variable in it, or a text that is no
+    URL stands as its hash.
     """
     with suppress(ValueError):
         parts = urlsplit(url.strip())
@@ -44,7 +46,9 @@ def address_of(url: str) -> str:
             port = "" if parts.port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{parts.port}"
             fields = "&".join(sorted(parts.query.split("&")))
             query = f"?{_hashed(fields)}" if parts.query else ""
-            return f"{parts.scheme}://{host}{port}{parts.path.rstrip('/')}{query}"
+            path = parts.path.rstrip("/")
+            path = f"/{_hashed(os.path.expandvars(path))}" if "${" in path else path
+            return f"{parts.scheme}://{host}{port}{path}{query}"
     return _hashed(url)
 
 

@@ -18,6 +18,9 @@ _SECRET_NAME = re.compile(
 )
 _KEY_PREFIX = re.compile(r"\b(?:(?:sk|pk|xai|csk|nvapi|pplx)-|(?:hf|gsk|r8|fw)_|AIza|eyJ)[\w-]{8}")
 _RANDOM_RUN = re.compile(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{16}")
+# Cloudflare's account ids look like keys, and are none.
+_KEY_IN_PATH = re.compile(r"(?<!/accounts)/(?=[A-Za-z]*\d)[A-Za-z0-9]{24}")
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _AFTER_SCHEME = re.compile(r"(?<=://)\S+")
 _QUERY_VALUE = re.compile(r"((?:^|&)(?!api-version=)[^&=]*)=(?!\$\{)[^&'\"]*")
 _USE_VARIABLE = (
@@ -38,13 +41,22 @@ def check_url(url: str, schemes: Collection[str], example: str) -> None:
         is_whole = False
     if not is_whole or not url.isprintable() or set(url) & set(" #") or "$" in parts.netloc:
         raise ValueError(f"expected a URL such as {example}")
-    written = unquote(_VARIABLE.sub("", parts.query))
-    pairs = (pair.partition("=") for pair in re.split("[&;]", written))
-    if _KEY_PREFIX.search(unquote(_VARIABLE.sub("", parts.path)) + " " + written) or any(
+    for name in _VARIABLE.findall(url):
+        check_variable_name(name)
+    path, _, parameters = unquote(_VARIABLE.sub("", parts.path)).partition(";")
+    fields = f"{parameters};{unquote(_VARIABLE.sub('', parts.query))}"
+    pairs = (pair.partition("=") for pair in re.split("[&;]", fields))
+    is_in_field = any(
         (value and _SECRET_NAME.search(name)) or _RANDOM_RUN.search(value or name)
         for name, _, value in pairs
-    ):
+    )
+    if is_in_field or _UUID.search(fields) or _KEY_IN_PATH.search(path) or has_key(path + fields):
         raise ValueError(f"seems to hold a key. {_USE_VARIABLE}")
+
+
+def has_key(text: str) -> bool:
+    """Whether the text holds a word that begins as a known provider's keys do."""
+    return bool(_KEY_PREFIX.search(text))
 
 
 def check_variable_name(name: str) -> None:

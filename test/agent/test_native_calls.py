@@ -68,6 +68,13 @@ FORMATS = {
     "mistral": f"[TOOL_CALLS] [{CALL}]",
     "mistral v11": f"[THINK]Hm.[/THINK][TOOL_CALLS]Plan[CALL_ID]a1b2c3d4e[ARGS]{JSON}",
     "mistral v13": f"[TOOL_CALLS]Plan[ARGS]{JSON}",
+    "mistral, tokens dropped": f"Plan{JSON}",
+    "glm 4": f"Plan\n{JSON}",
+    "kimi, tokens dropped": f"functions.Plan:0{JSON}",
+    "functionary": f">>>Plan\n{JSON}",
+    "qwen agent": f"\N{BLACK FLORETTE}FUNCTION\N{BLACK FLORETTE}: Plan\n\N{BLACK FLORETTE}ARGS\N{BLACK FLORETTE}: {JSON}",
+    "llama 3.2, after prose": f"I will plan. [{PYTHON}]",
+    "gemma 4, after prose": "I will plan. " + GEMMA.replace("'", ""),
     "granite": f"<|tool_call|>[{CALL}]",
     "phi": f"functools[{CALL}]",
     "nemotron": f"<TOOLCALL>[{CALL}]</TOOLCALL>",
@@ -92,6 +99,24 @@ def test_a_call_that_is_cut_off_among_its_arguments_is_never_run(family):
     for end in range(text.index("mug"), text.index("study")):
         with pytest.raises(InvalidReplyError):
             read_reply({"content": text[:end]}, TOOLS)
+
+
+def test_geminis_tool_code_is_read():
+    text = f"```tool_code\nprint(default_api.{PYTHON})\n```"
+    assert read_reply({"content": text}, TOOLS).arguments == ARGUMENTS
+
+
+@pytest.mark.parametrize(
+    "thinking", ["<|channel|>analysis<|message|>{}<|end|>", "<thought>{}</thought>"]
+)
+@pytest.mark.parametrize("draft", ['{"name": "Done"}', "{sketch"])
+def test_a_draft_in_any_familys_thinking_is_passed_over(thinking, draft):
+    text = thinking.format(f"```json\n{draft}\n```") + FORMATS["harmony, recipient first"]
+    assert read_reply({"content": text}, TOOLS).name == "Plan"
+
+
+def test_only_the_first_calls_of_a_loop_are_read():
+    assert read_reply({"content": f"<tool_call>{CALL}</tool_call>" * 3000}, TOOLS).ignored == 19
 
 
 @pytest.mark.parametrize(
@@ -135,6 +160,8 @@ def test_a_draft_a_mention_and_a_garbled_call_are_the_models_fault(message):
 def test_an_unknown_format_is_told_from_prose(text):
     with pytest.raises(UnknownFormatError):
         read_reply({"content": text}, TOOLS)
+    with pytest.raises(UnknownFormatError):
+        read_reply({"reasoning": text}, TOOLS)
 
 
 @pytest.mark.parametrize(

@@ -67,6 +67,20 @@ CURABLE = [
     (completion({"content": "I will"}, "insufficient_system_resource"), "insufficient_system"),
     (completion({"content": None}, None), "the reply is empty"),
     (completion({"content": ""}, usage=usage(900, 0)), "the reply is empty"),
+    (completion({"content": ""}, usage=usage(900, 0, total_tokens=1300)), "the reply is empty"),
+    (completion({"content": ""}, usage=usage(0, 0)), "the reply is empty"),
+    (completion({"content": "I will"}, None), "no finish reason"),
+    (completion({"content": '{"name": "Ab'}, "tool_calls", usage=usage(900, 4096)), "max_tokens"),
+    (
+        completion(
+            {"content": 'Maybe <tool_call>{"name": "Abort", "arguments": {"reason": ""}} but'},
+            "length",
+        ),
+        "max_tokens",
+    ),
+    (refusal(502, "Bad gateway: failed to parse output from upstream"), "Bad gateway"),
+    (refusal(503, "No replica with the requested context length"), "No replica"),
+    (refusal(500, "CUDA out of memory. Try reducing the context size"), "CUDA"),
     (completion({"content": None}, "content_filter"), "content filter"),
     (completion(None, "PROHIBITED_CONTENT"), "content filter"),
     (
@@ -228,6 +242,9 @@ PROVIDER = json.dumps({"error": {"message": "The maximum context length is 4096 
     ("refused", "quoted"),
     [
         (refusal(400, "request (9000 tokens) exceeds the available context size"), "9000 tokens"),
+        (refusal(400, "max_tokens must be at least 1, got -1104."), "-1104"),
+        (refusal(422, "`inputs` must have less than 4096 tokens. Given: 5200"), "5200"),
+        (refusal(400, "The prompt length (5200) should not exceed max_num_tokens"), "5200"),
         (refusal(400, "prompt is too long: 210000 tokens > 200000 maximum"), "210000"),
         (
             body(400, error={"message": "Provider returned error", "metadata": {"raw": PROVIDER}}),
@@ -246,6 +263,36 @@ PROVIDER = json.dumps({"error": {"message": "The maximum context length is 4096 
 def test_an_overflow_quotes_the_provider(refused, quoted):
     with ChatServer(script(refused)) as server, pytest.raises(ModelOverflowError, match=quoted):
         ask(server)
+
+
+def test_an_overflow_that_only_the_servers_default_limit_makes_is_not_the_memorys():
+    refused = refusal(422, "`inputs` tokens + `max_new_tokens` must be <= 8193")
+    with (
+        ChatServer(lambda body: ABORT if "max_tokens" in body else refused) as server,
+        pytest.raises(ModelError, match=r"model.max_tokens") as error,
+    ):
+        ask(server)
+    assert error.type is ModelError
+
+
+@pytest.mark.parametrize(
+    ("field", "words"),
+    [
+        (
+            '"strict"',
+            "1 validation error for FunctionDefinition\nstrict\n Extra inputs are not permitted",
+        ),
+        (
+            '"tool_choice": "required"',
+            "Invalid function calling config: mode ANY is not supported (tool_choice)",
+        ),
+    ],
+)
+def test_a_refusal_of_our_own_request_is_not_the_models_reply(field, words):
+    with ChatServer(
+        lambda body: refusal(400, words) if field in json.dumps(body) else ABORT
+    ) as server:
+        assert ask(server).message == ABORT
 
 
 def test_an_overflow_that_only_the_users_limit_makes_is_not_the_memorys():

@@ -108,3 +108,20 @@ def test_a_reports_judge_takes_no_address_and_no_key_from_the_run(tmp_path):
     endpoint = build_judge(stored, "m", None)._agent._endpoints["planner"]
     default = load_settings(None, {}).model
     assert (endpoint.base_url, endpoint.api_key_env) == (default.base_url, "OPENAI_API_KEY")
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        {"base_url": f"https://gateway.example/{'0a' * 16}/v1"},
+        {"base_url": "https://gateway.example/v1;key=abc"},
+        {"base_url": "https://gateway.example/v1?access=123e4567-e89b-12d3-a456-426614174000"},
+        {"base_url": "https://gateway.example/v1?key=${hf_abcdefghij}"},
+        {"extra_body": {"fallbacks": [{"api_key": "abc"}]}},
+        {"extra_body": {"hf": "hf_abcdefghij"}},
+    ],
+)
+def test_a_key_is_refused_wherever_it_stands(model):
+    with pytest.raises(InputError, match="key") as error:
+        load_settings(None, {"model": model})
+    assert "abc" not in str(error.value)

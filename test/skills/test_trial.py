@@ -141,7 +141,12 @@ def test_each_skill_starts_with_a_prediction_of_its_own(horizon, joints, left_ov
     served = Buffering(horizon, is_relative=joints == "relative")
     served.buffer = [("of a run that was killed", 0, np.array(READY))] * left_over
     with molmospaces_server(served, is_stateful=False) as server:
-        settings = tried(server, protocol="molmospaces", joints=joints)
+        told = {"protocol": "molmospaces", "joints": joints}
+        if joints == "relative":
+            with pytest.raises(PolicyError, match="execute_horizon"):
+                tried(server, **told)
+            served.buffer, told["execute_horizon"] = [], horizon
+        settings = tried(server, **told)
         assert (settings.execute_horizon, served.buffer) == (horizon, [])
         with closing(open_policy(settings)) as policy:
             for steps in (3, 1, horizon, horizon + 1, 2):

@@ -192,6 +192,15 @@ def test_spellings_of_one_address_are_one_and_hold_no_secret():
     alike = ("https://host/v1", "HTTPS://Host:443/v1/", " https://me:secret@host/v1")
     assert set(map(address_of, alike)) == {"https://host/v1"}
     assert address_of("ws://h/?a=1&b=2") == address_of("ws://h:80?b=2&a=1")
+
+
+def test_a_variable_in_the_path_counts_by_its_value_which_is_not_stored(monkeypatch):
+    found = set()
+    for name in ("gpt-a", "gpt-b"):
+        monkeypatch.setenv("DEPLOYMENT", name)
+        found.add(address_of("https://host/deployments/${DEPLOYMENT}"))
+    assert len(found) == 2
+    assert "gpt" not in str(found)
     unlike = ["https://host/v1", "http://host/v1", "https://host/V1", "https://host:1/v1"]
     unlike += ["https://host/v1?key=secret", "me:secret@host/v1", "http://[secret", "ws://h:secret"]
     found = set(map(address_of, unlike))

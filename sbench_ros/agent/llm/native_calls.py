@@ -41,6 +41,7 @@ _GEMMA_TOKEN = re.compile(
 )
 _BETWEEN_CALLS = re.compile(r"[\s,;]*")
 _MOST_ENDINGS_TRIED = 50
+_MOST_CALLS = 20  # A model that loops repeats one call thousands of times.
 
 
 class BrokenCallError(Exception):
@@ -53,7 +54,9 @@ def calls_in_text(text: str, names: Collection[str]) -> Iterator[tuple[Call, int
     `names` are the tools on offer. Raises `BrokenCallError`.
     """
     position = 0
-    while found := _next_opening(text, position, names):
+    for _ in range(_MOST_CALLS):
+        if not (found := _next_opening(text, position, names)):
+            return
         opening, read = found
         try:
             calls, end = read(opening)
@@ -175,12 +178,26 @@ def _next_opening(
 ) -> tuple[re.Match[str], _Reader] | None:
     if bare := re.compile(r"(?=\{|\[\s*\{)").match(text, position):
         return bare, _read_json
-    # Llama 3.2 and 4, LFM and Gemma 3. Without markup, it must be all that the text has.
-    call = rf"(?:\[\s*)?(?:\w+\.)?(?:{'|'.join(map(re.escape, names))})\("
-    python = re.compile(rf"(?:{_MARK}|{_FENCE})\s*(?={call})|^(?={call}(?s:.*)\)\s*\]?$)")
     openings = (
         (opening, read)
-        for pattern, read in (*_FORMATS, (python, _read_python))
+        for pattern, read in (*_FORMATS, *_formats_by_name(names))
         if (opening := pattern.search(text, position))
     )
     return min(openings, key=lambda found: found[0].start(), default=None)
+
+
+def _formats_by_name(names: Collection[str]) -> Iterator[tuple[re.Pattern[str], _Reader]]:
+    """The formats that only a tool's name gives away, as when special tokens are stripped."""
+    name = rf"(?:{'|'.join(map(re.escape, names))})"
+    # Llama 3.2 and 4, LFM, Gemma 3 and Gemini. Without markup, it must end the text.
+    call = rf"(?:\[\s*)?(?:\w+\.)?{name}\("
+    marked = rf"(?:{_MARK}|{_FENCE})\s*(?:print\()?(?={call})"
+    last = rf"(?:^|(?=\[))(?={call}(?s:.*)\)\s*\]?$)"
+    yield re.compile(f"{marked}|{last}"), _read_python
+    # Mistral, GLM-4, Kimi, Functionary and Qwen-Agent, at the start of a line.
+    opener = r"(?m:^)(?:>>>|\W?FUNCTION\W?: |functions\.)?"
+    yield (
+        re.compile(rf"{opener}(?P<name>{name}){_FILLER}(?:\W?ARGS\W?: )?(?=\{{)"),
+        _read_named_json,
+    )
+    yield re.compile(rf"call:(?P<name>{name})(?=\{{)"), _read_gemma

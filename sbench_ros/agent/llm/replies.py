@@ -19,13 +19,20 @@ from sbench_ros.core.model import ToolSpec
 from sbench_ros.core.name_matching import fold
 
 _THINKING_KEYS = ("reasoning", "reasoning_content", "thinking")
-_THINKING_TAG = r"(?:seed:)?think(?:ing)?"
+_THINKING_TAG = r"(?:seed:)?(?:think(?:ing)?|thought)"
 _THINKING_OPENS = re.compile(rf"<{_THINKING_TAG}>|\[THINK\]|<\|channel>thought")
 _THINKING_CLOSES = re.compile(rf"</{_THINKING_TAG}>|\[/THINK\]|<channel\|>")
+# Harmony's analysis channel, with its special tokens or without.
+_ANALYSIS = re.compile(
+    r"(?:<\|start\|>assistant)?<\|channel\|>analysis<\|message\|>.*?(?:<\|end\|>|$)"
+    r"|analysis.*?assistant(?=commentary|final| to=)",
+    re.DOTALL,
+)
 _ONLY_MARKUP = re.compile(r"(?:\s|<[^<>\s]*>|```)*")
 # Harmony's and Kimi's namespace before a name, and whatever of their markup a parser left after it.
 _DECORATED_NAME = re.compile(r"\s*(?:\w+[.:])?(\w+?)(?::\d+|<\|.*)?\s*", re.DOTALL)
 _SAMPLE_LENGTH = 160
+_LONGEST_CALL = 2000
 _PYTHON_CONSTANTS = {"True": "true", "False": "false", "None": "null"}
 _JSON_TYPES: dict[type, set[str]] = {
     type(None): {"null"},
@@ -71,6 +78,8 @@ def read_reply(message: Mapping[str, Any], tools: Sequence[ToolSpec]) -> ToolCal
     if not (calls := _calls(message, names, repairs)):
         remark = f"Your reply had no tool call. Call exactly one of: {offered}."
         answer = _answer(_text(message.get("content")))
+        if not answer and _thinking(message).endswith(">"):
+            answer = _thinking(message)[-_LONGEST_CALL:]
         if unknown_markup(answer, names):
             raise UnknownFormatError(remark, " ".join(answer.split())[-_SAMPLE_LENGTH:])
         raise InvalidReplyError(remark)
@@ -99,6 +108,11 @@ def is_blank(message: Mapping[str, Any]) -> bool:
     return not _text(message.get("content")).strip() and not any(map(message.get, keys))
 
 
+def opens_with_prose(message: Mapping[str, Any]) -> bool:
+    """Whether the text after any thinking begins with words, and not with a call's markup."""
+    return _answer(_text(message.get("content")))[:1].isalpha()
+
+
 def _calls(message: Mapping[str, Any], names: Sequence[str], repairs: list[str]) -> list[Any]:
     calls = message.get("tool_calls") or message.get("function_call")
     if calls and isinstance(calls, list | Mapping):
@@ -107,8 +121,11 @@ def _calls(message: Mapping[str, Any], names: Sequence[str], repairs: list[str])
         repairs.append("call_in_content")
         return _calls_in_answer(_answer(content), names)
     repairs.append("call_in_reasoning")
-    thinking = next(filter(None, (_text(message.get(key)) for key in _THINKING_KEYS)), "")
-    return _closing_call(thinking.strip(), names)
+    return _closing_call(_thinking(message), names)
+
+
+def _thinking(message: Mapping[str, Any]) -> str:
+    return next(filter(None, (_text(message.get(key)) for key in _THINKING_KEYS)), "").strip()
 
 
 def _text(content: Any) -> str:
@@ -123,6 +140,8 @@ def _answer(text: str) -> str:
     text = text.strip()
     if text.startswith(("{", "<tool_call>", "```")):
         return text
+    if analysis := _ANALYSIS.match(text):
+        return text[analysis.end() :].strip()
     # Some templates open the block themselves.
     if closing := _THINKING_CLOSES.search(text):
         return text[closing.end() :].strip()

@@ -13,6 +13,7 @@ from sbench_ros.world.robot.action_chunk import GRIPPER_COLUMN, Actions
 
 WINDOW = 8  # The actions that are judged together.
 _ENOUGH = 6
+_NEARLY_CLOSED = 0.9
 _WIDEST_CHANGE = 1.25  # Velocities run from -1 to 1, and a model may overshoot that.
 _LEAP_RAD = 1.0
 _NEAR = 0.6  # A distance from the arm's pose, as a share of the distance from zero.
@@ -38,7 +39,7 @@ class ActionSpaceCheck:
     def _judge(self, row: Actions, arm: Actions, period_s: float) -> str:
         if found := self._other_space(row[:GRIPPER_COLUMN], arm, period_s):
             return f"{found}, but policy.joints is {self._joints}; correct it with --policy-joints"
-        if self._closed != 1 and row[GRIPPER_COLUMN] == 1:
+        if self._closed != 1 and _NEARLY_CLOSED < row[GRIPPER_COLUMN] <= 1:
             return f"gripper commands from 0 to 1, where the protocol's run to {self._closed:g}"
         return ""
 

@@ -25,6 +25,10 @@ _NO_ACTION_SPACE = (
     "relative or velocity. openpi's pi05_droid gives velocity; its *_jointpos checkpoints and "
     "MolmoBot give absolute"
 )
+_NO_HORIZON = (
+    "gives one action a reply, and does not say how many it buffers. "
+    "Set policy.execute_horizon to that number, or to 1 if it buffers none"
+)
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,8 @@ def try_policy(settings: PolicySettings, chunks: ChunkSettings, sentence: str | 
             while seen < WINDOW:
                 seen += len(client.infer(given).actions)
             if len(actions) == 1:
+                if joints != "absolute" and not (settings.execute_horizon or said.execute_horizon):
+                    raise socket.failure(_NO_HORIZON)
                 horizon = client.find_horizon(given)
                 if (told := settings.execute_horizon) not in (None, horizon):
                     cause = f"buffers {horizon} actions, but policy.execute_horizon is {told}"

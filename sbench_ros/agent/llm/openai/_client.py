@@ -1,6 +1,7 @@
 """Gets a reply from one endpoint: it retries what a retry can cure, and explains the rest."""
 
 import random
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -35,6 +36,8 @@ from sbench_ros.core.model import (
 _OF_ONE_REQUEST = {Fault.REFUSED, Fault.FILTER, Fault.OUR_LIMIT, Fault.SERVER_LIMIT}
 _OF_ONE_REQUEST |= {Fault.NO_ROOM_FOR_LIMIT, Fault.CUT_PROMPT}
 _FIRST_BACK_OFF_S = 0.5
+_SHORT_REPLY = 256
+_RESERVED_BY_SERVER = re.compile(r"max_new_tokens|\d{3} (in|for) the (completion|output)")
 
 
 @dataclass
@@ -69,7 +72,7 @@ class ChatClient:
         try:
             outcome = self._ask(request, self.endpoint, seed, effort)
             seconds = effort.seconds
-            if outcome.fault is Fault.OVERFLOW and self._fits_alone(request, seed, effort):
+            if outcome.fault is Fault.OVERFLOW and self._fits_alone(outcome, request, seed, effort):
                 outcome = replace(outcome, fault=Fault.NO_ROOM_FOR_LIMIT)
             if not outcome.fault:
                 outcome = self._unless_cut(outcome, request, seed, effort)
@@ -154,13 +157,17 @@ class ChatClient:
         if left_s := min(self._pause.left_s, self.endpoint.rate_limit_wait_s):
             self._sleep(left_s)
 
-    def _fits_alone(self, request: ModelRequest, seed: int, effort: _Attempts) -> bool:
-        """Whether an overflow came only of the room that the user's limit keeps for the reply."""
-        if not length_limit(self.endpoint):
+    def _fits_alone(
+        self, outcome: AttemptResult, request: ModelRequest, seed: int, effort: _Attempts
+    ) -> bool:
+        """Whether an overflow came only of the room that is kept for the reply."""
+        is_limited = bool(length_limit(self.endpoint))
+        if not is_limited and not _RESERVED_BY_SERVER.search(outcome.response.complaint):
             return False
+        limit = None if is_limited else _SHORT_REPLY
         extra = {k: v for k, v in self.endpoint.extra_body.items() if k not in LENGTH_FIELDS}
-        unlimited = self.endpoint.model_copy(update={"max_tokens": None, "extra_body": extra})
-        return self._ask(request, unlimited, seed, effort).fault is not Fault.OVERFLOW
+        shorter = self.endpoint.model_copy(update={"max_tokens": limit, "extra_body": extra})
+        return self._ask(request, shorter, seed, effort).fault is not Fault.OVERFLOW
 
     def _unless_cut(
         self, outcome: AttemptResult, request: ModelRequest, seed: int, effort: _Attempts
@@ -169,8 +176,12 @@ class ChatClient:
             answer = self._ask(padded, self.endpoint, seed, effort)
             if answer.fault in TRANSIENT:
                 raise self.error(answer, tries=effort.tries)
-            # A server that refuses a prompt for its length does not cut prompts.
-            return 0 if answer.fault is Fault.OVERFLOW else tokens_in(answer.response).prompt
+            if answer.fault is Fault.OVERFLOW:  # Then the server does not cut prompts.
+                return 0
+            if not (counted := tokens_in(answer.response).prompt):
+                detail = "it counted no tokens when the prompt's length was checked"
+                raise self.error(replace(answer, fault=Fault.PASSING, detail=detail))
+            return counted
 
         tokens = tokens_in(outcome.response).prompt
         if self._truncation.is_cut(request, tokens, count):

@@ -40,6 +40,7 @@ class TokenCounts:
     prompt: int = 0
     completion: int = 0
     cached: int = 0
+    is_only_thinking: bool = False
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,8 @@ def tokens_in(response: HttpResponse) -> TokenCounts:
     if thinking > completion and not total:
         completion += thinking
     # Gemini's thinking shows only in the total.
-    return TokenCounts(prompt, max(completion, total - prompt if prompt else 0), cached)
+    whole = max(completion, total - prompt if prompt else 0)
+    return TokenCounts(prompt, whole, cached, is_only_thinking=whole > 0 == completion)
 
 
 def _count(usage: Any, path: str) -> int:

@@ -31,8 +31,8 @@ class Fault(Enum):
         "{section}.context_window."
     )
     NO_ROOM_FOR_LIMIT = (
-        "The prompt fits the model's window, but not with {section}.max_tokens after it. "
-        "Lower or remove that setting."
+        "The prompt fits the model's window, but not with {section}.max_tokens after it, or with "
+        "the server's default for that. Set it lower."
     )
     CUT_PROMPT = (
         "The server silently truncated the prompt. Serve the model with a longer context "
@@ -71,19 +71,21 @@ TRANSIENT = (Fault.PASSING, Fault.TIME_OUT, Fault.RATE_LIMIT)
 _SIGNS = {
     Fault.MALFORMED: (
         r"tool_use_failed|failed_generation|output_parse_failed|malformed[ _]function[ _]call"
-        r"|validation errors? for (list\[|function)|tool call validation failed"
+        r"|validation errors? for (list\[|function(?!definition))|tool call validation failed"
         r"|(error parsing|failed to parse|could not parse|unable to parse) (the )?"
-        r"(model('s)? )?(tool.?call|function.?call|input at pos|output)"
+        r"((model('s)? )?(tool.?call|function.?call|input at pos)|model('s)? output)"
         r"|model (produced|generated|returned) (an? )?(invalid|malformed)"
-        r"|(invalid|malformed) (tool|function).?call"
+        r"|(invalid|malformed) (tool|function).?call(?!ing)"
     ),
     # llama.cpp says this when its slots together fill the cache that they share.
-    Fault.PASSING: r"context size has been exceeded",
+    Fault.PASSING: r"context size has been exceeded|out of memory|no replica",
     Fault.OVERFLOW: (
         r"context[ _](length|size|window|limit)|maximum (model|prompt|input) length|max_model_len"
         r"|(prompt|input|request) (is )?too long|exceeds the maximum number of tokens"
         r"|reduce the length of the (messages|prompt)|model token limit|range of input length"
         r"|input (length|tokens?).{0,40}exceed|inputs`? tokens \+|too many (input|prompt) tokens"
+        r"|max_tokens must be at least 1, got -|inputs`? must have less than|prompt tokens too long"
+        r"|prompt exceeds|tokens in the prompt cannot exceed|prompt length.{0,40}exceed"
     ),
     Fault.FILTER: (
         r"content[ _](filter|policy|management)|moderation|flagged|prohibited_content"

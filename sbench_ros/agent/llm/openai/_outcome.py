@@ -7,11 +7,18 @@ from sbench_ros.agent.llm.openai._completion import Completion, FinishReason, co
 from sbench_ros.agent.llm.openai._faults import Fault, classify
 from sbench_ros.agent.llm.openai._http import HttpResponse
 from sbench_ros.agent.llm.openai._truncation import is_usual_window
-from sbench_ros.agent.llm.replies import InvalidReplyError, UnknownFormatError, is_blank, read_reply
+from sbench_ros.agent.llm.replies import (
+    InvalidReplyError,
+    UnknownFormatError,
+    is_blank,
+    opens_with_prose,
+    read_reply,
+)
 from sbench_ros.core.model import ModelRequest
 
 _RAN_ON = "Your reply ran on to the end of your context window. Send one short, complete call."
 _WINDOW_SLACK = 8
+_ROUND_LIMIT = 512  # Servers' own limits on a reply are multiples of this.
 _LEAST_ROOM = 0.05  # The share of the window that a prompt must leave for the reply.
 
 
@@ -77,8 +84,10 @@ def _ended_normally(
     response: HttpResponse, completion: Completion, request: ModelRequest
 ) -> AttemptResult:
     tokens = completion.tokens
-    has_made_nothing = bool(tokens.prompt) and not tokens.completion
-    if is_blank(completion.message) and (has_made_nothing or not completion.reason):
+    # Without counts, only an empty list of calls shows that the model has answered.
+    has_answered = tokens.completion if tokens.prompt else "tool_calls" in completion.message
+    is_empty = not has_answered or tokens.is_only_thinking or not completion.reason
+    if is_blank(completion.message) and is_empty:
         return AttemptResult(response, completion, Fault.PASSING, detail="the reply is empty")
     try:
         read_reply(completion.message, request.tools)
@@ -86,6 +95,11 @@ def _ended_normally(
         return AttemptResult(response, completion, Fault.NO_PARSER, detail=error.sample)
     except InvalidReplyError:
         pass
+    if not completion.reason:
+        return AttemptResult(response, completion, Fault.PASSING, detail="no finish reason")
+    if tokens.completion and not tokens.completion % _ROUND_LIMIT:
+        detail = f"no call in exactly {tokens.completion} tokens"
+        return AttemptResult(response, completion, Fault.SERVER_LIMIT, detail=detail)
     return AttemptResult(response, completion)
 
 
@@ -98,7 +112,9 @@ def _has_whole_call(completion: Completion, request: ModelRequest) -> bool:
     if completion.finish is FinishReason.NORMAL:
         return True
     schema = next(tool.parameters for tool in request.tools if tool.name == call.name)
-    is_drafted = "call_in_reasoning" in call.repairs
+    is_drafted = "call_in_reasoning" in call.repairs or (
+        "call_in_content" in call.repairs and opens_with_prose(completion.message)
+    )
     return not is_drafted and call.arguments.keys() >= set(schema.get("required", ()))
 
 

@@ -40,7 +40,8 @@ class TruncationCheck:
         tools = " ".join(f"{tool.name} {tool.description}" for tool in request.tools)
         pieces = len(_PIECE.findall(f"{request.system} {request.text} {tools}"))
         pieces += pictures * _LEAST_TOKENS_A_PICTURE
-        is_at_limit = self._has_stalled(kind, tokens, pieces) or is_usual_window(tokens, 1024)
+        is_round = is_usual_window(tokens, 1024) or is_usual_window(tokens, 1000)
+        is_at_limit = is_round or self._has_stalled(kind, tokens, pieces)
         if tokens < self._least_rate * pieces or (is_at_limit and tokens > self._whole_up_to):
             room = _room_after(request, tokens, count)
             if room <= _NEAR:
