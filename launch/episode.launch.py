@@ -16,10 +16,10 @@ from launch.substitutions import LaunchConfiguration, TextSubstitution
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from sbench_ros.cli._launch import ARGUMENTS, prepare
-from sbench_ros.cli._terminal import BAD_INPUT
-from sbench_ros.cli._vllm import VllmServer
+from sbench_ros.cli.launch import ARGUMENTS, prepare
+from sbench_ros.cli.terminal import BAD_INPUT
 from sbench_ros.runner.restart import ReasonerRestart
+from sbench_ros.runner.vllm_server import VllmServer
 
 # Time for a shutdown to come first, where the reasoner may not come back.
 _RESPAWN_DELAY_S = 0.5

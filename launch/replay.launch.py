@@ -12,7 +12,7 @@ from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
 from launch.conditions import evaluate_condition_expression
 from launch.substitutions import LaunchConfiguration
 
-from sbench_ros.cli._terminal import BAD_INPUT
+from sbench_ros.cli.terminal import BAD_INPUT
 
 _VALUES = {
     "query": "EPISODE/ARM/REPEAT/QUERY. Without it, the failed queries are listed.",

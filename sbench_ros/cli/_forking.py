@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from sbench_ros.cli._terminal import complain, printable
 from sbench_ros.cli.flags.replay import ReplayFlags
+from sbench_ros.cli.terminal import complain, printable
 from sbench_ros.config.credentials import ROLES, moved, secrets_in, with_key_variable
 from sbench_ros.config.settings import WITHOUT_MODEL, Settings, load_settings
 from sbench_ros.core.errors import InputError

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from sbench_ros.cli._terminal import printable
+from sbench_ros.cli.terminal import printable
 from sbench_ros.core.errors import InputError
 from sbench_ros.episodes.house_lookup import look_up_house
 from sbench_ros.world.layout import Layout, Receptacle

@@ -10,14 +10,14 @@ from pathlib import Path
 
 from sbench_ros.cli._forking import connect, fork, list_ticks
 from sbench_ros.cli._progress import progress
-from sbench_ros.cli._terminal import printable
 from sbench_ros.cli.flags.replay import ReplayFlags
+from sbench_ros.cli.terminal import printable
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.name_matching import unknown
 from sbench_ros.replay.bag_recovery import recover
 from sbench_ros.replay.resimulation import Resimulator
 from sbench_ros.replay.verify import Verifier
-from sbench_ros.runner.diagnosis import diagnose
+from sbench_ros.report.diagnosis import diagnose
 from sbench_ros.runner.domain import claim_domain
 from sbench_ros.scoring.row import Row
 from sbench_ros.storage.bag import STORAGE, load_bag

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from sbench_ros.cli._terminal import complain, printable
+from sbench_ros.cli.terminal import complain, printable
 from sbench_ros.core.errors import InputError
 from sbench_ros.report.comparison import Comparison, ReportedRun
 from sbench_ros.report.files import FOLDER, PAGE, check_place, write_page, write_report
@@ -23,8 +23,8 @@ def report(
     api_key_env: str | None = None,
 ) -> int:
     from sbench_ros.report.bag_analysis import examine
+    from sbench_ros.report.diagnosis import build_judge
     from sbench_ros.report.query_pages import matches
-    from sbench_ros.runner.diagnosis import build_judge
 
     most = _most_pages(pages)
     runs = [open_run(path) for path in {path.resolve(): path for path in paths}.values()]

@@ -13,7 +13,7 @@ from rich.console import Console
 
 from sbench_ros.cli._estimate import show_estimate
 from sbench_ros.cli._progress import progress
-from sbench_ros.cli._terminal import printable
+from sbench_ros.cli.terminal import printable
 from sbench_ros.config.environment import check_environment, ignored_variables
 from sbench_ros.config.settings import WITHOUT_MODEL, load_settings
 from sbench_ros.core.errors import InputError

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from sbench_ros.config.settings import Settings
+from sbench_ros.core.files import read_bytes
 from sbench_ros.episodes.resolved import ResolvedEpisode
-from sbench_ros.memory.files import read_bytes
 from sbench_ros.storage.checksums import is_stray
 from sbench_ros.world.backends.robot_files import find_robot
 
@@ -22,7 +22,7 @@ _GENERATED = ("msg/", "srv/", "action/")
 _NO_PART = (
     *("bench/", "cli/", "replay/", "report/", "validation/", "memory/display.py"),
     *("episodes/families/", "episodes/generation/", "episodes/generator.py", "episodes/tidybot.py"),
-    *("scoring/paired.py", "scoring/statistics.py", "runner/cause_judge.py", "runner/diagnosis.py"),
+    *("scoring/paired.py", "scoring/statistics.py", "report/cause_judge.py", "report/diagnosis.py"),
     *("runner/estimate.py", "runner/symbolic_robot.py", "runner/probes.py"),
 )
 # Each of our arms, with the start of the path of the code that is its own.

@@ -9,13 +9,13 @@ from PIL import Image
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from sbench_ros.core.errors import InputError
+from sbench_ros.core.files import decode, read_bytes, read_json, read_record, read_text
 from sbench_ros.memory.arms.sectioned.arm import WRITER_FILE, WriterState
 from sbench_ros.memory.arms.sectioned.entry import TITLES, MemoryEntry
 from sbench_ros.memory.arms.sectioned.parsing import parse_archive
 from sbench_ros.memory.arms.sectioned.recall import describe
 from sbench_ros.memory.arms.sectioned.spatial_graph import GRAPH_FILE, SpatialGraph
 from sbench_ros.memory.arms.sectioned.store import ARCHIVE_SUFFIX, FILE, MemoryStore
-from sbench_ros.memory.files import decode, read_bytes, read_json, read_record, read_text
 
 _HEADER_FILE = "memory.json"
 _FRAMES_FILE = "frames.json"

@@ -19,7 +19,7 @@ def main(process: str) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     _end_with_parent()
     if process == "runner":
-        from sbench_ros.cli._launch import run_on_launched_graph
+        from sbench_ros.cli.launch import run_on_launched_graph
 
         return run_on_launched_graph()
 

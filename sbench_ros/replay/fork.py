@@ -16,9 +16,9 @@ from sbench_ros.config.extensions import check_extensions
 from sbench_ros.config.settings import Settings
 from sbench_ros.core.dialogue import MemoryFile, Tick
 from sbench_ros.core.errors import InputError
+from sbench_ros.core.files import read_record, read_text
 from sbench_ros.core.model import ModelError
 from sbench_ros.episodes.unit import Unit
-from sbench_ros.memory.files import read_record, read_text
 from sbench_ros.nodes.replay.recorded_decisions import (
     DECIDED,
     POLICY_CALL,

@@ -6,12 +6,12 @@ from pathlib import Path
 from sbench_ros.config.settings import Settings
 from sbench_ros.core.dialogue import MemoryFile
 from sbench_ros.core.errors import InputError
+from sbench_ros.core.files import decode, read_bytes
 from sbench_ros.core.plugins import load_plugin
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.memory.arm import ArmKit
 from sbench_ros.memory.arms.sectioned import Sectioned
 from sbench_ros.memory.arms.sectioned.store import FILE, MemoryStore
-from sbench_ros.memory.files import decode, read_bytes
 
 _HEADER = "memory.json"  # The mind's count of subgoals, and no part of the arm.
 _TEXT = (".txt", ".md", ".json")

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from sbench_ros.core.errors import InputError
 from sbench_ros.report.comparison import ReportedRun
-from sbench_ros.runner.diagnosis import CauseJudge, diagnose
+from sbench_ros.report.diagnosis import CauseJudge, diagnose
 from sbench_ros.storage.recording import BagError, read_recording
 from sbench_ros.storage.run_summary import read_run_summary
 from sbench_ros.storage.stored_run import StoredRun

@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from sbench_ros.memory.files import write_durably
+from sbench_ros.core.files import write_durably
 
 CHECKSUMS = "checksums.json"
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from sbench_ros.memory.files import read_record, read_text, write_durably
+from sbench_ros.core.files import read_record, read_text, write_durably
 from sbench_ros.runner.plan import Job
 from sbench_ros.scoring.row import Row
 from sbench_ros.storage.stored_run import Result, id_of, result_of

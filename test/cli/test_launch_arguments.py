@@ -2,7 +2,7 @@
 
 import pytest
 
-from sbench_ros.cli._launch import _plan
+from sbench_ros.cli.launch import _plan
 from sbench_ros.core.errors import InputError
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import yaml
 
-from sbench_ros.cli._launch import prepare
 from sbench_ros.cli._run import make_plan, preflight
+from sbench_ros.cli.launch import prepare
 from sbench_ros.core.errors import InputError
 from sbench_ros.storage.recording import read_recording
 from support.episodes import write

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from sbench_ros.cli._launch import prepare
-from sbench_ros.cli._vllm import VllmError, VllmServer, presets
+from sbench_ros.cli.launch import prepare
 from sbench_ros.config.settings import load_settings
 from sbench_ros.core.errors import InputError
+from sbench_ros.runner.vllm_server import VllmError, VllmServer, presets
 from support import fake_vllm
 from support.runs import is_alive, wait_for
 

@@ -9,7 +9,7 @@ from sbench_ros.config.settings import load_settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.model import ModelError, ModelRequest
 from sbench_ros.core.tool import spec_of
-from sbench_ros.runner.cause_judge import build_judge
+from sbench_ros.report.cause_judge import build_judge
 from sbench_ros.skills.policies._socket import PolicySocket
 from sbench_ros.skills.policy import PolicyError
 from sbench_ros.skills.policy_settings import PolicySettings

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.cli._terminal import exit_status, printable
+from sbench_ros.cli.terminal import exit_status, printable
 from sbench_ros.core.escaping import visible
 from sbench_ros.core.secrets import without_url_secrets
 from support.reports import report, row, store

@@ -14,7 +14,7 @@ from sbench_ros.agent.planners.base import HouseInfo
 from sbench_ros.agent.runtime.graph_interface import SkillGoal
 from sbench_ros.agent.runtime.tick_scheduler import TickCause
 from sbench_ros.core.dialogue import Answer
-from sbench_ros.memory.files import write_durably
+from sbench_ros.core.files import write_durably
 
 _FORMAT = 1
 

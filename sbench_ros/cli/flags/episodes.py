@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from sbench_ros.cli._terminal import exit_status
 from sbench_ros.cli.flags.options import RobotDir, option
+from sbench_ros.cli.terminal import exit_status
 
 
 def generate(

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from sbench_ros.cli._terminal import exit_status
 from sbench_ros.cli.flags.options import option
+from sbench_ros.cli.terminal import exit_status
 
 _House = Annotated[
     str, typer.Argument(help="An episode file, a scene's XML file, or DATASET/SPLIT/INDEX.")

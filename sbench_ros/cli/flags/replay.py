@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from sbench_ros.cli._terminal import exit_status
 from sbench_ros.cli.flags.options import ApiKeyEnv, PolicyJoints, PolicyName, option, switch
+from sbench_ros.cli.terminal import exit_status
 
 
 @dataclass(frozen=True)

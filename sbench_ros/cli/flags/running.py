@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from sbench_ros.cli._terminal import exit_status
 from sbench_ros.cli.flags.options import (
     ApiKeyEnv,
     PolicyJoints,
@@ -16,6 +15,7 @@ from sbench_ros.cli.flags.options import (
     option,
     switch,
 )
+from sbench_ros.cli.terminal import exit_status
 
 
 def run(

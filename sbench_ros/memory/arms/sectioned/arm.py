@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pydantic import BaseModel, ConfigDict, Field
 
 from sbench_ros.core.containers import is_container
+from sbench_ros.core.files import decode, read_record
 from sbench_ros.core.model import Part
 from sbench_ros.core.perception import Item, Observation
 from sbench_ros.core.templates import render
@@ -15,7 +16,6 @@ from sbench_ros.memory.arms.sectioned.entry import timestamp_of
 from sbench_ros.memory.arms.sectioned.recall import recall_object, resolve_place
 from sbench_ros.memory.arms.sectioned.spatial_graph import GRAPH_FILE, SpatialGraph
 from sbench_ros.memory.arms.sectioned.store import ARCHIVE_SUFFIX, FILE, MemoryStore
-from sbench_ros.memory.files import decode, read_record
 from sbench_ros.memory.views import views
 
 WRITER_FILE = "writer.json"

@@ -7,8 +7,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
+from sbench_ros.core.files import read_record
 from sbench_ros.core.perception import HELD, UNLABELLED, Item, Observation, Pose
-from sbench_ros.memory.files import read_record
 
 GRAPH_FILE = "graph.json"
 

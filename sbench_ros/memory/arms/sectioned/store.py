@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self, get_args
 
+from sbench_ros.core.files import read_text, write_durably
 from sbench_ros.memory.arms.sectioned.entry import (
     CURRENT,
     DEFAULT_IMPORTANCE,
@@ -21,7 +22,6 @@ from sbench_ros.memory.arms.sectioned.entry import (
     unescape,
 )
 from sbench_ros.memory.arms.sectioned.parsing import parse_archive, parse_markdown
-from sbench_ros.memory.files import read_text, write_durably
 
 FILE = "MEMORY.md"
 ARCHIVE_SUFFIX = ".archive.jsonl"

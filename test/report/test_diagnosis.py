@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from sbench_ros.core.errors import InputError
-from sbench_ros.runner import diagnosis
-from sbench_ros.runner.diagnosis import build_judge, diagnose
+from sbench_ros.report import diagnosis
+from sbench_ros.report.diagnosis import build_judge, diagnose
 from sbench_ros.storage.stored_run import open_run
 from support.chat_server import DROP, ChatServer, call, text_of
 from support.episodes import small, write

@@ -12,8 +12,7 @@ from pathlib import Path
 
 from sbench_ros.agent.baselines.external import EXTERNAL
 from sbench_ros.cli._run import invitation, make_plan, preflight, sweep
-from sbench_ros.cli._terminal import exit_status
-from sbench_ros.cli._vllm import VllmServer, find_flags, presets
+from sbench_ros.cli.terminal import exit_status
 from sbench_ros.config.settings import WITHOUT_MODEL, load_settings
 from sbench_ros.config.share_folder import share_folder
 from sbench_ros.core.errors import InputError
@@ -23,6 +22,7 @@ from sbench_ros.runner.graph import CheckedLink, Graph, Link, UnitFailedError, W
 from sbench_ros.runner.plan import Plan, Process
 from sbench_ros.runner.policy import adopt_policy
 from sbench_ros.runner.sweep import Sweep
+from sbench_ros.runner.vllm_server import VllmServer, find_flags, presets
 from sbench_ros.skills.policy_settings import LEARNED
 from sbench_ros.storage.run_folder import RunFolder
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sbench_ros.episodes.history import History, history_of
 from sbench_ros.episodes.unit import Unit
-from sbench_ros.runner.cause_judge import CauseJudge, build_judge
+from sbench_ros.report.cause_judge import CauseJudge, build_judge
 from sbench_ros.scoring.causes import explain
 from sbench_ros.scoring.claims import ClaimResult, JudgeQuestion
 from sbench_ros.scoring.diagnosis import Diagnosis
