@@ -29,6 +29,13 @@ endif()
 
 # The templates are executable because --symlink-install links to the configured files as they are.
 foreach(node world reasoner harness runner)
+  if(node STREQUAL "runner")
+    set(module sbench_ros.cli.launch)
+    set(arguments "")
+  else()
+    set(module sbench_ros.nodes)
+    set(arguments "\"${node}\"")
+  endif()
   configure_file(scripts/node.in programs/${node} @ONLY)
   install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/programs/${node}" DESTINATION lib/${PROJECT_NAME})
 endforeach()

@@ -27,7 +27,7 @@ _METHOD = (
 
 
 def show_estimate(plan: Plan) -> None:
-    if plan.prices is None:
+    if plan.graph.prices is None:
         print(f"The {plan.settings.agent} agent makes no model calls, and costs nothing.")
         return
     folder = RunFolder(plan)
@@ -36,7 +36,7 @@ def show_estimate(plan: Plan) -> None:
     if not (missing := Sweep(plan.jobs, folder).missing):
         print("No row is missing, so nothing would be spent.")
         return
-    if plan.is_external:
+    if plan.graph.is_external:
         print("An external agent's model calls cannot be estimated.")
         return
     try:
@@ -56,7 +56,7 @@ def _table(plan: Plan, found: Estimate) -> Table:
         table.add_column(heading, justify="right", overflow="fold")
     for role, cost in found.likely.items():
         counts = (f"{n:,}" for n in (cost.calls, cost.prompt_tokens, cost.completion_tokens))
-        table.add_row(role, plan.endpoints[role].name, *counts, dollars(cost.usd))
+        table.add_row(role, plan.graph.endpoints[role].name, *counts, dollars(cost.usd))
     return table
 
 

@@ -6,15 +6,16 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from sbench_ros.cli.flags.replay import ReplayFlags
+from sbench_ros.cli._replay_flags import ReplayFlags
 from sbench_ros.cli.terminal import complain, printable
 from sbench_ros.config.credentials import ROLES, moved, secrets_in, with_key_variable
 from sbench_ros.config.settings import WITHOUT_MODEL, Settings, load_settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.file_models import refusal
 from sbench_ros.core.secrets import is_loopback, without_url_secrets
-from sbench_ros.replay.fork import TICK, Fork, describe
-from sbench_ros.runner.graph import Link, UnitFailedError
+from sbench_ros.core.topics import TICK
+from sbench_ros.protocol.failures import UnitFailedError
+from sbench_ros.replay.fork import Fork, describe
 from sbench_ros.scoring.row import Row
 from sbench_ros.skills.policy_settings import LEARNED, PolicySettings
 from sbench_ros.storage.recording import read_recording
@@ -22,12 +23,6 @@ from sbench_ros.storage.stored_run import StoredRun
 
 _CHANGES = ("memory", "agent", "model", "base_url", "api_key_env", "config", "out")
 _POLICY_FLAGS = ("policy_url", "policy_name", "policy_joints")
-
-
-def connect() -> Link:
-    from sbench_ros.nodes.runner_link import RunnerLink
-
-    return RunnerLink()
 
 
 def list_ticks(bag: Path) -> int:
@@ -41,7 +36,7 @@ def list_ticks(bag: Path) -> int:
 
 
 def fork(run: StoredRun, row: Row, request: ReplayFlags, command: str) -> int:
-    moment = Fork.at(run, row, request.fork or 0, connect)
+    moment = Fork.at(run, row, request.fork or 0)
     try:
         if request.save_memory:
             changes = (*_CHANGES, *_POLICY_FLAGS)

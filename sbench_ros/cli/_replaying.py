@@ -8,9 +8,9 @@ from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from sbench_ros.cli._forking import connect, fork, list_ticks
+from sbench_ros.cli._forking import fork, list_ticks
 from sbench_ros.cli._progress import progress
-from sbench_ros.cli.flags.replay import ReplayFlags
+from sbench_ros.cli._replay_flags import ReplayFlags
 from sbench_ros.cli.terminal import printable
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.name_matching import unknown
@@ -143,7 +143,7 @@ def _list(run: StoredRun, rows: list[Row], request: ReplayFlags) -> int:
 
 def _verify(run: StoredRun, rows: list[Row], request: ReplayFlags) -> int:
     count = 0
-    rerunner = None if request.no_simulation else Resimulator(run.manifest.settings, connect)
+    rerunner = None if request.no_simulation else Resimulator(run.manifest.settings)
     with rerunner or nullcontext(), progress(0, len(rows)) as on_row:
         verifier = Verifier(run, rerunner)
         checks = [(None, verifier.check_file())] + [(r, verifier.check_row(r)) for r in rows]
@@ -168,7 +168,7 @@ def _show(request: ReplayFlags, bag: Path, run: StoredRun | None, row: Row | Non
 
         source = None
         if run and row and not request.no_simulation:
-            source = ResimulationInput(run.manifest.settings, run.context_folder(row), connect)
+            source = ResimulationInput(run.manifest.settings, run.context_folder(row))
         for news in export_video(bag, request.video, rate, source):
             print(printable(news), flush=True)
         return 0

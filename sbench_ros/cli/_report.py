@@ -1,12 +1,12 @@
 """`sbench report`, and the page that closes a run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from sbench_ros.cli.terminal import complain, printable
 from sbench_ros.core.errors import InputError
-from sbench_ros.report.comparison import Comparison, ReportedRun
-from sbench_ros.report.files import FOLDER, PAGE, check_place, write_page, write_report
+from sbench_ros.report.comparison import Comparison
+from sbench_ros.report.files import FOLDER, PAGE, check_place, write_report
 from sbench_ros.storage.stored_run import open_run
 
 PAGES = 300
@@ -53,25 +53,6 @@ def report(
     print(f"{written} of {rows} queries have a page.{rest}")
     print(f"Tables: {out / FOLDER}", f"Report: {out / PAGE}", sep="\n")
     return 0
-
-
-def close_run(
-    folder: Path, context_steps: Mapping[str, int], has_changed: bool, missing: int = 0
-) -> None:
-    """The rows are safe by now, so nothing that goes wrong here may fail the run."""
-    try:
-        run = open_run(folder)
-        if not run.rows:
-            return
-        if has_changed or not (folder / PAGE).exists():
-            write_page(
-                Comparison([ReportedRun(run, context_steps=context_steps, missing=missing)]), folder
-            )
-        print(f"Report: {folder / PAGE} (`sbench report` adds a page for each query)")
-        if has_changed and (folder / FOLDER).exists():
-            print(f"The tables and pages in {folder / FOLDER} are out of date until it is run.")
-    except Exception as error:
-        complain(f"no report was written: {error}")
 
 
 def _most_pages(text: str | None) -> int | None:

@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from sbench_ros.cli._run import make_plan
 from sbench_ros.runner.plan import Plan
+from sbench_ros.runner.planning import make_plan
 from sbench_ros.validation.runs import ORACLE, RUNS, ValidationRuns, prepare_folder
 from sbench_ros.validation.summary import finding_lines, score_table
 from sbench_ros.validation.validator import Validator

@@ -4,27 +4,30 @@ import atexit
 import json
 import math
 import shlex
+import signal
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from sbench_ros.agent.baselines.external import EXTERNAL
-from sbench_ros.cli._run import invitation, make_plan, preflight, sweep
+from sbench_ros.cli._run import run_in_terminal
 from sbench_ros.cli.terminal import exit_status
+from sbench_ros.config.graph_config import Process
 from sbench_ros.config.settings import WITHOUT_MODEL, load_settings
 from sbench_ros.config.share_folder import share_folder
 from sbench_ros.core.errors import InputError
-from sbench_ros.episodes.unit import Unit
+from sbench_ros.core.processes import end_with_parent
 from sbench_ros.runner.domain import Domain, claim_domain
-from sbench_ros.runner.graph import CheckedLink, Graph, Link, UnitFailedError, Watchdog
-from sbench_ros.runner.plan import Plan, Process
+from sbench_ros.runner.plan import Plan
+from sbench_ros.runner.planning import make_plan
 from sbench_ros.runner.policy import adopt_policy
-from sbench_ros.runner.sweep import Sweep
+from sbench_ros.runner.run import missing_rows, preflight, run_on_graphs
 from sbench_ros.runner.vllm_server import VllmServer, find_flags, presets
+from sbench_ros.runner.workers import external_agent_notice, launched_graph
 from sbench_ros.skills.policy_settings import LEARNED
-from sbench_ros.storage.run_folder import RunFolder
 
 _VLLM_WAIT_S = 1800  # The first start downloads the weights.
 
@@ -82,10 +85,10 @@ def prepare(arguments: Mapping[str, str], logs: Path) -> Launch:
         except BaseException:
             domain.claim.close()
             raise
-        processes = plan.processes(privileged=plan.jobs[0].context.privileged)
+        processes = plan.graph.processes(privileged=plan.jobs[0].context.privileged)
         environment = domain.environment(plan.settings.discovery)
-        if plan.is_external:
-            print(invitation(plan, domain), flush=True)
+        if plan.graph.is_external:
+            print(external_agent_notice(plan.settings, domain), flush=True)
         told = [json.dumps(given)]
         if plan.settings.executor == "vla":
             told.append(plan.settings.policy.model_dump_json(include=LEARNED))
@@ -97,8 +100,10 @@ def prepare(arguments: Mapping[str, str], logs: Path) -> Launch:
     return prepared[0]
 
 
-def run_on_launched_graph() -> int:
+def main() -> int:
     """The runner's process. It is given the launch arguments, and the trial call's findings."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    end_with_parent()
     if len(sys.argv) < 2 or not sys.argv[1].startswith("{"):
         sys.exit("The runner is started by episode.launch.py. To run by hand, use `sbench run`.")
     given = json.loads(sys.argv[1])
@@ -109,15 +114,10 @@ def run_on_launched_graph() -> int:
         plan = _plan(given)
         if plan.settings.executor == "vla":
             adopt_policy(plan, json.loads(sys.argv[2]))
-
-        @contextmanager
-        def launched(folder: RunFolder) -> Iterator[list[Graph]]:
-            from sbench_ros.nodes.runner_link import RunnerLink
-
-            with closing(RunnerLink()) as link:
-                yield [_LaunchedGraph(CheckedLink(link, folder.spending.check), plan.patience_s)]
-
-        return sweep(plan, shlex.join(command), launched)
+        graphs = partial(launched_graph, plan)
+        return run_in_terminal(
+            plan, partial(run_on_graphs, plan, shlex.join(command), open_graphs=graphs)
+        )
 
     return exit_status(run)
 
@@ -144,7 +144,7 @@ def _start_sidecar(plan: Plan, given: Mapping[str, str], log: Path) -> VllmServe
         raise InputError("vllm: name the model to serve, as model:=NAME")
     sidecar = VllmServer(plan.settings.model, find_flags(server), log)
     wait_s = _seconds(given.get("vllm_wait_s", str(_VLLM_WAIT_S)))
-    if not Sweep(plan.jobs, RunFolder(plan)).missing:
+    if not missing_rows(plan):
         return None
     # Not at launch's shutdown: the nodes must end first, or their last calls would fail.
     atexit.register(sidecar.stop)
@@ -191,21 +191,3 @@ def _default_arm(config: Path | None, agent: str | None) -> str:
     if len(settings.arms) == 1:
         return settings.arms[0]
     return EXTERNAL if settings.agent == EXTERNAL else "notes"
-
-
-class _LaunchedGraph:
-    """Launch owns these processes, so after a fault they cannot be started again."""
-
-    def __init__(self, link: Link, patience_s: float) -> None:
-        self._link = link
-        self._patience_s = patience_s
-        self._fault: UnitFailedError | None = None
-
-    def run(self, unit: Unit, folder: Path, context: Path) -> None:
-        if self._fault:
-            raise self._fault
-        try:
-            self._link.run(unit, folder, context, Watchdog(folder, self._patience_s))
-        except UnitFailedError as failure:
-            self._fault = None if failure.outcome else failure
-            raise

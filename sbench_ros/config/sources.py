@@ -7,9 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from sbench_ros.config.settings import Settings
-from sbench_ros.core.files import read_bytes
+from sbench_ros.core.files import is_stray, read_bytes
 from sbench_ros.episodes.resolved import ResolvedEpisode
-from sbench_ros.storage.checksums import is_stray
 from sbench_ros.world.backends.robot_files import find_robot
 
 ROBOT, ASSETS = "robot", "assets"

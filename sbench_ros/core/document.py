@@ -4,17 +4,17 @@ Every value is kept as text until a typed model converts it, so `id: 010` and `s
 was written.
 """
 
-import codecs
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from sbench_ros.core.errors import InputError
+from sbench_ros.core.files import decode
 from sbench_ros.core.name_matching import fold, without_invisible
 from sbench_ros.core.quoting import may_hold_secret
 from sbench_ros.core.yaml_limits import STANDARD_TAG, YamlLimitError, check_events
@@ -29,14 +29,7 @@ _WITH_BASE = re.compile(r"[-+]?0(?:x[0-9a-f]+|o[0-7]+|b[01]+)")
 _REAL = re.compile(rf"[-+]?(?:{_DIGITS}\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?")
 _NOT_FINITE = re.compile(r"[-+]?\.(?:inf|nan)")
 _LONGEST_NUMBER = 100
-
-
-class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
-    """Keeps the tag `str` for what is quoted, or tagged `!!str`."""
-
-    def resolve(self, kind: type, value: str | None, implicit: Any) -> str:
-        tag: str = super().resolve(kind, value, implicit)
-        return "bare" if tag == f"{STANDARD_TAG}str" and implicit[0] else tag
+_TEXT, _UNQUOTED = f"{STANDARD_TAG}str", "unquoted"
 
 
 class UnquotedValue(str):
@@ -53,42 +46,82 @@ class Problem(Exception):
 
 @dataclass
 class Document:
-    """A file's values, and the line of each."""
+    """A file's values, with the YAML nodes that give the line of each."""
 
     source: str
     data: Any = None
-    lines: dict[Place, int] = field(default_factory=dict)
+    root: yaml.Node | None = None
 
     def has(self, place: Place) -> bool:
-        return _folded(place) in self.lines
+        return len(self._lines(place)) == len(place)
 
     def describe(self, place: Sequence[str | int], cause: str) -> str:
         """`file:line: a.b[2]: cause`, with the line of the nearest value that is in the file."""
-        key = _folded(place)
-        line = next(
-            (self.lines[key[:n]] for n in range(len(key), 0, -1) if key[:n] in self.lines), 0
-        )
-        path = "".join(map(_step, place))
-        where = f"{self.source}:{line}" if line else self.source
-        return ": ".join(filter(None, (where, path.removeprefix("."), cause)))
+        where = ":".join([self.source, *map(str, self._lines(place)[-1:])])
+        path = "".join(map(_step, place)).removeprefix(".")
+        return ": ".join(filter(None, (where, path, cause)))
+
+    def _lines(self, place: Sequence[str | int]) -> list[int]:
+        """The line of each part of a place, as far as the file has it."""
+        lines, node = [], self.root
+        for part in place:
+            if isinstance(node, yaml.MappingNode) and isinstance(part, str):
+                found = [pair for pair in node.value if _as_key(pair[0].value) == _as_key(part)]
+            elif isinstance(node, yaml.SequenceNode) and isinstance(part, int):
+                found = [(item, item) for item in node.value[part : part + 1]]
+            else:
+                found = []
+            if not found:
+                break
+            start, node = found[-1]
+            lines.append(start.start_mark.line + 1)
+        return lines
+
+
+class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+    """PyYAML's safe loader, but scalars stay text and a key may not be given twice."""
+
+    spelling: Callable[[str], str]
+
+    def resolve(self, kind: type, value: str | None, implicit: Any) -> str:
+        tag: str = super().resolve(kind, value, implicit)
+        return _UNQUOTED if tag == _TEXT and implicit[0] else tag
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        if isinstance(node, yaml.ScalarNode) and node.tag != _TEXT and not _is_null(node):
+            return UnquotedValue(node.value)
+        return super().construct_object(node, deep)
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        seen: dict[str, yaml.Node] = {}
+        for key, _ in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise YamlLimitError(key, "a key must be plain text")
+            if key.tag != f"{STANDARD_TAG}merge":
+                key.tag = _TEXT
+                if (first := seen.setdefault(self.spelling(key.value), key)) is not key:
+                    cause = f"given twice; the first is on line {first.start_mark.line + 1}"
+                    raise YamlLimitError(key, f"{_step(key.value)[1:]}: {cause}")
+        super().flatten_mapping(node)
+        # A mapping's own key replaces a merged one in any spelling.
+        node.value = list({self.spelling(pair[0].value): pair for pair in node.value}.values())
 
 
 def read_document(path: Path, *, hyphens_differ: bool = False) -> Document:
-    """Read a file, or raise `InputError`.
+    """Read a YAML or JSON file, or raise `InputError`.
 
     Keys that differ only in letter case, `_`, `-` and spaces are one key, and refused if both are
     given. With `hyphens_differ`, `t-shirt` and `t shirt` are two, as an episode's objects may be.
     """
-    document = Document(str(path))
     # Text pasted from a web page has no-break spaces, which YAML does not take for spaces.
-    text = _read_text(path).replace("\N{NO-BREAK SPACE}", " ")
+    text = decode(_read_limited(path), str(path)).replace("\N{NO-BREAK SPACE}", " ")
     try:
         if path.suffix.lower() == ".json":
             text = _json_as_yaml(text)
         check_events(yaml.parse(text, _Loader))
-        node = _only_document(text)
-        builder = _Builder(document, _as_name if hyphens_differ else _as_key)
-        document.data = node and builder.build(node, (), ())
+        root, loader = _only_document(text), _Loader("")
+        loader.spelling = _as_name if hyphens_differ else _as_key
+        return Document(str(path), root and loader.construct_document(root), root)
     except json.JSONDecodeError as error:
         raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
     except yaml.MarkedYAMLError as error:
@@ -101,9 +134,6 @@ def read_document(path: Path, *, hyphens_differ: bool = False) -> Document:
         raise InputError(f"{path}: cannot be parsed: {error}") from None
     except YamlLimitError as refused:
         raise InputError(f"{path}:{refused.line}: {refused}") from None
-    except Problem as problem:
-        raise InputError(document.describe(problem.place, str(problem))) from None
-    return document
 
 
 def typed(value: Any) -> Any:
@@ -158,7 +188,7 @@ def _yaml_fault(error: yaml.MarkedYAMLError, text: str) -> str:
     return f":{number + 1}: not valid YAML at column {column + 1}: {cause}"
 
 
-def _read_text(path: Path) -> str:
+def _read_limited(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(MOST_BYTES + 1)
@@ -166,12 +196,7 @@ def _read_text(path: Path) -> str:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
     if len(data) > MOST_BYTES:
         raise InputError(f"{path}: larger than the limit of {MOST_BYTES:,} bytes")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from None
+    return data
 
 
 def _json_as_yaml(text: str) -> str:
@@ -191,56 +216,8 @@ def _as_key(key: str) -> str:
     return fold(_as_name(key).replace("-", " "))
 
 
-def _folded(place: Sequence[str | int]) -> Place:
-    return tuple(part if isinstance(part, int) else _as_key(part) for part in place)
-
-
 def _step(part: str | int) -> str:
     """One part of a place, as a message shows it."""
     if isinstance(part, int):
         return f"[{part}]"
     return ".(key not shown)" if may_hold_secret(part) else f".{part}"
-
-
-class _Builder:
-    """Turns nodes into data, and notes their lines. Keys of one `spelling` are the same key."""
-
-    def __init__(self, document: Document, spelling: Callable[[str], str]) -> None:
-        self._lines = document.lines
-        self._spelling = spelling
-
-    def build(self, node: yaml.Node, place: Place, folded: Place) -> Any:
-        self._lines.setdefault(folded, node.start_mark.line + 1)
-        if isinstance(node, yaml.SequenceNode):
-            return [self.build(v, (*place, i), (*folded, i)) for i, v in enumerate(node.value)]
-        if isinstance(node, yaml.MappingNode):
-            mapping = {}
-            for key, value in dict(self._pairs(node, place)).values():
-                inner = (*folded, _as_key(key.value))
-                self._lines[inner] = key.start_mark.line + 1
-                mapping[key.value] = self.build(value, (*place, key.value), inner)
-            return mapping
-        if _is_null(node):
-            return None
-        return node.value if node.tag == f"{STANDARD_TAG}str" else UnquotedValue(node.value)
-
-    def _pairs(
-        self, node: yaml.Node, place: Place
-    ) -> Iterator[tuple[str, tuple[yaml.Node, yaml.Node]]]:
-        """Keys and values by their spelling. Merged ones first, so that its own replace them."""
-        if not isinstance(node, yaml.MappingNode):
-            raise Problem(place, "<< can merge only mappings")
-        own: dict[str, tuple[yaml.Node, yaml.Node]] = {}
-        for key, value in node.value:
-            if not isinstance(key, yaml.ScalarNode):
-                raise Problem(place, "a key must be plain text")
-            if key.tag == f"{STANDARD_TAG}merge":
-                for merged in value.value[::-1] if value.id == "sequence" else [value]:
-                    yield from self._pairs(merged, place)
-            elif first := own.get(self._spelling(key.value)):
-                self._lines[_folded((*place, key.value))] = key.start_mark.line + 1
-                line = first[0].start_mark.line + 1
-                raise Problem((*place, key.value), f"given twice; the first is on line {line}")
-            else:
-                own[self._spelling(key.value)] = (key, value)
-        yield from own.items()

@@ -1,6 +1,5 @@
-"""Reads and writes the files of a memory."""
+"""Reading and writing files, with errors that name the file and the line."""
 
-import codecs
 import json
 import os
 import shutil
@@ -13,6 +12,8 @@ from pydantic import BaseModel, ValidationError
 from sbench_ros.core.errors import InputError
 
 Record = TypeVar("Record", bound=BaseModel)
+
+DRAFTS = ".*.tmp"  # What a process that is killed while writing can leave.
 
 
 def read_bytes(path: Path) -> bytes:
@@ -27,13 +28,12 @@ def read_text(path: Path) -> str:
 
 
 def decode(data: bytes, name: str) -> str:
-    """UTF-8, or UTF-16 with its mark, as some editors save it."""
-    encoding = "utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8"
+    """The text of a file in UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{name}, line {line}: this is not {encoding.upper()} text") from None
+        raise InputError(f"{name}:{line}: not UTF-8 text; save the file as UTF-8") from None
 
 
 def read_json(text: str, name: str) -> Any:
@@ -59,10 +59,10 @@ def read_record(model: type[Record], text: str, name: str) -> Record:
         raise InputError(f"{name}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
 
 
-def write_durably(path: Path, data: bytes) -> None:
-    """After a crash or a power cut, the file is whole: the old one or the new."""
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace a file, so that after a crash or a power cut it is the old one or the new."""
     path = path.resolve()
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    draft = path.with_name(DRAFTS.replace("*", uuid.uuid4().hex))
     try:
         with draft.open("wb") as file:
             if path.exists():
@@ -79,3 +79,8 @@ def write_durably(path: Path, data: bytes) -> None:
         os.fsync(folder)
     finally:
         os.close(folder)
+
+
+def is_stray(name: str) -> bool:
+    """Whether a file has a name that file managers and editors give to their own."""
+    return name.startswith(".") or name.endswith("~") or name in ("Thumbs.db", "desktop.ini")

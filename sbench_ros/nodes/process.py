@@ -1,6 +1,5 @@
 """Runs one process of the graph. Imports are late, so that each loads only its own side."""
 
-import ctypes
 import gc
 import os
 import signal
@@ -9,19 +8,16 @@ from contextlib import suppress
 from typing import Any
 
 from sbench_ros.config.environment import RUN_ID_VARIABLE, dds_variables
+from sbench_ros.core.processes import end_with_parent
 from sbench_ros.world.backends.gl import choose_gl
-
-_PR_SET_PDEATHSIG = 1
 
 
 def main(process: str) -> int:
     """Spin the process's nodes until a signal. Any fault ends it, and its supervisor decides."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    _end_with_parent()
-    if process == "runner":
-        from sbench_ros.cli.launch import run_on_launched_graph
-
-        return run_on_launched_graph()
+    end_with_parent()
+    if os.environ.get("SBENCH_SUPERVISOR", str(os.getppid())) != str(os.getppid()):
+        sys.exit("The supervisor has already ended.")
 
     # What start-up makes lasts, so collecting among it would only take time, then and later.
     gc.disable()
@@ -83,11 +79,3 @@ def _nodes(process: str) -> list[Any]:
     from sbench_ros.nodes.harness.scorer import Scorer
 
     return [Director(), Scorer(), Recorder()]
-
-
-def _end_with_parent() -> None:
-    """So that nothing is left behind even when the supervisor is killed outright."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
-    if os.environ.get("SBENCH_SUPERVISOR", str(os.getppid())) != str(os.getppid()):
-        sys.exit("The supervisor has already ended.")

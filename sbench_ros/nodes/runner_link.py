@@ -13,7 +13,7 @@ from sbench_ros.nodes.common.interfaces import AGENT, RUN_UNIT
 from sbench_ros.nodes.common.node import QuietNode
 from sbench_ros.nodes.common.rclpy_context import new_context
 from sbench_ros.nodes.common.sender_check import AGENT_SIDE, WORLD_SIDE, SenderCheck, serving
-from sbench_ros.runner.graph import UnitFailedError
+from sbench_ros.protocol.failures import UnitFailedError
 
 _WATCH_S = 0.1
 _STRAY_CHECK_S = 1.0

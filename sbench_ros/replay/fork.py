@@ -12,33 +12,28 @@ from pydantic import BaseModel
 
 from sbench_ros.agent.baselines.external import EXTERNAL
 from sbench_ros.agent.runtime.forked_session import SAVED, RecordedCalls
-from sbench_ros.config.extensions import check_extensions
+from sbench_ros.config.graph_config import GraphConfig, Process
 from sbench_ros.config.settings import Settings
+from sbench_ros.core import topics
 from sbench_ros.core.dialogue import MemoryFile, Tick
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.files import read_record, read_text
 from sbench_ros.core.model import ModelError
+from sbench_ros.core.topics import POLICY_CALL
 from sbench_ros.episodes.unit import Unit
-from sbench_ros.nodes.replay.recorded_decisions import (
-    DECIDED,
-    POLICY_CALL,
-    RecordedDecisions,
-    policy_replies,
-)
+from sbench_ros.nodes.replay.recorded_decisions import DECIDED, RecordedDecisions, policy_replies
+from sbench_ros.protocol.failures import UnitFailedError
 from sbench_ros.replay.memory_edits import arm_files, read_edit
-from sbench_ros.replay.stored_graph import Connect, StoredPlan, open_graph
-from sbench_ros.runner.graph import UnitFailedError
-from sbench_ros.runner.plan import Process
+from sbench_ros.replay.stored_graph import open_graph
 from sbench_ros.runner.policy import with_tried_policy
 from sbench_ros.scoring.row import Row
 from sbench_ros.storage.checksums import write_checksums
-from sbench_ros.storage.manifest import MANIFEST, Manifest
+from sbench_ros.storage.manifest import MANIFEST, Manifest, new_manifest
 from sbench_ros.storage.recording import Recording, read_recording
 from sbench_ros.storage.run_folder import FORK
 from sbench_ros.storage.stored_run import StoredRun, id_of
 from sbench_ros.storage.unit_folder import UnitFolder
 
-TICK = "/agent/tick"
 _EDITS = "edits"
 
 
@@ -61,10 +56,9 @@ class Fork:
     row: Row
     recording: Recording
     tick: int
-    connect: Connect
 
     @classmethod
-    def at(cls, run: StoredRun, row: Row, tick: int, connect: Connect) -> "Fork":
+    def at(cls, run: StoredRun, row: Row, tick: int) -> "Fork":
         """Raises `InputError` if the query cannot be brought back to that tick."""
         settings = run.manifest.settings
         if settings.agent == EXTERNAL:
@@ -72,15 +66,15 @@ class Fork:
         for folder in (run.context_folder(row), run.query_folder(row)):
             if damage := run.damage(folder):
                 raise InputError(f"--fork: {damage}. To try another memory, give it to --memory.")
-        recording = read_recording(UnitFolder(run.query_folder(row)).bag, (*DECIDED, TICK))
+        recording = read_recording(UnitFolder(run.query_folder(row)).bag, (*DECIDED, topics.TICK))
         if recording.damage:
             raise InputError(recording.damage)
-        count = len(recording.of(TICK))
+        count = len(recording.of(topics.TICK))
         if not 1 <= tick <= count:
             raise InputError(f"--fork: {id_of(row)} has ticks 1 to {count}, which --ticks lists")
         if settings.clock == "realtime" and tick > 1:
             raise InputError("--fork: real time does not repeat, so only tick 1 can be forked")
-        return cls(run, row, recording, tick, connect)
+        return cls(run, row, recording, tick)
 
     def save_memory(self, out: Path) -> None:
         """As the planner had it at the tick. No model is needed."""
@@ -132,13 +126,8 @@ class Fork:
 
     def _manifest(self, settings: Settings, command: str) -> Manifest:
         """The fork's run.json: the original's episodes, with today's code and servers."""
-        original, today = self.run.manifest, StoredPlan(settings, Path(), {}).manifest
-        changes = {
-            "command": command,
-            "suite_hash": original.suite_hash,
-            "versions": today.versions | check_extensions(settings),
-        }
-        return today.model_copy(update=changes)
+        changes = {"command": command, "suite_hash": self.run.manifest.suite_hash}
+        return new_manifest(GraphConfig(settings), ()).model_copy(update=changes)
 
     def _check_agent(self, settings: Settings) -> None:
         old, new = self.run.manifest.settings.agent, settings.agent
@@ -147,13 +136,13 @@ class Fork:
         if old != new and "openral" in (old, new) and self.tick > 1:
             raise InputError("--agent: openral has its own planner, so fork at tick 1 to change")
         try:
-            StoredPlan(settings, Path(), {}).agent.check()
+            GraphConfig(settings).agent.check()
         except ModelError as error:
             raise InputError(str(error)) from None
 
     def _try_policy(self, settings: Settings) -> Settings:
         """After the policy's last turn, a fork needs no server unless it names another."""
-        step = self.recording.of(TICK)[self.tick - 1].step
+        step = self.recording.of(topics.TICK)[self.tick - 1].step
         later = [call.sentence for call in self.recording.of(POLICY_CALL) if call.step >= step]
         if not later and settings.policy == self.run.manifest.settings.policy:
             return settings
@@ -175,7 +164,7 @@ class Fork:
         recording = self.recording
         calls = [replace(call, frames=(), request_json="") for call in recording.trace.calls]
         past = RecordedCalls(tick=self.tick, calls=calls, edits=edits, save_to=str(save_to or ""))
-        step = recording.of(TICK)[self.tick - 1].step
+        step = recording.of(topics.TICK)[self.tick - 1].step
         policy = [reply for reply in policy_replies(recording) if reply.step < step]
         settings = settings.model_copy(update={"perception": recording.unit.perception})
         with _scratch() as scratch:
@@ -187,15 +176,15 @@ class Fork:
                 "reasoner": Process("fork_reasoner", {"past": str(scratch / "past")}),
                 "world": Process("fork_world", {"decisions": str(scratch / "policy")}),
             }
-            plan = StoredPlan(settings, out, swaps)
+            config = GraphConfig(settings, out, swaps=swaps)
             folder.mkdir(parents=True)
-            with open_graph(plan, out / "logs", self.connect) as graph:
+            with open_graph(config, out / "logs") as graph:
                 context = self.run.context_folder(self.row).resolve()
-                graph.run(_repriced(recording.unit, plan), folder.resolve(), context)
+                graph.run(_repriced(recording.unit, config), folder.resolve(), context)
 
     def _require_same_past(self, folder: Path) -> None:
-        again = read_recording(UnitFolder(folder).bag, [TICK]).of(TICK)
-        for number, was in enumerate(self.recording.of(TICK)[: self.tick - 1], 1):
+        again = read_recording(UnitFolder(folder).bag, [topics.TICK]).of(topics.TICK)
+        for number, was in enumerate(self.recording.of(topics.TICK)[: self.tick - 1], 1):
             now = again[number - 1] if number <= len(again) else None
             if now != was:
                 raise UnitFailedError(
@@ -216,10 +205,10 @@ def describe(tick: Tick) -> str:
     return f"{tick.outcome} ({tick.reason})"
 
 
-def _repriced(unit: Unit, plan: StoredPlan) -> Unit:
+def _repriced(unit: Unit, config: GraphConfig) -> Unit:
     """The original has paid for the context."""
     report = unit.context_report.model_copy(update={"cost": {}})
-    return unit.model_copy(update={"prices": plan.prices, "context_report": report})
+    return unit.model_copy(update={"prices": config.prices, "context_report": report})
 
 
 @contextmanager

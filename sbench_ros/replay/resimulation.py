@@ -9,15 +9,16 @@ from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+from sbench_ros.config.graph_config import GraphConfig, Process
 from sbench_ros.config.servers import has_judge
 from sbench_ros.config.settings import Settings
 from sbench_ros.core.dialogue import Outcome
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.perception import Pose
 from sbench_ros.nodes.replay.recorded_decisions import decisions_of
-from sbench_ros.replay.stored_graph import Connect, StoredPlan, open_graph
-from sbench_ros.runner.graph import Graph, UnitFailedError
-from sbench_ros.runner.plan import Process
+from sbench_ros.protocol.failures import UnitFailedError
+from sbench_ros.replay.stored_graph import open_graph
+from sbench_ros.runner.graph import Graph
 from sbench_ros.scoring.trace_builder import judge
 from sbench_ros.skills.skill_record import CANCELED
 from sbench_ros.storage.recording import Recording, read_recording
@@ -45,8 +46,8 @@ def why_not(settings: Settings, recording: Recording) -> str:
 class Resimulator:
     """Serves the queries of one run, on one graph. It writes only to a temporary folder."""
 
-    def __init__(self, settings: Settings, connect: Connect) -> None:
-        self._settings, self._connect = settings, connect
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         self._stack = ExitStack()
         self._graph: Graph | None = None
 
@@ -109,8 +110,8 @@ class Resimulator:
         changes["planner"] = "ledger" if has_judge(self._settings) else "stepwise"
         world = Process("rerun", {"decisions": str(self._folder / "decisions.json")})
         settings = self._settings.model_copy(update=changes)
-        plan = StoredPlan(settings, self._folder, {"world": world, "reasoner": None})
-        return self._stack.enter_context(open_graph(plan, self._folder / "logs", self._connect))
+        config = GraphConfig(settings, self._folder, swaps={"world": world, "reasoner": None})
+        return self._stack.enter_context(open_graph(config, self._folder / "logs"))
 
 
 def _unequal(was: Any, now: Any, place: str) -> Iterator[str]:

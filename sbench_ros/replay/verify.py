@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from sbench_ros.core import topics
 from sbench_ros.core.errors import InputError
 from sbench_ros.episodes.unit import ContextReport
 from sbench_ros.nodes.replay.recorded_decisions import DECIDED
@@ -20,7 +21,6 @@ from sbench_ros.storage.run_summary import CLOSING, read_run_summary
 from sbench_ros.storage.stored_run import StoredRun, id_of, result_of
 from sbench_ros.storage.unit_folder import UnitFolder
 
-_VERDICT = "/oracle/verdict"
 _COSTS = ("cost", "context_cost")
 
 
@@ -103,7 +103,7 @@ class Verifier:
                 {"results.jsonl": row}, filed, filed.model_dump(exclude_unset=True), "verdict.json"
             )
             return
-        recording = read_recording(folder.bag, (*DECIDED, _VERDICT))
+        recording = read_recording(folder.bag, (*DECIDED, topics.VERDICT))
         yield from _rescored(recording, {"results.jsonl": row, "verdict.json": filed})
         self.tally.scored += 1
         if not self._rerunner:
@@ -119,7 +119,7 @@ class Verifier:
         if row.bag is None or folder.path in self._contexts or not folder.path.exists():
             return
         self._contexts.add(folder.path)
-        recording = read_recording(folder.bag, (*SCORED, _VERDICT))
+        recording = read_recording(folder.bag, (*SCORED, topics.VERDICT))
         filed = _read_verdict(folder, ContextReport)
         yield from _rescored(recording, {"its context's verdict.json": filed})
 
@@ -136,7 +136,7 @@ def _rescored(recording: Recording, stored: Mapping[str, BaseModel]) -> Iterator
         raise BagError(recording.damage)
     try:
         fresh = judge(recording.unit, recording.trace)
-        [original] = [json.loads(verdict.row_json) for verdict in recording.of(_VERDICT)]
+        [original] = [json.loads(verdict.row_json) for verdict in recording.of(topics.VERDICT)]
     except (ValueError, LookupError):
         fresh = None
     if fresh is None:

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sbench_ros.config.settings import Settings
+from sbench_ros.core import topics
 from sbench_ros.core.errors import InputError
 from sbench_ros.nodes.replay.recorded_decisions import DECIDED
 from sbench_ros.replay.resimulation import Resimulator, why_not
-from sbench_ros.replay.stored_graph import Connect
 from sbench_ros.replay.video_frame import SIZE, FrameRenderer
 from sbench_ros.replay.video_shots import TOPICS, Shot, shots_of
 from sbench_ros.storage.recording import Recording, read_recording
@@ -33,7 +33,6 @@ class ResimulationInput:
 
     settings: Settings
     context: Path
-    connect: Connect
 
 
 def export_video(
@@ -47,7 +46,7 @@ def export_video(
     ffmpeg = _find_ffmpeg()
     recording = read_recording(bag, (*TOPICS, *DECIDED))
     screen = FrameRenderer(recording.unit)
-    if not recording.of("/observation"):
+    if not recording.of(topics.OBSERVATION):
         raise InputError(f"{recording.damage or bag} and has no frame")
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
@@ -71,7 +70,7 @@ def export_video(
 def _film(recording: Recording, source: ResimulationInput, folder: Path) -> Iterator[str]:
     """A film that did not end as the recording did would show what never happened."""
     if not (problem := why_not(source.settings, recording)):
-        with Resimulator(source.settings, source.connect) as rerunner:
+        with Resimulator(source.settings) as rerunner:
             problem = next(rerunner.differences(recording, source.context, folder), "")
     if problem:
         for path in folder.glob("*.jpg"):

@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 from json import loads
 from typing import Any
 
+from sbench_ros.core import topics
 from sbench_ros.core.perception import EXO, Pose
 from sbench_ros.storage.recording import BagMessage, Recording
 from sbench_ros.world.robot.transforms import BASE_LINK
 from sbench_ros.world.state import STEP_NS, WorldState
 
 TOPICS = (
-    *("/observation", "/glimpse", "/oracle/state", "/tf", "/prompt", "/oracle/verdict"),
-    *("/agent/tick", "/agent/answer", "/agent/memory_event", "/oracle/skill", "/skill_end"),
+    *(topics.OBSERVATION, topics.GLIMPSE, topics.STATE, topics.TF, topics.PROMPT, topics.VERDICT),
+    *(topics.TICK, topics.ANSWER, topics.MEMORY_EVENT, topics.SKILL, topics.SKILL_END),
 )
 
 _START_NS = 1_000_000_000
@@ -61,20 +62,20 @@ def shots_of(recording: Recording, film: Mapping[int, bytes]) -> Iterator[Shot]:
 
 def _changes(recording: Recording) -> Iterator[tuple[tuple[int, int, int], dict[str, Any]]]:
     """Each with its place in the order. A bag's own is only that of arrival."""
-    steps = {seen.index: seen.step for seen in recording.of("/observation")}
-    has_ticks = any(tick.tool for tick in recording.of("/agent/tick"))
-    things = (t for s in recording.of("/oracle/state") for t in (*s.objects, *s.receptacles))
+    steps = {seen.index: seen.step for seen in recording.of(topics.OBSERVATION)}
+    has_ticks = any(tick.tool for tick in recording.of(topics.TICK))
+    things = (t for s in recording.of(topics.STATE) for t in (*s.objects, *s.receptacles))
     names = {thing.id: thing.name for thing in things}
     latest, ticks = 0, 0
     for order, message in enumerate(recording.messages):
         value, step = message.value, max(latest, (message.time_ns - _START_NS) // STEP_NS)
-        if message.topic == "/prompt":
+        if message.topic == topics.PROMPT:
             step = steps.get(value.observation, step)
-        elif message.topic == "/tf" and value.transforms:
+        elif message.topic == topics.TF and value.transforms:
             stamp = value.transforms[0].header.stamp
             step = (stamp.sec * _START_NS + stamp.nanosec - _START_NS) // STEP_NS
         step = getattr(value, "step", step)
-        latest, ticks = max(latest, step), ticks + (message.topic == "/agent/tick")
+        latest, ticks = max(latest, step), ticks + (message.topic == topics.TICK)
         if change := _sight(message) or _caption(message, ticks, has_ticks=has_ticks):
             if "call" in change:
                 change["call"] = _ID.sub(
@@ -85,11 +86,11 @@ def _changes(recording: Recording) -> Iterator[tuple[tuple[int, int, int], dict[
 
 def _sight(message: BagMessage) -> dict[str, Any]:
     value = message.value
-    if message.topic in ("/observation", "/glimpse"):
+    if message.topic in (topics.OBSERVATION, topics.GLIMPSE):
         return next(({"jpeg": frame.jpeg} for frame in value.frames if frame.camera == EXO), {})
-    if message.topic == "/oracle/state":
+    if message.topic == topics.STATE:
         return {"state": value}
-    for link in value.transforms if message.topic == "/tf" else ():
+    for link in value.transforms if message.topic == topics.TF else ():
         if link.child_frame_id == BASE_LINK:
             at, turn = link.transform.translation, link.transform.rotation
             return {"pose": Pose(at.x, at.y, 2 * math.atan2(turn.z, turn.w))}
@@ -99,21 +100,21 @@ def _sight(message: BagMessage) -> dict[str, Any]:
 def _caption(message: BagMessage, tick: int, *, has_ticks: bool) -> dict[str, Any]:
     value = message.value
     match message.topic:
-        case "/prompt" if value.text:
+        case topics.PROMPT if value.text:
             return {"words": value.text}
-        case "/agent/tick" if value.tool:
+        case topics.TICK if value.tool:
             return {"call": f"Tick {tick}: {value.tool}({_arguments(value.arguments_json)})"}
-        case "/agent/tick" if value.outcome == "invalid":
+        case topics.TICK if value.outcome == "invalid":
             return {"call": f"Tick {tick}: invalid reply. {value.reason}"}
-        case "/oracle/skill" if not has_ticks or value.status not in ("finished", "continued"):
+        case topics.SKILL if not has_ticks or value.status not in ("finished", "continued"):
             return {"call": f"{value.skill}: {value.status}"}
-        case "/skill_end" if value.reason not in ("finished", "canceled"):
+        case topics.SKILL_END if value.reason not in ("finished", "canceled"):
             return {"call": f"{value.skill.name} ended: {value.reason}"}
-        case "/agent/answer" if not has_ticks and value.outcome != "remembered":
+        case topics.ANSWER if not has_ticks and value.outcome != "remembered":
             return {"call": f"Answer: {value.outcome}"}
-        case "/agent/memory_event" if not has_ticks and value.added:
+        case topics.MEMORY_EVENT if not has_ticks and value.added:
             return {"call": f"Remembered: {' '.join(value.added)}"}
-        case "/oracle/verdict" if "success" in (row := loads(value.row_json)):
+        case topics.VERDICT if "success" in (row := loads(value.row_json)):
             cause = f" ({row['cause']})" if row["cause"] else ""
             failure = f"Failure{cause}: {'; '.join(row['faults'])}"
             return {"verdict": "Success" if row["success"] else failure}

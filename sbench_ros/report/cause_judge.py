@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import uuid
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -14,6 +13,7 @@ from sbench_ros.agent.llm.openai import OpenAIAgent
 from sbench_ros.agent.llm.tool_caller import ToolCaller
 from sbench_ros.config.settings import Settings, load_settings
 from sbench_ros.core.errors import InputError
+from sbench_ros.core.files import write_atomically
 from sbench_ros.core.model import ModelError, ModelMisconfiguredError, ModelUnreachableError
 from sbench_ros.core.templates import render
 from sbench_ros.core.tool import Tool, spec_of
@@ -109,8 +109,6 @@ def build_judge(
 
 def _store(path: Path, entry: _StoredVerdict) -> None:
     """A run that cannot be written to is judged all the same."""
-    draft = path.with_suffix(f".{uuid.uuid4().hex}.tmp")
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(entry.model_dump_json() + "\n", "utf-8")
-        draft.replace(path)
+        write_atomically(path, f"{entry.model_dump_json()}\n".encode())

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sbench_ros.core.errors import InputError
+from sbench_ros.core.files import write_atomically
 from sbench_ros.report.comparison import Comparison
 from sbench_ros.report.formats import comma_separated, latex, markdown
 from sbench_ros.report.html import GENERATOR, encoded
@@ -45,10 +46,10 @@ def _written(folder: Path) -> set[str]:
 def write_page(comparison: Comparison, out: Path) -> None:
     """Only the main page, for which no bag is read."""
     _check_page(out / PAGE)
-    _replace(
-        out / PAGE,
-        main_page(comparison, sections(comparison), None, comparison.problems, _again(comparison)),
+    page = main_page(
+        comparison, sections(comparison), None, comparison.problems, _again(comparison)
     )
+    write_atomically(out / PAGE, encoded(page))
 
 
 def write_report(
@@ -81,7 +82,7 @@ def write_report(
         if (out / FOLDER).exists():
             shutil.rmtree(out / FOLDER)
         folder.rename(out / FOLDER)
-    _replace(out / PAGE, page)
+    write_atomically(out / PAGE, encoded(page))
     return len(links), problems
 
 
@@ -89,9 +90,3 @@ def _again(comparison: Comparison, out: Path | None = None) -> str:
     paths = [source.run.path for source in comparison.sources]
     flags = [] if out is None or paths == [out] else ["--out", str(out)]
     return shlex.join(["sbench", "report", *map(str, paths), *flags])
-
-
-def _replace(path: Path, text: str) -> None:
-    draft = path.with_name(f".{path.name}.tmp")
-    draft.write_bytes(encoded(text))
-    draft.replace(path)

@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import zip_longest
 from pathlib import Path
 
+from sbench_ros.core import topics
 from sbench_ros.core.secrets import without_url_secrets
 from sbench_ros.report import route, timeline
 from sbench_ros.report.comparison import Comparison, ReportedRun, Series
@@ -140,8 +141,8 @@ class QueryPageWriter:
         )
         self.problems += damage
         gaps = [*gaps, *damage]
-        topics = (*timeline.TOPICS, *route.TOPICS)
-        recording, gap = self._read(run.query_folder(row), topics, story.result == "failure")
+        wanted = (*timeline.TOPICS, *route.TOPICS)
+        recording, gap = self._read(run.query_folder(row), wanted, story.result == "failure")
         story = replace(story, parts=parts, gaps=[*gaps, *gap])
         if recording is None:
             return story
@@ -174,14 +175,14 @@ class QueryPageWriter:
         return parts | {"memory": render("memory", frames=frames, texts=texts)}, gaps
 
     def _read(
-        self, folder: Path, topics: Iterable[str], is_needed: bool
+        self, folder: Path, wanted: Iterable[str], is_needed: bool
     ) -> tuple[Recording | None, list[str]]:
         """A run may keep only its failures' bags, so only those are missed."""
         bag = UnitFolder(folder).bag
         if not is_needed and not bag.exists():
             return None, [f"{bag} was not kept."]
         try:
-            recording = read_recording(bag, topics)
+            recording = read_recording(bag, wanted)
         except BagError as problem:
             self.problems.append(str(problem))
             return None, [str(problem)]
@@ -198,7 +199,7 @@ def _with_query(story: QueryPage, recording: Recording) -> QueryPage:
     if unit.query is None:
         raise BagError(f"{recording.path} does not hold a query")
     drawn = route.route(unit.scene_spec.layout, unit.query.expect, recording)
-    states = [] if recording.damage else recording.of("/oracle/state")
+    states = [] if recording.damage else recording.of(topics.STATE)
     return replace(
         story,
         requests=[request.text for request in unit.query.requests],

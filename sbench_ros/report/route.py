@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from sbench_ros.core import topics
 from sbench_ros.episodes.resolved import Expectation
 from sbench_ros.storage.recording import Recording
 from sbench_ros.world.layout import Box, Layout
 
-TOPICS = ("/odom", "/oracle/state")
+TOPICS = (topics.ODOM, topics.STATE)
 _WIDTH, _TALLEST, _MARGIN = 1100, 520, 22
 
 Spot = tuple[float, float]
@@ -83,8 +84,8 @@ def route(layout: Layout, expect: Expectation, recording: Recording) -> Route:
             )
         )
 
-    states = recording.of("/oracle/state")
-    driven = [odometry.pose.pose.position for odometry in recording.of("/odom")]
+    states = recording.of(topics.STATE)
+    driven = [odometry.pose.pose.position for odometry in recording.of(topics.ODOM)]
     poses = driven or [state.pose for state in states]
     asked = {*expect.placed, *expect.untouched, *expect.avoid, expect.held}
     items = []

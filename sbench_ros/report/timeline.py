@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from sbench_ros.core import topics
 from sbench_ros.core.dialogue import Outcome, Skill
 from sbench_ros.core.perception import EXO
 from sbench_ros.skills.skill_record import FINISHED
@@ -86,29 +87,27 @@ def _answer(answer: Any) -> Iterator[TimelineEntry]:
 
 
 _TELLERS: dict[str, Callable[[Any], Any]] = {
-    "/prompt": _prompt,
-    "/agent/tick": _tick,
-    "/agent/model_call": _model_call,
-    "/oracle/skill": _skill,
-    "/oracle/log": lambda entry: (
-        [TimelineEntry("truth", " ".join(entry.events))] * bool(entry.events)
-    ),
-    "/agent/memory_event": _memory,
-    "/policy/call": _policy,
-    "/skill_end": _skill_end,
-    "/agent/verdict": _verdict,
-    "/agent/say": lambda said: [TimelineEntry("robot", quotes=_quoted(said.data))],
-    "/agent/event": lambda event: [TimelineEntry("event", event.source, _quoted(event.text))],
-    "/agent/answer": _answer,
+    topics.PROMPT: _prompt,
+    topics.TICK: _tick,
+    topics.MODEL_CALL: _model_call,
+    topics.SKILL: _skill,
+    topics.LOG: lambda entry: [TimelineEntry("truth", " ".join(entry.events))] * bool(entry.events),
+    topics.MEMORY_EVENT: _memory,
+    topics.POLICY_CALL: _policy,
+    topics.SKILL_END: _skill_end,
+    topics.TASK_VERDICT: _verdict,
+    topics.SAY: lambda said: [TimelineEntry("robot", quotes=_quoted(said.data))],
+    topics.EVENT: lambda event: [TimelineEntry("event", event.source, _quoted(event.text))],
+    topics.ANSWER: _answer,
 }
-TOPICS = (*_TELLERS, "/observation")
+TOPICS = (*_TELLERS, topics.OBSERVATION)
 
 
 def moments(recording: Recording, keep: Keep) -> list[TimelineEntry]:
     found: list[TimelineEntry] = []
     for message in recording.messages:
         value, seconds = message.value, max(0.0, message.time_ns / 1e9 - 1)
-        if message.topic == "/observation":
+        if message.topic == topics.OBSERVATION:
             where = f"{value.room}, passing" if value.passing else value.room
             frames = [(keep(f.jpeg), where if f.camera == EXO else f.camera) for f in value.frames]
             new = [TimelineEntry("view", frames=frames)] if frames else []

@@ -21,10 +21,11 @@ from sbench_ros.core.perception import Observation
 from sbench_ros.core.plugins import load_plugin
 from sbench_ros.episodes.resolved import Context, ResolvedQuery
 from sbench_ros.episodes.unit import Cost, Unit
-from sbench_ros.runner.plan import Job, Plan
+from sbench_ros.runner.plan import Plan
 from sbench_ros.runner.symbolic_robot import SymbolicRobot
 from sbench_ros.scoring.cost import Costs, added, paid_call, priced
 from sbench_ros.skills.targets import PLACING
+from sbench_ros.storage.planned_run import Job
 from sbench_ros.world.state import HEARTBEAT_STEPS
 
 CHARACTERS_A_TOKEN = 3.5
@@ -66,7 +67,7 @@ def estimate(plan: Plan) -> Estimate:
         context = _scaled(added(contexts), beats)
         likely += [context, _scaled(added(queries), count)]
         whole += [context, _scaled(added(stretched), count)]
-    return Estimate(*(priced(added(parts), plan.prices) for parts in (likely, whole)))
+    return Estimate(*(priced(added(parts), plan.graph.prices) for parts in (likely, whole)))
 
 
 def _missing(plan: Plan, job: Job) -> list[Unit]:
@@ -114,18 +115,18 @@ class _DryRun:
         settings, layout = plan.settings, unit.scene_spec.layout
         self.paid: list[Costs] = []
         self.skills = 0
-        self.house = SymbolicRobot(layout, plan.world)
-        self._endpoints = plan.endpoints
+        self.house = SymbolicRobot(layout, plan.graph.world)
+        self._endpoints = plan.graph.endpoints
         self._rules = ReferenceAgent({}, settings.seed).model(0)
         self._has_reward_model = settings.progress.reward != VLM
         self._asked, self._repeated = asked, Counter[str]()
-        session = plan.reasoner(privileged=unit.privileged).session
+        session = plan.graph.reasoner(privileged=unit.privileged).session
         self.session = AgentSession(
             load_plugin("arms", unit.arm),
             self,
             HouseInfo(tuple(layout.room_named), tuple(layout.receptacle_kinds)),
-            session.model_copy(update={"planner": "ledger"}) if plan.watches else session,
-            takes_images=plan.agent.takes_images,
+            session.model_copy(update={"planner": "ledger"}) if plan.graph.watches else session,
+            takes_images=plan.graph.agent.takes_images,
             report=lambda event: None,
         )
 

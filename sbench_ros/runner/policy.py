@@ -25,7 +25,7 @@ def recall_policy(plan: Plan) -> None:
 def adopt_policy(plan: Plan, learned: Mapping[str, Any]) -> None:
     """Put these values into the plan's policy settings."""
     policy = plan.settings.policy.model_copy(update=learned)
-    plan.settings = plan.settings.model_copy(update={"policy": policy})
+    plan.graph.settings = plan.settings.model_copy(update={"policy": policy})
 
 
 def check_policy(plan: Plan) -> None:

@@ -1,33 +1,48 @@
-"""The trial of a run's agent and its servers, before anything is written."""
+"""The checks of a run's servers, keys and robot, before anything is written."""
 
 from sbench_ros.agent.llm.openai import OpenAIAgent
 from sbench_ros.agent.settings import own_planner
 from sbench_ros.agent.trial_requests import trial_requests
+from sbench_ros.config.graph_config import GraphConfig
+from sbench_ros.core.errors import InputError
+from sbench_ros.core.model import ModelError
 from sbench_ros.core.plugins import load_plugin
 from sbench_ros.memory.arm import Arm
 from sbench_ros.memory.arms.notes import Notes
-from sbench_ros.runner.plan import Plan
+from sbench_ros.world.backends.robot_files import find_robot
 
 
-def check_agent(plan: Plan) -> None:
+def check_graph(config: GraphConfig) -> None:
+    """Raise `InputError` unless this machine has the model servers and robot that a graph needs."""
+    try:
+        _check_agent(config)
+        if f"rewards/{config.settings.progress.reward}" in config.extensions:
+            config.reasoner(privileged=False).build_reward()
+    except ModelError as error:
+        raise InputError(str(error)) from None
+    if config.settings.world == "molmospaces":
+        find_robot(config.settings.robot_dir)
+
+
+def _check_agent(config: GraphConfig) -> None:
     """Raises `ModelError` if the run's requests could not succeed."""
-    agent = plan.agent
-    if not isinstance(agent, OpenAIAgent) or f"agents/{plan.settings.agent}" in plan.extensions:
+    agent = config.agent
+    if not isinstance(agent, OpenAIAgent) or f"agents/{config.settings.agent}" in config.extensions:
         agent.check()
         return
     requests = trial_requests(
-        (_trial_arm(plan, name) for name in plan.settings.arms if not plan.why_not_run(name)),
+        (_trial_arm(config, name) for name in config.settings.arms if not config.why_not_run(name)),
         own_planner(agent),
-        plan.reasoner(privileged=False).session,
+        config.reasoner(privileged=False).session,
         takes_images=agent.takes_images,
-        judges=plan.watches,
+        judges=config.watches,
     )
     agent.check(requests)
 
 
-def _trial_arm(plan: Plan, name: str) -> type[Arm]:
+def _trial_arm(config: GraphConfig, name: str) -> type[Arm]:
     """Another package's arm may write to a store outside, so `notes` offers its tools for it."""
     arm: type[Arm] = load_plugin("arms", name)
-    if f"arms/{name}" not in plan.extensions:
+    if f"arms/{name}" not in config.extensions:
         return arm
     return type(arm.__name__, (Notes,), {"tools": arm.tools})

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sbench_ros.agent.runtime.checkpoint import CheckpointFile
-from sbench_ros.runner.plan import Process
+from sbench_ros.config.graph_config import Process
 
 MOST_REVIVALS = 3
 

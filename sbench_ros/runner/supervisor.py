@@ -3,17 +3,16 @@
 import json
 import os
 import signal
-import subprocess
 import sys
-import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
+from sbench_ros.config.graph_config import GraphConfig, Process
 from sbench_ros.core.dialogue import Outcome
+from sbench_ros.core.processes import Child, start_child, stop_children
 from sbench_ros.episodes.unit import Unit
-from sbench_ros.runner.graph import Link, UnitFailedError, Watchdog
-from sbench_ros.runner.plan import Plan, Process
+from sbench_ros.protocol.failures import UnitFailedError
+from sbench_ros.runner.graph import Link, Watchdog
 from sbench_ros.runner.restart import ReasonerRestart
 from sbench_ros.runner.shared_memory import free_dead_memory
 
@@ -23,12 +22,15 @@ _GRACE_S = 5.0
 class Supervisor:
     """A graph that starts when it is first needed. Its processes inherit the environment."""
 
-    def __init__(self, plan: Plan, logs: Path, domain: int, connect: Callable[[], Link]) -> None:
-        self._plan = plan
+    def __init__(
+        self, config: GraphConfig, logs: Path, domain: int, check: Callable[[], None] = lambda: None
+    ) -> None:
+        """`check` is called while a unit runs, and raises to give it up."""
+        self._config = config
         self._logs = logs
         self._domain = domain
-        self._connect = connect
-        self._children: dict[str, subprocess.Popen[bytes]] = {}
+        self._check = check
+        self._children: dict[str, Child] = {}
         self._link: Link | None = None
         self._privileged = False
         self._restart = ReasonerRestart([])
@@ -39,16 +41,19 @@ class Supervisor:
             self.stop()
             self._privileged = unit.privileged
         if self._link is None:
-            self._restart = ReasonerRestart(self._plan.processes(privileged=unit.privileged))
+            self._restart = ReasonerRestart(self._config.processes(privileged=unit.privileged))
             for process in self._restart.processes:
                 self._start(process)
-            self._link = self._connect()
+            from sbench_ros.nodes.runner_link import RunnerLink  # While the processes start.
+
+            self._link = RunnerLink(self._domain)
         self._restart.begin_unit()
-        watchdog = Watchdog(folder, self._plan.patience_s)
+        watchdog = Watchdog(folder, self._config.patience_s)
 
         def watch() -> None:
             self._check_children()
             watchdog()
+            self._check()
 
         try:
             self._link.run(unit, folder, context, watch)
@@ -60,16 +65,8 @@ class Supervisor:
     def stop(self) -> None:
         """Ask first, so that each process can free its shared memory."""
         try:
-            for child in self._children.values():
-                child.send_signal(signal.SIGTERM)
-            deadline = time.monotonic() + _GRACE_S
-            for child in self._children.values():
-                with suppress(subprocess.TimeoutExpired):
-                    child.wait(deadline - time.monotonic())
+            stop_children(self._children.values(), _GRACE_S)
         finally:
-            for child in self._children.values():
-                child.kill()
-                child.wait()
             # Only now, as Fast DDS spins for ever if it is closed while it hears of a node leaving.
             if self._link:
                 self._link.close()
@@ -87,15 +84,7 @@ class Supervisor:
             command += ["--ros-args", "--params-file", str(parameters)]
         own = {"SBENCH_SUPERVISOR": str(os.getpid()), "ROS_DOMAIN_ID": str(self._domain)}
         with self._log_of(process.executable).open("ab") as log:
-            self._children[process.executable] = subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                env=os.environ | own,
-                # Ctrl-C then reaches the runner alone, which ends the graph in order.
-                start_new_session=True,
-            )
+            self._children[process.executable] = start_child(command, log, env=os.environ | own)
 
     def _check_children(self) -> None:
         for name, child in self._children.items():

@@ -8,11 +8,12 @@ from contextlib import contextmanager, suppress
 from sbench_ros.core.dialogue import Outcome
 from sbench_ros.core.errors import InputError
 from sbench_ros.episodes.unit import ContextReport, Unit
-from sbench_ros.runner.graph import ABSENT, LOST, Graph, UnitFailedError
-from sbench_ros.runner.plan import Job
+from sbench_ros.protocol.failures import ABSENT, LOST, UnitFailedError
+from sbench_ros.runner.graph import Graph
 from sbench_ros.runner.work_queue import WorkItem, WorkQueue
 from sbench_ros.scoring.cost import cost_from, priced
 from sbench_ros.scoring.row import Row, error_row
+from sbench_ros.storage.planned_run import Job
 from sbench_ros.storage.run_folder import NO_ROOM, DiskFullError, RunFolder
 from sbench_ros.storage.run_summary import CLOSING, write_run_summary
 from sbench_ros.storage.spending import CostLimitError

@@ -1,11 +1,9 @@
 """A vLLM server on loopback that lasts no longer than the process that starts it."""
 
-import ctypes
 import os
 import shutil
 import signal
 import socket
-import subprocess
 import sys
 import time
 from contextlib import closing, suppress
@@ -22,13 +20,13 @@ from sbench_ros.core.document import read_document, typed
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.file_models import key_spelling
 from sbench_ros.core.name_matching import unknown
+from sbench_ros.core.processes import Child, end_with_parent, start_child, stop_children
 
 _HOST = "127.0.0.1"
 _KEY = "VLLM_API_KEY"
 _GRACE_S = 15.0
 _POLL_S = 0.1
 _LINES_QUOTED = 20
-_PR_SET_PDEATHSIG = 1
 # vLLM may live in an environment of its own, which must not see the libraries of ours.
 _NOT_INHERITED = ("PYTHONPATH", "_ROS_WHEELS_BOOTSTRAP_COMPLETE")
 _DEFAULTS = {"VLLM_NO_USAGE_STATS": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "VLLM_HOST_IP": _HOST}
@@ -68,7 +66,7 @@ class VllmServer:
         model = [] if "served-model-name" in self._flags else [endpoint.name]
         self._arguments = ["serve", *model, "--config", str(self._config)]
         self._arguments += ["--host", _HOST, "--port", str(self._port)]
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Child | None = None
         self._claim: socket.socket | None = None
 
     def start(self, wait_s: float) -> None:
@@ -102,13 +100,10 @@ class VllmServer:
         process, self._process = self._process, None
         if process:
             try:
-                process.terminate()
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(_GRACE_S)
+                stop_children([process], _GRACE_S)
             finally:
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
-                process.wait()
         if self._claim:
             self._claim.close()
 
@@ -120,19 +115,11 @@ class VllmServer:
         environment["PATH"] = os.pathsep.join([beside, *os.get_exec_path()])
         if self._key:
             environment[_KEY] = self._key  # As a flag, every user could read it with ps.
-        prctl = ctypes.CDLL(None).prctl
         self.log.parent.mkdir(parents=True, exist_ok=True)
         self._config.write_text(yaml.safe_dump(self._flags, sort_keys=False), "ascii")
         with self.log.open("wb") as log:
-            self._process = subprocess.Popen(
-                [program, *self._arguments],
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                env=environment,
-                start_new_session=True,
-                # Only the child can ask for this, and the one C call takes no lock.
-                preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),  # noqa: PLW1509
+            self._process = start_child(
+                [program, *self._arguments], log, env=environment, preexec_fn=end_with_parent
             )
 
     def _is_healthy(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 from sbench_ros.episodes.unit import Unit
-from sbench_ros.runner.plan import Job
+from sbench_ros.storage.planned_run import Job
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,62 +1,82 @@
-"""Several warm graphs on one machine, each on a ROS domain of its own."""
+"""The graphs on this machine that run a sweep's units, each on a ROS domain of its own."""
 
 import os
+import shlex
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
 
 from sbench_ros.agent.llm.rate_limit import FOLDER_VARIABLE
-from sbench_ros.core.errors import InputError
-from sbench_ros.core.model import ModelError
+from sbench_ros.config.settings import Settings
+from sbench_ros.episodes.unit import Unit
+from sbench_ros.protocol.failures import UnitFailedError
 from sbench_ros.runner.domain import Domain, claim_domain
-from sbench_ros.runner.graph import CheckedLink, Link
+from sbench_ros.runner.graph import Graph, Link, Watchdog
 from sbench_ros.runner.plan import Plan
-from sbench_ros.runner.policy import check_policy
-from sbench_ros.runner.preflight import check_agent
 from sbench_ros.runner.supervisor import Supervisor
 from sbench_ros.storage.run_folder import RunFolder
-from sbench_ros.world.backends.robot_files import find_robot
-
-
-@dataclass(frozen=True)
-class Workers:
-    domains: list[Domain]
-    graphs: list[Supervisor]
-
-
-def check_means(plan: Plan) -> None:
-    """Raise `InputError` unless this machine has the servers, keys and robot that a graph needs."""
-    try:
-        check_agent(plan)
-        if "rewards/" + plan.settings.progress.reward in plan.extensions:
-            plan.reasoner(privileged=False).build_reward()
-    except ModelError as error:
-        raise InputError(str(error)) from None
-    if plan.settings.world == "molmospaces":
-        find_robot(plan.settings.robot_dir)
-    check_policy(plan)
 
 
 @contextmanager
-def open_workers(
-    plan: Plan, folder: RunFolder, link_to: Callable[[int], Link]
-) -> Iterator[Workers]:
-    """A graph starts with its first unit, so a worker that gets none costs nothing."""
+def supervised_graphs(
+    plan: Plan, tell: Callable[[str], None], folder: RunFolder
+) -> Iterator[list[Graph]]:
+    """One graph for each of `jobs`. A graph starts with its first unit."""
+    settings, is_external = plan.settings, plan.graph.is_external
     with ExitStack() as stack:
-        workers = Workers([], [])
-        for number in range(plan.settings.jobs):
+        domains: list[Domain] = []
+        graphs: list[Graph] = []
+        for number in range(settings.jobs):
             # An external agent looks where ROS_DOMAIN_ID says, so another domain will not do.
-            domain = claim_domain(fall_back=not plan.is_external)
+            domains.append(domain := claim_domain(fall_back=not is_external))
             stack.enter_context(domain.claim)
-
-            def connect(domain: Domain = domain) -> Link:
-                return CheckedLink(link_to(domain.id), folder.spending.check)
-
-            graph = Supervisor(plan, folder.logs_of(number), domain.id, connect)
+            graph = Supervisor(plan.graph, folder.logs_of(number), domain.id, folder.spending.check)
             stack.callback(graph.stop)
-            workers.domains.append(domain)
-            workers.graphs.append(graph)
-        os.environ.update(workers.domains[0].environment(plan.settings.discovery))
-        if plan.settings.jobs > 1:
+            graphs.append(graph)
+        os.environ.update(domains[0].environment(settings.discovery))
+        if settings.jobs > 1:
             os.environ[FOLDER_VARIABLE] = str(folder.pauses)
-        yield workers
+        ids = ", ".join(str(domain.id) for domain in domains)
+        tell(f"The {'graphs are' if settings.jobs > 1 else 'graph is'} on ROS_DOMAIN_ID={ids}.")
+        if is_external:
+            tell(external_agent_notice(settings, domains[0]))
+        yield graphs
+
+
+def external_agent_notice(settings: Settings, domain: Domain) -> str:
+    """How the user is to start an external agent."""
+    words = [f"{k}={shlex.quote(v)}" for k, v in domain.exports(settings.discovery).items()]
+    wait = f"{settings.external_wait_s:g} s"
+    return f"Your node has {wait} to appear. Start it with:\n  export {' '.join(words)}"
+
+
+@contextmanager
+def launched_graph(plan: Plan, folder: RunFolder) -> Iterator[list[Graph]]:
+    """The graph that `ros2 launch` has started."""
+    from sbench_ros.nodes.runner_link import RunnerLink
+
+    with closing(RunnerLink()) as link:
+        yield [_LaunchedGraph(link, plan.graph.patience_s, folder.spending.check)]
+
+
+class _LaunchedGraph:
+    """A graph whose processes launch owns, so that after a fault they cannot be restarted."""
+
+    def __init__(self, link: Link, patience_s: float, check: Callable[[], None]) -> None:
+        self._link, self._patience_s, self._check = link, patience_s, check
+        self._fault: UnitFailedError | None = None
+
+    def run(self, unit: Unit, folder: Path, context: Path) -> None:
+        if self._fault:
+            raise self._fault
+        watchdog = Watchdog(folder, self._patience_s)
+
+        def watch() -> None:
+            watchdog()
+            self._check()
+
+        try:
+            self._link.run(unit, folder, context, watch)
+        except UnitFailedError as failure:
+            self._fault = None if failure.outcome else failure
+            raise

@@ -1,5 +1,6 @@
 """From a unit's messages to its verdict, whether they come from the graph or from a bag."""
 
+from sbench_ros.core import topics
 from sbench_ros.core.dialogue import ERRORS, Answer, ModelCall, Prompt, TaskVerdict
 from sbench_ros.core.perception import Observation
 from sbench_ros.episodes.unit import ContextReport, Unit
@@ -10,13 +11,13 @@ from sbench_ros.world.state import WorldState
 
 # The topics that are scored, with the plain type of each.
 HEARD: dict[str, type] = {
-    "/oracle/state": WorldState,
-    "/oracle/skill": SkillRecord,
-    "/agent/answer": Answer,
-    "/agent/model_call": ModelCall,
-    "/agent/verdict": TaskVerdict,
-    "/observation": Observation,
-    "/prompt": Prompt,
+    topics.STATE: WorldState,
+    topics.SKILL: SkillRecord,
+    topics.ANSWER: Answer,
+    topics.MODEL_CALL: ModelCall,
+    topics.TASK_VERDICT: TaskVerdict,
+    topics.OBSERVATION: Observation,
+    topics.PROMPT: Prompt,
 }
 
 

@@ -19,6 +19,8 @@ from mcap.opcode import Opcode
 from mcap.records import Channel, Schema
 from mcap.writer import MCAP0_MAGIC, CompressionType, Writer
 
+from sbench_ros.core.files import write_atomically
+
 STORAGE = "bag_0.mcap"
 _METADATA = "metadata.yaml"
 _TOPICS = "topics_with_message_count"
@@ -89,9 +91,7 @@ class BagWriter:
         if self._counts:
             text = text.replace(f"{_TOPICS}: []\n", f"{_TOPICS}:\n{''.join(entries)}")
         # It marks the bag as closed, so a kill must not leave half of it.
-        draft = self._folder / f".{_METADATA}"
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(self._folder / _METADATA)
+        write_atomically(self._folder / _METADATA, text.encode())
 
     def __enter__(self) -> Self:
         return self

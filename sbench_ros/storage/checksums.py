@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from sbench_ros.core.files import write_durably
+from sbench_ros.core.files import is_stray, write_atomically
 
 CHECKSUMS = "checksums.json"
 
@@ -24,11 +24,6 @@ class Checksums(BaseModel):
     unit: str
     changed_ns: int
     files: dict[str, str]
-
-
-def is_stray(name: str) -> bool:
-    """Whether a file has a name that file managers and editors give to their own."""
-    return name.startswith(".") or name.endswith("~") or name in ("Thumbs.db", "desktop.ini")
 
 
 def write_checksums(folder: Path, unit: str) -> None:
@@ -54,7 +49,7 @@ def forget_bag(folder: Path) -> None:
     """Take the bag out of a unit's checksums, before it is removed."""
     if checksums := read_checksums(folder):
         checksums.files = {n: h for n, h in checksums.files.items() if not n.startswith(_BAG)}
-        write_durably(folder / CHECKSUMS, f"{checksums.model_dump_json()}\n".encode())
+        write_atomically(folder / CHECKSUMS, f"{checksums.model_dump_json()}\n".encode())
 
 
 def find_damage(folder: Path, *, thorough: bool = False) -> str:

@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from sbench_ros.runner.plan import Job
 from sbench_ros.storage.checksums import find_damage
+from sbench_ros.storage.planned_run import Job
 
 _KEPT = "damaged"
 _MOST_NAMED = 10

@@ -1,7 +1,9 @@
 """run.json: what a run was made with."""
 
+import hashlib
 import json
 import platform
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
@@ -9,8 +11,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
+from sbench_ros.config.graph_config import GraphConfig
+from sbench_ros.config.servers import servers_of
 from sbench_ros.config.settings import Settings
+from sbench_ros.config.sources import source_hashes
 from sbench_ros.core.errors import InputError
+from sbench_ros.episodes.resolved import ResolvedEpisode
 from sbench_ros.episodes.subset import Subset
 
 MANIFEST = "run.json"
@@ -42,6 +48,24 @@ class Manifest(BaseModel):
     def as_json(self) -> str:
         later = None if self.has_hashes else _SINCE_FORMAT_2
         return self.model_dump_json(indent=2, exclude=later) + "\n"
+
+
+def new_manifest(
+    graph: GraphConfig, episodes: Sequence[ResolvedEpisode], subset: Subset | None = None
+) -> Manifest:
+    """The run.json of a run that today's code makes, without its command."""
+    suite = [[e.digest, [query.budget for query in e.queries]] for e in episodes]
+    return Manifest(
+        format=2,
+        command="",
+        suite_hash=hashlib.sha256(json.dumps(suite).encode()).hexdigest(),
+        prompts_hash=graph.prompts_hash,
+        settings=graph.settings,
+        versions=installed_versions() | graph.extensions,
+        sources=source_hashes(graph.settings, episodes),
+        servers=servers_of(graph.settings),
+        subset=subset,
+    )
 
 
 def read_manifest(folder: Path) -> Manifest:

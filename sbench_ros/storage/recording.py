@@ -10,6 +10,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 from pydantic import ValidationError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
+from sbench_ros.core import topics
 from sbench_ros.core.dialogue import Event, MemoryEvent, Tick
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.perception import Frame, LogEntry, Observation, Point, Pose
@@ -18,16 +19,14 @@ from sbench_ros.scoring.trace import Trace
 from sbench_ros.scoring.trace_builder import HEARD, add_message
 from sbench_ros.storage.bag import BagTopic, load_bag
 
-BRIEF = "/oracle/brief"
-AUDIT = "/oracle/audit"
-SCORED = (*HEARD, AUDIT)  # The topics that `Recording.trace` needs.
+SCORED = (*HEARD, topics.AUDIT)  # The topics that `Recording.trace` needs.
 
 _PLAIN: dict[str, type] = HEARD | {
-    "/glimpse": Observation,
-    "/agent/tick": Tick,
-    "/agent/event": Event,
-    "/agent/memory_event": MemoryEvent,
-    "/oracle/log": LogEntry,
+    topics.GLIMPSE: Observation,
+    topics.TICK: Tick,
+    topics.EVENT: Event,
+    topics.MEMORY_EVENT: MemoryEvent,
+    topics.LOG: LogEntry,
 }
 _SPECIAL: dict[Any, Callable[[Any], Any]] = {
     Pose: lambda p: Pose(
@@ -66,14 +65,16 @@ class Recording:
     @cached_property
     def unit(self) -> Unit:
         """Raises `BagError`."""
-        if not (briefs := self.of(BRIEF)):
-            raise BagError(self.damage or f"{self.path} has no {BRIEF}")
+        if not (briefs := self.of(topics.BRIEF)):
+            raise BagError(self.damage or f"{self.path} has no {topics.BRIEF}")
         try:
             return Unit.model_validate_json(briefs[0].unit_json)
         except ValidationError as error:
             first = error.errors()[0]
             cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
-            raise BagError(f"{self.path}: this release cannot read its {BRIEF}: {cause}") from None
+            raise BagError(
+                f"{self.path}: this release cannot read its {topics.BRIEF}: {cause}"
+            ) from None
 
     @cached_property
     def trace(self) -> Trace:
@@ -82,15 +83,15 @@ class Recording:
         for message in self.messages:
             if message.topic in HEARD:
                 add_message(trace, message.value)
-            elif message.topic == AUDIT:
+            elif message.topic == topics.AUDIT:
                 trace.breaches = tuple(message.value.breaches)
         return trace
 
 
-def read_recording(bag: Path, topics: Iterable[str] = SCORED) -> Recording:
+def read_recording(bag: Path, wanted: Iterable[str] = SCORED) -> Recording:
     """These topics and the brief, as far as the bag is whole. Raises `BagError` if it is absent."""
     try:
-        stored = load_bag(bag, {*topics, BRIEF})
+        stored = load_bag(bag, {*wanted, topics.BRIEF})
     except OSError as error:
         raise BagError(f"{bag} cannot be read: {error.strerror}") from None
     messages = []

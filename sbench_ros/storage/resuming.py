@@ -8,9 +8,9 @@ from sbench_ros.config.servers import POLICY_SERVER, address_of, servers_of
 from sbench_ros.config.settings import load_settings
 from sbench_ros.config.sources import ASSETS, ROBOT
 from sbench_ros.core.errors import InputError
-from sbench_ros.runner.plan import Plan
 from sbench_ros.storage.identity import essential_settings, essential_versions
 from sbench_ros.storage.manifest import Manifest
+from sbench_ros.storage.planned_run import PlannedRun
 
 # The defaults that runs of format 1 had, for settings that are now unset by default.
 _FORMAT_1_DEFAULTS = {"temperature": 0.0, "max_tokens": 1024, "joints": "absolute"}
@@ -18,11 +18,11 @@ _NOT_IN_FORMAT_1 = ("policy.name",)
 _FILES = {ROBOT: "the files in robot_dir", ASSETS: "the objects' model files"}
 
 
-def has_units(plan: Plan) -> bool:
+def has_units(plan: PlannedRun) -> bool:
     return (plan.out / "episodes").exists()
 
 
-def has_replies(plan: Plan) -> bool:
+def has_replies(plan: PlannedRun) -> bool:
     return any(plan.out.glob("cache/*/*.json"))
 
 
@@ -30,7 +30,7 @@ def stored_servers(earlier: Manifest) -> dict[str, str]:
     return earlier.servers if earlier.has_hashes else servers_of(earlier.settings)
 
 
-def require_same_run(earlier: Manifest, plan: Plan) -> None:
+def require_same_run(earlier: Manifest, plan: PlannedRun) -> None:
     """Raise `InputError` if the folder's rows or replies could pass for those of an unlike run."""
     changes = list(_changes(earlier, plan)) if has_units(plan) else []
     if has_units(plan) and not (changes or earlier.has_hashes):
@@ -43,7 +43,7 @@ def require_same_run(earlier: Manifest, plan: Plan) -> None:
     raise InputError(f"--out: {plan.out} holds another run; choose a new folder.{listed}{hint}")
 
 
-def moved_servers(earlier: Manifest, plan: Plan) -> list[str]:
+def moved_servers(earlier: Manifest, plan: PlannedRun) -> list[str]:
     """A sentence for each server whose answers the folder may hold, and that has a new address."""
     was, now = stored_servers(earlier), plan.manifest.servers
     has_answered = dict.fromkeys(now, has_units(plan) or has_replies(plan))
@@ -60,7 +60,7 @@ def moved_servers(earlier: Manifest, plan: Plan) -> list[str]:
     ]
 
 
-def _require_finished(plan: Plan) -> None:
+def _require_finished(plan: PlannedRun) -> None:
     if not all((plan.out / unit.path).exists() for job in plan.jobs for unit in job.queries):
         raise InputError(
             f"--out: {plan.out} is an unfinished run of an earlier release, and rows of "
@@ -69,7 +69,7 @@ def _require_finished(plan: Plan) -> None:
         )
 
 
-def _changes(earlier: Manifest, plan: Plan) -> Iterator[str]:
+def _changes(earlier: Manifest, plan: PlannedRun) -> Iterator[str]:
     today = plan.manifest
     if earlier.suite_hash != today.suite_hash:
         yield "the episodes are not the same"
@@ -77,7 +77,7 @@ def _changes(earlier: Manifest, plan: Plan) -> Iterator[str]:
     versions = _changed(essential_versions(earlier), essential_versions(today), plan)
     for name in versions:
         # A run of format 1 is only shown, so today's simulator does not matter to it.
-        if earlier.has_hashes or name in plan.extensions:
+        if earlier.has_hashes or name in plan.graph.extensions:
             was, now = (run.versions.get(name, "missing") for run in (earlier, today))
             yield f"{name} was {was}, and is now {now}"
     if not earlier.has_hashes:
@@ -88,7 +88,7 @@ def _changes(earlier: Manifest, plan: Plan) -> Iterator[str]:
         yield f"{_FILES[part]} have changed" if part in _FILES else f"our code has changed: {part}"
 
 
-def _changed(was: Mapping[str, str], now: Mapping[str, str], plan: Plan) -> Iterator[str]:
+def _changed(was: Mapping[str, str], now: Mapping[str, str], plan: PlannedRun) -> Iterator[str]:
     """The names in `now` that had another value.
 
     An arm that has only ever failed may be mended without losing the other arms' rows.

@@ -4,8 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
-from sbench_ros.runner.plan import Job
 from sbench_ros.storage.checksums import forget_bag
+from sbench_ros.storage.planned_run import Job
 from sbench_ros.storage.unit_folder import UnitFolder
 
 

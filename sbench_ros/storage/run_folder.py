@@ -13,13 +13,13 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from sbench_ros.core.errors import InputError
+from sbench_ros.core.files import DRAFTS, write_atomically
 from sbench_ros.episodes.unit import Unit
-from sbench_ros.runner.plan import Plan
-from sbench_ros.runner.shared_memory import free_unclaimed_memory
 from sbench_ros.scoring.row import Row
 from sbench_ros.storage.checksums import find_damage, write_checksums
 from sbench_ros.storage.damage import damaged_units, set_aside
 from sbench_ros.storage.manifest import MANIFEST, Manifest, read_manifest
+from sbench_ros.storage.planned_run import PlannedRun
 from sbench_ros.storage.resuming import (
     has_replies,
     has_units,
@@ -38,7 +38,7 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 
 _STAGING = ".partial"
 # What a process that is killed can leave: drafts, and the locks of requests in flight.
-_LITTER = (".*.tmp", "cache/*/*.tmp", "cache/*/*.lock", "episodes/*/*/*/context/.*.tmp")
+_LITTER = (DRAFTS, f"cache/*/{DRAFTS}", "cache/*/*.lock", f"episodes/*/*/*/context/{DRAFTS}")
 _LEAST_FREE = 32 << 20
 
 
@@ -53,7 +53,7 @@ class DiskFullError(Exception):
 class RunFolder:
     """Building one only reads. `notices` are what the user must be told of how it was opened."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: PlannedRun) -> None:
         self._plan = plan
         self.path = plan.out.resolve()
         self._results = self.path / "results.jsonl"
@@ -61,7 +61,9 @@ class RunFolder:
         # A killed run may have had more workers.
         own = map(self._staging_of, range(plan.settings.jobs))
         self._stagings = sorted({*own, *self.path.glob(f"{_STAGING}*")})
-        self.spending = Spending(self.path, self._stagings, plan.prices, plan.settings.max_cost)
+        self.spending = Spending(
+            self.path, self._stagings, plan.graph.prices, plan.settings.max_cost
+        )
         self.notices: list[str] = []
 
     @cached_property
@@ -151,7 +153,8 @@ class RunFolder:
         return self.path / (f"{_STAGING}-{worker + 1}" if worker else _STAGING)
 
     def write_results(self, rows: Iterable[Row]) -> None:
-        _replace(self._results, "".join(row.model_dump_json() + "\n" for row in rows))
+        lines = "".join(f"{row.model_dump_json()}\n" for row in rows)
+        write_atomically(self._results, lines.encode())
 
     def append_result(self, row: Row) -> None:
         size = self._results.stat().st_size if self._results.exists() else 0
@@ -163,12 +166,12 @@ class RunFolder:
             raise
 
 
-def check_folder(plan: Plan) -> bool:
+def check_folder(plan: PlannedRun) -> bool:
     """Raise `InputError` unless the plan may use its folder. Returns whether it resumes a run."""
     path = plan.out / MANIFEST
     if not path.exists():
-        draft = _draft_of(path)  # All that a run has, if it is killed at once.
-        if plan.out.exists() and (not plan.out.is_dir() or {*plan.out.iterdir()} - {draft}):
+        drafts = {*plan.out.glob(DRAFTS)}  # All that a run has, if it is killed at once.
+        if plan.out.exists() and (not plan.out.is_dir() or {*plan.out.iterdir()} - drafts):
             raise InputError(f"--out: {plan.out} exists, and is neither a run nor an empty folder")
         return False
     if (plan.out / FORK).exists():
@@ -178,7 +181,7 @@ def check_folder(plan: Plan) -> bool:
 
 
 @contextmanager
-def open_folder(plan: Plan, command: str) -> Iterator[RunFolder]:
+def open_folder(plan: PlannedRun, command: str) -> Iterator[RunFolder]:
     """Make or reopen the plan's folder, and keep other runs out of it."""
     try:
         plan.out.mkdir(parents=True, exist_ok=True)
@@ -195,16 +198,15 @@ def open_folder(plan: Plan, command: str) -> Iterator[RunFolder]:
         check_folder(plan)
         earlier = read_manifest(plan.out) if (plan.out / MANIFEST).exists() else None
         if (manifest := _next_manifest(earlier, plan, command)) != earlier:
-            _replace(plan.out / MANIFEST, manifest.as_json())
+            write_atomically(plan.out / MANIFEST, manifest.as_json().encode())
         folder = RunFolder(plan)
         folder.notices += _notices(earlier, plan)
         folder.set_aside_damaged()
-        stack.callback(free_unclaimed_memory)
         stack.callback(folder.tidy)
         yield folder
 
 
-def _next_manifest(earlier: Manifest | None, plan: Plan, command: str) -> Manifest:
+def _next_manifest(earlier: Manifest | None, plan: PlannedRun, command: str) -> Manifest:
     """run.json must name the prices that the rows have, and the code and servers that made them."""
     today = plan.manifest
     if earlier is None or not has_units(plan):
@@ -214,7 +216,7 @@ def _next_manifest(earlier: Manifest | None, plan: Plan, command: str) -> Manife
     updates: dict[str, object] = {}
     adopted = ["prices"]
     if earlier.has_hashes:
-        updates = {"sources": today.sources, "versions": earlier.versions | plan.extensions}
+        updates = {"sources": today.sources, "versions": earlier.versions | plan.graph.extensions}
         if (servers := earlier.servers | today.servers) != earlier.servers:
             updates |= {"command": command, "servers": servers}
             adopted += ["model", "writer", "judge", "policy"]
@@ -222,7 +224,7 @@ def _next_manifest(earlier: Manifest | None, plan: Plan, command: str) -> Manife
     return earlier.model_copy(update=updates | {"settings": settings})
 
 
-def _notices(earlier: Manifest | None, plan: Plan) -> Iterator[str]:
+def _notices(earlier: Manifest | None, plan: PlannedRun) -> Iterator[str]:
     if earlier is None:
         if plan.server_moved:
             yield "--server-moved: there is no earlier run to go on with, so this one is new."
@@ -233,16 +235,3 @@ def _notices(earlier: Manifest | None, plan: Plan) -> Iterator[str]:
         )
     else:
         yield from (f"A server has moved: {move}." for move in moved_servers(earlier, plan))
-
-
-def _draft_of(path: Path) -> Path:
-    return path.with_name(f".{path.name}.tmp")
-
-
-def _replace(path: Path, text: str) -> None:
-    draft = _draft_of(path)
-    try:
-        draft.write_text(text, "utf-8")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

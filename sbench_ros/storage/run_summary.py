@@ -6,9 +6,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from sbench_ros.core.files import read_record, read_text, write_durably
-from sbench_ros.runner.plan import Job
+from sbench_ros.core.files import read_record, read_text, write_atomically
 from sbench_ros.scoring.row import Row
+from sbench_ros.storage.planned_run import Job
 from sbench_ros.storage.stored_run import Result, id_of, result_of
 
 CLOSING = "closing.json"
@@ -31,7 +31,7 @@ def write_run_summary(run: Path, jobs: Sequence[Job], rows: Iterable[Row]) -> No
         missing=sum(len(job.queries) for job in jobs) - len(results),
         context_steps={name: len(context.steps) for name, context in contexts.items() if context},
     )
-    write_durably(run / CLOSING, f"{closing.model_dump_json()}\n".encode())
+    write_atomically(run / CLOSING, f"{closing.model_dump_json()}\n".encode())
 
 
 def read_run_summary(run: Path) -> RunSummary | None:

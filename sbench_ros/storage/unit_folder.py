@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from sbench_ros.core.dialogue import MemoryFile, ModelCall
-from sbench_ros.storage.checksums import is_stray, read_checksums
+from sbench_ros.core.files import is_stray
+from sbench_ros.storage.checksums import read_checksums
 
 
 @dataclass(frozen=True)
@@ -62,3 +64,8 @@ class UnitFolder:
             "a", encoding="utf-8", errors="backslashreplace"
         ) as file:
             file.write(json.dumps(line, ensure_ascii=False) + "\n")
+
+
+def show_progress(folder: Path) -> None:
+    """Tell the unit's watchdog. The bag's size would not do, since in real time it always grows."""
+    os.utime(folder)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from sbench_ros.core import topics
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.perception import Observation
 from sbench_ros.skills.skill_record import SkillRecord
@@ -10,7 +11,7 @@ from sbench_ros.storage import recording as stored
 from sbench_ros.storage.bag import is_closed
 from sbench_ros.world.state import WorldState
 
-_TOPICS = ("/observation", "/oracle/state", "/oracle/skill", "/prompt")
+_TOPICS = (topics.OBSERVATION, topics.STATE, topics.SKILL, topics.PROMPT)
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,13 @@
 """The three runs of a validation, as `sbench run` processes that each claim a ROS domain."""
 
 import os
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from sbench_ros.core.errors import InputError
+from sbench_ros.core.processes import Child, end_with_parent, start_child, stop_children
 from sbench_ros.scoring.row import Row
 
 ORACLE = "full-oracle"
@@ -18,11 +17,7 @@ RUNS = {
     "explorer": ("explorer", "blind"),
     "blind": ("reference", "blind"),
 }
-# The prctl is PR_SET_PDEATHSIG: a run ends in order even if the validator is killed outright.
-_CHILD = (
-    "import ctypes, signal; ctypes.CDLL(None).prctl(1, signal.SIGTERM); "
-    "from sbench_ros.cli import main; main()"
-)
+_SBENCH = [sys.executable, "-P", "-c", "from sbench_ros.cli import main; main()"]
 _BAD_INPUT = 2
 _POLL_S = 0.1
 _GRACE_S = 20.0
@@ -41,7 +36,7 @@ class ValidationRuns:
         self.folder = folder
         self._arguments = arguments
         self._on_progress = on_progress
-        self._children: dict[str, subprocess.Popen[bytes]] = {}
+        self._children: dict[str, Child] = {}
 
     def poll(self) -> None:
         """Start what has a free core, and report progress."""
@@ -73,25 +68,14 @@ class ValidationRuns:
 
     def close(self) -> None:
         """Ask first, so that each run can end its graph and keep its units."""
-        for child in self._children.values():
-            child.terminate()
-        for child in self._children.values():
-            with suppress(subprocess.TimeoutExpired):
-                child.wait(_GRACE_S)
-            child.kill()
-            child.wait()
+        stop_children(self._children.values(), _GRACE_S)
 
     def _start(self, name: str) -> None:
         agent, arm = RUNS[name]
         flags = ["--agent", agent, "--arms", arm, "--out", str(self.folder / name)]
         with self._log(name).open("wb") as log:
-            self._children[name] = subprocess.Popen(
-                [sys.executable, "-P", "-c", _CHILD, "run", *flags, *self._arguments],
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                # Ctrl-C then reaches the validator alone, which passes it on once.
-                start_new_session=True,
+            self._children[name] = start_child(
+                [*_SBENCH, "run", *flags, *self._arguments], log, preexec_fn=end_with_parent
             )
 
     def _log(self, name: str) -> Path:

@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from sbench_ros.cli._run import make_plan
+from sbench_ros.runner.planning import make_plan
 from sbench_ros.storage.run_folder import check_folder
 from support.episodes import query, small, write
 from support.runs import children_of, is_alive, rows_of, sbench, start, wait_for

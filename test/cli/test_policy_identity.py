@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 import yaml
 
-from sbench_ros.cli._run import make_plan, preflight
 from sbench_ros.cli.launch import prepare
 from sbench_ros.core.errors import InputError
+from sbench_ros.runner.planning import make_plan
+from sbench_ros.runner.run import preflight
 from sbench_ros.storage.recording import read_recording
 from support.episodes import write
 from support.policy_servers import dead_port, needs_servers, openpi_server

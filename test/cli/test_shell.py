@@ -10,8 +10,8 @@ import pytest
 
 from sbench_ros.config.settings import load_settings
 from sbench_ros.core.dialogue import Outcome
+from sbench_ros.protocol.failures import UnitFailedError
 from sbench_ros.runner.domain import claim_domain
-from sbench_ros.runner.graph import UnitFailedError
 from sbench_ros.runner.plan import Plan
 from support.episodes import EXAMPLES, small, write
 from support.finding import lost_apple

@@ -60,7 +60,7 @@ def running(environment, *arguments):
 def by_hand(folder, executable):
     """The arguments that start a process of a graph with the reference agent."""
     plan = Plan(load_settings(None, {"limit": 1}), folder / "stray")
-    (process,) = (p for p in plan.processes(privileged=False) if p.executable == executable)
+    (process,) = (p for p in plan.graph.processes(privileged=False) if p.executable == executable)
     file = folder / "parameters.yaml"
     file.write_text(json.dumps({"/**": {"ros__parameters": process.parameters | {"seed": 1}}}))
     return ["-m", "sbench_ros.nodes", executable, "--ros-args", "--params-file", file]

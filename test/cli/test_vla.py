@@ -208,7 +208,7 @@ def test_in_real_time_the_arm_never_waits_for_a_server_that_takes_half_a_chunk(
 ):
     policy = {"steps_per_turn": steps, "steps_per_object": steps + 1}
     run = Run(tmp_path, HOLD, clock="realtime", chunks=chunks, policy=policy)
-    period_ns = run.plan.skills.chunks.period_ns
+    period_ns = run.plan.graph.skills.chunks.period_ns
     with openpi_server(holding(count, chunks["length"] * period_ns / 2e9)) as server:
         run.against(server.url)
     ends, calls = run.messages("/skill_end"), run.messages("/policy/call")

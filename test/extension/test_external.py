@@ -191,7 +191,10 @@ def test_a_node_that_was_left_running_cannot_join_another_agents_run(tmp_path):
 def test_arms_are_labels_and_oracles_stay_privileged():
     def arms(**flags):
         plan = Plan(load_settings(None, {"agent": "external", "limit": 1, **flags}), None)
-        assert [p.executable for p in plan.processes(privileged=False)] == ["world", "harness"]
+        assert [p.executable for p in plan.graph.processes(privileged=False)] == [
+            "world",
+            "harness",
+        ]
         return [(job.context.arm, job.context.privileged) for job in plan.jobs]
 
     assert arms() == [("external", False)]

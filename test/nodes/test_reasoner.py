@@ -11,11 +11,11 @@ import rclpy
 from rclpy.signals import SignalHandlerOptions
 
 from sbench_ros import msg
+from sbench_ros.config.graph_config import GraphConfig
 from sbench_ros.config.settings import load_settings
 from sbench_ros.nodes.common.interfaces import EVENT
-from sbench_ros.nodes.runner_link import RunnerLink
+from sbench_ros.protocol.failures import UnitFailedError
 from sbench_ros.runner.domain import claim_domain
-from sbench_ros.runner.graph import UnitFailedError
 from sbench_ros.runner.plan import Plan
 from sbench_ros.runner.supervisor import Supervisor
 from support.chat_server import DROP, HANG, ChatServer, call
@@ -24,10 +24,6 @@ from support.missions import DONE, EPISODE, STOW, Script, goal_of, messages_of, 
 from support.runs import served_by, wait_for
 
 WARNING = "A child is in the way."
-
-
-class WatchedPlan(Plan):
-    patience_s = 60
 
 
 class Graph:
@@ -63,8 +59,9 @@ def running(folder, **settings):
         config = served_by(server, folder, images=False)[1]
         suite = write(folder / "suite", EPISODE)
         settings |= {"episodes": [str(suite)], "arms": "notes", "planner": "ledger"}
-        plan = WatchedPlan(load_settings(config, settings), folder / "out")
-        supervisor = Supervisor(plan, folder / "logs", domain.id, RunnerLink)
+        patch.setattr(GraphConfig, "patience_s", 60)
+        plan = Plan(load_settings(config, settings), folder / "out")
+        supervisor = Supervisor(plan.graph, folder / "logs", domain.id)
         context = rclpy.Context()
         rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
         node = rclpy.create_node("bumper", context=context)

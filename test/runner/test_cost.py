@@ -10,13 +10,13 @@ import yaml
 from typer.testing import CliRunner
 
 from sbench_ros.cli._app import app
-from sbench_ros.cli._run import make_plan
 from sbench_ros.core.dialogue import ModelCall
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.model import ReplyDetails
 from sbench_ros.episodes.unit import Price
 from sbench_ros.report.closing_table import closing_table, cost_line
 from sbench_ros.runner.estimate import estimate
+from sbench_ros.runner.planning import make_plan
 from sbench_ros.runner.sweep import Sweep
 from sbench_ros.scoring.cost import cost_of, dollars, paid_call, priced
 from sbench_ros.storage.run_folder import RunFolder

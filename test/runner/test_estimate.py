@@ -6,8 +6,8 @@ import os
 import pytest
 import yaml
 
-from sbench_ros.cli._run import make_plan
 from sbench_ros.runner.estimate import estimate
+from sbench_ros.runner.planning import make_plan
 from sbench_ros.storage.run_folder import RunFolder
 from support.chat_server import ChatServer, Raw, text_of
 from support.episodes import query, small, write

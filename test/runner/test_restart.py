@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from sbench_ros.runner.plan import Process
+from sbench_ros.config.graph_config import Process
 from sbench_ros.runner.restart import MOST_REVIVALS, ReasonerRestart
 
 

@@ -6,7 +6,8 @@ import pytest
 
 from sbench_ros.config.settings import load_settings
 from sbench_ros.core.errors import InputError
-from sbench_ros.runner.graph import UnitFailedError, Watchdog
+from sbench_ros.protocol.failures import UnitFailedError
+from sbench_ros.runner.graph import Watchdog
 from sbench_ros.runner.plan import Plan
 from sbench_ros.runner.sweep import Sweep
 from sbench_ros.storage.run_folder import open_folder

@@ -212,7 +212,7 @@ def open_graph(folder, episode, **settings):
     suite = write(folder / "suite", episode)
     plan = Plan(load_settings(None, {"episodes": [str(suite)], "arms": "blind"} | settings), None)
     parameters = folder / "parameters.yaml"
-    values = plan.processes(privileged=False)[0].parameters
+    values = plan.graph.processes(privileged=False)[0].parameters
     parameters.write_text(yaml.safe_dump({"/**": {"ros__parameters": values}}, width=10_000))
     domain = claim_domain(fall_back=True)
     with domain.claim, pytest.MonkeyPatch.context() as patch:

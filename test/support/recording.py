@@ -37,11 +37,11 @@ def record(plan):
 
     It uses the scripted executor's grasps and kinematics. Its whole skills would move the base.
     """
-    context, settings = plan.jobs[0].context, plan.skills
-    simulation = Simulation(context.scene_spec, plan.world)
+    context, settings = plan.jobs[0].context, plan.graph.skills
+    simulation = Simulation(context.scene_spec, plan.graph.world)
     simulation.restore(None, *context.start)
     layout, state = context.scene_spec.layout, simulation.state(0)
-    model = CollisionModel(context.scene_spec, plan.world)
+    model = CollisionModel(context.scene_spec, plan.graph.world)
     model.load(simulation.snapshot())
     simulation.backend.close()
 

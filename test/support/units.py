@@ -3,7 +3,7 @@
 import json
 import shutil
 
-from sbench_ros.cli._run import make_plan
+from sbench_ros.runner.planning import make_plan
 from sbench_ros.runner.sweep import Sweep
 from sbench_ros.storage.run_folder import open_folder
 from sbench_ros.storage.unit_folder import UnitFolder

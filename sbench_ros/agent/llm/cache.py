@@ -4,7 +4,6 @@ import fcntl
 import hashlib
 import json
 import os
-import uuid
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, NonNegativeInt
 
+from sbench_ros.core.files import write_atomically
 from sbench_ros.core.model import Model, ModelReply, ModelRequest, Part, ReplyDetails
 
 
@@ -133,9 +133,4 @@ def load_reply(path: Path) -> ModelReply | None:
 
 
 def store_reply(path: Path, reply: ModelReply) -> None:
-    draft = path.with_suffix(f".{uuid.uuid4().hex}.tmp")
-    try:
-        draft.write_text(json.dumps(entry_of(reply), default=dict), encoding="ascii")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_atomically(path, json.dumps(entry_of(reply), default=dict).encode())

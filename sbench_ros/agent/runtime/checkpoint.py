@@ -14,7 +14,7 @@ from sbench_ros.agent.planners.base import HouseInfo
 from sbench_ros.agent.runtime.graph_interface import SkillGoal
 from sbench_ros.agent.runtime.tick_scheduler import TickCause
 from sbench_ros.core.dialogue import Answer
-from sbench_ros.core.files import write_durably
+from sbench_ros.core.files import write_atomically
 
 _FORMAT = 1
 
@@ -61,7 +61,7 @@ class CheckpointFile:
         state = checkpoint.model_dump()
         text = json.dumps({"format": _FORMAT, "sha256": _digest(state), "state": state})
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        write_durably(self.path, text.encode())
+        write_atomically(self.path, text.encode())
 
     def read(self) -> Checkpoint:
         try:

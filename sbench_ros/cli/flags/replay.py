@@ -2,44 +2,14 @@
 
 import shlex
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from sbench_ros.cli._replay_flags import ReplayFlags
 from sbench_ros.cli.flags.options import ApiKeyEnv, PolicyJoints, PolicyName, option, switch
 from sbench_ros.cli.terminal import exit_status
-
-
-@dataclass(frozen=True)
-class ReplayFlags:
-    """Each field is a flag of `replay`."""
-
-    run: Path
-    query: str | None = None
-    failed: bool = False
-    context: bool = False
-    rate: float | None = None
-    loop: bool = False
-    video: Path | None = None
-    verify: bool = False
-    no_simulation: bool = False
-    ticks: bool = False
-    fork: int | None = None
-    save_memory: Path | None = None
-    memory: Path | None = None
-    agent: str | None = None
-    model: str | None = None
-    base_url: str | None = None
-    api_key_env: str | None = None
-    config: Path | None = None
-    policy_url: str | None = None
-    policy_name: str | None = None
-    policy_joints: str | None = None
-    robot_dir: str | None = None
-    recover: bool = False
-    out: Path | None = None
 
 
 def replay(

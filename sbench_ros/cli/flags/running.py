@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -60,8 +61,10 @@ def run(
     ] = False,
 ) -> None:
     """Compare memory arms on episodes. The same command again does only what is missing."""
-    from sbench_ros.cli._run import make_plan, run_on_ray, run_supervised, show_plan
+    from sbench_ros.cli._run import run_in_terminal, show_plan
+    from sbench_ros.runner.planning import make_plan
     from sbench_ros.runner.ray.address import check_request
+    from sbench_ros.runner.run import run_locally, run_on_ray
 
     def command() -> int:
         plan = make_plan(
@@ -96,7 +99,9 @@ def run(
         if dry_run:
             return show_plan(plan)
         typed = shlex.join(["sbench", *sys.argv[1:]])
-        return run_on_ray(plan, typed, ray, jobs) if ray else run_supervised(plan, typed)
+        if ray:
+            return run_in_terminal(plan, partial(run_on_ray, plan, typed, address=ray, jobs=jobs))
+        return run_in_terminal(plan, partial(run_locally, plan, typed))
 
     raise typer.Exit(exit_status(command))
 

@@ -11,6 +11,7 @@ from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
 from sbench_ros import action, msg, srv
+from sbench_ros.core import topics
 from sbench_ros.core.perception import EXO, WRIST
 
 ORACLE = "/oracle/"
@@ -41,41 +42,41 @@ AGENT = "reasoner"
 _AGENT = ("recorder", AGENT)
 _SCORED = ("recorder", "scorer")
 
-CLOCK = Topic("/clock", Clock)
-TF = Topic("/tf", TFMessage)
-TF_STATIC = Topic("/tf_static", TFMessage, latched=True)
-JOINT_STATES = Topic("/joint_states", JointState)
-MAP = Topic("/map", OccupancyGrid, latched=True)
-ODOM = Topic("/odom", Odometry)
+CLOCK = Topic(topics.CLOCK, Clock)
+TF = Topic(topics.TF, TFMessage)
+TF_STATIC = Topic(topics.TF_STATIC, TFMessage, latched=True)
+JOINT_STATES = Topic(topics.JOINT_STATES, JointState)
+MAP = Topic(topics.MAP, OccupancyGrid, latched=True)
+ODOM = Topic(topics.ODOM, Odometry)
 CMD_VEL = "/cmd_vel"  # Twist or TwistStamped.
-ROOM = Topic("/room", String)
-INVENTORY = Topic("/inventory", msg.Inventory)
+ROOM = Topic(topics.ROOM, String)
+INVENTORY = Topic(topics.INVENTORY, msg.Inventory)
 RAW = {c: Topic(f"/{c}/image_raw", Image, readers=()) for c in (EXO, WRIST)}
 COMPRESSED = {c: Topic(f"/{c}/image_raw/compressed", CompressedImage) for c in (EXO, WRIST)}
 CAMERA_INFO = {c: Topic(f"/{c}/camera_info", CameraInfo) for c in (EXO, WRIST)}
 
-OBSERVATION = Topic("/observation", msg.Observation, (*_SCORED, AGENT))
-HEARTBEAT = Topic("/heartbeat", msg.Heartbeat, (*_AGENT, "director"))
-PROMPT = Topic("/prompt", msg.Prompt, (*_SCORED, AGENT))
-ANSWER = Topic("/agent/answer", msg.Answer, (*_SCORED, "director"))
-TICK = Topic("/agent/tick", msg.Tick, ("recorder", "bridge"))
-MODEL_CALL = Topic("/agent/model_call", msg.ModelCall, _SCORED)
-MEMORY_EVENT = Topic("/agent/memory_event", msg.MemoryEvent)
-GLIMPSE = Topic("/glimpse", msg.Observation, _AGENT)
-EVENT = Topic("/agent/event", msg.Event)
-SAY = Topic("/agent/say", String)
-TASK_VERDICT = Topic("/agent/verdict", msg.TaskVerdict, _SCORED)
+OBSERVATION = Topic(topics.OBSERVATION, msg.Observation, (*_SCORED, AGENT))
+HEARTBEAT = Topic(topics.HEARTBEAT, msg.Heartbeat, (*_AGENT, "director"))
+PROMPT = Topic(topics.PROMPT, msg.Prompt, (*_SCORED, AGENT))
+ANSWER = Topic(topics.ANSWER, msg.Answer, (*_SCORED, "director"))
+TICK = Topic(topics.TICK, msg.Tick, ("recorder", "bridge"))
+MODEL_CALL = Topic(topics.MODEL_CALL, msg.ModelCall, _SCORED)
+MEMORY_EVENT = Topic(topics.MEMORY_EVENT, msg.MemoryEvent)
+GLIMPSE = Topic(topics.GLIMPSE, msg.Observation, _AGENT)
+EVENT = Topic(topics.EVENT, msg.Event)
+SAY = Topic(topics.SAY, String)
+TASK_VERDICT = Topic(topics.TASK_VERDICT, msg.TaskVerdict, _SCORED)
 
-ACTION_CHUNK = Topic("/action_chunk", msg.ActionChunk, ("recorder", "bridge"))
-POLICY_CALL = Topic("/policy/call", msg.PolicyCall)
-SKILL_END = Topic("/skill_end", msg.SkillEnd)
+ACTION_CHUNK = Topic(topics.ACTION_CHUNK, msg.ActionChunk, ("recorder", "bridge"))
+POLICY_CALL = Topic(topics.POLICY_CALL, msg.PolicyCall)
+SKILL_END = Topic(topics.SKILL_END, msg.SkillEnd)
 
-STATE = Topic("/oracle/state", msg.WorldState, _SCORED)
-LOG = Topic("/oracle/log", msg.LogEntry)
-SKILL = Topic("/oracle/skill", msg.SkillRecord, _SCORED)
-BRIEF = Topic("/oracle/brief", msg.Brief, _SCORED)
-AUDIT = Topic("/oracle/audit", msg.Audit)
-VERDICT = Topic("/oracle/verdict", msg.Verdict)
+STATE = Topic(topics.STATE, msg.WorldState, _SCORED)
+LOG = Topic(topics.LOG, msg.LogEntry)
+SKILL = Topic(topics.SKILL, msg.SkillRecord, _SCORED)
+BRIEF = Topic(topics.BRIEF, msg.Brief, _SCORED)
+AUDIT = Topic(topics.AUDIT, msg.Audit)
+VERDICT = Topic(topics.VERDICT, msg.Verdict)
 
 TOLD = (ANSWER, TICK, MODEL_CALL, MEMORY_EVENT, SAY, TASK_VERDICT)  # By the reasoner.
 ORACLE_TOPICS = (STATE, LOG, SKILL, BRIEF, AUDIT, VERDICT)

@@ -14,7 +14,7 @@ from sbench_ros.nodes.common.convert import from_msg, to_msg
 from sbench_ros.nodes.common.node import GraphNode, UnitError
 from sbench_ros.nodes.common.sender_check import SERVERS, STRAY
 from sbench_ros.nodes.harness.external_agent import AgentError, ExternalAgentMonitor
-from sbench_ros.runner.graph import LOST
+from sbench_ros.protocol.failures import LOST
 from sbench_ros.storage.unit_folder import UnitFolder
 from sbench_ros.world.layout import SceneSpec
 

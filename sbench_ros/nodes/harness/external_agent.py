@@ -12,7 +12,7 @@ from sbench_ros.msg import Tick
 from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.node import GraphNode, agent_nodes
 from sbench_ros.nodes.common.sender_check import AGENT_SIDE
-from sbench_ros.runner.graph import ABSENT, LOST
+from sbench_ros.protocol.failures import ABSENT, LOST
 
 # A node's endpoints are discovered one by one, and it has yet to discover ours.
 _SETTLING_S = 0.3

@@ -14,9 +14,8 @@ from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.convert import from_msg, stamp_of
 from sbench_ros.nodes.common.node import GraphNode
 from sbench_ros.nodes.harness.message_schemas import describe
-from sbench_ros.runner.graph import show_progress
 from sbench_ros.storage.bag import BagTopic, BagWriter
-from sbench_ros.storage.unit_folder import UnitFolder
+from sbench_ros.storage.unit_folder import UnitFolder, show_progress
 
 # In real time these go on, however stuck the agent is.
 _IDLE = {t.name for t in (names.CLOCK, names.HEARTBEAT, names.GLIMPSE, names.TICK, names.EVENT)}

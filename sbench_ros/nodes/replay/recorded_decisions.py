@@ -2,13 +2,12 @@
 
 from pydantic import BaseModel
 
+from sbench_ros.core import topics
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.skills.skill_record import CANCELED, OVER_BUDGET, REFUSED
 from sbench_ros.storage.recording import SCORED, BagError, Recording
 
-SKILL_END = "/skill_end"
-POLICY_CALL = "/policy/call"
-DECIDED = (*SCORED, SKILL_END, POLICY_CALL)  # The topics that `decisions_of` needs.
+DECIDED = (*SCORED, topics.SKILL_END, topics.POLICY_CALL)  # The topics that `decisions_of` needs.
 
 
 class RecordedCommand(BaseModel):
@@ -42,7 +41,7 @@ class RecordedDecisions(BaseModel):
 def decisions_of(recording: Recording) -> RecordedDecisions:
     """Read from the world's side, which is the same for every agent. Raises `BagError`."""
     trace = recording.trace
-    steps = {seen.index: seen.step for seen in recording.of("/observation")}
+    steps = {seen.index: seen.step for seen in recording.of(topics.OBSERVATION)}
     # Every stop is that of a request, or ends a skill.
     ends = [index for index in trace.stops if index not in trace.prompted]
     ran = [record for record in trace.skills if record.status != OVER_BUDGET]
@@ -50,7 +49,7 @@ def decisions_of(recording: Recording) -> RecordedDecisions:
         raise BagError(f"{recording.path}: its skills, observations and answers do not add up")
     # A further turn of a policy is recorded as `continued`, however it ended.
     responses = [RecordedResponse(commands=[], outcome=answer.outcome) for answer in trace.answers]
-    reasons = iter(end.reason for end in recording.of(SKILL_END))
+    reasons = iter(end.reason for end in recording.of(topics.SKILL_END))
     for record, end in zip(ran, ends, strict=True):
         reason = "" if record.status == REFUSED else next(reasons, "")
         moment = (end - 1, steps[end]) if CANCELED in (record.status, reason) else None
@@ -68,5 +67,5 @@ def decisions_of(recording: Recording) -> RecordedDecisions:
 def policy_replies(recording: Recording) -> list[PolicyReply]:
     return [
         PolicyReply(step=call.step, actions=call.actions.tolist(), problem=call.problem)
-        for call in recording.of(POLICY_CALL)
+        for call in recording.of(topics.POLICY_CALL)
     ]

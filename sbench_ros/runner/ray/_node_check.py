@@ -1,6 +1,5 @@
 """Whether a node would give the rows that the runner's machine would."""
 
-import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from importlib import metadata
@@ -8,12 +7,13 @@ from pathlib import Path
 
 from sbench_ros.config.environment import check_environment
 from sbench_ros.config.extensions import check_extensions
+from sbench_ros.config.graph_config import GraphConfig
 from sbench_ros.config.settings import Settings
 from sbench_ros.config.sources import folder_files, hash_files, package_files
 from sbench_ros.core.errors import InputError
 from sbench_ros.runner.plan import Plan
-from sbench_ros.runner.ray._plan import NodePlan
-from sbench_ros.runner.workers import check_means
+from sbench_ros.runner.policy import with_tried_policy
+from sbench_ros.runner.preflight import check_graph
 
 _PACKAGES = ("sbench_ros", "mujoco", "numpy", "pillow")
 
@@ -52,7 +52,9 @@ def faults(settings: Settings, files: Sequence[str], wanted: Mapping[str, str]) 
             if found.get(name) != version
         ]:
             return differences
-        check_means(NodePlan(settings, Path(tempfile.gettempdir())))
+        check_graph(GraphConfig(settings))
+        if settings.executor == "vla":
+            with_tried_policy(settings, None)
     except InputError as error:
         return [str(error)]
     return []

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from sbench_ros.agent.llm.cache_proxy import CacheProxy, SharedReplyCache
 from sbench_ros.episodes.unit import Unit
-from sbench_ros.runner.graph import Graph, UnitFailedError
+from sbench_ros.protocol.failures import UnitFailedError
+from sbench_ros.runner.graph import Graph
 from sbench_ros.runner.plan import Plan
 from sbench_ros.runner.ray._file_chunks import FileChunks, unpack
 from sbench_ros.runner.ray._rate_limits import RateLimitRelay
@@ -72,7 +73,7 @@ class RemoteGraph:
 
 @contextmanager
 def remote_graphs(cluster: Cluster, plan: Plan, folder: RunFolder) -> Iterator[Sequence[Graph]]:
-    replies = SharedReplyCache(Path(plan.reasoner(privileged=False).cache))
+    replies = SharedReplyCache(Path(plan.graph.reasoner(privileged=False).cache))
     try:
         yield [RemoteGraph(cluster, folder, n, replies) for n in range(plan.settings.jobs)]
     finally:

@@ -16,12 +16,12 @@ from pathlib import Path
 
 from sbench_ros.agent.llm.cache_proxy import Said
 from sbench_ros.agent.llm.rate_limit import FOLDER_VARIABLE
+from sbench_ros.config.graph_config import GraphConfig
 from sbench_ros.config.settings import Settings
 from sbench_ros.episodes.unit import Unit
+from sbench_ros.protocol.failures import UnitFailedError
 from sbench_ros.runner.domain import claim_domain
-from sbench_ros.runner.graph import CheckedLink, UnitFailedError
 from sbench_ros.runner.ray._file_chunks import FileChunks, Parcel, unpack
-from sbench_ros.runner.ray._plan import NodePlan
 from sbench_ros.runner.ray._rate_limits import RateLimitRelay
 from sbench_ros.runner.supervisor import Supervisor
 
@@ -44,8 +44,6 @@ class WorkerActor:
     """Has its process to itself, and is called from one thread."""
 
     def __init__(self, settings: Settings) -> None:
-        from sbench_ros.nodes.runner_link import RunnerLink
-
         _remove_deserted()
         self._scratch = scratch = Path(tempfile.mkdtemp(prefix=_PREFIX))
         fcntl.flock(os.open(scratch, os.O_RDONLY), fcntl.LOCK_EX)
@@ -53,15 +51,10 @@ class WorkerActor:
         # A domain is claimed on one machine only, so no graph may look beyond its own.
         os.environ.update(domain.environment("localhost"))
         os.environ[FOLDER_VARIABLE] = str(scratch / "pauses")
-        plan = NodePlan(settings, scratch)
-        self._graph = Supervisor(
-            plan,
-            scratch / "logs",
-            domain.id,
-            lambda: CheckedLink(RunnerLink(domain.id), self._check),
-        )
+        config = GraphConfig(settings, scratch, relayed=True)
+        self._graph = Supervisor(config, scratch / "logs", domain.id, self._check)
         self._listener = socket.socket(socket.AF_UNIX)
-        self._listener.bind(plan.reasoner(privileged=False).cache)
+        self._listener.bind(config.reasoner(privileged=False).cache)
         self._listener.listen()
         self._lines: dict[int, Connection] = {}
         self._numbers = itertools.count()

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self, get_args
 
-from sbench_ros.core.files import read_text, write_durably
+from sbench_ros.core.files import read_text, write_atomically
 from sbench_ros.memory.arms.sectioned.entry import (
     CURRENT,
     DEFAULT_IMPORTANCE,
@@ -163,9 +163,9 @@ class MemoryStore:
         archive = path.with_name(path.name + ARCHIVE_SUFFIX)
         state = (archive.absolute(), len(self._archive))
         if self._archive_written != state if archive.exists() else self._archive:
-            write_durably(archive, self.archive_jsonl().encode())
+            write_atomically(archive, self.archive_jsonl().encode())
             self._archive_written = state
-        write_durably(path, self.markdown().encode())
+        write_atomically(path, self.markdown().encode())
 
     def _matches(self, section: str, target: str) -> list[int]:
         """A model sees escaped content in its escaped form, and may name it so."""

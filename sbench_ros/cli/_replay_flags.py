@@ -1,0 +1,34 @@
+"""The flags of `sbench replay`, as the command's code takes them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class ReplayFlags:
+    """Each field is a flag of `replay`."""
+
+    run: Path
+    query: str | None = None
+    failed: bool = False
+    context: bool = False
+    rate: float | None = None
+    loop: bool = False
+    video: Path | None = None
+    verify: bool = False
+    no_simulation: bool = False
+    ticks: bool = False
+    fork: int | None = None
+    save_memory: Path | None = None
+    memory: Path | None = None
+    agent: str | None = None
+    model: str | None = None
+    base_url: str | None = None
+    api_key_env: str | None = None
+    config: Path | None = None
+    policy_url: str | None = None
+    policy_name: str | None = None
+    policy_joints: str | None = None
+    robot_dir: str | None = None
+    recover: bool = False
+    out: Path | None = None
