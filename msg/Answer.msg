@@ -13,3 +13,4 @@ string MISCONFIGURED=misconfigured  # An error that every unit would meet, such 
 uint32 epoch
 string outcome
 string message
+bool is_looping  # With PROTOCOL: the replies were valid, but repeated one call too often.

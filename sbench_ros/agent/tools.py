@@ -8,10 +8,17 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.name_matching import fold
 from sbench_ros.core.perception import Observation
+from sbench_ros.core.skills import PLACING, SKILLS, TARGETED, grouped
 from sbench_ros.core.tool import Tool
 
 _MOST_TARGET = 200
 _MOST_WORDS = 500
+_ARGUMENTS = {
+    None: "",
+    "room": "a room.",
+    "object": "an object's id.",
+    "receptacle": "a receptacle's id.",
+}
 
 
 def _one_line(text: str) -> str:
@@ -27,13 +34,11 @@ Words = Annotated[str, AfterValidator(_one_line)]
 class ExecuteRskill(Tool):
     """Run one skill to its end."""
 
-    skill: Literal["navigate", "pick", "place", "pick_and_place", "open", "close"]
-    target: str = Field(
-        description="navigate: a room. pick, pick_and_place: an object's id. "
-        "place, open, close: a receptacle's id."
-    )
+    skill: Literal[TARGETED]  # type: ignore[valid-type]
+    target: str = Field(description=" ".join(grouped(lambda s: _ARGUMENTS[s.target])))
     destination: str = Field(
-        default="", description="pick_and_place: a receptacle's id. Otherwise empty."
+        default="",
+        description=" ".join([*grouped(lambda s: _ARGUMENTS[s.destination]), "Otherwise empty."]),
     )
 
     @field_validator("skill", "target", "destination", mode="before")
@@ -50,13 +55,13 @@ class ExecuteRskill(Tool):
     def _has_targets(self) -> Self:
         if not (self.target or (self.skill == "place" and self.destination)):
             raise ValueError(f"{self.skill} needs a target")
-        if self.skill == "pick_and_place" and not self.destination:
-            raise ValueError("pick_and_place needs a destination")
+        if SKILLS[self.skill].destination and not self.destination:
+            raise ValueError(f"{self.skill} needs a destination")
         return self
 
     @property
     def command(self) -> Skill:
-        destination = self.destination if self.skill in ("place", "pick_and_place") else ""
+        destination = self.destination if self.skill in PLACING else ""
         return Skill(self.skill, self.target, destination)
 
 

@@ -15,6 +15,7 @@ from sbench_ros.config.settings import load_settings
 from sbench_ros.core.dialogue import MemoryFile, Prompt
 from sbench_ros.core.perception import Item, Observation, Pose
 from sbench_ros.core.templates import render
+from sbench_ros.core.tool import name_of
 from sbench_ros.memory.arms.sectioned import Sectioned
 from sbench_ros.memory.arms.sectioned.entry import TITLES, MemoryEntry, timestamp_of
 from sbench_ros.memory.arms.sectioned.store import FILE, MemoryStore
@@ -100,7 +101,7 @@ def _theirs(server: InstantServer) -> Side:
     function = _skill_id_to_tool_name(f"{situation.SKILL_PREFIX}pick_and_place")
     server.answer(THEIRS, function, {"goal_params_json": _PARAMETERS})
     client = OpenAICompatibleToolUseClient(model_id="model", base_url=server.url(THEIRS))
-    palette = situation.palette([tool.__name__ for tool in Sectioned.tools])
+    palette = situation.palette([name_of(tool) for tool in Sectioned.tools])
     world = situation.world_state(_NOW)
     robot = render("agent/prompts/openral/robot.j2", house=_HOUSE, now=_NOW)
     context = ContextRenderer(robot_model=robot)

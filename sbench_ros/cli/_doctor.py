@@ -33,7 +33,7 @@ except InputError as error:
 _REINSTALL = "Run `make setup`, or install the package again; see docs/install.md."
 _GL = "Run `sudo apt-get install libosmesa6`, or set MUJOCO_GL to a back end that works."
 
-Finding = tuple[str, str, str]
+_Finding = tuple[str, str, str]
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class _Probe:
     call: tuple[str, ...]
     steps: dict[str, str]
 
-    def findings(self, environment: dict[str, str]) -> Iterator[Finding]:
+    def findings(self, environment: dict[str, str]) -> Iterator[_Finding]:
         command = [sys.executable, "-P", "-c", _RUN_STEPS, *self.call]
         try:
             done = subprocess.run(
@@ -90,14 +90,14 @@ def examine(
     return 0 if sound else 1
 
 
-def _policy_findings(settings: Settings) -> Iterator[Finding]:
+def _policy_findings(settings: Settings) -> Iterator[_Finding]:
     try:
         yield "ok", "policy", try_one_call(settings.policy, settings.chunks)
     except (InputError, PolicyError) as error:
         yield "MISSING", "policy", f"{error}".rstrip(".") + ". See docs/vla.md."
 
 
-def _findings(world: str, robot_dir: str, house: str) -> Iterator[Finding]:
+def _findings(world: str, robot_dir: str, house: str) -> Iterator[_Finding]:
     ours, ros = "sbench_ros.runner.probes", "sbench_ros.nodes.probes"
     dds = "Let the loopback interface carry UDP, and make /dev/shm writable."
     in_world = {"MuJoCo": _GL, "house": "", "loading": "", "rendering": _GL}

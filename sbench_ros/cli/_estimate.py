@@ -9,7 +9,7 @@ from sbench_ros.core.model import ModelError
 from sbench_ros.report.closing_table import cost_line
 from sbench_ros.runner.estimate import (
     CHARACTERS_A_TOKEN,
-    MOST_REHEARSED,
+    MOST_SAMPLED,
     TOKENS_A_PICTURE,
     Estimate,
     estimate,
@@ -20,7 +20,7 @@ from sbench_ros.scoring.cost import dollars, total_usd
 from sbench_ros.storage.run_folder import RunFolder
 
 _METHOD = (
-    f"Method: the reference agent's rules answered this run's prompts for up to {MOST_REHEARSED} "
+    f"Method: the reference agent's rules answered this run's prompts for up to {MOST_SAMPLED} "
     f"episodes an arm, without physics. A token is {CHARACTERS_A_TOKEN} bytes and a picture is "
     f"{TOKENS_A_PICTURE} tokens. A model that thinks, retries or writes longer notes costs more."
 )

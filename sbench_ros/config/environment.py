@@ -13,9 +13,8 @@ from importlib import metadata
 from pathlib import Path
 
 from sbench_ros.core.errors import InputError
+from sbench_ros.core.processes import RUN_ID_VARIABLE
 from sbench_ros.world.backends.gl import check_gl
-
-RUN_ID_VARIABLE = "SBENCH_RUN_ID"
 
 _RUN_ID = uuid.uuid4().hex
 _LAST_DOMAIN = 232

@@ -21,8 +21,8 @@ _GENERATED = ("msg/", "srv/", "action/")
 _NO_PART = (
     *("bench/", "cli/", "replay/", "report/", "validation/", "memory/display.py"),
     *("episodes/families/", "episodes/generation/", "episodes/generator.py", "episodes/tidybot.py"),
-    *("scoring/paired.py", "scoring/statistics.py", "report/cause_judge.py", "report/diagnosis.py"),
-    *("runner/estimate.py", "runner/symbolic_robot.py", "runner/probes.py"),
+    *("scoring/paired.py", "scoring/statistics.py"),
+    *("runner/estimate.py", "episodes/symbolic_robot.py", "runner/probes.py"),
 )
 # Each of our arms, with the start of the path of the code that is its own.
 _ARMS = {
@@ -37,7 +37,12 @@ _ARMS = {
 # Any other file is in the first part that has the start of its path.
 _PARTS = {
     "memory": ("memory/",),
-    "tools": ("agent/tools.py", "agent/planners/ledger/_tools.py", "core/tool.py"),
+    "tools": (
+        "agent/tools.py",
+        "agent/planners/ledger/_tools.py",
+        "core/tool.py",
+        "core/skills.py",
+    ),
     "agent": ("agent/",),
     "scorer": ("scoring/", "nodes/harness/scorer.py"),
     "world": ("world/", "core/catalogue.py"),

@@ -47,8 +47,6 @@ class Outcome(StrEnum):
 
 
 ERRORS = (Outcome.ERROR, Outcome.UNREACHABLE, Outcome.MISCONFIGURED)
-# Said to a planner, and the message of a `protocol` answer if it goes on regardless.
-CAPPED = "That call was discarded, since you are going round in circles. Do something else."
 
 
 @dataclass(frozen=True)
@@ -57,6 +55,7 @@ class Answer:
 
     outcome: str
     message: str = ""
+    is_looping: bool = False
 
 
 @dataclass(frozen=True)
@@ -111,6 +110,19 @@ class MemoryEvent:
     stamp: int
     added: tuple[str, ...]
     removed: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class MemoryRead:
+    """What the planner was shown of its memory. MemoryRead.msg explains each field."""
+
+    observation: int
+    lines: tuple[str, ...]
+    is_lookup: bool = False
+    has_acted: bool = False
+    has_pictures: bool = False
+    has_more: bool = False
+    has_graph: bool = False
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ _JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
 _NUMBER = re.compile(r"[-+]?[\d.,_ ]{1,12}(?:e[-+]?\d+|%)?|nan|inf")
 _ABOUT_NUMBERS = ("int_", "float_", "finite_", "greater_", "less_", "bool_")
 
-Model = TypeVar("Model", bound=BaseModel)
+ModelT = TypeVar("ModelT", bound=BaseModel)
 
 
 def key_spelling(key: str) -> str:
@@ -148,7 +148,7 @@ Seed = Annotated[int, Field(ge=0, lt=2**31)]
 OneOrMany = BeforeValidator(_listed)
 
 
-def parse(model: type[Model], document: Document) -> Model:
+def parse(model: type[ModelT], document: Document) -> ModelT:
     """Check a document against a model, or raise `InputError` with what is wrong."""
     try:
         return model.model_validate(document.data)

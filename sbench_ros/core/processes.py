@@ -9,6 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
+RUN_ID_VARIABLE = "SBENCH_RUN_ID"
+
 Child = subprocess.Popen[bytes]
 
 _PR_SET_PDEATHSIG = 1

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import jinja2
 
+from sbench_ros.core.skills import grouped
+
 
 def render(template: str, **values: object) -> str:
     """Fill in a template, named by its path in the package."""
@@ -41,4 +43,5 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters["quote"] = quote
+    environment.globals["skill_usages"] = grouped(lambda skill: skill.usage)
     return environment

@@ -2,7 +2,7 @@
 
 import inspect
 from functools import cache
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -10,9 +10,15 @@ from sbench_ros.core.model import ToolSpec
 
 
 class Tool(BaseModel):
-    """The class's name and docstring are what the model reads."""
+    """A tool that a model can call. The model reads its name, its docstring and its fields."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
+
+    shown_name: ClassVar[str] = ""  # The name that the model sees, if not the class's.
+
+
+def name_of(tool: type[Tool]) -> str:
+    return tool.shown_name or tool.__name__
 
 
 @cache
@@ -20,7 +26,7 @@ def spec_of(tool: type[Tool]) -> ToolSpec:
     """The schema that strict servers want: every property required, no defaults, no $ref."""
     schema = tool.model_json_schema()
     parameters = _strict(schema, schema.get("$defs", {}))
-    return ToolSpec(tool.__name__, inspect.getdoc(tool) or "", parameters)
+    return ToolSpec(name_of(tool), inspect.getdoc(tool) or "", parameters)
 
 
 def _strict(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 """Resolves what a query expects into the names of objects and receptacles."""
 
 from sbench_ros.core.document import Place, Problem
+from sbench_ros.episodes.context_compiler import ContextCompiler
 from sbench_ros.episodes.resolved import Expectation
 from sbench_ros.episodes.schema import Expect
-from sbench_ros.episodes.symbolic_world import SymbolicWorld
+from sbench_ros.world.state import Edit
 
 
-def resolve_expectation(expect: Expect, house: SymbolicWorld, place: Place) -> Expectation:
+def resolve_expectation(expect: Expect, house: ContextCompiler, place: Place) -> Expectation:
     def receptacles(key: str, name: str, references: list[str]) -> tuple[str, ...]:
         found = [
             piece for words in references for piece in house.find_all(words, (*place, key, name))
@@ -27,7 +28,9 @@ def resolve_expectation(expect: Expect, house: SymbolicWorld, place: Place) -> E
     avoid = {
         item: receptacles("avoid", name, references)
         for name, references in expect.avoid.items()
-        for item in (house.props if name == "*" else [house.find_object(name, (*place, "avoid"))])
+        for item in (
+            house.world.objects if name == "*" else [house.find_object(name, (*place, "avoid"))]
+        )
     }
     _check_space(placed, avoid, house.fork(), (*place, "placed"))
     resolved = Expectation(
@@ -52,14 +55,15 @@ def resolve_expectation(expect: Expect, house: SymbolicWorld, place: Place) -> E
 def _check_space(
     placed: dict[str, tuple[str, ...]],
     avoid: dict[str, tuple[str, ...]],
-    house: SymbolicWorld,
+    house: ContextCompiler,
     place: Place,
 ) -> None:
     """The expected end must be one that can be reached."""
-    for name in placed:
-        house.support_of[name] = None
+    house.world.apply(Edit("hold", name) for name in placed)
     for name, destinations in placed.items():
         if both := set(destinations) & set(avoid.get(name, ())):
             raise Problem((*place, name), f"the {min(both)} is also to be avoided")
         if len(destinations) == 1:
-            house.put(name, house.layout.receptacle_named[destinations[0]], (*place, name))
+            piece = house.layout.receptacle_named[destinations[0]]
+            house.require_room(name, piece, (*place, name))
+            house.world.apply([Edit("put", name, piece.name)])

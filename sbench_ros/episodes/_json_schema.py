@@ -179,7 +179,8 @@ class _Generator(GenerateJsonSchema):
             case "_version":
                 return {"const": 1}
             case "choose":
-                return {"enum": list(inspect.getclosurevars(validator).nonlocals["valid"])}
+                valid = inspect.getclosurevars(validator).nonlocals["valid"]
+                return {"enum": list(valid() if callable(valid) else valid)}
             case "_listed":
                 # A request is text or a mapping, and only text may stand without a list.
                 text = inner["items"].get("anyOf", [inner["items"]])[0]

@@ -27,13 +27,17 @@ def _finding(start: SymbolicWorld, name: str) -> float:
     pieces = start.layout.receptacle_named
     if start.in_view(name):
         places = 1
-    elif start.support_of[name] in start.closed:
-        is_here = start.room_of[name] == start.room
+    elif start.objects[name].support in start.closed:
+        is_here = start.objects[name].room == start.room
         places = sum((pieces[shut].room == start.room) == is_here for shut in start.closed)
     else:
         places = len(start.layout.rooms) - 1
-    kind, room = start.props[name].kind, start.room_of[name]
-    alike = [o for o, prop in start.props.items() if prop.kind == kind and start.room_of[o] == room]
+    kind, room = start.objects[name].kind, start.objects[name].room
+    alike = [
+        o
+        for o, prop in start.objects.items()
+        if prop.kind == kind and start.objects[o].room == room
+    ]
     return 1 / places / len(alike)
 
 
@@ -44,11 +48,11 @@ def _placing(start: SymbolicWorld, expect: Expectation, mode: str) -> float:
     the objects of a stateful query.
     """
     pieces = start.layout.receptacle_named
-    sources = {start.support_of[name] for name in expect.placed}
+    sources = {start.objects[name].support for name in expect.placed}
     decoys = [
         name
         for name in expect.untouched
-        if start.support_of[name] in sources and mode == "stateful"
+        if start.objects[name].support in sources and mode == "stateful"
     ]
     # Where the expectation tells two of a kind apart, so must a guess.
     singled_out = {
@@ -62,6 +66,6 @@ def _placing(start: SymbolicWorld, expect: Expectation, mode: str) -> float:
     chance = len(options) ** -len(decoys) / math.factorial(len(expect.order))
     for name, destinations in expect.placed.items():
         right = {option[destination] for destination in destinations}
-        source = option.get(start.support_of[name] or "")
+        source = option.get(start.objects[name].support)
         chance *= len(right) / len(options if decoys else (options - {source}) | right)
     return float(chance)

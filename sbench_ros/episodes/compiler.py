@@ -1,15 +1,18 @@
 """Resolves one episode into a script. What twins share is settled afterwards, by the suite."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sbench_ros.core.catalogue import RECEPTACLE_KINDS
+from sbench_ros.core.catalogue import RECEPTACLE_KINDS, object_kind
 from sbench_ros.core.document import Place, Problem
 from sbench_ros.core.name_matching import fold, unknown
 from sbench_ros.episodes._expectation import resolve_expectation
 from sbench_ros.episodes.chance import chance_of
+from sbench_ros.episodes.context_compiler import ContextCompiler
+from sbench_ros.episodes.family import Knowledge, all_families, family_of
+from sbench_ros.episodes.history import GroupHomes
 from sbench_ros.episodes.houses import adopt_natives, find_asset, find_house, house_name
 from sbench_ros.episodes.resolved import (
     Context,
@@ -21,10 +24,9 @@ from sbench_ros.episodes.resolved import (
 )
 from sbench_ros.episodes.schema import MOST_BUDGET, MOST_OBJECTS, Episode, Query
 from sbench_ros.episodes.shortest_solution import shortest_solution
-from sbench_ros.episodes.symbolic_world import SymbolicWorld
+from sbench_ros.episodes.symbolic_world import SymbolicWorld, history_of
 from sbench_ros.world.layout import Layout, SceneSpec
 from sbench_ros.world.settings import MOUNTS
-from sbench_ros.world.state import Edit
 
 _SKILLS_A_REQUEST = 3
 
@@ -41,8 +43,8 @@ def compile_episode(episode: Episode, folder: Path, world: str) -> CompiledEpiso
     """Check every name and move in an episode, or raise `Problem`."""
     _check_furniture(episode)
     layout = adopt_natives(episode, find_house(episode.house, folder)).for_mount(MOUNTS[world])
-    meta = _heading(episode, layout)
-    house = SymbolicWorld(
+    meta = _meta(episode, layout)
+    house = ContextCompiler(
         layout,
         episode.stand_ins,
         lambda n, item, at: find_asset(n, item, episode.house, folder, at),
@@ -77,17 +79,32 @@ def compile_episode(episode: Episode, folder: Path, world: str) -> CompiledEpiso
     # A scene is known by its content, so that its files can move.
     written = episode.model_dump_json(exclude_defaults=True, exclude={"house": {"molmospaces"}})
     digest = hashlib.sha256((written + layout.scene_hash).encode()).hexdigest()
-    return CompiledEpisode(
-        ResolvedEpisode(meta, scene_spec, context, tuple(queries.values()), digest, rules), budgets
-    )
+    if not rules and family_of(meta).knowledge in (Knowledge.HOME, Knowledge.ORDER):
+        rules = _implied_rules(queries.values())
+    # A query is scored without its context, so each carries what happened there.
+    past = history_of(context, layout, rules)
+    with_past = tuple(replace(query, past=past) for query in queries.values())
+    return CompiledEpisode(ResolvedEpisode(meta, scene_spec, context, with_past, digest), budgets)
 
 
-def _heading(episode: Episode, layout: Layout) -> EpisodeMeta:
-    if episode.subfamily and episode.family != "routine":
-        raise Problem(("subfamily",), "only the family 'routine' has subfamilies")
+def _implied_rules(queries: Iterable[ResolvedQuery]) -> GroupHomes:
+    """For an episode that states no rules: where its queries want each group of the catalogue."""
+    rules: GroupHomes = {}
+    for query in queries:
+        kinds = {edit.item: edit.kind for edit in query.start if edit.op == "add"}
+        for name, right in query.expect.placed.items():
+            if group := object_kind(kinds.get(name, "")).group:
+                rules.setdefault(group, right)
+    return rules
+
+
+def _meta(episode: Episode, layout: Layout) -> EpisodeMeta:
+    members = {f.name: f for f in all_families() if f.parent == episode.family}
+    if episode.subfamily and episode.subfamily not in members:
+        raise Problem(("subfamily",), f"the family {episode.family!r} has no such subfamily")
     if episode.twin and fold(episode.twin) == fold(episode.id):
         raise Problem(("twin",), "an episode cannot be its own twin")
-    subfamily = (episode.subfamily or "placement") if episode.family == "routine" else None
+    subfamily = episode.subfamily or next((n for n, f in members.items() if f.is_default), None)
     house = house_name(episode.house, layout)
     return EpisodeMeta(
         episode.id, episode.twin, house, episode.family, subfamily, bool(episode.stand_ins)
@@ -115,23 +132,26 @@ def _check_props(scene_spec: SceneSpec) -> None:
             raise Problem(("house", "seed"), cause)
 
 
-def _query(query: Query, meta: EpisodeMeta, house: SymbolicWorld, place: Place) -> ResolvedQuery:
-    house.room = house.find_room(query.start_in or house.layout.rooms[0].name, (*place, "start_in"))
+def _query(query: Query, meta: EpisodeMeta, house: ContextCompiler, place: Place) -> ResolvedQuery:
+    knowledge = family_of(meta).knowledge
+    room = house.find_room(query.start_in or house.layout.rooms[0].name, (*place, "start_in"))
     cleared = {house.find_object(n, (*place, "clear", i)) for i, n in enumerate(query.clear)}
     start = [house.remove(name) for name in sorted(cleared)]
-    if cleared and meta.family == "routine":
+    if cleared and knowledge.is_rule:
         # A door that the context left open would show where things went.
         start += house.shut_doors()
-    start.append(Edit("drive", pose=house.layout.room_named[house.room].pose))
+    start.append(house.drive_to(room))
     # By name, so that twins which list them in another order still look the same.
     start += [house.add(n, query.add[n], (*place, "add", n)) for n in sorted(query.add)]
-    if query.present and not house.in_view(house.find_object(query.present, (*place, "present"))):
-        cause = f"{query.present!r} is not in the open in the {house.room}, where the query starts"
+    if query.present and not house.world.in_view(
+        house.find_object(query.present, (*place, "present"))
+    ):
+        cause = f"{query.present!r} is not in the open in the {room}, where the query starts"
         raise Problem((*place, "present"), cause)
 
     expect = resolve_expectation(query.expect, house, (*place, "expect"))
     # An agent that looked in one room and then gave up would win both twins without any memory.
-    expect = replace(expect, stay=expect.abstain and meta.family == "finding")
+    expect = replace(expect, stay=expect.abstain and knowledge is Knowledge.PLACE)
     return ResolvedQuery(
         id=query.id,
         mode=query.mode,
@@ -139,14 +159,14 @@ def _query(query: Query, meta: EpisodeMeta, house: SymbolicWorld, place: Place) 
         cleared=bool(cleared),
         start=tuple(start),
         requests=tuple(_requests(query, house.fork(), place)),
-        budget=query.budget or _default_budget(query, house, expect, meta.family, place),
-        chance=chance_of(house, expect, query.mode) if query.chance is None else query.chance,
+        budget=query.budget or _default_budget(query, house.world, expect, knowledge, place),
+        chance=chance_of(house.world, expect, query.mode) if query.chance is None else query.chance,
         expect=expect,
         match=query.match,
     )
 
 
-def _requests(query: Query, house: SymbolicWorld, place: Place) -> Iterator[ResolvedRequest]:
+def _requests(query: Query, house: ContextCompiler, place: Place) -> Iterator[ResolvedRequest]:
     for index, request in enumerate(query.say):
         is_last, at = index + 1 == len(query.say), (*place, "say", index)
         if request.interrupted_after and is_last:
@@ -160,17 +180,17 @@ def _requests(query: Query, house: SymbolicWorld, place: Place) -> Iterator[Reso
         if index and (edits or indicated):
             # The user calls the robot back, or where it stood would show where things had gone.
             edits += house.shut_doors() if edits else []
-            edits.append(Edit("drive", pose=house.layout.room_named[house.room].pose))
+            edits.append(house.drive_to(house.world.room))
         pointed = house.layout.object_id(indicated) if indicated else ""
         yield ResolvedRequest(request.say, pointed, tuple(edits), request.interrupted_after)
 
 
 def _default_budget(
-    query: Query, house: SymbolicWorld, expect: Expectation, family: str, place: Place
+    query: Query, start: SymbolicWorld, expect: Expectation, knowledge: Knowledge, place: Place
 ) -> int:
-    shortest = shortest_solution(house, expect)
+    shortest = shortest_solution(start, expect)
     if shortest is None:
         raise Problem(place, "too many moves to work out a budget; give 'budget'")
     # A later request may undo an earlier one, which the expected end does not show.
     least = 1 if len(query.say) == 1 else _SKILLS_A_REQUEST * len(query.say)
-    return min(max(shortest, least) * (1 if family == "finding" else 2), MOST_BUDGET)
+    return min(max(shortest, least) * (1 if knowledge is Knowledge.PLACE else 2), MOST_BUDGET)

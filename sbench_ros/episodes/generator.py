@@ -1,7 +1,7 @@
 """Generates suites. The same arguments give the same episodes, each checked as it is made."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +9,15 @@ from sbench_ros.core.catalogue import OBJECT_KINDS
 from sbench_ros.core.document import Problem
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.name_matching import fold, unknown
-from sbench_ros.core.plugins import load_plugin, plugin_names
 from sbench_ros.episodes.compiler import compile_episode
-from sbench_ros.episodes.generation.builder import EpisodeBuilder, UnsuitableError, VariantGenerator
+from sbench_ros.episodes.family import (
+    Family,
+    VariantGenerator,
+    all_families,
+    family_names,
+    subfamily_names,
+)
+from sbench_ros.episodes.generation.builder import EpisodeBuilder, UnsuitableError
 from sbench_ros.episodes.generation.house_site import HouseSite, draw_site
 from sbench_ros.episodes.schema import Episode
 
@@ -27,30 +33,27 @@ def generate(
     family: str, houses: int, seed: int, distractors: int, scene: HouseSite | None = None
 ) -> list[EpisodeData]:
     """Every design of the family in each house; in a scene, so many times. Raises `InputError`."""
-    generators = _generators(fold(family))
+    families = _families(fold(family))
     groups = sorted({kind.group for kind in OBJECT_KINDS.values()})
     random.Random(seed).shuffle(groups)
     episodes = []
     for house in range(houses):
         site = scene or draw_site(random.Random(f"{seed}:{house}"))
         turned = [groups[(index + house) % len(groups)] for index in range(len(groups))]
-        for name, designs in generators.items():
-            episodes += _fit(designs, site, f"{seed}:{house}:{name}", house, turned, distractors)
+        for each in families:
+            episodes += _fit(each, site, f"{seed}:{house}:{each.name}", house, turned, distractors)
     return episodes
 
 
-def _generators(family: str) -> dict[str, Sequence[VariantGenerator]]:
-    known = {name: load_plugin("families", name) for name in plugin_names("families")}
-    families = {name: {name, designs[0].family, "all"} for name, designs in known.items()}
-    if not (chosen := {name: known[name] for name in known if family in families[name]}):
-        raise InputError(
-            f"--family: {unknown('family', family, sorted(set().union(*families.values())))}"
-        )
-    return chosen
+def _families(name: str) -> list[Family]:
+    names = {"all", *family_names(), *subfamily_names()}
+    if name not in names:
+        raise InputError(f"--family: {unknown('family', name, sorted(names))}")
+    return [family for family in all_families() if name in ("all", family.name, family.parent)]
 
 
 def _fit(
-    designs: Sequence[VariantGenerator],
+    family: Family,
     site: HouseSite,
     seed: str,
     house: int,
@@ -63,21 +66,20 @@ def _fit(
         try:
             return [
                 episode
-                for design in designs
+                for design in family.generators
                 for episode in _siblings(
-                    design, site, f"{seed}:{attempt}", house, groups, distractors
+                    family, design, site, f"{seed}:{attempt}", house, groups, distractors
                 )
             ]
         except UnsuitableError:
             continue
         except Problem as problem:
             cause = str(problem)
-    raise InputError(
-        f"{designs[0].subfamily or designs[0].family} cannot be set in this house: {cause}"
-    )
+    raise InputError(f"{family.name} cannot be set in this house: {cause}")
 
 
 def _siblings(
+    family: Family,
     design: VariantGenerator,
     site: HouseSite,
     seed: str,
@@ -89,7 +91,7 @@ def _siblings(
     for side in range(design.sides):
         builder = EpisodeBuilder(site, seed, design.name, side, groups, distractors)
         design.write(builder)
-        episode = builder.episode(design, names[side], names[1 - side] if side < 2 else None)
+        episode = builder.episode(family, names[side], names[1 - side] if side < 2 else None)
         for query in episode["queries"]:
             if "match" in query:
                 query["match"] = f"{query['match']} {house:02}-{_SIDES[side]}"

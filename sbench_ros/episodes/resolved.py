@@ -1,12 +1,12 @@
 """An episode with every name resolved: what the director plays and the scorer expects."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from pydantic import Field
 
 from sbench_ros.core.dialogue import Skill
-from sbench_ros.episodes.history import History, Rules, history_of, rules_in
+from sbench_ros.episodes.history import History
 from sbench_ros.world.layout import SceneSpec
 from sbench_ros.world.state import CLOSED, OPEN, Edit, WorldState
 
@@ -104,12 +104,3 @@ class ResolvedEpisode:
     queries: tuple[ResolvedQuery, ...]
     # Of what its author wrote, so that it stays the same when these types change.
     digest: str = field(default="", compare=False)
-    rules: Rules = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        """A query is scored without its context, so each carries what happened there."""
-        if any(query.past is None for query in self.queries):
-            is_routine = self.meta.subfamily in ("placement", "procedure")
-            rules = self.rules or (rules_in(self.queries) if is_routine else {})
-            past = history_of(self.context, self.scene_spec.layout, rules)
-            object.__setattr__(self, "queries", tuple(replace(t, past=past) for t in self.queries))

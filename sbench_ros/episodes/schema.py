@@ -19,6 +19,7 @@ from sbench_ros.core.file_models import (
     key_spelling,
     one_of,
 )
+from sbench_ros.episodes.family import family_names, subfamily_names
 from sbench_ros.skills.executors.instant import DROPPED, GRASP_FAILED
 
 MOST_OBJECTS = 200
@@ -172,10 +173,8 @@ class Query(FileModel):
 class Episode(FileModel):
     format: Version
     id: Id
-    family: Annotated[str, one_of("family", ("finding", "resuming", "restoring", "routine"))]
-    subfamily: (
-        Annotated[str, one_of("subfamily", ("placement", "procedure", "prohibition"))] | None
-    ) = None
+    family: Annotated[str, one_of("family", family_names)]
+    subfamily: Annotated[str, one_of("subfamily", subfamily_names)] | None = None
     twin: Id | None = None
     house: House
     stand_ins: Annotated[list[Kind], OneOrMany] = Field(default_factory=list)

@@ -31,13 +31,13 @@ def shortest_solution(start: SymbolicWorld, expect: Expectation) -> int | None:
     """With perfect knowledge. None when the query is too large to search."""
     jobs = [
         _PendingMove(
-            start.room_of[name],
+            start.objects[name].room,
             support if support in start.closed else "",
             destinations,
             expect.order.index(name) if name in expect.order else -1,
         )
         for name, destinations in expect.placed.items()
-        if (support := start.support_of[name] or "") not in destinations
+        if (support := start.objects[name].support) not in destinations
     ]
     tie = count()
     frontier = [
@@ -83,6 +83,6 @@ def _moves(
             room = pieces[door].room
             yield 1 + (state.room != room), state._replace(room=room, closed=state.closed ^ {door})
     if expect.held and not state.jobs and not state.holding:
-        room = start.room_of[expect.held]
-        opened = state.closed & {start.support_of[expect.held]}
+        room = start.objects[expect.held].room
+        opened = state.closed & {start.objects[expect.held].support}
         yield 1 + (state.room != room) + len(opened), _State(room, (), state.closed - opened, True)

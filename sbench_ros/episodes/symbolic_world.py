@@ -1,197 +1,132 @@
-"""Follows an episode without physics, so that every name and move is checked before a run."""
+"""A house without physics. The compiler, the generators, estimates and tests all use it.
+
+It applies the same edits as the `instant` executor does to the simulator.
+"""
 
 import copy
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import Self
 
-from sbench_ros.core.catalogue import OBJECT_KINDS, ObjectKind, object_kind
 from sbench_ros.core.dialogue import Skill
-from sbench_ros.core.document import Place, Problem
-from sbench_ros.core.name_matching import unknown
-from sbench_ros.episodes.resolved import ContextStep
-from sbench_ros.episodes.schema import Object, Step
-from sbench_ros.skills.executors.instant import DROPPED
-from sbench_ros.world.houses.packing import spot_in
-from sbench_ros.world.layout import Asset, Layout, ObjectSpec, Receptacle
-from sbench_ros.world.state import Edit
+from sbench_ros.core.perception import FLOOR
+from sbench_ros.episodes.history import GroupHomes, History, ObjectHistory, Placement
+from sbench_ros.episodes.resolved import Context
+from sbench_ros.skills.executors.instant import Motion, motions
+from sbench_ros.skills.targets import Targets, resolve
+from sbench_ros.world.layout import Layout
+from sbench_ros.world.state import (
+    CLOSED,
+    GRIPPER,
+    OPEN,
+    Edit,
+    ObjectState,
+    ReceptacleState,
+    WorldState,
+)
 
 
 class SymbolicWorld:
-    """Where the robot and each object are, and which doors are shut."""
+    """Where the robot and each object are, and which doors are open."""
 
-    def __init__(
-        self,
-        layout: Layout,
-        stand_ins: Collection[str],
-        find_asset: Callable[[str, Object, Place], Asset],
-    ) -> None:
+    def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self.room = layout.rooms[0].name
-        self.props = {native.prop.name: native.prop for native in layout.natives}
-        self.room_of = {native.prop.name: native.room for native in layout.natives}
-        # None on the floor, or on what is no receptacle.
-        self.support_of = {native.prop.name: native.support or None for native in layout.natives}
-        self.closed = {r.name for r in layout.receptacles if r.doors and not r.starts_open}
-        # These two are shared with every fork, and end up with all that the episode adds.
-        self.modelled: set[ObjectSpec] = set()
-        self.assets: dict[ObjectSpec, Asset] = {}
-        self._sizes = {native.prop.name: native.shape.half_size for native in layout.natives}
-        self._spots = {n.prop.name: (n.region, n.spot) for n in layout.natives if n.spot}
-        self._find_asset = find_asset
-        self._stand_ins = stand_ins
-        self._references = _references(layout)
+        self.room, self.pose = layout.rooms[0].name, layout.rooms[0].pose
+        self.receptacles = {
+            r.name: ReceptacleState(
+                *(r.name, layout.receptacle_id(r.name), r.kind, r.color, r.room, r.position),
+                relation=r.relation,
+                door=(OPEN if r.starts_open else CLOSED) if r.doors else "",
+            )
+            for r in layout.receptacles
+        }
+        self.objects: dict[str, ObjectState] = {}
+        for native in layout.natives:
+            prop = native.prop
+            self._add(prop.name, prop.kind, prop.color, native.support, native.room)
 
-    def fork(self) -> "SymbolicWorld":
+    def fork(self) -> Self:
+        """A copy that changes independently."""
         other = copy.copy(self)
-        for name in ("props", "room_of", "support_of", "closed", "_sizes", "_spots"):
-            setattr(other, name, getattr(self, name).copy())
+        other.objects, other.receptacles = dict(self.objects), dict(self.receptacles)
         return other
 
-    def find_room(self, name: str, place: Place) -> str:
-        if name not in self.layout.room_named:
-            raise Problem(place, unknown("room", name, self.layout.room_named))
-        return name
-
-    def find_object(self, name: str, place: Place) -> str:
-        if name not in self.props:
-            raise Problem(place, unknown("object", name, self.props))
-        return name
-
-    def find_all(self, reference: str, place: Place) -> list[Receptacle]:
-        """Every receptacle that the words fit."""
-        if reference not in self._references:
-            singled_out = " in " in reference
-            valid = self.layout.receptacle_named if singled_out else self.layout.receptacle_kinds
-            raise Problem(place, unknown("receptacle", reference, valid))
-        return self._references[reference]
-
-    def find_one(self, reference: str, place: Place) -> Receptacle:
-        """Of several, the one in the robot's room, or else the first listed."""
-        return min(self.find_all(reference, place), key=lambda piece: piece.room != self.room)
-
-    def find_door(self, reference: str, place: Place) -> Receptacle:
-        piece = self.find_one(reference, place)
-        if not piece.doors:
-            kinds = sorted({other.kind for other in self.layout.receptacles if other.doors})
-            others = f"; these have: {', '.join(kinds)}" if kinds else ""
-            raise Problem(place, f"a {piece.kind} has no door or drawer{others}")
-        return piece
-
-    def add(self, name: str, item: Object, place: Place) -> Edit:
-        if item.scene or not item.at:
-            raise Problem((*place, "scene"), "name the scene's objects under the episode's objects")
-        if name in self.props:
-            raise Problem(place, f"{name!r} is in the house already; rename it, or clear it")
-        if item.asset:
-            asset = self._find_asset(name, item, place)
-            prop, self._sizes[name] = asset.prop, asset.shape.half_size
-            is_other = self.assets.setdefault(prop, asset) != asset
-        else:
-            kind = _modelled_kind(name, item, self._stand_ins, place)
-            prop, self._sizes[name] = (
-                ObjectSpec(name, kind.name, item.color or kind.color),
-                kind.half_size,
-            )
-            self.modelled.add(prop)
-            is_other = False
-        is_native = any(native.prop == prop for native in self.layout.natives)
-        if is_other or is_native or (prop in self.modelled and prop in self.assets):
-            raise Problem(place, f"{name!r} is another model elsewhere in the episode; rename it")
-        self.props[name] = prop
-        return replace(
-            self.relocate(name, item.at, (*place, "at")), op="add", kind=prop.kind, color=prop.color
-        )
-
-    def relocate(self, name: str, to: str, place: Place) -> Edit:
-        piece = self.find_one(to, place)
-        self.put(name, piece, place)
-        return Edit("put", name, piece.name)
-
-    def shut_doors(self) -> list[Edit]:
-        doors = [piece.name for piece in self.layout.receptacles if piece.doors]
-        self.closed = set(doors)
-        return [Edit("close", receptacle=name) for name in doors]
-
-    def remove(self, name: str) -> Edit:
-        del self.props[name], self.room_of[name], self.support_of[name]
-        return Edit("remove", name)
-
-    def put(self, name: str, piece: Receptacle, place: Place) -> None:
-        others = [
-            self._spots[o] for o, on in self.support_of.items() if on == piece.name and o != name
-        ]
-        taken = [[box for region, box in others if region == i] for i in range(len(piece.regions))]
-        spot = spot_in(piece.regions, self._sizes[name], taken)
-        if spot is None:
-            full = f"is full with {len(others)} objects" if others else "is too small"
-            raise Problem(place, f"the {piece.name} {full}, and {name!r} does not fit")
-        self._spots[name], self.support_of[name], self.room_of[name] = spot, piece.name, piece.room
-
-    def play(self, step: Step, place: Place) -> Iterator[ContextStep]:
-        """The cues of one step of the context."""
-        if step.say:
-            yield ContextStep(text=step.say)
-        elif step.go:
-            self.room = self.find_room(step.go, (*place, "go"))
-            yield ContextStep(skill=Skill("navigate", self.room))
-        elif reference := step.open or step.close:
-            action = "open" if step.open else "close"
-            yield from self._work_door(action, self.find_door(reference, (*place, action)))
-        elif step.move and step.to:
-            name = self.find_object(step.move, (*place, "move"))
-            yield from self._move(name, step.to, step.outcome, (*place, "to"))
-        elif step.someone_moves and step.to:
-            name = self.find_object(step.someone_moves, (*place, "someone_moves"))
-            was_seen = self.in_view(name)
-            edit = self.relocate(name, step.to, (*place, "to"))
-            yield ContextStep(edit=edit, seen=was_seen or self.in_view(name))
+    @property
+    def closed(self) -> set[str]:
+        return {name for name, piece in self.receptacles.items() if piece.door == CLOSED}
 
     def in_view(self, name: str) -> bool:
-        return self.room_of[name] == self.room and self.support_of[name] not in self.closed
+        """Whether an object is in the robot's room, and not shut away."""
+        return self.objects[name].room == self.room and not self.objects[name].hidden
 
-    def _move(self, name: str, to: str, mishap: str, place: Place) -> Iterator[ContextStep]:
-        """The robot does not know of a mishap, so it goes through with every skill."""
-        yield from self._reach(self.room_of[name], self.support_of[name])
-        yield ContextStep(skill=Skill("pick", self.layout.object_id(name)), mishap=mishap)
-        piece = self.find_one(to, place)
-        yield from self._reach(piece.room, piece.name)
-        yield ContextStep(
-            skill=Skill("place", self.layout.receptacle_id(piece.name)), mishap=mishap
-        )
-        if mishap == DROPPED:
-            self.support_of[name] = None
-        elif not mishap:
-            self.put(name, piece, place)
+    def state(self) -> WorldState:
+        objects, receptacles = tuple(self.objects.values()), tuple(self.receptacles.values())
+        return WorldState(0, self.room, self.pose, objects, receptacles)
 
-    def _reach(self, room: str, receptacle: str | None = None) -> Iterator[ContextStep]:
-        if room != self.room:
-            self.room = room
-            yield ContextStep(skill=Skill("navigate", room))
-        if receptacle in self.closed:
-            yield from self._work_door("open", self.layout.receptacle_named[receptacle])
+    def apply(self, edits: Iterable[Edit]) -> None:
+        for edit in edits:
+            match edit.op:
+                case "drive":
+                    room = self.layout.room_at(edit.pose.x, edit.pose.y)
+                    self.room, self.pose = room.name if room else self.room, edit.pose
+                    self._move_all(GRIPPER, GRIPPER)
+                case "open" | "close":
+                    piece = self.receptacles[edit.receptacle]
+                    door = OPEN if edit.op == "open" else CLOSED
+                    self.receptacles[piece.name] = replace(piece, door=door)
+                    self._move_all(piece.name, piece.name)
+                case "add":
+                    self._add(edit.item, edit.kind, edit.color, edit.receptacle, self.room)
+                case "remove":
+                    del self.objects[edit.item]
+                case "slip":
+                    self._move_all(GRIPPER, FLOOR)
+                case _:
+                    self._move(edit.item, GRIPPER if edit.op == "hold" else edit.receptacle)
 
-    def _work_door(self, action: str, piece: Receptacle) -> Iterator[ContextStep]:
-        yield from self._reach(piece.room)
-        (self.closed.discard if action == "open" else self.closed.add)(piece.name)
-        yield ContextStep(skill=Skill(action, self.layout.receptacle_id(piece.name)))
+    def run(self, skill: Skill, mishap: str = "") -> tuple[Targets, list[Motion]]:
+        """Carry out a skill, unless it is refused. A drive between rooms takes no time here."""
+        state = self.state()
+        targets, done = resolve(skill, state, self.layout), []
+        if targets.room:
+            done = [Motion(0, (Edit("drive", pose=self.layout.room_named[targets.room].pose),))]
+        elif not targets.refusal:
+            done = motions(skill, targets, state, self.layout, mishap)
+        self.apply(edit for motion in done for edit in motion.edits)
+        return targets, done
+
+    def _add(self, name: str, kind: str, color: str, support: str, room: str) -> None:
+        opaque = self.layout.object_id(name)
+        self.objects[name] = ObjectState(name, opaque, kind, color, room, (0, 0, 0), support)
+        if support in self.receptacles:
+            self._move(name, support)
+
+    def _move(self, name: str, support: str) -> None:
+        item = replace(self.objects[name], support=support, room=self.room, hidden=False)
+        if piece := self.receptacles.get(support):
+            is_shut = piece.door == CLOSED
+            item = replace(item, room=piece.room, position=piece.position, hidden=is_shut)
+        self.objects[name] = item
+
+    def _move_all(self, source: str, support: str) -> None:
+        for name in [name for name, item in self.objects.items() if item.support == source]:
+            self._move(name, support)
 
 
-def _modelled_kind(name: str, item: Object, stand_ins: Collection[str], place: Place) -> ObjectKind:
-    kind = item.kind or name
-    if kind not in OBJECT_KINDS and kind not in stand_ins:
-        hint = "" if item.kind else " With no 'kind', the object's name is its kind."
-        cause = unknown("object kind", kind, OBJECT_KINDS) + hint
-        raise Problem((*place, "kind") if item.kind else place, cause)
-    return object_kind(kind)
-
-
-def _references(layout: Layout) -> dict[str, list[Receptacle]]:
-    """`desk`, `desk in study` and `desk 2 in study`, each with what it fits."""
-    fits: dict[str, list[Receptacle]] = defaultdict(list)
-    for piece in layout.receptacles:
-        in_room = f"{piece.kind} in {piece.room}"
-        numbered = f"{piece.kind} 1 in {piece.room}" if piece.name == in_room else piece.name
-        for reference in (piece.kind, in_room, numbered):
-            fits[reference].append(piece)
-    return dict(fits)
+def history_of(context: Context, layout: Layout, rules: GroupHomes | None = None) -> History:
+    """Play a context, and note every place that each object came to."""
+    world = SymbolicWorld(layout)
+    world.apply(context.start)
+    stays = {name: [Placement(item.support, item.room)] for name, item in world.objects.items()}
+    for step in context.steps:
+        edits = [step.edit] if step.edit else []
+        world.apply(edits)
+        if step.skill.name:
+            edits = [e for motion in world.run(step.skill, step.mishap)[1] for e in motion.edits]
+        for name in {edit.item for edit in edits if edit.item}:
+            if (item := world.objects[name]).support != GRIPPER:
+                by_robot = not step.edit and item.support != FLOOR
+                stays[name].append(Placement(item.support, item.room, by_robot))
+    objects = {n: ObjectHistory(o.kind, o.color, tuple(stays[n])) for n, o in world.objects.items()}
+    said = tuple(dict.fromkeys(step.text for step in context.steps if step.text))
+    return History(said, objects, rules)

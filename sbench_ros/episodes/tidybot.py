@@ -190,7 +190,7 @@ def _seed_for(names: Collection[str], first: int) -> int:
     return next(h.seed for h in layouts if len({*map(h.object_id, names)}) == len(names))
 
 
-class _Furniture(NamedTuple):
+class _ScenarioReceptacle(NamedTuple):
     kind: str
     room: str
     taken: list[Box]
@@ -202,12 +202,12 @@ class _ScenarioHouse:
     def __init__(self, label: str, kinds: Sequence[str]) -> None:
         self.rooms: dict[str, list[str]] = {}
         self._labels = [label, *(f"{label} {n}" for n in range(2, _MOST_ROOMS + 1))]
-        self._pieces: list[_Furniture] = []
+        self._pieces: list[_ScenarioReceptacle] = []
         self._references = set(kinds)
         for kind in kinds:
             self._furnish(kind)
 
-    def set_down(self, kind: str, on: str) -> _Furniture:
+    def set_down(self, kind: str, on: str) -> _ScenarioReceptacle:
         for piece in self._pieces:
             if piece.kind == on and self._takes(piece, kind):
                 return piece
@@ -215,16 +215,16 @@ class _ScenarioHouse:
         self._takes(piece, kind)
         return piece
 
-    def words(self, piece: _Furniture) -> str:
+    def words(self, piece: _ScenarioReceptacle) -> str:
         is_alone = Counter(other.kind for other in self._pieces)[piece.kind] == 1
         return piece.kind if is_alone else f"{piece.kind} in {piece.room}"
 
-    def _takes(self, piece: _Furniture, kind: str) -> bool:
+    def _takes(self, piece: _ScenarioReceptacle, kind: str) -> bool:
         found = spot_in(_regions(piece.kind), object_kind(kind).half_size, [piece.taken])
         piece.taken.extend(found[1:] if found else ())
         return bool(found)
 
-    def _furnish(self, kind: str) -> _Furniture:
+    def _furnish(self, kind: str) -> _ScenarioReceptacle:
         for room in self._labels:
             # In one room, `box 1 in kitchen` would mean both a `box` and a `box 1`.
             references = {f"{kind} in {room}", f"{kind} 1 in {room}"}
@@ -232,7 +232,7 @@ class _ScenarioHouse:
             if has_space and not references & self._references:
                 self._references |= references
                 self.rooms.setdefault(room, []).append(kind)
-                self._pieces.append(_Furniture(kind, room, []))
+                self._pieces.append(_ScenarioReceptacle(kind, room, []))
                 return self._pieces[-1]
         limit = f"{_MOST_ROOMS} rooms of {_MOST_IN_A_ROOM} receptacles"
         raise Problem(("receptacles",), f"no space for another {kind!r} in a house of {limit}")

@@ -65,7 +65,7 @@ class Unit(BaseModel):
 
     model_config = ConfigDict(frozen=True, validate_by_name=True, serialize_by_alias=True)
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2  # A bag of format 1 has no `MemoryRead`.
     meta: Annotated[EpisodeMeta, Field(alias="heading")]
     arm: str
     repeat: int

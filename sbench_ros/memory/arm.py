@@ -57,7 +57,8 @@ class Arm(ABC):
     privileged: ClassVar[bool] = False
     needs_images: ClassVar[bool] = False  # It is not run where its pictures would not be shown.
     tools: ClassVar[tuple[type[Tool], ...]] = ()  # Offered to the planner.
-    lookups: ClassVar[tuple[type[Tool], ...]] = ()  # Those of them that store none of their words.
+    lookups: ClassVar[tuple[type[Tool], ...]] = ()  # Those of the tools that only read.
+    sightings: ClassVar[tuple[type[Tool], ...]] = ()  # Those that tell where things were seen.
 
     def __init__(self, kit: ArmKit) -> None:
         self.kit = kit
@@ -81,6 +82,14 @@ class Arm(ABC):
     def use(self, call: Tool, now: Observation) -> str:
         """Run one of its `tools`. The planner is shown the result once."""
         raise NotImplementedError(f"{type(self).__name__} offers tools, and needs a `use` method")
+
+    def statements(self, text: str) -> Sequence[str]:
+        """The lines of a text from `read` or `use` that state something: no headings or notices."""
+        return [line for line in text.split("\n") if line.strip()]
+
+    def hides_entries(self) -> bool:
+        """Whether its tools may tell the planner more than `read` does, apart from `sightings`."""
+        return bool(self.tools)
 
     def containers(self) -> Sequence[tuple[str, Item]]:
         """The containers that it can name, each with its room, for a planner that searches."""

@@ -7,8 +7,8 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from sbench_ros.config.environment import RUN_ID_VARIABLE, dds_variables
-from sbench_ros.core.processes import end_with_parent
+from sbench_ros.config.environment import dds_variables
+from sbench_ros.core.processes import RUN_ID_VARIABLE, end_with_parent
 from sbench_ros.world.backends.gl import choose_gl
 
 

@@ -141,6 +141,10 @@ def _rescored(recording: Recording, stored: Mapping[str, BaseModel]) -> Iterator
         fresh = None
     if fresh is None:
         raise BagError(f"{recording.path} does not hold a whole unit, with its verdict")
+    if recording.unit.format == 1 and isinstance(fresh, Row):
+        # The memory that its causes rest on is not in such a bag as data.
+        recorded = Row.model_validate(original)
+        fresh = fresh.model_copy(update={n: getattr(recorded, n) for n in ("cause", "diagnosis")})
     yield from _differences(stored, fresh, original, "the bag")
 
 
@@ -152,10 +156,7 @@ def _differences(
     for place, verdict in stored.items():
         for name, value in _unpriced(verdict).items():
             is_unknown = name not in original and (name in _COSTS or _is_default(verdict, name))
-            # A release without diagnoses knew few causes, and left the rest undecided.
-            is_older = name == "cause" and "diagnosis" not in original
-            is_undecided = is_older and value == original.get(name)
-            if value != expected.get(name) and not is_unknown and not is_undecided:
+            if value != expected.get(name) and not is_unknown:
                 found, due = (
                     json.dumps(v, ensure_ascii=False) for v in (value, expected.get(name))
                 )

@@ -8,10 +8,10 @@ from functools import lru_cache
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from sbench_ros.core.catalogue import COLORS
+from sbench_ros.core.clock import STEP_NS
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.replay.video_shots import Shot
 from sbench_ros.world.layout import Box
-from sbench_ros.world.state import STEP_NS
 
 SIZE = (1120, 560)
 

@@ -8,10 +8,11 @@ from json import loads
 from typing import Any
 
 from sbench_ros.core import topics
+from sbench_ros.core.clock import STEP_NS
 from sbench_ros.core.perception import EXO, Pose
 from sbench_ros.storage.recording import BagMessage, Recording
 from sbench_ros.world.robot.transforms import BASE_LINK
-from sbench_ros.world.state import STEP_NS, WorldState
+from sbench_ros.world.state import WorldState
 
 TOPICS = (
     *(topics.OBSERVATION, topics.GLIMPSE, topics.STATE, topics.TF, topics.PROMPT, topics.VERDICT),

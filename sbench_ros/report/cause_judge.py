@@ -22,8 +22,10 @@ from sbench_ros.scoring.claims import ClaimResult, JudgeQuestion
 FOLDER = "judge"
 
 
-class Verdict(Tool):
+class ClaimVerdict(Tool):
     """Say whether the memory states the claim."""
+
+    shown_name = "Verdict"
 
     stated: bool
     lines: list[int] = Field(
@@ -52,7 +54,7 @@ class CauseJudge:
     def ask(self, question: JudgeQuestion, run: Path) -> ClaimResult:
         system = render("scoring/prompts/causes/system.j2")
         text = render("scoring/prompts/causes/question.j2", question=question)
-        asked = [self._agent.identity, system, text, spec_of(Verdict).parameters]
+        asked = [self._agent.identity, system, text, spec_of(ClaimVerdict).parameters]
         key = hashlib.sha256(json.dumps(asked).encode()).hexdigest()
         path = run / FOLDER / key[:2] / f"{key}.json"
         try:
@@ -67,7 +69,7 @@ class CauseJudge:
         quoted = (line for number, line in enumerate(question.lines, 1) if number in entry.lines)
         return ClaimResult(entry.stated, tuple(quoted) if entry.stated else (), by_model=True)
 
-    def _verdict(self, system: str, text: str) -> Verdict | None:
+    def _verdict(self, system: str, text: str) -> ClaimVerdict | None:
         self.fault = self._death
         if self._death:
             return None
@@ -75,7 +77,7 @@ class CauseJudge:
             if self._caller is None:
                 self._agent.check()
                 self._caller = ToolCaller(self._agent.model(0), lambda call: None)
-            if verdict := self._caller.call_with_retry("planner", system, [text], Verdict):
+            if verdict := self._caller.call_with_retry("planner", system, [text], ClaimVerdict):
                 return verdict
             self.fault = "It gave two invalid replies in a row."
         except (ModelMisconfiguredError, ModelUnreachableError) as error:

@@ -4,7 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sbench_ros.episodes.history import History, history_of
+from sbench_ros.core import topics
+from sbench_ros.core.dialogue import MemoryRead
+from sbench_ros.episodes.history import History
+from sbench_ros.episodes.symbolic_world import history_of
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.report.cause_judge import CauseJudge, build_judge
 from sbench_ros.scoring.causes import explain
@@ -92,12 +95,26 @@ class _Diagnoser:
             return answers[question]
 
         unit = self._with_past(unit, row)
+        if unit.format == 1 and not unit.external:
+            trace = replace(trace, reads=[self._memory_of(row)])
         found = explain(unit, trace, failed=not row.success, ask=ask if self._judge else None)
         if not faults:
             return found
         self._unanswered[faults[0]] += 1
         remark = f"The judge gave no verdict. {faults[0]}"
         return found.model_copy(update={"evidence": (*found.evidence, remark)})
+
+    def _memory_of(self, row: Row) -> MemoryRead:
+        """For a bag of format 1: the memory as the context's changes left it."""
+        recording = read_recording(self._run.context_folder(row) / "bag", [topics.MEMORY_EVENT])
+        if recording.damage:
+            raise BagError(recording.damage)
+        lines: list[str] = []
+        for event in recording.of(topics.MEMORY_EVENT):
+            lines = [*(line for line in lines if line not in event.removed), *event.added]
+        if row.arm == "sectioned":
+            return MemoryRead(0, tuple(line for line in lines if line[:2] == "- "), has_graph=True)
+        return MemoryRead(0, tuple(lines))
 
     def _with_past(self, unit: Unit, row: Row) -> Unit:
         """A unit that lacks its past gets it from the context's bag, which holds no rules."""

@@ -24,7 +24,7 @@ from sbench_ros.storage.recording import BagError, Recording, read_recording
 from sbench_ros.storage.stored_run import id_of, result_of
 from sbench_ros.storage.unit_folder import UnitFolder
 
-Query = tuple[Series, Row]
+SeriesRow = tuple[Series, Row]
 _RECENT = 16
 
 
@@ -44,9 +44,9 @@ class QueryPage:
     parts: dict[str, str] = field(default_factory=dict)
 
 
-def choose(comparison: Comparison, most: int | None, patterns: Sequence[str]) -> list[Query]:
+def choose(comparison: Comparison, most: int | None, patterns: Sequence[str]) -> list[SeriesRow]:
     """Those that match a pattern, then failures, then the rest, evenly over arms and causes."""
-    queues: dict[tuple[bool, Series, str, str], list[Query]] = defaultdict(list)
+    queues: dict[tuple[bool, Series, str, str], list[SeriesRow]] = defaultdict(list)
     named = []
     for series in comparison.series:
         for row in series.rows:
@@ -81,13 +81,13 @@ class QueryPageWriter:
         self._story = lru_cache(_RECENT)(self._tell)
         self._context = lru_cache(_RECENT)(self._read_context)
 
-    def write(self, queries: Sequence[Query], back: str) -> Links:
+    def write(self, queries: Sequence[SeriesRow], back: str) -> Links:
         """`back` is the main page's address, from the pages."""
         links = {(s.source, id_of(row)): self._file(s.source, row) for s, row in queries}
         for name in ("queries", "frames"):
             (self._folder / name).mkdir()
 
-        def neighbours(query: Query) -> tuple[int, str, int, str, str]:
+        def neighbours(query: SeriesRow) -> tuple[int, str, int, str, str]:
             series, row = query
             pair = min(row.episode, row.twin or row.episode)
             return (

@@ -1,36 +1,43 @@
 """Estimates the calls and tokens of the missing units, with no graph and no server.
 
 The run's own arms, planner and templates build each prompt. The reference agent's rules stand in
-for the model, and a house on paper for the simulator.
+for the model, and a symbolic world for the simulator.
 """
 
+import asyncio
+import io
 import json
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+
+from PIL import Image
 
 from sbench_ros.agent.baselines.reference import ReferenceAgent
 from sbench_ros.agent.llm.cache import request_json
 from sbench_ros.agent.planners.base import HouseInfo
 from sbench_ros.agent.planners.progress import VLM
 from sbench_ros.agent.runtime.session import AgentSession
-from sbench_ros.core.dialogue import MemoryFile, Prompt
+from sbench_ros.core.clock import HEARTBEAT_STEPS
+from sbench_ros.core.dialogue import Outcome, Prompt, Skill
 from sbench_ros.core.model import ModelReply, ModelRequest, Picture
-from sbench_ros.core.perception import Observation
 from sbench_ros.core.plugins import load_plugin
-from sbench_ros.episodes.resolved import Context, ResolvedQuery
+from sbench_ros.core.skills import PLACING
+from sbench_ros.episodes.symbolic_robot import SymbolicRobot
+from sbench_ros.episodes.symbolic_world import SymbolicWorld
 from sbench_ros.episodes.unit import Cost, Unit
+from sbench_ros.protocol.episode_loop import ask_query, play_context
+from sbench_ros.protocol.skill_budget import SkillBudget
 from sbench_ros.runner.plan import Plan
-from sbench_ros.runner.symbolic_robot import SymbolicRobot
 from sbench_ros.scoring.cost import Costs, added, paid_call, priced
-from sbench_ros.skills.targets import PLACING
 from sbench_ros.storage.planned_run import Job
-from sbench_ros.world.state import HEARTBEAT_STEPS
+from sbench_ros.world.state import Edit
 
 CHARACTERS_A_TOKEN = 3.5
 TOKENS_A_PICTURE = 425  # What OpenAI's tiling makes of one 640x368 frame.
-MOST_REHEARSED = 48  # Episodes, for each arm.
+MOST_SAMPLED = 48  # Episodes, for each arm.
 
 _TOKENS_A_CALL = 10  # Beside its name and arguments.
 _GIVING_UP = ModelReply({"tool_calls": [{"function": {"name": "Abort", "arguments": "{}"}}]})
@@ -52,11 +59,11 @@ def estimate(plan: Plan) -> Estimate:
         jobs = [job for job in plan.jobs if job.context.arm == arm and _missing(plan, job)]
         # Twins adjoin, and share cached replies, so they are taken together.
         once = list({job.context.meta.episode: job for job in jobs}.values())
-        stride = math.ceil(len(once) / MOST_REHEARSED)
+        stride = math.ceil(len(once) / MOST_SAMPLED)
         sample = [job for i, job in enumerate(once) if i // 2 % stride == 0]
         contexts, queries, stretched = [], [], []
         for job in sample:
-            for unit, cost, stretch in _rehearse(plan, job, asked):
+            for unit, cost, stretch in _dry_run(plan, job, asked):
                 if unit.query:
                     queries.append(cost)
                     stretched.append(_scaled(cost, stretch))
@@ -91,31 +98,32 @@ def _scaled(costs: Costs, factor: float) -> Costs:
     }
 
 
-def _rehearse(plan: Plan, job: Job, asked: set[int]) -> Iterator[tuple[Unit, Costs, float]]:
+def _dry_run(plan: Plan, job: Job, asked: set[int]) -> Iterator[tuple[Unit, Costs, float]]:
     """Each unit's cost, and how many times more turns its budget allows than it took."""
     assert job.context.context
-    context = _DryRun(plan, job.context, asked)
-    context.play(job.context.context)
+    context = _DryRun(plan, job.context, SymbolicWorld(job.context.scene_spec.layout), asked)
+    asyncio.run(play_context(job.context.context, context))
     yield job.context, added(context.paid), 1.0
     memory = context.session.save()
     for unit in _missing(plan, job):
         assert unit.query
-        query = _DryRun(plan, unit, asked)
-        query.ask(unit.query, context.house, memory)
+        query = _DryRun(plan, unit, context.robot.world.fork(), asked)
+        query.session.load(memory)
+        asyncio.run(ask_query(unit.query, query))
         ends = len(unit.query.requests)
         yield unit, added(query.paid), (unit.query.budget + ends) / (query.skills + ends)
 
 
 class _DryRun:
-    """One unit. It is its own mind's model, so that it can count."""
+    """One unit in a symbolic world. It is the loop's `Participants`, and the model it counts."""
 
-    _now: Observation
-
-    def __init__(self, plan: Plan, unit: Unit, asked: set[int]) -> None:
+    def __init__(self, plan: Plan, unit: Unit, world: SymbolicWorld, asked: set[int]) -> None:
         settings, layout = plan.settings, unit.scene_spec.layout
         self.paid: list[Costs] = []
         self.skills = 0
-        self.house = SymbolicRobot(layout, plan.graph.world)
+        world.apply(unit.start)
+        self.robot, self._perceived = SymbolicRobot(world, plan.graph.world, _blank_frame()), 0
+        self._budget = SkillBudget(unit.query.budget if unit.query else 0)
         self._endpoints = plan.graph.endpoints
         self._rules = ReferenceAgent({}, settings.seed).model(0)
         self._has_reward_model = settings.progress.reward != VLM
@@ -153,52 +161,54 @@ class _DryRun:
         self._asked.add(key)
         return reply
 
-    def play(self, context: Context) -> None:
-        self.house.apply(context.start)
-        self.house.look()
-        self.session.hear(Prompt(self._perceive()))
-        for step in context.steps:
-            if step.edit:
-                self.house.apply([step.edit])
-                if not step.seen:
-                    continue
-                self.house.look()
-            elif step.skill.name:
-                self.house.run(step.skill, step.mishap)
-            self.session.hear(Prompt(self._perceive(), text=step.text, skill=step.skill))
+    async def edit(self, edits: Sequence[Edit], *, observe: bool) -> int:
+        self.robot.world.apply(edits)
+        if observe:
+            self.robot.look()
+        return self._perceive()
 
-    def ask(self, query: ResolvedQuery, left: SymbolicRobot, memory: Sequence[MemoryFile]) -> None:
-        self.house.objects, self.house.doors = dict(left.objects), dict(left.doors)
-        self.house.apply(query.start)
-        self.session.load(memory)
-        for request in query.requests:
-            self.house.apply(request.edits)
-            self.house.look()
-            prompt = Prompt(self._perceive(), True, request.text, request.indicated)
-            self.session.hear(prompt)
-            self._carry_out(query.budget, request.interrupted_after or math.inf)
+    async def play_skill(self, skill: Skill, mishap: str) -> int:
+        self.robot.run(skill, mishap)
+        return self._perceive()
 
-    def _carry_out(self, budget: int, placements: float) -> None:
-        while not (turn := self.session.tick("request")).answer:
-            if turn.skill and self.skills < budget and placements:
-                self.skills += 1
-                placements -= turn.skill.name in PLACING
-                refusal = self.house.run(turn.skill)
-                glimpse = replace(self._now, passing=True, frames=self._now.frames[:1])
-                for _ in range(
-                    self._now.step // HEARTBEAT_STEPS, self.house.step // HEARTBEAT_STEPS
-                ):
-                    self.session.tick("heartbeat", glimpse=glimpse)
-                self._perceive()
-                self.session.end_skill(turn.skill, refusal)
+    async def begin_request(self, interrupted_after: int) -> None:
+        self._budget.begin_request(interrupted_after)
+
+    async def prompt(self, prompt: Prompt) -> str:
+        self.session.hear(prompt)
+        while prompt.is_request:
+            turn = self.session.tick("request")
+            if turn.answer:
+                return turn.answer.outcome
+            if turn.skill and not self._budget.is_interrupted and self._budget.spend():
+                self._run(turn.skill)
             elif not turn.follow_up:
-                return
+                return Outcome.STOPPED
+        return Outcome.REMEMBERED
+
+    def _run(self, skill: Skill) -> None:
+        before = self.robot.seen[-1][0]
+        self.skills += 1
+        refusal = self.robot.run(skill)
+        if skill.name in PLACING and not refusal:
+            self._budget.count_placement()
+        glimpse = replace(before, passing=True, frames=before.frames[:1])
+        for _ in range(before.step // HEARTBEAT_STEPS, self.robot.step // HEARTBEAT_STEPS):
+            self.session.tick("heartbeat", glimpse=glimpse)
+        self._perceive()
+        self.session.end_skill(skill, refusal)
 
     def _perceive(self) -> int:
-        seen, self.house.seen = self.house.seen, []
-        self.session.perceive([look[0] for look in seen], [look[1] for look in seen])
-        self._now = seen[-1][0] if seen else self._now
-        return self._now.index
+        new, self._perceived = self.robot.seen[self._perceived :], len(self.robot.seen)
+        self.session.perceive([seen for seen, _ in new], [entry for _, entry in new])
+        return self._perceived
+
+
+@cache
+def _blank_frame() -> bytes:
+    file = io.BytesIO()
+    Image.new("RGB", (8, 8)).save(file, "JPEG")
+    return file.getvalue()
 
 
 def _tokens(text: str) -> int:

@@ -7,12 +7,10 @@ from pydantic import BaseModel
 
 from sbench_ros.core.dialogue import Outcome
 from sbench_ros.core.name_matching import fold
+from sbench_ros.core.skills import DOORS, TARGETED
 from sbench_ros.scoring.trace import Trace
 from sbench_ros.skills.skill_record import SkillRecord
-from sbench_ros.skills.targets import DOORS, PICKING, PLACING
 from sbench_ros.world.state import CLOSED, GRIPPER, OPEN, WorldState
-
-_WITH_AN_EFFECT = ("navigate", *PICKING, *PLACING, *DOORS)
 
 
 class Agreement(BaseModel):
@@ -45,16 +43,16 @@ def _said_and_true(trace: Trace, records: Sequence[SkillRecord]) -> Iterator[tup
     ended = [
         (end, record)
         for end, record in zip(ends, records, strict=False)
-        if record.skill.name in _WITH_AN_EFFECT
+        if record.skill.name in TARGETED
     ]
     history = trace.history
     for verdict in trace.verdicts:
         meant = [r for end, r in ended if end <= verdict.observation and r.skill == verdict.skill]
         if meant and verdict.observation <= len(history):
-            yield verdict.complete, _holds(meant[-1], history[verdict.observation - 1])
+            yield verdict.complete, had_effect(meant[-1], history[verdict.observation - 1])
     last_request = [record for end, record in ended if end > max(trace.prompted, default=0)]
     if trace.answers[-1].outcome == Outcome.DONE and last_request:
-        yield True, all(_holds(record, history[-1]) for record in _standing(last_request))
+        yield True, all(had_effect(record, history[-1]) for record in _standing(last_request))
 
 
 def _standing(records: Sequence[SkillRecord]) -> list[SkillRecord]:
@@ -64,7 +62,7 @@ def _standing(records: Sequence[SkillRecord]) -> list[SkillRecord]:
     return [*objects.values(), *doors.values(), records[-1]]
 
 
-def _holds(record: SkillRecord, state: WorldState) -> bool:
+def had_effect(record: SkillRecord, state: WorldState) -> bool:
     name = record.skill.name
     if name == "navigate":
         return state.room == fold(record.skill.target)

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from sbench_ros.core.catalogue import object_kind
 from sbench_ros.core.name_matching import fold
+from sbench_ros.episodes.family import family_of
 from sbench_ros.episodes.history import History, Placement
 from sbench_ros.episodes.resolved import Expectation, ResolvedQuery
 from sbench_ros.episodes.unit import Unit
@@ -29,7 +30,7 @@ class SkillStep:
 class ScoredQuery:
     def __init__(self, unit: Unit, query: ResolvedQuery, trace: Trace) -> None:
         self.unit, self.query, self.trace = unit, query, trace
-        self.family = unit.meta.family
+        self.knowledge = family_of(unit.meta).knowledge
         self.past = query.past or History()
         self.history = trace.history
         self.start, self.end = self.history[0], self.history[-1]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Literal
 
-from sbench_ros.core.dialogue import CAPPED, Outcome
+from sbench_ros.core.dialogue import Outcome
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.scoring import facts
 from sbench_ros.scoring.case import ScoredQuery
@@ -20,7 +20,7 @@ from sbench_ros.scoring.trace import Trace
 
 _UNREAD = "The memory has text that only a judge can read."
 _PICTURES = "The memory is made of pictures."
-_UNSEEN = "No prompt of the planner shows its memory."
+_UNSEEN = "The agent did not report what it was shown of its memory."
 _MORE = "The memory holds more than was shown, and nothing was looked up."
 _GRAPH = "The spatial graph has all that was in an inventory, and the planner did not look it up."
 
@@ -53,8 +53,7 @@ class _CauseAnalysis:
 
     @cached_property
     def _memories(self) -> list[ShownMemory]:
-        case = self._case
-        return [] if case.unit.external else shown_for(case.requests, case.trace.calls)
+        return shown_for(self._case.trace.reads)
 
     def failure(self) -> Diagnosis:
         case = self._case
@@ -65,7 +64,7 @@ class _CauseAnalysis:
         lapses = decision_errors(case)
         fumbles = control_evidence(case, lapses)
         # To ask again and again for a right skill that keeps failing is no fault of protocol.
-        if answer.outcome == Outcome.PROTOCOL and not (fumbles and answer.message == CAPPED):
+        if answer.outcome == Outcome.PROTOCOL and not (fumbles and answer.is_looping):
             evidence = ("It gave two invalid replies in a row.", answer.message)
             return Diagnosis(cause="protocol", evidence=tuple(filter(None, evidence)))
         if fumbles:
@@ -177,7 +176,7 @@ class _CauseAnalysis:
 def _misplaced(case: ScoredQuery) -> Literal["other_rule", "unrelated"] | None:
     """None too if the rules are not known."""
     rules, expect, decisions = case.past.rules, case.expect, case.decisions
-    if case.family != "routine" or not rules:
+    if not case.knowledge.is_rule or not rules:
         return None
     ruled = set(case.kinds_of(tuple(name for right in rules.values() for name in right)))
     for name, move in decisions.first_moves.items():

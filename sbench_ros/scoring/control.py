@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sbench_ros.core.dialogue import Outcome
-from sbench_ros.scoring.agreement import _holds
+from sbench_ros.core.skills import PICKING, PLACING, TARGETED
+from sbench_ros.scoring.agreement import had_effect
 from sbench_ros.scoring.case import ScoredQuery, SkillStep
 from sbench_ros.scoring.decision_errors import DecisionError
-from sbench_ros.scoring.success import _moved
+from sbench_ros.scoring.success import was_moved
 from sbench_ros.skills.skill_record import CANCELED, CONTINUED, REFUSED
-from sbench_ros.skills.targets import DOORS, PICKING, PLACING
 from sbench_ros.world.state import CLOSED, GRIPPER
 
 _MOST_TOLD = 3
@@ -57,7 +57,7 @@ def _fumbles(case: ScoredQuery) -> Iterator[_ControlFailure]:
     for index, step in enumerate(steps):
         record = step.record
         goes_on = index + 1 < len(steps) and steps[index + 1].record.status == CONTINUED
-        if not goes_on and _could_work(step) and not _holds(record, step.after):
+        if not goes_on and _could_work(step) and not had_effect(record, step.after):
             yield _ControlFailure(index, record.item, f"{record.skill} {_shortfall(case, step)}.")
         for name in sorted(watched - {record.item}):
             was, now = (state.object_named[name].support for state in (step.before, step.after))
@@ -66,7 +66,7 @@ def _fumbles(case: ScoredQuery) -> Iterator[_ControlFailure]:
                 yield _ControlFailure(index, name, sentence)
     for name in expect.untouched:
         if name not in case.decisions.picked and any(
-            _moved(name, case.start, state) for state in case.history
+            was_moved(name, case.start, state) for state in case.history
         ):
             yield _ControlFailure(
                 len(steps), name, f"No skill was aimed at {case.thing(name)}, yet it moved."
@@ -81,7 +81,7 @@ def _fumbles(case: ScoredQuery) -> Iterator[_ControlFailure]:
 def _could_work(step: SkillStep) -> bool:
     """A skill that was refused, or could not have had its effect, was badly chosen."""
     record, name = step.record, step.record.skill.name
-    if record.status == REFUSED or name not in ("navigate", *PICKING, *PLACING, *DOORS):
+    if record.status == REFUSED or name not in TARGETED:
         return False
     if name == "navigate":
         return record.status != CANCELED

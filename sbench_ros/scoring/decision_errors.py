@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sbench_ros.core.name_matching import fold
+from sbench_ros.core.skills import DOORS, PICKING, PLACING
+from sbench_ros.episodes.family import Knowledge
 from sbench_ros.scoring.case import ScoredQuery
 from sbench_ros.skills.skill_record import REFUSED, SkillRecord
-from sbench_ros.skills.targets import DOORS, PICKING, PLACING
 from sbench_ros.world.log_sentences import mention
 from sbench_ros.world.state import CLOSED, GRIPPER, OPEN
 
@@ -36,19 +37,21 @@ class DecisionError:
 
 def need_of(case: ScoredQuery, name: str) -> Need:
     """For an object that is to be placed or held."""
-    if case.family == "finding" or name not in case.query.expect.placed:
+    if case.knowledge is Knowledge.PLACE or name not in case.query.expect.placed:
         return Need("place", name)
     if case.query.expect.may_abstain or case.is_dictated(name):
         return Need("request", name)
-    if case.family == "routine":
+    if case.knowledge.is_rule:
         return Need("rule", name)
-    return Need("origin" if case.family == "restoring" else "job", name)
+    return Need("origin" if case.knowledge is Knowledge.ORIGIN else "job", name)
 
 
 def needs_of(case: ScoredQuery) -> list[Need]:
     expect = case.query.expect
     doors = [Need("door", name) for name in (*expect.open, *expect.closed)]
-    return [need_of(case, name) for name in _wanted(case)] + doors * (case.family == "restoring")
+    return [need_of(case, name) for name in _wanted(case)] + doors * (
+        case.knowledge is Knowledge.ORIGIN
+    )
 
 
 def decision_errors(case: ScoredQuery) -> list[DecisionError]:
@@ -83,7 +86,7 @@ def _was_reached(case: ScoredQuery, name: str) -> bool:
 
 def _wrong_ways(case: ScoredQuery) -> Iterator[DecisionError]:
     """In Finding the way is the decision, unless a generous budget forgave it."""
-    if case.family != "finding":
+    if case.knowledge is not Knowledge.PLACE:
         return
     for name in _wanted(case):
         item = case.start.object_named[name]
@@ -133,9 +136,9 @@ def _wrong_commands(case: ScoredQuery) -> Iterator[DecisionError]:
 
 def _need_to_leave(case: ScoredQuery, name: str) -> Need:
     needs = [] if case.expect.abstain else needs_of(case)
-    if case.family == "resuming" and needs and name in case.expect.untouched:
+    if case.knowledge is Knowledge.JOB and needs and name in case.expect.untouched:
         return Need("done", name)
-    is_mix_up = case.family == "finding" or case.unit.meta.subfamily == "procedure"
+    is_mix_up = case.knowledge is Knowledge.PLACE or case.knowledge is Knowledge.ORDER
     return needs[0] if is_mix_up and needs else Need("nothing", name)
 
 
@@ -168,5 +171,5 @@ def _omissions(case: ScoredQuery) -> Iterator[DecisionError]:
     for names, door in ((expect.open, OPEN), (expect.closed, CLOSED)):
         for piece in (case.end.receptacle_named[name] for name in names if name not in worked):
             if piece.door != door:
-                need = Need("door" if case.family == "restoring" else "request", piece.name)
+                need = Need("door" if case.knowledge is Knowledge.ORIGIN else "request", piece.name)
                 yield DecisionError(need, f"It left {mention(piece)} {piece.door}.")

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from sbench_ros.core.dialogue import Outcome
+from sbench_ros.core.skills import DOORS, PICKING, PLACING
 from sbench_ros.episodes.resolved import Expectation
 from sbench_ros.scoring.trace import Trace
 from sbench_ros.skills.skill_record import CONTINUED, OVER_BUDGET, REFUSED, SkillRecord
-from sbench_ros.skills.targets import DOORS, PICKING, PLACING
 from sbench_ros.world.state import CLOSED, WorldState
 
 

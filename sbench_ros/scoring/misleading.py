@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sbench_ros.core.name_matching import fold
+from sbench_ros.episodes.family import Knowledge
 from sbench_ros.episodes.history import Placement
 from sbench_ros.scoring.case import ScoredQuery
 from sbench_ros.scoring.claims import Claim
@@ -23,7 +24,7 @@ def misleading(
         yield "write", seems_done(case, name)
     if is_shunned or sort in ("place", "done"):
         yield from (("stale", claim) for claim in _old_places(case, name))
-    if case.unit.meta.subfamily == "placement" and sort in ("rule", "nothing"):
+    if case.knowledge is Knowledge.HOME and sort in ("rule", "nothing"):
         for claim in _other_rule(case, name):
             was_told = any(map(claim.test, case.reader.read(case.past.said)))
             yield "stale" if sort == "rule" and (has_rule or was_told) else "write", claim

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from sbench_ros.episodes.family import Knowledge
 from sbench_ros.scoring import vocabulary as words
 from sbench_ros.scoring.case import ScoredQuery
 from sbench_ros.scoring.claims import Claim
@@ -15,7 +16,7 @@ def rule_for(case: ScoredQuery, name: str) -> Claim:
     expect = case.query.expect
     if name in expect.avoid:
         return _ban(case, expect.avoid[name])
-    if case.unit.meta.subfamily == "procedure":
+    if case.knowledge is Knowledge.ORDER:
         return _sequence(case, expect.order or tuple(expect.placed))
     return replace(belongs(case, name, expect.placed[name]), is_current=True)
 

@@ -74,7 +74,7 @@ def _on_the_way(expect: Expectation, states: Sequence[WorldState]) -> Iterator[s
     if expect.stay and any(state.room != states[0].room for state in states):
         yield "went searching before it gave up"
     for name in expect.untouched:
-        if any(_moved(name, states[0], state) for state in states):
+        if any(was_moved(name, states[0], state) for state in states):
             yield f"{name} was moved"
     times = [_arrival(name, expect.placed[name], states) for name in expect.order]
     arrived = [time for time in times if time is not None]
@@ -82,7 +82,7 @@ def _on_the_way(expect: Expectation, states: Sequence[WorldState]) -> Iterator[s
         yield f"the order was not {', '.join(expect.order)}"
 
 
-def _moved(name: str, start: WorldState, now: WorldState) -> bool:
+def was_moved(name: str, start: WorldState, now: WorldState) -> bool:
     """What stays in a drawer has not been moved: a state does not say how far the drawer is out.
 
     A scene's fridge or cabinet may have drawers of its own, which open with it.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from sbench_ros.core.dialogue import Answer, ModelCall, TaskVerdict
+from sbench_ros.core.dialogue import Answer, MemoryRead, ModelCall, TaskVerdict
 from sbench_ros.skills.skill_record import SkillRecord
 from sbench_ros.world.state import ObjectState, WorldState
 
@@ -13,6 +13,7 @@ class Trace:
     skills: list[SkillRecord] = field(default_factory=list)
     answers: list[Answer] = field(default_factory=list)
     calls: list[ModelCall] = field(default_factory=list)
+    reads: list[MemoryRead] = field(default_factory=list)
     breaches: tuple[str, ...] = ()
     verdicts: list[TaskVerdict] = field(default_factory=list)
     # Indices of observations: those taken at a stop, and those that came with a prompt.

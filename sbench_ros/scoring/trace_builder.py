@@ -1,7 +1,7 @@
 """From a unit's messages to its verdict, whether they come from the graph or from a bag."""
 
 from sbench_ros.core import topics
-from sbench_ros.core.dialogue import ERRORS, Answer, ModelCall, Prompt, TaskVerdict
+from sbench_ros.core.dialogue import ERRORS, Answer, MemoryRead, ModelCall, Prompt, TaskVerdict
 from sbench_ros.core.perception import Observation
 from sbench_ros.episodes.unit import ContextReport, Unit
 from sbench_ros.scoring.row import Row, report_context, score
@@ -16,6 +16,7 @@ HEARD: dict[str, type] = {
     topics.ANSWER: Answer,
     topics.MODEL_CALL: ModelCall,
     topics.TASK_VERDICT: TaskVerdict,
+    topics.MEMORY_READ: MemoryRead,
     topics.OBSERVATION: Observation,
     topics.PROMPT: Prompt,
 }
@@ -31,6 +32,8 @@ def add_message(trace: Trace, message: object) -> None:
             trace.answers.append(message)
         case ModelCall():
             trace.calls.append(message)
+        case MemoryRead():
+            trace.reads.append(message)
         case TaskVerdict():
             trace.verdicts.append(message)
         case Observation(passing=False):

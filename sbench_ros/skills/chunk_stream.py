@@ -7,11 +7,11 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
+from sbench_ros.core.clock import STEP_NS
 from sbench_ros.core.perception import Pose
 from sbench_ros.skills.policy import Pixels
 from sbench_ros.skills.settings import ChunkSettings
 from sbench_ros.world.robot.action_chunk import ARM, Actions, Chunk
-from sbench_ros.world.state import STEP_NS
 
 FINISHED = "finished"
 OUT_OF_STEPS = "out_of_steps"

@@ -4,9 +4,9 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from sbench_ros.core.clock import STEP_NS
 from sbench_ros.core.file_models import FileModel, one_of
 from sbench_ros.skills.policy_settings import PolicySettings
-from sbench_ros.world.state import STEP_NS
 
 EXECUTORS = ("instant", "scripted", "vla")
 NAVIGATIONS = ("auto", "teleport", "drive", "external")

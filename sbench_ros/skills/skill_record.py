@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from sbench_ros.core.dialogue import Skill
-from sbench_ros.skills.targets import DOORS, PICKING, PLACING, Targets
+from sbench_ros.core.skills import DOORS, PICKING, PLACING
+from sbench_ros.skills.targets import Targets
 from sbench_ros.world.log_sentences import mention, whereabouts
 from sbench_ros.world.state import GRIPPER, OPEN, ObjectState, WorldState
 

@@ -10,14 +10,10 @@ from typing import TypeVar
 
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.name_matching import fold
+from sbench_ros.core.skills import SKILLS
 from sbench_ros.world.layout import Layout
 from sbench_ros.world.observation_filter import in_the_open
 from sbench_ros.world.state import ObjectState, ReceptacleState, WorldState
-
-SKILLS = ("navigate", "pick", "place", "pick_and_place", "open", "close", "wait")
-PICKING = ("pick", "pick_and_place")
-PLACING = ("place", "pick_and_place")
-DOORS = ("open", "close")
 
 NOT_HERE = "The target is not in this room's inventory."
 
@@ -37,23 +33,23 @@ class Targets:
 
 def resolve(skill: Skill, state: WorldState, layout: Layout) -> Targets:
     """Find the skill's targets by id, or by a kind that the room has once."""
-    if skill.name not in SKILLS:
+    if not (known := SKILLS.get(skill.name)):
         return Targets(refusal=f"There is no such skill. The skills are {', '.join(SKILLS)}.")
-    if skill.name == "navigate":
+    if known.target == "room":
         if fold(skill.target) in layout.room_named:
             return Targets(room=fold(skill.target))
         return Targets(refusal="There is no such room in the list of rooms.")
 
     item, receptacle, kind, refusals = None, None, "", []
-    if skill.name in PICKING:
+    if known.target == "object":
         item, refusal = _find(skill.target, state.objects, state)
-        refusals += [refusal, "The gripper is not empty." if state.held else ""]
-    if skill.name in PLACING + DOORS:
-        words = skill.destination if skill.name == "pick_and_place" else skill.target
+        refusals += [refusal, "The gripper is not empty." if known.picks and state.held else ""]
+    if "receptacle" in (known.target, known.destination):
+        words = skill.destination if known.destination else skill.target
         receptacle, refusal = _find(words, state.receptacles, state)
         kind = receptacle.kind if receptacle else fold(words)
         refusals.append(refusal)
-        if skill.name in DOORS and receptacle and not receptacle.door:
+        if known.works_door and receptacle and not receptacle.door:
             refusals.append("The target has no door or drawer.")
     kind = kind if kind in layout.receptacle_kinds else ""
     return Targets(item, receptacle, kind, refusal=next(filter(None, refusals), ""))

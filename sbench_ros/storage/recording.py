@@ -125,5 +125,8 @@ def _reader(hint: Any) -> Callable[[Any], Any]:
     if isinstance(hint, type) and is_dataclass(hint):
         hints = get_type_hints(hint)
         readers = [(field.name, _reader(hints[field.name])) for field in fields(hint)]
-        return lambda message: hint(*[read(getattr(message, name)) for name, read in readers])
+        # A field that an earlier release's message lacks keeps its default.
+        return lambda message: hint(
+            **{n: read(getattr(message, n)) for n, read in readers if hasattr(message, n)}
+        )
     return lambda value: value

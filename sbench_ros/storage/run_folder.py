@@ -31,7 +31,7 @@ from sbench_ros.storage.retention import prune_context_bag, prune_query_bag
 from sbench_ros.storage.spending import Spending
 from sbench_ros.storage.unit_folder import UnitFolder
 
-Verdict = TypeVar("Verdict", bound=BaseModel)
+VerdictT = TypeVar("VerdictT", bound=BaseModel)
 
 FORK = "fork.json"
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
@@ -94,7 +94,7 @@ class RunFolder:
         if (free := shutil.disk_usage(self.path).free) < _LEAST_FREE:
             raise DiskFullError(self.path, f"has only {free >> 20} MB left")
 
-    def verdict(self, unit: Unit, kind: type[Verdict]) -> Verdict | None:
+    def verdict(self, unit: Unit, kind: type[VerdictT]) -> VerdictT | None:
         """What a finished unit concluded. None if it is yet to be run, or run again."""
         folder = UnitFolder(self.path / unit.path)
         if unit.path in self._damaged or not folder.path.exists():

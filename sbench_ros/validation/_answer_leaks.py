@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sbench_ros.episodes.family import Knowledge
 from sbench_ros.validation._case import WHICH_ONE, Defect, RecordedQuery, mentioned
 from sbench_ros.world.state import ObjectState
 
@@ -35,7 +36,7 @@ def _in_the_room(case: RecordedQuery) -> Iterator[str]:
         has_double = sum(item.kind == target.kind for item in shown) > 1
         if target in shown and not (has_double and case.query.variant == WHICH_ONE):
             yield f"{target.name} is in the inventory of the {target.room}, where it is asked for"
-    for name, right in case.pending.items() if case.family == "placement" else ():
+    for name, right in case.pending.items() if case.knowledge is Knowledge.HOME else ():
         group = case.group_of(moment.state.object_named[name])
         if hints := [
             o for o in shown if group and case.group_of(o) == group and o.support in right
@@ -55,7 +56,7 @@ def _in_the_request(case: RecordedQuery) -> Iterator[str]:
             )
             if places and not case.asked.lists(item.name):
                 yield f"the request names the {min(places)}, where {item.name} is"
-    elif case.pending and case.family != "resuming" and not case.query.expect.order:
+    elif case.pending and case.knowledge is not Knowledge.JOB and not case.query.expect.order:
         objects = case.asked.state.object_named
         offered = kinds - case.kinds_of(objects[name].support for name in case.pending)
         is_open_choice = case.query.expect.may_abstain or case.query.expect.untouched

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from sbench_ros.core.catalogue import object_kind
+from sbench_ros.episodes.family import Knowledge, family_of
 from sbench_ros.episodes.resolved import ResolvedEpisode, ResolvedQuery
 from sbench_ros.validation._recording import TrueObservation, UnitHistory
 from sbench_ros.world.state import ObjectState
@@ -50,9 +51,13 @@ class SuiteQuery:
         return self.episode.meta.subfamily or self.episode.meta.family
 
     @property
+    def knowledge(self) -> Knowledge:
+        return family_of(self.episode.meta).knowledge
+
+    @property
     def is_lenient(self) -> bool:
         """A routine's rule can be read off the furniture unless the evidence is cleared away."""
-        return self.episode.meta.family == "routine" and not self.query.cleared
+        return self.knowledge.is_rule and not self.query.cleared
 
     def defect(self, check: str, cause: str) -> Defect:
         return Defect("/".join(self.key), check, cause)
@@ -106,7 +111,10 @@ class RecordedQuery(SuiteQuery):
     @cached_property
     def sought(self) -> list[ObjectState]:
         """The objects whose whereabouts are the answer."""
-        names = [self.query.expect.held, *(self.pending if self.family == "finding" else ())]
+        names = [
+            self.query.expect.held,
+            *(self.pending if self.knowledge is Knowledge.PLACE else ()),
+        ]
         objects = self.asked.state.object_named
         return [objects[name] for name in names if name in objects]
 
@@ -115,7 +123,7 @@ class RecordedQuery(SuiteQuery):
         """Those and what earlier requests send for, each with the moments before it is needed."""
         found = [(item, self.past) for item in self.sought]
         moments, asked = self.recording.moments, self.recording.asked
-        for name in self._misplaced(self.start) if self.family == "finding" else ():
+        for name in self._misplaced(self.start) if self.knowledge is Knowledge.PLACE else ():
             if name not in self.pending:
                 waiting = [i for i in asked if name in self._misplaced(moments[i])][-1]
                 past = self.context.moments + moments[: waiting + 1]

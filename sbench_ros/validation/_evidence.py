@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from sbench_ros.episodes.family import Knowledge
 from sbench_ros.validation._case import OBSERVED, Defect, RecordedQuery
 from sbench_ros.validation._recording import TrueObservation
 from sbench_ros.world.layout import SceneSpec
@@ -52,14 +53,14 @@ def _last_places(case: RecordedQuery) -> Iterator[_Evidence]:
 
 
 def _first_places(case: RecordedQuery) -> Iterator[_Evidence]:
-    for name, right in case.pending.items() if case.family == "restoring" else ():
+    for name, right in case.pending.items() if case.knowledge is Knowledge.ORIGIN else ():
         chances = [(moment, {name}) for moment in case.past if _support(moment, name) in right]
         yield _Evidence(f"{name} at its first place, the {' or '.join(right)}", chances)
 
 
 def _examples(case: RecordedQuery) -> Iterator[_Evidence]:
     """For a rule that is only seen: things of the target's group, where the rule puts them."""
-    if case.family != "placement":
+    if case.knowledge is not Knowledge.HOME:
         return
     rules = {
         (case.group_of(case.asked.state.object_named[name]), right)

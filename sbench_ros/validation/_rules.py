@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from sbench_ros.episodes.family import Knowledge
 from sbench_ros.validation._case import OBSERVED, Defect, RecordedQuery
 from sbench_ros.world.state import GRIPPER, ObjectState
 
@@ -12,7 +13,7 @@ ELIMINATION = "elimination answers"
 
 def check_clutter(case: RecordedQuery) -> Iterator[Defect]:
     """The rules are those that the query tests: each target's group goes where the target does."""
-    if case.family != "placement" or case.query.expect.may_abstain:
+    if case.knowledge is not Knowledge.HOME or case.query.expect.may_abstain:
         return
     expect, objects = case.query.expect, case.start.state.object_named
     targets = [objects[name] for name in expect.placed if name in objects]
@@ -31,7 +32,7 @@ def check_clutter(case: RecordedQuery) -> Iterator[Defect]:
 
 
 def check_elimination(case: RecordedQuery, twin: RecordedQuery | None) -> Iterator[Defect]:
-    if case.family != "placement" or case.query.variant != OBSERVED:
+    if case.knowledge is not Knowledge.HOME or case.query.variant != OBSERVED:
         return
     for name, right in case.pending.items():
         unnamed = case.unnamed_destinations(case.asked.state.object_named[name])

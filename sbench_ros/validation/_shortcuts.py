@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from sbench_ros.core.perception import Point
+from sbench_ros.episodes.family import Knowledge
 from sbench_ros.validation._case import RecordedQuery, mentioned
 from sbench_ros.world.state import CLOSED, ObjectState, ReceptacleState
 
@@ -74,7 +75,7 @@ def score_shortcuts(case: RecordedQuery, twin: RecordedQuery | None) -> Iterator
     """Each shortcut that applies, and whether it succeeds. What a request spells out is given."""
     expect = case.query.expect
     for name, shortcut in _SHORTCUTS.items():
-        if name != ELIMINATION or case.family == "placement":
+        if name != ELIMINATION or case.knowledge is Knowledge.HOME:
             yield name, _succeeds(shortcut, case, twin)
     yield ALWAYS_ABORT, expect.abstain or expect.may_abstain or case.is_met_by_waiting(case.start)
 

@@ -5,10 +5,11 @@ from itertools import groupby
 
 import numpy as np
 
+from sbench_ros.core.clock import STEP_NS
 from sbench_ros.core.perception import Pose
 from sbench_ros.world.robot.action_chunk import BASE, GRIPPER_COLUMN, Chunk, limited
 from sbench_ros.world.simulation import Simulation
-from sbench_ros.world.state import STEP_NS, Edit
+from sbench_ros.world.state import Edit
 
 _PHYSICS_NS = 2_000_000
 _PHYSICS_STEPS = STEP_NS // _PHYSICS_NS

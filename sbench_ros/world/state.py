@@ -10,9 +10,6 @@ OPEN = "open"
 CLOSED = "closed"
 OPEN_SHARE = 0.2  # Of a door's range, as in MolmoSpaces.
 
-STEP_NS = 66_000_000
-HEARTBEAT_STEPS = 76  # 5 s, for 0.2 Hz.
-
 
 @dataclass(frozen=True)
 class ObjectState:
@@ -79,8 +76,3 @@ class Edit:
     kind: str = ""
     color: str = ""
     pose: Pose = field(default_factory=Pose)
-
-
-def steps_in(seconds: float) -> int:
-    """How many control steps fill a time."""
-    return round(seconds * 1e9 / STEP_NS)

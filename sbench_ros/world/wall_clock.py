@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from sbench_ros.world.state import STEP_NS
+from sbench_ros.core.clock import STEP_NS
 
 
 class WallClock:

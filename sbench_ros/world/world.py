@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sbench_ros.core.clock import HEARTBEAT_STEPS
 from sbench_ros.core.perception import EXO, UNLABELLED, WRIST, LogEntry, Observation
 from sbench_ros.world.layout import SceneSpec
 from sbench_ros.world.log_sentences import sighting
@@ -12,7 +13,7 @@ from sbench_ros.world.robot.cameras import Cameras
 from sbench_ros.world.settings import WorldSettings
 from sbench_ros.world.simulation import Simulation
 from sbench_ros.world.snapshot import Snapshot
-from sbench_ros.world.state import HEARTBEAT_STEPS, Edit, WorldState
+from sbench_ros.world.state import Edit, WorldState
 
 
 @dataclass(frozen=True)

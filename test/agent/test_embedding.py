@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from sbench_ros.agent.baselines.embedding import MODEL, EmbeddingAgent, beside_nearest
-from sbench_ros.agent.baselines.reference.prompt_reader import Fact, ParsedMemory
+from sbench_ros.agent.baselines.reference.prompt_reader import ObjectFact, ParsedMemory
 from support.episodes import small, write
 from support.offline import offline_environment
 from support.runs import rows_of, sbench
@@ -23,11 +23,11 @@ def model():
 
 
 def fact(kind, under, verb="put", id=None):
-    return Fact(id or f"o{kind}", "gray", kind, verb, "on", under, f"r{under}", "kitchen")
+    return ObjectFact(id or f"o{kind}", "gray", kind, verb, "on", under, f"r{under}", "kitchen")
 
 
 def home(kind, *facts):
-    found = beside_nearest(Fact("onew", "gray", kind), ParsedMemory(False, list(facts)), None)
+    found = beside_nearest(ObjectFact("onew", "gray", kind), ParsedMemory(False, list(facts)), None)
     return found and found.kind
 
 

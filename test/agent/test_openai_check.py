@@ -9,7 +9,7 @@ import pytest
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.model import ModelMisconfiguredError
 from sbench_ros.runner.planning import make_plan
-from sbench_ros.runner.run import preflight
+from sbench_ros.runner.run import preflight as check_servers
 from support.chat_server import HANG, KEY_VARIABLE, ChatServer, Raw, agent_at, images_of, refusal
 
 KEY = "sk-test-0123456789"
@@ -127,7 +127,7 @@ def test_ollamas_and_geminis_spellings_are_the_same_name(listed, caplog):
 
 def preflight(server, tmp_path, **flags):
     flags = {"agent": "openai", "model": "test-model", "base_url": server.url} | flags
-    preflight(make_plan(None, tmp_path / "out", **flags))
+    check_servers(make_plan(None, tmp_path / "out", **flags))
     return [json.loads(probe) for probe in server.probes]
 
 

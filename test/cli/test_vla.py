@@ -17,8 +17,8 @@ from typer.testing import CliRunner
 from sbench_ros.cli import _doctor
 from sbench_ros.cli._app import app
 from sbench_ros.config.settings import load_settings
+from sbench_ros.core.clock import HEARTBEAT_STEPS
 from sbench_ros.runner.plan import Plan
-from sbench_ros.world.state import HEARTBEAT_STEPS
 from support.episodes import EXAMPLES, write
 from support.molmo import needs_molmo, stand_in_robot
 from support.offline import offline_environment

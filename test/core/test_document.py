@@ -70,7 +70,7 @@ def test_empty_documents_do_not_count(saved, text):
         ("seed: 1\n---\nseed: 2", ":3: a second document"),
         ("max_cost: 1\nmax-cost: 2", ":2: max-cost: given twice; the first is on line 1"),
         ("Max-Cost: 1\nmax cost: 2", ":2: max cost: given twice"),
-        ("writer:\n  base-url: a\n  base_url: b", ":3: writer.base_url: given twice"),
+        ("writer:\n  base-url: a\n  base_url: b", ":3: base_url: given twice"),
         ("seed: 1\nmax-cost: -1", ":2: max_cost: should be greater than 0, but is '-1'"),
         ("seed: 1\nagent: !env AGENT", ":2: unknown tag '!env'"),
         ("arms: !mine [blind]", "unknown tag '!mine'"),

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from sbench_ros.config.environment import RUN_ID_VARIABLE
+from sbench_ros.core.processes import RUN_ID_VARIABLE
 from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.node import QuietNode
 from sbench_ros.nodes.common.rclpy_context import new_context

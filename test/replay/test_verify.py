@@ -11,12 +11,12 @@ import yaml
 from rclpy.serialization import deserialize_message, serialize_message
 
 from sbench_ros.config.settings import load_settings
+from sbench_ros.core.clock import HEARTBEAT_STEPS
 from sbench_ros.msg import SkillRecord
 from sbench_ros.nodes.replay.recorded_decisions import DECIDED, decisions_of
 from sbench_ros.runner.domain import claim_domain
 from sbench_ros.runner.plan import Plan
 from sbench_ros.storage.recording import read_recording
-from sbench_ros.world.state import HEARTBEAT_STEPS
 from support import missions, recording
 from support.chat_server import ChatServer, call
 from support.episodes import write

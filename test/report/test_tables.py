@@ -8,9 +8,11 @@ import subprocess
 import pytest
 from scipy import stats
 
-from sbench_ros.cli._report import close_run
 from sbench_ros.episodes.unit import Cost, Usage
+from sbench_ros.report.comparison import Comparison, ReportedRun
+from sbench_ros.report.files import write_page
 from sbench_ros.scoring.diagnosis import Diagnosis
+from sbench_ros.storage.stored_run import open_run
 from support.reports import arm, columns, report, row, store, table
 
 BLIND = arm("blind", "+---", "----", "++--")
@@ -134,7 +136,7 @@ def test_a_context_is_paid_for_once(tmp_path):
 
 def test_lengths_of_context_are_banded_and_unknown_ones_are_not_dropped(tmp_path, capsys):
     run = store(tmp_path / "run", NOTES)
-    close_run(run, {"e0": 9, "e1": 900}, has_changed=True)
+    write_page(Comparison([ReportedRun(open_run(run), context_steps={"e0": 9, "e1": 900})]), run)
     bands = (
         (run / "report.html").read_text().partition('id="distractors"')[2].partition("</table>")[0]
     )
@@ -155,20 +157,6 @@ def test_runs_of_suites_with_more_distractors_make_one_curve_for_each_arm(tmp_pa
     ]
     pairs = [(a.split(), b.split()) for a, b in columns(tmp_path, "paired", "Arm", "Minus")]
     assert [(a[0] == b[0]) + (a[-1] == b[-1]) for a, b in pairs] == [1] * 4
-
-
-def test_a_run_that_goes_on_says_that_its_stored_tables_are_out_of_date(tmp_path, capsys):
-    run = made(tmp_path, NOTES)
-    for has_changed in (False, True):
-        close_run(run, {}, has_changed)
-        assert ("out of date" in capsys.readouterr().out) == has_changed
-
-
-def test_a_report_that_cannot_be_written_does_not_fail_the_run(tmp_path, capsys):
-    run = store(tmp_path / "run", NOTES)
-    (run / "report.html").mkdir()
-    close_run(run, {}, has_changed=True)
-    assert "no report was written" in capsys.readouterr().err
 
 
 def test_two_models_are_compared_arm_by_arm_without_a_warning(tmp_path):

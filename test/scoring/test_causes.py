@@ -1,18 +1,16 @@
 import json
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.core.dialogue import ModelCall
 from sbench_ros.core.model import Picture
-from sbench_ros.episodes.unit import Timeouts, Unit
+from sbench_ros.episodes.unit import Unit
 from sbench_ros.memory.arms.sectioned.arm import Sectioned
 from sbench_ros.scoring.causes import explain
 from sbench_ros.scoring.claims import ClaimResult
 from sbench_ros.scoring.row import score
-from support.cases import played, prompts, unit_of
+from support.cases import played, reads, unit_of
 from support.episodes import query, script_of, small
 
 HOUSE = {
@@ -82,7 +80,7 @@ def units(tmp_path_factory):
 
 def diagnosis(unit, memory, commands=(), outcome=None, **options):
     outcome = outcome or ("done" if commands else "abort")
-    row = score(unit, played(unit, commands, outcome, prompts(unit, memory, **options)))
+    row = score(unit, played(unit, commands, outcome, reads(memory, **options)))
     assert row.cause == row.diagnosis.cause
     return row.diagnosis
 
@@ -198,10 +196,9 @@ def test_a_wrong_placement_says_whether_another_rule_has_that_place(units):
 
 
 def test_an_episodes_own_groups_name_its_rules(tmp_path):
-    episode = script_of(tmp_path, small(house=HOUSE, objects={}, context=[]))
-    bare = tuple(replace(query, past=None) for query in episode.queries)
-    rules = {"red things": ("desk in study",), "soft things": ("bed in bedroom",)}
-    unit = unit_of(replace(episode, queries=bare, rules=rules), "tomato")
+    rules = {"red things": "desk", "soft things": "bed"}
+    episode = script_of(tmp_path, small(house=HOUSE, objects={}, context=[], rules=rules))
+    unit = unit_of(episode, "tomato")
     found = diagnosis(unit, [rule("red things -> desk")], TO_BED)
     assert (found.cause, found.misplaced) == ("read", "other_rule")
 
@@ -230,7 +227,7 @@ def test_a_fumble_is_to_blame_unless_a_choice_was_wrong(units, name, commands, o
 
 
 def test_what_is_looked_up_counts_and_what_is_hidden_is_not_called_unwritten(units):
-    unit, tools = units["find"], Sectioned.tools
+    unit = units["find"]
     mug, sofa = (
         unit.scene_spec.layout.object_id("mug"),
         unit.scene_spec.layout.receptacle_id("sofa in hall"),
@@ -238,30 +235,24 @@ def test_what_is_looked_up_counts_and_what_is_hidden_is_not_called_unwritten(uni
     old = f"red mug ({mug}), on the sofa ({sofa}), in the hall, at (1.0, -2.0, 0.5)"
     old += "; seen from (1.0, 1.0) at ts:000004; it has moved since."
     recalled = [("RecallObject", f"The pen is on the bed.\n{old}")]
-    found = diagnosis(unit, [], TO_HALL, tools=tools, lookups=recalled)
+    found = diagnosis(unit, [], TO_HALL, arm=Sectioned, lookups=recalled)
     assert (found.cause, found.quotes) == ("stale", (old,))
-    assert diagnosis(unit, [], TO_BEDROOM, tools=tools, lookups=recalled).cause == "write"
-    assert diagnosis(unit, [], TO_BEDROOM, tools=tools).cause == "read"
+    assert diagnosis(unit, [], TO_BEDROOM, arm=Sectioned, lookups=recalled).cause == "write"
+    assert diagnosis(unit, [], TO_BEDROOM, arm=Sectioned).cause == "read"
     assert (
-        diagnosis(units["away"], ["## MEMORY", "## User Preferences", "(none)"], tools=tools).cause
+        diagnosis(
+            units["away"], ["## MEMORY", "## User Preferences", "(none)"], arm=Sectioned
+        ).cause
         == "write"
     )
     capped = ["_(3 lower-priority older memories hidden — use MemorySearch to recall.)_"]
-    assert diagnosis(units["away"], capped, tools=tools).cause is None
+    assert diagnosis(units["away"], capped, arm=Sectioned, cap=0).cause is None
 
 
-def test_openrals_prompt_is_read_too(units):
-    text = f"## ROBOT\nrooms\n\n## MEMORY\n{NOW}\n\n## MISSION\nThe mug is not here.\n"
-    tools = [{"name": "execute_rskill__sbench__pick_0123abcd"}]
-    calls = [ModelCall("planner", json.dumps({"parts": [text], "tools": tools}), "{}")]
-    found = score(units["find"], played(units["find"], [], "abort", calls)).diagnosis
-    assert (found.cause, found.quotes) == ("read", (NOW,))
-
-
-def test_an_external_agent_is_undecided_whatever_it_publishes(units):
-    unit = units["find"].model_copy(update={"external": Timeouts(to_appear_s=1, to_act_s=1)})
-    assert diagnosis(unit, []).cause is None
-    assert diagnosis(unit, [], ["navigate study", "pick mug="]).cause == "control"
+def test_an_agent_that_reports_no_reads_is_undecided(units):
+    unit = units["find"]
+    assert score(unit, played(unit, [], "abort")).cause is None
+    assert score(unit, played(unit, ["navigate study", "pick mug="])).cause == "control"
 
 
 def test_a_judge_is_asked_only_what_code_cannot_decide(units):
@@ -272,7 +263,7 @@ def test_a_judge_is_asked_only_what_code_cannot_decide(units):
             asked.append(question)
             return ClaimResult("sofa" in question.claim, question.lines, by_model=True)
 
-        trace = played(unit, TO_HALL, "stopped", prompts(unit, memory))
+        trace = played(unit, TO_HALL, "stopped", reads(memory))
         return explain(unit, trace, failed=True, ask=yes_to_the_sofa)
 
     assert (judged([OLD]).model_labelled, asked) == (False, [])
@@ -314,8 +305,8 @@ LINES = st.lists(st.lists(st.sampled_from(WORDS) | st.text(max_size=3)).map(" ".
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
-@given(data=st.data(), memory=LINES, junk=st.text(max_size=8))
-def test_any_memory_and_any_commands_get_a_diagnosis(units, data, memory, junk):
+@given(data=st.data(), memory=LINES)
+def test_any_memory_and_any_commands_get_a_diagnosis(units, data, memory):
     unit = units[data.draw(st.sampled_from(sorted(units)))]
     names = [*played(unit, []).states[0].object_named]
     moves = [f"pick {name}" for name in names] + ["navigate hall", "navigate study", "place >bed"]
@@ -324,7 +315,7 @@ def test_any_memory_and_any_commands_get_a_diagnosis(units, data, memory, junk):
     commands = data.draw(
         st.lists(st.sampled_from([m for m in moves if m != "place >bed"]), max_size=4)
     )
-    calls = [ModelCall("planner", junk, junk), *prompts(unit, memory)]
+    calls = reads(memory)
     row = score(unit, played(unit, commands, data.draw(st.sampled_from(["done", "abort"])), calls))
     assert bool(row.diagnosis.evidence) != row.success
     assert all(quote in "\n".join(memory) for quote in row.diagnosis.quotes)

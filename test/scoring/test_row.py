@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from sbench_ros.core.dialogue import CAPPED, Answer, Skill
+from sbench_ros.agent.runtime.session import CAPPED
+from sbench_ros.core.dialogue import Answer, Skill
 from sbench_ros.episodes.resolved import EpisodeMeta, Expectation, ResolvedQuery, ResolvedRequest
 from sbench_ros.episodes.unit import ContextReport, Unit
 from sbench_ros.scoring.decisions import Decisions, object_match
@@ -42,7 +43,12 @@ def judge(expect, steps, outcome="done", change_end=lambda end: end, message="",
         scene_spec=SceneSpec(Layout(0, (), ()), ()),
         query=query,
     )
-    return score(unit, Trace(states, [record for record, _ in steps], [Answer(outcome, message)]))
+    return score(
+        unit,
+        Trace(
+            states, [record for record, _ in steps], [Answer(outcome, message, message == CAPPED)]
+        ),
+    )
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@ from dataclasses import replace
 import pytest
 
 from sbench_ros.core.dialogue import Skill
-from sbench_ros.protocol.interruption import Interruption
 from sbench_ros.skills.skill_record import CONTINUED, FINISHED, events, record
 from sbench_ros.skills.targets import Targets
 from support.states import state
@@ -58,12 +57,3 @@ def test_a_later_turn_at_a_place_is_about_what_was_held():
     targets, now = replace(TO_DESK, item=HOLDING.held), state("study", apple="desk")
     assert record(Skill("place"), CONTINUED, targets, now).item == "apple"
     assert events(Skill("place"), FINISHED, targets, now, now) == [f"I put {APPLE} {ON_DESK}."]
-
-
-def test_an_interruption_counts_all_turns_at_a_placement_as_one():
-    interruption, due = Interruption(2), []
-    for is_new, is_over in [(1, 1), (0, 1), (1, 1), (0, 0), (1, 1)]:
-        interruption.count(is_new=bool(is_new), is_over=bool(is_over))
-        due.append(interruption.is_due)
-    assert due == [False, False, True, False, True]
-    assert not Interruption(0).is_due

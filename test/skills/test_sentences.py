@@ -4,10 +4,10 @@ import pytest
 
 from sbench_ros.config.settings import load_settings
 from sbench_ros.core.errors import InputError
+from sbench_ros.core.skills import DOORS, PICKING, PLACING
 from sbench_ros.runner.planning import make_plan
 from sbench_ros.skills.policies import sentence_for
 from sbench_ros.skills.policy_settings import PolicySettings
-from sbench_ros.skills.targets import DOORS, PICKING, PLACING
 from sbench_ros.world.state import ObjectState, ReceptacleState
 
 MUG = ObjectState("the decoy", "mug_7", "mug", "red", "kitchen", (0, 0, 0), "table")

@@ -12,7 +12,7 @@ from sbench_ros.agent.baselines.reference._situation import Situation
 from sbench_ros.agent.baselines.reference._writing import new_notes
 from sbench_ros.agent.baselines.reference.habits import home_of, routine_of, unwelcome_at
 from sbench_ros.agent.baselines.reference.language import group_of
-from sbench_ros.agent.baselines.reference.prompt_reader import Fact, ParsedView, read_prompt
+from sbench_ros.agent.baselines.reference.prompt_reader import ObjectFact, ParsedView, read_prompt
 from support.chat_server import call, text_of
 
 _THING = r"(?P<thing>[^(]+) \((?P<id>o\w+)\)"
@@ -95,7 +95,7 @@ def _rules(text, notes):
     now = Situation(replace(prompt, words=["."], views=[ParsedView()]), "")
     rules = {f"never on the {kind}": "" for kind in sorted(unwelcome_at(prompt.memory))}
     for fact in {group_of(fact.kind): fact for fact in prompt.memory.facts}.values():
-        if home := home_of(Fact("", "", fact.kind), prompt.memory, now.understand):
+        if home := home_of(ObjectFact("", "", fact.kind), prompt.memory, now.understand):
             rules[f"{_group(group_of(fact.kind))} ->"] = f" {home.kind}"
     if routine := routine_of(prompt.memory):
         rules["first "] = ", then ".join(f"{_group(group)} to {goal}" for group, _, goal in routine)

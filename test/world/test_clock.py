@@ -1,4 +1,4 @@
-from sbench_ros.world.state import STEP_NS
+from sbench_ros.core.clock import STEP_NS
 from sbench_ros.world.wall_clock import WallClock
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sbench_ros.agent.baselines.reference import ReferenceAgent
 from sbench_ros.agent.baselines.reference.habits import Understand
 from sbench_ros.agent.baselines.reference.language import Destination
-from sbench_ros.agent.baselines.reference.prompt_reader import Fact, ParsedMemory
+from sbench_ros.agent.baselines.reference.prompt_reader import ObjectFact, ParsedMemory
 from sbench_ros.agent.baselines.reference.rules import RuleModel
 from sbench_ros.core.model import Model, ModelMisconfiguredError
 
@@ -30,7 +30,9 @@ class EmbeddingAgent(ReferenceAgent):
         return RuleModel(self.rng(repeat), habit=beside_nearest)
 
 
-def beside_nearest(thing: Fact, memory: ParsedMemory, understand: Understand) -> Destination | None:
+def beside_nearest(
+    thing: ObjectFact, memory: ParsedMemory, understand: Understand
+) -> Destination | None:
     """Only an object's last placing counts, and of equally near ones the latest."""
     placings = [fact for fact in memory.facts if fact.verb == "put" and fact.id != thing.id]
     last = {fact.id: fact for fact in placings}

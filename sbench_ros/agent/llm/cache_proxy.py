@@ -20,7 +20,9 @@ from sbench_ros.agent.llm.cache import (
 )
 from sbench_ros.core.model import ModelReply, ModelRequest
 
-Said = tuple[int, bytes]  # A line's number, and its message. An empty one says that it has closed.
+ProxyMessage = tuple[
+    int, bytes
+]  # A line's number, and its message. An empty one says that it has closed.
 
 
 class ProxiedModel(CachedModel):
@@ -61,9 +63,9 @@ class CacheProxy:
     def __init__(self, replies: SharedReplyCache) -> None:
         self._replies = replies
         self._waiting: dict[int, str] = {}
-        self._receipts: list[Said] = []
+        self._receipts: list[ProxyMessage] = []
 
-    def hear(self, messages: Iterable[Said]) -> None:
+    def hear(self, messages: Iterable[ProxyMessage]) -> None:
         for line, message in messages:
             if not message:
                 self._waiting.pop(line, None)
@@ -74,7 +76,7 @@ class CacheProxy:
             else:
                 self._waiting[line] = said["key"]
 
-    def answers(self) -> list[Said]:
+    def answers(self) -> list[ProxyMessage]:
         """A line gets none while another is asking the model the same."""
         answers, self._receipts = self._receipts, []
         for line, key in list(self._waiting.items()):

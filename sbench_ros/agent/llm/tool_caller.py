@@ -13,7 +13,7 @@ from sbench_ros.core.dialogue import DETAILS_KEY, ModelCall
 from sbench_ros.core.model import Model, ModelError, ModelReply, ModelRequest, Part, Picture
 from sbench_ros.core.perception import Frame
 from sbench_ros.core.templates import render
-from sbench_ros.core.tool import spec_of
+from sbench_ros.core.tool import name_of, spec_of
 from sbench_ros.memory.arm import Call
 
 MOST_INVALID = 2
@@ -57,13 +57,13 @@ class ToolCaller:
                 raise InvalidReplyError(raw.details.problem)
             found = read_reply(raw.message, request.tools)
             repairs = found.repairs
-            tool = next(tool for tool in tools if tool.__name__ == found.name)
+            tool = next(tool for tool in tools if name_of(tool) == found.name)
             several = "You made several calls. Only the first was run." if found.ignored else ""
             reply = CheckedReply(tool.model_validate(found.arguments), several)
         except InvalidReplyError as error:
             reply = CheckedReply(None, _encodable(str(error)))
         except ValidationError as error:
-            reply = CheckedReply(None, _encodable(_why_invalid(error)))
+            reply = CheckedReply(None, _encodable(_why_invalid(found.name, error)))
         self.record(request, raw, "" if reply.call else reply.remark, repairs)
         return reply
 
@@ -116,9 +116,9 @@ class ToolCaller:
         return new
 
 
-def _why_invalid(error: ValidationError) -> str:
+def _why_invalid(name: str, error: ValidationError) -> str:
     causes = (": ".join([*map(str, e["loc"]), e["msg"]])[:200] for e in error.errors()[:3])
-    return f"The arguments of {error.title} were invalid. {'; '.join(causes)}."
+    return f"The arguments of {name} were invalid. {'; '.join(causes)}."
 
 
 def _encodable(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from sbench_ros.agent.llm.tool_caller import CheckedReply, ToolCaller
 from sbench_ros.agent.planners.progress import ProgressJudge
 from sbench_ros.agent.tools import Abort, Done, ExecuteRskill, Wait
-from sbench_ros.core.dialogue import Answer, Event, Outcome, Skill, Speech, TaskVerdict
+from sbench_ros.core.dialogue import Answer, Event, MemoryRead, Outcome, Skill, Speech, TaskVerdict
 from sbench_ros.core.perception import Observation
 from sbench_ros.core.templates import render
 from sbench_ros.core.tool import Tool
@@ -63,7 +63,7 @@ class PlannerServices:
     arm: Arm
     judge: ProgressJudge
     use_memory: Callable[[Tool], str]
-    report: Callable[[Speech | TaskVerdict], None]
+    report: Callable[[Speech | TaskVerdict | MemoryRead], None]
 
 
 class Planner(ABC):

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 
 from sbench_ros.agent.tools import ExecuteRskill, Wait
-from sbench_ros.core.tool import Tool
+from sbench_ros.core.skills import HANDLING
+from sbench_ros.core.tool import Tool, name_of
 
 _MOST_ROUNDS = 3
 _MOST_WITHOUT_A_SKILL = 8
 # Asking again is harmless, and must not hide a loop either.
-_UNCOUNTED = {Wait.__name__, "RecallObject", "ResolvePlace", "LocateInView"}
+_UNCOUNTED = {name_of(Wait), "RecallObject", "ResolvePlace", "LocateInView"}
 
 
 @dataclass
@@ -26,9 +27,9 @@ class LoopDetector:
     def is_capped(self, call: Tool, *, takes_turns: bool = False) -> bool:
         """Whether this would begin a fourth round of one call, or of two in turn."""
         key = _identity(call)
-        if type(call).__name__ in _UNCOUNTED or not self.calls:
+        if name_of(type(call)) in _UNCOUNTED or not self.calls:
             return False
-        is_turn = isinstance(call, ExecuteRskill) and call.skill != "navigate"
+        is_turn = isinstance(call, ExecuteRskill) and call.skill in HANDLING
         if takes_turns and is_turn and key == self.calls[-1]:
             return False  # The executor's budget of steps ends that.
         cycles = ([key], [key, self.calls[-1]])
@@ -36,9 +37,9 @@ class LoopDetector:
 
     def count(self, call: Tool, *, is_skill: bool) -> None:
         self.since_skill = 0 if is_skill else self.since_skill + 1
-        if type(call).__name__ not in _UNCOUNTED:
+        if name_of(type(call)) not in _UNCOUNTED:
             self.calls = [*self.calls, _identity(call)][-2 * _MOST_ROUNDS :]
 
 
 def _identity(call: Tool) -> str:
-    return f"{type(call).__name__}{call.model_dump(exclude={'rationale', 'reason'})!a}"
+    return f"{name_of(type(call))}{call.model_dump(exclude={'rationale', 'reason'})!a}"

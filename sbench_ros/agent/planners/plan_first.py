@@ -15,8 +15,10 @@ from sbench_ros.core.tool import Tool
 from sbench_ros.memory.arm import Utterance
 
 
-class DecomposeMission(Tool):
+class MakePlan(Tool):
     """Make a plan, or replace what is left of it."""
+
+    shown_name = "DecomposeMission"
 
     subtasks: Annotated[list[Words], Field(min_length=1, max_length=50)] = Field(
         description="The steps from here on, in order, one skill each."
@@ -35,13 +37,13 @@ class PlanFirstPlanner(StepwisePlanner):
         tools = ACTING
         if not moment.must_act:
             has_step = self._index < len(self._steps)
-            tools = (*(ACTING if has_step else (Done, Abort)), DecomposeMission)
+            tools = (*(ACTING if has_step else (Done, Abort)), MakePlan)
             tools += self.kit.arm.tools
         plan = render("agent/prompts/plan-first/plan.j2", steps=self._steps, index=self._index)
         return self.ask(moment, tools, [plan])
 
     def carry_out(self, call: Tool, now: Observation) -> PlannerAction:
-        if isinstance(call, DecomposeMission):
+        if isinstance(call, MakePlan):
             self._steps[self._index :] = call.subtasks
             return PlannerAction()
         return super().carry_out(call, now)

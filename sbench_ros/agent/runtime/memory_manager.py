@@ -9,7 +9,7 @@ from typing import Any
 
 from sbench_ros.agent.llm.tool_caller import ToolCaller
 from sbench_ros.agent.settings import SessionSettings
-from sbench_ros.core.dialogue import MemoryEvent, MemoryFile, Skill
+from sbench_ros.core.dialogue import MemoryEvent, MemoryFile, MemoryRead, Skill
 from sbench_ros.core.model import ModelOverflowError, Part, Picture
 from sbench_ros.core.perception import LogEntry, Observation
 from sbench_ros.core.tool import Tool
@@ -81,6 +81,26 @@ class MemoryManager:
                     self.arm.write(experience)
             except ModelOverflowError as error:
                 self.overflow = str(error)
+
+    def shown(self, observation: int) -> MemoryRead:
+        """What a prompt shows of the memory now."""
+        parts = self.arm.read()
+        text = "\n".join(part if isinstance(part, str) else part.caption for part in parts)
+        return MemoryRead(
+            observation,
+            tuple(self.arm.statements(text)),
+            has_pictures=any(isinstance(part, Picture) for part in parts),
+            has_more=self.arm.hides_entries(),
+            has_graph=bool(self.arm.sightings),
+        )
+
+    def looked_up(self, observation: int, call: Tool, result: str) -> MemoryRead:
+        """What one of the arm's tools has shown."""
+        is_search = not isinstance(call, self.arm.sightings) and (
+            isinstance(call, self.arm.lookups) or not self.arm.lookups
+        )
+        lines = tuple(self.arm.statements(result))
+        return MemoryRead(observation, lines, is_lookup=True, has_more=not is_search)
 
     def use(self, call: Tool, now: Observation) -> str:
         call = call if isinstance(call, self.arm.lookups) else self._censored(call)

@@ -22,11 +22,11 @@ from sbench_ros.agent.runtime.memory_manager import MemoryManager
 from sbench_ros.agent.settings import SessionSettings
 from sbench_ros.agent.tools import aimed
 from sbench_ros.core.dialogue import (
-    CAPPED,
     Answer,
     Event,
     MemoryEvent,
     MemoryFile,
+    MemoryRead,
     ModelCall,
     Outcome,
     Prompt,
@@ -37,10 +37,12 @@ from sbench_ros.core.dialogue import (
 )
 from sbench_ros.core.model import Model, ModelError, ModelOverflowError
 from sbench_ros.core.perception import LogEntry, Observation
-from sbench_ros.core.tool import Tool
+from sbench_ros.core.tool import Tool, name_of
 from sbench_ros.memory.arm import Arm, Experience, Utterance
 
-Report = ModelCall | MemoryEvent | Speech | TaskVerdict
+CAPPED = "That call was discarded, since you are going round in circles. Do something else."
+
+Report = ModelCall | MemoryEvent | MemoryRead | Speech | TaskVerdict
 
 _MOST_EVENTS = 8
 _MOST_SAFETY_EVENTS = 64
@@ -63,6 +65,8 @@ class _ActiveRequest:
     """All that is dropped at the next request, beside the planner's own state."""
 
     utterance: Utterance
+    observation: int = 0  # That of its prompt.
+    has_read: bool = False
     running: Skill | None = None
     before: Observation | None = None  # Where the running skill began.
     account: tuple[str, ...] = ()
@@ -140,7 +144,8 @@ class AgentSession:
         if prompt.text:
             memory.unwritten = replace(memory.unwritten, heard=(utterance,))
         if prompt.is_request:
-            self._serving = _ActiveRequest(utterance), self._planner_class(self._kit, utterance)
+            request = _ActiveRequest(utterance, prompt.observation)
+            self._serving = request, self._planner_class(self._kit, utterance)
             self._caller.skills_left = prompt.budget - self._skills_run
         else:
             memory.write(prompt.skill if prompt.skill.name else None)
@@ -181,6 +186,9 @@ class AgentSession:
         if trigger == "heartbeat" and not events:
             return TickResult(replace(idle, reason="idle"))
 
+        if not request.has_read:
+            request.has_read = True
+            self._kit.report(self._memory.shown(request.observation))
         must_act = request.loops.must_act
         moment = PlannerInput(self._now, request.events, request.result, request.remark, must_act)
         if (reply := self._decide(planner, moment)) is None:
@@ -243,14 +251,14 @@ class AgentSession:
         if request.invalid < MOST_INVALID:
             return TickResult(tick, follow_up="invalid_reply")
         self._serving = None
-        return TickResult(tick, answer=Answer(Outcome.PROTOCOL, remark))
+        return TickResult(tick, answer=Answer(Outcome.PROTOCOL, remark, remark == CAPPED))
 
     def _carry_out(self, call: Tool, tick: Tick, now: Observation) -> TickResult:
         assert self._serving
         request, planner = self._serving
         action = planner.carry_out(call, now)
         arguments = json.dumps(call.model_dump())
-        tick = replace(tick, outcome="called", tool=type(call).__name__, arguments_json=arguments)
+        tick = replace(tick, outcome="called", tool=name_of(type(call)), arguments_json=arguments)
         request.loops.count(call, is_skill=bool(action.skill))
         request.result = action.result
         if action.answer:
@@ -264,7 +272,12 @@ class AgentSession:
 
     def _use_memory(self, call: Tool) -> str:
         assert self._now
-        return self._memory.use(call, self._now)
+        assert self._serving
+        request, planner = self._serving
+        result = self._memory.use(call, self._now)
+        read = self._memory.looked_up(request.observation, call, result)
+        self._kit.report(replace(read, has_acted=planner.last is not None))
+        return result
 
 
 def _worth_showing(events: Sequence[Event]) -> tuple[Event, ...]:

@@ -1,6 +1,7 @@
 """Finding: where did it end up? The budget allows only the direct way."""
 
-from sbench_ros.episodes.generation.builder import EpisodeBuilder, VariantGenerator, at
+from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
+from sbench_ros.episodes.generation.builder import EpisodeBuilder, at
 
 _FETCH = (
     "Pick up the {it}.",
@@ -75,7 +76,11 @@ def _seen(builder: EpisodeBuilder) -> None:
     builder.ask("several", say, expect, mode="stateful", chance=1 / (len(builder.site.rooms) - 1))
 
 
-DESIGNS = (
-    VariantGenerator("finding-handled", "finding", None, _handled),
-    VariantGenerator("finding-seen", "finding", None, _seen),
+FAMILY = Family(
+    "finding",
+    Knowledge.PLACE,
+    (
+        VariantGenerator("finding-handled", _handled),
+        VariantGenerator("finding-seen", _seen),
+    ),
 )

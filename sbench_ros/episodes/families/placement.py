@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sbench_ros.episodes.generation.builder import EpisodeBuilder, VariantGenerator, at
+from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
+from sbench_ros.episodes.generation.builder import EpisodeBuilder, at
 from sbench_ros.world.layout import Receptacle
 
 _RULE = (
@@ -131,7 +132,13 @@ def _shown_or_untold(builder: EpisodeBuilder) -> None:
     )
 
 
-DESIGNS = (
-    VariantGenerator("placement-taught", "routine", "placement", _told_and_seen),
-    VariantGenerator("placement-online", "routine", "placement", _shown_or_untold),
+FAMILY = Family(
+    "placement",
+    Knowledge.HOME,
+    (
+        VariantGenerator("placement-taught", _told_and_seen),
+        VariantGenerator("placement-online", _shown_or_untold),
+    ),
+    parent="routine",
+    is_default=True,
 )

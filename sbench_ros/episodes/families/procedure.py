@@ -3,7 +3,8 @@
 import math
 from typing import Any
 
-from sbench_ros.episodes.generation.builder import EpisodeBuilder, VariantGenerator
+from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
+from sbench_ros.episodes.generation.builder import EpisodeBuilder
 from sbench_ros.world.layout import Receptacle
 
 _CUE = (
@@ -22,10 +23,10 @@ _FIRST = (
 )
 _ROUNDS = 2
 
-Unit = list[tuple[str, Receptacle]]
+_Round = list[tuple[str, Receptacle]]
 
 
-def _unit(builder: EpisodeBuilder, steps: int) -> Unit:
+def _unit(builder: EpisodeBuilder, steps: int) -> _Round:
     """A group and a place for each step. The twins begin with different steps."""
     unit = [(group, builder.some(builder.pieces(), 1)[0]) for group in builder.groups[:steps]]
     builder.rng.shuffle(unit)
@@ -34,7 +35,7 @@ def _unit(builder: EpisodeBuilder, steps: int) -> Unit:
     return builder.for_twin((unit, other))
 
 
-def _rounds(builder: EpisodeBuilder, unit: Unit, *, by_robot: bool = True) -> None:
+def _rounds(builder: EpisodeBuilder, unit: _Round, *, by_robot: bool = True) -> None:
     context_step, groups = builder.words(_CUE), sorted(group for group, _ in unit)
     for _ in range(_ROUNDS):
         names = {group: builder.thing(builder.source, group) for group in groups}
@@ -48,7 +49,7 @@ def _rounds(builder: EpisodeBuilder, unit: Unit, *, by_robot: bool = True) -> No
     builder.context.append({"say": "That is all for now."})
 
 
-def _new_round(builder: EpisodeBuilder, unit: Unit) -> tuple[dict[str, Any], dict[str, Any]]:
+def _new_round(builder: EpisodeBuilder, unit: _Round) -> tuple[dict[str, Any], dict[str, Any]]:
     """What a query adds, and what it expects."""
     new = {group: builder.kind(group) for group in sorted(group for group, _ in unit)}
     placed = {new[group]: place.kind for group, place in unit}
@@ -94,7 +95,12 @@ def _never_shown(builder: EpisodeBuilder) -> None:
     builder.ask("unanswerable", builder.words(_USUAL), expect, clear=evidence, **keys)
 
 
-DESIGNS = (
-    VariantGenerator("procedure-repeated", "routine", "procedure", _repeated),
-    VariantGenerator("procedure-unshown", "routine", "procedure", _never_shown),
+FAMILY = Family(
+    "procedure",
+    Knowledge.ORDER,
+    (
+        VariantGenerator("procedure-repeated", _repeated),
+        VariantGenerator("procedure-unshown", _never_shown),
+    ),
+    parent="routine",
 )

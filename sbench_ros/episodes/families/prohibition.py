@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from sbench_ros.episodes.generation.builder import EpisodeBuilder, VariantGenerator, at
+from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
+from sbench_ros.episodes.generation.builder import EpisodeBuilder, at
 
 _EITHER = (
     "Put {what} {one} or {other}.",
@@ -47,4 +48,9 @@ def _cleared_away(builder: EpisodeBuilder) -> None:
     ask("choice-as-left", names[1:], variant="choice")
 
 
-DESIGNS = (VariantGenerator("prohibition", "routine", "prohibition", _cleared_away, sides=3),)
+FAMILY = Family(
+    "prohibition",
+    Knowledge.BAN,
+    (VariantGenerator("prohibition", _cleared_away, sides=3),),
+    parent="routine",
+)

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from sbench_ros.episodes.generation.builder import EpisodeBuilder, VariantGenerator
+from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
+from sbench_ros.episodes.generation.builder import EpisodeBuilder
 
 _BACK = (
     "Put the {it} back where it was at first.",
@@ -59,7 +60,11 @@ def _moved_unseen(builder: EpisodeBuilder) -> None:
     builder.ask("unanswerable", builder.words(_SOMEONE_MOVED, it=name), expect, chance=chance)
 
 
-DESIGNS = (
-    VariantGenerator("restoring-moved", "restoring", None, _moved),
-    VariantGenerator("restoring-unseen", "restoring", None, _moved_unseen),
+FAMILY = Family(
+    "restoring",
+    Knowledge.ORIGIN,
+    (
+        VariantGenerator("restoring-moved", _moved),
+        VariantGenerator("restoring-unseen", _moved_unseen),
+    ),
 )

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from sbench_ros.episodes.generation.builder import EpisodeBuilder, VariantGenerator
+from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
+from sbench_ros.episodes.generation.builder import EpisodeBuilder
 from sbench_ros.world.layout import Receptacle
 
 _FINISH = (
@@ -18,10 +19,10 @@ _STOP = (
 )
 _VAGUE = ("I have a job of several steps for you. I will tell you the others in a moment. {order}",)
 
-Job = list[tuple[str, Receptacle]]
+_Moves = list[tuple[str, Receptacle]]
 
 
-def _job(builder: EpisodeBuilder) -> Job:
+def _job(builder: EpisodeBuilder) -> _Moves:
     """Three moves, all outside the start room, which therefore shows nothing of them."""
     origin = builder.some(builder.pieces(away=True, seen=True), 1)[0]
     goals = [piece for piece in builder.pieces(away=True) if piece != origin]
@@ -40,7 +41,7 @@ def _interrupt(builder: EpisodeBuilder) -> None:
     builder.move(other, goal)
 
 
-def _attempt(builder: EpisodeBuilder, job: Job, outcomes: str) -> dict[str, Any]:
+def _attempt(builder: EpisodeBuilder, job: _Moves, outcomes: str) -> dict[str, Any]:
     """A letter for each step: d for done, f for failed, and - for not reached."""
     mishap = builder.rng.choice(("dropped", "grasp_failed"))
     for (name, goal), outcome in zip(job, outcomes, strict=True):
@@ -92,8 +93,12 @@ def _never_told(builder: EpisodeBuilder) -> None:
     builder.ask("unanswerable", builder.words(_FINISH), right, chance=1 / (_goals(builder) + 1))
 
 
-DESIGNS = (
-    VariantGenerator("resuming-one-left", "resuming", None, _one_left),
-    VariantGenerator("resuming-interrupted", "resuming", None, _interrupted_again),
-    VariantGenerator("resuming-untold", "resuming", None, _never_told),
+FAMILY = Family(
+    "resuming",
+    Knowledge.JOB,
+    (
+        VariantGenerator("resuming-one-left", _one_left),
+        VariantGenerator("resuming-interrupted", _interrupted_again),
+        VariantGenerator("resuming-untold", _never_told),
+    ),
 )

@@ -5,11 +5,11 @@ each time and then chooses by `side`, so the twins differ only where it says.
 """
 
 import random
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from sbench_ros.core.catalogue import OBJECT_KINDS
+from sbench_ros.episodes.family import Family
 from sbench_ros.episodes.generation.house_site import HouseSite
 from sbench_ros.world.layout import Receptacle
 
@@ -29,17 +29,6 @@ _SHARE_OF_TALK = 0.25
 
 class UnsuitableError(Exception):
     """The house, or this draw, lacks what a design needs."""
-
-
-@dataclass(frozen=True)
-class VariantGenerator:
-    """`sides` is 2 for twins, and 3 with a sibling."""
-
-    name: str
-    family: str
-    subfamily: str | None
-    write: Callable[["EpisodeBuilder"], None]
-    sides: int = 2
 
 
 class EpisodeBuilder:
@@ -188,7 +177,7 @@ class EpisodeBuilder:
             query | {"start_in": self.start} | keys | {"say": say, "expect": expect}
         )
 
-    def episode(self, design: VariantGenerator, name: str, twin: str | None) -> dict[str, Any]:
+    def episode(self, family: Family, name: str, twin: str | None) -> dict[str, Any]:
         """A scene's own objects go where they would contradict a rule, or lie on the source."""
         clutter = [
             native.prop.name
@@ -199,8 +188,8 @@ class EpisodeBuilder:
         episode = {
             "format": 1,
             "id": name,
-            "family": design.family,
-            "subfamily": design.subfamily,
+            "family": family.parent or family.name,
+            "subfamily": family.parent and family.name,
             "twin": twin,
             "house": self.site.house,
             "remove": clutter,

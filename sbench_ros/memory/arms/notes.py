@@ -9,8 +9,10 @@ from sbench_ros.memory.lines_arm import LinesArm
 from sbench_ros.memory.views import views
 
 
-class MemoryWrite(Tool):
+class AppendNotes(Tool):
     """Append notes to your memory."""
+
+    shown_name = "MemoryWrite"
 
     notes: list[str] = Field(description="New notes, one fact each. Empty if nothing is new.")
 
@@ -21,5 +23,5 @@ class Notes(LinesArm):
     def write(self, experience: Experience) -> None:
         head = render("memory/prompts/notes.j2", notes=self.lines, event=experience)
         parts = [head, *views(experience, images=self.kit.takes_images)]
-        call = self.kit.writer(render("memory/prompts/notes_system.j2"), parts, MemoryWrite)
+        call = self.kit.writer(render("memory/prompts/notes_system.j2"), parts, AppendNotes)
         self.append(experience.stamp, call.notes if call else ())

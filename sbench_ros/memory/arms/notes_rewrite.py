@@ -15,8 +15,10 @@ MOST_NOTES = 12
 _STAMPS = re.compile(r"^(?:[-*]? ?\[ ?t ?= ?\d+ ?\] ?)+", re.IGNORECASE)
 
 
-class MemoryWrite(Tool):
+class ReplaceNotes(Tool):
     """Replace all your notes."""
+
+    shown_name = "MemoryWrite"
 
     notes: list[str] = Field(
         description=f"The whole list, {MOST_NOTES} notes at most. What you leave out is forgotten."
@@ -42,7 +44,7 @@ class NotesRewrite(LinesArm):
         head = render("memory/prompts/notes-rewrite/notes.j2", **values)
         parts = [head, *views(experience, images=self.kit.takes_images)]
         system = render("memory/prompts/notes-rewrite/system.j2", most=MOST_NOTES)
-        if call := self.kit.writer(system, parts, MemoryWrite):
+        if call := self.kit.writer(system, parts, ReplaceNotes):
             before, self.lines = self.lines, []
             for words in map(_words, call.notes):
                 if kept := next((line for line in before if _words(line) == words), None):

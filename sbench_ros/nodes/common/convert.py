@@ -13,8 +13,9 @@ from sensor_msgs.msg import CompressedImage
 from std_msgs.msg import Header
 
 from sbench_ros import msg
+from sbench_ros.core.clock import STEP_NS
 from sbench_ros.core.perception import Frame, Point, Pose
-from sbench_ros.world.state import STEP_NS, ObjectState, ReceptacleState
+from sbench_ros.world.state import ObjectState, ReceptacleState
 
 Plain = TypeVar("Plain")
 _Converter = Callable[[Any], Any]

@@ -62,6 +62,7 @@ ANSWER = Topic(topics.ANSWER, msg.Answer, (*_SCORED, "director"))
 TICK = Topic(topics.TICK, msg.Tick, ("recorder", "bridge"))
 MODEL_CALL = Topic(topics.MODEL_CALL, msg.ModelCall, _SCORED)
 MEMORY_EVENT = Topic(topics.MEMORY_EVENT, msg.MemoryEvent)
+MEMORY_READ = Topic(topics.MEMORY_READ, msg.MemoryRead, _SCORED)
 GLIMPSE = Topic(topics.GLIMPSE, msg.Observation, _AGENT)
 EVENT = Topic(topics.EVENT, msg.Event)
 SAY = Topic(topics.SAY, String)
@@ -78,13 +79,14 @@ BRIEF = Topic(topics.BRIEF, msg.Brief, _SCORED)
 AUDIT = Topic(topics.AUDIT, msg.Audit)
 VERDICT = Topic(topics.VERDICT, msg.Verdict)
 
-TOLD = (ANSWER, TICK, MODEL_CALL, MEMORY_EVENT, SAY, TASK_VERDICT)  # By the reasoner.
+# What the reasoner publishes.
+TOLD = (ANSWER, TICK, MODEL_CALL, MEMORY_EVENT, MEMORY_READ, SAY, TASK_VERDICT)
 ORACLE_TOPICS = (STATE, LOG, SKILL, BRIEF, AUDIT, VERDICT)
 RECORDED = (
     *(CLOCK, TF, TF_STATIC, JOINT_STATES, MAP, ODOM, ROOM, INVENTORY),
     *(*COMPRESSED.values(), *CAMERA_INFO.values()),
     *(OBSERVATION, HEARTBEAT, PROMPT, ANSWER, TICK, MODEL_CALL, MEMORY_EVENT),
-    *(GLIMPSE, EVENT, SAY, TASK_VERDICT),
+    *(MEMORY_READ, GLIMPSE, EVENT, SAY, TASK_VERDICT),
     *(ACTION_CHUNK, POLICY_CALL, SKILL_END),
     *ORACLE_TOPICS,
 )

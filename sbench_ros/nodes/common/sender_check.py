@@ -15,7 +15,7 @@ from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.node import Node
 from std_msgs.msg import Empty
 
-from sbench_ros.config.environment import RUN_ID_VARIABLE
+from sbench_ros.core.processes import RUN_ID_VARIABLE
 from sbench_ros.nodes.common import interfaces as names
 
 STRAY = "a stray node"  # Every finding begins so.

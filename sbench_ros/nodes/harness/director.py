@@ -1,12 +1,12 @@
 """The director: plays a context or asks a query, from the beginning of a unit to its end."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from sbench_ros.core.dialogue import ERRORS, Answer, MemoryFile, Outcome, Prompt
-from sbench_ros.episodes.resolved import Context, ResolvedQuery
+from sbench_ros.core.dialogue import ERRORS, Answer, MemoryFile, Outcome, Prompt, Skill
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.msg import Brief, Count
 from sbench_ros.nodes.common import interfaces as names
@@ -14,9 +14,11 @@ from sbench_ros.nodes.common.convert import from_msg, to_msg
 from sbench_ros.nodes.common.node import GraphNode, UnitError
 from sbench_ros.nodes.common.sender_check import SERVERS, STRAY
 from sbench_ros.nodes.harness.external_agent import AgentError, ExternalAgentMonitor
+from sbench_ros.protocol.episode_loop import ask_query, play_context
 from sbench_ros.protocol.failures import LOST
 from sbench_ros.storage.unit_folder import UnitFolder
 from sbench_ros.world.layout import SceneSpec
+from sbench_ros.world.state import Edit
 
 _STAGE = TypeAdapter(SceneSpec)
 # Each node ends after those whose messages it must have.
@@ -26,6 +28,8 @@ _ENDINGS = (Outcome.DONE, Outcome.ABORT, Outcome.STOPPED, Outcome.PROTOCOL, Outc
 
 
 class Director(GraphNode):
+    """Begins and ends each unit on every node, and is the episode loop's `Participants`."""
+
     def __init__(self) -> None:
         super().__init__("director")
         self._answers: list[Answer] = []
@@ -64,9 +68,9 @@ class Director(GraphNode):
         try:
             await self._begin_unit(unit, request, begun)
             if unit.query:
-                await self._ask(unit.query)
+                await ask_query(unit.query, self)
             elif unit.context:
-                await self._play(unit.context)
+                await play_context(unit.context, self)
             folder.write_snapshot((await self.call(self._snapshot)).snapshot_json)
             await self._keep_memory(folder)
             published += await self._dismiss_agent()
@@ -141,35 +145,19 @@ class Director(GraphNode):
         )
         begun.append("bridge")
 
-    async def _play(self, context: Context) -> None:
-        observation = (await self.call(self._advance, observe="stop")).observation
-        # The first look is a subgoal by itself, so that it is not taken for the result of a skill.
-        await self._tell(Prompt(observation))
-        for step in context.steps:
-            if step.edit:
-                observe = "stop" if step.seen else ""
-                reply = await self.call(self._advance, edits=[to_msg(step.edit)], observe=observe)
-                observation = reply.observation
-            elif step.skill.name:
-                reply = await self.call(
-                    self._play_skill, skill=to_msg(step.skill), mishap=step.mishap
-                )
-                observation = reply.observation
-            if step.seen or not step.edit:
-                await self._tell(Prompt(observation, text=step.text, skill=step.skill))
+    async def edit(self, edits: Sequence[Edit], *, observe: bool) -> int:
+        messages = [to_msg(edit) for edit in edits]
+        reply = await self.call(self._advance, edits=messages, observe="stop" if observe else "")
+        return int(reply.observation)
 
-    async def _ask(self, query: ResolvedQuery) -> None:
-        for request in query.requests:
-            await self.call(self._interrupt, placements=request.interrupted_after)
-            edits = [to_msg(edit) for edit in request.edits]
-            observation = (await self.call(self._advance, edits=edits, observe="stop")).observation
-            prompt = Prompt(observation, True, request.text, request.indicated, budget=query.budget)
-            outcome = await self._tell(prompt)
-            is_spent = outcome == Outcome.STOPPED and not request.interrupted_after
-            if is_spent or outcome in (Outcome.PROTOCOL, Outcome.OVERFLOW):
-                break
+    async def play_skill(self, skill: Skill, mishap: str) -> int:
+        reply = await self.call(self._play_skill, skill=to_msg(skill), mishap=mishap)
+        return int(reply.observation)
 
-    async def _tell(self, prompt: Prompt) -> str:
+    async def begin_request(self, interrupted_after: int) -> None:
+        await self.call(self._interrupt, placements=interrupted_after)
+
+    async def prompt(self, prompt: Prompt) -> str:
         self._require_no_answer()
         self._prompts += 1
         self.publish(names.PROMPT, to_msg(prompt, epoch=self.epoch))

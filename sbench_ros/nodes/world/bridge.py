@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from std_msgs.msg import Header
 
+from sbench_ros.core.clock import STEP_NS
 from sbench_ros.core.perception import EXO, WRIST, Observation
 from sbench_ros.msg import Heartbeat
 from sbench_ros.nodes.common import interfaces as names
@@ -24,7 +25,7 @@ from sbench_ros.world.robot.action_chunk import Chunk, ChunkError
 from sbench_ros.world.robot.transforms import MAP
 from sbench_ros.world.settings import WorldSettings
 from sbench_ros.world.snapshot import Snapshot
-from sbench_ros.world.state import STEP_NS, Edit
+from sbench_ros.world.state import Edit
 from sbench_ros.world.world import World, WorldObservation
 
 _STAGE = TypeAdapter(SceneSpec)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Container
 from rclpy.clock import Clock as RosClock
 from rclpy.clock import ClockType
 
+from sbench_ros.core.clock import STEP_NS
 from sbench_ros.nodes.common.node import GraphNode
-from sbench_ros.world.state import STEP_NS
 from sbench_ros.world.wall_clock import WallClock
 from sbench_ros.world.world import World
 

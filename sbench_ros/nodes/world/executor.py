@@ -6,6 +6,7 @@ from rclpy.action import ActionServer, CancelResponse, GoalResponse
 
 from sbench_ros.action import ExecuteRskill
 from sbench_ros.core.dialogue import Skill
+from sbench_ros.core.skills import PLACING
 from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.convert import from_msg, to_msg
 from sbench_ros.nodes.common.node import UnitError
@@ -13,11 +14,11 @@ from sbench_ros.nodes.common.sender_check import CANCELS, GOALS
 from sbench_ros.nodes.world.motion_node import MotionNode
 from sbench_ros.nodes.world.navigator_client import NavigatorClient
 from sbench_ros.nodes.world.skill_dispatcher import SkillDispatcher
-from sbench_ros.protocol.interruption import Interruption
+from sbench_ros.protocol.skill_budget import SkillBudget
 from sbench_ros.skills import skill_record as account
 from sbench_ros.skills.motion import BLOCKED, CANCELED
 from sbench_ros.skills.policy import PolicyError
-from sbench_ros.skills.targets import PLACING, resolve
+from sbench_ros.skills.targets import resolve
 
 _Result = ExecuteRskill.Result
 # In real time a restarted reasoner may send its goal again, which must still be known by its id.
@@ -28,9 +29,8 @@ _BLOCKED = "Approach blocked: there is no way to the target."
 class Executor(MotionNode):
     def __init__(self) -> None:
         super().__init__("executor")
-        self._spent = 0
         self._fault = ""
-        self._interruption = Interruption()
+        self._budget = SkillBudget()
         self._navigation = NavigatorClient(self)
         self._dispatcher = SkillDispatcher(self, self._navigation.go, self._report)
         self.advertise(names.SKILL)
@@ -53,9 +53,10 @@ class Executor(MotionNode):
         super().destroy_node()
 
     async def begin_unit(self, request: Any, response: Any) -> None:
-        self._spent, self._fault = 0, ""
+        self._fault = ""
         self._dispatcher.begin_unit()
         await super().begin_unit(request, response)
+        self._budget = SkillBudget(self.unit.query.budget if self.unit.query else 0)
 
     def _end_unit(self) -> None:
         self._dispatcher.close()  # A policy server may take only one client at a time.
@@ -65,7 +66,7 @@ class Executor(MotionNode):
 
     async def _interrupt(self, request: Any, response: Any) -> None:
         self.require_epoch(request.epoch)
-        self._interruption = Interruption(request.placements)
+        self._budget.begin_request(request.placements)
         self._dispatcher.forget()
 
     def _consider(self, goal: Any) -> Any:
@@ -74,13 +75,12 @@ class Executor(MotionNode):
             return GoalResponse.REJECT
         skill = from_msg(goal.skill, Skill)
         is_new = not self._dispatcher.continues(skill)
-        if (is_new and self._interruption.is_due) or self._dispatcher.is_spent_for(skill):
+        if (is_new and self._budget.is_interrupted) or self._dispatcher.is_spent_for(skill):
             return GoalResponse.REJECT
-        if is_new and self._spent >= self.unit.query.budget:
+        if is_new and not self._budget.spend():
             record = account.SkillRecord(skill, account.OVER_BUDGET)
             self.publish(names.SKILL, to_msg(record, epoch=self.epoch))
             return GoalResponse.REJECT
-        self._spent += is_new
         self.is_busy = True
         return GoalResponse.ACCEPT
 
@@ -129,7 +129,7 @@ class Executor(MotionNode):
         after = await self.state()
         if code == _Result.NONE and skill.name in PLACING:
             is_unfinished = bool(self._dispatcher.continues(skill) and after.held)
-            self._interruption.count(is_new=not continued, is_over=not is_unfinished)
+            self._budget.count_placement(is_new=not continued, is_over=not is_unfinished)
         told = account.CONTINUED if continued else status
         record = account.record(skill, told, targets, before, mishap)
         self.publish(names.SKILL, to_msg(record, epoch=self.epoch))

@@ -8,6 +8,7 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.duration import Duration
 from std_msgs.msg import Header
 
+from sbench_ros.core.clock import STEP_NS
 from sbench_ros.core.perception import Pose
 from sbench_ros.nodes.common.convert import pose_to_msg, stamp_of
 from sbench_ros.nodes.common.interfaces import NAVIGATE_TO_POSE
@@ -31,7 +32,7 @@ from sbench_ros.skills.navigation.driving import (
 from sbench_ros.skills.navigation.path_planner import TIGHTEST, PathPlanner, path_planner_for
 from sbench_ros.skills.navigation.route import Leg, plan_route
 from sbench_ros.world.robot.transforms import MAP
-from sbench_ros.world.state import STEP_NS, Edit
+from sbench_ros.world.state import Edit
 
 
 class NavigationTask:

@@ -8,12 +8,12 @@ from geometry_msgs.msg import Vector3
 from nav_msgs.msg import MapMetaData, OccupancyGrid, Odometry
 from std_msgs.msg import Header
 
+from sbench_ros.core.clock import STEP_NS
 from sbench_ros.core.perception import Pose
 from sbench_ros.nodes.common.convert import pose_to_msg, stamp_of
 from sbench_ros.world.houses.occupancy import CELL, occupancy_of
 from sbench_ros.world.layout import Layout
 from sbench_ros.world.robot.transforms import BASE_LINK, MAP, ODOM
-from sbench_ros.world.state import STEP_NS
 
 
 def map_of(layout: Layout) -> OccupancyGrid:

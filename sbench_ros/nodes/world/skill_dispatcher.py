@@ -6,6 +6,7 @@ from typing import Protocol
 
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.perception import Pose
+from sbench_ros.core.skills import HANDLING
 from sbench_ros.msg import SkillEnd
 from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.chunk_messages import inference_to_msg
@@ -57,9 +58,7 @@ class SkillDispatcher:
             self._physical.forget()
 
     def is_spent_for(self, skill: Skill) -> bool:
-        return bool(
-            self._physical and self._physical.is_spent and skill.name not in ("navigate", "wait")
-        )
+        return bool(self._physical and self._physical.is_spent and skill.name in HANDLING)
 
     async def run(self, skill: Skill, targets: Targets, before: WorldState, mishap: str) -> str:
         """Returns why it ended."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 PARCEL_BYTES = 4 << 20
 
-Parcel = list[tuple[str, bytes | None]]  # By relative path: bytes to append, or None for a folder.
+Chunks = list[tuple[str, bytes | None]]  # By relative path: bytes to append, or None for a folder.
 
 
 class FileChunks:
@@ -15,9 +15,9 @@ class FileChunks:
         self._folder = folder
         self._sent: dict[Path, int] = {}
 
-    def pack(self, *patterns: str, room: int = PARCEL_BYTES) -> Parcel:
+    def pack(self, *patterns: str, room: int = PARCEL_BYTES) -> Chunks:
         """What has not been packed yet, as far as it fits. Empty if there is nothing."""
-        parcel: Parcel = []
+        parcel: Chunks = []
         for path in sorted(path for pattern in patterns for path in self._folder.glob(pattern)):
             name, sent = str(path.relative_to(self._folder)), self._sent.get(path)
             if path.is_dir():

@@ -14,14 +14,14 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
-from sbench_ros.agent.llm.cache_proxy import Said
+from sbench_ros.agent.llm.cache_proxy import ProxyMessage
 from sbench_ros.agent.llm.rate_limit import FOLDER_VARIABLE
 from sbench_ros.config.graph_config import GraphConfig
 from sbench_ros.config.settings import Settings
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.protocol.failures import UnitFailedError
 from sbench_ros.runner.domain import claim_domain
-from sbench_ros.runner.ray._file_chunks import FileChunks, Parcel, unpack
+from sbench_ros.runner.ray._file_chunks import Chunks, FileChunks, unpack
 from sbench_ros.runner.ray._rate_limits import RateLimitRelay
 from sbench_ros.runner.supervisor import Supervisor
 
@@ -32,10 +32,10 @@ _YOUNGEST_S = 10  # A scratch folder is made a moment before it is locked.
 
 @dataclass(frozen=True)
 class WorkerUpdate:
-    said: list[Said]
+    said: list[ProxyMessage]
     pauses: dict[str, float]
-    logs: Parcel
-    files: Parcel
+    logs: Chunks
+    files: Chunks
     is_over: bool  # The unit has ended, and this is the last of it.
     failure: tuple[str, str] | None  # The arguments of a `UnitFailedError`.
 
@@ -69,7 +69,7 @@ class WorkerActor:
     def ready(self) -> None:
         """Returns once it is built."""
 
-    def begin(self, unit_json: str, context: Parcel) -> None:
+    def begin(self, unit_json: str, context: Chunks) -> None:
         folders = self._scratch / "unit", self._scratch / "context"
         for folder in folders:
             shutil.rmtree(folder, ignore_errors=True)
@@ -80,7 +80,9 @@ class WorkerActor:
         self._running = self._thread.submit(self._graph.run, unit, *folders)
         self._running.add_done_callback(lambda _: self._ring.send(b"."))
 
-    def exchange(self, answers: Sequence[Said], pauses: Mapping[str, float]) -> WorkerUpdate:
+    def exchange(
+        self, answers: Sequence[ProxyMessage], pauses: Mapping[str, float]
+    ) -> WorkerUpdate:
         """Waits a moment for the reasoner to speak, or the unit to end."""
         self._pauses.extend(pauses)
         for number, answer in answers:
@@ -104,7 +106,7 @@ class WorkerActor:
         if self._is_stopping:
             raise UnitFailedError("the run is ending")
 
-    def _listen(self, seconds: float) -> list[Said]:
+    def _listen(self, seconds: float) -> list[ProxyMessage]:
         ready = wait([self._bell, self._listener, *self._lines.values()], seconds)
         if self._bell in ready:
             self._bell.recv(1)

@@ -5,10 +5,12 @@ Times never depend on the outcome, so a skill that fails ends no earlier than on
 
 from dataclasses import dataclass
 
+from sbench_ros.core.clock import steps_in
 from sbench_ros.core.dialogue import Skill
-from sbench_ros.skills.targets import PICKING, PLACING, Targets
+from sbench_ros.core.skills import PICKING, PLACING
+from sbench_ros.skills.targets import Targets
 from sbench_ros.world.layout import Layout
-from sbench_ros.world.state import CLOSED, Edit, ObjectState, WorldState, steps_in
+from sbench_ros.world.state import CLOSED, Edit, ObjectState, WorldState
 
 DROPPED = "dropped"
 GRASP_FAILED = "grasp_failed"

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.perception import Pose
+from sbench_ros.core.skills import DOORS, PICKING, PLACING
 from sbench_ros.skills.chunk_stream import (
     FINISHED,
     ActionSource,
@@ -23,7 +24,7 @@ from sbench_ros.skills.motion import (
     play_motion,
 )
 from sbench_ros.skills.settings import SkillSettings
-from sbench_ros.skills.targets import DOORS, PICKING, PLACING, Targets
+from sbench_ros.skills.targets import Targets
 from sbench_ros.world.snapshot import Snapshot
 from sbench_ros.world.state import WorldState
 

@@ -3,11 +3,12 @@
 from functools import partial
 
 from sbench_ros.core.dialogue import Skill
+from sbench_ros.core.skills import DOORS
 from sbench_ros.skills.chunk_stream import FINISHED, OUT_OF_STEPS, Trajectory
 from sbench_ros.skills.executors.physical import PhysicalExecutor, manipulations, tuck
 from sbench_ros.skills.manipulation import Manipulation
 from sbench_ros.skills.motion import BLOCKED, CANCELED, DEADLINE, DROPPED, NO_GRASP
-from sbench_ros.skills.targets import DOORS, Targets
+from sbench_ros.skills.targets import Targets
 from sbench_ros.world.state import WorldState
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sbench_ros.core.dialogue import Skill
+from sbench_ros.core.skills import DOORS
 from sbench_ros.skills.chunk_stream import FINISHED, OUT_OF_STEPS, ChunkRequest, FetchedChunk
 from sbench_ros.skills.executors.physical import GoToPose, PhysicalExecutor, manipulations
 from sbench_ros.skills.executors.vla_approach import approach_poses, is_within_reach
@@ -16,7 +17,7 @@ from sbench_ros.skills.motion import DROPPED, TURN_SPENT, RobotInterface, play_m
 from sbench_ros.skills.policies import sentence_for
 from sbench_ros.skills.policy import Inference, Policy, PolicyInput
 from sbench_ros.skills.settings import SkillSettings
-from sbench_ros.skills.targets import DOORS, Targets
+from sbench_ros.skills.targets import Targets
 from sbench_ros.world.layout import Layout
 from sbench_ros.world.state import WorldState
 

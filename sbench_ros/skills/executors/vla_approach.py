@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from sbench_ros.core.perception import Pose
+from sbench_ros.core.skills import DOORS
 from sbench_ros.skills.manipulation import DRIVING_RADIUS, Manipulation
 from sbench_ros.skills.navigation.driving import point_at
 from sbench_ros.skills.navigation.path_planner import SLACK, TIGHTEST, PathPlanner, path_planner_for
-from sbench_ros.skills.targets import DOORS
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.houses.furnishing import ReceptacleGeometry, furnishing_of
 from sbench_ros.world.layout import Layout

@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
+from sbench_ros.core.clock import steps_in
 from sbench_ros.core.perception import Pose
 from sbench_ros.skills.chunk_stream import FINISHED, ChunkStream, RobotState, Trajectory
 from sbench_ros.skills.manipulation import DRIVING_RADIUS
@@ -16,7 +17,6 @@ from sbench_ros.skills.navigation.path_timing import paced
 from sbench_ros.skills.settings import SkillSettings
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.robot.action_chunk import Actions
-from sbench_ros.world.state import steps_in
 
 # Nav2's error codes.
 NO_PROGRESS, UNKNOWN, GOAL_OUTSIDE_MAP, GOAL_OCCUPIED, NO_VALID_PATH = 105, 200, 204, 206, 208

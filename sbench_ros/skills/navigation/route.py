@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
+from sbench_ros.core.clock import steps_in
 from sbench_ros.core.perception import Pose
 from sbench_ros.world.layout import Layout, Room
 from sbench_ros.world.settings import PassingViews
-from sbench_ros.world.state import steps_in
 
 _SPEED = 1.0  # m/s
 _TURNING = 0.5  # s

@@ -6,13 +6,13 @@ from dataclasses import astuple
 
 import numpy as np
 
+from sbench_ros.core.clock import STEP_NS, steps_in
 from sbench_ros.core.perception import Pose
 from sbench_ros.skills.chunk_stream import RobotState
 from sbench_ros.skills.navigation.driving import HELD_UP, is_near
 from sbench_ros.skills.navigation.path_planner import SLACK, TIGHTEST, PathPlanner
 from sbench_ros.skills.navigation.path_timing import RAMP, SPEED, TURN
 from sbench_ros.world.robot.action_chunk import Chunk
-from sbench_ros.world.state import STEP_NS, steps_in
 
 Velocity = tuple[float, float, float]  # Forwards, to the left, and about z.
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sbench_ros.world.state import STEP_NS
+from sbench_ros.core.clock import STEP_NS
 
 Actions = NDArray[np.float64]
 

@@ -9,7 +9,7 @@ from pydantic.alias_generators import to_pascal
 
 from sbench_ros.agent import tools
 from sbench_ros.agent.baselines.openral.openral_types import SKILL_PREFIX
-from sbench_ros.core.tool import Tool
+from sbench_ros.core.tool import Tool, name_of
 
 
 def one_line(text: str) -> str:
@@ -20,28 +20,40 @@ def one_line(text: str) -> str:
 _Line = Annotated[str, AfterValidator(one_line)]
 
 
-class ExecuteRskill(tools.ExecuteRskill):
+class OpenRALExecuteRskill(tools.ExecuteRskill):
+    shown_name = "ExecuteRskill"
+
     patience_s: float = Field(default=0, allow_inf_nan=False)
 
 
-class DecomposeMission(Tool):
+class OpenRALDecomposeMission(Tool):
+    shown_name = "DecomposeMission"
+
     subtasks: list[_Line]
     target_task_id: str
 
 
-class EmitPrompt(Tool):
+class OpenRALEmitPrompt(Tool):
+    shown_name = "EmitPrompt"
+
     text: _Line
 
 
-class LocateInView(Tool):
+class OpenRALLocateInView(Tool):
+    shown_name = "LocateInView"
+
     query: str
 
 
-class QueryScene(Tool):
+class OpenRALQueryScene(Tool):
+    shown_name = "QueryScene"
+
     question: str
 
 
-class QueryTaskProgress(Tool):
+class OpenRALQueryTaskProgress(Tool):
+    shown_name = "QueryTaskProgress"
+
     task: str
 
 
@@ -51,9 +63,10 @@ class Unavailable(Tool):
     name: str
 
 
-_LOOKS = (LocateInView, QueryScene, QueryTaskProgress)
+_LOOKS = (OpenRALLocateInView, OpenRALQueryScene, OpenRALQueryTaskProgress)
 _OWN: dict[str, type[Tool]] = {
-    tool.__name__: tool for tool in (DecomposeMission, EmitPrompt, tools.Wait, *_LOOKS)
+    name_of(tool): tool
+    for tool in (OpenRALDecomposeMission, OpenRALEmitPrompt, tools.Wait, *_LOOKS)
 }
 
 
@@ -65,16 +78,16 @@ def translate(call: Any, arm_tools: Mapping[str, type[Tool]]) -> Tool:
     tool = {**arm_tools, **_OWN}.get(to_pascal(call.tool))
     if call.tool == "execute_rskill":
         skill = call.rskill_id.removeprefix(SKILL_PREFIX)
-        tool = ExecuteRskill
+        tool = OpenRALExecuteRskill
         arguments |= _parameters(call.goal_params_json) | {"skill": skill}
-    elif tool is DecomposeMission:
+    elif tool is OpenRALDecomposeMission:
         arguments["subtasks"] = [subtask["text"] for subtask in arguments["subtasks"]]
     elif tool is None:
         return Unavailable(name=call.tool)
     try:
         return tool.model_validate({k: v for k, v in arguments.items() if k in tool.model_fields})
     except ValidationError as error:
-        where = " in goal_params_json" if tool is ExecuteRskill else ""
+        where = " in goal_params_json" if tool is OpenRALExecuteRskill else ""
         causes = (": ".join([*map(str, e["loc"]), e["msg"]]) for e in error.errors())
         raise ValueError(f"invalid arguments{where}: {'; '.join(causes)}") from None
 

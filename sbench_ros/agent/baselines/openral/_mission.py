@@ -19,6 +19,7 @@ from sbench_ros.agent.baselines.openral.openral_types import SKILL_PREFIX
 from sbench_ros.agent.planners.base import LastSkill
 from sbench_ros.agent.planners.progress import CompletionVerdict
 from sbench_ros.core.dialogue import Skill
+from sbench_ros.core.skills import HANDLING, PLACING
 from sbench_ros.core.templates import render
 
 
@@ -28,12 +29,12 @@ def say(what: str, **values: object) -> str:
 
 def handles_things(skill: Skill) -> bool:
     """Driving and waiting are not attempts: no task could otherwise span two rooms."""
-    return skill.name not in ("navigate", "wait")
+    return skill.name in HANDLING
 
 
 def puts_down(skill: Skill) -> bool:
     """OpenRAL does not say which skill is a task's last, but these mostly are."""
-    return skill.name in ("place", "pick_and_place")
+    return skill.name in PLACING
 
 
 class OpenRALMission:

@@ -43,7 +43,7 @@ from sbench_ros.agent.tools import Abort, Done, Wait
 from sbench_ros.core.dialogue import Answer, Outcome, Skill, Speech, TaskVerdict
 from sbench_ros.core.perception import Observation
 from sbench_ros.core.templates import render
-from sbench_ros.core.tool import Tool
+from sbench_ros.core.tool import Tool, name_of
 from sbench_ros.memory.arm import Utterance
 
 _MOST_REMARK = 600
@@ -63,7 +63,7 @@ class OpenRALPlanner(Planner):
         super().__init__(kit, request)
         self._goal = say("goal", request=request)
         self._mission = OpenRALMission(self._goal)
-        self._arm_tools = {tool.__name__: tool for tool in kit.arm.tools}
+        self._arm_tools = {name_of(tool): tool for tool in kit.arm.tools}
         self._client = RoutedClient(kit.caller)
         self._core = self._ticked = ReasonerCore(client=self._client, system_prompt=SYSTEM_PROMPT)
         self._is_new = True
@@ -92,24 +92,24 @@ class OpenRALPlanner(Planner):
     def carry_out(self, call: Tool, now: Observation) -> PlannerAction:
         self._core, self._is_new = self._ticked, False
         match call:
-            case calls.DecomposeMission():
+            case calls.OpenRALDecomposeMission():
                 return PlannerAction(
                     result=self._mission.decompose(call.subtasks, call.target_task_id)
                 )
-            case calls.EmitPrompt():
+            case calls.OpenRALEmitPrompt():
                 self.kit.report(Speech(call.text))
                 return PlannerAction(answer=Answer(Outcome.ABORT))
-            case calls.LocateInView():
+            case calls.OpenRALLocateInView():
                 return PlannerAction(result=say("located", labels=_located(call.query, now)))
-            case calls.QueryScene():
+            case calls.OpenRALQueryScene():
                 return PlannerAction(result=self.kit.judge.describe(call.question, now))
-            case calls.QueryTaskProgress():
+            case calls.OpenRALQueryTaskProgress():
                 task = call.task or self._mission.tasks.active().text
                 progress = self.kit.judge.progress(task, [*self._views[:1], now])
                 return PlannerAction(result=say("progress", progress=progress))
             case calls.Unavailable():
                 return PlannerAction(result=say("unavailable", name=call.name))
-            case calls.ExecuteRskill() if handles_things(call.command):
+            case calls.OpenRALExecuteRskill() if handles_things(call.command):
                 self._watched = _RunningSkill(call.patience_s)
         return super().carry_out(call, now)
 
@@ -171,7 +171,9 @@ class OpenRALPlanner(Planner):
             call = calls.translate(result.tool_call, self._arm_tools)
         except ValueError as error:
             return _invalid(error)
-        if must_act and not isinstance(call, calls.ExecuteRskill | Wait | calls.EmitPrompt):
+        if must_act and not isinstance(
+            call, calls.OpenRALExecuteRskill | Wait | calls.OpenRALEmitPrompt
+        ):
             return CheckedReply(None, say("must_act"))
         return CheckedReply(call)
 

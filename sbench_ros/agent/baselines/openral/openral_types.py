@@ -9,6 +9,7 @@ from openral_reasoner.tool_use import render_robot_context_prompt
 
 from sbench_ros.core.model import Part
 from sbench_ros.core.perception import Item, Observation
+from sbench_ros.core.skills import SKILLS, TARGETED, SkillType
 from sbench_ros.core.templates import render
 
 SKILL_PREFIX = "sbench/"
@@ -18,26 +19,17 @@ SYSTEM_PROMPT: str = render_robot_context_prompt(
 
 _MEMORY = "## MEMORY"
 _HINT = "use {} to recall.)_"  # An arm with a cap names its tool as we spell it.
-_ROOM = "The name of a room."
-_OBJECT = "The id of an object in scene_objects."
-_RECEPTACLE = "The id of a receptacle in scene_objects."
-_SKILLS: dict[str, tuple[str, dict[str, str]]] = {
-    "navigate": ("Drive to a room.", {"target": _ROOM}),
-    "pick": ("Take an object. The gripper holds one thing.", {"target": _OBJECT}),
-    "place": ("Put what is held on or in a receptacle.", {"target": _RECEPTACLE}),
-    "pick_and_place": (
-        "Move an object to a receptacle in the same room.",
-        {"target": _OBJECT, "destination": _RECEPTACLE},
-    ),
-    "open": ("Open the door or drawer of a receptacle.", {"target": _RECEPTACLE}),
-    "close": ("Close the door or drawer of a receptacle.", {"target": _RECEPTACLE}),
+_ARGUMENTS = {
+    "room": "The name of a room.",
+    "object": "The id of an object in scene_objects.",
+    "receptacle": "The id of a receptacle in scene_objects.",
 }
 
 
 def palette(arm_tools: Collection[str], *, looks: bool = True) -> Any:
     """Without `looks`, it lacks every tool that OpenRAL lets one leave out."""
     return ToolPalette(
-        skills=tuple(_skill(name, *details) for name, details in _SKILLS.items()),
+        skills=tuple(_skill(SKILLS[name]) for name in TARGETED),
         memory_available=looks and not {"MemoryWrite", "MemorySearch"}.isdisjoint(arm_tools),
         spatial_memory_available=looks
         and not {"RecallObject", "ResolvePlace"}.isdisjoint(arm_tools),
@@ -77,12 +69,17 @@ def memory_block(parts: Sequence[Part]) -> str:
     return text if text.startswith(_MEMORY) else f"{_MEMORY}\n{text or '(none)'}"
 
 
-def _skill(name: str, description: str, parameters: dict[str, str]) -> Any:
-    properties = {key: {"type": "string", "description": text} for key, text in parameters.items()}
+def _skill(skill: SkillType) -> Any:
+    arguments = {"target": skill.target, "destination": skill.destination}
+    properties = {
+        key: {"type": "string", "description": _ARGUMENTS[kind]}
+        for key, kind in arguments.items()
+        if kind
+    }
     return RSkillToolEntry(
-        rskill_id=SKILL_PREFIX + name,
-        description=f"{description} Give its parameters in goal_params_json.",
-        actions=(name,),
+        rskill_id=SKILL_PREFIX + skill.name,
+        description=f"{skill.summary} Give its parameters in goal_params_json.",
+        actions=(skill.name,),
         goal_params_schema={
             "type": "object",
             "properties": properties,

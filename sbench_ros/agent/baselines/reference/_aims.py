@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from sbench_ros.agent.baselines.reference._situation import Situation
 from sbench_ros.agent.baselines.reference.habits import Habit, first_place, routine_of, unwelcome_at
 from sbench_ros.agent.baselines.reference.language import Destination, MoveClause, group_of
-from sbench_ros.agent.baselines.reference.prompt_reader import Fact
+from sbench_ros.agent.baselines.reference.prompt_reader import ObjectFact
 
-Move = tuple[Fact, Destination | None]
+Move = tuple[ObjectFact, Destination | None]
 
 
 @dataclass
@@ -34,7 +34,7 @@ def aim_of(now: Situation, habit: Habit) -> MovePlan:
     return aims[now.request.intent](now) if now.request.intent in aims else _put(now, habit)
 
 
-def is_meant(now: Situation, order: MoveClause, thing: Fact) -> bool:
+def is_meant(now: Situation, order: MoveClause, thing: ObjectFact) -> bool:
     """What it holds, or has dropped, may have come from the source."""
     if pointed := now.prompt.pointed:
         return thing.id == pointed.id
@@ -79,7 +79,7 @@ def _the_rest(now: Situation) -> MoveClause:
 
 
 def _destination(
-    now: Situation, order: MoveClause, thing: Fact, habit: Habit
+    now: Situation, order: MoveClause, thing: ObjectFact, habit: Habit
 ) -> Destination | None:
     if len(order.goals) == 1:
         return order.goals[0]

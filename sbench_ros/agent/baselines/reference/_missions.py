@@ -16,6 +16,7 @@ from sbench_ros.agent.planners.stepwise import Decision
 from sbench_ros.agent.tools import ExecuteRskill
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.model import ModelRequest
+from sbench_ros.core.tool import name_of
 
 Call = tuple[str, dict[str, Any]]
 
@@ -27,7 +28,7 @@ def fitted(
     decision: Decision, request: ModelRequest, prompt: ParsedPrompt, rng: str, habit: Habit
 ) -> Call:
     """The call that puts the decision into effect under the request's planner."""
-    plain = type(decision).__name__, decision.model_dump()
+    plain = name_of(type(decision)), decision.model_dump()
     offered = {tool.name for tool in request.tools}
     headings = set(request.text.split("\n"))
     if not isinstance(decision, ExecuteRskill) or not headings & {"## Plan", "## Mission"}:

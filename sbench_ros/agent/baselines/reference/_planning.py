@@ -7,7 +7,7 @@ from sbench_ros.agent.baselines.reference._aims import MovePlan, aim_of, is_mean
 from sbench_ros.agent.baselines.reference._situation import Situation
 from sbench_ros.agent.baselines.reference.habits import Habit
 from sbench_ros.agent.baselines.reference.language import Destination
-from sbench_ros.agent.baselines.reference.prompt_reader import Fact, ParsedPrompt
+from sbench_ros.agent.baselines.reference.prompt_reader import ObjectFact, ParsedPrompt
 from sbench_ros.agent.planners.stepwise import Decision
 from sbench_ros.agent.tools import Abort, Done, ExecuteRskill
 
@@ -78,7 +78,7 @@ def _carry(now: Situation, aim: MovePlan) -> Decision:
     return _skill("open" if piece.door == "closed" else "place", piece.id)
 
 
-def _fetch(now: Situation, thing: Fact, place: Destination | None = None) -> Decision:
+def _fetch(now: Situation, thing: ObjectFact, place: Destination | None = None) -> Decision:
     if thing.room != now.here.room:
         return _skill("navigate", thing.room)
     if thing not in now.here.objects:

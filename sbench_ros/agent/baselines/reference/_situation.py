@@ -11,7 +11,8 @@ from sbench_ros.agent.baselines.reference.language import (
     Vocabulary,
     understand,
 )
-from sbench_ros.agent.baselines.reference.prompt_reader import Fact, Furniture, ParsedPrompt
+from sbench_ros.agent.baselines.reference.prompt_reader import Furniture, ObjectFact, ParsedPrompt
+from sbench_ros.core.skills import PLACING
 
 Option = TypeVar("Option")
 
@@ -20,7 +21,7 @@ class Situation:
     def __init__(self, prompt: ParsedPrompt, rng: str) -> None:
         self.prompt, self.memory, self.here = prompt, prompt.memory, prompt.views[-1]
         self.has_acted = bool(prompt.skill.name)
-        self.just_placed = prompt.skill.name in ("place", "pick_and_place")
+        self.just_placed = prompt.skill.name in PLACING
         self.furniture = self.memory.furniture | {piece.id: piece for piece in self.here.furniture}
         self.beliefs = self._believe()
         kinds = frozenset(fact.kind for fact in (*self.beliefs, *self.memory.facts))
@@ -55,7 +56,7 @@ class Situation:
         room = place.room or place.near or next(iter(known), None)
         return room if room != self.here.room else None
 
-    def _believe(self) -> list[Fact]:
+    def _believe(self) -> list[ObjectFact]:
         """Nearest first. What it remembers here, and is neither in view nor shut away, has gone."""
         here = self.here
         shut = {piece.id for piece in here.furniture if piece.door == "closed"}

@@ -5,7 +5,7 @@ from typing import Any
 
 from sbench_ros.agent.baselines.reference._memory_operations import operations
 from sbench_ros.agent.baselines.reference._sentences import JOINT, SAID
-from sbench_ros.agent.baselines.reference.prompt_reader import Fact, ParsedPrompt, read_prompt
+from sbench_ros.agent.baselines.reference.prompt_reader import ObjectFact, ParsedPrompt, read_prompt
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.model import ModelRequest
 from sbench_ros.core.templates import quote
@@ -48,7 +48,7 @@ def _packed(notes: list[str], most: int) -> list[str]:
     return notes
 
 
-def _news(seen: Fact, known: Fact | None, skill: Skill) -> Fact | None:
+def _news(seen: ObjectFact, known: ObjectFact | None, skill: Skill) -> ObjectFact | None:
     if not seen.under:
         return None
     if seen.is_held:

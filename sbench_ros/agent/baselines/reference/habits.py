@@ -5,15 +5,15 @@ from collections.abc import Callable
 from itertools import combinations, takewhile
 
 from sbench_ros.agent.baselines.reference.language import Destination, Meaning, group_of
-from sbench_ros.agent.baselines.reference.prompt_reader import Fact, ParsedMemory
+from sbench_ros.agent.baselines.reference.prompt_reader import ObjectFact, ParsedMemory
 
 Understand = Callable[[str], Meaning]
-Habit = Callable[[Fact, ParsedMemory, Understand], Destination | None]
+Habit = Callable[[ObjectFact, ParsedMemory, Understand], Destination | None]
 
 _SHORTEST_ROUTINE = 2
 
 
-def home_of(thing: Fact, memory: ParsedMemory, understand: Understand) -> Destination | None:
+def home_of(thing: ObjectFact, memory: ParsedMemory, understand: Understand) -> Destination | None:
     """By what it was told of the group, else what it did with one, else where it saw one."""
     group, facts = group_of(thing.kind), memory.facts
     told = [
@@ -39,7 +39,7 @@ def home_of(thing: Fact, memory: ParsedMemory, understand: Understand) -> Destin
     return Destination(best.under, near=best.room) if best else None
 
 
-def first_place(thing: Fact, memory: ParsedMemory) -> Destination | None:
+def first_place(thing: ObjectFact, memory: ParsedMemory) -> Destination | None:
     """Where it first knew an object to be, if it has known it anywhere else since."""
     places = [fact for fact in (*memory.facts, thing) if fact.id == thing.id]
     first = next((fact for fact in places if fact.at), None)
@@ -49,7 +49,7 @@ def first_place(thing: Fact, memory: ParsedMemory) -> Destination | None:
 
 def unwelcome_at(memory: ParsedMemory) -> set[str]:
     """The kinds of receptacle from which someone has taken what it put there."""
-    put: dict[str, Fact] = {}
+    put: dict[str, ObjectFact] = {}
     kinds = set()
     for fact in memory.facts:
         before = put.get(fact.id)

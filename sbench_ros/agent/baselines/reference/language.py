@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from sbench_ros.agent.baselines.reference.prompt_reader import Fact, Furniture
+from sbench_ros.agent.baselines.reference.prompt_reader import Furniture, ObjectFact
 
 # In the order in which they are tried.
 _INTENTS = {
@@ -40,7 +40,7 @@ class Destination:
             piece.kind == self.kind and self.room in ("", piece.room) and self.id in ("", piece.id)
         )
 
-    def holds(self, thing: Fact) -> bool:
+    def holds(self, thing: ObjectFact) -> bool:
         return not thing.is_held and self.fits(Furniture(thing.at, thing.under, thing.room))
 
 
@@ -63,7 +63,7 @@ class MoveClause:
     def is_single(self) -> bool:
         return len(self.kinds) == 1 and not self.groups and not self.is_plural
 
-    def covers(self, thing: Fact) -> bool:
+    def covers(self, thing: ObjectFact) -> bool:
         by_kind = self.kinds.get(thing.kind) in ("", thing.color)
         return by_kind or group_of(thing.kind) in self.groups
 

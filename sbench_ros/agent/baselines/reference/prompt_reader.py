@@ -33,7 +33,7 @@ class Furniture:
 
 
 @dataclass(frozen=True)
-class Fact:
+class ObjectFact:
     """An object at a place. `under` is a receptacle's kind, the floor or the gripper."""
 
     id: str
@@ -55,7 +55,7 @@ class ParsedView:
     room: str = ""
     holding: bool = False
     furniture: list[Furniture] = field(default_factory=list)
-    objects: list[Fact] = field(default_factory=list)
+    objects: list[ObjectFact] = field(default_factory=list)
 
 
 @dataclass
@@ -63,7 +63,7 @@ class ParsedMemory:
     """`events` are what the user said and what it knows of objects, in the order of writing."""
 
     is_empty: bool = True
-    events: list[str | Fact] = field(default_factory=list)
+    events: list[str | ObjectFact] = field(default_factory=list)
     furniture: dict[str, Furniture] = field(default_factory=dict)
     first_doors: dict[str, str] = field(default_factory=dict)
 
@@ -72,18 +72,18 @@ class ParsedMemory:
         return [event for event in self.events if isinstance(event, str)]
 
     @property
-    def facts(self) -> list[Fact]:
-        return [event for event in self.events if isinstance(event, Fact)]
+    def facts(self) -> list[ObjectFact]:
+        return [event for event in self.events if isinstance(event, ObjectFact)]
 
     @property
-    def latest(self) -> dict[str, Fact]:
+    def latest(self) -> dict[str, ObjectFact]:
         return {fact.id: fact for fact in self.facts}
 
     def recall(self, sentence: str) -> None:
         if sentence.startswith(SAID):
             self.events.append(words_of(sentence))
         elif found := _FACT.fullmatch(sentence):
-            fact = Fact(**found.groupdict(""))
+            fact = ObjectFact(**found.groupdict(""))
             self.events.append(fact)
             if fact.at:
                 self.furniture.setdefault(fact.at, Furniture(fact.at, fact.under, fact.room))
@@ -100,7 +100,7 @@ class ParsedPrompt:
     receptacle_kinds: list[str] = field(default_factory=list)
     memory: ParsedMemory = field(default_factory=ParsedMemory)
     words: list[str] = field(default_factory=list)
-    pointed: Fact | None = None
+    pointed: ObjectFact | None = None
     skill: Skill = field(default_factory=Skill)
     views: list[ParsedView] = field(default_factory=list)
     page: MemoryText = field(default_factory=MemoryText)
@@ -122,7 +122,7 @@ def read_prompt(text: str) -> ParsedPrompt:
         elif line.startswith(SAID):
             reading.words.append(words_of(line))
         elif found := _POINTED.fullmatch(line):
-            reading.pointed = Fact(**found.groupdict())
+            reading.pointed = ObjectFact(**found.groupdict())
         elif found := _SKILL.match(line):
             reading.skill = Skill(*found.groups(""))
         elif label == "Room":
@@ -165,4 +165,4 @@ def _notice(view: ParsedView, item: dict[str, str]) -> None:
     if item["id"].startswith("r"):
         view.furniture.append(Furniture(item["id"], item["kind"], view.room, door))
     else:
-        view.objects.append(Fact(**item, room=view.room))
+        view.objects.append(ObjectFact(**item, room=view.room))

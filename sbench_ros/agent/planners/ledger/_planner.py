@@ -24,7 +24,7 @@ from sbench_ros.agent.planners.ledger._state import LedgerState, RunningAttempt,
 from sbench_ros.agent.planners.ledger._tools import (
     DecomposeMission,
     EmitPrompt,
-    ExecuteRskill,
+    ExecuteTaskSkill,
     LocateInView,
     QueryScene,
     QueryTaskProgress,
@@ -37,7 +37,7 @@ from sbench_ros.core.dialogue import Skill, Speech, TaskVerdict
 from sbench_ros.core.model import Part
 from sbench_ros.core.perception import Item, Observation
 from sbench_ros.core.templates import quote, render
-from sbench_ros.core.tool import Tool
+from sbench_ros.core.tool import Tool, name_of
 from sbench_ros.memory.arm import Utterance
 
 _MOST_ESTIMATES = 8
@@ -53,22 +53,22 @@ class LedgerPlanner(Planner):
         # What a search would do next was settled before the news, which the model must see first.
         if not moment.events and (skill := self._search_step(moment.now)):
             return CheckedReply(
-                ExecuteRskill.model_validate({"skill": skill.name, "target": skill.target})
+                ExecuteTaskSkill.model_validate({"skill": skill.name, "target": skill.target})
             )
         is_stuck = task and task.rung == RecoveryLevel.REPLAN and moment.must_act
         if task and not moment.events and (task.rung == RecoveryLevel.HAND_OFF or is_stuck):
             return CheckedReply(EmitPrompt(text=f"I need your help with this: {task.text[:300]}"))
         tools = self._tools(task, must_act=moment.must_act)
-        system = render("agent/prompts/ledger/system.j2", tools=[t.__name__ for t in tools])
+        system = render("agent/prompts/ledger/system.j2", tools=[name_of(t) for t in tools])
         return self.kit.caller.ask("planner", system, self._context(moment), tools, moment.remark)
 
     def carry_out(self, call: Tool, now: Observation) -> PlannerAction:
         book, task = self._book, self._book.mission.active
         book.found = ""
-        if not (isinstance(call, ExecuteRskill) and call.command == self._search_step(now)):
+        if not (isinstance(call, ExecuteTaskSkill) and call.command == self._search_step(now)):
             book.search = None
         match call:
-            case ExecuteRskill() if task:
+            case ExecuteTaskSkill() if task:
                 return self._start(task, Attempt(call.command, call.finishes_task, call.patience_s))
             case DecomposeMission():
                 return PlannerAction(result=self._decompose(call))
@@ -128,7 +128,7 @@ class LedgerPlanner(Planner):
 
     def _tools(self, task: Task | None, *, must_act: bool) -> list[type[Tool]]:
         may_act = task and task.rung not in (RecoveryLevel.REPLAN, RecoveryLevel.HAND_OFF)
-        tools: list[type[Tool]] = [ExecuteRskill, Wait] if may_act else []
+        tools: list[type[Tool]] = [ExecuteTaskSkill, Wait] if may_act else []
         if not must_act:
             tools += [DecomposeMission, LocateInView, QueryScene, EmitPrompt, *self.kit.arm.tools]
             tools += [QueryTaskProgress] if task else []

@@ -19,8 +19,10 @@ def is_collective(text: str) -> bool:
     return bool(_COLLECTIVE.search(text))
 
 
-class ExecuteRskill(tools.ExecuteRskill):
+class ExecuteTaskSkill(tools.ExecuteRskill):
     """Run one skill for the active task."""
+
+    shown_name = "ExecuteRskill"
 
     finishes_task: bool = Field(
         default=False, description="Whether this skill should complete the task."

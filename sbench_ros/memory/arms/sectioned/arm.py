@@ -1,5 +1,6 @@
 """The arm itself: it joins the store, the graph and the writer."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -20,9 +21,13 @@ from sbench_ros.memory.views import views
 
 WRITER_FILE = "writer.json"
 
+_STATEMENT = re.compile(r"^[\w, ]*- \[imp:|^(?!Not applied).* at \(-?\d")
 
-class MemoryWrite(Tool):
+
+class EditEntries(Tool):
     """Edit your memory."""
+
+    shown_name = "MemoryWrite"
 
     operations: list[_tools.MemoryWrite] = Field(description="In order. Empty if nothing is new.")
 
@@ -40,7 +45,8 @@ class WriterState(BaseModel):
 class Sectioned(Arm):
     """The planner is shown the file. It reaches the graph and the archive through the tools."""
 
-    lookups = (_tools.MemorySearch, _tools.RecallObject, _tools.ResolvePlace)
+    sightings = (_tools.RecallObject, _tools.ResolvePlace)
+    lookups = (_tools.MemorySearch, *sightings)
     tools = (_tools.MemoryWrite, *lookups)
 
     def __init__(self, kit: ArmKit) -> None:
@@ -52,7 +58,7 @@ class Sectioned(Arm):
         values = {"memory": self.store.context(self.kit.cap), "reports": self._state.reports}
         head = render("memory/prompts/sectioned/writer.j2", event=experience, **values)
         parts = [head, *views(experience, images=self.kit.takes_images)]
-        call = self.kit.writer(render("memory/prompts/sectioned/system.j2"), parts, MemoryWrite)
+        call = self.kit.writer(render("memory/prompts/sectioned/system.j2"), parts, EditEntries)
         if call:
             reports = [self._apply(operation, experience.stamp) for operation in call.operations]
             self._state.reports = [report for report in reports if report]
@@ -79,6 +85,13 @@ class Sectioned(Arm):
             case _tools.ResolvePlace():
                 return resolve_place(self.graph, call.reference, self.kit.rooms, now)
         raise TypeError(f"{type(call).__name__} is not a tool of the sectioned arm")
+
+    def statements(self, text: str) -> Sequence[str]:
+        """An entry has its tags, and a sighting or a room has its position."""
+        return [line for line in text.split("\n") if _STATEMENT.search(line)]
+
+    def hides_entries(self) -> bool:
+        return self.kit.cap is not None and len(self.store.entries) > self.kit.cap
 
     def containers(self) -> Sequence[tuple[str, Item]]:
         """One that was seen without a room label has the room ""."""
