@@ -76,7 +76,7 @@ def test_decomposed_korean_is_the_same_room(tmp_path):
         ("id: tidy-a", "id: ../escape", ":3: id: '../escape' cannot be an id"),
         ("id: fork", "id: a/b", "the nearest is 'a-b'"),
         ("id: fork", "id: ..", "cannot be an id"),
-        ("  egg:", "  Apple:", ":15: objects.Apple: given twice; the first is on line 14"),
+        ("  egg:", "  Apple:", ":15: Apple: given twice; the first is on line 14"),
         ("format: 1", "format: 2", ":2: format: this release reads format 1, not '2'"),
         ("family: routine\n", "", "family: this key is required"),
         ("[countertop]", str(["desk"] * 7), "house.rooms.kitchen: 7 entries; the limit is 6"),

@@ -38,7 +38,7 @@ def judge(expect, steps, outcome="done", change_end=lambda end: end, message="",
         "q", "direct", None, False, (), (ResolvedRequest("Tidy."),), 9, None, expect
     )
     unit = Unit(
-        meta=EpisodeMeta("e", None, "h", "routine", None),
+        meta=EpisodeMeta("e", None, "h", "routine", "placement"),
         **{"arm": "notes", "repeat": 0, "perception": "detector", "privileged": False} | unit,
         scene_spec=SceneSpec(Layout(0, (), ()), ()),
         query=query,

@@ -15,11 +15,11 @@ from std_msgs.msg import Header
 from sbench_ros import msg
 from sbench_ros.core.clock import STEP_NS
 from sbench_ros.core.perception import Frame, Point, Pose
-from sbench_ros.world.state import ObjectState, ReceptacleState
 
 Plain = TypeVar("Plain")
 _Converter = Callable[[Any], Any]
 
+_KEPT = ("ObjectState", "ReceptacleState")  # By name, since the agent's side may not import them.
 _MOST_KEPT = 1000
 _START_NS = 1_000_000_000  # To tf, time zero means "the latest".
 
@@ -55,6 +55,7 @@ def frame_to_msg(frame: Frame) -> CompressedImage:
     return CompressedImage(header=header, format="jpeg", data=array("B", frame.jpeg))
 
 
+@cache
 def _kept(plain: type) -> tuple[_Converter, _Converter]:
     """For the parts of a state, which are mostly the very objects of the state before."""
     # From the id of each to the other. Holding both keeps their ids from being used again.
@@ -76,8 +77,6 @@ _SPECIAL: dict[Any, tuple[_Converter, _Converter]] = {
     Pose: (pose_to_msg, pose_from_msg),
     Point: (lambda p: geometry.Point(x=p[0], y=p[1], z=p[2]), lambda p: (p.x, p.y, p.z)),
     Frame: (frame_to_msg, lambda image: Frame(image.header.frame_id, bytes(image.data))),
-    ObjectState: _kept(ObjectState),
-    ReceptacleState: _kept(ReceptacleState),
     bytes: (lambda data: array("B", data), bytes),
     float: (float, float),
     str: (str, str),
@@ -106,5 +105,7 @@ def _converters(hint: Any) -> tuple[_Converter, _Converter]:
         write, read = _converters(get_args(hint)[0])
         return (lambda values: list(map(write, values))), (lambda values: tuple(map(read, values)))
     if isinstance(hint, type) and is_dataclass(hint):
+        if hint.__name__ in _KEPT:
+            return _kept(hint)
         return to_msg, lambda message: from_msg(message, hint)
     return hint, hint
