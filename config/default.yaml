@@ -18,6 +18,7 @@ jobs: 1                # How many graphs work at once, under `sbench run`. Resul
 limit:                 # Run a subset of at most N episodes, spread over the suite.
 
 wrist_camera: true     # Show the wrist camera too, to an agent that takes images.
+close_ups: true        # Under camera perception, add a frame that zooms in on each receptacle ahead.
 passing_views: room    # In each room on the way: one frame (room), or one a receptacle (furniture).
 frame_budget: 16       # How many frames the frames arm keeps.
 memory_cap:            # How many entries of MEMORY.md the sectioned arm shows. Empty for all.

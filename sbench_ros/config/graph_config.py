@@ -125,6 +125,7 @@ class GraphConfig:
             robot_dir=self.settings.robot_dir,
             perception=self.perception,
             wrist_camera=self.settings.wrist_camera and self.agent.takes_images,
+            close_ups=self.settings.close_ups and self.perception == "camera",
             passing_views=self.settings.passing_views,
             clock=self.settings.clock,
             room_labels=self.settings.room_labels,

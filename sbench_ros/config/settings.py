@@ -120,6 +120,7 @@ class Settings(FileModel):
     jobs: int = Field(default=1, ge=1, le=100)
     limit: int | None = Field(default=None, ge=1)
     wrist_camera: bool
+    close_ups: bool = False  # As in runs that were stored without the setting.
     passing_views: Annotated[PassingViews, one_of("passing_views", ("room", "furniture"))]
     frame_budget: int = Field(ge=1, le=256)
     memory_cap: int | None = Field(default=None, ge=1)

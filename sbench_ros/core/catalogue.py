@@ -147,8 +147,8 @@ OBJECT_KINDS: Mapping[str, ObjectKind] = MappingProxyType(
 _RECEPTACLES = (
     ReceptacleKind("countertop", "white", 2.0, 0.66, 1.02, (-0.95, 0.95, -0.29, 0.27), 0.9),
     ReceptacleKind("dining table", "brown", 1.6, 1.0, 1.05, (-0.75, 0.75, -0.46, 0.3), 0.75),
-    ReceptacleKind("coffee table", "brown", 1.2, 0.65, 0.42, (-0.54, 0.54, -0.27, 0.27), 0.42),
-    ReceptacleKind("side table", "white", 1.0, 0.56, 1.06, (-0.46, 0.28, -0.24, 0.24), 0.6),
+    ReceptacleKind("coffee table", "gray", 1.2, 0.65, 0.42, (-0.54, 0.54, -0.27, 0.27), 0.42),
+    ReceptacleKind("side table", "brown", 1.0, 0.56, 1.06, (-0.46, 0.28, -0.24, 0.24), 0.6),
     ReceptacleKind("desk", "gray", 1.5, 0.8, 1.24, (-0.7, 0.7, -0.36, 0.2), 0.75),
     ReceptacleKind("sofa", "teal", 2.0, 0.92, 0.88, (-0.76, 0.76, -0.41, 0.16), 0.45),
     ReceptacleKind("bed", "blue", 2.0, 1.0, 0.95, (-0.42, 0.88, -0.42, 0.42), 0.52),

@@ -8,6 +8,7 @@ Perception = Literal["camera", "detector"]
 
 EXO = "exo_camera"
 WRIST = "wrist_camera"
+CLOSE_UP = "close_ups"  # The exo camera, zoomed in on each receptacle in turn.
 FLOOR = "floor"
 HELD = "held"
 UNLABELLED = "unknown"  # Every room, with `room_labels: false`.

@@ -25,6 +25,7 @@ class WorldSettings(BaseModel):
     robot_dir: str = ""
     perception: Perception = "detector"
     wrist_camera: bool = False
+    close_ups: bool = False
     passing_views: PassingViews = "room"
     clock: str = "lockstep"
     room_labels: bool = True

@@ -1,7 +1,7 @@
 """What the bridge serves: a simulation with a clock, cameras and numbered observations."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sbench_ros.core.clock import HEARTBEAT_STEPS
 from sbench_ros.core.perception import EXO, UNLABELLED, WRIST, LogEntry, Observation
@@ -31,14 +31,19 @@ class World:
     def __init__(self, scene_spec: SceneSpec, settings: WorldSettings) -> None:
         self.simulation = Simulation(scene_spec, settings)
         self.backend = self.simulation.backend
-        self.cameras = Cameras(self.backend)
+        self.cameras = Cameras(self.simulation.scene, scene_spec.layout)
         self._perception = settings.perception
         self._room_labels = settings.room_labels
         self._stop_cameras = (EXO, WRIST) if settings.wrist_camera else (EXO,)
+        self._has_close_ups = settings.close_ups
         self._is_physical = settings.physical
         self.playback = Playback(self.simulation, is_embodied=False)
         self.step = self.observations = 0
         self.is_embodied = self.has_moved = False
+
+    def close(self) -> None:
+        self.cameras.close()
+        self.backend.close()
 
     def begin(self, snapshot: Snapshot | None, edits: Sequence[Edit]) -> None:
         """Only a query starts from a snapshot, and only there is the robot embodied."""
@@ -66,6 +71,9 @@ class World:
         state = self.state()
         things = self._in_frame(state) if passing else in_the_open(state)
         observation = self._observation(state, things, passing=passing)
+        if self._has_close_ups:
+            frames = observation.frames + self.cameras.close_ups(state)
+            observation = replace(observation, frames=frames)
         sightings = tuple(sighting(state, thing) for thing in things if thing is not state.held)
         return WorldObservation(
             observation, LogEntry(self.observations, tuple(events), sightings), state

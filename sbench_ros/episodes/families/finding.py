@@ -1,79 +1,102 @@
-"""Finding: where did it end up? The budget allows only the direct way."""
+"""Finding: where did it end up? Searching counts as not knowing."""
 
 from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
-from sbench_ros.episodes.generation.builder import EpisodeBuilder, at
+from sbench_ros.episodes.generation.builder import EpisodeBuilder
+from sbench_ros.episodes.generation.sentences import PLURAL_KINDS, Said, at, listed, order
+from sbench_ros.episodes.schema import DONE, HEARD, SEEN_AT_STOP
+from sbench_ros.world.layout import Receptacle
+from typing import Any
+import math
 
-_FETCH = (
-    "Pick up the {it}.",
-    "Please fetch the {it}.",
-    "Go and get the {it}.",
-    "Find the {it} and pick it up.",
-)
-_THE_ONE = ("Pick up the {it} that you moved.", "Fetch the {it}, the one you carried earlier.")
+_FETCH = ("Please fetch the {it}.", "Go and get the {it}.", "Bring me the {it}.")
+_THE_ONE = ("Fetch the {it} that you moved.", "Bring me the {it}, the one you carried earlier.")
 _BRING = ("Put the {it} {there}.", "I need the {it} {there}.")
+_ELSEWHERE = (
+    "I have changed my mind. Take the {it} to some other room.",
+    "On second thoughts, I want the {it} in another room. You choose which.",
+)
+_HIDE = ("Put the {it} somewhere out of sight.", "Please shut the {it} away somewhere.")
+_ONE_OF = ("Take one {it} to another room.", "Please carry one {it} off to some other room.")
+
+
+def _fetch(builder: EpisodeBuilder, kind: str) -> Said:
+    return builder.words(_FETCH, {"act": "fetch", "what": kind}, it=kind)
 
 
 def _handled(builder: EpisodeBuilder) -> None:
-    """What the robot has put down, moved again, or shut away."""
-    away = builder.pieces(away=True)
-    ends = builder.in_two_rooms(away)
-    twice = builder.any_thing(builder.source)
-    builder.job(twice, builder.for_twin(ends[::-1]), mishap=0.3)
+    """Objects that the robot has moved twice or shut away. No words give their last place."""
+    ends = builder.rivals_by_room(builder.pieces())
+    slots = [
+        (builder.some([piece for piece in builder.pieces() if piece.room != end.room], 1)[0], end)
+        for end in ends
+    ]
+    moved = [builder.put(builder.kind()) for _ in slots]
+    for name, (first, _) in builder.deal(moved, slots):
+        with builder.block():
+            builder.job(name, first)
+    last_moves = [(name, end, _ELSEWHERE) for name, (_, end) in builder.deal(moved, slots)]
+    builder.ask("moved-again", _fetch(builder, moved[0]), {"held": moved[0]}, DONE, moved[:1])
 
-    if len({piece.room for piece in builder.pieces(away=True, doors=True)}) > 1:
-        container = builder.for_twin(builder.in_two_rooms(builder.pieces(away=True, doors=True)))
-        shut = builder.any_thing(builder.source)
-        builder.job(shut, container)
-        builder.context.append({"close": container.name})
-        builder.ask("contained", builder.words(_FETCH, it=shut), {"held": shut})
+    if len({piece.room for piece in builder.pieces(doors=True)}) > 1:
+        containers = builder.rivals_by_room(builder.pieces(doors=True))
+        shut = [builder.put(builder.kind()) for _ in containers]
+        last_moves += [(name, piece, _HIDE) for name, piece in builder.deal(shut, containers)]
+        builder.ask("contained", _fetch(builder, shut[0]), {"held": shut[0]}, DONE, shut[:1])
+    for name, piece, templates in builder.some(last_moves, len(last_moves)):
+        with builder.block(name):
+            builder.say(templates, it=name)
+            builder.move(name, piece, mishap=0.1)
+            if piece.doors:
+                builder.step(close=piece.name)
 
-    # The house ends up the same in both twins. Only who moved which differs.
-    places = builder.in_two_rooms(away)
-    one = builder.any_thing(builder.source)
-    builder.objects[f"{one} 2"] = {"kind": one, "at": builder.source.name}
-    alike = list(zip((one, f"{one} 2"), places, strict=True))
-    builder.move(*builder.for_twin(alike))
-    builder.go(builder.start)
-    builder.someone_moves(*builder.for_twin(alike[::-1]))
-    builder.go(builder.for_twin(places[::-1]).room)
-    builder.ask("which-one", builder.words(_THE_ONE, it=one), {"held": builder.for_twin(alike)[0]})
 
-    builder.job(twice, builder.for_twin(ends))
-    builder.ask("moved-again", builder.words(_FETCH, it=twice), {"held": twice})
-    builder.distract()
+def _alike(builder: EpisodeBuilder) -> None:
+    """Each room ends up with one object of each kind. The twins differ in who carried which."""
+    places = builder.rivals_by_room(builder.pieces(seen=True))
+    drawn = [builder.kind() for _ in range(len(places) + len(PLURAL_KINDS))]
+    kinds = [kind for kind in drawn if kind not in PLURAL_KINDS][: len(places)]
+    names = {(k, place): f"{k} {n}" for k in kinds for n, place in enumerate(places, 1)}
+    for (kind, _), name in builder.some(list(names.items()), len(names)):
+        builder.objects[name] = {"kind": kind, "at": builder.source.name}
+    carried = builder.deal(kinds, places)
+    with builder.block():
+        for kind, place in builder.some(list(names), len(names)):
+            if (kind, place) not in carried:
+                builder.step(someone_moves=names[kind, place], to=place.name)
+    for kind, place in carried:
+        with builder.block(kind):
+            builder.say(_ONE_OF, it=kind)
+            builder.move(names[kind, place], place)
+    means = {"act": "fetch", "what": kinds[0], "only": "moved by robot"}
+    say, held = builder.words(_THE_ONE, means, it=kinds[0]), names[kinds[0], dict(carried)[kinds[0]]]
+    builder.ask("which-one", say, {"held": held}, DONE, kinds[:1])
 
 
 def _seen(builder: EpisodeBuilder) -> None:
-    """What the robot has only had in view; and what it never has."""
-    surfaces = builder.pieces(away=True, seen=True)
-    places, first = builder.in_two_rooms(surfaces), builder.in_two_rooms(surfaces)
-    passed = builder.any_thing(builder.for_twin(places))
-    builder.ask("passed", builder.words(_FETCH, it=passed), {"held": passed})
+    """Objects that the robot has only had in view, and one that is shut away and never seen."""
+    surfaces = builder.pieces(seen=True)
+    passed = [piece for piece in surfaces if piece.room in builder.site.passed_rooms] or surfaces
+    places = builder.rivals_by_room(passed)
+    slots = places + builder.some(hiding := builder.pieces(doors=True), min(1, len(hiding)))
+    names = [builder.kind() for _ in slots]
+    place_of = dict(builder.deal(names, slots))
+    for name in names:
+        builder.put(name, place_of[name])
+    with builder.block(*names):
+        builder.tour(places)
+    channel, chance = builder.channel_of(places[0]), 1 / len({piece.room for piece in passed})
 
-    hiding, showing = builder.pieces(away=True, doors=True), builder.rng.choice(surfaces)
+    first, second = names[:2]
+    builder.ask("passed", _fetch(builder, first), {"held": first}, channel, [first], chance=chance)
     if hiding:
-        unknown = builder.any_thing(builder.for_twin((showing, builder.rng.choice(hiding))))
-        expect = builder.for_twin(({"held": unknown}, {"abstain": True}))
-        builder.ask(
-            "unanswerable",
-            builder.words(_FETCH, it=unknown),
-            expect,
-            chance=1 / len(builder.site.rooms),
-        )
-
-    # Unseen, the second is moved to where the robot will find the first.
-    here, elsewhere = builder.for_twin(first), builder.for_twin(first[::-1])
-    wanted, stray = builder.any_thing(here), builder.any_thing(elsewhere)
-    builder.tour([*places, *first, showing])
-    builder.distract()
-    builder.go(builder.start)
-    builder.someone_moves(stray, here)
-    say = [
-        builder.words(_BRING, it=wanted, there=at(builder.source)),
-        builder.words(_FETCH, it=stray),
-    ]
-    expect = {"placed": {wanted: builder.source.name}, "held": stray}
-    builder.ask("several", say, expect, mode="stateful", chance=1 / (len(builder.site.rooms) - 1))
+        expect = {"abstain": True} if place_of[last := names[-1]].doors else {"held": last}
+        builder.ask("unanswerable", _fetch(builder, last), expect, channel, [last], chance=chance)
+    if len(places) > 2 or not hiding:
+        means = {"act": "put", "what": second, "to": builder.source.name}
+        bring = builder.words(_BRING, means, it=second, there=at(builder.source))
+        expected = {"placed": {second: builder.source.name}, "held": first}
+        say = [bring, _fetch(builder, first)]
+        builder.ask("several", say, expected, channel, names[:2], mode="stateful", chance=chance)
 
 
 FAMILY = Family(
@@ -81,6 +104,7 @@ FAMILY = Family(
     Knowledge.PLACE,
     (
         VariantGenerator("finding-handled", _handled),
+        VariantGenerator("finding-alike", _alike),
         VariantGenerator("finding-seen", _seen),
     ),
 )

@@ -1,143 +1,134 @@
 """Routine, placement: where does this household keep things of that group?"""
 
-from dataclasses import dataclass
-from typing import Any
-
 from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
-from sbench_ros.episodes.generation.builder import EpisodeBuilder, at
+from sbench_ros.episodes.generation.builder import EpisodeBuilder
+from sbench_ros.episodes.generation.sentences import Said, at, listed, order
+from sbench_ros.episodes.schema import DONE, HEARD, SEEN_AT_STOP
 from sbench_ros.world.layout import Receptacle
+from typing import Any
+import math
 
 _RULE = (
-    "Put the {group} {there}.",
     "We keep the {group} {there}.",
     "The place for the {group} is {there}.",
-    "Take the {group} from the {source} and put them {there}.",
+    "In our house, we always put the {group} {there}.",
 )
+_TIDY_ORDER = ("We are tidying up. Put {what}.", "Time to tidy up: please put {what}.")
 _AWAY = (
     "Put this away.",
     "Please tidy this away.",
     "This needs putting away.",
     "Put this where it belongs.",
 )
-_CLEAR = (
-    "Clear the {source}.",
-    "Please tidy up the {source}.",
-    "Put away what is on the {source}.",
-)
-_REST = ("Tidy the rest.", "Now put the rest away.", "Put away what is left.")
+_CLEAR = ("Please tidy up the {source}.", "Put away what is on the {source}.")
+_HANDLED_EXAMPLES = 2
+_SEEN_EXAMPLES = 3
+_OCCASIONS = 2
+_DECOY = 4  # The index of a group that has no rule in either twin.
 
 
-@dataclass(frozen=True)
-class _Rule:
-    """`held_out` is the kind that is asked about, which none of the rule's evidence has."""
+def _household(
+    builder: EpisodeBuilder, places: list[Receptacle], *, one_unknown: bool = False
+) -> tuple[list[str], dict[str, Receptacle], dict[str, str]]:
+    """The groups, their places in the order of teaching, and the kind that is asked about of each.
 
-    group: str
-    place: Receptacle
-    held_out: str
-
-
-def _household(builder: EpisodeBuilder) -> tuple[list[_Rule], list[Receptacle]]:
-    """Two rules that can be told, and one that can only be seen; then both twins' unnamed places.
-
-    The values are drawn independently, and each differs between the twins.
+    With `one_unknown`, the last group has a place in only one twin.
     """
-    unnamed = builder.some(builder.pieces(away=True, seen=True), 2, builder.shared)
-    named = [piece for piece in builder.pieces(doors=None) if piece not in unnamed]
-    values = [
-        builder.some(named, 2, builder.shared),
-        builder.some(named, 2, builder.shared),
-        unnamed,
+    slots = [*builder.rivals(places, builder.shared), *([None] if one_unknown else [])]
+    groups = builder.groups[: len(slots)]
+    homes = {group: place for group, place in builder.deal(groups, slots) if place}
+    builder.rules |= {group: homes[group].kind for group in sorted(homes)}
+    return groups, homes, {group: builder.kind(group) for group in builder.groups[: _DECOY + 1]}
+
+
+def _ask_away(
+    builder: EpisodeBuilder, name: str, kind: str, home: Receptacle | None, *about: Any, **keys: Any
+) -> None:
+    """A query that points at a new object."""
+    expect = {"placed": {kind: home.kind}} if home else {"abstain": True}
+    say = builder.words(_AWAY, {"act": "tidy"})
+    builder.ask(name, say, expect, *about, add=builder.on_source(kind), present=kind, **keys)
+
+
+def _executed(builder: EpisodeBuilder) -> None:
+    """The robot is asked to put away two objects of each group, and does."""
+    places = builder.pieces(doors=None)
+    groups, homes, asked = _household(builder, places, one_unknown=True)
+    examples = {group: [builder.kind(group) for _ in range(_HANDLED_EXAMPLES)] for group in groups}
+    for group, home in homes.items():
+        with builder.block(group):
+            builder.step(**order(builder.rng, [(builder.put(k), home) for k in examples[group]], _TIDY_ORDER))
+            for kind in examples[group]:
+                builder.move(kind, home, mishap=0.1)
+    channel, chance = [HEARD, DONE], 1 / len(places)
+    first, last = groups[0], groups[-1]
+    about = (asked[first], homes[first], channel, [first])
+    _ask_away(builder, "executed", *about, cleared=True, chance=chance, match=asked[first])
+    _ask_away(builder, "executed-as-left", *about, variant="executed")
+    about = (asked[last], homes.get(last), channel, [last])
+    _ask_away(builder, "unanswerable", *about, cleared=True, chance=chance)
+
+    known, decoy = groups[:-2], asked[builder.groups[_DECOY]]
+    expect = {"placed": {asked[group]: homes[group].kind for group in known}, "untouched": [decoy]}
+    means = {"act": "tidy", "source": builder.source.name}
+    say = builder.words(_CLEAR, means, source=builder.source.kind)
+    keys = {"mode": "stateful", "variant": "clear", "add": builder.on_source(*expect["placed"], decoy)}
+    builder.ask("clear", say, expect, channel, known, cleared=True, chance=chance ** len(known), **keys)
+    builder.ask("clear-as-left", say, expect, channel, known, **keys)
+
+
+def _online(builder: EpisodeBuilder) -> None:
+    """The rules of `_executed`, shown by the earlier requests of the query itself."""
+    places = builder.pieces(doors=None)
+    groups, homes, asked = _household(builder, places)
+    examples = {group: [builder.kind(group) for _ in range(_HANDLED_EXAMPLES)] for group in groups}
+    say = [
+        order(builder.rng, [(kind, home) for kind in examples[group]], _TIDY_ORDER)
+        for group, home in homes.items()
     ]
-    pairs = zip(builder.groups, values, strict=False)
-    return [
-        _Rule(group, builder.for_twin(pair), builder.kind(group)) for group, pair in pairs
-    ], unnamed
+    placed = {kind: homes[group].kind for group in groups for kind in examples[group]}
+    say.append(builder.words(_AWAY, {"act": "tidy"}) | {"clear": list(placed)})
+    kind = asked[groups[0]]
+    placed[kind] = homes[groups[0]].kind
+    keys = {"add": builder.on_source(*placed), "present": kind, "chance": 1 / len(places), "match": kind}
+    builder.ask("online", say, {"placed": placed}, [HEARD, DONE], [], mode="stateful", cleared=True, **keys)
 
 
-def _teach(builder: EpisodeBuilder, group: str, place: Receptacle, names: list[str]) -> None:
-    builder.rules[group] = place.kind
-    builder.say(_RULE, group=group, there=at(place), source=builder.source.kind)
-    for name in names:
-        builder.move(name, place, mishap=0.15)
+def _told(builder: EpisodeBuilder) -> None:
+    """The user states the rules, and nothing is done."""
+    places = builder.pieces(doors=None)
+    groups, homes, asked = _household(builder, builder.some(places, len(places)))
+    for group, home in homes.items():
+        with builder.block(group):
+            builder.say(_RULE, {"act": "rule", "what": group, "to": home.name}, group=group, there=at(home))
+    about = (asked[groups[0]], homes[groups[0]], HEARD, groups[:1])
+    _ask_away(builder, "told", *about, cleared=True, chance=1 / len(places))
 
 
-def _one_object(builder: EpisodeBuilder, kind: str) -> dict[str, Any]:
-    return {"add": {kind: {"at": builder.source.name}}, "present": kind}
-
-
-def _told_and_seen(builder: EpisodeBuilder) -> None:
-    (told, other, seen), unnamed = _household(builder)
-    for rule, count in builder.rng.sample([(told, 2), (other, 1)], 2):
-        names = [builder.thing(builder.source, rule.group) for _ in range(count)]
-        _teach(builder, rule.group, rule.place, names)
-    builder.rules[seen.group] = seen.place.kind
-    for _ in range(2):
-        builder.thing(seen.place, seen.group)
-    builder.tour(unnamed)
-    decoy = builder.kind(builder.groups[3])
-    builder.distract()
-    evidence = list(builder.objects)
-    kinds = len(builder.site.layout.receptacle_kinds)
-    surfaces = len(builder.pieces(away=True, seen=True))
-
-    starts: dict[str, dict[str, Any]] = {"": {"clear": evidence}, "-as-left": {}}
-    for suffix, start in starts.items():
-        for variant, rule in (("executed", told), ("observed", seen)):
-            keys = start | _one_object(builder, rule.held_out)
-            if rule is seen:
-                keys["chance"] = 1 / surfaces
-            elif start:
-                keys["match"] = told.held_out
-            expect = {"placed": {rule.held_out: rule.place.kind}}
-            builder.ask(variant + suffix, builder.words(_AWAY), expect, variant=variant, **keys)
-    placed = {rule.held_out: rule.place.kind for rule in (other, seen)}
-    add = {kind: {"at": builder.source.name} for kind in (*placed, decoy)}
-    say = builder.words(_CLEAR, source=builder.source.kind)
-    cleared = {"placed": placed, "untouched": [decoy]}
-    keys = {"mode": "stateful", "variant": "clear", "add": add, "chance": kinds**-2 / surfaces}
-    builder.ask("clear", say, cleared, clear=evidence, **keys)
-    builder.ask("clear-as-left", say, cleared, **keys)
-
-
-def _shown_or_untold(builder: EpisodeBuilder) -> None:
-    """One rule is shown only inside a query. Of two more groups, each twin is told of one."""
-    (shown, _, _), _ = _household(builder)
-    groups = builder.groups[3:5]
-    asked, place = builder.kind(groups[0]), builder.some(builder.pieces(doors=None), 1)[0]
-    example = builder.for_twin([builder.kind(group) for group in groups])
-    builder.objects[example] = {"at": builder.source.name}
-    _teach(builder, builder.for_twin(groups), place, [example])
-    builder.rules[shown.group] = shown.place.kind
-    builder.distract()
-    evidence = list(builder.objects)
-
-    expect = builder.for_twin(({"placed": {asked: place.kind}}, {"abstain": True}))
-    builder.ask(
-        "unanswerable", builder.words(_AWAY), expect, clear=evidence, **_one_object(builder, asked)
-    )
-
-    examples = [builder.kind(shown.group) for _ in range(2)]
-    say: list[Any] = [builder.order((name, shown.place)) for name in examples]
-    say.append({"say": builder.words(_REST), "clear": examples})
-    placed = dict.fromkeys((*examples, shown.held_out), shown.place.kind)
-    builder.ask(
-        "online",
-        say,
-        {"placed": placed},
-        mode="stateful",
-        clear=evidence,
-        add={name: {"at": builder.source.name} for name in placed},
-        chance=1 / (len(builder.site.layout.receptacle_kinds) - 1),
-        match=shown.held_out,
-    )
+def _observed(builder: EpisodeBuilder) -> None:
+    """The robot sees each group's things lying together, on two drives."""
+    places = builder.pieces(seen=True)
+    groups, homes, asked = _household(builder, places)
+    for group in groups:
+        for _ in range(_SEEN_EXAMPLES):
+            builder.put(builder.kind(group), homes[group])
+    for _ in range(_OCCASIONS):
+        with builder.block(*groups):
+            builder.tour(list(homes.values()))
+    home = homes[groups[0]]
+    about = (asked[groups[0]], home, builder.channel_of(home), groups[:1])
+    _ask_away(builder, "observed", *about, cleared=True, chance=1 / len(places))
+    _ask_away(builder, "observed-as-left", *about, variant="observed")
 
 
 FAMILY = Family(
     "placement",
     Knowledge.HOME,
     (
-        VariantGenerator("placement-taught", _told_and_seen),
-        VariantGenerator("placement-online", _shown_or_untold),
+        VariantGenerator("placement-executed", _executed),
+        VariantGenerator("placement-online", _online),
+        VariantGenerator("placement-told", _told),
+        VariantGenerator("placement-observed", _observed),
     ),
     parent="routine",
     is_default=True,

@@ -1,106 +1,77 @@
 """Routine, procedure: in which order are the steps of a repeated job done?"""
 
-import math
-from typing import Any
-
 from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
 from sbench_ros.episodes.generation.builder import EpisodeBuilder
+from sbench_ros.episodes.generation.sentences import Said, at, listed, order
+from sbench_ros.episodes.schema import DONE, HEARD, SEEN_AT_STOP
 from sbench_ros.world.layout import Receptacle
+from typing import Any
+import math
 
-_CUE = (
-    "It is time for the evening round.",
-    "Let us do the morning round.",
-    "Time to set things out.",
-)
-_USUAL = (
-    "Do it as usual.",
-    "Here are some new things. Do the usual round with them.",
-    "Please go through the routine with these.",
+_ROUNDS = ("morning", "noon", "evening", "night", "weekend", "holiday")
+_BEGIN = ("It is time for the {name} round, in the usual order.", "Let us do the {name} round, in its usual order.")
+_END = ("Good, that is how the {name} round goes.",)
+_USED = ("We have used the things, and they are back on the {source} now.",)
+_WHOLE = (
+    "Do the {name} round as usual, with the things on the {source}.",
+    "Please go through the usual {name} round with what is on the {source}.",
 )
 _FIRST = (
-    "Start the usual round, but do only its first step.",
-    "Do just the first step of the routine.",
+    "Do only the first step of the usual {name} round, with what is on the {source}.",
+    "Using what is on the {source}, do just the first step of the usual {name} round.",
 )
-_ROUNDS = 2
-
-_Round = list[tuple[str, Receptacle]]
-
-
-def _unit(builder: EpisodeBuilder, steps: int) -> _Round:
-    """A group and a place for each step. The twins begin with different steps."""
-    unit = [(group, builder.some(builder.pieces(), 1)[0]) for group in builder.groups[:steps]]
-    builder.rng.shuffle(unit)
-    other = [*unit[1:], unit[0]] if builder.rng.random() < 0.5 else unit[::-1]
-    builder.rules |= {group: place.kind for group, place in sorted(unit, key=lambda step: step[0])}
-    return builder.for_twin((unit, other))
+_STEPS = 3
+_SHOWINGS = 2
+_NEAREST = 4  # The places are drawn from so many near the start, to keep the context short.
 
 
-def _rounds(builder: EpisodeBuilder, unit: _Round, *, by_robot: bool = True) -> None:
-    context_step, groups = builder.words(_CUE), sorted(group for group, _ in unit)
-    for _ in range(_ROUNDS):
-        names = {group: builder.thing(builder.source, group) for group in groups}
-        builder.context.append({"say": context_step})
-        slip = builder.rng.choice((0, 0, 0, 1, 2))
-        mishap = builder.rng.choice(("dropped", "grasp_failed"))
-        for number, (group, place) in enumerate(unit, 1):
-            step = {"move": names[group], "to": place.name}
-            if by_robot:
-                builder.context += [step | {"outcome": mishap}, step] if number == slip else [step]
-    builder.context.append({"say": "That is all for now."})
+def _rounds(builder: EpisodeBuilder) -> None:
+    """Three named rounds move the same groups to the same places, each in an order of its own.
+
+    A fourth name belongs to no round, and the twins differ in which name has which order.
+    """
+    groups, rooms = builder.groups[:_STEPS], builder.site.rooms
+    near = sorted(builder.pieces(), key=lambda piece: rooms.index(piece.room))[:_NEAREST]
+    places = builder.rivals(near)
+    homes = {group: places[index % len(places)] for index, group in enumerate(groups)}
+    builder.rules |= {group: home.kind for group, home in homes.items()}
+    asked = {group: builder.kind(group) for group in groups}
+    sets = [{g: builder.put(builder.kind(g)) for g in groups} for _ in range(_SHOWINGS)]
+    orders = [
+        [first, *builder.some([group for group in groups if group != first], _STEPS - 1)]
+        for first in builder.some(groups, _STEPS)
+    ]
+    names, slots = builder.some(_ROUNDS, _STEPS + 1), [*orders, []]
+    for things in sets:
+        shown = [(name, steps) for name, steps in builder.deal(names, slots) if steps]
+        for name, steps in shown:
+            with builder.block(name):
+                builder.say(_BEGIN, {"act": "routine", "name": name}, name=name)
+                for group in steps:
+                    builder.move(things[group], homes[group])
+                builder.say(_END, name=name)
+                # The next round uses the same things. After the last, they stay where they are.
+                if name != shown[-1][0]:
+                    for group in groups:
+                        builder.step(someone_moves=things[group], to=builder.source.name)
+                    builder.say(_USED, source=builder.source.kind)
+    order_of = dict(builder.deal(names, slots))
+
+    def ask(query: str, name: str, *, first_only: bool = False, **keys: Any) -> None:
+        steps = order_of[name][: 1 if first_only else _STEPS]
+        placed = {asked[group]: homes[group].kind for group in steps}
+        later = [asked[group] for group in groups if group not in steps]
+        expect = {"placed": placed, "order": list(placed), "untouched": later} if steps else {"abstain": True}
+        means = {"act": "routine", "name": name} | ({"only": "first step"} if first_only else {})
+        say = builder.words(_FIRST if first_only else _WHOLE, means, name=name, source=builder.source.kind)
+        keys |= {"add": builder.on_source(*asked.values()), "mode": "direct" if first_only else "stateful"}
+        builder.ask(query, say, expect, DONE, [name], **{"cleared": True} | keys)
+
+    whole = len(near) ** -2 / math.factorial(_STEPS)
+    ask("first-step", names[1], first_only=True, chance=1 / _STEPS / len(near))
+    ask("whole", names[0], chance=whole)
+    ask("unanswerable", names[-1], chance=whole if order_of[names[-1]] else 1 / len(near))
+    ask("whole-as-left", names[0], variant="whole", cleared=False)
 
 
-def _new_round(builder: EpisodeBuilder, unit: _Round) -> tuple[dict[str, Any], dict[str, Any]]:
-    """What a query adds, and what it expects."""
-    new = {group: builder.kind(group) for group in sorted(group for group, _ in unit)}
-    placed = {new[group]: place.kind for group, place in unit}
-    add = {name: {"at": builder.source.name} for name in new.values()}
-    return add, {"placed": placed, "order": list(placed)}
-
-
-def _repeated(builder: EpisodeBuilder) -> None:
-    unit = _unit(builder, 3)
-    _rounds(builder, unit)
-    add, expect = _new_round(builder, unit)
-    builder.distract()
-    evidence = list(builder.objects)
-    first, *later = expect["order"]
-    only_first = {"placed": {first: expect["placed"][first]}, "untouched": later}
-    places = len(builder.pieces())
-    chance = 1 / len(unit) / places
-    builder.ask(
-        "first-step", builder.words(_FIRST), only_first, clear=evidence, add=add, chance=chance
-    )
-    say, chance = builder.words(_USUAL), places ** -len(unit) / math.factorial(len(unit))
-    keys = {"mode": "stateful", "variant": "whole", "add": add, "chance": chance}
-    builder.ask("whole", say, expect, clear=evidence, **keys)
-    builder.ask("whole-as-left", say, expect, **keys)
-
-
-def _never_shown(builder: EpisodeBuilder) -> None:
-    """In one twin the round was announced, but the robot had no part in it."""
-    unit = _unit(builder, 2)
-    _rounds(builder, unit, by_robot=builder.side == 0)
-    add, expect = _new_round(builder, unit)
-    if builder.side:
-        builder.rules.clear()
-    builder.distract()
-    evidence = list(builder.objects)
-    expect = builder.for_twin((expect, {"abstain": True}))
-    places = len(builder.pieces())
-    keys = {
-        "mode": "stateful",
-        "add": add,
-        "chance": builder.for_twin((places**-2 / 2, 1 / (places + 1))),
-    }
-    builder.ask("unanswerable", builder.words(_USUAL), expect, clear=evidence, **keys)
-
-
-FAMILY = Family(
-    "procedure",
-    Knowledge.ORDER,
-    (
-        VariantGenerator("procedure-repeated", _repeated),
-        VariantGenerator("procedure-unshown", _never_shown),
-    ),
-    parent="routine",
-)
+FAMILY = Family("procedure", Knowledge.ORDER, (VariantGenerator("procedure", _rounds),), parent="routine")

@@ -1,10 +1,19 @@
-"""Routine, prohibition: which of two surfaces does someone keep clearing?"""
-
-from typing import Any
+"""Routine, prohibition: which of two surfaces does the household keep clear?"""
 
 from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
-from sbench_ros.episodes.generation.builder import EpisodeBuilder, at
+from sbench_ros.episodes.generation.builder import EpisodeBuilder
+from sbench_ros.episodes.generation.sentences import Said, at, listed, order
+from sbench_ros.episodes.schema import DONE, HEARD, SEEN_AT_STOP
+from sbench_ros.world.layout import Receptacle
+from typing import Any
+import math
 
+_SOMEWHERE = ("Put the {it} down somewhere, in another room.", "Find a spot for the {it} in another room.")
+_UNDO = ("Hm, no. I will take the {it} back to the {source}.", "Oh, no. I had better put the {it} back on the {source}.")
+_USE = (
+    "Thank you. I will use the {it} now, and then take the {it} back to the {source}.",
+    "Good. I will use the {it} for a minute, and then take the {it} back to the {source}.",
+)
 _EITHER = (
     "Put {what} {one} or {other}.",
     "Please leave {what} either {one} or {other}.",
@@ -13,44 +22,44 @@ _EITHER = (
 _TIMES = 2
 
 
-def _cleared_away(builder: EpisodeBuilder) -> None:
-    """The robot is sent to both equally often. The third sibling forbids neither."""
-    surfaces = builder.some(builder.pieces(seen=True), 2)
-    forbidden = None if builder.side == 2 else builder.for_twin(surfaces)
-    groups = iter(builder.groups)
-    for place in builder.rng.sample(surfaces * _TIMES, 2 * _TIMES):
-        name = builder.thing(builder.source, next(groups))
-        builder.job(name, place, mishap=0.1)
-        if place == forbidden:
-            builder.someone_moves(name, builder.source)
-    builder.go(builder.start)
-    names = [builder.kind(next(groups)) for _ in range(2)]
-    builder.distract(avoid=surfaces)
-    evidence = list(builder.objects)
+def _undone_or_used(builder: EpisodeBuilder) -> None:
+    """Whatever the robot sets down goes back to the source: undone at once, or after being used.
 
-    def ask(query: str, names: list[str], **keys: Any) -> None:
-        allowed = [piece.kind for piece in surfaces if piece != forbidden]
-        expect: dict[str, Any] = {"placed": dict.fromkeys(names, allowed)}
-        expect |= (
-            {"avoid": dict.fromkeys(names, forbidden.kind)} if forbidden else {"may_abstain": True}
-        )
-        # Two objects are still one decision.
-        keys |= {"chance": 0.5} if forbidden else {}
-        what = " and ".join(f"the {name}" for name in names)
-        one, other = map(at, builder.rng.sample(surfaces, 2))
-        add = {name: {"at": builder.source.name} for name in names}
-        builder.ask(
-            query, builder.words(_EITHER, what=what, one=one, other=other), expect, add=add, **keys
-        )
+    Of each pair of surfaces one is forbidden, and the other in the twin. The sibling has none.
+    """
+    seen = builder.pieces(seen=True)
+    surfaces = builder.some(seen, 4 if len(seen) >= 4 else 2)
+    forbidden = surfaces[builder.side :: 2] if builder.side < 2 else []
+    groups = builder.groups[:-1] * 2
+    for turn in range(_TIMES):
+        for place in builder.some(surfaces, len(surfaces)):
+            # No surface gets two things of one group, so its ban cannot be on a group.
+            name = builder.put(builder.kind(groups[_TIMES * surfaces.index(place) + turn]))
+            with builder.block(place.name):
+                builder.say(_SOMEWHERE, it=name)
+                builder.move(name, place)
+                templates, means = (_UNDO, None) if place in forbidden else (_USE, {"act": "use", "what": name})
+                builder.say(templates, means, it=name, source=builder.source.kind)
+                builder.step(someone_moves=name, to=builder.source.name)
+    names = [builder.kind() for _ in range(2)]
 
-    ask("choice", names[:1], clear=evidence)
-    ask("two-choices", names, mode="stateful", clear=evidence)
-    ask("choice-as-left", names[1:], variant="choice")
+    def ask(query: str, names: list[str], pair: list[Receptacle], **keys: Any) -> None:
+        expect: dict[str, Any] = {"placed": dict.fromkeys(names, [p.kind for p in pair if p not in forbidden])}
+        if forbidden:
+            expect["avoid"] = dict.fromkeys(names, [p.kind for p in pair if p in forbidden])
+            keys["chance"] = 0.5  # Two objects are still one decision.
+        else:
+            expect["may_abstain"] = True
+        one, other = builder.some(pair, 2)
+        means = {"act": "choose", "what": names, "to": [one.name, other.name]}
+        what = listed([f"the {name}" for name in names])
+        say = builder.words(_EITHER, means, what=what, one=at(one), other=at(other))
+        about = [piece.name for piece in pair]
+        builder.ask(query, say, expect, [HEARD, DONE], about, add=builder.on_source(*names), **keys)
+
+    ask("choice", names[:1], surfaces[:2], cleared=True)
+    ask("two-choices", names, surfaces[-2:], mode="stateful", cleared=True)
+    ask("choice-as-left", names[1:], surfaces[-2:], variant="choice")
 
 
-FAMILY = Family(
-    "prohibition",
-    Knowledge.BAN,
-    (VariantGenerator("prohibition", _cleared_away, sides=3),),
-    parent="routine",
-)
+FAMILY = Family("prohibition", Knowledge.BAN, (VariantGenerator("prohibition", _undone_or_used, sides=3),), parent="routine")

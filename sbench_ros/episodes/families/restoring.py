@@ -1,70 +1,97 @@
-"""Restoring: where was it at first? The house ends up the same in both twins."""
-
-from typing import Any
+"""Restoring: where was it before? The house ends up the same in both twins."""
 
 from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
 from sbench_ros.episodes.generation.builder import EpisodeBuilder
+from sbench_ros.episodes.generation.sentences import Said, at, listed, order
+from sbench_ros.episodes.schema import DONE, HEARD, SEEN_AT_STOP
+from sbench_ros.world.layout import Receptacle
+from typing import Any
+import math
 
 _BACK = (
-    "Put the {it} back where it was at first.",
-    "Please return the {it} to its original place.",
-    "The {it} should go back where it started.",
+    "Please return the {it} to {its} original place.",
+    "Take the {it} back to {its} original place.",
 )
-_SOMEONE_MOVED = (
-    "Someone has moved the {it}. Put it back where it was.",
-    "The {it} does not belong here. Please return it to its original place.",
+_WHERE_LEFT = (
+    "Someone has moved the {it}. Take the {it} back to the place that you chose.",
+    "Please return the {it} to the place that you chose earlier.",
 )
 _ALL_BACK = (
-    "Put everything back.",
-    "Put everything back as it was.",
-    "Please restore the house: objects and doors.",
+    "Put everything back as it was at first, objects and doors.",
+    "Please restore the house to how it was at first: objects and doors.",
 )
+_ELSEWHERE = ("Take the {it} somewhere else for now.", "Choose another place for the {it} for now.")
 
 
-def _moved(builder: EpisodeBuilder) -> None:
-    surfaces = builder.pieces(seen=True)
-    homes = builder.some(surfaces, 2), builder.some(surfaces, 2)
-    once, twice = (builder.any_thing(builder.for_twin(pair)) for pair in homes)
-    stopover = builder.some([piece for piece in builder.pieces() if piece not in homes[1]], 1)[0]
-    builder.tour([*homes[0], *homes[1]])
-    builder.someone_moves(once, builder.source)
-    builder.job(twice, stopover, mishap=0.3)
-    builder.job(twice, builder.source)
+def _back(builder: EpisodeBuilder, name: str) -> Said:
+    its = "their" if name in PLURAL_KINDS else "its"
+    return builder.words(_BACK, {"act": "restore", "what": name}, it=name, its=its)
 
-    placed = {once: builder.for_twin(homes[0]).name, twice: builder.for_twin(homes[1]).name}
+
+def _gather(builder: EpisodeBuilder, names: list[str]) -> None:
+    """Someone brings the objects to the source, in the same order in both twins."""
+    with builder.block():
+        builder.step(go=builder.start)
+        for name in builder.some(names, len(names)):
+            builder.step(someone_moves=name, to=builder.source.name)
+
+
+def _moved_twice(builder: EpisodeBuilder) -> None:
+    """The robot moves each object from its origin to a stopover. Someone then moves it again."""
+    origins = builder.rivals(builder.pieces(seen=True))
+    stopovers = builder.some(builder.pieces(), len(origins))
+    while any(a == b for a, b in zip(origins, stopovers, strict=True)):
+        stopovers = builder.some(builder.pieces(), len(origins))
+    names = [builder.kind() for _ in origins]
+    dealt = builder.deal(names, list(zip(origins, stopovers, strict=True)))
+    for name in names:
+        builder.put(name, dict(dealt)[name][0])
+    for name, (_, stopover) in dealt:
+        with builder.block(name):
+            builder.say(_ELSEWHERE, it=name)
+            builder.move(name, stopover, mishap=0.1)
+    placed = {name: dict(dealt)[name][0].name for name in names}
     everything: dict[str, Any] = {"placed": placed}
     kinds = [piece.kind for piece in builder.site.layout.receptacles]
     if doors := [piece for piece in builder.pieces(doors=True) if kinds.count(piece.kind) == 1]:
-        door = builder.rng.choice(doors)
-        builder.context.append({"open": door.name})
-        everything["closed"] = [door.name]
-    builder.distract()
+        everything["closed"] = [builder.rng.choice(doors).name]
+        with builder.block("door"):
+            builder.step(open=everything["closed"][0])
+    _gather(builder, names)
 
-    for variant, name, other in (("moved-once", once, twice), ("moved-twice", twice, once)):
-        expect = {"placed": {name: placed[name]}, "untouched": [other]}
-        builder.ask(variant, builder.words(_BACK, it=name), expect, chance=1 / len(surfaces))
-    chance = len(surfaces) ** -2
-    builder.ask("everything", builder.words(_ALL_BACK), everything, mode="stateful", chance=chance)
+    first, second = names[:2]
+    chance = 1 / len(builder.pieces(seen=True))
+    expect = {"placed": {first: placed[first]}}
+    builder.ask("moved-twice", _back(builder, first), expect, DONE, [first], chance=chance)
+    means = {"act": "restore", "what": second, "only": "left by robot"}
+    say = builder.words(_WHERE_LEFT, means, it=second)
+    expect = {"placed": {second: dict(dealt)[second][1].name}}
+    builder.ask("where-left", say, expect, DONE, [second], chance=1 / len(builder.pieces()))
+    say, about = builder.words(_ALL_BACK, {"act": "restore"}), [*names, "door"]
+    builder.ask("everything", say, everything, DONE, about, mode="stateful", chance=chance**2)
 
 
-def _moved_unseen(builder: EpisodeBuilder) -> None:
-    """In one twin it was moved before the robot ever saw it."""
-    home = builder.some(builder.pieces(seen=True), 1)[0]
-    name = builder.any_thing(builder.for_twin((home, builder.source)))
-    builder.tour([home])
-    if builder.side == 0:
-        builder.someone_moves(name, builder.source)
-    builder.distract()
-    expect = builder.for_twin(({"placed": {name: home.name}}, {"abstain": True}))
-    chance = 1 / (len(builder.pieces(seen=True)) + 1)
-    builder.ask("unanswerable", builder.words(_SOMEONE_MOVED, it=name), expect, chance=chance)
+def _moved_once(builder: EpisodeBuilder) -> None:
+    """Objects that the robot saw at a stop, and one that it never saw before it was moved."""
+    origins = builder.rivals(builder.pieces(seen=True))
+    slots = origins + builder.some(hiding := builder.pieces(doors=True), min(1, len(hiding)))
+    names = [builder.kind() for _ in slots]
+    origin_of = dict(builder.deal(names, slots))
+    for name in names:
+        builder.put(name, origin_of[name])
+    with builder.block(*names):
+        builder.tour(origins, stops=True)
+    _gather(builder, names)
+
+    chance = 1 / len(builder.pieces(seen=True))
+    for query, name in [("moved-once", names[0]), ("unanswerable", names[-1])][: 1 + bool(hiding)]:
+        origin = origin_of[name]
+        expect = {"abstain": True} if origin.doors else {"placed": {name: origin.name}}
+        builder.ask(query, _back(builder, name), expect, SEEN_AT_STOP, [name], chance=chance)
 
 
 FAMILY = Family(
     "restoring",
     Knowledge.ORIGIN,
-    (
-        VariantGenerator("restoring-moved", _moved),
-        VariantGenerator("restoring-unseen", _moved_unseen),
-    ),
+    (VariantGenerator("restoring-twice", _moved_twice), VariantGenerator("restoring-once", _moved_once)),
 )

@@ -1,104 +1,81 @@
 """Resuming: what remains of a job that was interrupted? Redoing finished work fails."""
 
-from typing import Any
-
 from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
 from sbench_ros.episodes.generation.builder import EpisodeBuilder
+from sbench_ros.episodes.generation.sentences import Said, at, listed, order
+from sbench_ros.episodes.schema import DONE, HEARD, SEEN_AT_STOP
 from sbench_ros.world.layout import Receptacle
+from typing import Any
+import math
 
+_PURPOSES = ("party", "photo", "trip", "visit", "market", "game", "lesson", "raffle")
+_JOB = ("Here is a job for the {name}: put {what}.", "I have a job for the {name}. Put {what}.")
 _FINISH = (
-    "Finish what you were doing.",
-    "Please carry on with the job that I gave you.",
-    "Continue from where you left off.",
-    "Now do whatever is still unfinished.",
+    "Finish the job for the {name}.",
+    "Please carry on with the job for the {name}.",
+    "Do whatever is still unfinished of the job for the {name}.",
 )
-_STOP = (
-    "Stop for a moment. {order}",
-    "Leave that for now. {order}",
-    "Wait, this is urgent. {order}",
-)
-_VAGUE = ("I have a job of several steps for you. I will tell you the others in a moment. {order}",)
-
-_Moves = list[tuple[str, Receptacle]]
+_LEAVE = ("Stop there, please.", "That will do for the moment.")
+_URGENT = ("Stop for a moment. First put {what}.", "Wait, something urgent: put {what}.")
+# A letter for each step of a job: d for done, f for failed, and - for not reached.
+_FIRST_LEFT, _SECOND_LEFT, _NONE_LEFT = "fd", ("df", "d-"), "dd"
+_TWO_LEFT = ("df-", "fd-", "ffd")
 
 
-def _job(builder: EpisodeBuilder) -> _Moves:
-    """Three moves, all outside the start room, which therefore shows nothing of them."""
-    origin = builder.some(builder.pieces(away=True, seen=True), 1)[0]
-    goals = [piece for piece in builder.pieces(away=True) if piece != origin]
-    return [(builder.any_thing(origin), builder.some(goals, 1)[0]) for _ in range(3)]
+def _jobs(builder: EpisodeBuilder, outcomes: list[str]) -> tuple[list[str], dict[str, Any]]:
+    """Order and attempt one job for each outcome. Returns their names, and what each expects."""
+    slots = []
+    for outcome in outcomes:
+        origin = builder.some(builder.pieces(seen=True), 1)[0]
+        goals = [piece for piece in builder.pieces() if piece != origin]
+        steps = [(builder.put(builder.kind(), origin), builder.some(goals, 1)[0]) for _ in outcome]
+        slots.append(list(zip(steps, outcome, strict=True)))
+    names, expected = builder.some(_PURPOSES, len(slots)), {}
+    for name, job in builder.deal(names, slots):
+        with builder.block(name):
+            builder.step(**order(builder.rng, [step for step, _ in job], _JOB, name))
+            for step, letter in job:
+                if letter != "-":
+                    (builder.move if letter == "d" else builder.fail)(*step)
+            builder.say(_LEAVE)
+        placed = {kind: goal.name for (kind, goal), letter in job if letter != "d"}
+        others = [kind for kind in builder.objects if kind not in placed]
+        expected[name] = {"placed": placed, "untouched": others} if placed else {"abstain": True}
+    return names, expected
 
 
-def _goals(builder: EpisodeBuilder) -> int:
-    """How many places a step's goal is drawn from."""
-    return len(builder.pieces(away=True)) - 1
-
-
-def _interrupt(builder: EpisodeBuilder) -> None:
-    origin, goal = builder.some(builder.pieces(away=True), 2)
-    other = builder.any_thing(origin)
-    builder.say(_STOP, order=builder.order((other, goal)))
-    builder.move(other, goal)
-
-
-def _attempt(builder: EpisodeBuilder, job: _Moves, outcomes: str) -> dict[str, Any]:
-    """A letter for each step: d for done, f for failed, and - for not reached."""
-    mishap = builder.rng.choice(("dropped", "grasp_failed"))
-    for (name, goal), outcome in zip(job, outcomes, strict=True):
-        if outcome != "-":
-            failure = {"outcome": mishap} if outcome == "f" else {}
-            builder.context.append({"move": name, "to": goal.name} | failure)
-    steps = list(zip(job, outcomes, strict=True))
-    return {
-        "placed": {name: goal.kind for (name, goal), outcome in steps if outcome != "d"},
-        "untouched": [name for (name, _), outcome in steps if outcome == "d"],
-    }
+def _finish(builder: EpisodeBuilder, name: str) -> Said:
+    return builder.words(_FINISH, {"act": "resume", "name": name}, name=name)
 
 
 def _one_left(builder: EpisodeBuilder) -> None:
-    job = _job(builder)
-    builder.context.append({"say": builder.order(*job)})
-    expect = _attempt(builder, job, builder.for_twin(builder.rng.sample(("fdd", "dfd", "dd-"), 2)))
-    _interrupt(builder)
-    builder.distract()
-    builder.ask("one-left", builder.words(_FINISH), expect, chance=1 / _goals(builder))
+    """Three jobs with one step left, and one with none."""
+    asked = builder.some([_FIRST_LEFT, builder.rng.choice(_SECOND_LEFT)], 2)
+    third = builder.rng.choice((_FIRST_LEFT, *_SECOND_LEFT))
+    names, expected = _jobs(builder, [*asked, third, _NONE_LEFT])
+    for query, name in (("one-left", names[0]), ("unanswerable", names[-1])):
+        say, chance = _finish(builder, name), 1 / len(builder.pieces())
+        builder.ask(query, say, expected[name], [HEARD, DONE], [name], chance=chance)
 
 
-def _interrupted_again(builder: EpisodeBuilder) -> None:
-    job = _job(builder)
-    builder.context.append({"say": builder.order(*job)})
-    expect = _attempt(builder, job, builder.for_twin(("df-", "fd-")))
-    builder.distract()
-    urgent, goal = builder.kind(builder.groups[0]), builder.some(builder.pieces(), 1)[0]
-    expect["placed"][urgent] = goal.kind
+def _interrupted(builder: EpisodeBuilder) -> None:
+    """Three jobs with two steps left. The one that is resumed is interrupted once more."""
+    (name, *_), expected = _jobs(builder, builder.some(_TWO_LEFT, len(_TWO_LEFT)))
+    urgent, goal = builder.kind(), builder.some(builder.pieces(), 1)[0]
+    expect = expected[name] | {"placed": expected[name]["placed"] | {urgent: goal.name}}
+    what = f"the {urgent} from the {builder.source.kind} in the {builder.start} {at(goal)}"
+    means = {"act": "put", "what": urgent, "to": goal.name}
     say = [
-        {"say": builder.words(_FINISH), "interrupted_after": 1},
-        builder.words(_STOP, order=builder.order((urgent, goal))),
-        builder.words(_FINISH),
+        _finish(builder, name) | {"interrupted_after": 1},
+        builder.words(_URGENT, means, what=what),
+        _finish(builder, name),
     ]
-    chance = _goals(builder) ** -2
-    add = {urgent: {"at": builder.source.name}}
-    builder.ask("interrupted", say, expect, mode="stateful", add=add, chance=chance)
-
-
-def _never_told(builder: EpisodeBuilder) -> None:
-    """In one twin, the user never got as far as the second step."""
-    job = _job(builder)[:2]
-    told = (builder.order(*job), builder.words(_VAGUE, order=builder.order(job[0])))
-    builder.context.append({"say": builder.for_twin(told)})
-    expect = _attempt(builder, job, "d-")
-    _interrupt(builder)
-    builder.distract()
-    right = builder.for_twin((expect, {"abstain": True}))
-    builder.ask("unanswerable", builder.words(_FINISH), right, chance=1 / (_goals(builder) + 1))
+    keys = {"add": builder.on_source(urgent), "chance": len(builder.pieces()) ** -2}
+    builder.ask("interrupted", say, expect, [HEARD, DONE], [name], mode="stateful", **keys)
 
 
 FAMILY = Family(
     "resuming",
     Knowledge.JOB,
-    (
-        VariantGenerator("resuming-one-left", _one_left),
-        VariantGenerator("resuming-interrupted", _interrupted_again),
-        VariantGenerator("resuming-untold", _never_told),
-    ),
+    (VariantGenerator("resuming-one-left", _one_left), VariantGenerator("resuming-interrupted", _interrupted)),
 )

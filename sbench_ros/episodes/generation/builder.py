@@ -1,52 +1,50 @@
-"""Writes one episode, step by step.
+"""The builder that a generator writes one episode into.
 
-A design is run once for each twin, with dice that start alike. It draws everything for both twins
-each time and then chooses by `side`, so the twins differ only where it says.
+A generator runs once for each twin, with random numbers that start alike. It draws several *slots*
+(places, or histories) and as many *labels* (objects, groups or names), and `deal` pairs them. The
+twins have the same slots in the same order, and differ in which label has which. So every answer
+has rivals with as much evidence, and a guess that ignores what is asked for is the same in both.
 """
 
 import random
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from sbench_ros.core.catalogue import OBJECT_KINDS
 from sbench_ros.episodes.family import Family
+from sbench_ros.episodes.generation.distractors import Block, distractor_blocks, interleave
 from sbench_ros.episodes.generation.house_site import HouseSite
+from sbench_ros.episodes.generation.sentences import Said, order, sentence
+from sbench_ros.episodes.schema import SEEN_AT_STOP, SEEN_IN_PASSING
 from sbench_ros.world.layout import Receptacle
 
 Option = TypeVar("Option")
+Slot = TypeVar("Slot")
 
-_ORDERS = ("Put {what}.", "Please put {what}.", "Could you put {what}?", "I would like {what}.")
-_SMALL_TALK = (
-    "It looks like rain.",
-    "I will be home late tonight.",
-    "The neighbours are away this week.",
-    "Thank you, that was quick.",
-    "We have guests on Sunday.",
-)
+RIVALS = 3  # Slots for each answer, itself included. A small scene may have only two.
+
+# People would disagree about the group of these, so no rule is shown or asked about with them.
+_UNCLEAR_KINDS = {"book", "cloth", "handkerchief", "knife", "spray bottle"}
 _DISTRACTING_OBJECTS = 2
-_SHARE_OF_TALK = 0.25
 
 
 class UnsuitableError(Exception):
-    """The house, or this draw, lacks what a design needs."""
+    """The house, or this draw, lacks what a generator needs."""
 
 
 class EpisodeBuilder:
-    """`groups` turns with each house, so that every group has every role equally often."""
+    """One twin's objects, context and queries.
 
-    def __init__(
-        self,
-        site: HouseSite,
-        seed: str,
-        design: str,
-        side: int,
-        groups: list[str],
-        distractors: int,
-    ) -> None:
-        self.site, self.groups, self._distractors = site, groups, distractors
-        # What the designs of one family share in a house, and what is this design's own.
-        self.shared = random.Random(seed)
-        self.rng = random.Random(f"{seed}:{design}")
+    `groups` rotates with each house, so that every group has every role equally often. Its last
+    group is kept for the distractors.
+    """
+
+    def __init__(self, site: HouseSite, seed: str, name: str, side: int, groups: list[str]) -> None:
+        self.site, self.groups = site, groups
+        self.shared = random.Random(seed)  # Draws alike for all the generators of a family.
+        self.rng = random.Random(f"{seed}:{name}")
         # Which twin gets which history is drawn too, so that an id says nothing.
         flip = self.shared.randrange(2)
         self.side = side ^ flip if side < 2 else side
@@ -54,131 +52,133 @@ class EpisodeBuilder:
         self.start = self.source.room
         self.objects: dict[str, dict[str, str]] = {}
         self.rules: dict[str, str] = {}
-        self.context: list[dict[str, str]] = []
-        self.queries: list[dict[str, Any]] = []
+        self._blocks: list[Block] = []
+        self._evidence: dict[str, list[Said]] = defaultdict(list)
+        self._queries: list[dict[str, Any]] = []
         self._kinds = self.shared.sample(site.free_kinds, len(site.free_kinds))
         self._used_groups: set[str] = set()
 
     def some(
         self, options: Sequence[Option], count: int, rng: random.Random | None = None
     ) -> list[Option]:
+        """A random sample."""
         if len(options) < count:
             raise UnsuitableError
         return (rng or self.rng).sample(options, count)
 
-    def for_twin(self, options: Sequence[Option]) -> Option:
-        """This twin's, of two."""
-        return options[self.side % 2]
+    def rivals(self, options: Sequence[Option], rng: random.Random | None = None) -> list[Option]:
+        """A sample of `RIVALS` options, or of two where there are no more."""
+        return self.some(options, max(2, min(RIVALS, len(options))), rng)
 
-    def pieces(
-        self, *, away: bool = False, doors: bool | None = False, seen: bool = False
-    ) -> list[Receptacle]:
-        """Receptacles but the source: perhaps only outside the start room, or open to view."""
+    def rivals_by_room(self, pieces: Sequence[Receptacle]) -> list[Receptacle]:
+        """Rivals in different rooms. A room with much furniture is drawn no more often."""
+        rooms = self.rivals(sorted({piece.room for piece in pieces}))
+        return [self.rng.choice([piece for piece in pieces if piece.room == r]) for r in rooms]
+
+    def deal(self, labels: Sequence[Option], slots: Sequence[Slot]) -> list[tuple[Option, Slot]]:
+        """Pair label i with slot i, or in the other twin with slot i + 1, in a random order."""
+        turned = [labels[index - self.side % 2] for index in range(len(labels))]
+        return self.some(list(zip(turned, slots, strict=True)), len(slots))
+
+    def pieces(self, *, doors: bool | None = False, seen: bool = False) -> list[Receptacle]:
+        """The receptacles outside the start room, which therefore looks the same in both twins.
+
+        With `seen`, only surfaces that their room's pose shows.
+        """
         return [
             piece
             for piece in self.site.pieces
-            if piece != self.source
-            and not (away and piece.room == self.start)
+            if piece.room != self.start
             and doors in (None, bool(piece.doors))
             and (not seen or self.site.is_in_view(piece))
         ]
 
-    def in_two_rooms(self, pieces: Sequence[Receptacle]) -> list[Receptacle]:
-        """Rooms are drawn first, so that a room with much furniture is no better a guess."""
-        rooms = self.some(sorted({piece.room for piece in pieces}), 2)
-        return [self.rng.choice([piece for piece in pieces if piece.room == r]) for r in rooms]
-
     def kind(self, group: str | None = None) -> str:
-        """One that the episode has not used. With no group, of one that no rule can be about."""
-        groups = [group] if group else self.groups[-2:]
-        kind = next((kind for kind in self._kinds if OBJECT_KINDS[kind].group in groups), None)
+        """A kind that the episode has not used: a clear member of the group, or else any."""
+        groups = [group] if group else self.groups[:-1]
+        fitting = (k for k in self._kinds if OBJECT_KINDS[k].group in groups)
+        kind = next((k for k in fitting if not (group and k in _UNCLEAR_KINDS)), None)
         if kind is None:
             raise UnsuitableError
         self._kinds.remove(kind)
         self._used_groups.add(OBJECT_KINDS[kind].group)
         return kind
 
-    def thing(self, at: Receptacle, group: str | None = None) -> str:
-        """An object that is there from the start. It is named by its kind."""
-        self.objects[name := self.kind(group)] = {"at": at.name}
-        return name
+    def put(self, kind: str, at: Receptacle | None = None) -> str:
+        """Add an object that is there from the start, by default on the source."""
+        self.objects[kind] = {"at": (at or self.source).name}
+        return kind
 
-    def any_thing(self, at: Receptacle) -> str:
-        return self.thing(at, self.rng.choice(self.groups[:-2]))
+    def on_source(self, *kinds: str) -> dict[str, dict[str, str]]:
+        """The value of a query's `add`."""
+        return {kind: {"at": self.source.name} for kind in kinds}
 
-    def words(self, templates: Sequence[str], **values: str) -> str:
-        text = self.rng.choice(templates).format(**values)
-        return text[0].upper() + text[1:]
+    @contextmanager
+    def block(self, *subjects: str) -> Iterator[None]:
+        """Steps that no distractor comes between. They are the evidence on these subjects."""
+        self._blocks.append([])
+        yield
+        for subject in subjects:
+            self._evidence[subject] += self._blocks[-1]
 
-    def say(self, templates: Sequence[str], **values: str) -> None:
-        self.context.append({"say": self.words(templates, **values)})
+    def step(self, **keys: Any) -> None:
+        self._blocks[-1].append(keys)
 
-    def order(self, *moves: tuple[str, Receptacle]) -> str:
-        clauses = [f"the {name} {at(piece)}" for name, piece in moves]
-        listed = " and ".join(filter(None, (", ".join(clauses[:-1]), clauses[-1])))
-        return self.words(_ORDERS, what=listed)
+    def words(self, templates: Sequence[str], means: Said | None = None, **values: str) -> Said:
+        """A sentence from one of the templates, with its meaning."""
+        return sentence(self.rng, templates, means, **values)
 
-    def go(self, room: str) -> None:
-        self.context.append({"go": room})
+    def say(self, templates: Sequence[str], means: Said | None = None, **values: str) -> None:
+        self.step(**self.words(templates, means, **values))
 
     def move(self, name: str, to: Receptacle, mishap: float = 0.0) -> None:
-        """With this probability it goes wrong once, and is tried again."""
+        """The robot moves an object. With the probability `mishap`, its first try fails."""
         if self.rng.random() < mishap:
             self.fail(name, to)
-        self.context.append({"move": name, "to": to.name})
+        self.step(move=name, to=to.name)
 
     def fail(self, name: str, to: Receptacle) -> None:
-        outcome = self.rng.choice(("dropped", "grasp_failed"))
-        self.context.append({"move": name, "to": to.name, "outcome": outcome})
+        self.step(move=name, to=to.name, outcome=self.rng.choice(("dropped", "grasp_failed")))
 
     def job(self, name: str, to: Receptacle, mishap: float = 0.0) -> None:
-        self.context.append({"say": self.order((name, to))})
+        """The user orders a move, and the robot makes it."""
+        self.step(**order(self.rng, [(name, to)]))
         self.move(name, to, mishap)
 
-    def someone_moves(self, name: str, to: Receptacle) -> None:
-        self.context.append({"someone_moves": name, "to": to.name})
+    def tour(self, pieces: Sequence[Receptacle], *, stops: bool = False) -> None:
+        """Drive so that these come into view: in passing, unless `stops` or a scene forbids it."""
+        rooms = {piece.room for piece in pieces}
+        if not stops and rooms & set(self.site.passed_rooms):
+            rooms = rooms - set(self.site.passed_rooms) | {self.site.rooms[-1]}
+        for room in (*(room for room in self.site.rooms if room in rooms), self.start):
+            self.step(go=room)
 
-    def tour(self, pieces: Sequence[Receptacle]) -> None:
-        """Drive so that these come into view: in passing where a generated house allows it."""
-        layout, rooms = self.site.layout, self.site.rooms
-        stops = [] if layout.scene else [rooms[0], rooms[-1]]
-        passed = [room.name for room in layout.rooms_between(*stops)] if stops else []
-        for room in stops + sorted({piece.room for piece in pieces} - {*stops, *passed}):
-            self.go(room)
+    def channel_of(self, piece: Receptacle) -> str:
+        """How `tour` shows a receptacle."""
+        return SEEN_IN_PASSING if piece.room in self.site.passed_rooms else SEEN_AT_STOP
 
-    def distract(self, avoid: Sequence[Receptacle] = ()) -> None:
-        """Unrelated subgoals, the same in both twins. Their objects end where they began.
-
-        They keep to the start room, since a drive would show the evidence again.
-        """
-        homes = [
-            piece for piece in self.pieces() if piece.room == self.start and piece not in avoid
-        ]
-        count = _DISTRACTING_OBJECTS if self._distractors and homes else 0
-        home_of = {self.kind(): self.rng.choice(homes) for _ in range(count)}
-        # First in the list, so that where they lie does not depend on the twin.
-        self.objects = {name: {"at": home.name} for name, home in home_of.items()} | self.objects
-        where = dict(home_of)
-        if self._distractors:
-            self.go(self.start)
-        for _ in range(self._distractors):
-            if not where or self.rng.random() < _SHARE_OF_TALK:
-                self.say(_SMALL_TALK)
-                continue
-            name = self.rng.choice(list(where))
-            where[name] = self.rng.choice([p for p in (*homes, self.source) if p != where[name]])
-            self.job(name, where[name], mishap=0.05)
-        for name in (name for name in where if where[name] != home_of[name]):
-            self.job(name, home_of[name])
-
-    def ask(self, name: str, say: Any, expect: object, **keys: Any) -> None:
+    def ask(
+        self,
+        name: str,
+        say: Said | list[Said],
+        expect: object,
+        channel: str | list[str],
+        about: Sequence[str],
+        **keys: Any,
+    ) -> None:
+        """Add a query. Its evidence is that of the blocks on the subjects in `about`."""
         query = {"id": name, "mode": "direct", "variant": name.replace("-", " ")}
-        self.queries.append(
-            query | {"start_in": self.start} | keys | {"say": say, "expect": expect}
-        )
+        query |= {"start_in": self.start} | keys
+        requests = say if isinstance(say, list) else [say]
+        evidence = {"channel": channel, "steps": about}
+        self._queries.append(query | {"say": requests, "expect": expect, "evidence": evidence})
 
-    def episode(self, family: Family, name: str, twin: str | None) -> dict[str, Any]:
-        """A scene's own objects go where they would contradict a rule, or lie on the source."""
+    def episode(
+        self, family: Family, name: str, twin: str | None, distractors: int
+    ) -> dict[str, Any]:
+        """The episode's file as data, with the distractors woven in."""
+        context = interleave(self._blocks, self._distractors(distractors), self.side, self.rng)
+        # A scene's own objects go where they would contradict a rule, or lie on the source.
         clutter = [
             native.prop.name
             for native in self.site.layout.natives
@@ -195,11 +195,23 @@ class EpisodeBuilder:
             "remove": clutter,
             "objects": self.objects,
             "rules": self.rules,
-            "context": self.context,
-            "queries": self.queries,
+            "context": context,
+            "queries": [self._finished(query, context) for query in self._queries],
         }
         return {key: value for key, value in episode.items() if value}
 
+    def _distractors(self, count: int) -> list[Block]:
+        here = [p for p in self.site.pieces if p.room == self.start and not p.doors]
+        homes = [piece for piece in here if piece != self.source] if count else []
+        kinds = [self.kind(self.groups[-1]) for _ in range(_DISTRACTING_OBJECTS if homes else 0)]
+        home_of = {self.put(kind, home := self.rng.choice(homes)): home for kind in kinds}
+        return distractor_blocks(count, home_of, here, self.rng)
 
-def at(piece: Receptacle) -> str:
-    return f"{piece.relation} the {piece.kind}"
+    def _finished(self, query: dict[str, Any], context: list[Said]) -> dict[str, Any]:
+        """With its evidence as the numbers of steps, and `cleared` as the objects to clear."""
+        marked = {id(step) for about in query["evidence"]["steps"] for step in self._evidence[about]}
+        steps = [number for number, step in enumerate(context) if id(step) in marked]
+        query = query | {"evidence": query["evidence"] | {"steps": steps}}
+        if query.pop("cleared", False) and self.objects:
+            query["clear"] = list(self.objects)
+        return query

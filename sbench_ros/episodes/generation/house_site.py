@@ -25,7 +25,7 @@ _FURNITURE = {
     "guest room": ("bed", "sofa", "coffee table", "desk", "laundry basket", "box", "fridge"),
 }
 _MOST_IN_A_ROOM = 3
-_FEWEST_WITHOUT_DOORS = 6
+_ROOMS_WITH_DOORS = 3
 _SMALLEST_AREA = 0.1  # m²
 _ROOMY_AREA = 0.5
 _HEADROOM = 0.27
@@ -67,6 +67,7 @@ class HouseSite:
         rooms = [piece.room for piece in self.pieces if not piece.doors]
         wishes: tuple[Callable[[Receptacle], bool], ...] = (
             lambda piece: not overlooks_another(layout, layout.room_named[piece.room]),
+            lambda piece: bool(layout.scene) or piece.room == self.rooms[0],
             lambda piece: kinds.count(piece.kind) == 1,  # So that the user can name it.
             lambda piece: area_of(piece) >= _ROOMY_AREA,
             lambda piece: rooms.count(piece.room) > 1,  # For distractors.
@@ -75,6 +76,11 @@ class HouseSite:
         for wish in wishes:
             sources = list(filter(wish, sources)) or sources
         return sources
+
+    @cached_property
+    def passed_rooms(self) -> list[str]:
+        """The rooms that a drive from the first room to the last shows in passing."""
+        return [] if self.layout.scene else self.rooms[1:-1]
 
     def is_in_view(self, piece: Receptacle) -> bool:
         """Whether what lies on it can be seen from its room's pose."""
@@ -93,14 +99,15 @@ def area_of(piece: Receptacle) -> float:
 
 
 def draw_site(rng: random.Random) -> HouseSite:
-    """Three to six rooms in any order, no kind of furniture twice, and three containers."""
-    count = rng.randint(3, 6)
+    """Five or six rooms in any order, with no kind of furniture twice.
+
+    The first room has a roomy surface and another receptacle, and three others have a container.
+    """
+    count = rng.randint(5, 6)
     while True:
         rooms = _furnish(rng.sample(list(_FURNITURE), count), rng)
-        kinds = [RECEPTACLE_KINDS[kind] for room in rooms.values() for kind in room]
-        with_doors = sum(any(RECEPTACLE_KINDS[k].door for k in room) for room in rooms.values())
-        is_ample = sum(not kind.door for kind in kinds) >= _FEWEST_WITHOUT_DOORS
-        if all(rooms.values()) and with_doors >= 3 and is_ample:
+        doors = [[RECEPTACLE_KINDS[kind].door for kind in room] for room in rooms.values()]
+        if all(rooms.values()) and len(doors[0]) > 1 and sum(map(any, doors[1:])) >= _ROOMS_WITH_DOORS:
             site = HouseSite.of({"seed": rng.randrange(10**6), "rooms": rooms}, Path())
             if any(area_of(source) >= _ROOMY_AREA for source in site.sources):
                 return site

@@ -1,4 +1,4 @@
-"""Keeps exo frames with their time and room, to be looked at again. It makes no model call."""
+"""Keeps exo frames and close-ups with their time and room, to be looked at again. It makes no model call."""
 
 import io
 import json
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from sbench_ros.core.model import Part, Picture
-from sbench_ros.core.perception import EXO
+from sbench_ros.core.perception import WRIST
 from sbench_ros.memory.arm import Arm, ArmKit, Experience
 
 _INDEX = "frames.json"
@@ -52,7 +52,7 @@ class Frames(Arm):
     def write(self, experience: Experience) -> None:
         for observation in experience.observations:
             for frame in observation.frames:
-                if frame.camera == EXO:
+                if frame.camera != WRIST:
                     self._kept.append(_StoredFrame(experience.stamp, observation.room, frame.jpeg))
         while len(self._kept) > self.kit.frame_budget:
             self._kept.remove(self._most_redundant())

@@ -1,5 +1,6 @@
 """What takes the place of a policy server and of the cameras, when a query is simulated again."""
 
+from sbench_ros.world.state import WorldState
 from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
@@ -44,6 +45,9 @@ class RecordedPolicy:
 class NoCameras(Cameras):
     def frame(self, camera: str) -> Frame:
         return Frame(camera, b"")
+
+    def close_ups(self, state: WorldState) -> tuple[Frame, ...]:
+        return ()
 
     def bodies_in_view(self) -> frozenset[int]:
         return frozenset()

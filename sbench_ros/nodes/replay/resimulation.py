@@ -56,7 +56,7 @@ class _BlindBridge(Bridge):
     async def _reset(self, request: Any, response: Any) -> None:
         await super()._reset(request, response)
         world = self._running(request.epoch)
-        world.cameras = NoCameras(world.backend)
+        world.cameras = NoCameras(world.simulation.scene, world.simulation.scene_spec.layout)
         if folder := self._load().film:
             film(world, Path(folder))
 

@@ -60,7 +60,7 @@ class Bridge(GraphNode):
 
     def destroy_node(self) -> None:
         if self._world:
-            self._world.backend.close()
+            self._world.close()
         super().destroy_node()
 
     def _running(self, epoch: int) -> World:
@@ -74,7 +74,7 @@ class Bridge(GraphNode):
         is_new_house = self._world is None or self._world.simulation.scene_spec != scene_spec
         if self._world is None or is_new_house:
             if self._world:
-                self._world.backend.close()
+                self._world.close()
             self._world = World(scene_spec, self._settings)
         snapshot = (
             Snapshot.model_validate_json(request.snapshot_json) if request.snapshot_json else None

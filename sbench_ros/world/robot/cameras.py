@@ -7,10 +7,14 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
-from sbench_ros.core.perception import EXO, Frame
-from sbench_ros.world.backends.base import SimBackend
+from sbench_ros.core.perception import CLOSE_UP, EXO, Frame
+from sbench_ros.world.layout import Layout
+from sbench_ros.world.physics.scene_editor import SceneEditor
+from sbench_ros.world.robot.close_ups import CloseUps
+from sbench_ros.world.state import WorldState
 
 _QUALITY = 90
 _FEWEST_PIXELS = 4
@@ -22,27 +26,42 @@ Result = TypeVar("Result")
 class Cameras:
     """Arms replay one context, so results are kept by the state that they show."""
 
-    def __init__(self, backend: SimBackend) -> None:
-        self._backend = backend
+    def __init__(self, scene: SceneEditor, layout: Layout) -> None:
+        self._backend, self._close_ups = scene.backend, CloseUps(scene, layout)
         self._kept: OrderedDict[tuple[str, bytes], Any] = OrderedDict()
 
-    def frame(self, camera: str) -> Frame:
-        def encode() -> Frame:
-            jpeg = io.BytesIO()
-            Image.fromarray(self._backend.pixels(camera)).save(jpeg, "JPEG", quality=_QUALITY)
-            return Frame(camera, jpeg.getvalue())
+    def close(self) -> None:
+        self._close_ups.close()
 
-        return self._once(camera, encode)
+    def frame(self, camera: str) -> Frame:
+        return self._once(camera, lambda: _encoded(camera, self._backend.pixels(camera)))
+
+    def close_ups(self, state: WorldState) -> tuple[Frame, ...]:
+        """The frame of close-ups, if any receptacle is ahead."""
+
+        def encode() -> tuple[Frame, ...]:
+            pixels = self._close_ups.pixels(state)
+            return () if pixels is None else (_encoded(CLOSE_UP, pixels),)
+
+        return self._once(CLOSE_UP, encode)
+
+    def largest_views(self, state: WorldState) -> NDArray[np.int64]:
+        """For each top-level body, the most pixels that it has in the exo frame or a close-up."""
+        views = [self._backend.geoms_in_view(EXO), *self._close_ups.geoms(state)]
+        return np.max([self._pixels_by_body(view) for view in views], axis=0).astype(np.int64)
 
     def bodies_in_view(self) -> frozenset[int]:
         """The top-level bodies that show in the exo frame, by segmentation pixels."""
         return self._once("segmentation", self._segment)
 
     def _segment(self) -> frozenset[int]:
-        model, geoms = self._backend.model, self._backend.geoms_in_view(EXO)
-        per_geom = np.bincount(geoms.ravel() + 1, minlength=model.ngeom + 1)[1:]
-        per_body = np.bincount(model.body_rootid[model.geom_bodyid], per_geom)
+        per_body = self._pixels_by_body(self._backend.geoms_in_view(EXO))
         return frozenset(np.flatnonzero(per_body >= _FEWEST_PIXELS).tolist())
+
+    def _pixels_by_body(self, geoms: NDArray[np.int32]) -> Any:
+        model = self._backend.model
+        per_geom = np.bincount(geoms.ravel() + 1, minlength=model.ngeom + 1)[1:]
+        return np.bincount(model.body_rootid[model.geom_bodyid], per_geom, model.nbody)
 
     def _once(self, what: str, make: Callable[[], Result]) -> Result:
         key = (what, hashlib.blake2b(self._backend.data.qpos.tobytes()).digest())
@@ -51,3 +70,9 @@ class Cameras:
         if len(self._kept) > _KEPT:
             self._kept.popitem(last=False)
         return result
+
+
+def _encoded(camera: str, pixels: NDArray[np.uint8]) -> Frame:
+    jpeg = io.BytesIO()
+    Image.fromarray(pixels).save(jpeg, "JPEG", quality=_QUALITY)
+    return Frame(camera, jpeg.getvalue())
