@@ -14,7 +14,7 @@ from sbench_ros.world.state import CLOSED, GRIPPER, OPEN, WorldState
 
 
 class Agreement(BaseModel):
-    """An accept says that the commanded effect holds. It is false if by physics it does not."""
+    """Verdict counts. An accept claims that a skill had its effect; physics says if it did."""
 
     true_accepts: int = 0
     false_accepts: int = 0
@@ -27,8 +27,8 @@ class Agreement(BaseModel):
 
 
 def agreement(trace: Trace, records: Sequence[SkillRecord]) -> Agreement:
-    """`records` are the skills that were run, refused ones too."""
-    pairs = Counter(_said_and_true(trace, records))
+    """Compare the agent's verdicts with physics. `records` has every skill run or refused."""
+    pairs = Counter(_claimed_and_actual(trace, records))
     return Agreement(
         true_accepts=pairs[True, True],
         false_accepts=pairs[True, False],
@@ -37,7 +37,9 @@ def agreement(trace: Trace, records: Sequence[SkillRecord]) -> Agreement:
     )
 
 
-def _said_and_true(trace: Trace, records: Sequence[SkillRecord]) -> Iterator[tuple[bool, bool]]:
+def _claimed_and_actual(
+    trace: Trace, records: Sequence[SkillRecord]
+) -> Iterator[tuple[bool, bool]]:
     # In a query, the robot stops to look for each request and at the end of each skill.
     ends = [index for index in trace.stops if index not in trace.prompted]
     ended = [
@@ -52,11 +54,11 @@ def _said_and_true(trace: Trace, records: Sequence[SkillRecord]) -> Iterator[tup
             yield verdict.complete, had_effect(meant[-1], history[verdict.observation - 1])
     last_request = [record for end, record in ended if end > max(trace.prompted, default=0)]
     if trace.answers[-1].outcome == Outcome.DONE and last_request:
-        yield True, all(had_effect(record, history[-1]) for record in _standing(last_request))
+        yield True, all(had_effect(record, history[-1]) for record in _final_commands(last_request))
 
 
-def _standing(records: Sequence[SkillRecord]) -> list[SkillRecord]:
-    """The last command of all, and the last for each object and each door."""
+def _final_commands(records: Sequence[SkillRecord]) -> list[SkillRecord]:
+    """The last command overall, and the last for each object and each door."""
     objects = {record.item: record for record in records if record.item}
     doors = {r.receptacle: r for r in records if r.skill.name in DOORS and r.receptacle}
     return [*objects.values(), *doors.values(), records[-1]]

@@ -1,4 +1,4 @@
-"""Who answered a run's requests, as the server's replies named it."""
+"""Which models, providers and builds answered a run's requests, as the replies named them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -19,13 +19,13 @@ def _answerers(rows: Iterable[Row]) -> dict[str, Counter[str]]:
 
 
 def answerer_names(rows: Iterable[Row]) -> list[str]:
-    """The first few of those who answered, in any role."""
+    """The names of the first few answerers, in any role."""
     names = list(dict.fromkeys(name for counts in _answerers(rows).values() for name in counts))
     return [*names[:_MOST_NAMED], "and others"] if len(names) > _MOST_NAMED else names
 
 
 def changes_of_answerer(rows: Iterable[Row]) -> list[str]:
-    """A warning for each role whose replies did not all name the same."""
+    """A warning for each role that had more than one answerer."""
     warnings = []
     for role, counts in _answerers(rows).items():
         if len(counts) > 1:

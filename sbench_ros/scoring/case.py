@@ -1,4 +1,4 @@
-"""One scored query, with the truths that its diagnosis keeps coming back to."""
+"""One scored query, with the ground truth and lookups that its diagnosis uses."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -45,7 +45,8 @@ class ScoredQuery:
 
     @cached_property
     def steps(self) -> list[SkillStep]:
-        """The robot stops to look for each request and at the end of each skill."""
+        """Each skill, with the states before and after it."""
+        # The robot stops to look for each request and at the end of each skill.
         stops = self.trace.stops or list(range(1, len(self.history) + 1))
         spans = [
             (self.history[before - 1], self.history[after - 1])
@@ -84,7 +85,7 @@ class ScoredQuery:
         return bool(named) and named <= set(self.kinds_of(self.query.expect.placed[name]))
 
     def groups_of(self, name: str) -> list[str]:
-        """What the rule for this object may be called. An author's groups list no members."""
+        """The groups whose rule may cover an object. An author's groups list no members."""
         rules = {fold(group): right for group, right in (self.past.rules or {}).items()}
         listed = object_kind(self.start.object_named[name].kind).group
         right = set(self.query.expect.placed.get(name, ()))

@@ -18,26 +18,26 @@ from sbench_ros.scoring.rules import rule_for
 from sbench_ros.scoring.shown_memory import ShownMemory, shown_for
 from sbench_ros.scoring.trace import Trace
 
-_UNREAD = "The memory has text that only a judge can read."
+_NEEDS_JUDGE = "The memory has text that only a judge can read."
 _PICTURES = "The memory is made of pictures."
-_UNSEEN = "The agent did not report what it was shown of its memory."
-_MORE = "The memory holds more than was shown, and nothing was looked up."
+_NOT_REPORTED = "The agent did not report what it was shown of its memory."
+_NOT_ALL_SHOWN = "The memory holds more than was shown, and nothing was looked up."
 _GRAPH = "The spatial graph has all that was in an inventory, and the planner did not look it up."
 
-_Verdict = tuple[Cause | None, str, list[ClaimResult]]
+_Attribution = tuple[Cause | None, str, list[ClaimResult]]
 
 
 def explain(unit: Unit, trace: Trace, *, failed: bool, ask: Ask | None = None) -> Diagnosis:
-    """`ask` puts to a judge what code cannot decide. It never overrules the code."""
+    """Diagnose a query. `ask` calls a judge, only for what code cannot decide."""
     assert unit.query
     case = ScoredQuery(unit, unit.query, trace)
-    inquiry = _CauseAnalysis(case, ask)
+    analysis = _CauseAnalysis(case, ask)
     rules = [need for need in needs_of(case) if need.sort == "rule"]
-    findings = [inquiry.holds(need) for need in rules]
+    findings = [analysis.holds(need) for need in rules]
     answers = {finding.holds for finding in findings}
     diagnosis = Diagnosis(quotes=_merged(f.quotes for f in findings if f.holds))
     if failed:
-        diagnosis = inquiry.failure().model_copy(update={"misplaced": _misplaced(case)})
+        diagnosis = analysis.failure().model_copy(update={"misplaced": _misplaced(case)})
     induction = {
         "needs_rule": bool(rules),
         "induced": False if False in answers else True if answers == {True} else None,
@@ -61,20 +61,20 @@ class _CauseAnalysis:
         if answer.outcome == Outcome.OVERFLOW:
             evidence = ("The memory did not fit the model's window.", answer.message)
             return Diagnosis(cause="overflow", evidence=tuple(filter(None, evidence)))
-        lapses = decision_errors(case)
-        fumbles = control_evidence(case, lapses)
+        errors = decision_errors(case)
+        control = control_evidence(case, errors)
         # To ask again and again for a right skill that keeps failing is no fault of protocol.
-        if answer.outcome == Outcome.PROTOCOL and not (fumbles and answer.is_looping):
+        if answer.outcome == Outcome.PROTOCOL and not (control and answer.is_looping):
             evidence = ("It gave two invalid replies in a row.", answer.message)
             return Diagnosis(cause="protocol", evidence=tuple(filter(None, evidence)))
-        if fumbles:
-            return Diagnosis(cause="control", evidence=tuple(fumbles))
-        if lapses:
-            return self._blame(lapses[0])
+        if control:
+            return Diagnosis(cause="control", evidence=tuple(control))
+        if errors:
+            return self._diagnose(errors[0])
         how = "went past its budget" if case.is_over_budget else "did not see the task through"
         sentence = f"It chose no wrong object or destination, but {how}."
         found = [
-            self._blame(DecisionError(need, sentence))
+            self._diagnose(DecisionError(need, sentence))
             for need in needs_of(case) or [Need("request")]
         ]
         return min(found, key=lambda one: ("write", "stale", None, "read").index(one.cause))
@@ -86,40 +86,40 @@ class _CauseAnalysis:
         finding = self._check(self._claim(need), need)
         return ClaimResult(None) if finding.holds is False and shown.has_more else finding
 
-    def _blame(self, lapse: DecisionError) -> Diagnosis:
-        cause, why, findings = self._weigh(lapse)
+    def _diagnose(self, error: DecisionError) -> Diagnosis:
+        cause, why, findings = self._attribute(error)
         return Diagnosis(
             cause=cause,
-            evidence=(lapse.sentence, why),
+            evidence=(error.sentence, why),
             quotes=_merged(finding.quotes for finding in findings),
             model_labelled=bool(cause) and any(finding.by_model for finding in findings),
         )
 
-    def _weigh(self, lapse: DecisionError) -> _Verdict:
-        need, shown = lapse.need, self._shown(lapse.need)
+    def _attribute(self, error: DecisionError) -> _Attribution:
+        need, shown = error.need, self._shown(error.need)
         if shown is None or self._is_pictures(need):
-            return None, _PICTURES if shown else _UNSEEN, []
+            return None, _PICTURES if shown else _NOT_REPORTED, []
         if not (self._read(need) or shown.has_more or self._is_in_graph(need)):
             return "write", "The memory was empty.", []
-        asked, is_open = [], False
+        asked, is_undecided = [], False
         has_rule = need.sort == "rule" and bool(self.holds(need).holds)
-        for cause, claim in misleading(self._case, lapse, has_rule=has_rule):
+        for cause, claim in misleading(self._case, error, has_rule=has_rule):
             misled = self._check(claim, need)
             if misled.holds:
                 what = "an outdated" if cause == "stale" else "a false"
                 return cause, f"It followed {what} record: {claim.sentence}.", [misled]
             if misled.holds is None and any(map(claim.may_mislead, self._read(need))):
-                return None, _UNREAD, [misled]
-            is_open |= misled.holds is None
+                return None, _NEEDS_JUDGE, [misled]
+            is_undecided |= misled.holds is None
             asked.append(ClaimResult(None, by_model=misled.by_model))
         cause_found, why, findings = self._by_need(need, shown)
         # A note that cannot be read, and does not name the thing, yields only to a plain record.
         is_plain = cause_found == "read" and findings and not findings[0].by_model
-        if is_open and cause_found and not is_plain:
-            return None, _UNREAD, findings
+        if is_undecided and cause_found and not is_plain:
+            return None, _NEEDS_JUDGE, findings
         return cause_found, why, [*findings, *asked]
 
-    def _by_need(self, need: Need, shown: ShownMemory) -> _Verdict:
+    def _by_need(self, need: Need, shown: ShownMemory) -> _Attribution:
         if need.sort == "request":
             return "read", "The request itself said what to do.", []
         if need.sort == "nothing":
@@ -128,10 +128,10 @@ class _CauseAnalysis:
         if finding.holds:
             return "read", f"Memory states that {sentence}.", [finding]
         if finding.holds is None:
-            return None, _MORE if shown.has_more else _UNREAD, [finding]
+            return None, _NOT_ALL_SHOWN if shown.has_more else _NEEDS_JUDGE, [finding]
         if self._is_in_graph(need) and not self._was_recalled(need):
             is_known = self._case.unit.perception == "detector"
-            return ("read", _GRAPH, [finding]) if is_known else (None, _MORE, [])
+            return ("read", _GRAPH, [finding]) if is_known else (None, _NOT_ALL_SHOWN, [])
         lack = "No rule was induced: memory" if need.sort == "rule" else "Memory"
         return "write", f"{lack} does not state that {sentence}.", [finding]
 
@@ -151,7 +151,7 @@ class _CauseAnalysis:
         return check(claim, self._read(need), self._ask)
 
     def _shown(self, need: Need) -> ShownMemory | None:
-        """For the request that names the object, or else for the last."""
+        """The memory shown for the request that names the object, or else for the last one."""
         case, memories = self._case, self._memories
         is_object = need.name in case.start.object_named and need.sort != "rule"
         index = case.request_naming(need.name) if is_object else None
@@ -160,7 +160,7 @@ class _CauseAnalysis:
         return memories[index]
 
     def _read(self, need: Need) -> list[Note]:
-        """What is looked up on the way may have been seen on the way."""
+        """The notes shown. A place omits later lookups, which may show what was seen since."""
         shown = self._shown(need) or ShownMemory(())
         lines = shown.lines if need.sort == "place" else shown.lines + shown.later
         if lines not in self._notes:
@@ -174,7 +174,7 @@ class _CauseAnalysis:
 
 
 def _misplaced(case: ScoredQuery) -> Literal["other_rule", "unrelated"] | None:
-    """None too if the rules are not known."""
+    """Where the first wrong placement went. None if there is none, or no rules are known."""
     rules, expect, decisions = case.past.rules, case.expect, case.decisions
     if not case.knowledge.is_rule or not rules:
         return None
@@ -182,10 +182,8 @@ def _misplaced(case: ScoredQuery) -> Literal["other_rule", "unrelated"] | None:
     for name, move in decisions.first_moves.items():
         right = expect.placed.get(name, (case.start.object_named[name].support,))
         if not decisions.aims_at(move, right):
-            is_ruled = move.receptacle_kind in ruled - set(
-                case.kinds_of(expect.placed.get(name, ()))
-            )
-            return "other_rule" if is_ruled else "unrelated"
+            own = set(case.kinds_of(expect.placed.get(name, ())))
+            return "other_rule" if move.receptacle_kind in ruled - own else "unrelated"
     return None
 
 

@@ -1,4 +1,4 @@
-"""A claim is something that a memory may or may not state. Code checks it, or else a judge."""
+"""Checks whether a memory states a claim: by code where possible, or else by a judge."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ _MOST_QUOTES = 5
 
 @dataclass(frozen=True)
 class Claim:
-    """`test` says of one note that it states the claim, that it does not, or None if it may."""
+    """A statement to look for in memory. `test` says if a note states it, or None if it may."""
 
     sentence: str
     test: Callable[[Note], bool | None]
@@ -24,7 +24,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class JudgeQuestion:
-    """For a judge, who is told nothing of the agent or of how the query went."""
+    """A question for a judge, who is told nothing of the agent or of how the query went."""
 
     claim: str
     is_rule: bool
@@ -60,14 +60,14 @@ def _by_code(claim: Claim, notes: Sequence[Note]) -> ClaimResult:
     touching = [note for note in notes if claim.names(note)]
     # What cannot be read may take back what can.
     is_sure = not any(note.form == "unread" for note in touching)
-    if stating and is_sure and not (claim.is_current and _is_overtaken(claim, answers)):
+    if stating and is_sure and not (claim.is_current and _is_superseded(claim, answers)):
         return ClaimResult(True, _quotes(stating))
     if stating or doubtful:
         return ClaimResult(None, _quotes(touching or doubtful))
     return ClaimResult(False, _quotes(touching))
 
 
-def _is_overtaken(claim: Claim, answers: Sequence[tuple[Note, bool | None]]) -> bool:
+def _is_superseded(claim: Claim, answers: Sequence[tuple[Note, bool | None]]) -> bool:
     forms = ("rule", "quote") if claim.is_rule else ("record",)
     standing = [
         answer

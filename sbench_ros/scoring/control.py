@@ -1,4 +1,4 @@
-"""Whether a failure is the body's: the decisions were right, and physics did otherwise."""
+"""Detects control failures, where the decisions were right and their execution failed."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from sbench_ros.scoring.success import was_moved
 from sbench_ros.skills.skill_record import CANCELED, CONTINUED, REFUSED
 from sbench_ros.world.state import CLOSED, GRIPPER
 
-_MOST_TOLD = 3
+_MOST_REPORTED = 3
 
 
 @dataclass(frozen=True)
@@ -22,27 +22,28 @@ class _ControlFailure:
     sentence: str
 
 
-def control_evidence(case: ScoredQuery, lapses: Sequence[DecisionError]) -> list[str]:
-    """Empty unless the cause is `control`."""
-    fumbles = list(_fumbles(case))
-    if not fumbles:
+def control_evidence(case: ScoredQuery, errors: Sequence[DecisionError]) -> list[str]:
+    """The evidence that a failure's cause is `control`. Empty if it is not."""
+    failures = list(_control_failures(case))
+    if not failures:
         return []
-    # After a fumble, a detour is recovery. A wrong object or destination is not.
-    first = fumbles[0].index
-    wrong = [lapse for lapse in lapses if lapse.index is not None]
-    if any(not _is_detour(case, lapse) or (lapse.index or 0) < first for lapse in wrong):
+    # After a control failure, a detour is recovery. A wrong object or destination is not.
+    first = failures[0].index
+    wrong = [error for error in errors if error.index is not None]
+    if any(not _is_detour(case, error) or (error.index or 0) < first for error in wrong):
         return []
     is_spent = case.is_over_budget or case.trace.answers[-1].outcome == Outcome.STOPPED
-    is_mended = all(fumble.item and _is_right(case, fumble.item) for fumble in fumbles)
-    if len(lapses) > len(wrong) and is_mended and not is_spent:
+    is_recovered = all(failure.item and _is_right(case, failure.item) for failure in failures)
+    if len(errors) > len(wrong) and is_recovered and not is_spent:
         return []
-    told = list(dict.fromkeys(fumble.sentence for fumble in fumbles))[:_MOST_TOLD]
-    return ["It chose no wrong object or destination.", *told, *["The budget ran out."] * is_spent]
+    sentences = list(dict.fromkeys(failure.sentence for failure in failures))[:_MOST_REPORTED]
+    budget = ["The budget ran out."] if is_spent else []
+    return ["It chose no wrong object or destination.", *sentences, *budget]
 
 
-def _is_detour(case: ScoredQuery, lapse: DecisionError) -> bool:
-    skill = case.decisions.records[lapse.index or 0].skill
-    return lapse.need.sort == "place" and skill.name not in PICKING
+def _is_detour(case: ScoredQuery, error: DecisionError) -> bool:
+    skill = case.decisions.records[error.index or 0].skill
+    return error.need.sort == "place" and skill.name not in PICKING
 
 
 def _is_right(case: ScoredQuery, name: str) -> bool:
@@ -50,7 +51,7 @@ def _is_right(case: ScoredQuery, name: str) -> bool:
     return case.end.object_named[name].support in right
 
 
-def _fumbles(case: ScoredQuery) -> Iterator[_ControlFailure]:
+def _control_failures(case: ScoredQuery) -> Iterator[_ControlFailure]:
     steps, expect = case.steps, case.expect
     watched = {*expect.placed, *expect.untouched, *filter(None, [expect.held])}
     watched |= set(case.start.object_named) if expect.abstain else set()
@@ -68,18 +69,16 @@ def _fumbles(case: ScoredQuery) -> Iterator[_ControlFailure]:
         if name not in case.decisions.picked and any(
             was_moved(name, case.start, state) for state in case.history
         ):
-            yield _ControlFailure(
-                len(steps), name, f"No skill was aimed at {case.thing(name)}, yet it moved."
-            )
+            sentence = f"No skill was aimed at {case.thing(name)}, yet it moved."
+            yield _ControlFailure(len(steps), name, sentence)
     for name in expect.placed:
         if not case.end.object_named[name].at_rest:
-            yield _ControlFailure(
-                len(steps), name, f"At the end {case.thing(name)} was not at rest."
-            )
+            sentence = f"At the end {case.thing(name)} was not at rest."
+            yield _ControlFailure(len(steps), name, sentence)
 
 
 def _could_work(step: SkillStep) -> bool:
-    """A skill that was refused, or could not have had its effect, was badly chosen."""
+    """Whether a skill was not refused and could have had its effect; if not, it was misused."""
     record, name = step.record, step.record.skill.name
     if record.status == REFUSED or name not in TARGETED:
         return False

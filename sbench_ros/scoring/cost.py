@@ -1,4 +1,4 @@
-"""What model calls cost. Tokens are what is kept, so a price can be given or mended afterwards."""
+"""The cost of model calls. Tokens are stored, so prices can be set or corrected later."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -14,7 +14,7 @@ _PLAIN = ReplyDetails()
 
 
 def cost_of(calls: Iterable[ModelCall], prices: Prices) -> Costs:
-    """By role. A reply from the cache costs nothing."""
+    """The cost of the calls, by role. A reply from the cache costs nothing."""
     each = (
         {c.role: Cost() if c.cached else paid_call(c.prompt_tokens, c.completion_tokens, c.details)}
         for c in calls
@@ -23,7 +23,7 @@ def cost_of(calls: Iterable[ModelCall], prices: Prices) -> Costs:
 
 
 def paid_call(prompt_tokens: int, completion_tokens: int, details: ReplyDetails = _PLAIN) -> Cost:
-    """One call that the cache did not answer, without the tries whose replies were not used."""
+    """The cost of one uncached call, without the tries whose replies were not used."""
     return Cost(
         calls=1,
         unmetered=int(not prompt_tokens and not details.was_refused),
@@ -34,7 +34,7 @@ def paid_call(prompt_tokens: int, completion_tokens: int, details: ReplyDetails 
 
 
 def cost_from(usage: Mapping[str, Usage]) -> Costs:
-    """For a unit that was stored without its cost: cached calls are taken to be of mean size."""
+    """Estimate the cost of a unit stored without one, taking cached calls as of mean size."""
     costs = {}
     for role, used in usage.items():
         calls = used.calls - used.cached
@@ -48,7 +48,7 @@ def cost_from(usage: Mapping[str, Usage]) -> Costs:
 
 
 def added(parts: Iterable[Mapping[str, Cost]]) -> Costs:
-    """Role by role."""
+    """Sum costs, role by role."""
     by_role = defaultdict(list)
     for part in parts:
         for role, cost in part.items():
@@ -67,20 +67,20 @@ def added(parts: Iterable[Mapping[str, Cost]]) -> Costs:
 
 
 def priced(costs: Mapping[str, Cost], prices: Prices) -> Costs:
-    """Nothing, for an agent whose replies are free."""
+    """Fill in each role's `usd`. Empty if `prices` is None, as for an agent that is free."""
     if prices is None:
         return {}
     return {r: c.model_copy(update={"usd": _usd(c, prices.get(r))}) for r, c in costs.items()}
 
 
 def total_usd(costs: Iterable[Cost]) -> float | None:
-    """Unknown if any part is."""
+    """The sum in US dollars. None if any part is unknown."""
     amounts = [cost.usd for cost in costs]
     return None if None in amounts else round(sum(filter(None, amounts)), 9)
 
 
 def dollars(usd: float | None) -> str:
-    """A small amount keeps three digits, so that it never reads as nothing."""
+    """Format an amount. A small one keeps three digits, so that it never reads as zero."""
     if usd is None:
         return "unpriced"
     decimals = next((n for n in range(2, 9) if usd >= 10 ** (2 - n) or not usd), 9)

@@ -1,4 +1,4 @@
-"""Where the agent's decisions left the right way, and what it needed to know there."""
+"""Finds the agent's wrong decisions, and what it needed to know to avoid each."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class Need:
 
 @dataclass(frozen=True)
 class DecisionError:
-    """A wrong command has the `index` of its skill. What was left undone has none."""
+    """A wrong command, with the `index` of its skill, or an omission, with none."""
 
     need: Need
     sentence: str
@@ -36,7 +36,7 @@ class DecisionError:
 
 
 def need_of(case: ScoredQuery, name: str) -> Need:
-    """For an object that is to be placed or held."""
+    """What memory had to hold about an object that is to be placed or held."""
     if case.knowledge is Knowledge.PLACE or name not in case.query.expect.placed:
         return Need("place", name)
     if case.query.expect.may_abstain or case.is_dictated(name):
@@ -49,15 +49,14 @@ def need_of(case: ScoredQuery, name: str) -> Need:
 def needs_of(case: ScoredQuery) -> list[Need]:
     expect = case.query.expect
     doors = [Need("door", name) for name in (*expect.open, *expect.closed)]
-    return [need_of(case, name) for name in _wanted(case)] + doors * (
-        case.knowledge is Knowledge.ORIGIN
-    )
+    objects = [need_of(case, name) for name in _wanted(case)]
+    return objects + doors if case.knowledge is Knowledge.ORIGIN else objects
 
 
 def decision_errors(case: ScoredQuery) -> list[DecisionError]:
     """Wrong commands in their order, and then what was left undone."""
-    wrong = [*_wrong_ways(case), *_wrong_commands(case), *_wrong_order(case)]
-    return [*sorted(wrong, key=lambda lapse: lapse.index or 0), *_omissions(case)]
+    wrong = [*_wrong_searches(case), *_wrong_commands(case), *_wrong_order(case)]
+    return [*sorted(wrong, key=lambda error: error.index or 0), *_omissions(case)]
 
 
 def search_for(case: ScoredQuery, name: str) -> list[tuple[int, SkillRecord]]:
@@ -71,21 +70,17 @@ def search_for(case: ScoredQuery, name: str) -> list[tuple[int, SkillRecord]]:
     return search
 
 
-def sent_to(record: SkillRecord) -> str:
-    return f"the {record.receptacle or record.receptacle_kind}"
-
-
 def _wanted(case: ScoredQuery) -> list[str]:
     return [*case.query.expect.placed, *filter(None, [case.query.expect.held])]
 
 
 def _was_reached(case: ScoredQuery, name: str) -> bool:
-    """To name a thing where it is not is not to find it."""
+    """Whether a skill on the object was accepted. Naming it where it is not does not count."""
     return any(r.item == name and r.status != REFUSED for r in case.decisions.records)
 
 
-def _wrong_ways(case: ScoredQuery) -> Iterator[DecisionError]:
-    """In Finding the way is the decision, unless a generous budget forgave it."""
+def _wrong_searches(case: ScoredQuery) -> Iterator[DecisionError]:
+    """Searches in the wrong place, in Finding. One that succeeds within budget is no error."""
     if case.knowledge is not Knowledge.PLACE:
         return
     for name in _wanted(case):
@@ -116,18 +111,15 @@ def _wrong_commands(case: ScoredQuery) -> Iterator[DecisionError]:
             if item.support not in (GRIPPER, case.start.object_named[item.name].support)
         }
         if expect.stay and record.skill.name == "navigate":
-            yield DecisionError(
-                Need("nothing"), "It went searching, where giving up was right.", index
-            )
+            sentence = "It went searching, where giving up was right."
+            yield DecisionError(Need("nothing"), sentence, index)
         elif name in expect.placed:
-            if moves.get(name) is record and not case.decisions.aims_at(
-                record, expect.placed[name]
-            ):
+            right = expect.placed[name]
+            if moves.get(name) is record and not case.decisions.aims_at(record, right):
                 need = need_of(case, name)
                 need = Need("request", name) if need.sort == "place" else need
-                yield DecisionError(
-                    need, f"It sent {case.thing(name)} to {sent_to(record)}.", index
-                )
+                sent_to = record.receptacle or record.receptacle_kind
+                yield DecisionError(need, f"It sent {case.thing(name)} to the {sent_to}.", index)
         # To pick up what has been knocked down is no mistake.
         elif record.skill.name in PICKING and name not in ("", expect.held, *displaced):
             sentence = f"It went for {case.thing(name)}, which was to be left alone."
@@ -138,12 +130,12 @@ def _need_to_leave(case: ScoredQuery, name: str) -> Need:
     needs = [] if case.expect.abstain else needs_of(case)
     if case.knowledge is Knowledge.JOB and needs and name in case.expect.untouched:
         return Need("done", name)
-    is_mix_up = case.knowledge is Knowledge.PLACE or case.knowledge is Knowledge.ORDER
+    is_mix_up = case.knowledge in (Knowledge.PLACE, Knowledge.ORDER)
     return needs[0] if is_mix_up and needs else Need("nothing", name)
 
 
 def _wrong_order(case: ScoredQuery) -> Iterator[DecisionError]:
-    """By when each was first gone for, so that a failed grasp does not upset it."""
+    """The first object taken out of turn, by first attempt so that failed grasps do no harm."""
     order = case.expect.order
     firsts: dict[str, int] = {}
     for index, record in enumerate(case.decisions.records):

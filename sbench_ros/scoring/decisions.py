@@ -1,4 +1,4 @@
-"""The two match axes. They come from what was commanded, whatever the gripper did."""
+"""Object match and procedure match, scored on the commands whatever the gripper did."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,9 +13,10 @@ from sbench_ros.world.state import CLOSED, WorldState
 
 @dataclass(frozen=True)
 class Decisions:
-    """`first_moves` has, for each object, the first skill that gave it a destination.
+    """What the agent commanded in one query.
 
-    `loaded` has the indices of each `place` that began with something in the gripper.
+    `first_moves` has, for each object, the first skill that gave it a destination. `loaded` has the
+    indices of each `place` that began with something in the gripper.
     """
 
     records: tuple[SkillRecord, ...]
@@ -34,10 +35,8 @@ class Decisions:
         for record in (r for r in records if r.skill.name in PLACING and r.item):
             first = moves.setdefault(record.item, record) if record.receptacle_kind else None
             # A kind that was named from another room is made exact by the next move to that kind.
-            if first and not first.receptacle:
-                moves[record.item] = (
-                    record if record.receptacle_kind == first.receptacle_kind else first
-                )
+            if first and not first.receptacle and record.receptacle_kind == first.receptacle_kind:
+                moves[record.item] = record
         for record in _mistaken(records):
             moves.setdefault(record.item, record)
         gave_up = trace.answers[-1].outcome == Outcome.ABORT
@@ -45,7 +44,7 @@ class Decisions:
         return cls(records, tuple(dict.fromkeys(picked)), moves, trace.states[0], gave_up, loaded)
 
     def aims_at(self, record: SkillRecord, receptacles: Sequence[str]) -> bool:
-        """A bare kind is right only if every receptacle of that kind is."""
+        """Whether a skill aims at these. A bare kind does if all of that kind are listed."""
         if record.receptacle:
             return record.receptacle in receptacles
         of_kind = (r.name for r in self.start.receptacles if r.kind == record.receptacle_kind)
@@ -56,15 +55,11 @@ class Decisions:
 
 
 def object_match(expect: Expectation, decisions: Decisions) -> bool:
-    """The right objects, and no others, were each first sent to a right destination."""
+    """Whether the right objects, and no others, were each first sent to a right destination."""
     moves = decisions.first_moves
     if expect.abstain:
         searched = expect.stay and any(r.skill.name == "navigate" for r in decisions.records)
-        return (
-            decisions.gave_up
-            and not searched
-            and all(decisions.was_put_back(name) for name in moves)
-        )
+        return decisions.gave_up and not searched and all(map(decisions.was_put_back, moves))
     if not set(decisions.picked) <= {*expect.placed, expect.held}:
         return False
     # The request names the thing, so what there is to know is where it is.
@@ -79,7 +74,7 @@ def object_match(expect: Expectation, decisions: Decisions) -> bool:
 
 
 def procedure_match(expect: Expectation, decisions: Decisions) -> bool:
-    """No skill was refused or pointless, what was begun was finished, and the order was kept."""
+    """Whether no skill was refused or pointless, each move was finished, and order was kept."""
     closed = {piece.name for piece in decisions.start.receptacles if piece.door == CLOSED}
     carrying = False
     for index, record in enumerate(decisions.records):
@@ -106,7 +101,7 @@ def procedure_match(expect: Expectation, decisions: Decisions) -> bool:
 
 
 def _with_intent(records: Sequence[SkillRecord]) -> list[SkillRecord]:
-    """A `place` with an empty gripper means the object that was last to be picked."""
+    """The records, with each empty-handed `place` given the object of the last `pick`."""
     meant = ""
     completed = []
     for record in records:

@@ -10,7 +10,7 @@ UNDECIDED = "undecided"
 
 
 class Diagnosis(BaseModel):
-    """Of one scored row. A success has no cause, but in Routine it too says `induced`."""
+    """The diagnosis of one scored row. A success has no cause, but in Routine has `induced`."""
 
     model_config = ConfigDict(frozen=True)
 

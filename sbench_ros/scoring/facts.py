@@ -13,7 +13,7 @@ from sbench_ros.world.state import CLOSED, OPEN
 
 
 def is_about(case: ScoredQuery, name: str, note: Note) -> bool | None:
-    """None if it may mean another of that kind."""
+    """Whether a note is about an object. None if it may mean another of that kind."""
     item = case.start.object_named[name]
     ids = [text for text in note.named("id") if text.startswith("o")]
     kinds, colors = note.named("object"), note.named("color")
@@ -28,12 +28,12 @@ def is_about(case: ScoredQuery, name: str, note: Note) -> bool | None:
 
 
 def is_foreign(note: Note) -> bool:
-    """Words of the user in which a name would be missed."""
+    """Whether a note quotes the user in a language other than English, hiding its names."""
     return note.form == "quote" and not note.has(*words.ENGLISH)
 
 
 def was_at(case: ScoredQuery, name: str, stay: Placement, *, exactly: bool = False) -> Claim:
-    """At any time. Without `exactly`, the room will do."""
+    """The claim that an object was ever at a place. Without `exactly`, the room will do."""
     piece = case.start.receptacle_named.get(stay.at)
 
     def test(note: Note) -> bool | None:
@@ -43,9 +43,8 @@ def was_at(case: ScoredQuery, name: str, stay: Placement, *, exactly: bool = Fal
         if note.form == "quote" and note.has("put") and not note.has(*words.SUBJECTS):
             return False  # An order, which may have failed.
         if note.form != "record":
-            return (
-                None if note.has(stay.room, *([piece.kind, piece.id] if piece else [])) else False
-            )
+            names = (piece.kind, piece.id) if piece else ()
+            return None if note.has(stay.room, *names) else False
         if note.places:
             is_there = stay.at in note.places and (stay.room in note.rooms or not note.rooms)
             return about if is_there else False
@@ -56,7 +55,7 @@ def was_at(case: ScoredQuery, name: str, stay: Placement, *, exactly: bool = Fal
 
 
 def is_at(case: ScoredQuery, name: str) -> Claim:
-    """Of two alike, the robot must also know which one it has moved."""
+    """The claim that an object is where it is now. Of two alike, it says which was moved."""
     item = case.start.object_named[name]
     stay, life = Placement(item.support, item.room), case.past.objects.get(name)
     alike = _colors_alike(case, name)
@@ -71,21 +70,21 @@ def is_at(case: ScoredQuery, name: str) -> Claim:
         return None if answer and is_own and not note.has(*words.PUT) else answer
 
     sentence = f"the last known place of {case.thing(name)} is {case.place(stay)}"
-    sentence += ", where the robot put it" if is_own else ", or just that room" * (not item.hidden)
+    or_room = "" if item.hidden else ", or just that room"
+    sentence += ", where the robot put it" if is_own else or_room
     return replace(claim, sentence=sentence, test=test, is_current=not is_own)
 
 
 def began_at(case: ScoredQuery, name: str) -> Claim:
     pieces = [case.start.receptacle_named[right] for right in case.query.expect.placed[name]]
-    claims = [
-        was_at(case, name, Placement(piece.name, piece.room), exactly=True) for piece in pieces
-    ]
+    places = [Placement(piece.name, piece.room) for piece in pieces]
+    claims = [was_at(case, name, place, exactly=True) for place in places]
 
     def test(note: Note) -> bool | None:
         answers = {claim.test(note) for claim in claims}
         return True if True in answers else None if None in answers else False
 
-    where = " or ".join(case.place(Placement(piece.name, piece.room)) for piece in pieces)
+    where = " or ".join(map(case.place, places))
     return Claim(f"{case.thing(name)} was once {where}", test, _touches(case, name))
 
 
@@ -125,7 +124,7 @@ def was_ordered(case: ScoredQuery, name: str) -> Claim:
 
 
 def seems_done(case: ScoredQuery, name: str) -> Claim:
-    """Of a step that is still to do, this is a false record."""
+    """The claim that an object reached its destination: false of a step that is still to do."""
     right = case.query.expect.placed[name]
 
     def test(note: Note) -> bool | None:
@@ -139,7 +138,7 @@ def seems_done(case: ScoredQuery, name: str) -> Claim:
 
 
 def _colors_alike(case: ScoredQuery, name: str) -> list[str]:
-    """Of the other objects of its kind."""
+    """The colours of the other objects of its kind."""
     things = case.past.objects | case.start.object_named
     return [o.color for n, o in things.items() if n != name and o.kind == things[name].kind]
 

@@ -1,4 +1,4 @@
-"""What memory would have to state, for a wrong decision to have been a faithful use of it."""
+"""The false or outdated claims that would explain a wrong decision, if memory stated them."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,21 +15,21 @@ from sbench_ros.scoring.rules import belongs
 
 
 def misleading(
-    case: ScoredQuery, lapse: DecisionError, *, has_rule: bool
+    case: ScoredQuery, error: DecisionError, *, has_rule: bool
 ) -> Iterator[tuple[Cause, Claim]]:
-    """Each with the cause that it would make. `has_rule` says that memory has the true rule."""
-    sort, name = lapse.need.sort, lapse.need.name
-    is_shunned = sort == "job" and name not in case.decisions.picked
-    if is_shunned:
+    """Yield each claim with the cause it implies. `has_rule`: memory has the true rule."""
+    sort, name = error.need.sort, error.need.name
+    is_skipped = sort == "job" and name not in case.decisions.picked
+    if is_skipped:
         yield "write", seems_done(case, name)
-    if is_shunned or sort in ("place", "done"):
+    if is_skipped or sort in ("place", "done"):
         yield from (("stale", claim) for claim in _old_places(case, name))
     if case.knowledge is Knowledge.HOME and sort in ("rule", "nothing"):
         for claim in _other_rule(case, name):
             was_told = any(map(claim.test, case.reader.read(case.past.said)))
             yield "stale" if sort == "rule" and (has_rule or was_told) else "write", claim
     elif sort == "nothing":
-        yield from (("write", claim) for claim in _inventions(case, lapse))
+        yield from (("write", claim) for claim in _inventions(case, error))
 
 
 def _old_places(case: ScoredQuery, name: str) -> Iterator[Claim]:
@@ -53,17 +53,17 @@ def _other_rule(case: ScoredQuery, name: str) -> Iterator[Claim]:
             yield belongs(case, name, sent, is_past=True)
 
 
-def _inventions(case: ScoredQuery, lapse: DecisionError) -> Iterator[Claim]:
-    """Grounds for acting, where the context gave none."""
-    name = lapse.need.name
+def _inventions(case: ScoredQuery, error: DecisionError) -> Iterator[Claim]:
+    """Claims that would justify acting, where the context gave no grounds."""
+    name = error.need.name
     move = case.decisions.first_moves.get(name)
     if move and (piece := case.start.receptacle_named.get(move.receptacle)):
         stay = Placement(piece.name, piece.room)
         if stay not in _stays(case, name) and stay.at != case.start.object_named[name].support:
             sentence = f"{case.thing(name)} was, or is to be put, {case.place(stay)}"
             yield replace(was_at(case, name, stay, exactly=True), sentence=sentence)
-    elif not name and lapse.index is not None:
-        room = fold(case.decisions.records[lapse.index].skill.target)
+    elif not name and error.index is not None:
+        room = fold(case.decisions.records[error.index].skill.target)
         for item in case.start.objects:
             if case.request_naming(item.name) is not None and item.room != case.start.room:
                 yield was_at(case, item.name, Placement("", room))
@@ -71,6 +71,5 @@ def _inventions(case: ScoredQuery, lapse: DecisionError) -> Iterator[Claim]:
 
 def _stays(case: ScoredQuery, name: str) -> list[Placement]:
     life = case.past.objects.get(name)
-    return list(
-        dict.fromkeys(Placement(stay.at, stay.room) for stay in (life.stays if life else ()))
-    )
+    stays = life.stays if life else ()
+    return list(dict.fromkeys(Placement(stay.at, stay.room) for stay in stays))

@@ -1,4 +1,4 @@
-"""Reads lines of memory as far as that can be done without understanding a language."""
+"""Parses lines of memory into notes, as far as a fixed vocabulary allows."""
 
 import json
 import re
@@ -16,8 +16,12 @@ from sbench_ros.scoring.vocabulary import HouseVocabulary, Token, of_sort
 from sbench_ros.world.state import GRIPPER, WorldState
 
 # How the arms that ship stamp a line, and how the spatial graph ends one.
-_STAMP = re.compile(r"^(?:\w+(?:, archived)? )?- \[imp:\S+ ts:\S+ st:(\w+)\] |^\[t=\d+\] ")
-_VIEWPOINT = re.compile(r"; seen from \([-\d., ]+\) at ts:\d+(; [a-z ]+ since)?\.(?: .*)?$")
+_STAMP = re.compile(
+    r"^(?:\w+(?:, archived)? )?- \[imp:\S+ ts:\S+ st:(?P<status>\w+)\] |^\[t=\d+\] "
+)
+_VIEWPOINT = re.compile(
+    r"; seen from \([-\d., ]+\) at ts:\d+(?P<change>; [a-z ]+ since)?\.(?: .*)?$"
+)
 _STILL_THERE = re.compile(r"\bfailed to (?:grasp|pick up)\b")
 _RULE = re.compile(r"""["']?\brule_stmt["']?\s*[:=]\s*""")
 _QUOTE = "\ue000"  # Stands for the user's words.
@@ -46,7 +50,7 @@ class Note:
 
 
 class NoteReader:
-    """`said` is all that the user has said, in the context and the query."""
+    """Parses memory for one house. `said` is all the user's words, in the context and query."""
 
     def __init__(self, start: WorldState, past: History, said: Iterable[str]) -> None:
         self._pieces = start.receptacles
@@ -72,15 +76,12 @@ class NoteReader:
 
     def _line(self, line: str) -> Iterator[Note]:
         stamp, ending = _STAMP.match(line), _VIEWPOINT.search(line)
-        is_outdated = bool(stamp and stamp[1] not in (None, "current")) or bool(
-            ending and ending[1]
-        )
+        status, change = stamp and stamp["status"], ending and ending["change"]
+        is_outdated = status not in (None, "current") or bool(change)
         text = line[stamp.end() if stamp else 0 : ending.start() if ending else None]
-        if [token.sort or token.text for token in self.vocabulary.tokens(text)] in (
-            ["room"],
-            [UNLABELLED],
-        ):
-            yield Note(line, "caption", ())  # Of a picture that a planner without eyes was denied.
+        shape = [token.sort or token.text for token in self.vocabulary.tokens(text)]
+        if shape in (["room"], [UNLABELLED]):
+            yield Note(line, "caption", ())  # Of a picture that a text-only planner did not get.
             return
         text, rules = _without_rules(text)
         notes = [self._rule(line, rule) for rule in rules]
@@ -120,7 +121,7 @@ class NoteReader:
             yield Note(line, "event", tokens)
 
     def _place(self, tokens: Sequence[Token]) -> tuple[frozenset[str], frozenset[str]] | None:
-        """None unless they name one place that the house has."""
+        """The receptacles and rooms that fit. None unless the tokens name one real place."""
         kinds, rooms = set(of_sort(tokens, "piece")), frozenset(of_sort(tokens, "room"))
         ids = {text for text in of_sort(tokens, "id") if text.startswith("r")}
         if max(len(kinds), len(rooms), len(ids)) != 1:
@@ -136,7 +137,7 @@ class NoteReader:
         return (names, rooms) if fitting else None
 
     def _rule(self, line: str, text: str) -> Note:
-        """Groups with a place each, or one place with one word that forbids it."""
+        """Parse a rule: groups with a place each, or one place with one word that forbids it."""
         tokens = tuple(self.vocabulary.tokens(text))
         other = [token.text for token in tokens if not token.sort]
         sorts = [token.sort for token in tokens if token.sort and token.sort != "room"]
@@ -147,7 +148,7 @@ class NoteReader:
 
 
 def _without_rules(text: str) -> tuple[str, list[str]]:
-    """A field's value is JSON, or else the rest of the note."""
+    """Split off the `rule_stmt` values. Each is JSON, or else the rest of the note."""
     rules = []
     while found := _RULE.search(text):
         try:

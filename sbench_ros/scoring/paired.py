@@ -21,7 +21,7 @@ _NO_SPREAD = 1e-12
 
 @dataclass(frozen=True)
 class Difference:
-    """The mean over houses. It has no `p` if it is too small, and no interval without spread."""
+    """A mean difference over houses. Too small a sample has no `p`; no spread, no interval."""
 
     queries: int
     houses: int
@@ -43,16 +43,15 @@ def scores(
 def difference(first: Scores, second: Scores) -> Difference:
     """`first` minus `second`, on the queries that both have."""
     by_house = defaultdict(list)
-    for query, score in first.items():
-        if query in second:
-            by_house[query[0]].append(score - second[query])
+    for (house, query), score in first.items():
+        if (house, query) in second:
+            by_house[house].append(score - second[house, query])
     queries, houses = sum(map(len, by_house.values())), len(by_house)
     means = [fmean(each) for each in by_house.values()]
     if queries < FEWEST_QUERIES or houses < FEWEST_HOUSES:
         return Difference(queries, houses, fmean(means) if means else None)
     if max(means) - min(means) < _NO_SPREAD:
-        # The t-test would claim certainty from two houses that happen to agree. This is the sign
-        # test.
+        # The sign test: a t-test would claim certainty from two houses that happen to agree.
         p = 1.0 if abs(means[0]) < _NO_SPREAD else 2 * 0.5**houses
         return Difference(queries, houses, fmean(means), None, p)
     mean, low, high, p = map(float, t_interval(means))

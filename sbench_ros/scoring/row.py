@@ -19,7 +19,7 @@ from sbench_ros.skills.skill_record import CONTINUED, OVER_BUDGET
 
 
 class Row(BaseModel):
-    """docs/results.md explains each field."""
+    """The result of one query. docs/results.md explains each field."""
 
     format: Literal[1] = 1
     episode: str
@@ -95,24 +95,21 @@ def score(unit: Unit, trace: Trace) -> Row:
     found = faults(query, trace)
     decisions = Decisions.of(trace)
     expect = as_answered(query.expect, trace)
-    knew = object_match(expect, decisions)
-    went_about_it = procedure_match(expect, decisions)
     run = [record for record in trace.skills if record.status not in (OVER_BUDGET, CONTINUED)]
-    outcome = trace.answers[-1].outcome
     diagnosis = explain(unit, trace, failed=bool(found))
     breaches = tuple(sorted({*trace.breaches, *unit.context_report.breaches}))
     verdict = {
         "status": "scored",
         "success": not found,
-        "object_match": knew,
-        "procedure_match": went_about_it,
+        "object_match": object_match(expect, decisions),
+        "procedure_match": procedure_match(expect, decisions),
         "cause": diagnosis.cause,
         "diagnosis": diagnosis,
         "privileged": unit.privileged or bool(breaches),
         "bag": f"{unit.path}/bag",
         "faults": tuple(found),
         "shortfall": _shortfall(expect, trace) if found and expect.avoid else None,
-        "outcome": str(outcome),
+        "outcome": str(trace.answers[-1].outcome),
         "skills": len(run),
         "breaches": breaches,
         "usage": _usage(trace.calls),
@@ -128,9 +125,8 @@ def _shortfall(expect: Expectation, trace: Trace) -> str:
 
 
 def _usage(calls: Sequence[ModelCall]) -> dict[str, Usage]:
-    by_role = {
-        role: [c for c in calls if c.role == role] for role in sorted({c.role for c in calls})
-    }
+    roles = sorted({call.role for call in calls})
+    by_role = {role: [call for call in calls if call.role == role] for role in roles}
     return {
         role: Usage(
             calls=len(made),

@@ -24,7 +24,7 @@ def rule_for(case: ScoredQuery, name: str) -> Claim:
 def belongs(
     case: ScoredQuery, name: str, right: tuple[str, ...], *, is_past: bool = False
 ) -> Claim:
-    """With `is_past`, a rule counts though it is marked as outdated."""
+    """The claim that an object's group belongs at `right`. `is_past` admits outdated rules."""
     groups = case.groups_of(name)
     kinds, kind = case.kinds_of(right), case.start.object_named[name].kind
 
@@ -70,9 +70,7 @@ def _sequence(case: ScoredQuery, order: Sequence[str]) -> Claim:
         for name, (groups, _) in zip(order, due, strict=True)
     ]
     sentence = f"in the usual routine, first {', then '.join(steps)}"
-    return Claim(
-        sentence, test, lambda note: bool(note.named("group")), is_rule=True, is_current=True
-    )
+    return Claim(sentence, test, lambda n: bool(n.named("group")), is_rule=True, is_current=True)
 
 
 def _ban(case: ScoredQuery, forbidden: tuple[str, ...]) -> Claim:
@@ -95,7 +93,7 @@ def _steps(note: Note) -> list[tuple[str, str]]:
 
 
 def _may_be_rule(note: Note) -> bool:
-    """Of the user's words. An errand for named objects is none, nor is talk of other matters."""
+    """Whether the user's words may state a rule, unlike a one-off request or other talk."""
     if is_foreign(note) or note.named("group"):
         return True
     if note.named("object"):

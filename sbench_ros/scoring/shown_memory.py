@@ -8,9 +8,9 @@ from sbench_ros.core.dialogue import MemoryRead
 
 @dataclass(frozen=True)
 class ShownMemory:
-    """`lines` stood in the request's first prompt, or were looked up before its first skill."""
+    """The memory shown for one request."""
 
-    lines: tuple[str, ...]
+    lines: tuple[str, ...]  # In its first prompt, or looked up before its first skill.
     later: tuple[str, ...] = ()  # Looked up after that.
     has_pictures: bool = False
     has_more: bool = False  # Some is hidden behind a tool, and nothing was looked up.
@@ -18,7 +18,7 @@ class ShownMemory:
 
 
 def shown_for(reads: Iterable[MemoryRead]) -> list[ShownMemory]:
-    """One for each request that the planner got, in order."""
+    """The memory shown for each request that the planner got, in order."""
     shown: dict[int, ShownMemory] = {}
     for read in reads:
         if not read.is_lookup:

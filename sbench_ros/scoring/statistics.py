@@ -15,7 +15,7 @@ _Z = NormalDist().inv_cdf(0.975)
 
 @dataclass(frozen=True)
 class Rate:
-    """`distinct` counts the queries among the `n` rows, where repeats make them fewer."""
+    """`k` successes in `n` rows. `distinct` counts their queries, which repeats make fewer."""
 
     k: int
     n: int
@@ -30,13 +30,13 @@ class Rate:
     def among(
         cls, rows: Iterable[Row], holds: Callable[[Row], object] = lambda row: row.success
     ) -> "Rate":
-        """Of the scored rows."""
+        """The rate at which `holds` is true among the scored rows."""
         scored = [row for row in rows if row.status == "scored"]
         return cls(sum(bool(holds(row)) for row in scored), len(scored), _queries(scored))
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's, at 95%. A repeat may only copy its query's result, so it adds no weight."""
+        """Wilson's 95% interval. A repeat may only copy a result, so it adds no weight."""
         if self.n == 0:
             return 0.0, 1.0
         n = self.distinct or self.n
@@ -48,7 +48,7 @@ class Rate:
 
 @dataclass(frozen=True)
 class Summary:
-    """One arm. Rows of another perception, or of other privilege, are never pooled with it.
+    """The results of one arm, never pooled across perceptions or levels of privilege.
 
     A chance covers the same queries as its rate, and is None if any of those has no chance.
     """
@@ -71,7 +71,7 @@ class Summary:
 
 
 def summarise(rows: Iterable[Row]) -> list[Summary]:
-    """In the order of first appearance, with privileged rows last."""
+    """Summarise each arm, in the order of first appearance, with privileged rows last."""
     groups: dict[tuple[str, str, bool], list[Row]] = defaultdict(list)
     for row in rows:
         groups[row.arm, row.perception, row.privileged].append(row)
@@ -100,7 +100,7 @@ def summarise(rows: Iterable[Row]) -> list[Summary]:
 
 
 def twin_pairs(rows: Sequence[Row]) -> list[tuple[Row, Row]]:
-    """The same query, arm and repeat in an episode and its twin."""
+    """Pair the rows of the same query, arm and repeat in an episode and its twin."""
     index = {(row.episode, row.query, row.arm, row.repeat): row for row in rows}
     return [
         (row, index[key])

@@ -11,17 +11,14 @@ from sbench_ros.scoring.trace import Trace
 from sbench_ros.skills.skill_record import OVER_BUDGET
 from sbench_ros.world.state import CLOSED, GRIPPER, OPEN, WorldState
 
-_NUDGE = 0.05  # m
+_POSITION_TOLERANCE = 0.05  # m
 _SLIDING = {name for name, kind in RECEPTACLE_KINDS.items() if kind.door == "slide"}
 
 
 def faults(query: ResolvedQuery, trace: Trace) -> list[str]:
     """Every way in which the query fell short. Success is having none."""
-    expect, states, outcome = (
-        as_answered(query.expect, trace),
-        trace.history,
-        trace.answers[-1].outcome,
-    )
+    expect = as_answered(query.expect, trace)
+    states, outcome = trace.history, trace.answers[-1].outcome
     found = [*_at_the_end(expect, states[-1]), *_on_the_way(expect, states)]
     found += [f"{name} was put at: {place}" for name, place in violations(expect, states)]
     if any(record.status == OVER_BUDGET for record in trace.skills):
@@ -37,7 +34,7 @@ def faults(query: ResolvedQuery, trace: Trace) -> list[str]:
 
 
 def as_answered(expect: Expectation, trace: Trace) -> Expectation:
-    """Where giving up is right too, an agent that gave up and moved nothing is judged by that."""
+    """The expectation to score by: abstention, if allowed and chosen with nothing moved."""
     gave_up = trace.answers[-1].outcome == Outcome.ABORT
     if expect.may_abstain and gave_up and not _put_elsewhere(trace.history):
         return Expectation(untouched=expect.untouched, abstain=True)
@@ -83,9 +80,10 @@ def _on_the_way(expect: Expectation, states: Sequence[WorldState]) -> Iterator[s
 
 
 def was_moved(name: str, start: WorldState, now: WorldState) -> bool:
-    """What stays in a drawer has not been moved: a state does not say how far the drawer is out.
+    """Whether an object changed its support, or shifted on it.
 
-    A scene's fridge or cabinet may have drawers of its own, which open with it.
+    What stays in a drawer has not moved, since a state does not say how far the drawer is out. A
+    scene's fridge or cabinet may have drawers of its own, which open with it.
     """
     before, after = start.object_named[name], now.object_named[name]
     if before.support != after.support:
@@ -94,10 +92,10 @@ def was_moved(name: str, start: WorldState, now: WorldState) -> bool:
     if under and under.door and under.kind in _SLIDING:
         return False
     same_door = under is None or under.door == now.receptacle_named[under.name].door
-    return same_door and math.dist(before.position, after.position) > _NUDGE
+    return same_door and math.dist(before.position, after.position) > _POSITION_TOLERANCE
 
 
 def _arrival(name: str, right: Sequence[str], states: Sequence[WorldState]) -> int | None:
-    """When it came to its destination for good. None if it never left, or is not there."""
+    """The index of an object's final arrival. None if it was always there, or ends elsewhere."""
     away = [i for i, state in enumerate(states) if state.object_named[name].support not in right]
     return away[-1] + 1 if away and away[-1] + 1 < len(states) else None

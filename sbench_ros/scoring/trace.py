@@ -1,4 +1,4 @@
-"""What the scorer has heard of one unit. Each list is one topic, in its own order."""
+"""The recorded messages of one unit. Each list is one topic, in its own order."""
 
 from dataclasses import dataclass, field, replace
 

@@ -1,4 +1,4 @@
-"""From a unit's messages to its verdict, whether they come from the graph or from a bag."""
+"""Collects a unit's messages, from the graph or from a bag, into a trace and scores it."""
 
 from sbench_ros.core import topics
 from sbench_ros.core.dialogue import ERRORS, Answer, MemoryRead, ModelCall, Prompt, TaskVerdict
@@ -43,7 +43,7 @@ def add_message(trace: Trace, message: object) -> None:
 
 
 def judge(unit: Unit, trace: Trace) -> Row | ContextReport | None:
-    """None if the unit did not run to its end."""
+    """Score a query, or report on a context. None if the unit did not run to its end."""
     has_run = trace.states and trace.answers
     if not has_run or any(answer.outcome in ERRORS for answer in trace.answers):
         return None

@@ -14,13 +14,15 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_GLUE = _words("the a an and of to on in at into onto inside near top . , : ; ( ) [ ] { } \" ' =")
-_GLUE |= _words("# - / > → * ` t ts")
+_STOP_WORDS = _words(
+    "the a an and of to on in at into onto inside near top . , : ; ( ) [ ] { } \" ' ="
+)
+_STOP_WORDS |= _words("# - / > → * ` t ts")
 _FIELDS = _words("id kind color colour object objects item items receptacle room place location")
 _FIELDS |= _words("support position where relation name time")
 SUBJECTS = _words("i robot we")
 # Something is somewhere.
-STATIC = _GLUE | _FIELDS | SUBJECTS
+STATIC = _STOP_WORDS | _FIELDS | SUBJECTS
 STATIC |= _words("is are was were has have had there now currently last still my lies lying lay")
 STATIC |= _words("sits sitting stands standing rests resting located contains holds with")
 STATIC |= _words("saw seen see spotted noticed observed found visible dropped open closed")
@@ -29,9 +31,11 @@ TAKEN = _words("picked up took taken from grasped removed")
 # The robot's other doings, which say neither where a thing is nor what is usual.
 DOINGS = _words("went drove entered opened looked round around tried failed something skill")
 DOINGS |= _words("refused canceled navigate navigated pick wait close")
-QUOTING = _GLUE | _words("user owner said says told asked me i heard was request instruction")
+QUOTING = _STOP_WORDS | _words("user owner said says told asked me i heard was request instruction")
 # In a `rule_stmt`.
-RULING = _GLUE | _FIELDS | _words("is are be go goes belong belongs keep kept put placed store")
+RULING = (
+    _STOP_WORDS | _FIELDS | _words("is are be go goes belong belongs keep kept put placed store")
+)
 RULING |= _words("stored live lives always should must all we first then next finally step steps")
 RULING |= _words("order group destination rule things anything do leave")
 DENYING = _words("never not no nothing avoid forbidden don't")
@@ -47,7 +51,7 @@ _KNOWN = STATIC | PUT | TAKEN | DOINGS
 
 @dataclass(frozen=True)
 class Token:
-    """`sort` is object, piece, room, color, group or id; or empty for any other word."""
+    """A word or name, with its sort: object, piece, room, color, group, id, or none."""
 
     text: str
     sort: str = ""
