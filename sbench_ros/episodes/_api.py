@@ -84,7 +84,7 @@ def _checked(document: "Document", folder: Path) -> dict[str, Any]:
 
 
 def _document(data: Any, source: str) -> "Document":
-    """Holds data to what a file could say, since the model counts on that."""
+    """Wrap data as a `Document`, enforcing the limits of a file, on which the model relies."""
     from sbench_ros.core.document import Document
     from sbench_ros.core.name_matching import fold
     from sbench_ros.core.yaml_limits import MOST_DEPTH, MOST_VALUES

@@ -9,10 +9,8 @@ from sbench_ros.world.state import Edit
 
 def resolve_expectation(expect: Expect, house: ContextCompiler, place: Place) -> Expectation:
     def receptacles(key: str, name: str, references: list[str]) -> tuple[str, ...]:
-        found = [
-            piece for words in references for piece in house.find_all(words, (*place, key, name))
-        ]
-        return tuple(sorted({piece.name for piece in found}))
+        found = [house.find_all(words, (*place, key, name)) for words in references]
+        return tuple(sorted({piece.name for pieces in found for piece in pieces}))
 
     def doors(key: str, references: list[str]) -> tuple[str, ...]:
         for index, words in enumerate(references):
@@ -58,7 +56,7 @@ def _check_space(
     house: ContextCompiler,
     place: Place,
 ) -> None:
-    """The expected end must be one that can be reached."""
+    """Raise `Problem` unless every object fits at its destination and need not avoid it."""
     house.world.apply(Edit("hold", name) for name in placed)
     for name, destinations in placed.items():
         if both := set(destinations) & set(avoid.get(name, ())):

@@ -151,13 +151,13 @@ def build_schema() -> dict[str, Any]:
 
 
 class _Generator(GenerateJsonSchema):
-    """Pydantic sees what a validator yields. This adds what the validator takes."""
+    """Adds the input forms that validators accept, since pydantic sees only their output."""
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
     def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
-        """The canonical way to give no value is to leave the key out."""
+        """Omit null: the canonical way to give no value is to leave the key out."""
         return self.generate_inner(schema["schema"])
 
     def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
@@ -193,7 +193,7 @@ class _Generator(GenerateJsonSchema):
         return inner
 
     def dict_schema(self, schema: core_schema.DictSchema) -> JsonSchemaValue:
-        """Pydantic's `patternProperties` would let any value pass under a wrong name."""
+        """Use `propertyNames`: `patternProperties` lets any value pass under a wrong name."""
         mapping = {
             "type": "object",
             "propertyNames": self.generate_inner(schema["keys_schema"]),

@@ -7,7 +7,7 @@ from sbench_ros.episodes.symbolic_world import SymbolicWorld
 
 
 def chance_of(start: SymbolicWorld, expect: Expectation, mode: str) -> float | None:
-    """None where the expectation does not show the candidates; a query can then state it."""
+    """A query's chance level. None if `expect` shows no candidates; the query may state it."""
     if expect.may_abstain or expect.open or expect.closed:
         return None
     if expect.abstain:
@@ -23,37 +23,29 @@ def chance_of(start: SymbolicWorld, expect: Expectation, mode: str) -> float | N
 
 
 def _finding(start: SymbolicWorld, name: str) -> float:
-    """Any other room, or any container if it is shut away; then any of its kind that is there."""
-    pieces = start.layout.receptacle_named
+    """The chance of guessing an object's room or closed container, then it among its kind."""
+    pieces, item = start.layout.receptacle_named, start.objects[name]
     if start.in_view(name):
         places = 1
-    elif start.objects[name].support in start.closed:
-        is_here = start.objects[name].room == start.room
+    elif item.support in start.closed:
+        is_here = item.room == start.room
         places = sum((pieces[shut].room == start.room) == is_here for shut in start.closed)
     else:
         places = len(start.layout.rooms) - 1
-    kind, room = start.objects[name].kind, start.objects[name].room
-    alike = [
-        o
-        for o, prop in start.objects.items()
-        if prop.kind == kind and start.objects[o].room == room
-    ]
-    return 1 / places / len(alike)
+    alike = sum(o.kind == item.kind and o.room == item.room for o in start.objects.values())
+    return 1 / places / alike
 
 
 def _placing(start: SymbolicWorld, expect: Expectation, mode: str) -> float:
-    """Each object goes to one of the house's kinds of receptacle, drawn independently.
+    """The chance of placing right if each object goes to a random kind of receptacle.
 
-    Where it lies is a candidate only when leaving something may be right: when a decoy lies among
-    the objects of a stateful query.
+    Draws are independent. Where an object lies is a candidate only when leaving something may be
+    right: when a decoy lies among the objects of a stateful query.
     """
     pieces = start.layout.receptacle_named
     sources = {start.objects[name].support for name in expect.placed}
-    decoys = [
-        name
-        for name in expect.untouched
-        if start.objects[name].support in sources and mode == "stateful"
-    ]
+    untouched = expect.untouched if mode == "stateful" else ()
+    decoys = [name for name in untouched if start.objects[name].support in sources]
     # Where the expectation tells two of a kind apart, so must a guess.
     singled_out = {
         pieces[name].kind

@@ -1,4 +1,4 @@
-"""Resolves one episode into a script. What twins share is settled afterwards, by the suite."""
+"""Compiles one episode into a `ResolvedEpisode`. suite.py then settles what twins share."""
 
 import hashlib
 from collections.abc import Iterable, Iterator
@@ -33,7 +33,7 @@ _SKILLS_A_REQUEST = 3
 
 @dataclass(frozen=True)
 class CompiledEpisode:
-    """A script whose budgets and props are those of its own file alone."""
+    """A resolved episode whose budgets and objects are not yet shared with its twin."""
 
     episode: ResolvedEpisode
     stated_budgets: dict[str, int]
@@ -62,7 +62,7 @@ def compile_episode(episode: Episode, folder: Path, world: str) -> CompiledEpiso
         group: tuple(piece.name for piece in house.find_all(reference, ("rules", group)))
         for group, reference in episode.rules.items()
     }
-    steps = [c for i, step in enumerate(episode.context) for c in house.play(step, ("context", i))]
+    steps = [s for i, step in enumerate(episode.context) for s in house.play(step, ("context", i))]
 
     queries: dict[str, ResolvedQuery] = {}
     for index, query in enumerate(episode.queries):
@@ -71,9 +71,9 @@ def compile_episode(episode: Episode, folder: Path, world: str) -> CompiledEpiso
             raise Problem(("queries", index, "id"), f"duplicate id: queries[{first}] has it too")
         queries[fold(query.id)] = _query(query, meta, house.fork(), ("queries", index))
 
-    assets = tuple(house.assets[prop] for prop in sorted(house.assets))
+    assets = tuple(house.assets[spec] for spec in sorted(house.assets))
     scene_spec = SceneSpec(layout, tuple(sorted(house.modelled)), assets)
-    _check_props(scene_spec)
+    _check_objects(scene_spec)
     context = Context(tuple(start), tuple(steps))
     budgets = {query.id: query.budget for query in episode.queries if query.budget}
     # A scene is known by its content, so that its files can move.
@@ -88,7 +88,7 @@ def compile_episode(episode: Episode, folder: Path, world: str) -> CompiledEpiso
 
 
 def _implied_rules(queries: Iterable[ResolvedQuery]) -> GroupHomes:
-    """For an episode that states no rules: where its queries want each group of the catalogue."""
+    """The rules that the queries imply for catalogue groups, if the episode states none."""
     rules: GroupHomes = {}
     for query in queries:
         kinds = {edit.item: edit.kind for edit in query.start if edit.op == "add"}
@@ -106,9 +106,8 @@ def _meta(episode: Episode, layout: Layout) -> EpisodeMeta:
         raise Problem(("twin",), "an episode cannot be its own twin")
     subfamily = episode.subfamily or next((n for n, f in members.items() if f.is_default), None)
     house = house_name(episode.house, layout)
-    return EpisodeMeta(
-        episode.id, episode.twin, house, episode.family, subfamily, bool(episode.stand_ins)
-    )
+    text_only = bool(episode.stand_ins)
+    return EpisodeMeta(episode.id, episode.twin, house, episode.family, subfamily, text_only)
 
 
 def _check_furniture(episode: Episode) -> None:
@@ -119,13 +118,13 @@ def _check_furniture(episode: Episode) -> None:
                 raise Problem(("house", "rooms", room, index), cause)
 
 
-def _check_props(scene_spec: SceneSpec) -> None:
-    layout, props = scene_spec.layout, scene_spec.shapes
+def _check_objects(scene_spec: SceneSpec) -> None:
+    layout = scene_spec.layout
     if (added := len(scene_spec.props) + len(scene_spec.assets)) > MOST_OBJECTS:
         cause = f"{added} objects, with those that queries add; the limit is {MOST_OBJECTS}"
         raise Problem(("objects",), cause)
     named: dict[str, str] = {}
-    ids = [(layout.object_id(prop.name), prop.name) for prop in props]
+    ids = [(layout.object_id(spec.name), spec.name) for spec in scene_spec.shapes]
     for opaque, name in ids + [(layout.receptacle_id(n), n) for n in layout.receptacle_named]:
         if named.setdefault(opaque, name) != name:
             cause = f"{name!r} and {named[opaque]!r} get the same opaque id; change the seed"
@@ -143,9 +142,8 @@ def _query(query: Query, meta: EpisodeMeta, house: ContextCompiler, place: Place
     start.append(house.drive_to(room))
     # By name, so that twins which list them in another order still look the same.
     start += [house.add(n, query.add[n], (*place, "add", n)) for n in sorted(query.add)]
-    if query.present and not house.world.in_view(
-        house.find_object(query.present, (*place, "present"))
-    ):
+    presented = query.present and house.find_object(query.present, (*place, "present"))
+    if presented and not house.world.in_view(presented):
         cause = f"{query.present!r} is not in the open in the {room}, where the query starts"
         raise Problem((*place, "present"), cause)
 

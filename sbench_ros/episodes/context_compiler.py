@@ -17,7 +17,7 @@ from sbench_ros.world.state import Edit
 
 
 class ContextCompiler:
-    """A `SymbolicWorld` that is edited by an episode's words. Its methods raise `Problem`."""
+    """Applies an episode's steps to a `SymbolicWorld`. Its methods raise `Problem`."""
 
     def __init__(
         self,
@@ -61,7 +61,7 @@ class ContextCompiler:
         return self._references[reference]
 
     def find_one(self, reference: str, place: Place) -> Receptacle:
-        """Of several, the one in the robot's room, or else the first listed."""
+        """The receptacle that the words fit: one in the robot's room, or else the first."""
         return min(self.find_all(reference, place), key=lambda piece: piece.room != self.world.room)
 
     def find_door(self, reference: str, place: Place) -> Receptacle:
@@ -79,22 +79,20 @@ class ContextCompiler:
             raise Problem(place, f"{name!r} is in the house already; rename it, or clear it")
         if item.asset:
             asset = self._find_asset(name, item, place)
-            prop, self._sizes[name] = asset.prop, asset.shape.half_size
-            is_other = self.assets.setdefault(prop, asset) != asset
+            spec, self._sizes[name] = asset.prop, asset.shape.half_size
+            is_other = self.assets.setdefault(spec, asset) != asset
         else:
             kind = _modelled_kind(name, item, self._stand_ins, place)
-            prop, self._sizes[name] = (
-                ObjectSpec(name, kind.name, item.color or kind.color),
-                kind.half_size,
-            )
-            self.modelled.add(prop)
+            spec = ObjectSpec(name, kind.name, item.color or kind.color)
+            self._sizes[name] = kind.half_size
+            self.modelled.add(spec)
             is_other = False
-        is_native = any(native.prop == prop for native in self.layout.natives)
-        if is_other or is_native or (prop in self.modelled and prop in self.assets):
+        is_native = any(native.prop == spec for native in self.layout.natives)
+        if is_other or is_native or (spec in self.modelled and spec in self.assets):
             raise Problem(place, f"{name!r} is another model elsewhere in the episode; rename it")
         piece = self.find_one(item.at, (*place, "at"))
         self.require_room(name, piece, (*place, "at"))
-        return self._edit(Edit("add", name, piece.name, prop.kind, prop.color))
+        return self._edit(Edit("add", name, piece.name, spec.kind, spec.color))
 
     def relocate(self, name: str, to: str, place: Place) -> Edit:
         piece = self.find_one(to, place)
@@ -141,7 +139,7 @@ class ContextCompiler:
             yield ContextStep(edit=edit, seen=was_seen or self.world.in_view(name))
 
     def _move(self, name: str, to: str, mishap: str, place: Place) -> Iterator[ContextStep]:
-        """The robot does not know of a mishap, so it goes through with every skill."""
+        """The skills of a move. The robot does not notice a mishap, so it runs them all."""
         item = self.world.objects[name]
         yield from self._reach(item.room, item.support)
         yield self._run(Skill("pick", item.id), mishap)
@@ -180,7 +178,7 @@ def _modelled_kind(name: str, item: Object, stand_ins: Collection[str], place: P
 
 
 def _references(layout: Layout) -> dict[str, list[Receptacle]]:
-    """`desk`, `desk in study` and `desk 2 in study`, each with what it fits."""
+    """Map each form of reference (`desk`, `desk in study`, `desk 2 in study`) to its fits."""
     fits: dict[str, list[Receptacle]] = defaultdict(list)
     for piece in layout.receptacles:
         in_room = f"{piece.kind} in {piece.room}"

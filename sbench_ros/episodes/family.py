@@ -1,4 +1,4 @@
-"""A family of tasks as one registered unit: what it asks memory for, and its generators.
+"""A family of queries as one registered unit: what it asks memory for, and its generators.
 
 To add a family, write a file in episodes/families/ that defines a `Family`, and register it under
 `sbench_ros.families` in pyproject.toml. The compiler, the scorer and the validator need no change
@@ -39,7 +39,7 @@ class VariantGenerator:
 
 @dataclass(frozen=True)
 class Family:
-    """`name` is that of its entry point. With a `parent`, files call it that one's subfamily."""
+    """A family of queries, named as its entry point. With a `parent`, it is a subfamily."""
 
     name: str
     knowledge: Knowledge

@@ -1,4 +1,4 @@
-"""A house by the words of a command line: an episode, a scene, or one of MolmoSpaces' own."""
+"""Finds the house that a command line names: an episode, a scene, or a MolmoSpaces house."""
 
 import re
 from pathlib import Path
@@ -22,7 +22,7 @@ def scene_source(words: str) -> str | dict[str, str | int] | None:
 
 
 def look_up_house(words: str, categories: str | None = None) -> tuple[SceneSpec, tuple[Edit, ...]]:
-    """The stage, and the edits that put an episode's objects in it. Raises `InputError`."""
+    """The scene, and the edits that put an episode's objects in it. Raises `InputError`."""
     source = scene_source(words)
     if source is None:
         episode = load_suite([Path(words)])[0]

@@ -16,11 +16,14 @@ from sbench_ros.episodes.schema import Episode, House, Object, Published
 from sbench_ros.world.backends.molmospaces import install_asset, install_house
 from sbench_ros.world.houses.floor_plan import plan_house
 from sbench_ros.world.houses.scene_reader.categories import categories_from
-from sbench_ros.world.layout import UNTURNED, Asset, Layout, ObjectSpec, Quaternion, SceneObject
+from sbench_ros.world.layout import UNTURNED, Asset, Layout, ObjectSpec, SceneObject
+
+_install_house = cache(install_house)
+_install_asset = cache(install_asset)
 
 
 def find_house(house: House, folder: Path) -> Layout:
-    """Paths are relative to `folder`. Raises `Problem`."""
+    """Build or read a house's layout, with paths relative to `folder`. Raises `Problem`."""
     source = house.molmospaces
     if source is None:
         return plan_house(house.seed, house.rooms)
@@ -34,7 +37,7 @@ def find_house(house: House, folder: Path) -> Layout:
         raise Problem(("house", "categories"), str(error)) from None
     try:
         if isinstance(source, Published):
-            scene = _published(source.dataset, source.split, source.index)
+            scene = _install_house(source.dataset, source.split, source.index)
         else:
             scene = folder / Path(source).expanduser()
         layout = read_scene(scene, house.labels, categories)
@@ -45,14 +48,13 @@ def find_house(house: House, folder: Path) -> Layout:
 
 
 def house_name(house: House, layout: Layout) -> str:
-    """Equal for equal houses, wherever their files are."""
+    """A name that is equal for equal houses, wherever their files are."""
     if isinstance(source := house.molmospaces, Published):
         return f"{source.dataset}-{source.split}-{source.index}"
     if source:
         return f"scene-{layout.scene_hash[:8]}"
-    return (
-        f"builtin-{house.seed}-{hashlib.sha256(json.dumps(house.rooms).encode()).hexdigest()[:8]}"
-    )
+    digest = hashlib.sha256(json.dumps(house.rooms).encode()).hexdigest()
+    return f"builtin-{house.seed}-{digest[:8]}"
 
 
 def adopt_natives(episode: Episode, layout: Layout) -> Layout:
@@ -70,26 +72,23 @@ def adopt_natives(episode: Episode, layout: Layout) -> Layout:
             raise Problem(place, unknown("object of the scene", item.scene, names))
         if native.body in adopted:
             raise Problem(place, f"that object is {adopted[native.body].prop.name!r} already")
-        prop = ObjectSpec(name, item.kind or native.prop.kind, item.color or native.prop.color)
-        adopted[native.body] = replace(native, prop=prop)
+        spec = ObjectSpec(name, item.kind or native.prop.kind, item.color or native.prop.color)
+        adopted[native.body] = replace(native, prop=spec)
     natives = tuple(adopted.get(native.body, native) for native in layout.natives)
     return replace(layout, natives=natives)
 
 
 def find_asset(name: str, item: Object, house: House, folder: Path, place: Place) -> Asset:
-    """`item.asset` is one of MolmoSpaces' ids, or the path of an MJCF file with z up."""
+    """Load and measure `item.asset`: a MolmoSpaces id, or the path of an MJCF file with z up."""
     from sbench_ros.world.houses.scene_reader.natives import measure_asset
 
     source = item.asset or ""
     try:
         if source.lower().endswith(".xml"):
-            file, upright, category = (
-                (folder / Path(source).expanduser()).absolute(),
-                UNTURNED,
-                name,
-            )
+            file = (folder / Path(source).expanduser()).absolute()
+            upright, category = UNTURNED, name
         else:
-            file, upright, category = _asset(source)
+            file, upright, category = _install_asset(source)
         shape, color = measure_asset(file, upright)
         kind, _ = categories_from(_categories_file(house, folder)).look_up(category)
     except InputError as error:
@@ -99,13 +98,3 @@ def find_asset(name: str, item: Object, house: House, folder: Path, place: Place
 
 def _categories_file(house: House, folder: Path) -> Path | None:
     return (folder / Path(house.categories).expanduser()).resolve() if house.categories else None
-
-
-@cache
-def _published(dataset: str, split: str, index: int) -> Path:
-    return install_house(dataset, split, index)
-
-
-@cache
-def _asset(asset_id: str) -> tuple[Path, Quaternion, str]:
-    return install_asset(asset_id)

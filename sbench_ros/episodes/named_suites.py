@@ -13,21 +13,19 @@ from sbench_ros.episodes.suite_writer import write_suite
 
 
 def _one_query_each(family: str, count: int) -> Iterator[EpisodeData]:
-    """From each house one set of siblings, taking the designs and their queries in turn."""
+    """One-query episodes: a set of siblings a house, taking variants and queries in turn."""
     episodes = generate(family, houses=count // 2, seed=2, distractors=2)
     for house, (_, in_house) in enumerate(groupby(episodes, lambda e: e["id"].split("-")[-2])):
-        designs = [list(sides) for _, sides in groupby(in_house, lambda e: e["id"][:-2])]
+        variants = [list(sides) for _, sides in groupby(in_house, lambda e: e["id"][:-2])]
         asked = [
             (sides, index)
-            for sides in designs
+            for sides in variants
             for index, query in enumerate(sides[0]["queries"])
             if query.get("clear")
         ]
         sides, index = asked[house % len(asked)]
         for episode in sides[:count]:
-            query = {
-                key: value for key, value in episode["queries"][index].items() if key != "match"
-            }
+            query = {k: v for k, v in episode["queries"][index].items() if k != "match"}
             yield episode | {"queries": [query]}
         count -= len(sides[:count])
 
@@ -38,12 +36,12 @@ def _routine() -> list[EpisodeData]:
 
 
 def _standard() -> list[EpisodeData]:
-    """Every house has the main designs. The rarer ones take turns."""
+    """The `standard` suite: the main variants in every house, and the rarer ones in turn."""
     episodes = []
     for episode in generate("all", houses=12, seed=3, distractors=2):
-        *design, house, side = episode["id"].split("-")
+        *variant, house, side = episode["id"].split("-")
         turn = int(house) % 3
-        is_extra = design[-1] in ("untold", "unseen", "unshown")
+        is_extra = variant[-1] in ("untold", "unseen", "unshown")
         if (turn == 1 or not is_extra) and (turn == 2 or side != "c"):
             queries = [q for q in episode["queries"] if not (turn and q["id"].endswith("-as-left"))]
             episodes.append(episode | {"queries": queries})
@@ -73,7 +71,7 @@ def named_episodes(name: str) -> list[EpisodeData]:
 
 @contextmanager
 def named_folder(name: str) -> Iterator[Path]:
-    """The suite's files, for as long as it takes to load them."""
+    """Write a named suite to a temporary folder, and yield that."""
     with tempfile.TemporaryDirectory() as folder:
         write_suite(named_episodes(name), Path(folder))
         yield Path(folder)

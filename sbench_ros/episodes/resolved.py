@@ -13,7 +13,7 @@ from sbench_ros.world.state import CLOSED, OPEN, Edit, WorldState
 
 @dataclass(frozen=True)
 class ContextStep:
-    """One beat of a context: words, a skill, or someone else's edit, which may be `seen`."""
+    """One step of a context: words, a skill, or someone else's edit, which may be `seen`."""
 
     text: str = ""
     skill: Skill = field(default_factory=Skill)
@@ -32,7 +32,7 @@ class Context:
 
 @dataclass(frozen=True)
 class Expectation:
-    """The right end of a query. Objects and receptacles go by their names."""
+    """What makes a query a success. Objects and receptacles go by their names."""
 
     placed: dict[str, tuple[str, ...]] = field(default_factory=dict)
     untouched: tuple[str, ...] = ()
@@ -59,7 +59,7 @@ class Expectation:
 
 @dataclass(frozen=True)
 class ResolvedRequest:
-    """`edits` are made first. `indicated` is an object's id."""
+    """One request of a query. `edits` are made before it. `indicated` is an object's id."""
 
     text: str
     indicated: str = ""
@@ -86,7 +86,7 @@ class ResolvedQuery:
 
 @dataclass(frozen=True)
 class EpisodeMeta:
-    """What rows say of their episode."""
+    """The fields of an episode that are copied to its result rows."""
 
     episode: str
     twin: str | None

@@ -38,7 +38,7 @@ class Published(FileModel):
 
 
 def _scene(value: Any) -> Any:
-    """By hand, since a union would report each of its branches."""
+    """Validate a path or a published house. A union would report each of its branches."""
     return value if isinstance(value, str) else Published.model_validate(value)
 
 
@@ -139,15 +139,12 @@ class Request(FileModel):
 
 
 def _request(value: Any) -> Any:
-    return (
-        value
-        if isinstance(value, Request) or (isinstance(value, dict) and _is_request(value))
-        else {"say": value}
-    )
+    is_request = isinstance(value, Request) or (isinstance(value, dict) and _is_request(value))
+    return value if is_request else {"say": value}
 
 
 def _is_request(value: dict[str, Any]) -> bool:
-    """Unquoted text with a colon reads as a mapping too."""
+    """Whether a mapping is a request, and not unquoted text with a colon."""
     return any(key_spelling(key) in Request.model_fields for key in value)
 
 

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from sbench_ros.episodes.resolved import ResolvedEpisode
 
-_Group = tuple[
-    ResolvedEpisode, ...
-]  # A pair of twins, or an episode that has no twin in the suite.
+# A pair of twins, or an episode that has no twin in the suite.
+_Group = tuple[ResolvedEpisode, ...]
 
 
 @dataclass(frozen=True)
@@ -71,9 +70,7 @@ def _groups_by_kind(episodes: Sequence[ResolvedEpisode]) -> dict[_Kind, list[_Gr
         if ungrouped.pop(meta.episode, None):
             twin = ungrouped.pop(meta.twin or "", None)
             group = (episode, twin) if twin else (episode,)
-            queries = frozenset(
-                (query.mode, query.variant) for each in group for query in each.queries
-            )
+            queries = frozenset((q.mode, q.variant) for each in group for q in each.queries)
             kind = _Kind(meta.family, meta.subfamily, queries, len(group))
             kinds.setdefault(kind, []).append(group)
     return kinds

@@ -69,7 +69,7 @@ def _episode_files(paths: Iterable[Path]) -> Iterator[Path]:
 
 
 def _is_episode(path: Path) -> bool:
-    """A suite's folder may hold its scenes too, with their metadata and categories."""
+    """Whether a file is an episode, and not hidden, or a scene's metadata or categories."""
     is_other = path.name.startswith(".") or path.stem.endswith(("_metadata", "categories"))
     return path.suffix.lower() in _SUFFIXES and not is_other
 
@@ -83,7 +83,7 @@ def _load(path: Path, world: str) -> _File:
 
 
 def _find_twin(file: _File, files: dict[str, _File], world: str) -> _File | None:
-    """A twin that is not run is read from beside the file, so that the budgets stay the same."""
+    """Find the twin in the suite, or else beside the file, so that budgets stay the same."""
     name = file.episode.meta.twin
     if name is None:
         return None
@@ -104,20 +104,15 @@ def _pair(file: _File, twin: _File | None) -> ResolvedEpisode:
         raise file.error(("twin",), f"twins name each other, but {twin.path} {named}")
     if other.scene_spec.layout != episode.scene_spec.layout:
         raise file.error(("house",), f"twins share a house, but {twin.path} has another")
-    props = tuple(sorted({*episode.scene_spec.props, *other.scene_spec.props}))
-    assets = tuple(
-        sorted({*episode.scene_spec.assets, *other.scene_spec.assets}, key=lambda a: a.prop)
-    )
-    if len({*props, *(asset.prop for asset in assets)}) < len(props) + len(assets):
+    own, twins = episode.scene_spec, other.scene_spec
+    specs = tuple(sorted({*own.props, *twins.props}))
+    assets = tuple(sorted({*own.assets, *twins.assets}, key=lambda asset: asset.prop))
+    if len({*specs, *(asset.prop for asset in assets)}) < len(specs) + len(assets):
         raise file.error(("objects",), f"{twin.path} gives one of these names another model")
-    return replace(
-        episode,
-        meta=replace(episode.meta, twin=other.meta.episode),
-        scene_spec=replace(episode.scene_spec, props=props, assets=assets),
-        queries=tuple(
-            _share_budget(query, i, file, twin) for i, query in enumerate(episode.queries)
-        ),
-    )
+    queries = tuple(_share_budget(query, i, file, twin) for i, query in enumerate(episode.queries))
+    meta = replace(episode.meta, twin=other.meta.episode)
+    scene_spec = replace(own, props=specs, assets=assets)
+    return replace(episode, meta=meta, scene_spec=scene_spec, queries=queries)
 
 
 def _share_budget(query: ResolvedQuery, index: int, file: _File, twin: _File) -> ResolvedQuery:
@@ -125,8 +120,5 @@ def _share_budget(query: ResolvedQuery, index: int, file: _File, twin: _File) ->
     if len(stated) > 1:
         cause = f"twins have equal budgets, but {twin.path} gives another"
         raise file.error(("queries", index, "budget"), cause)
-    budgets = stated or {
-        query.budget,
-        *(t.budget for t in twin.episode.queries if t.id == query.id),
-    }
-    return replace(query, budget=max(budgets))
+    defaults = [query.budget, *(q.budget for q in twin.episode.queries if q.id == query.id)]
+    return replace(query, budget=max(stated or defaults))

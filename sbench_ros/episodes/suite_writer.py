@@ -18,7 +18,7 @@ class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[mi
 
 
 def episode_text(episode: EpisodeData) -> str:
-    """YAML, with each innermost mapping or list on one line."""
+    """An episode as YAML, with each innermost mapping or list on one line."""
     options: Any = {"sort_keys": False, "allow_unicode": True, "default_flow_style": None}
     return str(yaml.dump(dict(episode), Dumper=_Dumper, width=1000, **options))
 
@@ -29,7 +29,7 @@ def require_empty(folder: Path) -> None:
 
 
 def write_suite(episodes: Sequence[EpisodeData], folder: Path) -> None:
-    """Into a new or empty folder, or raise `InputError`."""
+    """Write a suite into a new or empty folder, or raise `InputError`."""
     require_empty(folder)
     folder.mkdir(parents=True, exist_ok=True)
     for episode in episodes:

@@ -14,7 +14,7 @@ from sbench_ros.world.state import Edit
 
 
 class SymbolicRobot:
-    """Perceives as with a detector, and sees all of a room in passing. Each frame is `jpeg`."""
+    """A robot with a detector, which sees all of a room in passing. Each frame is `jpeg`."""
 
     def __init__(self, world: SymbolicWorld, settings: WorldSettings, jpeg: bytes = b"") -> None:
         self.world, self._settings, self._jpeg = world, settings, jpeg

@@ -42,8 +42,8 @@ class SymbolicWorld:
         }
         self.objects: dict[str, ObjectState] = {}
         for native in layout.natives:
-            prop = native.prop
-            self._add(prop.name, prop.kind, prop.color, native.support, native.room)
+            spec = native.prop
+            self._add(spec.name, spec.kind, spec.color, native.support, native.room)
 
     def fork(self) -> Self:
         """A copy that changes independently."""
@@ -122,7 +122,8 @@ def history_of(context: Context, layout: Layout, rules: GroupHomes | None = None
         edits = [step.edit] if step.edit else []
         world.apply(edits)
         if step.skill.name:
-            edits = [e for motion in world.run(step.skill, step.mishap)[1] for e in motion.edits]
+            _, done = world.run(step.skill, step.mishap)
+            edits = [edit for motion in done for edit in motion.edits]
         for name in {edit.item for edit in edits if edit.item}:
             if (item := world.objects[name]).support != GRIPPER:
                 by_robot = not step.edit and item.support != FLOOR

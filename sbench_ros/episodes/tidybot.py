@@ -1,10 +1,9 @@
 """Turns TidyBot's scenarios into episodes. docs/tidybot.md shows what becomes of each key."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -28,12 +27,12 @@ _MOST_LABEL = 40  # Leaves space for a number, and in a reference for a kind.
 
 
 def _words(name: str) -> str:
-    """Without the marks that a kind cannot have."""
+    """The folded name, without the punctuation that a kind cannot have."""
     return fold(re.sub("[,():]", " ", name))
 
 
 def _named(value: str) -> str:
-    """In one spelling, and without the invisible characters that pasted text may bring."""
+    """Validate a name, folding it and removing the invisible characters of pasted text."""
     name = fold("".join(c for c in fold(value) if c.isprintable()))
     if not _words(name):
         raise ValueError(f"{value!r} is not a name")
@@ -75,7 +74,7 @@ class _Thing(NamedTuple):
 
 
 def read_tidybot(path: Path) -> list[dict[str, Any]]:
-    """An episode for each scenario, all of which load. Raises `InputError`."""
+    """Read a TidyBot file into one checked episode for each scenario. Raises `InputError`."""
     document = read_document(path)
     scenarios = parse(_Scenarios, document).root
     digits = max(2, len(str(len(scenarios))))
@@ -111,11 +110,11 @@ def _check(scenario: _Scenario) -> None:
 def _episode(scenario: _Scenario, episode_id: str, seed: int) -> dict[str, Any]:
     kinds: dict[str, str] = {}
     for name in dict.fromkeys(scenario.receptacles):
-        kinds[name] = _unlike(_kind(name), kinds.values())
-    neutral = _unlike(_NEUTRAL, kinds.values())
+        kinds[name] = _unique(_kind(name), kinds.values())
+    neutral = _unique(_NEUTRAL, kinds.values())
     things: dict[str, _Thing] = {}
     for name, receptacle in (*scenario.seen_placements, *scenario.unseen_placements):
-        own = _unlike(_kind(name), things)
+        own = _unique(_kind(name), things)
         things[own] = _Thing(own, _kind(name), kinds[receptacle])
     split = len(scenario.seen_placements)
     seen, unseen = [*things.values()][:split], [*things.values()][split:]
@@ -170,22 +169,18 @@ def _at(thing: _Thing, receptacle: str) -> dict[str, str]:
 
 
 def _kind(name: str, limit: int = MOST_NAME) -> str:
-    """A long name is cut, after a whole word if it can be."""
+    """A name as a kind, cut to `limit`, after a whole word if possible."""
     words = _words(name)
     return words if len(words) <= limit else words[: limit + 1].rsplit(" ", 1)[0][:limit]
 
 
-def _variants(name: str) -> Iterator[str]:
-    yield name
-    yield from (f"{name[: MOST_NAME - 5].rstrip()} #{number}" for number in count(2))
-
-
-def _unlike(name: str, taken: Collection[str]) -> str:
-    return next(variant for variant in _variants(name) if variant not in taken)
+def _unique(name: str, taken: Collection[str]) -> str:
+    numbered = (f"{name[: MOST_NAME - 5].rstrip()} #{number}" for number in count(2))
+    return next(variant for variant in chain([name], numbered) if variant not in taken)
 
 
 def _seed_for(names: Collection[str], first: int) -> int:
-    """One under which no two objects get the same opaque id."""
+    """The first seed from `first` under which no two objects get the same opaque id."""
     layouts = (Layout(seed, (), ()) for seed in count(first))
     return next(h.seed for h in layouts if len({*map(h.object_id, names)}) == len(names))
 
@@ -197,7 +192,7 @@ class _ScenarioReceptacle(NamedTuple):
 
 
 class _ScenarioHouse:
-    """One room if it can be. When a receptacle is full, another of its kind stands next door."""
+    """A house for a scenario: one room if possible, with a full receptacle repeated next door."""
 
     def __init__(self, label: str, kinds: Sequence[str]) -> None:
         self.rooms: dict[str, list[str]] = {}
@@ -216,7 +211,7 @@ class _ScenarioHouse:
         return piece
 
     def words(self, piece: _ScenarioReceptacle) -> str:
-        is_alone = Counter(other.kind for other in self._pieces)[piece.kind] == 1
+        is_alone = sum(other.kind == piece.kind for other in self._pieces) == 1
         return piece.kind if is_alone else f"{piece.kind} in {piece.room}"
 
     def _takes(self, piece: _ScenarioReceptacle, kind: str) -> bool:

@@ -24,7 +24,7 @@ class Usage(BaseModel):
 
 
 class Price(BaseModel):
-    """In US dollars for a million tokens."""
+    """A model's prices, in US dollars for a million tokens."""
 
     prompt: float
     completion: float
