@@ -175,11 +175,11 @@ RECEPTACLE_KINDS: Mapping[str, ReceptacleKind] = MappingProxyType(
 
 
 def object_kind(name: str) -> ObjectKind:
-    """The catalogue's, or for any other name a stand-in: a plain block."""
+    """The object kind of that name, or a plain block if the catalogue has none."""
     return OBJECT_KINDS.get(name) or ObjectKind(name, "", "gray", (0.035, 0.03, 0.03), 0.1)
 
 
 def receptacle_kind(name: str) -> ReceptacleKind:
-    """The catalogue's, or for any other name a stand-in: a plain plinth."""
+    """The receptacle kind of that name, or a plain plinth if the catalogue has none."""
     stand_in = ReceptacleKind(name, "gray", 1.3, 0.7, 0.6, (-0.62, 0.62, -0.32, 0.32), 0.6)
     return RECEPTACLE_KINDS.get(name) or stand_in

@@ -9,5 +9,5 @@ _WITH_DOORS = frozenset(
 
 
 def is_container(item: Item) -> bool:
-    """Whether it has a door or a drawer."""
+    """Whether an item is a receptacle with a door or a drawer."""
     return item.is_receptacle and bool(item.door or _WITH_DOORS & set(item.kind.split()))

@@ -51,7 +51,7 @@ ERRORS = (Outcome.ERROR, Outcome.UNREACHABLE, Outcome.MISCONFIGURED)
 
 @dataclass(frozen=True)
 class Answer:
-    """The agent has finished with a prompt."""
+    """The agent's report that it has finished with a prompt."""
 
     outcome: str
     message: str = ""
@@ -67,7 +67,7 @@ class Event:
 
     @property
     def tier(self) -> str:
-        """From A, the most urgent, to D."""
+        """The priority, from A, the most urgent, to D."""
         return {"safety": "A", "skill": "B", "critic": "C"}.get(self.source, "D")
 
 
@@ -156,12 +156,11 @@ class ModelCall:
 
     @property
     def details(self) -> ReplyDetails:
-        """Empty where the call has none, as an external agent's need not."""
+        """The reply's details. Empty if it has none, as an external agent's may not."""
         return details_in(json.loads(self.reply_json) if DETAILS_KEY in self.reply_json else None)
 
 
 def details_in(reply: object) -> ReplyDetails:
     """The details of a recorded reply."""
-    return ReplyDetails.model_validate(
-        reply.get(DETAILS_KEY, {}) if isinstance(reply, dict) else {}
-    )
+    details = reply.get(DETAILS_KEY, {}) if isinstance(reply, dict) else {}
+    return ReplyDetails.model_validate(details)

@@ -37,7 +37,7 @@ class UnquotedValue(str):
 
 
 class Problem(Exception):
-    """A wrong value at a place in a document that the finder does not have at hand."""
+    """A wrong value at a place in a document. The caller adds the file and the line."""
 
     def __init__(self, place: Place, cause: str) -> None:
         super().__init__(cause)
@@ -56,7 +56,7 @@ class Document:
         return len(self._lines(place)) == len(place)
 
     def describe(self, place: Sequence[str | int], cause: str) -> str:
-        """`file:line: a.b[2]: cause`, with the line of the nearest value that is in the file."""
+        """Format `file:line: a.b[2]: cause`, with the line of the nearest value in the file."""
         where = ":".join([self.source, *map(str, self._lines(place)[-1:])])
         path = "".join(map(_step, place)).removeprefix(".")
         return ": ".join(filter(None, (where, path, cause)))
@@ -137,7 +137,7 @@ def read_document(path: Path, *, hyphens_differ: bool = False) -> Document:
 
 
 def typed(value: Any) -> Any:
-    """For values that no model describes: a bare truth value or number becomes one."""
+    """Convert unquoted numbers and truth values, in data that no model describes."""
     if isinstance(value, dict):
         return {str(key): typed(inner) for key, inner in value.items()}
     if isinstance(value, list):
@@ -146,7 +146,7 @@ def typed(value: Any) -> Any:
 
 
 def _scalar(text: str) -> bool | int | float | str:
-    """The truth values of YAML 1.1 and the numbers of 1.2, in which `010` is ten."""
+    """Parse the truth values of YAML 1.1 and the numbers of 1.2, in which `010` is ten."""
     word = text.lower()
     if word in _TRUTHS:
         return _TRUTHS[word]
@@ -162,7 +162,7 @@ def _scalar(text: str) -> bool | int | float | str:
 
 
 def _only_document(text: str) -> yaml.Node | None:
-    """A `---` with nothing after it starts an empty document, which does not count."""
+    """The root of the only document. An empty one after a `---` does not count."""
     nodes = (node for node in yaml.compose_all(text, _Loader) if not _is_null(node))
     first: yaml.Node | None = next(nodes, None)
     if second := next(nodes, None):
@@ -176,7 +176,7 @@ def _is_null(node: yaml.Node) -> bool:
 
 
 def _yaml_fault(error: yaml.MarkedYAMLError, text: str) -> str:
-    """It gives the line and the column, and none of their text, which may hold a secret."""
+    """Describe a syntax error by line and column, without text that may hold a secret."""
     mark = error.problem_mark
     number, column = (mark.line, mark.column) if mark else (0, 0)
     if "\t" in "".join(text.splitlines()[number : number + 1]):
@@ -200,7 +200,7 @@ def _read_limited(path: Path) -> bytes:
 
 
 def _json_as_yaml(text: str) -> str:
-    """JSON is YAML but for tabs and escaped surrogate pairs. Lines keep their numbers."""
+    """Rewrite JSON's tabs and escaped surrogate pairs as YAML, keeping line numbers."""
     json.loads(text, parse_int=str)
     text = re.sub(
         r'"(?:[^"\\]|\\.)*"', lambda m: json.dumps(json.loads(m[0]), ensure_ascii=False), text

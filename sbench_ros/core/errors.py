@@ -1,4 +1,4 @@
-"""The error that a user can mend."""
+"""The error for input that a user can correct."""
 
 
 class InputError(Exception):

@@ -74,7 +74,7 @@ def _name(value: str) -> str:
 
 
 def _kind(value: str) -> str:
-    """A kind stands in prompts among other words."""
+    """Refuse punctuation in a kind, which stands in prompts among other words."""
     if any(mark in value for mark in ",():"):
         raise ValueError("a kind is a few words, without commas, colons or brackets")
     return value
@@ -87,18 +87,14 @@ def _text(value: str) -> str:
 
 
 def _is_mark(character: str) -> bool:
-    """Whether it is a part of the letter before it, as Hindi's and Thai's vowel signs are."""
+    """Whether a character is part of the letter before it, like a Hindi or Thai vowel sign."""
     return unicodedata.category(character).startswith("M") or character in _JOINERS
 
 
-def _fits_id(character: str) -> bool:
-    return character.isalnum() or character in "-_. " or _is_mark(character)
-
-
 def _id(value: str) -> str:
-    """An id names a folder of the run."""
+    """Check that an id can name a folder of the run."""
     value = unicodedata.normalize("NFC", value.strip())
-    kept = "".join(c if _fits_id(c) else "-" for c in value)
+    kept = "".join(c if c.isalnum() or c in "-_. " or _is_mark(c) else "-" for c in value)
     if kept != value or value[:1] in ("", ".") or _is_mark(value[0]):
         mended = "".join(dropwhile(_is_mark, kept)).strip(".- ") or "a"
         nearest = "" if may_hold_secret(value) else f"; the nearest is {mended!r}"
@@ -173,14 +169,14 @@ def _kind_of(value: Any) -> str:
 
 
 def _without_secret(cause: str, found: Any) -> str:
-    """A validator's own words may repeat the value."""
+    """Hide a value that may be a secret, where a validator's message repeats it."""
     if not (isinstance(found, str) and may_hold_secret(found)):
         return cause
     return cause.replace(repr(found), HIDDEN).replace(repr(found.strip()), HIDDEN)
 
 
 def _explain(details: ErrorDetails) -> tuple[Place, str]:
-    """A value in the wrong place may be a password, so only a wrong number is repeated."""
+    """The place and cause of an error. Only numbers are repeated: text may be a password."""
     place = tuple(part for part in details["loc"] if part != "[key]")
     context, found = details.get("ctx", {}), details["input"]
     shown = _kind_of(found)

@@ -46,7 +46,7 @@ def read_json(text: str, name: str) -> Any:
 
 
 def read_record(model: type[Record], text: str, name: str) -> Record:
-    """A JSON object whose `format` must be the model's default for that field."""
+    """Parse a JSON object whose `format` must be the model's default for that field."""
     data, known = read_json(text, name), model.model_fields["format"].default
     if not isinstance(data, dict) or "format" not in data:
         raise InputError(f"{name}: expected a JSON object with the key 'format'")

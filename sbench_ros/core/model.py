@@ -1,6 +1,6 @@
 """What an agent's model is asked, and what it answers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -19,6 +19,11 @@ class Picture:
 
 
 Part = str | Picture
+
+
+def as_text(parts: Iterable[Part]) -> list[str]:
+    """The parts, with each picture replaced by its caption."""
+    return [part if isinstance(part, str) else part.caption for part in parts]
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ class ModelRequest:
     @property
     def text(self) -> str:
         """The user message as a model without vision reads it."""
-        return "\n".join(part if isinstance(part, str) else part.caption for part in self.parts)
+        return "\n".join(as_text(self.parts))
 
 
 class ReplyDetails(BaseModel):
@@ -73,7 +78,7 @@ class ModelReply:
 
 
 class Model(Protocol):
-    """Whatever decides: rules or a model server. A new one is built for every unit of work."""
+    """A source of replies: rules or a model server. One is built for every unit of work."""
 
     def complete(self, request: ModelRequest) -> ModelReply:
         """Answer the request, or raise `ModelError`."""

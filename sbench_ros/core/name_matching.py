@@ -1,4 +1,4 @@
-"""How names are compared, and how a wrong one is answered."""
+"""Normalises names, and suggests the nearest one for a name that is unknown."""
 
 import difflib
 import re
@@ -13,12 +13,12 @@ _INVISIBLE = re.compile(r"[\u00ad\u061c\u200b-\u200f\u2060\ufeff]")
 
 
 def fold(name: str) -> str:
-    """The one spelling of a name: `Dining_Table` and `dining  table` are `dining table`."""
+    """Normalise a name: `Dining_Table` and `dining  table` become `dining table`."""
     return " ".join(unicodedata.normalize("NFKC", name).lower().replace("_", " ").split())
 
 
 def without_invisible(name: str) -> str:
-    """Without the joiners and marks of no width that some keyboards and pasted text bring."""
+    """Remove the zero-width joiners and marks that some keyboards and pasted text bring."""
     return _INVISIBLE.sub("", name)
 
 

@@ -1,4 +1,4 @@
-"""Arms, agents, reward models and families of episodes are found by entry point."""
+"""Finds arms, agents, reward models and families of episodes by entry point."""
 
 import re
 from collections import defaultdict
@@ -43,7 +43,7 @@ def load_plugin(group: Group, name: str) -> Any:
 
 
 def plugin_entry(group: Group, name: str) -> EntryPoint:
-    """Raises `InputError` if two packages claim the name, since either might be run."""
+    """The entry point of a name. Raises `InputError` if two packages claim it."""
     first, *others = _entries(group)[_spelling(name)]
     if others:
         claims = " and ".join(sorted(_origin(entry) for entry in (first, *others)))
@@ -53,7 +53,7 @@ def plugin_entry(group: Group, name: str) -> EntryPoint:
 
 
 def plugin_title(group: Group, name: str) -> str:
-    """How errors name it."""
+    """A plug-in's name and origin, for error messages."""
     return f"the {_NOUNS[group]} {name!r} of {_origin(plugin_entry(group, name))}"
 
 
@@ -66,7 +66,7 @@ def _origin(entry: EntryPoint) -> str:
 
 
 def _spelling(name: str) -> str:
-    """Settings take a name in any spelling, so names that differ in no more than that clash."""
+    """Normalise a name. Settings take any spelling, so names that fold alike clash."""
     return fold(name.replace("-", " "))
 
 

@@ -5,7 +5,6 @@ To add a skill, add its `SkillType` here, and its motions to skills/executors/.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Literal
 
 Argument = Literal["room", "object", "receptacle"]
@@ -82,9 +81,7 @@ HANDLING = tuple(skill.name for skill in _ALL if skill.uses_arm)
 
 def grouped(text_of: Callable[[SkillType], str]) -> list[str]:
     """Lines such as `open, close: TEXT`, in the table's order. Skills with no text are left out."""
-    texts = list(dict.fromkeys(filter(None, map(text_of, _ALL))))
-    ordered = sorted(filter(text_of, _ALL), key=lambda skill: texts.index(text_of(skill)))
-    return [
-        f"{', '.join(skill.name for skill in skills)}: {text}"
-        for text, skills in groupby(ordered, text_of)
-    ]
+    names: dict[str, list[str]] = {}
+    for skill in filter(text_of, _ALL):
+        names.setdefault(text_of(skill), []).append(skill.name)
+    return [f"{', '.join(group)}: {text}" for text, group in names.items()]

@@ -1,4 +1,4 @@
-"""Prompts are template files, in a `prompts` folder beside the code that uses them."""
+"""Renders prompts from Jinja templates, kept in a `prompts` folder beside their code."""
 
 import hashlib
 import json
@@ -17,7 +17,7 @@ def render(template: str, **values: object) -> str:
 
 @cache
 def prompts_hash(*parts: str) -> str:
-    """Changes when a template does: a common one, or one in the subfolder of a named part.
+    """A hash of the common templates, and of those in the subfolders named by `parts`.
 
     Rows from different prompts must not be pooled.
     """

@@ -23,7 +23,7 @@ def name_of(tool: type[Tool]) -> str:
 
 @cache
 def spec_of(tool: type[Tool]) -> ToolSpec:
-    """The schema that strict servers want: every property required, no defaults, no $ref."""
+    """A tool's spec, for strict servers: every property required, no defaults, no $ref."""
     schema = tool.model_json_schema()
     parameters = _strict(schema, schema.get("$defs", {}))
     return ToolSpec(name_of(tool), inspect.getdoc(tool) or "", parameters)

@@ -34,7 +34,7 @@ class YamlLimitError(Exception):
 
 @dataclass
 class _Size:
-    """Of a node, with its aliases expanded. Keys add characters, and are not values."""
+    """The size of a node with its aliases expanded. Keys add characters, but no values."""
 
     values: int = 1
     characters: int = 0
