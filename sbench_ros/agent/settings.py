@@ -13,7 +13,7 @@ from sbench_ros.core.plugins import load_plugin
 
 
 class Agent(Protocol):
-    """What decides, as found by entry point. It is built with `(endpoints, seed)`.
+    """An agent plug-in, found by entry point and built with `(endpoints, seed)`.
 
     With an attribute `planner`, a `Planner` class, it brings its own in place of the run's.
     """
@@ -33,7 +33,7 @@ class Agent(Protocol):
 
 
 def own_planner(agent: Agent) -> type[Planner] | None:
-    """Another package's agent may well keep something else under that name."""
+    """The agent's own planner class, if its `planner` attribute is one."""
     planner = getattr(agent, "planner", None)
     return planner if isinstance(planner, type) and issubclass(planner, Planner) else None
 
@@ -66,7 +66,7 @@ class ReasonerSettings(BaseModel):
     judge_endpoint: Endpoint
 
     def build_reward(self) -> RewardModel | None:
-        """None stands for the judge's own estimate."""
+        """The reward model, or None to use the judge's own estimate."""
         name = self.session.progress.reward
         return None if name == VLM else load_plugin("rewards", name)()
 

@@ -84,7 +84,7 @@ class Abort(Tool):
 
 
 def aimed(skill: Skill, now: Observation, receptacle_kinds: Collection[str]) -> Skill:
-    """Models give `place` its receptacle in either argument, and anything in the other."""
+    """Normalise a `place`: models put its receptacle in either argument, junk in the other."""
     if skill.name != "place":
         return skill
     here = [item for item in now.inventory if item.is_receptacle]

@@ -33,7 +33,7 @@ class EmbeddingAgent(ReferenceAgent):
 def beside_nearest(
     thing: ObjectFact, memory: ParsedMemory, understand: Understand
 ) -> Destination | None:
-    """Only an object's last placing counts, and of equally near ones the latest."""
+    """Where the most similar object was last put. Of equally similar ones, the latest wins."""
     placings = [fact for fact in memory.facts if fact.verb == "put" and fact.id != thing.id]
     last = {fact.id: fact for fact in placings}
     neighbours = [fact for fact in reversed(placings) if last[fact.id] is fact]
@@ -46,11 +46,6 @@ def beside_nearest(
 @cache
 def _embed(kind: str) -> NDArray[np.float32]:
     return _encoder().encode(kind)
-
-
-@cache
-def _encoder() -> "_SentenceEncoder":
-    return _SentenceEncoder()
 
 
 class _SentenceEncoder:
@@ -83,15 +78,18 @@ class _SentenceEncoder:
         self._tokenizer.enable_truncation(_MOST_TOKENS)
 
     def encode(self, text: str) -> NDArray[np.float32]:
-        """The mean over tokens, of length one. Texts go singly, so that none affects another."""
+        """Embed a text as its normalised token mean. Unbatched, so none affects another."""
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
         mean = self._session.run(["last_hidden_state"], inputs)[0][0].mean(axis=0)
         return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)
 
 
+_encoder = cache(_SentenceEncoder)
+
+
 def _fetch(name: str) -> str:
-    """The cache comes first: even for a file that it has, a download asks the hub for news."""
+    """A model file's path. The cache comes first, as a download always contacts the hub."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     if isinstance(cached := try_to_load_from_cache(MODEL, name), str):

@@ -9,7 +9,7 @@ EXTERNAL = "external"
 
 
 class ExternalAgent:
-    """All that a run assumes of that node. Its model calls, if it reports any, are not free."""
+    """Stands for that node in a run. Its model calls, if it reports any, are not free."""
 
     takes_images = True
     identity = EXTERNAL

@@ -72,7 +72,7 @@ class CachedModel:
     def _reply_to(self, request: ModelRequest, key: str) -> ModelReply:
         path = reply_path(self._cache, key)
         if (reply := load_reply(path)) is None:
-            with _sole_asker(path):
+            with _locked(path):
                 if (reply := load_reply(path)) is None:
                     reply = self._model.complete(request)
                     store_reply(path, reply)
@@ -84,14 +84,14 @@ def reply_path(cache: Path, key: str) -> Path:
 
 
 @contextmanager
-def _sole_asker(path: Path) -> Iterator[None]:
-    """Two workers with one request, as twins have, must pay once and get the same reply."""
+def _locked(path: Path) -> Iterator[None]:
+    """Lock an entry, so that workers with one request, as twins have, pay once for one reply."""
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = path.with_suffix(".lock")
     while True:
         with lock.open("wb") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
-            # One that its last holder has removed keeps no newcomer out.
+            # A lock file that its last holder has unlinked excludes nobody.
             if not os.fstat(file.fileno()).st_nlink:
                 continue
             try:

@@ -1,7 +1,7 @@
 """The cache of replies, for a reasoner on another machine than the run's folder.
 
-Each call has a line of its own. The reasoner sends a key, and gets the stored reply or leave to
-ask the model. It then sends what the model said, and uses that once it is stored.
+Each call has its own connection. The reasoner sends a key, and gets the stored reply or permission
+to ask the model. It then sends what the model said, and uses that once it is stored.
 """
 
 import json
@@ -20,27 +20,26 @@ from sbench_ros.agent.llm.cache import (
 )
 from sbench_ros.core.model import ModelReply, ModelRequest
 
-ProxyMessage = tuple[
-    int, bytes
-]  # A line's number, and its message. An empty one says that it has closed.
+# A connection's number, and its message. An empty message says that it has closed.
+ProxyMessage = tuple[int, bytes]
 
 
 class ProxiedModel(CachedModel):
-    """Its `cache` is a socket that leads to a `CacheProxy`."""
+    """A cached model whose `cache` is a socket that leads to a `CacheProxy`."""
 
     def _reply_to(self, request: ModelRequest, key: str) -> ModelReply:
-        with Client(str(self._cache)) as line:
-            line.send_bytes(_encode({"key": key}))
-            if stored := json.loads(line.recv_bytes()):
+        with Client(str(self._cache)) as connection:
+            connection.send_bytes(_encode({"key": key}))
+            if stored := json.loads(connection.recv_bytes()):
                 return reply_from_entry(stored)
             reply = self._model.complete(request)
-            line.send_bytes(_encode({"key": key, "reply": entry_of(reply)}))
-            line.recv_bytes()
+            connection.send_bytes(_encode({"key": key, "reply": entry_of(reply)}))
+            connection.recv_bytes()
         return reply
 
 
 class SharedReplyCache:
-    """A run's cache, and who is asking the model for what it lacks. For any thread."""
+    """A run's cache, and who is asking the model for each missing key. For any thread."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -58,7 +57,7 @@ class SharedReplyCache:
 
 
 class CacheProxy:
-    """Serves the lines of one worker, and never blocks on another."""
+    """Serves the connections of one worker, and never blocks on another."""
 
     def __init__(self, replies: SharedReplyCache) -> None:
         self._replies = replies
@@ -66,34 +65,34 @@ class CacheProxy:
         self._receipts: list[ProxyMessage] = []
 
     def hear(self, messages: Iterable[ProxyMessage]) -> None:
-        for line, message in messages:
+        for connection, message in messages:
             if not message:
-                self._waiting.pop(line, None)
-                self.release(line)
+                self._waiting.pop(connection, None)
+                self.release(connection)
             elif "reply" in (said := json.loads(message)):
                 self._replies.store(said["key"], reply_from_entry(said["reply"]))
-                self._receipts.append((line, _encode(None)))
+                self._receipts.append((connection, _encode(None)))
             else:
-                self._waiting[line] = said["key"]
+                self._waiting[connection] = said["key"]
 
     def answers(self) -> list[ProxyMessage]:
-        """A line gets none while another is asking the model the same."""
+        """The messages to send. A connection waits while another asks the model the same."""
         answers, self._receipts = self._receipts, []
-        for line, key in list(self._waiting.items()):
+        for connection, key in list(self._waiting.items()):
             with self._replies.lock:
                 if (reply := self._replies.load(key)) is None:
                     if key in self._replies.askers:
                         continue
-                    self._replies.askers[key] = self, line
-            answers.append((line, _encode(reply and entry_of(reply))))
-            del self._waiting[line]
+                    self._replies.askers[key] = self, connection
+            answers.append((connection, _encode(reply and entry_of(reply))))
+            del self._waiting[connection]
         return answers
 
-    def release(self, line: int | None = None) -> None:
-        """Let others ask what one line, or any of this desk's, had leave to ask."""
+    def release(self, connection: int | None = None) -> None:
+        """Let others ask for the keys that one connection, or all of this proxy's, held."""
         with self._replies.lock:
-            for key, (desk, held) in list(self._replies.askers.items()):
-                if desk is self and line in (None, held):
+            for key, (proxy, held) in list(self._replies.askers.items()):
+                if proxy is self and connection in (None, held):
                     del self._replies.askers[key]
 
 

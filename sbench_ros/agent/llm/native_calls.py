@@ -49,7 +49,7 @@ class BrokenCallError(Exception):
 
 
 def calls_in_text(text: str, names: Collection[str]) -> Iterator[tuple[Call, int]]:
-    """Each call, and where it ends. JSON amid prose is none, since it may be only a mention.
+    """Yield each call, and where it ends. JSON amid prose is skipped: it may be a mention.
 
     `names` are the tools on offer. Raises `BrokenCallError`.
     """
@@ -99,7 +99,7 @@ def _read_named_json(opening: re.Match[str]) -> tuple[list[Call], int]:
 
 
 def _read_tags(opening: re.Match[str]) -> tuple[list[Call], int]:
-    """Every value is text here, and the tool's schema later gives it its type."""
+    """Read arguments given as tags. Values stay text until the tool's schema types them."""
     text, position = opening.string, opening.end()
     arguments: dict[str, str] = {}
     while parameter := _PARAMETER.match(text, position):
@@ -115,7 +115,7 @@ def _read_tags(opening: re.Match[str]) -> tuple[list[Call], int]:
 
 
 def _read_gemma(opening: re.Match[str]) -> tuple[list[Call], int]:
-    """JSON, but for bare keys and its own marks round strings, which a server may have dropped."""
+    """Read Gemma's JSON, with bare keys and string marks that a server may have dropped."""
     position, depth = opening.end(), 0
     pieces: list[str] = []
     while token := _GEMMA_TOKEN.match(opening.string, position):
@@ -196,8 +196,6 @@ def _formats_by_name(names: Collection[str]) -> Iterator[tuple[re.Pattern[str], 
     yield re.compile(f"{marked}|{last}"), _read_python
     # Mistral, GLM-4, Kimi, Functionary and Qwen-Agent, at the start of a line.
     opener = r"(?m:^)(?:>>>|\W?FUNCTION\W?: |functions\.)?"
-    yield (
-        re.compile(rf"{opener}(?P<name>{name}){_FILLER}(?:\W?ARGS\W?: )?(?=\{{)"),
-        _read_named_json,
-    )
+    named = rf"{opener}(?P<name>{name}){_FILLER}(?:\W?ARGS\W?: )?(?=\{{)"
+    yield re.compile(named), _read_named_json
     yield re.compile(rf"call:(?P<name>{name})(?=\{{)"), _read_gemma

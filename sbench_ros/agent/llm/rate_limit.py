@@ -10,7 +10,7 @@ FOLDER_VARIABLE = "SBENCH_PAUSES"
 
 
 class RateLimitPause:
-    """Kept as a file's time, in the folder that the runner names. Without one it does nothing."""
+    """A shared pause, kept as a file's mtime in the runner's folder. Without one, a no-op."""
 
     def __init__(self, url: str) -> None:
         folder = os.environ.get(FOLDER_VARIABLE)

@@ -60,7 +60,7 @@ class UnknownFormatError(InvalidReplyError):
 class ToolCall:
     """A call to an offered tool, not yet checked against its schema.
 
-    `repairs` names what was mended to recover it. `ignored` counts the calls after it.
+    `repairs` names what was repaired to recover it. `ignored` counts the calls after it.
     """
 
     name: str
@@ -72,11 +72,11 @@ class ToolCall:
 def read_reply(message: Mapping[str, Any], tools: Sequence[ToolSpec]) -> ToolCall:
     """Return the first call in an assistant message, or raise `InvalidReplyError`."""
     repairs: list[str] = []
-    offered = ", ".join(tool.name for tool in tools)
     names = [tool.name for tool in tools]
+    advice = f"Call exactly one of: {', '.join(names)}."
     message = message if isinstance(message, Mapping) else {}
     if not (calls := _calls(message, names, repairs)):
-        remark = f"Your reply had no tool call. Call exactly one of: {offered}."
+        remark = f"Your reply had no tool call. {advice}"
         answer = _answer(_text(message.get("content")))
         if not answer and _thinking(message).endswith(">"):
             answer = _thinking(message)[-_LONGEST_CALL:]
@@ -87,14 +87,12 @@ def read_reply(message: Mapping[str, Any], tools: Sequence[ToolSpec]) -> ToolCal
     function = function_of(calls[0])
     name = function.get("name")
     if not isinstance(name, str):
-        raise InvalidReplyError(f"Your call named no tool. Call exactly one of: {offered}.")
+        raise InvalidReplyError(f"Your call named no tool. {advice}")
     if name not in names and (plain := _DECORATED_NAME.fullmatch(name)) and plain[1] in names:
         name = plain[1]
         repairs.append("name_decorated")
     if name not in names:
-        raise InvalidReplyError(
-            f"The tool {reprlib.repr(name)} is not on offer. Call exactly one of: {offered}."
-        )
+        raise InvalidReplyError(f"The tool {reprlib.repr(name)} is not on offer. {advice}")
 
     arguments = _arguments(function, tools[names.index(name)], repairs)
     if len(calls) > 1:
@@ -163,7 +161,7 @@ def _calls_in_answer(text: str, names: Sequence[str]) -> list[Any]:
 
 
 def _closing_call(thinking: str, names: Sequence[str]) -> list[Any]:
-    """A server's reasoning parser can take the whole reply for thinking. The call then ends it."""
+    """The call that ends the thinking, where a server took the whole reply for thinking."""
     try:
         found = list(calls_in_text(thinking, names))
     except BrokenCallError:
@@ -202,10 +200,10 @@ def _arguments(function: Mapping[str, Any], tool: ToolSpec, repairs: list[str]) 
     if value and not schemas:
         repairs.append("needless_arguments")
         return {}
-    return {key: _mended(item, schemas.get(key, {}), repairs) for key, item in value.items()}
+    return {key: _repaired(item, schemas.get(key, {}), repairs) for key, item in value.items()}
 
 
-def _mended(value: Any, schema: Mapping[str, Any], repairs: list[str]) -> Any:
+def _repaired(value: Any, schema: Mapping[str, Any], repairs: list[str]) -> Any:
     value = _unquoted(_unmarked(value, repairs), schema, repairs)
     if not isinstance(value, str):
         return value
@@ -221,7 +219,7 @@ def _mended(value: Any, schema: Mapping[str, Any], repairs: list[str]) -> Any:
 
 
 def _unmarked(value: Any, repairs: list[str]) -> Any:
-    """Without the tokens round a string that a server's parser should have taken off."""
+    """Strip the tokens round a string that a server's parser should have taken off."""
     if isinstance(value, list):
         return [item if isinstance(item, list) else _unmarked(item, repairs) for item in value]
     if isinstance(value, str) and STRING_MARKS.search(value):

@@ -53,8 +53,8 @@ def _sheet(pictures: Sequence[Picture], first_number: int, *, keep_last: bool) -
     boxes = _layout([image.size for image in images], keep_last=keep_last)
     size = max(x + width for x, _, width, _ in boxes), max(y + height for _, y, _, height in boxes)
     sheet = Image.new("RGB", size)
-    for number, (image, box) in enumerate(zip(images, boxes, strict=True), first_number):
-        sheet.paste(_tile(image, box[2:], number), box[:2])
+    for number, (image, (x, y, w, h)) in enumerate(zip(images, boxes, strict=True), first_number):
+        sheet.paste(_tile(image, (w, h), number), (x, y))
     jpeg = io.BytesIO()
     sheet.save(jpeg, "JPEG", quality=90)
     return jpeg.getvalue()
@@ -62,17 +62,18 @@ def _sheet(pictures: Sequence[Picture], first_number: int, *, keep_last: bool) -
 
 def _layout(sizes: Sequence[_Size], *, keep_last: bool) -> list[_Box]:
     boxes = _grid(sizes, SHEET_SIDE)
-    (width, height), cell = sizes[-1], boxes[-1]
-    if not keep_last or (width <= cell[2] and height <= cell[3]):
+    (width, height), (_, _, cell_width, cell_height) = sizes[-1], boxes[-1]
+    if not keep_last or (width <= cell_width and height <= cell_height):
         return boxes
     _, _, width, height = _grid(sizes[-1:], SHEET_SIDE // 2)[0]
     boxes = _grid(sizes[:-1], SHEET_SIDE - height)
-    return [*boxes, (0, boxes[-1][1] + boxes[-1][3], width, height)]
+    _, top, _, cell_height = boxes[-1]
+    return [*boxes, (0, top + cell_height, width, height)]
 
 
 def _grid(sizes: Sequence[_Size], max_height: int) -> list[_Box]:
     """Equal cells in reading order, as large as fit; of equally good grids, the squarest."""
-    width, height = max(size[0] for size in sizes), max(size[1] for size in sizes)
+    width, height = max(w for w, _ in sizes), max(h for _, h in sizes)
 
     def merit(columns: int) -> tuple[float, int]:
         across, down = columns * width, math.ceil(len(sizes) / columns) * height

@@ -44,12 +44,11 @@ class ToolCaller:
         tools: Sequence[type[Call]],
         remark: str = "",
     ) -> CheckedReply[Call]:
-        """One request, which passes on the remark about the last reply. Raises `ModelError`."""
+        """Ask for one call, passing on the remark about the last reply. Raises `ModelError`."""
         if remark:
             parts = [*parts, render("agent/prompts/remark.j2", remark=remark)]
-        request = ModelRequest(
-            role, system, tuple(parts), tuple(map(spec_of, tools)), self.skills_left
-        )
+        specs = tuple(map(spec_of, tools))
+        request = ModelRequest(role, system, tuple(parts), specs, self.skills_left)
         raw = self.complete(request)
         repairs: tuple[str, ...] = ()
         try:
@@ -68,7 +67,7 @@ class ToolCaller:
         return reply
 
     def complete(self, request: ModelRequest) -> ModelReply:
-        """The model's reply, yet to be recorded. A failure that was paid for is recorded here."""
+        """Get a reply without recording it. A failure that was paid for is recorded here."""
         try:
             return self._model.complete(request)
         except ModelError as error:
@@ -122,5 +121,5 @@ def _why_invalid(name: str, error: ValidationError) -> str:
 
 
 def _encodable(text: str) -> str:
-    """A remark may quote the reply, which may hold what no message can carry."""
+    """Blank out unprintable characters, which a quoted reply may hold and no message can."""
     return "".join(c if c.isprintable() else " " for c in text)

@@ -25,7 +25,7 @@ class HouseInfo:
 
 @dataclass(frozen=True)
 class LastSkill:
-    """`account` is the harness's word on it, given only with `done_mode: oracle`."""
+    """The skill that ended last. `account` is the true log, only with `done_mode: oracle`."""
 
     skill: Skill
     refusal: str
@@ -56,7 +56,7 @@ class PlannerAction:
 
 @dataclass(frozen=True)
 class PlannerServices:
-    """`use_memory` runs one of the arm's tools."""
+    """What a planner works with. `use_memory` runs one of the arm's tools."""
 
     caller: ToolCaller
     house: HouseInfo
@@ -89,15 +89,14 @@ class Planner(ABC):
 
     def carry_out(self, call: Tool, now: Observation) -> PlannerAction:
         if isinstance(call, Done | Abort):
-            return PlannerAction(
-                answer=Answer(Outcome.DONE if isinstance(call, Done) else Outcome.ABORT)
-            )
+            outcome = Outcome.DONE if isinstance(call, Done) else Outcome.ABORT
+            return PlannerAction(answer=Answer(outcome))
         if isinstance(call, ExecuteRskill | Wait):
             return PlannerAction(skill=call.command)
         return PlannerAction(result=self.kit.use_memory(call))
 
     def end_skill(self, last: LastSkill, views: Sequence[Observation]) -> None:
-        """`views` run from before the skill to after it."""
+        """Note that a skill has ended. `views` run from before it to after it."""
         self.last = last
 
     def watch(self, views: Sequence[Observation]) -> str:
@@ -108,8 +107,8 @@ class Planner(ABC):
         return ""
 
     def state(self) -> dict[str, Any]:
-        """As JSON data, all that it keeps beside the request and the last skill."""
+        """The planner's state as JSON data, apart from the request and the last skill."""
         return {}
 
     def load(self, state: dict[str, Any]) -> None:  # noqa: B027
-        """Take up what `state` returned."""
+        """Restore what `state` returned."""

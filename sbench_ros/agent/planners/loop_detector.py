@@ -21,7 +21,7 @@ class LoopDetector:
 
     @property
     def must_act(self) -> bool:
-        """Calls that cost no skill would otherwise have no end."""
+        """Whether too many calls in a row have run no skill, as they could without end."""
         return self.since_skill >= _MOST_WITHOUT_A_SKILL
 
     def is_capped(self, call: Tool, *, takes_turns: bool = False) -> bool:

@@ -26,7 +26,7 @@ class MakePlan(Tool):
 
 
 class PlanFirstPlanner(StepwisePlanner):
-    """A skill is on offer only while the plan has a step left. Each that runs uses up one."""
+    """Follows a plan. Skills are on offer only while it has steps, and each uses up one."""
 
     def __init__(self, kit: PlannerServices, request: Utterance) -> None:
         super().__init__(kit, request)

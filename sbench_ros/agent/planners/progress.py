@@ -9,10 +9,12 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from sbench_ros.agent.llm.tool_caller import ToolCaller
 from sbench_ros.core.dialogue import Skill
-from sbench_ros.core.model import ModelError, Part, Picture
+from sbench_ros.core.model import ModelError
 from sbench_ros.core.perception import Observation
 from sbench_ros.core.templates import render
 from sbench_ros.core.tool import Tool
+from sbench_ros.memory.arm import Call
+from sbench_ros.memory.views import view_parts
 
 VLM = "vlm"
 
@@ -21,7 +23,7 @@ _MISHAPS = ("I failed", "I dropped", "I tried", "My skill")
 
 
 class ProgressSettings(BaseModel):
-    """config/default.yaml explains each."""
+    """How progress is judged. config/default.yaml explains each field."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -43,7 +45,7 @@ class RewardModel(Protocol):
     """Estimates progress. It is found by entry point, and built once with no arguments."""
 
     def progress(self, task: str, views: Sequence[Observation]) -> float:
-        """From 0 to 1 at the last view. The first is from before the attempt."""
+        """Progress from 0 to 1 at the last view. The first view is from before the attempt."""
 
 
 class ReportProgress(Tool):
@@ -72,7 +74,7 @@ class CompletionVerdict:
 
 
 def told_verdict(skill: Skill, account: Sequence[str]) -> CompletionVerdict:
-    """With `done_mode: oracle`: what the harness's log says of the skill."""
+    """The verdict on a skill by the harness's log, for `done_mode: oracle`."""
     unchanged = {"open": ("I closed",), "close": ("I opened",)}.get(skill.name, ())
     worked = not any(sentence.startswith(_MISHAPS + unchanged) for sentence in account)
     return CompletionVerdict(float(worked), "oracle", worked)
@@ -95,11 +97,9 @@ class ProgressJudge:
         self._images = images
 
     def progress(self, task: str, views: Sequence[Observation]) -> float:
-        """A judge that gives no valid estimate has seen no progress."""
+        """Estimate progress from 0 to 1. It is 0 if the judge gives no valid estimate."""
         if self._reward is None:
-            call = self._caller.call_with_retry(
-                "judge", *self._prompt("Task", task, views), ReportProgress
-            )
+            call = self._ask(ReportProgress, "Task", task, views)
             return call.progress if call else 0.0
         value = float(self._reward.progress(task, views))
         if not (math.isfinite(value) and 0 <= value <= 1):
@@ -112,24 +112,20 @@ class ProgressJudge:
             return CompletionVerdict(progress, "accept", complete=True)
         if progress < self.settings.floor:
             return CompletionVerdict(progress, "retry", complete=False)
-        call = self._caller.call_with_retry("judge", *self._prompt("Task", task, views), Confirm)
+        call = self._ask(Confirm, "Task", task, views)
         return CompletionVerdict(progress, "ask", complete=bool(call and call.finished))
 
     def describe(self, question: str, now: Observation) -> str:
-        call = self._caller.call_with_retry(
-            "judge", *self._prompt("Question", question, [now]), Describe
-        )
+        call = self._ask(Describe, "Question", question, [now])
         return call.answer if call else "There is no answer."
 
-    def _prompt(
-        self, label: str, text: str, views: Sequence[Observation]
-    ) -> tuple[str, list[Part]]:
-        parts: list[Part] = [render("agent/prompts/judge/matter.j2", label=label, text=text)]
-        for number, view in enumerate(views, 1):
-            parts.append(render("memory/prompts/view.j2", view=number, observation=view))
-            if self._images:
-                parts += [Picture(f"View {number}, {f.camera}", f.jpeg) for f in view.frames]
-        return render("agent/prompts/judge/system.j2"), parts
+    def _ask(
+        self, tool: type[Call], label: str, text: str, views: Sequence[Observation]
+    ) -> Call | None:
+        head = render("agent/prompts/judge/matter.j2", label=label, text=text)
+        parts = [head, *view_parts(views, images=self._images)]
+        system = render("agent/prompts/judge/system.j2")
+        return self._caller.call_with_retry("judge", system, parts, tool)
 
 
 @dataclass
@@ -161,7 +157,7 @@ class SkillMonitor:
     def beat(
         self, judge: ProgressJudge, task: str, patience_s: float, views: Sequence[Observation]
     ) -> float | None:
-        """Sets `canceled_for` once it should end. Returns the estimate, if one was taken."""
+        """Check the skill, setting `canceled_for` if it should end. Returns any new estimate."""
         if self.canceled_for:
             return None
         # It began at some time before the first heartbeat, so it has run at least this long.

@@ -17,7 +17,7 @@ _MOST_PASSING_FRAMES = 4
 
 
 class StepwisePlanner(Planner):
-    """It knows the request, and of its own past only the last skill."""
+    """Chooses each call from the request, the memory, the view and only the last skill."""
 
     shows_pictures = True
 
@@ -44,7 +44,7 @@ class StepwisePlanner(Planner):
         return self.kit.caller.ask("planner", system, parts, tools, moment.remark)
 
     def _pictures(self, now: Observation) -> list[Picture]:
-        """The present exo view comes last, where tiling keeps it largest."""
+        """The frames to show, with the present exo view last, where tiling keeps it largest."""
         passed = self.last.on_the_way[-_MOST_PASSING_FRAMES:] if self.last else ()
         earlier = [Picture(f"On the way, {o.room}", f.jpeg) for o in passed for f in o.frames]
         present = sorted(now.frames, key=lambda frame: frame.camera == EXO)

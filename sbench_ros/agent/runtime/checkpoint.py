@@ -52,7 +52,7 @@ class Checkpoint(BaseModel):
 
 
 class CheckpointFile:
-    """Owns its folder."""
+    """Reads and writes the checkpoint, in a folder that it owns."""
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / "reasoner.json"

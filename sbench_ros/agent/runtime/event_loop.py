@@ -1,4 +1,4 @@
-"""Takes a mind through one unit: prompts, ticks and skills, one thing at a time."""
+"""Takes a session through one unit: prompts, ticks and skills, one thing at a time."""
 
 import time
 import uuid
@@ -27,7 +27,7 @@ _OUTCOMES: dict[type, Outcome] = {
 
 
 class EventLoop:
-    """Each input only takes note. Call `work` after it."""
+    """Runs a session. The input methods only queue, so call `work` after each."""
 
     def __init__(
         self,
@@ -42,10 +42,10 @@ class EventLoop:
     ) -> None:
         """`now` is the clock of real time, and `keep` stores what a restart would need."""
         self.session, self.inbox = session, inbox
-        self._assignment, self._graph, self._keep = assignment, graph, keep
+        self._assignment, self._graph, self._store = assignment, graph, keep
         self._glimpses, self._is_realtime = glimpses, now is not None
         self._scheduler = TickScheduler(now)
-        self._course = RequestProgress()
+        self._progress = RequestProgress()
         self._prompt: Prompt | None = None
         self._ending: GoalResult | None = None
         self._beat: int | None = None
@@ -53,11 +53,11 @@ class EventLoop:
         self._is_open = self._is_working = False
 
     def prompt(self, prompt: Prompt) -> None:
-        if not (prompt.is_request and prompt.observation <= self._course.request):
+        if not (prompt.is_request and prompt.observation <= self._progress.request):
             self._prompt = prompt
 
     def post(self, event: Event) -> None:
-        """An event from outside. Between requests it waits for the next."""
+        """Queue an event from outside. Between requests it waits for the next one."""
         self._scheduler.post(TickCause(replace(event, text=event.text or "(no details)")))
         if event.tier == SAFETY:
             self._cancel()
@@ -65,10 +65,10 @@ class EventLoop:
     def beat(self, step: int) -> None:
         if step <= self._last_beat:
             return
-        self._pass_over_beat("coalesced")
+        self._skip_beat("coalesced")
         self._beat = self._last_beat = step
         if not self._is_open:
-            self._pass_over_beat("no_request")
+            self._skip_beat("no_request")
 
     def end_skill(self, ending: GoalResult) -> None:
         self._ending = ending
@@ -84,49 +84,49 @@ class EventLoop:
             try:
                 await job()
             except ModelError as error:
-                self._course.answer = _failure(error)
+                self._progress.answer = _failure(error)
                 await self.checkpoint()
         self._is_working = False
         can_tick = self._is_open and not self._ending
         return self._scheduler.wait_s(expects_beat=self._expects_beat) if can_tick else None
 
     async def checkpoint(self) -> None:
-        if keep := self._keep:
+        if keep := self._store:
             known = partial(
                 Checkpoint,
                 assignment=self._assignment,
                 time_ns=time.time_ns(),
                 perceived=self.inbox.taken,
-                course=replace(self._course),
+                course=replace(self._progress),
                 causes=self._scheduler.causes,
             )
             await self._graph.run_in_thread(lambda: keep(known(session=self.session.snapshot())))
 
     def resume(self, checkpoint: Checkpoint, unanswered: Prompt) -> None:
-        """Go on from the checkpoint, which the mind has been restored from."""
-        self._course, self.inbox.taken = checkpoint.course, checkpoint.perceived
-        self._is_open = unanswered.observation == self._course.request
+        """Continue from the checkpoint that the session has been restored from."""
+        self._progress, self.inbox.taken = checkpoint.course, checkpoint.perceived
+        self._is_open = unanswered.observation == self._progress.request
         self._prompt = None if self._is_open else unanswered
         for cause in checkpoint.causes:
             self._scheduler.post(cause)
-        if self._course.goal:
-            self._start(self._course.goal)
+        if self._progress.goal:
+            self._start(self._progress.goal)
 
     @property
     def _expects_beat(self) -> bool:
-        """In lockstep, time passes only during a skill."""
-        return self._is_realtime or self._course.goal is not None
+        """Whether a heartbeat can come. In lockstep, time passes only during a skill."""
+        return self._is_realtime or self._progress.goal is not None
 
     def _next_job(self) -> Callable[[], Awaitable[None]] | None:
-        course, ending = self._course, self._ending
+        progress, ending = self._progress, self._ending
         if not self._is_open:
             is_ready = self._prompt and self.inbox.has(self._prompt.observation)
             return self._hear if is_ready else None
         if ending:
             return partial(self._end_skill, ending) if self.inbox.has(ending.observation) else None
-        if course.answer and not course.goal:
+        if progress.answer and not progress.goal:
             return self._answer
-        is_watched = self._glimpses and course.goal
+        is_watched = self._glimpses and progress.goal
         if self._beat is not None and (not is_watched or self.inbox.glimpse_at(self._beat)):
             self._scheduler.beat(self._beat)
             self._beat = None
@@ -136,9 +136,8 @@ class EventLoop:
     async def _hear(self) -> None:
         prompt, self._prompt = self._prompt, None
         assert prompt
-        self._course = RequestProgress(
-            prompt.observation if prompt.is_request else self._course.request
-        )
+        request = prompt.observation if prompt.is_request else self._progress.request
+        self._progress = RequestProgress(request)
         self._is_open = True
         self.session.perceive(*self.inbox.take(prompt.observation))
         await self._graph.run_in_thread(partial(self.session.hear, prompt))
@@ -146,51 +145,48 @@ class EventLoop:
             self._scheduler.post(TickCause(Event("request"), "request"))
             await self.checkpoint()
         else:
-            self._course.answer = Answer(Outcome.REMEMBERED)
+            self._progress.answer = Answer(Outcome.REMEMBERED)
 
     async def _answer(self) -> None:
-        assert self._course.answer
+        assert self._progress.answer
         self._is_open = False
-        self._pass_over_beat("no_request")
-        self._graph.tell(self._course.answer)
+        self._skip_beat("no_request")
+        self._graph.tell(self._progress.answer)
 
     async def _end_skill(self, ending: GoalResult) -> None:
-        course = self._course
-        goal, course.goal, self._ending = course.goal, None, None
+        progress = self._progress
+        goal, progress.goal, self._ending = progress.goal, None, None
         assert goal
-        course.answer = course.answer or ending.answer
-        if not course.answer:
+        progress.answer = progress.answer or ending.answer
+        if not progress.answer:
             self.session.perceive(*self.inbox.take(ending.observation))
-            await self._graph.run_in_thread(
-                partial(
-                    self.session.end_skill, goal.skill, ending.refusal, canceled=ending.canceled
-                )
-            )
+            end = partial(self.session.end_skill, canceled=ending.canceled)
+            await self._graph.run_in_thread(partial(end, goal.skill, ending.refusal))
         await self.checkpoint()
 
     async def _tick(self, batch: TickBatch) -> None:
-        course = self._course
-        turn = TickResult(Tick(batch.step or 0, batch.trigger, "suppressed", "error"))
+        progress = self._progress
+        result = TickResult(Tick(batch.step or 0, batch.trigger, "suppressed", "error"))
         try:
-            if not course.answer:
-                turn = await self._graph.run_in_thread(self._ticker(batch))
-            if turn.follow_up:
-                self._scheduler.post(TickCause(Event(turn.follow_up), turn.follow_up))
+            if not progress.answer:
+                result = await self._graph.run_in_thread(self._ticker(batch))
+            if result.follow_up:
+                self._scheduler.post(TickCause(Event(result.follow_up), result.follow_up))
         except ModelError as error:
-            turn = replace(turn, answer=_failure(error), cancel=True)
+            result = replace(result, answer=_failure(error), cancel=True)
         self._scheduler.finish()
-        course.answer = course.answer or turn.answer
-        if turn.cancel:
+        progress.answer = progress.answer or result.answer
+        if result.cancel:
             self._cancel()
-        goal = SkillGoal(uuid.uuid4().hex, turn.skill) if turn.skill else None
-        course.goal = goal or course.goal
+        goal = SkillGoal(uuid.uuid4().hex, result.skill) if result.skill else None
+        progress.goal = goal or progress.goal
         await self.checkpoint()
         # In lockstep the world moves on at the tick, so a cancel must be there first.
         await self._graph.skills.settled()
-        if batch.step is not None or turn.tick.reason != "error":
-            self._graph.tell(turn.tick)
+        if batch.step is not None or result.tick.reason != "error":
+            self._graph.tell(result.tick)
         if goal:
-            self._pass_over_beat("coalesced")
+            self._skip_beat("coalesced")
             self._start(goal)
 
     def _ticker(self, batch: TickBatch) -> Callable[[], TickResult]:
@@ -209,12 +205,12 @@ class EventLoop:
             self._cancel()
 
     def _cancel(self) -> None:
-        if self._course.goal:
-            self._course.goal = replace(self._course.goal, is_canceled=True)
+        if self._progress.goal:
+            self._progress.goal = replace(self._progress.goal, is_canceled=True)
             self._graph.skills.cancel()
 
-    def _pass_over_beat(self, reason: str) -> None:
-        """Acknowledge the heartbeat that is waiting, without troubling the mind."""
+    def _skip_beat(self, reason: str) -> None:
+        """Acknowledge the waiting heartbeat without a tick of the session."""
         for step in (self._scheduler.withdraw_beat(), self._beat):
             if step is not None:
                 self._graph.tell(Tick(step, HEARTBEAT, "suppressed", reason))

@@ -1,4 +1,4 @@
-"""A mind that relives a recorded query up to a tick, and from there decides afresh."""
+"""A session that replays a recorded query up to a tick, and from there decides afresh."""
 
 import json
 from collections import deque
@@ -17,7 +17,7 @@ SAVED = "the memory was saved"
 
 
 class RecordedCalls(BaseModel):
-    """What the agent itself said before. It holds nothing of the episode. Ticks count from 1."""
+    """The agent's recorded model calls, with nothing of the episode. Ticks count from 1."""
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
@@ -42,7 +42,7 @@ class _ReplayedModel:
 
 
 class ForkedSession(AgentSession):
-    """The real planner and arm run on the recorded replies, so their state is what it was."""
+    """Runs the real planner and arm on recorded replies, so their state is what it was."""
 
     def __init__(
         self,
@@ -53,7 +53,7 @@ class ForkedSession(AgentSession):
         *a: Any,
         **k: Any,
     ) -> None:
-        """`ticks` counts those that have been published."""
+        """`ticks` returns how many ticks have been published."""
         self._past, self._ticks, self._edits = past, ticks, dict(sorted(past.edits.items()))
         self._model = _ReplayedModel(past.calls, model)
         super().__init__(arm, self._model, *a, **k)
@@ -70,7 +70,7 @@ class ForkedSession(AgentSession):
         return super().tick(*arguments, **options)
 
     def _replace_memory(self, files: Iterable[MemoryFile]) -> None:
-        """Only the arm's part: what has yet to be written to it stays."""
+        """Load new files into the arm. What has yet to be written to it stays."""
         memory = self._memory
         with memory._reporting(memory.unwritten.stamp, always=False):
             memory.arm.load({file.name: file.data for file in files})

@@ -1,4 +1,4 @@
-"""What a driver needs of the graph, without ROS."""
+"""What the event loop needs of the graph, without ROS."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class SkillGoal:
-    """Its id is stored before it is sent, and the executor runs no id twice."""
+    """A skill to run. Its id is stored before it is sent, and no id is executed twice."""
 
     id: str
     skill: Skill
@@ -32,7 +32,7 @@ class SkillRunner(Protocol):
     """Runs one goal at a time."""
 
     def start(self, goal: SkillGoal) -> None:
-        """Send the goal, and hand its `GoalResult` to the driver."""
+        """Send the goal, and hand its `GoalResult` to the event loop."""
 
     def cancel(self) -> None: ...
 

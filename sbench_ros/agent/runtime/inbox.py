@@ -1,10 +1,10 @@
-"""What has reached the reasoner, and has yet to be handed to its mind."""
+"""Messages that have reached the reasoner, and have yet to be handed to its session."""
 
 from sbench_ros.core.perception import LogEntry, Observation
 
 
 class Inbox:
-    """Topics keep no order between them, and after a restart a message may come twice."""
+    """Orders messages by index, as topics keep no common order and a restart may repeat some."""
 
     def __init__(self, *, privileged: bool) -> None:
         self.taken = 0

@@ -1,4 +1,4 @@
-"""An arm at work: what has yet to be written to it, and how each write changed it."""
+"""Runs an arm: buffers what has yet to be written, and reports how each write changed it."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from typing import Any
 from sbench_ros.agent.llm.tool_caller import ToolCaller
 from sbench_ros.agent.settings import SessionSettings
 from sbench_ros.core.dialogue import MemoryEvent, MemoryFile, MemoryRead, Skill
-from sbench_ros.core.model import ModelOverflowError, Part, Picture
+from sbench_ros.core.model import ModelOverflowError, Part, Picture, as_text
 from sbench_ros.core.perception import LogEntry, Observation
 from sbench_ros.core.tool import Tool
 from sbench_ros.memory.arm import Arm, ArmKit, Call, Experience
@@ -72,7 +72,7 @@ class MemoryManager:
         )
 
     def write(self, skill: Skill | None = None, refusal: str = "") -> None:
-        """After an overflow nothing more is written, and the next decision fails the query."""
+        """Write the buffer to the arm. An overflow stops writes, and fails the next tick."""
         experience = replace(self.unwritten, skill=skill, refusal=refusal)
         self.unwritten = Experience(experience.stamp + 1)
         with self._reporting(experience.stamp, always=True):
@@ -85,10 +85,9 @@ class MemoryManager:
     def shown(self, observation: int) -> MemoryRead:
         """What a prompt shows of the memory now."""
         parts = self.arm.read()
-        text = "\n".join(part if isinstance(part, str) else part.caption for part in parts)
         return MemoryRead(
             observation,
-            tuple(self.arm.statements(text)),
+            tuple(self.arm.statements("\n".join(as_text(parts)))),
             has_pictures=any(isinstance(part, Picture) for part in parts),
             has_more=self.arm.hides_entries(),
             has_graph=bool(self.arm.sightings),
@@ -103,7 +102,7 @@ class MemoryManager:
         return MemoryRead(observation, lines, is_lookup=True, has_more=not is_search)
 
     def use(self, call: Tool, now: Observation) -> str:
-        call = call if isinstance(call, self.arm.lookups) else self._censored(call)
+        call = call if isinstance(call, self.arm.lookups) else self._strip_ids(call)
         with self._reporting(self.unwritten.stamp, always=False):
             try:
                 return self.arm.use(call, now)
@@ -113,24 +112,21 @@ class MemoryManager:
 
     def _writer(self, system: str, parts: Sequence[Part], tool: type[Call]) -> Call | None:
         call = self._caller.call_with_retry("writer", system, parts, tool)
-        return self._censored(call) if call else None
+        return self._strip_ids(call) if call else None
 
-    def _censored(self, call: Call) -> Call:
-        censored: Call = call if self._keeps_ids else _without_ids(call)
-        return censored
+    def _strip_ids(self, call: Call) -> Call:
+        stripped: Call = call if self._keeps_ids else _without_ids(call)
+        return stripped
 
     @contextmanager
     def _reporting(self, stamp: int, *, always: bool) -> Iterator[None]:
-        before = self._shown()
+        before = dict.fromkeys(as_text(self.arm.read()))
         yield
-        after = self._shown()
+        after = dict.fromkeys(as_text(self.arm.read()))
         added = tuple(line for line in after if line not in before)
         removed = tuple(line for line in before if line not in after)
         if always or added or removed:
             self._report(MemoryEvent(stamp, added, removed))
-
-    def _shown(self) -> dict[str, None]:
-        return dict.fromkeys(p if isinstance(p, str) else p.caption for p in self.arm.read())
 
 
 def _without_ids(value: Any) -> Any:

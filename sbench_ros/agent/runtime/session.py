@@ -62,7 +62,7 @@ class TickResult:
 
 @dataclass
 class _ActiveRequest:
-    """All that is dropped at the next request, beside the planner's own state."""
+    """The state of one request, apart from the planner's own."""
 
     utterance: Utterance
     observation: int = 0  # That of its prompt.
@@ -91,7 +91,7 @@ class _SessionState(BaseModel):
 
 
 class AgentSession:
-    """Nothing of one unit reaches the next, but for what `save` returns."""
+    """The agent for one unit. Only what `save` returns reaches the next unit."""
 
     def __init__(
         self,
@@ -110,13 +110,13 @@ class AgentSession:
             arm, caller, settings, report, takes_images=takes_images, rooms=house.rooms
         )
         judge = ProgressJudge(caller, settings.progress, reward, images=settings.judge_images)
-        self._kit = PlannerServices(
+        self._services = PlannerServices(
             caller, house, self._memory.arm, judge, self._use_memory, report
         )
         self._planner_class = planner or PLANNERS[settings.planner]
         self._why_no_pictures = why_no_pictures(self._planner_class, takes_images=takes_images)
         self._takes_turns = settings.takes_turns
-        self._is_told_truth = settings.done_mode == "oracle"
+        self._uses_oracle = settings.done_mode == "oracle"
         self._now: Observation | None = None
         self._serving: tuple[_ActiveRequest, Planner] | None = None
         self._skills_run = 0
@@ -130,11 +130,11 @@ class AgentSession:
     def perceive(self, observations: Sequence[Observation], log: Sequence[LogEntry]) -> None:
         self._now = observations[-1] if observations else self._now
         self._memory.perceive(observations, log)
-        if self._serving and self._is_told_truth:
+        if self._serving and self._uses_oracle:
             self._serving[0].account += tuple(event for entry in log for event in entry.events)
 
     def hear(self, prompt: Prompt) -> None:
-        """Context is written at once. A request is written with its first subgoal."""
+        """Take a prompt. Context is written at once, and a request with its first subgoal."""
         memory = self._memory
         if prompt.is_request and memory.unwritten.heard:
             memory.write()
@@ -145,20 +145,20 @@ class AgentSession:
             memory.unwritten = replace(memory.unwritten, heard=(utterance,))
         if prompt.is_request:
             request = _ActiveRequest(utterance, prompt.observation)
-            self._serving = request, self._planner_class(self._kit, utterance)
+            self._serving = request, self._planner_class(self._services, utterance)
             self._caller.skills_left = prompt.budget - self._skills_run
         else:
             memory.write(prompt.skill if prompt.skill.name else None)
 
     def end_skill(self, skill: Skill, refusal: str, *, canceled: bool = False) -> None:
-        """Memory is written before the next decision."""
+        """Write a finished skill to memory, and tell the planner, before the next decision."""
         self._skills_run += 1
         self._caller.skills_left -= 1
         on_the_way = tuple(seen for seen in self._memory.unwritten.observations if seen.passing)
         self._memory.write(skill, refusal)
         if self._serving and self._now:
             request, planner = self._serving
-            account = request.account if self._is_told_truth else None
+            account = request.account if self._uses_oracle else None
             views = (request.before or self._now, self._now)
             request.running, request.before, request.account = None, None, ()
             planner.end_skill(LastSkill(skill, refusal, on_the_way, canceled, account), views)
@@ -172,13 +172,13 @@ class AgentSession:
         glimpse: Observation | None = None,
         is_preempted: Callable[[], bool] = bool,
     ) -> TickResult:
-        """At most one tool call. Events with a text are kept until a decision has shown them."""
+        """Make at most one tool call. Events with text are kept until a decision shows them."""
         step = (self._now.step if self._now else 0) if step is None else step
         idle = Tick(step, trigger, "suppressed")
         if not self._serving or not self._now:
             return TickResult(replace(idle, reason="no_request"))
         request, planner = self._serving
-        request.events = _worth_showing([*request.events, *events])
+        request.events = _events_to_show([*request.events, *events])
         if request.running:
             views = (request.before or self._now, glimpse) if glimpse else ()
             why = planner.watch(views) if trigger == "heartbeat" else ""
@@ -188,7 +188,7 @@ class AgentSession:
 
         if not request.has_read:
             request.has_read = True
-            self._kit.report(self._memory.shown(request.observation))
+            self._services.report(self._memory.shown(request.observation))
         must_act = request.loops.must_act
         moment = PlannerInput(self._now, request.events, request.result, request.remark, must_act)
         if (reply := self._decide(planner, moment)) is None:
@@ -220,19 +220,19 @@ class AgentSession:
         return snapshot.model_dump(mode="json")
 
     def restore(self, data: dict[str, Any]) -> None:
-        """Take up what `snapshot` returned. Raises `ValueError` if it is damaged."""
+        """Restore what `snapshot` returned. Raises `ValueError` if it is damaged."""
         snapshot = _SessionState.model_validate(data)
         self.load(snapshot.memory)
         self._memory.unwritten, self._now = snapshot.unwritten, snapshot.now
         self._skills_run, self._caller.skills_left = snapshot.skills_run, snapshot.skills_left
         if snapshot.request:
-            planner = self._planner_class(self._kit, snapshot.request.utterance)
+            planner = self._planner_class(self._services, snapshot.request.utterance)
             planner.last = snapshot.last
             planner.load(snapshot.planner)
             self._serving = snapshot.request, planner
 
     def _decide(self, planner: Planner, moment: PlannerInput) -> CheckedReply[Tool] | None:
-        """None if the memory does not fit the model's window, in this prompt or in the writer's."""
+        """Ask the planner. None if memory overflows the window, for it or for the writer."""
         memory = self._memory
         if self._why_no_pictures and memory.is_of_pictures:
             raise ModelError(self._why_no_pictures)
@@ -265,7 +265,7 @@ class AgentSession:
             self._serving = None
             return TickResult(tick, answer=action.answer)
         if action.skill:
-            request.running = aimed(action.skill, now, self._kit.house.receptacle_kinds)
+            request.running = aimed(action.skill, now, self._services.house.receptacle_kinds)
             request.before = now
             return TickResult(tick, skill=request.running)
         return TickResult(tick, follow_up="tool_result")
@@ -276,12 +276,12 @@ class AgentSession:
         request, planner = self._serving
         result = self._memory.use(call, self._now)
         read = self._memory.looked_up(request.observation, call, result)
-        self._kit.report(replace(read, has_acted=planner.last is not None))
+        self._services.report(replace(read, has_acted=planner.last is not None))
         return result
 
 
-def _worth_showing(events: Sequence[Event]) -> tuple[Event, ...]:
-    """Top tier first. Safety events have room of their own, and are never left out unsaid."""
+def _events_to_show(events: Sequence[Event]) -> tuple[Event, ...]:
+    """The events to show, top tier first. Safety events are never dropped without notice."""
     news = sorted(dict.fromkeys(event for event in events if event.text), key=lambda e: e.tier)
     safety = [event for event in news if event.tier == _MORE.tier]
     others = news[len(safety) :][:_MOST_EVENTS]

@@ -1,4 +1,4 @@
-"""The tick gate: when the reasoner ticks, and on which events. docs/ticks.md has the rules."""
+"""Decides when the reasoner ticks, and on which events. docs/ticks.md has the rules."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -25,8 +25,7 @@ class TickCause:
 
     event: Event
     trigger: str = OUTSIDE
-    others: int = 0
-    """How many earlier events it stands for, which found no room."""
+    others: int = 0  # How many earlier events, dropped from a full queue, it stands for.
 
     @property
     def tier(self) -> str:
@@ -46,13 +45,13 @@ class TickBatch:
 
     @property
     def trigger(self) -> str:
-        """One of the reasoner's own if there is one, since that says what the tick must decide."""
+        """The tick's trigger. The reasoner's own come first, as they say what to decide."""
         own = (cause.trigger for cause in self.causes if cause.trigger != OUTSIDE)
         return next(own, OUTSIDE if self.causes else HEARTBEAT)
 
     @property
     def events(self) -> tuple[Event, ...]:
-        """Those from outside."""
+        """The events that came from outside the reasoner."""
         return tuple(
             replace(c.event, text=f"{c.event.text} (and {c.others} more)") if c.others else c.event
             for c in self.causes
@@ -61,22 +60,25 @@ class TickBatch:
 
 
 class TickScheduler:
-    """One tick is in flight from `take` to `finish`. Only `is_preempted` is for other threads."""
+    """Queues events and heartbeats, and releases one tick at a time.
+
+    A tick is in flight from `take` to `finish`. Only `is_preempted` is for other threads. `now`
+    gives seconds in real time; lockstep has no clock, and no minimum interval.
+    """
 
     def __init__(self, now: Callable[[], float] | None = None) -> None:
-        """`now` gives seconds in real time. Lockstep has no clock, and no minimum interval."""
         self._now = now
         self._began = -math.inf
         self._waiting: list[TickCause] = []
         self._beat: int | None = None
         self._chain = self._since_beat = 0
-        self._flying: TickBatch | None = None
+        self._in_flight: TickBatch | None = None
         self._is_outranked = self._is_discarded = False
 
     @property
     def causes(self) -> tuple[TickCause, ...]:
-        """All that no finished tick has taken."""
-        return (*(self._flying.causes if self._flying else ()), *self._waiting)
+        """Every cause that no finished tick has handled."""
+        return (*(self._in_flight.causes if self._in_flight else ()), *self._waiting)
 
     @property
     def has_safety_event(self) -> bool:
@@ -85,21 +87,21 @@ class TickScheduler:
     def post(self, cause: TickCause) -> None:
         event = Event(cause.event.source[:LONGEST_TEXT], cause.event.text[:LONGEST_TEXT])
         self._queue([replace(cause, event=event)])
-        if self._flying and cause.tier < self._flying.tier:
+        if self._in_flight and cause.tier < self._in_flight.tier:
             self._is_outranked = True
 
     def beat(self, step: int) -> None:
-        """Withdraw the last one first, if it may still be waiting."""
+        """Queue a heartbeat. Withdraw the last one first, if it may still be waiting."""
         self._beat, self._chain, self._since_beat = step, 0, 0
 
     def withdraw_beat(self) -> int | None:
-        """The step of the heartbeat that was waiting, and now gets no tick."""
+        """Drop the waiting heartbeat, if there is one, and return its step."""
         step, self._beat = self._beat, None
         return step
 
     def wait_s(self, *, expects_beat: bool = True) -> float | None:
         """How long until `take` has a tick. None if only an event or a heartbeat can bring one."""
-        if self._flying or not (self._is_forced(expects_beat) or self._beat is not None):
+        if self._in_flight or not (self._is_forced(expects_beat) or self._beat is not None):
             return None
         if self._now is None or self.has_safety_event:
             return 0.0
@@ -110,29 +112,29 @@ class TickScheduler:
         if self.wait_s(expects_beat=expects_beat) != 0.0:
             return None
         if self._is_forced(expects_beat) and not self._is_beat_overdue():
-            self._flying = TickBatch(tuple(sorted(self._waiting, key=lambda cause: cause.tier)))
+            self._in_flight = TickBatch(tuple(sorted(self._waiting, key=lambda cause: cause.tier)))
             self._waiting = []
             self._chain += 1
             self._since_beat += 1
         else:
-            self._flying = TickBatch(step=self.withdraw_beat())
+            self._in_flight = TickBatch(step=self.withdraw_beat())
         self._is_outranked = self._is_discarded = False
         if self._now:
             self._began = self._now()
-        return self._flying
+        return self._in_flight
 
     def is_preempted(self) -> bool:
-        """Whoever is told yes must discard the tick's call, since its events will wait again."""
+        """Whether a higher tier arrived. If so, discard the call: its events are requeued."""
         if self._is_outranked:
             self._is_discarded = True
         return self._is_discarded
 
     def finish(self) -> None:
-        """Post what the tick itself gave rise to first, since that continues its chain."""
-        flown, self._flying = self._flying, None
-        if flown and self._is_discarded:
+        """End the tick. Post its follow-up events first, since they continue its chain."""
+        finished, self._in_flight = self._in_flight, None
+        if finished and self._is_discarded:
             later, self._waiting = self._waiting, []
-            self._queue([*flown.causes, *later])
+            self._queue([*finished.causes, *later])
         if not self._waiting:
             self._chain = 0
 
@@ -141,12 +143,12 @@ class TickScheduler:
         return bool(self._waiting) and not is_held
 
     def _is_beat_overdue(self) -> bool:
-        """No flood may starve a heartbeat. In lockstep even a cancel waits for it."""
+        """Whether events are starving a heartbeat. In lockstep even a cancel waits for it."""
         must_yield = self._now is not None and self.has_safety_event
         return self._beat is not None and self._since_beat >= LONGEST_CHAIN and not must_yield
 
     def _queue(self, causes: Iterable[TickCause]) -> None:
-        """A repeat adds nothing. In a full tier, the last place holds the latest and a count."""
+        """Queue causes, but no repeats. A full tier's last slot has the latest and a count."""
         for cause in causes:
             if cause in self._waiting and not cause.others:
                 continue

@@ -1,6 +1,6 @@
 """The `openral` agent: the real OpenRAL decides, and our dispatch carries out.
 
-Only this file and `_package` can be imported without OpenRAL, and `load` comes before the rest.
+Only this file and package.py can be imported without OpenRAL, and `load` comes before the rest.
 """
 
 import time
@@ -13,7 +13,7 @@ from sbench_ros.core.errors import InputError
 
 
 class OpenRALAgent(OpenAIAgent):
-    """It has the settings of `openai`. Without OpenRAL, building one raises `InputError`."""
+    """The `openai` agent with OpenRAL's planner. Raises `InputError` if OpenRAL is absent."""
 
     def __init__(
         self,

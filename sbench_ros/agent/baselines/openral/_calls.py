@@ -13,7 +13,7 @@ from sbench_ros.core.tool import Tool, name_of
 
 
 def one_line(text: str) -> str:
-    """What a ROS message can carry, and what cannot pass for a section of the prompt."""
+    """Text as one printable line, which a ROS message can carry and cannot forge a section."""
     return "".join(c if c.isprintable() else "?" for c in " ".join(text.split()))
 
 
@@ -71,7 +71,7 @@ _OWN: dict[str, type[Tool]] = {
 
 
 def translate(call: Any, arm_tools: Mapping[str, type[Tool]]) -> Tool:
-    """Raises `ValueError`, with a text for the model, if our tool cannot take the arguments."""
+    """Turn an OpenRAL call into ours. Bad arguments raise `ValueError`, worded for the model."""
     # A lone surrogate can be neither recorded nor sent.
     text = json.dumps(call.model_dump(exclude_none=True), ensure_ascii=False)
     arguments = json.loads(text.encode(errors="replace"))

@@ -22,7 +22,7 @@ _SERVER_REPAIRS |= {"arguments_object", "encoded_twice"}
 
 
 class RoutedClient:
-    """What `ReasonerCore` asks. Each `select_tool` that gets a reply is followed by a `report`."""
+    """The client of `ReasonerCore`. Call `report` after each `select_tool` that gets a reply."""
 
     model_id = "planner"
 
@@ -35,7 +35,7 @@ class RoutedClient:
         self._real._sdk_client = SimpleNamespace(chat=SimpleNamespace(completions=completions))
 
     def select_tool(self, **prompt: Any) -> Any:
-        """Raises `ROSReasonerInvalidPlan` for a bad reply, and `ModelError` for none."""
+        """Get a call. Raises `ROSReasonerInvalidPlan` for a bad reply, `ModelError` for none."""
         self._exchange, self._repairs = None, ()
         try:
             return self._real.select_tool(**prompt)
@@ -43,7 +43,8 @@ class RoutedClient:
             raise
         except Exception as error:
             if self._exchange:
-                if problem := self._exchange[1].details.problem:
+                _, reply = self._exchange
+                if problem := reply.details.problem:
                     raise ROSReasonerInvalidPlan(problem) from None
                 # Its decoder trusts the reply's shape, which a server need not keep to.
                 raise ROSReasonerInvalidPlan(f"the reply is malformed: {error}") from None

@@ -18,23 +18,12 @@ from openral_reasoner.mission import (
 from sbench_ros.agent.baselines.openral.openral_types import SKILL_PREFIX
 from sbench_ros.agent.planners.base import LastSkill
 from sbench_ros.agent.planners.progress import CompletionVerdict
-from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.skills import HANDLING, PLACING
 from sbench_ros.core.templates import render
 
 
 def say(what: str, **values: object) -> str:
     return render("agent/prompts/openral/results.j2", what=what, **values)
-
-
-def handles_things(skill: Skill) -> bool:
-    """Driving and waiting are not attempts: no task could otherwise span two rooms."""
-    return skill.name in HANDLING
-
-
-def puts_down(skill: Skill) -> bool:
-    """OpenRAL does not say which skill is a task's last, but these mostly are."""
-    return skill.name in PLACING
 
 
 class OpenRALMission:
@@ -59,7 +48,8 @@ class OpenRALMission:
         """Take in a skill's end. One that was refused has no verdict."""
         task, rskill_id = self.tasks.active(), SKILL_PREFIX + last.skill.name
         complete = bool(verdict and verdict.complete)
-        is_attempt = handles_things(last.skill)
+        # Driving and waiting are not attempts: no task could otherwise span two rooms.
+        is_attempt = last.skill.name in HANDLING
         hint = None
         if last.refusal or (last.canceled and not complete):
             hint = reflect_on_failure("canceled" if last.canceled else "failed", last.refusal)
@@ -70,7 +60,8 @@ class OpenRALMission:
             self.tasks.complete_active(f"progress={verdict.progress:.2f}")
         elif is_attempt and task.attempts >= DEFAULT_MAX_ATTEMPTS:
             hint = self._escalate(task)
-        elif verdict and not hint and puts_down(last.skill):
+        elif verdict and not hint and last.skill.name in PLACING:
+            # OpenRAL does not say which skill is a task's last, but these mostly are.
             outcome, hint = "failed", reflect_on_reward_plateau(verdict.progress)
         summary = say("outcome", last=last, verdict=verdict)
         record = ExecutionEventRecord(rskill_id, outcome, summary, hint, stamp_ns=0)
@@ -92,7 +83,7 @@ class OpenRALMission:
             raise ValueError(f"the state of the mission is damaged: {error!r}") from None
 
     def _escalate(self, task: Any) -> str:
-        """One offer to subdivide, and then the task is abandoned."""
+        """Offer once to subdivide a failing task, and then abandon it. Returns the hint."""
         if task.depth < DEFAULT_MAX_SUBDIVIDE_DEPTH and task.task_id not in self._offered:
             self._offered.append(task.task_id)
             return say("offer", task=task)

@@ -16,12 +16,7 @@ from pydantic import TypeAdapter
 
 from sbench_ros.agent.baselines.openral import _calls as calls
 from sbench_ros.agent.baselines.openral._client import RoutedClient
-from sbench_ros.agent.baselines.openral._mission import (
-    OpenRALMission,
-    handles_things,
-    puts_down,
-    say,
-)
+from sbench_ros.agent.baselines.openral._mission import OpenRALMission, say
 from sbench_ros.agent.baselines.openral.openral_types import (
     SYSTEM_PROMPT,
     label,
@@ -42,6 +37,7 @@ from sbench_ros.agent.planners.progress import CompletionVerdict, SkillMonitor, 
 from sbench_ros.agent.tools import Abort, Done, Wait
 from sbench_ros.core.dialogue import Answer, Outcome, Skill, Speech, TaskVerdict
 from sbench_ros.core.perception import Observation
+from sbench_ros.core.skills import HANDLING, PLACING
 from sbench_ros.core.templates import render
 from sbench_ros.core.tool import Tool, name_of
 from sbench_ros.memory.arm import Utterance
@@ -57,7 +53,7 @@ class _RunningSkill(SkillMonitor):
 
 
 class OpenRALPlanner(Planner):
-    """A request ends when no task is left, or when the model hands it to the operator."""
+    """Runs OpenRAL until no task is left, or the model hands the request to the operator."""
 
     def __init__(self, kit: PlannerServices, request: Utterance) -> None:
         super().__init__(kit, request)
@@ -93,9 +89,8 @@ class OpenRALPlanner(Planner):
         self._core, self._is_new = self._ticked, False
         match call:
             case calls.OpenRALDecomposeMission():
-                return PlannerAction(
-                    result=self._mission.decompose(call.subtasks, call.target_task_id)
-                )
+                result = self._mission.decompose(call.subtasks, call.target_task_id)
+                return PlannerAction(result=result)
             case calls.OpenRALEmitPrompt():
                 self.kit.report(Speech(call.text))
                 return PlannerAction(answer=Answer(Outcome.ABORT))
@@ -109,7 +104,7 @@ class OpenRALPlanner(Planner):
                 return PlannerAction(result=say("progress", progress=progress))
             case calls.Unavailable():
                 return PlannerAction(result=say("unavailable", name=call.name))
-            case calls.OpenRALExecuteRskill() if handles_things(call.command):
+            case calls.OpenRALExecuteRskill() if call.skill in HANDLING:
                 self._watched = _RunningSkill(call.patience_s)
         return super().carry_out(call, now)
 
@@ -120,10 +115,9 @@ class OpenRALPlanner(Planner):
         verdict = None if last.refusal else self._verdict(task.text, last, views)
         if verdict:
             # A verdict that names a skill is scored as a claim on that skill's effect.
-            skill = last.skill if puts_down(last.skill) else Skill()
-            self.kit.report(
-                TaskVerdict(views[-1].index, task.task_id, task.text, skill, **vars(verdict))
-            )
+            skill = last.skill if last.skill.name in PLACING else Skill()
+            index = views[-1].index
+            self.kit.report(TaskVerdict(index, task.task_id, task.text, skill, **vars(verdict)))
         self._mission.settle(last, verdict)
 
     def watch(self, views: Sequence[Observation]) -> str:
@@ -144,7 +138,7 @@ class OpenRALPlanner(Planner):
     def _verdict(
         self, task: str, last: LastSkill, views: Sequence[Observation]
     ) -> CompletionVerdict:
-        """The harness can say that a skill failed, but not whether it was the task's last."""
+        """Judge a task. The oracle can say that a skill failed, but not if it was the last."""
         told = None if last.account is None else told_verdict(last.skill, last.account)
         return told if told and not told.complete else self.kit.judge.verdict(task, views)
 
@@ -171,9 +165,8 @@ class OpenRALPlanner(Planner):
             call = calls.translate(result.tool_call, self._arm_tools)
         except ValueError as error:
             return _invalid(error)
-        if must_act and not isinstance(
-            call, calls.OpenRALExecuteRskill | Wait | calls.OpenRALEmitPrompt
-        ):
+        is_action = isinstance(call, calls.OpenRALExecuteRskill | Wait | calls.OpenRALEmitPrompt)
+        if must_act and not is_action:
             return CheckedReply(None, say("must_act"))
         return CheckedReply(call)
 
@@ -183,6 +176,6 @@ def _invalid(error: Exception) -> CheckedReply[Tool]:
 
 
 def _located(query: str, now: Observation) -> list[str]:
-    """OpenRAL tells the model to ask for several things at once, with commas between."""
+    """The labels of what is in view. OpenRAL has the model ask for several, with commas."""
     found = (item for term in query.split(",") for item in in_view(term, now))
     return [label(item) for item in dict.fromkeys(found)]

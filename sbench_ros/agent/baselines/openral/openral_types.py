@@ -7,7 +7,7 @@ from openral_core import DetectedObject, JointState, Pose6D, RobotCapabilities, 
 from openral_reasoner.palette import RSkillToolEntry, ToolPalette
 from openral_reasoner.tool_use import render_robot_context_prompt
 
-from sbench_ros.core.model import Part
+from sbench_ros.core.model import Part, as_text
 from sbench_ros.core.perception import Item, Observation
 from sbench_ros.core.skills import SKILLS, TARGETED, SkillType
 from sbench_ros.core.templates import render
@@ -27,7 +27,7 @@ _ARGUMENTS = {
 
 
 def palette(arm_tools: Collection[str], *, looks: bool = True) -> Any:
-    """Without `looks`, it lacks every tool that OpenRAL lets one leave out."""
+    """The tools on offer. Without `looks`, it lacks all that OpenRAL lets one leave out."""
     return ToolPalette(
         skills=tuple(_skill(SKILLS[name]) for name in TARGETED),
         memory_available=looks and not {"MemoryWrite", "MemorySearch"}.isdisjoint(arm_tools),
@@ -40,7 +40,7 @@ def palette(arm_tools: Collection[str], *, looks: bool = True) -> Any:
 
 
 def world_state(now: Observation) -> Any:
-    """Its stamp is always 0, since OpenRAL prints it and no prompt may show the clock."""
+    """An observation for OpenRAL. Its stamp, which is printed, is 0: no prompt shows time."""
     joints = JointState(
         name=["base_x", "base_y", "base_yaw"],
         position=[now.pose.x, now.pose.y, now.pose.yaw],
@@ -58,13 +58,13 @@ def world_state(now: Observation) -> Any:
 
 
 def label(item: Item) -> str:
-    """OpenRAL shows only labels and positions, and one object a label, so a label says it all."""
+    """An item's whole description, as OpenRAL shows only one position for each label."""
     return render("agent/prompts/openral/label.j2", item=item)
 
 
 def memory_block(parts: Sequence[Part]) -> str:
-    """OpenRAL takes no pictures, so they stand as their captions."""
-    text = "\n".join(part if isinstance(part, str) else part.caption for part in parts)
+    """The memory as OpenRAL's text block, with captions in place of pictures."""
+    text = "\n".join(as_text(parts))
     text = text.replace(_HINT.format("MemorySearch"), _HINT.format("memory_search"))
     return text if text.startswith(_MEMORY) else f"{_MEMORY}\n{text or '(none)'}"
 
@@ -76,13 +76,10 @@ def _skill(skill: SkillType) -> Any:
         for key, kind in arguments.items()
         if kind
     }
+    schema = {"type": "object", "properties": properties, "required": list(properties)}
     return RSkillToolEntry(
         rskill_id=SKILL_PREFIX + skill.name,
         description=f"{skill.summary} Give its parameters in goal_params_json.",
         actions=(skill.name,),
-        goal_params_schema={
-            "type": "object",
-            "properties": properties,
-            "required": list(properties),
-        },
+        goal_params_schema=schema,
     )

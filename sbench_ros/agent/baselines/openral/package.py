@@ -1,4 +1,4 @@
-"""The one way in to the real OpenRAL: at the version that we know, and with no telemetry."""
+"""Imports the real OpenRAL, at the version that we know and with no telemetry."""
 
 import os
 import sys

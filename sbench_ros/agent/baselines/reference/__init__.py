@@ -26,5 +26,5 @@ class ReferenceAgent:
         return RuleModel(self.rng(repeat), habit=home_of)
 
     def rng(self, repeat: int) -> str:
-        """All that its guesses depend on, beside the user's words and the object's kind."""
+        """The seed of its guesses, along with the user's words and the object's kind."""
         return f"{self._seed}:{repeat}"

@@ -1,7 +1,6 @@
 """Turns a request into what is to be moved where, in order."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from sbench_ros.agent.baselines.reference._situation import Situation
@@ -14,7 +13,7 @@ Move = tuple[ObjectFact, Destination | None]
 
 @dataclass
 class MovePlan:
-    """A move without a destination is one that it does not know how to make."""
+    """The moves and doors that a request needs. A destination of None is not known."""
 
     moves: list[Move] = field(default_factory=list)
     doors: list[tuple[Destination, str]] = field(default_factory=list)
@@ -25,17 +24,12 @@ class MovePlan:
 
 
 def aim_of(now: Situation, habit: Habit) -> MovePlan:
-    aims: dict[str, Callable[[Situation], MovePlan]] = {
-        "resume": _resume,
-        "usual": _usual,
-        "back": _back,
-        "door": _door,
-    }
+    aims = {"resume": _resume, "usual": _usual, "back": _back, "door": _door}
     return aims[now.request.intent](now) if now.request.intent in aims else _put(now, habit)
 
 
 def is_meant(now: Situation, order: MoveClause, thing: ObjectFact) -> bool:
-    """What it holds, or has dropped, may have come from the source."""
+    """Whether a clause covers an object. A held or dropped one may be from its source."""
     if pointed := now.prompt.pointed:
         return thing.id == pointed.id
     is_adrift = thing.is_held or not thing.under or thing.verb == "dropped"
@@ -56,9 +50,7 @@ def _put(now: Situation, habit: Habit) -> MovePlan:
     ]
     first = orders[0]
     is_single = bool(now.prompt.pointed) or (len(orders) == 1 and first.is_single)
-    is_sought = bool(now.prompt.pointed) or any(
-        order.kinds and not order.source for order in orders
-    )
+    is_sought = bool(now.prompt.pointed) or any(o.kinds and not o.source for o in orders)
     is_choice = len(first.goals) > 1
     is_unknown = (is_single or is_choice) and bool(moves) and not any(place for _, place in moves)
     return MovePlan(
@@ -71,7 +63,7 @@ def _put(now: Situation, habit: Habit) -> MovePlan:
 
 
 def _the_rest(now: Situation) -> MoveClause:
-    """With nothing named: what lies where it last took something from, or else what is here."""
+    """The clause if nothing is named: what lies where it last picked, or else what is here."""
     taken = [fact for fact in now.memory.facts if fact.verb == "picked up" and fact.at]
     if taken and re.search(r"\b(rest|remaining|left|else)\b", now.request.text):
         return MoveClause(source=Destination(taken[-1].under, taken[-1].room, taken[-1].at))
@@ -91,7 +83,7 @@ def _destination(
 
 
 def _resume(now: Situation) -> MovePlan:
-    """The latest thing that it was told and has not seen through. A later order overrides."""
+    """Plan the latest order that is unfinished. A later order overrides an earlier one."""
     settled: set[str] = set()
     for utterance in reversed(now.memory.told):
         orders = [order for order in now.understand(utterance).orders if len(order.goals) == 1]

@@ -9,9 +9,10 @@ _IMPORTANCE = {"preferences": 0.9, "object_locations": 0.6, "home_map": 0.4}
 
 
 def operations(page: MemoryText, sentences: list[str]) -> list[dict[str, Any]]:
-    """News of a thing supersedes the last entry on it, which stays readable as its history.
+    """The operations that add sentences, each superseding the last entry on its subject.
 
-    Sentences are numbered. Otherwise one that came true again would be consolidated away.
+    The old entry stays readable as history. Sentences are numbered, or one that came true again
+    would be consolidated away.
     """
     current = {_topic(e.sentence): e.content for e in sorted(page.entries) if e.is_current}
     first = max((entry.number for entry in page.entries), default=0) + 1

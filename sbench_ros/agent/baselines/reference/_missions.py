@@ -28,35 +28,31 @@ def fitted(
     decision: Decision, request: ModelRequest, prompt: ParsedPrompt, rng: str, habit: Habit
 ) -> Call:
     """The call that puts the decision into effect under the request's planner."""
-    plain = name_of(type(decision)), decision.model_dump()
+    name, arguments = name_of(type(decision)), decision.model_dump()
     offered = {tool.name for tool in request.tools}
     headings = set(request.text.split("\n"))
     if not isinstance(decision, ExecuteRskill) or not headings & {"## Plan", "## Mission"}:
-        return plain
+        return name, arguments
     now, skill = Situation(prompt, rng), decision.command
     may_revise = "DecomposeMission" in offered
     if "## Plan" in headings:
         if may_revise and _quoted(_NEXT_STEP, request.text) != str(skill):
             return "DecomposeMission", {"subtasks": _steps(skill, now, habit)}
-        return plain
+        return name, arguments
 
     active, finished = _quoted(_ACTIVE_TASK, request.text), _finished_by(skill, now, habit)
     if active and "ExecuteRskill" not in offered:
         return ("EmitPrompt", {"text": "I cannot do this."}) if may_revise else ("Abort", {})
     if may_revise and (not active or (finished and finished["text"] != active)):
-        later = [
-            task
-            for task in _tasks(now, habit)
-            if not finished or task["object_ref"] != finished["object_ref"]
-        ]
+        ref = finished["object_ref"] if finished else None
+        later = [task for task in _tasks(now, habit) if task["object_ref"] != ref]
         looking = _task(skill.target, f"Get to {skill.target}.")
-        return "DecomposeMission", {
-            "subtasks": [finished, *later] if finished else later or [looking]
-        }
+        subtasks = [finished, *later] if finished else later or [looking]
+        return "DecomposeMission", {"subtasks": subtasks}
     if not active:
         return "Abort", {}
     is_last = active in (finished and finished["text"], f"Get to {skill.target}.")
-    return plain[0], plain[1] | {"finishes_task": is_last}
+    return name, arguments | {"finishes_task": is_last}
 
 
 def _quoted(pattern: re.Pattern[str], text: str) -> str:
@@ -65,7 +61,7 @@ def _quoted(pattern: re.Pattern[str], text: str) -> str:
 
 
 def _steps(skill: Skill, now: Situation, habit: Habit) -> list[str]:
-    """After a pick, it foresees the drive and the placing."""
+    """A plan that starts with this skill. A pick is followed by the drive and the place."""
     steps = [skill]
     if skill.name == "pick" and now.request.intent != "hold":
         place = next((p for t, p in aim_of(now, habit).moves if t.id == skill.target), None)
@@ -87,9 +83,7 @@ def _tasks(now: Situation, habit: Habit) -> list[dict[str, str]]:
     if now.request.intent == "hold":
         return []
     aim = aim_of(now, habit)
-    due = [
-        _put(thing.id, place.kind) for thing, place in aim.moves if place and not place.holds(thing)
-    ]
+    due = [_put(t.id, place.kind) for t, place in aim.moves if place and not place.holds(t)]
     return due[: 1 if aim.is_single else 40]
 
 

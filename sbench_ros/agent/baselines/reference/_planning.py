@@ -52,7 +52,7 @@ def _hold(now: Situation) -> Decision:
 
 
 def _conclude(now: Situation, aim: MovePlan) -> Decision:
-    """Nothing that it knows of is left to move."""
+    """The decision once no known object is left to move: doors, a search, or the end."""
     for place, door in aim.doors:
         piece = now.nearby(place)
         if piece is None:
@@ -68,8 +68,8 @@ def _conclude(now: Situation, aim: MovePlan) -> Decision:
 
 def _carry(now: Situation, aim: MovePlan) -> Decision:
     # Without a detector, nothing says which object is in the gripper.
-    moves = [move for move in aim.moves if move[0].is_held] or aim.moves
-    place = moves[0][1] if moves else None
+    held = [(thing, place) for thing, place in aim.moves if thing.is_held]
+    place = next((place for _, place in held or aim.moves), None)
     if place is None:
         return Abort(reason="I do not know where to put what I hold.")
     piece = now.nearby(place)
@@ -97,7 +97,7 @@ def _go_to(now: Situation, place: Destination) -> Decision:
 
 
 def _search(now: Situation) -> Decision:
-    """Room by room, and in each but the first, behind every door."""
+    """The next step of a search: room by room, and after the first, behind every door."""
     shut = [piece for piece in now.here.furniture if piece.door == "closed"]
     return _skill("open", shut[0].id) if shut and now.has_acted else _next_room(now)
 

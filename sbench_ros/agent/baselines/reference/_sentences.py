@@ -53,16 +53,15 @@ class MemoryText:
         return noted + [entry.sentence for entry in sorted(self.entries)]
 
     def take(self, line: str) -> bool:
-        """Whether the line belongs to the memory."""
+        """Read a line of the prompt, and return whether it belongs to the memory."""
         if line.startswith("[t="):
             self.notes.append(line.partition("] ")[2])
         elif found := _ENTRY.fullmatch(line):
-            content = unescape(found[3])
+            timestamp, status, content = found.groups()
+            content = unescape(content)
             numbered = _NUMBERED.fullmatch(content)
-            number, sentence = (int(numbered[1]), numbered[2]) if numbered else (0, content)
-            self.entries.append(
-                SectionedEntry(found[1], number, sentence, content, found[2] == CURRENT)
-            )
+            number, text = (int(numbered[1]), numbered[2]) if numbered else (0, content)
+            self.entries.append(SectionedEntry(timestamp, number, text, content, status == CURRENT))
         elif line == "## MEMORY":
             self.is_sectioned = True
         elif _HIDDEN.match(line):
@@ -84,8 +83,11 @@ def words_of(sentence: str) -> str:
 
 
 def with_ids(sentence: str, ids: Mapping[str, str]) -> str:
-    """Put ids back into a sentence that has lost them: those of things in view that go by the
-    same name, and else ones made from the name. Things of one name then count as one."""
+    """Put ids back into a sentence that has lost them.
+
+    Each is that of a thing in view with the same name, or else is made from the name. Things of one
+    name then count as one.
+    """
 
     def id_of(letter: str, name: str) -> str:
         return ids.get(name) or letter + hashlib.sha256(name.encode()).hexdigest()[:6]
@@ -101,7 +103,7 @@ def with_ids(sentence: str, ids: Mapping[str, str]) -> str:
 
 
 def _split(note: str) -> list[str]:
-    """A joint within the user's words is none."""
+    """Split a note into sentences, but not inside the user's words."""
     if JOINT not in note:
         return [note]
     sentences, start = [], 0

@@ -33,13 +33,12 @@ class Situation:
         return understand(utterance, self._vocabulary)
 
     def roll(self, kind: str) -> int:
-        """The same words and kind give the same number, in both twins."""
-        return int.from_bytes(
-            hashlib.sha256(f"{self._rng}:{self.prompt.words[0]}:{kind}".encode()).digest()
-        )
+        """A pseudo-random number from the request's words and a kind, the same in both twins."""
+        seed = f"{self._rng}:{self.prompt.words[0]}:{kind}"
+        return int.from_bytes(hashlib.sha256(seed.encode()).digest())
 
     def guess(self, kind: str, options: Sequence[Option]) -> Option | None:
-        """Only with an empty memory."""
+        """Guess one of the options, but only if the memory is empty."""
         return options[self.roll(kind) % len(options)] if self.memory.is_empty and options else None
 
     def guess_place(self, kind: str, but: Destination | None = None) -> Destination | None:
@@ -47,7 +46,7 @@ class Situation:
         return self.guess(kind, [Destination(other) for other in kinds])
 
     def nearby(self, place: Destination) -> Furniture | None:
-        """An open one before a closed one."""
+        """A fitting receptacle in this room, an open one before a closed one."""
         fitting = filter(place.fits, self.here.furniture)
         return min(fitting, key=lambda piece: piece.door == "closed", default=None)
 
@@ -57,7 +56,7 @@ class Situation:
         return room if room != self.here.room else None
 
     def _believe(self) -> list[ObjectFact]:
-        """Nearest first. What it remembers here, and is neither in view nor shut away, has gone."""
+        """The known objects, nearest first, less those missing from the open in this room."""
         here = self.here
         shut = {piece.id for piece in here.furniture if piece.door == "closed"}
         remembered = {

@@ -41,7 +41,7 @@ def new_notes(prompt: ParsedPrompt) -> list[str]:
 
 
 def _packed(notes: list[str], most: int) -> list[str]:
-    """It forgets nothing: it joins the two shortest neighbours until the list fits."""
+    """Fit notes into `most` with no loss, by joining the two shortest neighbours in turn."""
     while len(notes) > most:
         at = min(range(len(notes) - 1), key=lambda i: len(notes[i]) + len(notes[i + 1]))
         notes[at : at + 2] = [notes[at] + JOINT + notes[at + 1]]

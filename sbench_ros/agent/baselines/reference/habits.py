@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from itertools import combinations, takewhile
+from operator import eq
 
 from sbench_ros.agent.baselines.reference.language import Destination, Meaning, group_of
 from sbench_ros.agent.baselines.reference.prompt_reader import ObjectFact, ParsedMemory
@@ -14,11 +15,10 @@ _SHORTEST_ROUTINE = 2
 
 
 def home_of(thing: ObjectFact, memory: ParsedMemory, understand: Understand) -> Destination | None:
-    """By what it was told of the group, else what it did with one, else where it saw one."""
+    """Where an object belongs, by its group: as told, else as it put one, else as it saw one."""
     group, facts = group_of(thing.kind), memory.facts
-    told = [
-        o for text in reversed(memory.told) for o in understand(text).orders if len(o.goals) == 1
-    ]
+    orders = (order for text in reversed(memory.told) for order in understand(text).orders)
+    told = [order for order in orders if len(order.goals) == 1]
     for order in told:
         if order.covers(thing):
             return order.goals[0]
@@ -74,10 +74,7 @@ def routine_of(memory: ParsedMemory) -> list[tuple[str, str, str]]:
         elif event.at:
             taken_from.setdefault(event.id, event.under)
     shared = (
-        [
-            step
-            for step, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))
-        ]
+        one[: sum(takewhile(bool, map(eq, one, other)))]
         for one, other in combinations(filter(None, stretches), 2)
     )
     longest: list[tuple[str, str, str]] = max(shared, key=len, default=[])

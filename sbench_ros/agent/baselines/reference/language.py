@@ -36,9 +36,8 @@ class Destination:
     near: str = ""
 
     def fits(self, piece: Furniture) -> bool:
-        return (
-            piece.kind == self.kind and self.room in ("", piece.room) and self.id in ("", piece.id)
-        )
+        is_this_one = self.room in ("", piece.room) and self.id in ("", piece.id)
+        return piece.kind == self.kind and is_this_one
 
     def holds(self, thing: ObjectFact) -> bool:
         return not thing.is_held and self.fits(Furniture(thing.at, thing.under, thing.room))
@@ -70,9 +69,9 @@ class MoveClause:
 
 @dataclass(frozen=True)
 class Meaning:
-    """`intent` is resume, usual, back, door, hold or put. There is always at least one order."""
+    """A parsed utterance, with at least one order."""
 
-    intent: str
+    intent: str  # resume, usual, back, door, hold or put.
     orders: tuple[MoveClause, ...]
     text: str
 
@@ -87,7 +86,7 @@ class Vocabulary:
 
 
 def group_of(kind: str) -> str:
-    """A kind that the lexicon lacks is a group by itself."""
+    """The group of a kind. One that the lexicon lacks is a group by itself."""
     return _groups().get(kind, kind)
 
 
@@ -105,7 +104,7 @@ def understand(utterance: str, vocabulary: Vocabulary) -> Meaning:
 
 
 def _orders(sentence: str, vocabulary: Vocabulary) -> list[MoveClause]:
-    """A new clause begins where an object is named after a goal."""
+    """Parse a sentence into clauses. A new one begins where an object is named after a goal."""
     pattern, meanings = _words(vocabulary)
     orders = [MoveClause()]
     for found in pattern.finditer(sentence):

@@ -60,7 +60,7 @@ class ParsedView:
 
 @dataclass
 class ParsedMemory:
-    """`events` are what the user said and what it knows of objects, in the order of writing."""
+    """What a memory says. `events` has the user's words and object facts, in written order."""
 
     is_empty: bool = True
     events: list[str | ObjectFact] = field(default_factory=list)
@@ -107,8 +107,8 @@ class ParsedPrompt:
 
 
 def read_prompt(text: str) -> ParsedPrompt:
-    """An arm from another package may write anything, so a line that does not fit is skipped."""
-    reading, page = ParsedPrompt(), MemoryText()
+    """Parse a prompt, skipping lines that do not fit: a plug-in arm may write anything."""
+    prompt, page = ParsedPrompt(), MemoryText()
     lines = text.split("\n")
     shown = _shown_by_the_arm(lines)
     for number, line in enumerate(lines):
@@ -116,27 +116,27 @@ def read_prompt(text: str) -> ParsedPrompt:
             continue
         label, _, rest = line.partition(": ")
         if label == "Rooms":
-            reading.rooms = _names(rest)
+            prompt.rooms = _names(rest)
         elif label == "Kinds of receptacle":
-            reading.receptacle_kinds = _names(rest)
+            prompt.receptacle_kinds = _names(rest)
         elif line.startswith(SAID):
-            reading.words.append(words_of(line))
+            prompt.words.append(words_of(line))
         elif found := _POINTED.fullmatch(line):
-            reading.pointed = ObjectFact(**found.groupdict())
+            prompt.pointed = ObjectFact(**found.groupdict())
         elif found := _SKILL.match(line):
-            reading.skill = Skill(*found.groups(""))
+            prompt.skill = Skill(*found.groups(""))
         elif label == "Room":
-            reading.views.append(ParsedView(rest))
-        elif label == "Gripper" and reading.views:
-            reading.views[-1].holding = rest != "empty"
-        elif reading.views and (found := _ITEM.fullmatch(line)):
-            _notice(reading.views[-1], found.groupdict(""))
-    _remember(reading, page)
-    return reading
+            prompt.views.append(ParsedView(rest))
+        elif label == "Gripper" and prompt.views:
+            prompt.views[-1].holding = rest != "empty"
+        elif prompt.views and (found := _ITEM.fullmatch(line)):
+            _notice(prompt.views[-1], found.groupdict(""))
+    _remember(prompt, page)
+    return prompt
 
 
 def _shown_by_the_arm(lines: list[str]) -> range:
-    """In a planner's prompt. Nothing there may pass for the request or for what is in view."""
+    """The memory's lines in a planner's prompt, which must not pass for request or view."""
     if "## Memory" not in lines or "## Request" not in lines:
         return range(0)
     return range(lines.index("## Memory"), len(lines) - lines[::-1].index("## Request"))
@@ -150,14 +150,14 @@ def _names(text: str) -> list[str]:
     return [str(name) for name in names] if isinstance(names, list) else []
 
 
-def _remember(reading: ParsedPrompt, page: MemoryText) -> None:
+def _remember(prompt: ParsedPrompt, page: MemoryText) -> None:
     ids: dict[str, str] = {}
-    for view in reading.views:
+    for view in prompt.views:
         ids |= {f"{piece.kind} in the {piece.room}": piece.id for piece in view.furniture}
         ids |= {f"{thing.color} {thing.kind}": thing.id for thing in view.objects}
-    reading.page, reading.memory.is_empty = page, page.is_empty
+    prompt.page, prompt.memory.is_empty = page, page.is_empty
     for sentence in page.sentences:
-        reading.memory.recall(with_ids(sentence, ids))
+        prompt.memory.recall(with_ids(sentence, ids))
 
 
 def _notice(view: ParsedView, item: dict[str, str]) -> None:

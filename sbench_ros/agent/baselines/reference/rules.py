@@ -1,4 +1,4 @@
-"""The rules, in the shape of a model."""
+"""The reference agent's rules, behind the `Model` interface."""
 
 import json
 
@@ -13,7 +13,7 @@ from sbench_ros.core.model import ModelReply, ModelRequest
 
 
 class RuleModel:
-    """`habit` says where an object belongs, from what is remembered."""
+    """Answers requests by rule. `habit` says where an object belongs, from memory."""
 
     def __init__(self, rng: str, habit: Habit) -> None:
         self._rng = rng

@@ -43,9 +43,8 @@ class OpenAIAgent:
         """Raise `ModelMisconfiguredError` if a server refuses these, or a small request a role."""
         from sbench_ros.agent.llm.openai._preflight import check
 
-        small = (
-            ModelRequest(r, TRIAL_TEXT, (TRIAL_TEXT,), (spec_of(Done),)) for r in self._clients
-        )
+        tools = (spec_of(Done),)
+        small = (ModelRequest(role, TRIAL_TEXT, (TRIAL_TEXT,), tools) for role in self._clients)
         by_client: dict[ChatClient, list[ModelRequest]] = defaultdict(list)
         for request in requests or small:
             own = by_client[self._clients[request.role]]
@@ -88,7 +87,7 @@ class _SeededModel:
 
 
 def _reply_settings(endpoint: Endpoint) -> dict[str, object]:
-    """What keys a stored reply. The address is in the run's identity, which a move may change."""
+    """The settings in a cache key. The address, which may move, is in the run's identity."""
     optional = {"api", "context_window"}
     unset = {n for n in optional if getattr(endpoint, n) == Endpoint.model_fields[n].default}
     return endpoint.model_dump(exclude={"base_url", *TRANSPORT, *unset})

@@ -26,7 +26,7 @@ class Dialect:
 
 
 def request_body(request: ModelRequest, endpoint: Endpoint, seed: int, dialect: Dialect) -> Json:
-    """All that the user has set is in it, whatever the dialect."""
+    """Build a request's body. It has every field that the user set, whatever the dialect."""
     rejected = dialect.rejected
     own: Json = {"store": False} if dialect.responses else {"seed": seed}
     if request.tools:

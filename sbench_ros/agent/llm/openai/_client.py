@@ -68,23 +68,25 @@ class ChatClient:
 
     def complete(self, request: ModelRequest, seed: int) -> ModelReply:
         """Ask until there is a reply, or raise `ModelError`."""
-        effort = _Attempts()
+        attempts = _Attempts()
         try:
-            outcome = self._ask(request, self.endpoint, seed, effort)
-            seconds = effort.seconds
-            if outcome.fault is Fault.OVERFLOW and self._fits_alone(outcome, request, seed, effort):
+            outcome = self._ask(request, self.endpoint, seed, attempts)
+            seconds = attempts.seconds
+            if outcome.fault is Fault.OVERFLOW and self._fits_alone(
+                outcome, request, seed, attempts
+            ):
                 outcome = replace(outcome, fault=Fault.NO_ROOM_FOR_LIMIT)
             if not outcome.fault:
-                outcome = self._unless_cut(outcome, request, seed, effort)
+                outcome = self._check_truncation(outcome, request, seed, attempts)
             if outcome.fault:
-                raise self.error(outcome, tries=effort.tries)
+                raise self.error(outcome, tries=attempts.tries)
         except ModelError as error:
-            error.spent_tokens = effort.prompt_tokens, effort.completion_tokens
+            error.spent_tokens = attempts.prompt_tokens, attempts.completion_tokens
             raise
-        return self._reply(outcome, effort, seconds)
+        return self._reply(outcome, attempts, seconds)
 
     def try_once(self, request: ModelRequest, endpoint: Endpoint, seed: int) -> AttemptResult:
-        """One try, with any further sending that it takes to find the server's dialect."""
+        """Try a request once, resending only to find the server's dialect."""
         response = self._negotiator.send(request, endpoint, seed)
         outcome = outcome_of(response, request, length_limit(endpoint), self._context_window)
         if refused := self._negotiator.refused_settings(response, endpoint):
@@ -110,9 +112,8 @@ class ChatClient:
             key_state=self._key_state(),
         )
         said = connection.shown(outcome.detail) or connection.quote(outcome.response)
-        text = " ".join(
-            filter(None, (advice, remark, said if fault is Fault.SETTING else f"({said})"))
-        )
+        said = said if fault is Fault.SETTING else f"({said})"
+        text = " ".join(filter(None, (advice, remark, said)))
         if fault in TRANSIENT:
             return ModelUnreachableError(text)
         if fault is Fault.OVERFLOW:
@@ -120,9 +121,9 @@ class ChatClient:
         return ModelError(text) if fault in _OF_ONE_REQUEST else ModelMisconfiguredError(text)
 
     def _ask(
-        self, request: ModelRequest, endpoint: Endpoint, seed: int, effort: _Attempts
+        self, request: ModelRequest, endpoint: Endpoint, seed: int, attempts: _Attempts
     ) -> AttemptResult:
-        """The first outcome that is not worth another try."""
+        """Retry until an outcome is not worth another try, and return that."""
         failures = limits = time_outs = 0
         waited_s = 0.0
         self._wait_for_other_workers()
@@ -130,9 +131,9 @@ class ChatClient:
             started = time.monotonic()
             outcome = self.try_once(request, endpoint, seed)
             tokens = tokens_in(outcome.response)
-            effort.tries, effort.seconds = effort.tries + 1, time.monotonic() - started
-            effort.prompt_tokens += tokens.prompt
-            effort.completion_tokens += tokens.completion
+            attempts.tries, attempts.seconds = attempts.tries + 1, time.monotonic() - started
+            attempts.prompt_tokens += tokens.prompt
+            attempts.completion_tokens += tokens.completion
             fault = outcome.fault
             # Sampling may well end otherwise the next time, and the server needs no rest first.
             is_sampled = outcome.completion and fault in (Fault.FILTER, Fault.SERVER_LIMIT)
@@ -158,7 +159,7 @@ class ChatClient:
             self._sleep(left_s)
 
     def _fits_alone(
-        self, outcome: AttemptResult, request: ModelRequest, seed: int, effort: _Attempts
+        self, outcome: AttemptResult, request: ModelRequest, seed: int, attempts: _Attempts
     ) -> bool:
         """Whether an overflow came only of the room that is kept for the reply."""
         is_limited = bool(length_limit(self.endpoint))
@@ -167,15 +168,15 @@ class ChatClient:
         limit = None if is_limited else _SHORT_REPLY
         extra = {k: v for k, v in self.endpoint.extra_body.items() if k not in LENGTH_FIELDS}
         shorter = self.endpoint.model_copy(update={"max_tokens": limit, "extra_body": extra})
-        return self._ask(request, shorter, seed, effort).fault is not Fault.OVERFLOW
+        return self._ask(request, shorter, seed, attempts).fault is not Fault.OVERFLOW
 
-    def _unless_cut(
-        self, outcome: AttemptResult, request: ModelRequest, seed: int, effort: _Attempts
+    def _check_truncation(
+        self, outcome: AttemptResult, request: ModelRequest, seed: int, attempts: _Attempts
     ) -> AttemptResult:
         def count(padded: ModelRequest) -> int:
-            answer = self._ask(padded, self.endpoint, seed, effort)
+            answer = self._ask(padded, self.endpoint, seed, attempts)
             if answer.fault in TRANSIENT:
-                raise self.error(answer, tries=effort.tries)
+                raise self.error(answer, tries=attempts.tries)
             if answer.fault is Fault.OVERFLOW:  # Then the server does not cut prompts.
                 return 0
             if not (counted := tokens_in(answer.response).prompt):
@@ -188,15 +189,15 @@ class ChatClient:
             return replace(outcome, fault=Fault.CUT_PROMPT, detail=f"it read only {tokens} tokens")
         return outcome
 
-    def _reply(self, outcome: AttemptResult, effort: _Attempts, seconds: float) -> ModelReply:
+    def _reply(self, outcome: AttemptResult, attempts: _Attempts, seconds: float) -> ModelReply:
         completion, tokens = outcome.completion, tokens_in(outcome.response)
         details = ReplyDetails(
             answered_by=completion.answered_by if completion else "",
             cached_tokens=tokens.cached,
             problem=outcome.problem,
             was_refused=completion is None,
-            discarded_prompt_tokens=effort.prompt_tokens - tokens.prompt,
-            discarded_completion_tokens=effort.completion_tokens - tokens.completion,
+            discarded_prompt_tokens=attempts.prompt_tokens - tokens.prompt,
+            discarded_completion_tokens=attempts.completion_tokens - tokens.completion,
         )
         if completion:
             message = completion.message
@@ -221,7 +222,8 @@ class ChatClient:
 
     def _key_state(self) -> str:
         variable = self.endpoint.api_key_env
-        setting = f"{self._section}.api_key_env" + " (--api-key-env)" * (self._section == "model")
+        flag = " (--api-key-env)" if self._section == "model" else ""
+        setting = f"{self._section}.api_key_env{flag}"
         if not variable:
             return f"no key was sent. Name the variable that holds this server's key in {setting}"
         state = "the key came from ${}" if self.connection.has_key else "${} holds no key"

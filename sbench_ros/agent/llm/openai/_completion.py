@@ -35,7 +35,7 @@ _FINISHES = {
 
 @dataclass(frozen=True)
 class TokenCounts:
-    """`prompt` includes `cached`, and `completion` includes thinking. 0 where none was counted."""
+    """A reply's token counts, or 0. `prompt` includes `cached`, and `completion` thinking."""
 
     prompt: int = 0
     completion: int = 0
@@ -45,7 +45,7 @@ class TokenCounts:
 
 @dataclass(frozen=True)
 class Completion:
-    """`message` has the chat-completions shape. `reason` is the server's own word for `finish`."""
+    """A reply in the chat-completions shape. `reason` is the server's word for `finish`."""
 
     message: dict[str, Any]
     finish: FinishReason
@@ -55,18 +55,15 @@ class Completion:
 
 
 def completion_in(response: HttpResponse) -> Completion | None:
-    """None if the response has neither a message nor a reason for lacking one."""
+    """Parse a response. None if it has neither a message nor a reason for lacking one."""
     body = response.json
     match response.status, body:
         case 200, {"choices": [dict(choice), *_]}:
             message, reason = choice.get("message"), _word(choice.get("finish_reason"))
             # A gateway may call every ending "stop", and keep the provider's word beside it.
             native = _word(choice.get("native_finish_reason"))
-            reason = (
-                native
-                if _finish(native) not in (FinishReason.NORMAL, FinishReason.FAULT)
-                else reason
-            )
+            if _finish(native) not in (FinishReason.NORMAL, FinishReason.FAULT):
+                reason = native
         case 200, {"output": list(output)}:
             details = body.get("incomplete_details")
             reason = _word(details.get("reason")) if isinstance(details, dict) else ""

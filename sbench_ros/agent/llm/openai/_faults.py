@@ -151,7 +151,7 @@ def classify(response: HttpResponse) -> Fault:
 
 
 def rejected_fields(response: HttpResponse, sent: Collection[str]) -> set[str]:
-    """Those of the fields that the server says it does not take."""
+    """The fields among `sent` that the server says it does not take."""
     fault, complaint = classify(response), response.complaint
     if fault not in (Fault.REFUSED, Fault.URL, Fault.NO_TOOLS, Fault.REASONING):
         return set()
@@ -167,13 +167,12 @@ def may_want_responses(response: HttpResponse) -> bool:
     """Whether a refusal of the chat-completions API is reason to try the Responses API."""
     fault = classify(response)
     is_missing = fault in (Fault.URL, Fault.NAME) and response.status in (404, 405, 501)
-    return is_missing or (
-        fault not in TRANSIENT and bool(_RESPONSES_ONLY.search(response.complaint))
-    )
+    is_redirected = fault not in TRANSIENT and bool(_RESPONSES_ONLY.search(response.complaint))
+    return is_missing or is_redirected
 
 
 def _status(response: HttpResponse) -> int | None:
-    """An error inside HTTP 200 often carries the status that it should have had."""
+    """The HTTP status, or the one that an error inside HTTP 200 says it should have been."""
     if response.status == 200 and isinstance(response.error, dict):
         for key in ("code", "status", "status_code"):
             if re.fullmatch(r"[45][0-9][0-9]", code := str(response.error.get(key))):

@@ -31,7 +31,7 @@ _REASON_KEYS += ["status_msg", "loc", "param", "code"]
 
 @dataclass(frozen=True)
 class HttpResponse:
-    """What came back. With no `status` nothing did, and `text` says why."""
+    """A server's response. With no `status` none came, and `text` says why."""
 
     status: int | None
     text: str
@@ -161,12 +161,11 @@ class Connection:
                     return HttpResponse(None, f"the answer is over {_MOST_BYTES >> 20} MB long")
         text = content.decode("utf-8-sig", errors="replace")
         # Replies are written to disk. A placeholder is no secret, and may be a word of the reply.
-        return HttpResponse(
-            answer.status_code, self._hide(text, placeholders=False), answer.headers
-        )
+        text = self._hide(text, placeholders=False)
+        return HttpResponse(answer.status_code, text, answer.headers)
 
     def _account_headers(self) -> dict[str, str]:
-        """OpenAI bills the organization and the project that these name."""
+        """The headers that name the organization and the project for OpenAI to bill."""
         if not f".{self._address.hostname}".endswith(".api.openai.com"):
             return {}
         names = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}

@@ -18,7 +18,7 @@ def listed_models(listing: HttpResponse) -> dict[str, dict[str, Any]]:
 
 
 def entry_for(name: str, models: dict[str, dict[str, Any]]) -> dict[str, Any] | None:
-    """Ollama lists NAME as NAME:latest, and Gemini as models/NAME."""
+    """A model's entry. Ollama lists NAME as NAME:latest, and Gemini as models/NAME."""
     spellings = (name, f"{name}:latest", f"models/{name}", name.removeprefix("models/"))
     return next((models[spelling] for spelling in spellings if spelling in models), None)
 

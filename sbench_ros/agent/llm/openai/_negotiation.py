@@ -20,7 +20,7 @@ _log = logging.getLogger(__name__)
 
 
 class Negotiator:
-    """It gives up only fields of our own, and never one that the user has set."""
+    """Finds a server's dialect by dropping our own fields, never one that the user has set."""
 
     def __init__(self, connection: Connection, endpoint: Endpoint, *, keeps_seed: bool) -> None:
         self._connection = connection
@@ -29,12 +29,12 @@ class Negotiator:
         self._may_change_api = endpoint.api == "auto"
 
     def send(self, request: ModelRequest, endpoint: Endpoint, seed: int) -> HttpResponse:
-        """The response in the last dialect that was tried."""
+        """Send a request, and return the response in the last dialect that was tried."""
         dialect, response = self._adapt(request, endpoint, seed, self._dialect)
         if self._may_change_api and not _is_accepted(response) and may_want_responses(response):
-            other = self._adapt(request, endpoint, seed, Dialect(responses=True))
-            if classify(other[1]) not in (Fault.URL, Fault.NAME):
-                dialect, response = other
+            other, retried = self._adapt(request, endpoint, seed, Dialect(responses=True))
+            if classify(retried) not in (Fault.URL, Fault.NAME):
+                dialect, response = other, retried
         self._last = dialect
         # A change that did not help came of a misread refusal, and is forgotten.
         if _is_accepted(response):

@@ -39,7 +39,10 @@ def outcome_of(
     limit: int | None,
     window: Callable[[], int | None],
 ) -> AttemptResult:
-    """`limit` is the user's on the reply's length. `window` is asked only for a cut-off reply."""
+    """Classify one response.
+
+    `limit` is the user's limit on the reply's length. `window` is called only for a cut-off reply.
+    """
     completion = completion_in(response)
     if completion and _has_whole_call(completion, request):
         return AttemptResult(response, completion)
@@ -55,15 +58,11 @@ def outcome_of(
     tokens, finish = completion.tokens, completion.finish
     detail = f"finish reason {completion.reason or 'none'}, after {tokens.completion} tokens"
     # Some servers give a cut-off call the finish reason of a whole one.
-    if (
-        limit
-        and tokens.completion >= limit
-        and finish in (FinishReason.NORMAL, FinishReason.LENGTH)
-    ):
+    may_be_cut = finish in (FinishReason.NORMAL, FinishReason.LENGTH)
+    if may_be_cut and limit and tokens.completion >= limit:
         return AttemptResult(response, completion, Fault.OUR_LIMIT, detail=detail)
-    if finish is FinishReason.WINDOW or (
-        finish is FinishReason.LENGTH and _fills(completion, window())
-    ):
+    has_filled_window = finish is FinishReason.LENGTH and _fills(completion, window())
+    if finish is FinishReason.WINDOW or has_filled_window:
         if tokens.completion < _LEAST_ROOM * (tokens.prompt + tokens.completion):
             return AttemptResult(response, completion, Fault.OVERFLOW, detail=detail)
         return AttemptResult(response, completion, problem=_RAN_ON)
@@ -72,12 +71,8 @@ def outcome_of(
     if finish is FinishReason.NORMAL:
         return _ended_normally(response, completion, request)
     cut = Fault.OUR_LIMIT if limit and not tokens.completion else Fault.SERVER_LIMIT
-    faults = {
-        FinishReason.LENGTH: cut,
-        FinishReason.FILTER: Fault.FILTER,
-        FinishReason.FAULT: Fault.PASSING,
-    }
-    return AttemptResult(response, completion, faults[finish], detail=detail)
+    faults = {FinishReason.LENGTH: cut, FinishReason.FILTER: Fault.FILTER}
+    return AttemptResult(response, completion, faults.get(finish, Fault.PASSING), detail=detail)
 
 
 def _ended_normally(
@@ -104,7 +99,7 @@ def _ended_normally(
 
 
 def _has_whole_call(completion: Completion, request: ModelRequest) -> bool:
-    """A call counts however generation ended, unless the server may have completed it."""
+    """Whether the reply has a call that the server cannot have completed, however it ended."""
     try:
         call = read_reply(completion.message, request.tools)
     except InvalidReplyError:

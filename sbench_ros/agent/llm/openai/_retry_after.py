@@ -17,11 +17,11 @@ _IN_BODY = re.compile(
     re.IGNORECASE,
 )
 _RESET_HEADER = re.compile(r"ratelimit.*reset")
-_EPOCH_S = 1e9  # A larger number of seconds is a moment, and not a span.
+_EPOCH_S = 1e9  # A larger number of seconds is a Unix time, and not a span.
 
 
 def asked_wait_s(response: HttpResponse) -> float:
-    """0 if the server does not say."""
+    """The seconds that the server asks to wait, or 0 if it does not say."""
     headers = {name.lower(): value for name, value in response.headers.items()}
     stated = [
         _seconds(headers.get("retry-after", "")),
@@ -39,7 +39,7 @@ def asked_wait_s(response: HttpResponse) -> float:
 
 
 def _seconds(text: str) -> float:
-    """From seconds, a span such as 6m20s, a Unix time in seconds or milliseconds, or a date."""
+    """Parse a wait: seconds, a span such as 6m20s, a Unix time in s or ms, or a date."""
     with suppress(ValueError):
         number = float(text)
         if not math.isfinite(number):

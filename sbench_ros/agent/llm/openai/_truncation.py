@@ -20,7 +20,7 @@ _PADDING_WORDS = 200
 
 
 class TruncationCheck:
-    """What one server's counts have shown so far."""
+    """Detects truncated prompts, learning from one server's token counts."""
 
     def __init__(self, *, images: int) -> None:
         self._images = images
@@ -32,7 +32,7 @@ class TruncationCheck:
     def is_cut(
         self, request: ModelRequest, tokens: int, count: Callable[[ModelRequest], int]
     ) -> bool:
-        """`tokens` is the server's count for the request, and `count` gets another's, or 0."""
+        """Whether a request counted as `tokens` was cut. `count` counts another, or gives 0."""
         if tokens < _SMALLEST_WINDOW:
             return False
         pictures = min(self._images, sum(isinstance(part, Picture) for part in request.parts))
@@ -49,7 +49,8 @@ class TruncationCheck:
             self._least_rate = min(self._least_rate, 0.9 * tokens / pieces)
             self._whole_up_to = max(self._whole_up_to, tokens + room // 2)
         self._lowest[kind] = min(tokens, self._lowest.get(kind, tokens))
-        if tokens > self._highest.get(kind, (0, 0))[0]:
+        highest, _ = self._highest.get(kind, (0, 0))
+        if tokens > highest:
             self._highest[kind] = tokens, pieces
         return False
 

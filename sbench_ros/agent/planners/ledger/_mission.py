@@ -1,4 +1,4 @@
-"""The tasks of one request, and the ladder that each climbs when it fails."""
+"""The tasks of one request, and the levels of recovery that each goes through as it fails."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -37,45 +37,45 @@ class Attempt:
 
 @dataclass
 class Task:
-    """`failed` is the latest attempt, for as long as it was a failure and nothing has run since."""
+    """One task of a mission."""
 
     id: str
     text: str
     status: TaskStatus = TaskStatus.PENDING
     attempts: int = 0
     rung: RecoveryLevel = RecoveryLevel.FIRST
-    failed: Attempt | None = None
+    failed: Attempt | None = None  # The latest attempt, if it failed and nothing has run since.
     searched: int = 0
 
     @property
     def can_be_split(self) -> bool:
         return self.id.count(".") < MOST_DEPTH
 
+    @property
+    def may_act(self) -> bool:
+        return self.rung not in (RecoveryLevel.REPLAN, RecoveryLevel.HAND_OFF)
+
     def allows(self, attempt: Attempt) -> bool:
         if self.failed is None or self.rung == RecoveryLevel.RETRY:
             return True
         if self.rung == RecoveryLevel.PARAMETERS:
-            return (attempt.skill, attempt.patience_s) != (
-                self.failed.skill,
-                self.failed.patience_s,
-            )
+            failed = self.failed
+            return (attempt.skill, attempt.patience_s) != (failed.skill, failed.patience_s)
         return attempt.skill.name != self.failed.skill.name
 
     def fail(self, attempt: Attempt, *, may_retry: bool) -> None:
-        """Retrying cannot help a skill that was refused or has stalled."""
+        """Count a failure, and escalate. No retry helps a skill that was refused or stalled."""
         self.status, self.failed = TaskStatus.ACTIVE, attempt
         self.attempts += 1
         if self.attempts >= MOST_ATTEMPTS:
             self.rung = RecoveryLevel.SUBSTITUTE
         elif self.rung == RecoveryLevel.FIRST and not may_retry:
             self.rung = RecoveryLevel.RETRY
-        self.climb()
+        self.escalate()
 
-    def climb(self) -> None:
-        rungs = [
-            rung for rung in RecoveryLevel if rung != RecoveryLevel.REPLAN or self.can_be_split
-        ]
-        self.rung = rungs[min(rungs.index(self.rung) + 1, len(rungs) - 1)]
+    def escalate(self) -> None:
+        levels = [r for r in RecoveryLevel if r != RecoveryLevel.REPLAN or self.can_be_split]
+        self.rung = levels[min(levels.index(self.rung) + 1, len(levels) - 1)]
 
 
 class MissionError(Exception):
@@ -84,7 +84,7 @@ class MissionError(Exception):
 
 @dataclass
 class Mission:
-    """Finished tasks come first, then the one that is being worked on, then the pending ones."""
+    """A request's tasks: the finished ones, then the active one, then the pending ones."""
 
     tasks: list[Task] = field(default_factory=list)
 
@@ -94,9 +94,8 @@ class Mission:
 
     @property
     def active(self) -> Task | None:
-        return next(
-            (t for t in self.tasks if t.status in (TaskStatus.ACTIVE, TaskStatus.VERIFYING)), None
-        )
+        active = (TaskStatus.ACTIVE, TaskStatus.VERIFYING)
+        return next((task for task in self.tasks if task.status in active), None)
 
     def close(self, status: TaskStatus) -> None:
         """End the active task, and take up the next."""
@@ -109,7 +108,10 @@ class Mission:
             following.status = TaskStatus.ACTIVE
 
     def decompose(self, texts: list[str], target: str) -> None:
-        """A task that has failed can only be split, so that it gets no new attempts for free."""
+        """Split the active task, or replace all that are unfinished.
+
+        A task that has failed can only be split, so that it gets no new attempts for free.
+        """
         task = self.active
         if target and (task is None or target != task.id):
             now = f"is {task.id}" if task else "is none; leave target_task_id empty"
@@ -121,9 +123,8 @@ class Mission:
             children = [Task(f"{task.id}.{n}", text) for n, text in enumerate(texts, 1)]
             self.tasks[place : place + 1] = children
         else:
-            self.tasks = [
-                t for t in self.tasks if t.status in (TaskStatus.DONE, TaskStatus.ABANDONED)
-            ]
+            finished = (TaskStatus.DONE, TaskStatus.ABANDONED)
+            self.tasks = [t for t in self.tasks if t.status in finished]
             first = 1 + max((int(t.id[1:].partition(".")[0]) for t in self.tasks), default=0)
             self.tasks += [Task(f"t{n}", text) for n, text in enumerate(texts, first)]
         self._take_up_next()

@@ -1,4 +1,4 @@
-"""The planner. Where the ladder or a search leaves no choice, it decides without the model."""
+"""The ledger planner. Where recovery or a search leaves no choice, it skips the model."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -34,7 +34,7 @@ from sbench_ros.agent.planners.ledger.search import BUDGET, Search, in_view
 from sbench_ros.agent.planners.progress import CompletionVerdict, told_verdict
 from sbench_ros.agent.tools import Abort, Done, Wait
 from sbench_ros.core.dialogue import Skill, Speech, TaskVerdict
-from sbench_ros.core.model import Part
+from sbench_ros.core.model import Part, as_text
 from sbench_ros.core.perception import Item, Observation
 from sbench_ros.core.templates import quote, render
 from sbench_ros.core.tool import Tool, name_of
@@ -46,15 +46,14 @@ _MOST_ESTIMATES = 8
 class LedgerPlanner(Planner):
     def __init__(self, kit: PlannerServices, request: Utterance) -> None:
         super().__init__(kit, request)
-        self._book = LedgerState(mission=Mission.of(request.text))
+        self._state = LedgerState(mission=Mission.of(request.text))
 
     def decide(self, moment: PlannerInput) -> CheckedReply[Tool]:
-        task = self._book.mission.active
+        task = self._state.mission.active
         # What a search would do next was settled before the news, which the model must see first.
         if not moment.events and (skill := self._search_step(moment.now)):
-            return CheckedReply(
-                ExecuteTaskSkill.model_validate({"skill": skill.name, "target": skill.target})
-            )
+            arguments = {"skill": skill.name, "target": skill.target}
+            return CheckedReply(ExecuteTaskSkill.model_validate(arguments))
         is_stuck = task and task.rung == RecoveryLevel.REPLAN and moment.must_act
         if task and not moment.events and (task.rung == RecoveryLevel.HAND_OFF or is_stuck):
             return CheckedReply(EmitPrompt(text=f"I need your help with this: {task.text[:300]}"))
@@ -63,10 +62,10 @@ class LedgerPlanner(Planner):
         return self.kit.caller.ask("planner", system, self._context(moment), tools, moment.remark)
 
     def carry_out(self, call: Tool, now: Observation) -> PlannerAction:
-        book, task = self._book, self._book.mission.active
-        book.found = ""
+        task = self._state.mission.active
+        self._state.found = ""
         if not (isinstance(call, ExecuteTaskSkill) and call.command == self._search_step(now)):
-            book.search = None
+            self._state.search = None
         match call:
             case ExecuteTaskSkill() if task:
                 return self._start(task, Attempt(call.command, call.finishes_task, call.patience_s))
@@ -77,36 +76,34 @@ class LedgerPlanner(Planner):
             case QueryScene():
                 return PlannerAction(result=quote(self.kit.judge.describe(call.question, now)))
             case QueryTaskProgress() if task:
-                verdict = self._verify(task, Skill(), [now])
-                return PlannerAction(
-                    result=f"{task.id} is {'' if verdict.complete else 'not '}finished."
-                )
+                negation = "" if self._verify(task, Skill(), [now]).complete else "not "
+                return PlannerAction(result=f"{task.id} is {negation}finished.")
             case EmitPrompt():
                 return PlannerAction(result=self._say(call.text, task))
         return super().carry_out(call, now)
 
     def watch(self, views: Sequence[Observation]) -> str:
-        """A drive takes as long as the way is, so only skills that handle things are watched."""
-        running, task, judge = self._book.running, self._book.mission.active, self.kit.judge
+        """Say why a running skill should be canceled. Drives, which can be long, are exempt."""
+        running, task, judge = self._state.running, self._state.mission.active, self.kit.judge
         if not running or not task or running.attempt.skill.name == "navigate":
             return ""
         attempt = running.attempt
         views = views if attempt.finishes_task else ()
-        progress = running.beat(judge, self._matter(task), attempt.patience_s, views)
+        progress = running.beat(judge, self._task_text(task), attempt.patience_s, views)
         if progress is not None:
             self._estimate(progress)
         return running.canceled_for
 
     def end_skill(self, last: LastSkill, views: Sequence[Observation]) -> None:
         super().end_skill(last, views)
-        book, task = self._book, self._book.mission.active
-        running, book.running = book.running, None
+        task = self._state.mission.active
+        running, self._state.running = self._state.running, None
         if not running or not task:
             return
         attempt, why = running.attempt, running.canceled_for if last.canceled else ""
         ending = why or ("canceled" if last.canceled else "ended")
-        if book.search:
-            self._go_on_searching(book.search, task, last.skill, views[-1])
+        if search := self._state.search:
+            self._continue_search(search, task, last.skill, views[-1])
         elif last.refusal:
             task.fail(attempt, may_retry=False)
         elif attempt.finishes_task and self._verify(task, last.skill, views, last).complete:
@@ -114,39 +111,32 @@ class LedgerPlanner(Planner):
         elif why or (attempt.finishes_task and not last.canceled):
             task.fail(attempt, may_retry=why in ("", "looks_finished"))
             ending = "unverified" if why in ("", "looks_finished") else why
-        book.note(
-            SkillOutcome(
-                task.id, str(last.skill), "refused" if last.refusal else ending, last.refusal
-            )
-        )
+        ending = "refused" if last.refusal else ending
+        self._state.note(SkillOutcome(task.id, str(last.skill), ending, last.refusal))
 
     def state(self) -> dict[str, Any]:
-        return self._book.model_dump(mode="json")
+        return self._state.model_dump(mode="json")
 
     def load(self, state: dict[str, Any]) -> None:
-        self._book = LedgerState.model_validate(state)
+        self._state = LedgerState.model_validate(state)
 
     def _tools(self, task: Task | None, *, must_act: bool) -> list[type[Tool]]:
-        may_act = task and task.rung not in (RecoveryLevel.REPLAN, RecoveryLevel.HAND_OFF)
-        tools: list[type[Tool]] = [ExecuteTaskSkill, Wait] if may_act else []
+        tools: list[type[Tool]] = [ExecuteTaskSkill, Wait] if task and task.may_act else []
         if not must_act:
             tools += [DecomposeMission, LocateInView, QueryScene, EmitPrompt, *self.kit.arm.tools]
             tools += [QueryTaskProgress] if task else []
         return [*tools, Done, Abort]
 
     def _context(self, moment: PlannerInput) -> list[Part]:
-        """Text only. Pixels reach it through the judge."""
-        book, last, task = self._book, self.last, self._book.mission.active
-        memory = [part if isinstance(part, str) else part.caption for part in self.kit.arm.read()]
+        """The prompt, as text only. Images reach this planner through the judge."""
+        now, task = moment.now, self._state.mission.active
         return [
             render("agent/prompts/house.j2", house=self.kit.house),
-            *(memory or ["(empty)"]),
-            render(
-                "agent/prompts/turn.j2", request=self.request, last=last, observation=moment.now
-            ),
+            *(as_text(self.kit.arm.read()) or ["(empty)"]),
+            render("agent/prompts/turn.j2", request=self.request, last=self.last, observation=now),
             render(
                 "agent/prompts/ledger/mission.j2",
-                book=book,
+                book=self._state,
                 active=task,
                 is_collective=bool(task and is_collective(task.text)),
                 most_attempts=MOST_ATTEMPTS,
@@ -155,26 +145,26 @@ class LedgerPlanner(Planner):
         ]
 
     def _start(self, task: Task, attempt: Attempt) -> PlannerAction:
-        if not self._book.search:
+        if not self._state.search:
             if not task.allows(attempt):
-                task.climb()
+                task.escalate()
                 return PlannerAction(result="That is what has just failed, so it was not run.")
             task.failed = None
-        self._book.running = RunningAttempt(attempt)
+        self._state.running = RunningAttempt(attempt)
         return PlannerAction(skill=attempt.skill)
 
     def _decompose(self, call: DecomposeMission) -> str:
         try:
             texts = [subtask.text for subtask in call.subtasks]
-            self._book.mission.decompose(texts, call.target_task_id.strip())
+            self._state.mission.decompose(texts, call.target_task_id.strip())
         except MissionError as error:
             return str(error)
-        self._book.progress = []
+        self._state.progress = []
         return ""
 
     def _say(self, text: str, task: Task | None) -> str:
         self.kit.report(Speech(text))
-        if task and task.rung in (RecoveryLevel.REPLAN, RecoveryLevel.HAND_OFF):
+        if task and not task.may_act:
             self._close(TaskStatus.ABANDONED)
             return f"{task.id} was handed to the user."
         return "You have said it. Do not wait for an answer."
@@ -186,7 +176,7 @@ class LedgerPlanner(Planner):
         if last and last.account is not None:
             verdict = told_verdict(skill, last.account)
         else:
-            verdict = self.kit.judge.verdict(self._matter(task), views)
+            verdict = self.kit.judge.verdict(self._task_text(task), views)
         self.kit.report(TaskVerdict(views[-1].index, task.id, task.text, skill, **vars(verdict)))
         self._estimate(verdict.progress)
         if verdict.complete:
@@ -195,46 +185,44 @@ class LedgerPlanner(Planner):
             task.status = TaskStatus.ACTIVE
         return verdict
 
-    def _matter(self, task: Task) -> str:
-        """The task, so that the judge can tell what "this" was."""
+    def _task_text(self, task: Task) -> str:
+        """The task's text, with what was pointed at, so that the judge knows what "this" is."""
         item = self.request.indicated
         if item and task.text == self.request.text:
             return f"{task.text} (said of the {item.color} {item.kind}, {item.id})"
         return task.text
 
     def _estimate(self, progress: float) -> None:
-        self._book.progress = [*self._book.progress, progress][-_MOST_ESTIMATES:]
+        self._state.progress = [*self._state.progress, progress][-_MOST_ESTIMATES:]
 
     def _close(self, status: TaskStatus) -> None:
-        self._book.mission.close(status)
-        self._book.progress = []
+        self._state.mission.close(status)
+        self._state.progress = []
 
     def _locate(self, call: LocateInView, now: Observation) -> str:
         if found := in_view(call.query, now):
             return _listed(found)
-        if call.search and self._book.mission.active:
-            self._book.search = Search(call.query, [now.room])
+        if call.search and self._state.mission.active:
+            self._state.search = Search(call.query, [now.room])
             if self._search_step(now):
                 return ""
-            self._book.search = None
+            self._state.search = None
             return "It is not in view, and this task's search is spent."
         return "It is not in view."
 
     def _search_step(self, now: Observation) -> Skill | None:
-        search, task = self._book.search, self._book.mission.active
-        if not search or not task or task.searched >= BUDGET:
-            return None
-        if task.rung in (RecoveryLevel.REPLAN, RecoveryLevel.HAND_OFF):
+        search, task = self._state.search, self._state.mission.active
+        if not search or not task or task.searched >= BUDGET or not task.may_act:
             return None
         return search.next_skill(now, self.kit.arm.containers(), self.kit.house.rooms)
 
-    def _go_on_searching(self, search: Search, task: Task, skill: Skill, now: Observation) -> None:
+    def _continue_search(self, search: Search, task: Task, skill: Skill, now: Observation) -> None:
         search.tried.append(skill.target)
         task.searched += 1
         found = in_view(search.query, now)
         if found or not self._search_step(now):
             how = _listed(found) if found else f"Not found, after {task.searched} skills."
-            self._book.search, self._book.found = None, f"{quote(search.query)}: {how}"
+            self._state.search, self._state.found = None, f"{quote(search.query)}: {how}"
 
 
 def _listed(items: Sequence[Item]) -> str:

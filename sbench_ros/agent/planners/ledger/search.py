@@ -14,7 +14,7 @@ _FILLERS = {"the", "a", "an", "my", "this", "that"}
 
 
 def in_view(query: str, now: Observation) -> list[Item]:
-    """What has that id, or else every word of the query among its colour and kind."""
+    """The items in view with that id, or else with each word of the query as colour or kind."""
     wanted = _words(query) - _FILLERS
     by_id = [item for item in now.inventory if item.id in wanted]
     return by_id or [i for i in now.inventory if wanted and wanted <= _words(f"{i.color} {i.kind}")]
@@ -26,7 +26,7 @@ def _words(text: str) -> set[str]:
 
 @dataclass
 class Search:
-    """`tried` has the ids of containers and the names of rooms."""
+    """A search in progress. `tried` has the ids of containers and the names of rooms."""
 
     query: str
     tried: list[str] = field(default_factory=list)
