@@ -1,4 +1,4 @@
-"""The arms: one way of remembering a file. docs/extending.md explains the names below."""
+"""The arms: the ways of remembering that are compared. docs/extending.md explains the names."""
 
 from sbench_ros.core.model import Picture
 from sbench_ros.core.perception import Item, Observation

@@ -57,15 +57,15 @@ class Arm(ABC):
     privileged: ClassVar[bool] = False
     needs_images: ClassVar[bool] = False  # It is not run where its pictures would not be shown.
     tools: ClassVar[tuple[type[Tool], ...]] = ()  # Offered to the planner.
-    lookups: ClassVar[tuple[type[Tool], ...]] = ()  # Those of the tools that only read.
-    sightings: ClassVar[tuple[type[Tool], ...]] = ()  # Those that tell where things were seen.
+    lookups: ClassVar[tuple[type[Tool], ...]] = ()  # Read-only tools.
+    sightings: ClassVar[tuple[type[Tool], ...]] = ()  # Tools that tell where things were seen.
 
     def __init__(self, kit: ArmKit) -> None:
         self.kit = kit
 
     @abstractmethod
     def write(self, experience: Experience) -> None:
-        """Called after each subgoal, before the next decision."""
+        """Store an experience. Called after each subgoal, before the next decision."""
 
     @abstractmethod
     def read(self) -> Sequence[Part]:
@@ -77,7 +77,7 @@ class Arm(ABC):
 
     @abstractmethod
     def load(self, files: Mapping[str, bytes]) -> None:
-        """Take up what `save` returned."""
+        """Restore what `save` returned."""
 
     def use(self, call: Tool, now: Observation) -> str:
         """Run one of its `tools`. The planner is shown the result once."""

@@ -1,4 +1,4 @@
-"""Any arm's files as lines for a person. A file is known by its name, or else by its content."""
+"""Formats any arm's files for a person. A file is recognised by name, or else by content."""
 
 import io
 import re
@@ -34,7 +34,7 @@ class _FrameRecord(BaseModel):
 
 
 def show(path: Path) -> list[str]:
-    """A file, a memory folder, or the folder of a unit."""
+    """The lines that display a file, a memory folder, or the folder of a unit."""
     if not path.is_dir():
         return _shown(path)
     if (path / "memory").is_dir():
@@ -112,7 +112,7 @@ def _text(path: Path) -> list[str]:
 
 
 def _foreign(path: Path) -> list[str]:
-    """A file of a user's own arm."""
+    """Display a file of a user's own arm."""
     try:
         return _text(path)
     except InputError:
@@ -128,10 +128,9 @@ def _picture(path: Path) -> list[str]:
 
 
 def _frames(path: Path) -> list[str]:
+    data = read_json(read_text(path), str(path))
     try:
-        frames = TypeAdapter(list[_FrameRecord]).validate_python(
-            read_json(read_text(path), str(path))
-        )
+        frames = TypeAdapter(list[_FrameRecord]).validate_python(data)
     except ValidationError:
         raise InputError(f"{path}: expected a list of objects with file, t and room") from None
     return [
@@ -169,10 +168,9 @@ def _graph(path: Path) -> list[str]:
 
 
 def _table(entries: Sequence[MemoryEntry], *, sections: bool = False) -> list[str]:
-    rows = [
-        [*[e.section] * sections, f"{e.importance:.2f}", e.timestamp or "-", e.status, e.content]
-        for e in entries
-    ]
+    rows = [[f"{e.importance:.2f}", e.timestamp or "-", e.status, e.content] for e in entries]
+    if sections:
+        rows = [[e.section, *row] for e, row in zip(entries, rows, strict=True)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join([*map(str.ljust, row[:-1], widths), row[-1]]) for row in rows]
 

@@ -19,7 +19,7 @@ class LinesArm(Arm):
         self.lines: list[str] = []
 
     def append(self, stamp: int, texts: Iterable[str]) -> None:
-        """Each text becomes one line, so none can forge a stamp."""
+        """Add each text as one stamped line, so that none can forge a stamp."""
         for text in texts:
             if words := one_line(text):
                 self.lines.append(f"[t={stamp}] {words}")

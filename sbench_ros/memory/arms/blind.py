@@ -1,4 +1,4 @@
-"""The floor: no memory."""
+"""The `blind` arm, a lower bound: no memory."""
 
 from collections.abc import Mapping, Sequence
 

@@ -40,7 +40,7 @@ def _thumbnail(jpeg: bytes) -> NDArray[np.int16]:
 
 
 class Frames(Arm):
-    """Over its budget, it forgets the older of the two frames that look most alike."""
+    """Stores frames. Over its budget, it drops the older of the two that look most alike."""
 
     needs_images = True
 
@@ -63,7 +63,8 @@ class Frames(Arm):
             pair: known[pair] if pair in known else _StoredFrame.distance(*pair)
             for pair in combinations(self._kept, 2)
         }
-        return min(self._distances, key=self._distances.__getitem__)[0]
+        older, _ = min(self._distances, key=self._distances.__getitem__)
+        return older
 
     def read(self) -> Sequence[Part]:
         return [Picture(f"[t={kept.stamp}] {kept.room}", kept.jpeg) for kept in self._kept]
@@ -76,6 +77,4 @@ class Frames(Arm):
 
     def load(self, files: Mapping[str, bytes]) -> None:
         index = json.loads(files[_INDEX])
-        self._kept = [
-            _StoredFrame(entry["t"], entry["room"], files[entry["file"]]) for entry in index
-        ]
+        self._kept = [_StoredFrame(e["t"], e["room"], files[e["file"]]) for e in index]

@@ -34,8 +34,7 @@ class ReplaceNotes(Tool):
 
 
 class NotesRewrite(LinesArm):
-    """A note keeps its stamp while its words stay the same. Stamps that the model gives are
-    ignored."""
+    """Rewrites its notes. An unchanged note keeps its stamp; the model's stamps are ignored."""
 
     file_name = "notes.txt"
 

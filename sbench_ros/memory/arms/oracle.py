@@ -1,4 +1,4 @@
-"""The ceilings: the harness's true log, which no real robot has."""
+"""The oracle arms, upper bounds: they store the harness's true log, which no robot has."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -13,7 +13,7 @@ _SUBJECT = re.compile(r"\((\w+)\)")
 
 
 class TextlogOracle(LinesArm):
-    """What was said, what the robot did, and how it ended."""
+    """Logs what was said, what the robot did, and how it ended."""
 
     privileged = True
     file_name = "log.txt"
@@ -28,8 +28,7 @@ class TextlogOracle(LinesArm):
 
 
 class FullOracle(TextlogOracle):
-    """That, and all that was in view. A sighting is left out only when it repeats the last line
-    about the same thing."""
+    """Also logs every sighting, unless it repeats the last line about the same thing."""
 
     def __init__(self, kit: ArmKit) -> None:
         super().__init__(kit)

@@ -43,7 +43,7 @@ class WriterState(BaseModel):
 
 
 class Sectioned(Arm):
-    """The planner is shown the file. It reaches the graph and the archive through the tools."""
+    """Shows MEMORY.md to the planner, whose tools reach the graph and the archive."""
 
     sightings = (_tools.RecallObject, _tools.ResolvePlace)
     lookups = (_tools.MemorySearch, *sightings)
@@ -65,7 +65,7 @@ class Sectioned(Arm):
         self._state.stamp = experience.stamp
 
     def read(self) -> Sequence[Part]:
-        """Line by line, so that a memory event names the entries that changed."""
+        """MEMORY.md line by line, so that a memory event names the entries that changed."""
         *lines, last = self.store.context(self.kit.cap).split("\n")
         if not last.startswith("- "):
             last = last.replace("memory_search", _tools.MemorySearch.__name__)
@@ -87,17 +87,15 @@ class Sectioned(Arm):
         raise TypeError(f"{type(call).__name__} is not a tool of the sectioned arm")
 
     def statements(self, text: str) -> Sequence[str]:
-        """An entry has its tags, and a sighting or a room has its position."""
+        """The lines with an entry's tags, or with the position of a sighting or a room."""
         return [line for line in text.split("\n") if _STATEMENT.search(line)]
 
     def hides_entries(self) -> bool:
         return self.kit.cap is not None and len(self.store.entries) > self.kit.cap
 
     def containers(self) -> Sequence[tuple[str, Item]]:
-        """One that was seen without a room label has the room ""."""
-        return [
-            (seen.room, seen.item) for seen in self.graph.receptacles if is_container(seen.item)
-        ]
+        """The containers seen, each with its room, which is empty if it had no label."""
+        return [(s.room, s.item) for s in self.graph.receptacles if is_container(s.item)]
 
     def save(self) -> Mapping[str, bytes]:
         texts = {
@@ -109,7 +107,7 @@ class Sectioned(Arm):
         return {name: text.encode() for name, text in texts.items()}
 
     def load(self, files: Mapping[str, bytes]) -> None:
-        """MEMORY.md alone will do, as OpenRAL leaves it."""
+        """Restore the memory. MEMORY.md alone will do, as OpenRAL leaves it."""
         texts = {name: decode(data, name) for name, data in files.items()}
         store = MemoryStore.parse(texts[FILE], texts.get(FILE + ARCHIVE_SUFFIX, ""))
         graph = SpatialGraph.parse(texts[GRAPH_FILE]) if GRAPH_FILE in texts else SpatialGraph()
@@ -128,7 +126,7 @@ class Sectioned(Arm):
 
     def _search(self, call: _tools.MemorySearch) -> str:
         lines = [
-            f"{hit.section}{', archived' * self.store.is_archived(hit)} {hit.line}"
+            f"{hit.section}{', archived' if self.store.is_archived(hit) else ''} {hit.line}"
             for hit in self.store.search(call.query, call.section, call.limit)
         ]
         return "\n".join(lines) or "No entry has any of those words."

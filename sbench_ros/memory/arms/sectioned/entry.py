@@ -40,7 +40,7 @@ class MemoryEntry:
 
     @property
     def rank(self) -> tuple[bool, float, str]:
-        """The higher, the better worth keeping."""
+        """The sort key: a higher one is better worth keeping."""
         return self.status == CURRENT, self.importance, self.timestamp
 
     @property
@@ -50,19 +50,19 @@ class MemoryEntry:
 
     @property
     def archive_line(self) -> str:
-        """JSON carries any text but two adjacent surrogates, which it reads back as one."""
+        """The entry as JSON. Adjacent surrogates are escaped, or would be read back as one."""
         is_unsafe = _SURROGATE_PAIR.search(self.content) or self.content.endswith(_MARK)
         content = escape(self.content) if is_unsafe else self.content
         return json.dumps(vars(self) | {"content": content}, sort_keys=True)
 
 
 def timestamp_of(stamp: int) -> str:
-    """Padded, since timestamps are ranked as text."""
+    """A stamp as text, padded because timestamps are ranked as text."""
     return f"{stamp:06}"
 
 
 def escape(text: str) -> str:
-    """Text that a line cannot hold is quoted and marked. All other text stays as it is.
+    """Quote and mark text that a line cannot hold. All other text stays as it is.
 
     The mark is what lets backslashes in unmarked text mean themselves. To OpenRAL the marked form
     is ordinary content, so it passes through there unharmed.

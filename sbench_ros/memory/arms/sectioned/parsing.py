@@ -50,11 +50,9 @@ class _Bullet:
 
     @property
     def text(self) -> str:
-        """On one line: `Keep cold: milk; fruit (pears; plums)`."""
+        """The bullet and its items on one line: `Keep cold: milk; fruit (pears; plums)`."""
         own = self.entry.content
-        if not self.items:
-            return own
-        return f"{own.removesuffix(':')}: {self._listed}"
+        return f"{own.removesuffix(':')}: {self._listed}" if self.items else own
 
     @property
     def _listed(self) -> str:
@@ -64,7 +62,7 @@ class _Bullet:
         )
 
     def holds(self, indent: int) -> bool:
-        """As in Markdown, one space more does not nest a bullet, unless a colon announces it."""
+        """Whether this indent nests under it: two more spaces, or one after a colon."""
         return indent - self.indent >= (1 if self.entry.content.endswith(":") else 2)
 
 
@@ -110,7 +108,7 @@ class _MarkdownReader:
             self._open.append(item)
 
     def _continue(self, indent: int, text: str) -> None:
-        """An indented line without a bullet goes on with the one that it stands under."""
+        """Append an indented line without a bullet to the bullet that it stands under."""
         item = next(item for item in reversed(self._open) if item.holds(indent))
         item.entry = replace(item.entry, content=f"{item.entry.content} {text}")
 
@@ -122,7 +120,7 @@ class _MarkdownReader:
 
 
 def parse_markdown(text: str, name: str, *, by_hand: bool = False) -> list[MemoryEntry]:
-    """`by_hand` refuses an importance or a status that no operation could have given."""
+    """Parse MEMORY.md. `by_hand` refuses an importance or status that no operation gives."""
     reader = _MarkdownReader(by_hand)
     for number, line in _lines(text):
         try:
@@ -147,14 +145,14 @@ def parse_archive(text: str, name: str, *, by_hand: bool = False) -> list[Memory
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
-    """Numbered as an editor numbers them, which `splitlines` does not."""
+    """The lines that are not blank, numbered as in an editor, unlike by `splitlines`."""
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         if kept := line.removeprefix("\ufeff").rstrip():
             yield number, kept
 
 
 def _section_after(line: str, section: str) -> str:
-    """Takes a line that holds no entry: the header, a heading, or the mark of an empty section."""
+    """The section after a line with no entry: the header, a heading, or `(none)`."""
     if version := _VERSION.search(line):
         if (found := version[1].strip()) != SCHEMA_VERSION:
             raise ValueError(
@@ -175,7 +173,7 @@ def _section_after(line: str, section: str) -> str:
 
 
 def _hand_written(section: str, text: str) -> MemoryEntry:
-    """A bullet, with any of the three tags, in any order and letter case."""
+    """Parse a bullet with any of the three tags, in any order and letter case."""
     if not section:
         raise ValueError(f"{_quoted(text)} stands before the first section heading")
     tags: dict[str, str] = {}
@@ -220,9 +218,8 @@ def _archived(value: object) -> MemoryEntry:
             raise ValueError(f"the {key} must be a string")
     if value["section"] not in TITLES:
         raise ValueError(f"{_quoted(value['section'])} is not one of {', '.join(TITLES)}")
-    return MemoryEntry(
-        **value | {"content": unescape(value["content"])}, importance=float(importance)
-    )
+    value["content"] = unescape(value["content"])
+    return MemoryEntry(**value, importance=float(importance))
 
 
 def _quoted(text: str) -> str:

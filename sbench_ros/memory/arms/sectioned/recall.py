@@ -13,14 +13,14 @@ _MOST_PLACES = 5
 
 
 def recall(graph: SpatialGraph, query: str) -> list[Sighting]:
-    """Present places, then those where a thing was missed, then those that it has left. Within
-    each, the best match first, then the latest."""
+    """The sightings that fit a query: current, then missing, then moved.
+
+    Within each status, the best match comes first, and then the latest.
+    """
     asked = _words(query)
-    fitting = [(fit, seen) for seen in graph.sightings if any(fit := _fit(asked, seen))]
-    fitting.sort(
-        key=lambda pair: (pair[0], _share(asked, pair[1].room), pair[1].stamp), reverse=True
-    )
-    return sorted((seen for _, seen in fitting), key=lambda s: list(_STATUS).index(s.status))
+    fitting = [seen for seen in graph.sightings if any(_fit(asked, seen))]
+    fitting.sort(key=lambda s: (_fit(asked, s), _share(asked, s.room), s.stamp), reverse=True)
+    return sorted(fitting, key=lambda seen: list(_STATUS).index(seen.status))
 
 
 def recall_object(graph: SpatialGraph, query: str, limit: int) -> str:
@@ -31,7 +31,7 @@ def recall_object(graph: SpatialGraph, query: str, limit: int) -> str:
 def resolve_place(
     graph: SpatialGraph, reference: str, rooms: Sequence[str], now: Observation
 ) -> str:
-    """A room by its exact name; else receptacles, objects, or rooms that share a word with it."""
+    """Describe a room by exact name; else receptacles, objects, or rooms that share a word."""
     asked, known = _words(reference), list(dict.fromkeys((*rooms, *graph.rooms)))
     exact = [room for room in known if _words(room) == asked - {"the"}]
     things = [seen for seen in recall(graph, reference) if seen.status != "moved"]
@@ -61,9 +61,8 @@ def describe(graph: SpatialGraph, seen: Sighting) -> str:
     if seen.room:
         where.append(f"in the {seen.room}")
     where.append(f"at {_point(*item.position)}")
-    when = (
-        f"seen from {_point(seen.viewpoint.x, seen.viewpoint.y)} at ts:{timestamp_of(seen.stamp)}"
-    )
+    viewpoint = _point(seen.viewpoint.x, seen.viewpoint.y)
+    when = f"seen from {viewpoint} at ts:{timestamp_of(seen.stamp)}"
     return f"{', '.join(where)}; {when}{_STATUS[seen.status]}."
 
 
@@ -88,7 +87,7 @@ def _point(*metres: float) -> str:
 
 
 def _fit(asked: set[str], seen: Sighting) -> tuple[bool, float, bool]:
-    """A colour counts only with the kind, or when it is all that was asked."""
+    """The match by id, kind and colour. A colour counts only with the kind, or asked alone."""
     item = seen.item
     kind, color = _share(asked, item.kind), _words(item.color)
     has_color = bool(color) and (color <= asked if kind else color == asked)

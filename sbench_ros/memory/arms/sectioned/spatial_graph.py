@@ -17,12 +17,11 @@ _SAME_SPOT_M = 0.3
 
 @dataclass(frozen=True)
 class Sighting:
-    """One thing at one place. Its edges: the room contains it, it is on or in its item's support,
-    and, where no detector gives a support, it is near a receptacle."""
+    """One thing at one place: in a room, and on or in its item's support."""
 
     item: Item
     room: str  # Empty without room labels.
-    near: str
+    near: str  # The nearest receptacle, where no detector gives a support.
     viewpoint: Pose
     stamp: int
     # `missing`: looked for there and not seen. `moved`: seen elsewhere since.
@@ -39,7 +38,7 @@ class _SavedGraph(BaseModel):
 
 
 class SpatialGraph:
-    """Things are told apart by id, so two of a kind stay two however close they lie."""
+    """Rooms, passages and sightings. Things go by id, so two of a kind are never merged."""
 
     def __init__(self) -> None:
         self.rooms: dict[str, Pose] = {}
@@ -57,14 +56,13 @@ class SpatialGraph:
         return graph
 
     def json(self) -> str:
-        saved = _SavedGraph(
-            rooms=self.rooms, passages=sorted(self.passages), sightings=self.sightings
-        )
+        passages = sorted(self.passages)
+        saved = _SavedGraph(rooms=self.rooms, passages=passages, sightings=self.sightings)
         return saved.model_dump_json() + "\n"
 
     @property
     def sightings(self) -> list[Sighting]:
-        """Thing by thing, each one's oldest place first."""
+        """All sightings, thing by thing, with each one's oldest place first."""
         return [sighting for history in self._history.values() for sighting in history]
 
     @property
@@ -75,7 +73,7 @@ class SpatialGraph:
         return self._history[thing][-1] if thing in self._history else None
 
     def follow(self, observations: Iterable[Observation], stamp: int) -> None:
-        """Take in a stretch of the robot's way. Rooms that come in turn have a passage."""
+        """Record observations in order, with a passage between consecutive rooms."""
         for observation in observations:
             room = room_of(observation)
             if room and self._last_room not in ("", room):
@@ -84,14 +82,12 @@ class SpatialGraph:
             self.see(observation, stamp)
 
     def see(self, observation: Observation, stamp: int) -> None:
-        """Seeing the same again changes nothing."""
+        """Record one observation. Seeing the same again changes nothing."""
         room = room_of(observation)
         if room:
             self.rooms.setdefault(room, observation.pose)
         # In passing only a part of the room is in view.
-        around = (
-            [] if observation.passing else [i for i in observation.inventory if i.is_receptacle]
-        )
+        around = [i for i in observation.inventory if i.is_receptacle and not observation.passing]
         for item in observation.inventory:
             self._record(Sighting(item, room, _nearest(item, around), observation.pose, stamp))
         if not observation.passing:

@@ -44,8 +44,11 @@ def check_operation(op: str, section: str, content: str, target: str | None) -> 
 
 
 class MemoryStore:
-    """Entries are numbered in the order of insertion, and each is rendered once, so that an
-    operation costs the same however many there are."""
+    """The entries of MEMORY.md and its archive.
+
+    Entries are numbered in the order of insertion, and each is rendered once, so that an operation
+    costs the same however many there are.
+    """
 
     def __init__(
         self, entries: Iterable[MemoryEntry] = (), archive: Iterable[MemoryEntry] = ()
@@ -65,7 +68,7 @@ class MemoryStore:
     def parse(
         cls, markdown: str, archive: str = "", name: str = FILE, *, by_hand: bool = False
     ) -> Self:
-        """Raises `InputError` with the number of the first line that it could not keep.
+        """Parse both texts, or raise `InputError` with the number of the first bad line.
 
         A stored memory keeps any importance and status, as in OpenRAL. One that a person gives is
         read `by_hand`: there, `imp:90` or `st:curent` is a slip that would change every rank.
@@ -77,7 +80,7 @@ class MemoryStore:
 
     @classmethod
     def read(cls, path: Path, *, by_hand: bool = True) -> Self:
-        """The file, with the archive beside it if there is one."""
+        """Read the file, with the archive beside it if there is one."""
         beside = path.with_name(path.name + ARCHIVE_SUFFIX)
         archive = read_text(beside) if beside.exists() else ""
         return cls.parse(read_text(path), archive, str(path), by_hand=by_hand)
@@ -106,16 +109,15 @@ class MemoryStore:
             raise ValueError(f"the importance {importance} is not between 0 and 1")
         if not (timestamp.isprintable() and _TIMESTAMP.fullmatch(timestamp)):
             raise ValueError(f"the timestamp {timestamp!r} is not one word")
-        new = MemoryEntry(
-            section, content, abs(float(importance)), "" if timestamp == "-" else timestamp
-        )
+        timestamp = "" if timestamp == "-" else timestamp
+        new = MemoryEntry(section, content, abs(float(importance)), timestamp)
         found = self._matches(section, target) if target and op != "add" else []
         if op == "supersede":
             found = [number for number in found if self._entries[number].status == CURRENT]
             for number in found:
                 self._put(number, replace(self._entries[number], status=STALE))
         if op == "update" and found:
-            self._keep(self._entries[found[0]])
+            self._add_to_archive(self._entries[found[0]])
             self._put(found[0], new)
         elif op != "delete":
             self._put(next(self._counter), new)
@@ -154,7 +156,7 @@ class MemoryStore:
         return heapq.nlargest(limit, hits, lambda entry: (entry.importance, entry.timestamp))
 
     def is_archived(self, hit: MemoryEntry) -> bool:
-        """For a result of `search`. An equal entry may be in the file too."""
+        """Whether a result of `search` is from the archive, even if the file has its equal."""
         return any(entry is hit for entry in self._archive)
 
     def write(self, path: Path) -> None:
@@ -168,7 +170,7 @@ class MemoryStore:
         write_atomically(path, self.markdown().encode())
 
     def _matches(self, section: str, target: str) -> list[int]:
-        """A model sees escaped content in its escaped form, and may name it so."""
+        """The numbers of the entries with this content, which a model may give escaped."""
         exact = self._numbers.get((section, target))
         return list(exact or self._numbers.get((section, unescape(target)), []))
 
@@ -188,7 +190,7 @@ class MemoryStore:
         if not self._numbers[key]:
             del self._numbers[key]
 
-    def _keep(self, entry: MemoryEntry) -> None:
+    def _add_to_archive(self, entry: MemoryEntry) -> None:
         self._archive.append(entry)
         self._archive_lines.append(f"{entry.archive_line}\n")
 
@@ -196,10 +198,10 @@ class MemoryStore:
         self._unindex(number)
         entry = self._entries.pop(number)
         del self._lines[entry.section][number]
-        self._keep(entry)
+        self._add_to_archive(entry)
 
     def _consolidate(self) -> None:
-        """Of entries with one section and content, the best stays where it is."""
+        """Archive all but the best of the entries that have one section and content."""
         losers: list[int] = []
         while self._doubled:
             same = self._numbers.get(self._doubled.pop(), [])
