@@ -22,6 +22,11 @@ def without_invisible(name: str) -> str:
     return _INVISIBLE.sub("", name)
 
 
+def plurals(word: str) -> tuple[str, ...]:
+    """Every spelling that the plural of an English word may have."""
+    return f"{word}s", f"{word}es", re.sub("fe?$", "ves", word), re.sub("y$", "ies", word)
+
+
 def unknown(what: str, value: str, valid: Iterable[str]) -> str:
     """Say that `value` is not a known `what`, and name the nearest one that is."""
     options = list(dict.fromkeys(valid))

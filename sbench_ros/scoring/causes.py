@@ -73,10 +73,8 @@ class _CauseAnalysis:
             return self._diagnose(errors[0])
         how = "went past its budget" if case.is_over_budget else "did not see the task through"
         sentence = f"It chose no wrong object or destination, but {how}."
-        found = [
-            self._diagnose(DecisionError(need, sentence))
-            for need in needs_of(case) or [Need("request")]
-        ]
+        needs = needs_of(case) or [Need("request")]
+        found = [self._diagnose(DecisionError(need, sentence)) for need in needs]
         return min(found, key=lambda one: ("write", "stale", None, "read").index(one.cause))
 
     def holds(self, need: Need) -> ClaimResult:

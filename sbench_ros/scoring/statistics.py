@@ -75,28 +75,26 @@ def summarise(rows: Iterable[Row]) -> list[Summary]:
     groups: dict[tuple[str, str, bool], list[Row]] = defaultdict(list)
     for row in rows:
         groups[row.arm, row.perception, row.privileged].append(row)
-    summaries = []
-    for key, group in groups.items():
-        scored = [row for row in group if row.status == "scored"]
-        pairs = twin_pairs(scored)
-        summaries.append(
-            Summary(
-                *key,
-                success=Rate.among(scored),
-                object_match=Rate.among(scored, lambda row: row.object_match),
-                procedure_match=Rate.among(scored, lambda row: row.procedure_match),
-                chance=mean_chance(scored),
-                twins=Rate(
-                    sum(bool(one.success and other.success) for one, other in pairs),
-                    len(pairs),
-                    _queries(one for one, _ in pairs),
-                ),
-                twin_chance=_mean([_both(one.chance, other.chance) for one, other in pairs]),
-                errors=len(group) - len(scored),
-                houses=len({row.house for row in scored}),
-            )
-        )
+    summaries = (_summary(key, group) for key, group in groups.items())
     return sorted(summaries, key=lambda summary: summary.privileged)
+
+
+def _summary(key: tuple[str, str, bool], rows: Sequence[Row]) -> Summary:
+    scored = [row for row in rows if row.status == "scored"]
+    pairs = twin_pairs(scored)
+    both_won = sum(bool(one.success and other.success) for one, other in pairs)
+    chances = [(one.chance, other.chance) for one, other in pairs]
+    return Summary(
+        *key,
+        success=Rate.among(scored),
+        object_match=Rate.among(scored, lambda row: row.object_match),
+        procedure_match=Rate.among(scored, lambda row: row.procedure_match),
+        chance=mean_chance(scored),
+        twins=Rate(both_won, len(pairs), _queries(one for one, _ in pairs)),
+        twin_chance=_mean([None if a is None or b is None else a * b for a, b in chances]),
+        errors=len(rows) - len(scored),
+        houses=len({row.house for row in scored}),
+    )
 
 
 def twin_pairs(rows: Sequence[Row]) -> list[tuple[Row, Row]]:
@@ -123,10 +121,6 @@ def with_chance(rows: Iterable[Row]) -> list[Row]:
 def mean_chance(rows: Iterable[Row]) -> float | None:
     """What guessing scores on the scored rows. None unless every one of them has a chance."""
     return _mean([row.chance for row in rows if row.status == "scored"])
-
-
-def _both(one: float | None, other: float | None) -> float | None:
-    return None if one is None or other is None else one * other
 
 
 def _mean(chances: Sequence[float | None]) -> float | None:

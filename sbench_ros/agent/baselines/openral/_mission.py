@@ -9,11 +9,7 @@ from openral_reasoner.context import (
     reflect_on_failure,
     reflect_on_reward_plateau,
 )
-from openral_reasoner.mission import (
-    DEFAULT_MAX_ATTEMPTS,
-    DEFAULT_MAX_SUBDIVIDE_DEPTH,
-    MissionState,
-)
+from openral_reasoner.mission import DEFAULT_MAX_ATTEMPTS, DEFAULT_MAX_SUBDIVIDE_DEPTH, MissionState
 
 from sbench_ros.agent.baselines.openral.openral_types import SKILL_PREFIX
 from sbench_ros.agent.planners.base import LastSkill

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from sbench_ros.agent.baselines.reference.prompt_reader import Furniture, ObjectFact
+from sbench_ros.core.name_matching import plurals
 
 # In the order in which they are tried.
 _INTENTS = {
@@ -155,14 +156,10 @@ def _words(vocabulary: Vocabulary) -> tuple[re.Pattern[str], dict[str, tuple[str
     for kind in vocabulary.receptacles:
         meanings |= dict.fromkeys(lexicon["receptacles"].get(kind, ()), ("place", kind))
     meanings |= {kind: ("place", kind) for kind in vocabulary.receptacles}
-    forms = {form: meaning for word, meaning in meanings.items() for form in _plurals(word)}
+    forms = {form: meaning for word, meaning in meanings.items() for form in plurals(word)}
     forms |= meanings | {room: ("room", room) for room in vocabulary.rooms}
     pattern = "|".join(map(re.escape, sorted(forms, key=len, reverse=True)))
     return re.compile(rf"\b(?:{pattern})\b"), forms
-
-
-def _plurals(word: str) -> tuple[str, ...]:
-    return f"{word}s", f"{word}es", re.sub("fe?$", "ves", word), re.sub("y$", "ies", word)
 
 
 @cache

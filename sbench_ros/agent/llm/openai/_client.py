@@ -126,7 +126,8 @@ class ChatClient:
         """Retry until an outcome is not worth another try, and return that."""
         failures = limits = time_outs = 0
         waited_s = 0.0
-        self._wait_for_other_workers()
+        if pause_s := min(self._pause.left_s, endpoint.rate_limit_wait_s):
+            self._sleep(pause_s)  # The server has asked some worker of the run to slow down.
         while True:
             started = time.monotonic()
             outcome = self.try_once(request, endpoint, seed)
@@ -153,10 +154,6 @@ class ChatClient:
             if fault is Fault.RATE_LIMIT:
                 self._pause.extend(wait_s)
             self._sleep(wait_s)
-
-    def _wait_for_other_workers(self) -> None:
-        if left_s := min(self._pause.left_s, self.endpoint.rate_limit_wait_s):
-            self._sleep(left_s)
 
     def _fits_alone(
         self, outcome: AttemptResult, request: ModelRequest, seed: int, attempts: _Attempts

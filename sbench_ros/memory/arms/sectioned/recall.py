@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from sbench_ros.core.name_matching import fold
+from sbench_ros.core.name_matching import fold, plurals
 from sbench_ros.core.perception import HELD, Observation
 from sbench_ros.memory.arms.sectioned.entry import timestamp_of
 from sbench_ros.memory.arms.sectioned.spatial_graph import Sighting, SpatialGraph, room_of
@@ -97,12 +97,9 @@ def _fit(asked: set[str], seen: Sighting) -> tuple[bool, float, bool]:
 def _share(asked: set[str], name: str) -> float:
     """How much of the name was asked for, by whole words: "cup" is not in "cupboard"."""
     words = _words(name)
-    found = sum(any(word in _forms(one) or one in _forms(word) for one in asked) for word in words)
+    forms = asked.union(*map(plurals, asked))
+    found = sum(word in forms or not asked.isdisjoint(plurals(word)) for word in words)
     return found / len(words) if words else 0
-
-
-def _forms(word: str) -> tuple[str, ...]:
-    return word, f"{word}s", f"{word}es", re.sub("fe?$", "ves", word), re.sub("y$", "ies", word)
 
 
 def _words(text: str) -> set[str]:
