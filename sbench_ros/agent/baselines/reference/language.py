@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from sbench_ros.agent.baselines.reference.prompt_reader import Furniture, ObjectFact
+from sbench_ros.core.name_matching import plurals
 
 # In the order in which they are tried.
 _INTENTS = {
@@ -36,9 +37,8 @@ class Destination:
     near: str = ""
 
     def fits(self, piece: Furniture) -> bool:
-        return (
-            piece.kind == self.kind and self.room in ("", piece.room) and self.id in ("", piece.id)
-        )
+        is_this_one = self.room in ("", piece.room) and self.id in ("", piece.id)
+        return piece.kind == self.kind and is_this_one
 
     def holds(self, thing: ObjectFact) -> bool:
         return not thing.is_held and self.fits(Furniture(thing.at, thing.under, thing.room))
@@ -70,9 +70,9 @@ class MoveClause:
 
 @dataclass(frozen=True)
 class Meaning:
-    """`intent` is resume, usual, back, door, hold or put. There is always at least one order."""
+    """A parsed utterance, with at least one order."""
 
-    intent: str
+    intent: str  # resume, usual, back, door, hold or put.
     orders: tuple[MoveClause, ...]
     text: str
 
@@ -87,7 +87,7 @@ class Vocabulary:
 
 
 def group_of(kind: str) -> str:
-    """A kind that the lexicon lacks is a group by itself."""
+    """The group of a kind. One that the lexicon lacks is a group by itself."""
     return _groups().get(kind, kind)
 
 
@@ -105,7 +105,7 @@ def understand(utterance: str, vocabulary: Vocabulary) -> Meaning:
 
 
 def _orders(sentence: str, vocabulary: Vocabulary) -> list[MoveClause]:
-    """A new clause begins where an object is named after a goal."""
+    """Parse a sentence into clauses. A new one begins where an object is named after a goal."""
     pattern, meanings = _words(vocabulary)
     orders = [MoveClause()]
     for found in pattern.finditer(sentence):
@@ -156,14 +156,10 @@ def _words(vocabulary: Vocabulary) -> tuple[re.Pattern[str], dict[str, tuple[str
     for kind in vocabulary.receptacles:
         meanings |= dict.fromkeys(lexicon["receptacles"].get(kind, ()), ("place", kind))
     meanings |= {kind: ("place", kind) for kind in vocabulary.receptacles}
-    forms = {form: meaning for word, meaning in meanings.items() for form in _plurals(word)}
+    forms = {form: meaning for word, meaning in meanings.items() for form in plurals(word)}
     forms |= meanings | {room: ("room", room) for room in vocabulary.rooms}
     pattern = "|".join(map(re.escape, sorted(forms, key=len, reverse=True)))
     return re.compile(rf"\b(?:{pattern})\b"), forms
-
-
-def _plurals(word: str) -> tuple[str, ...]:
-    return f"{word}s", f"{word}es", re.sub("fe?$", "ves", word), re.sub("y$", "ies", word)
 
 
 @cache
