@@ -7,4 +7,4 @@ bool is_request   # True: carry out the text. False: a piece of context, only to
 string text       # The user's words, if any.
 string indicated  # The id of the object that the user points at, if any.
 Skill skill       # In the context: what the robot was just commanded to do, if anything.
-uint32 budget     # With a request: the skills that the whole query allows. No prompt shows it.
+uint32 budget     # With a request: the skills that the whole query allows.

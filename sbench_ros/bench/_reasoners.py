@@ -6,7 +6,7 @@ from itertools import cycle, islice, product
 
 from sbench_ros.agent.baselines.openral.package import VERSION, load, why_absent
 from sbench_ros.agent.llm.openai import OpenAIAgent
-from sbench_ros.agent.planners.base import HouseInfo
+from sbench_ros.agent.planners.base import HouseInfo, RequestStatus
 from sbench_ros.agent.runtime.session import AgentSession
 from sbench_ros.agent.settings import SessionSettings
 from sbench_ros.bench._mock_server import InstantServer
@@ -103,7 +103,7 @@ def _theirs(server: InstantServer) -> Side:
     client = OpenAICompatibleToolUseClient(model_id="model", base_url=server.url(THEIRS))
     palette = situation.palette([name_of(tool) for tool in Sectioned.tools])
     world = situation.world_state(_NOW)
-    robot = render("agent/prompts/openral/robot.j2", house=_HOUSE, now=_NOW)
+    robot = render("agent/prompts/openral/robot.j2", house=_HOUSE, now=_NOW, status=RequestStatus())
     context = ContextRenderer(robot_model=robot)
     context.set_memory_block(OpenRALStore.from_markdown(memory_of(_ENTRIES)).to_context_block())
     context.set_mission(MissionState.from_prompt(_REQUEST))

@@ -22,7 +22,12 @@ _NO_PART = (
     *("bench/", "cli/", "replay/", "report/", "validation/", "memory/display.py"),
     *("episodes/families/", "episodes/generation/", "episodes/generator.py", "episodes/tidybot.py"),
     *("scoring/paired.py", "scoring/statistics.py"),
-    *("runner/estimate.py", "episodes/symbolic_robot.py", "runner/probes.py"),
+    *(
+        "runner/estimate.py",
+        "episodes/symbolic_robot.py",
+        "runner/probes.py",
+        "protocol/symbolic_unit.py",
+    ),
 )
 # Each of our arms, with the start of the path of the code that is its own.
 _ARMS = {

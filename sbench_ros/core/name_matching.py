@@ -35,3 +35,12 @@ def unknown(what: str, value: str, valid: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(value[:_MOST_COMPARED], options, n=1, cutoff=0)[0]
     listed = f" Valid: {', '.join(options)}." if 1 < len(options) <= _MOST_LISTED else ""
     return f"unknown {what} {quoted(value)}; the nearest is {nearest!r}.{listed}"
+
+
+def mentioned(names: Iterable[str], text: str) -> set[str]:
+    """The names that stand in the text as whole words, and not only as part of a longer name."""
+    found = set()
+    for name in sorted(names, key=len, reverse=True):
+        text, count = re.subn(rf"\b{re.escape(name)}\b", "|", text, flags=re.IGNORECASE)
+        found |= {name} if count else set()
+    return found

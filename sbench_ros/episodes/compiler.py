@@ -16,19 +16,22 @@ from sbench_ros.episodes.history import GroupHomes
 from sbench_ros.episodes.houses import adopt_natives, find_asset, find_house, house_name
 from sbench_ros.episodes.resolved import (
     Context,
+    ContextStep,
     EpisodeMeta,
     Expectation,
+    QueryEvidence,
     ResolvedEpisode,
     ResolvedQuery,
     ResolvedRequest,
 )
-from sbench_ros.episodes.schema import MOST_BUDGET, MOST_OBJECTS, Episode, Query
+from sbench_ros.episodes.schema import MOST_BUDGET, MOST_OBJECTS, Episode, Evidence, Query
 from sbench_ros.episodes.shortest_solution import shortest_solution
 from sbench_ros.episodes.symbolic_world import SymbolicWorld, history_of
 from sbench_ros.world.layout import Layout, SceneSpec
 from sbench_ros.world.settings import MOUNTS
 
 _SKILLS_A_REQUEST = 3
+_SPARE_SKILLS = 4  # To wait, look again, shut a door and drive back.
 
 
 @dataclass(frozen=True)
@@ -62,14 +65,19 @@ def compile_episode(episode: Episode, folder: Path, world: str) -> CompiledEpiso
         group: tuple(piece.name for piece in house.find_all(reference, ("rules", group)))
         for group, reference in episode.rules.items()
     }
-    steps = [s for i, step in enumerate(episode.context) for s in house.play(step, ("context", i))]
+    played = [list(house.play(step, ("context", i))) for i, step in enumerate(episode.context)]
+    steps = [step for resolved in played for step in resolved]
 
     queries: dict[str, ResolvedQuery] = {}
     for index, query in enumerate(episode.queries):
         if fold(query.id) in queries:
             first = list(queries).index(fold(query.id))
             raise Problem(("queries", index, "id"), f"duplicate id: queries[{first}] has it too")
-        queries[fold(query.id)] = _query(query, meta, house.fork(), ("queries", index))
+        evidence = query.evidence and _evidence(
+            query.evidence, played, ("queries", index, "evidence")
+        )
+        resolved = _query(query, meta, house.fork(), ("queries", index))
+        queries[fold(query.id)] = replace(resolved, evidence=evidence)
 
     assets = tuple(house.assets[spec] for spec in sorted(house.assets))
     scene_spec = SceneSpec(layout, tuple(sorted(house.modelled)), assets)
@@ -85,6 +93,17 @@ def compile_episode(episode: Episode, folder: Path, world: str) -> CompiledEpiso
     past = history_of(context, layout, rules)
     with_past = tuple(replace(query, past=past) for query in queries.values())
     return CompiledEpisode(ResolvedEpisode(meta, scene_spec, context, with_past, digest), budgets)
+
+
+def _evidence(evidence: Evidence, played: list[list[ContextStep]], place: Place) -> QueryEvidence:
+    """`played` has the resolved steps of each step of the file."""
+    if beyond := [number for number in evidence.steps if number >= len(played)]:
+        cause = f"the context has no step {beyond[0]}; its {len(played)} steps count from 0"
+        raise Problem((*place, "steps"), cause)
+    prompted = [number for number, steps in enumerate(played) for step in steps if step.is_prompted]
+    # The first look has stamp 1.
+    stamps = (stamp for stamp, number in enumerate(prompted, 2) if number in evidence.steps)
+    return QueryEvidence(tuple(evidence.channel), tuple(stamps))
 
 
 def _implied_rules(queries: Iterable[ResolvedQuery]) -> GroupHomes:
@@ -105,8 +124,9 @@ def _meta(episode: Episode, layout: Layout) -> EpisodeMeta:
     if episode.twin and fold(episode.twin) == fold(episode.id):
         raise Problem(("twin",), "an episode cannot be its own twin")
     subfamily = episode.subfamily or next((n for n, f in members.items() if f.is_default), None)
+    suite = (episode.suite.name, episode.suite.version) if episode.suite else (None, None)
     house = house_name(episode.house, layout)
-    text_only = bool(episode.stand_ins)
+    text_only = bool(episode.stand_ins), *suite
     return EpisodeMeta(episode.id, episode.twin, house, episode.family, subfamily, text_only)
 
 
@@ -157,7 +177,7 @@ def _query(query: Query, meta: EpisodeMeta, house: ContextCompiler, place: Place
         cleared=bool(cleared),
         start=tuple(start),
         requests=tuple(_requests(query, house.fork(), place)),
-        budget=query.budget or _default_budget(query, house.world, expect, knowledge, place),
+        budget=query.budget or _default_budget(query, house.world, expect, place),
         chance=chance_of(house.world, expect, query.mode) if query.chance is None else query.chance,
         expect=expect,
         match=query.match,
@@ -180,15 +200,14 @@ def _requests(query: Query, house: ContextCompiler, place: Place) -> Iterator[Re
             edits += house.shut_doors() if edits else []
             edits.append(house.drive_to(house.world.room))
         pointed = house.layout.object_id(indicated) if indicated else ""
-        yield ResolvedRequest(request.say, pointed, tuple(edits), request.interrupted_after)
+        means = house.meaning(request.means, (*at, "means"))
+        yield ResolvedRequest(request.say, pointed, tuple(edits), request.interrupted_after, means)
 
 
-def _default_budget(
-    query: Query, start: SymbolicWorld, expect: Expectation, knowledge: Knowledge, place: Place
-) -> int:
+def _default_budget(query: Query, start: SymbolicWorld, expect: Expectation, place: Place) -> int:
     shortest = shortest_solution(start, expect)
     if shortest is None:
         raise Problem(place, "too many moves to work out a budget; give 'budget'")
     # A later request may undo an earlier one, which the expected end does not show.
     least = 1 if len(query.say) == 1 else _SKILLS_A_REQUEST * len(query.say)
-    return min(max(shortest, least) * (1 if knowledge is Knowledge.PLACE else 2), MOST_BUDGET)
+    return min(2 * max(shortest, least) + _SPARE_SKILLS, MOST_BUDGET)

@@ -8,8 +8,8 @@ from sbench_ros.core.catalogue import OBJECT_KINDS, ObjectKind, object_kind
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.document import Place, Problem
 from sbench_ros.core.name_matching import unknown
-from sbench_ros.episodes.resolved import ContextStep
-from sbench_ros.episodes.schema import Object, Step
+from sbench_ros.episodes.resolved import ContextStep, NamedPlace, SentenceMeaning
+from sbench_ros.episodes.schema import Means, Object, Step
 from sbench_ros.episodes.symbolic_world import SymbolicWorld
 from sbench_ros.world.houses.packing import spot_in
 from sbench_ros.world.layout import Asset, Layout, ObjectSpec, Receptacle
@@ -120,10 +120,24 @@ class ContextCompiler:
             raise Problem(place, f"the {piece.name} {full}, and {name!r} does not fit")
         self._spots[name] = spot
 
+    def meaning(self, means: Means | None, place: Place) -> SentenceMeaning | None:
+        def named(reference: str, key: str) -> NamedPlace:
+            piece = self.find_all(reference, (*place, key))[0]
+            return NamedPlace(piece.kind, piece.room if reference != piece.kind else "")
+
+        return means and SentenceMeaning(
+            act=means.act,
+            what=tuple(means.what),
+            to=tuple(named(reference, "to") for reference in means.to),
+            source=named(means.source, "source") if means.source else None,
+            name=means.name or "",
+            only=means.only or "",
+        )
+
     def play(self, step: Step, place: Place) -> Iterator[ContextStep]:
         """The resolved steps for one step of the file."""
         if step.say:
-            yield ContextStep(text=step.say)
+            yield ContextStep(text=step.say, means=self.meaning(step.means, (*place, "means")))
         elif step.go:
             yield self._run(Skill("navigate", self.find_room(step.go, (*place, "go"))))
         elif reference := step.open or step.close:

@@ -9,18 +9,22 @@ from sbench_ros.core.catalogue import OBJECT_KINDS
 from sbench_ros.core.document import Problem
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.name_matching import fold, unknown
-from sbench_ros.episodes.compiler import compile_episode
+from sbench_ros.episodes.compiler import CompiledEpisode, compile_episode
 from sbench_ros.episodes.family import Family, all_families, family_names, subfamily_names
 from sbench_ros.episodes.generation.builder import EpisodeBuilder, UnsuitableError
 from sbench_ros.episodes.generation.house_site import HouseSite, draw_site
 from sbench_ros.episodes.schema import Episode
 
 EpisodeData = dict[str, Any]
+_Generated = tuple[EpisodeData, CompiledEpisode]
 
+VERSION = 2  # Of the generators, and so of the named suites.
 MOST_DISTRACTORS = 200
 MOST_HOUSES = 1000
 _ATTEMPTS = 60
 _SIDES = "abc"
+# A spoon may well be one of "the dishes", so no house has both groups.
+_CONFUSABLE = ("dishes", "kitchen utensils")
 
 
 def generate(
@@ -30,16 +34,30 @@ def generate(
 
     With a `scene`, that scene is used so many times.
     """
-    families = _families(fold(family))
-    groups = sorted({kind.group for kind in OBJECT_KINDS.values()})
+    return [
+        e for n in range(houses) for e, _ in generate_house(family, n, seed, distractors, scene)
+    ]
+
+
+def generate_house(
+    family: str, house: int, seed: int, distractors: int, scene: HouseSite | None = None
+) -> list[_Generated]:
+    """The episodes that `generate` makes in the house of that number, each also compiled."""
+    site, groups = scene or draw_site(random.Random(f"{seed}:{house}")), _groups(seed, house)
+    return [
+        episode
+        for each in _families(fold(family))
+        for episode in _fit(each, site, f"{seed}:{house}:{each.name}", house, groups, distractors)
+    ]
+
+
+def _groups(seed: int, house: int) -> list[str]:
+    """The groups in the order of their roles, which rotates from house to house."""
+    groups = sorted({kind.group for kind in OBJECT_KINDS.values()} - {_CONFUSABLE[1]})
     random.Random(seed).shuffle(groups)
-    episodes = []
-    for house in range(houses):
-        site = scene or draw_site(random.Random(f"{seed}:{house}"))
-        rotated = [groups[(index + house) % len(groups)] for index in range(len(groups))]
-        for each in families:
-            episodes += _fit(each, site, f"{seed}:{house}:{each.name}", house, rotated, distractors)
-    return episodes
+    rounds, turn = divmod(house, len(groups))
+    groups[groups.index(_CONFUSABLE[0])] = _CONFUSABLE[rounds % 2]
+    return groups[turn:] + groups[:turn]
 
 
 def _families(name: str) -> list[Family]:
@@ -51,7 +69,7 @@ def _families(name: str) -> list[Family]:
 
 def _fit(
     family: Family, site: HouseSite, seed: str, house: int, groups: list[str], distractors: int
-) -> list[EpisodeData]:
+) -> list[_Generated]:
     """Generate a family's episodes in one house, drawing again until everything fits."""
     cause = "too few rooms, or kinds of receptacle"
     for attempt in range(_ATTEMPTS):
@@ -66,15 +84,16 @@ def _fit(
 
 def _draw(
     family: Family, site: HouseSite, seed: str, house: int, groups: list[str], distractors: int
-) -> Iterator[EpisodeData]:
+) -> Iterator[_Generated]:
     for variant in family.generators:
         names = [f"{variant.name}-{house:02}-{side}" for side in _SIDES]
         for side in range(variant.sides):
-            builder = EpisodeBuilder(site, seed, variant.name, side, groups, distractors)
+            builder = EpisodeBuilder(site, seed, variant.name, side, groups)
             variant.write(builder)
-            episode = builder.episode(family, names[side], names[1 - side] if side < 2 else None)
+            twin = names[1 - side] if side < 2 else None
+            episode = builder.episode(family, names[side], twin, distractors)
+            episode["suite"] = {"name": "generated", "version": VERSION}
             for query in episode["queries"]:
                 if "match" in query:
                     query["match"] = f"{query['match']} {house:02}-{_SIDES[side]}"
-            compile_episode(Episode.model_validate(episode), Path(), "builtin")
-            yield episode
+            yield episode, compile_episode(Episode.model_validate(episode), Path(), "builtin")

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 
-from sbench_ros.episodes.generator import EpisodeData, generate
+from sbench_ros.episodes.generator import VERSION, EpisodeData, generate
 from sbench_ros.episodes.suite_writer import write_suite
 
 
@@ -21,7 +21,7 @@ def _one_query_each(family: str, count: int) -> Iterator[EpisodeData]:
             (sides, index)
             for sides in variants
             for index, query in enumerate(sides[0]["queries"])
-            if query.get("clear")
+            if not query["id"].endswith("-as-left")
         ]
         sides, index = asked[house % len(asked)]
         for episode in sides[:count]:
@@ -36,13 +36,12 @@ def _routine() -> list[EpisodeData]:
 
 
 def _standard() -> list[EpisodeData]:
-    """The `standard` suite: the main variants in every house, and the rarer ones in turn."""
+    """Every house has the main queries. A third have the siblings, and a third those `as_left`."""
     episodes = []
     for episode in generate("all", houses=12, seed=3, distractors=2):
-        *variant, house, side = episode["id"].split("-")
+        *_, house, side = episode["id"].split("-")
         turn = int(house) % 3
-        is_extra = variant[-1] in ("untold", "unseen", "unshown")
-        if (turn == 1 or not is_extra) and (turn == 2 or side != "c"):
+        if turn == 2 or side != "c":
             queries = [q for q in episode["queries"] if not (turn and q["id"].endswith("-as-left"))]
             episodes.append(episode | {"queries": queries})
     return episodes
@@ -63,7 +62,7 @@ def suite_hash(episodes: list[EpisodeData]) -> str:
 
 def named_episodes(name: str) -> list[EpisodeData]:
     make, pinned = _SUITES[name]
-    episodes = make()
+    episodes = [episode | {"suite": {"name": name, "version": VERSION}} for episode in make()]
     if (found := suite_hash(episodes)) != pinned:
         raise RuntimeError(f"the suite {name} came out as {found}, but is pinned to {pinned}")
     return episodes

@@ -10,6 +10,51 @@ from sbench_ros.episodes.history import History
 from sbench_ros.world.layout import SceneSpec
 from sbench_ros.world.state import CLOSED, OPEN, Edit, WorldState
 
+HEARD, DONE, SEEN_AT_STOP, SEEN_IN_PASSING = "heard", "done", "seen at a stop", "seen in passing"
+CHANNELS = (HEARD, DONE, SEEN_AT_STOP, SEEN_IN_PASSING)
+ACTS: tuple[str, ...] = (
+    "talk",
+    "rule",
+    "use",
+    "put",
+    "choose",
+    "fetch",
+    "tidy",
+    "restore",
+    "resume",
+    "routine",
+)
+ACTS += ("open", "close")
+FIRST_STEP, MOVED_BY_ROBOT, LEFT_BY_ROBOT = "first step", "moved by robot", "left by robot"
+
+
+@dataclass(frozen=True)
+class NamedPlace:
+    """A receptacle as a sentence names it: its kind, and perhaps its room."""
+
+    kind: str
+    room: str = ""
+
+
+@dataclass(frozen=True)
+class SentenceMeaning:
+    """What a sentence means, for the ideal solver. No agent gets it."""
+
+    act: str = "talk"
+    what: tuple[str, ...] = ()  # Kinds of object, or groups.
+    to: tuple[NamedPlace, ...] = ()
+    source: NamedPlace | None = None
+    name: str = ""  # Of a job or a routine.
+    only: str = ""
+
+
+@dataclass(frozen=True)
+class QueryEvidence:
+    """How a query's evidence came, and the stamps of the prompts that brought it."""
+
+    channels: tuple[str, ...]
+    stamps: tuple[int, ...]
+
 
 @dataclass(frozen=True)
 class ContextStep:
@@ -20,6 +65,12 @@ class ContextStep:
     mishap: str = ""
     edit: Edit | None = None
     seen: bool = False
+    means: SentenceMeaning | None = None
+
+    @property
+    def is_prompted(self) -> bool:
+        """Whether the agent gets a prompt for it. It gets none for an edit that it cannot see."""
+        return self.seen or not self.edit
 
 
 @dataclass(frozen=True)
@@ -45,6 +96,11 @@ class Expectation:
     may_abstain: bool = False
     stay: bool = False  # In the start room.
 
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """The objects that are to be placed or fetched."""
+        return (*self.placed, *([self.held] if self.held else []))
+
     def changes_from(self, start: WorldState) -> int:
         """How many objects and doors have to be moved."""
         at = {item.name: item.support for item in start.objects}
@@ -65,6 +121,7 @@ class ResolvedRequest:
     indicated: str = ""
     edits: tuple[Edit, ...] = ()
     interrupted_after: int = 0  # placements
+    means: SentenceMeaning | None = None
 
 
 @dataclass(frozen=True)
@@ -81,6 +138,7 @@ class ResolvedQuery:
     chance: float | None
     expect: Expectation
     match: str | None = None
+    evidence: QueryEvidence | None = None
     past: History | None = field(default=None, compare=False, repr=False)
 
 
@@ -94,6 +152,8 @@ class EpisodeMeta:
     family: str
     subfamily: str | None
     text_only: bool = False
+    suite: str | None = None
+    suite_version: int | None = None
 
 
 @dataclass(frozen=True)

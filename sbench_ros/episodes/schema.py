@@ -20,6 +20,7 @@ from sbench_ros.core.file_models import (
     one_of,
 )
 from sbench_ros.episodes.family import family_names, subfamily_names
+from sbench_ros.episodes.resolved import ACTS, CHANNELS, FIRST_STEP, LEFT_BY_ROBOT, MOVED_BY_ROBOT
 from sbench_ros.skills.executors.instant import DROPPED, GRASP_FAILED
 
 MOST_OBJECTS = 200
@@ -77,8 +78,28 @@ class Object(FileModel):
 Objects = Annotated[dict[Name, Object], Field(max_length=MOST_OBJECTS)]
 
 
+class Means(FileModel):
+    act: Annotated[str, one_of("act", ACTS)]
+    what: Names = Field(default_factory=list)
+    to: References = Field(default_factory=list)
+    source: Reference | None = None
+    name: Name | None = None
+    only: (
+        Annotated[str, one_of("restriction", (FIRST_STEP, MOVED_BY_ROBOT, LEFT_BY_ROBOT))] | None
+    ) = None
+
+    @model_validator(mode="after")
+    def _has_its_places(self) -> Self:
+        if self.act in ("put", "rule") and len(self.to) not in (1, len(self.what) or 1):
+            raise ValueError(f"{self.act} needs one receptacle in 'to', or one for each of 'what'")
+        if self.act == "choose" and len(self.to) < 2:
+            raise ValueError("choose needs two or more receptacles in 'to'")
+        return self
+
+
 class Step(FileModel):
     say: Text | None = None
+    means: Means | None = None
     go: Name | None = None
     move: Name | None = None
     open: Reference | None = None
@@ -95,6 +116,8 @@ class Step(FileModel):
             raise ValueError(f"a step needs exactly one of {', '.join(_ACTIONS)}; it has {found}")
         if bool(self.to) != bool(self.move or self.someone_moves):
             raise ValueError("move and someone_moves need 'to', and no other step takes it")
+        if self.means and not self.say:
+            raise ValueError("only say takes a meaning")
         if self.outcome and not self.move:
             raise ValueError("only move takes an outcome")
         return self
@@ -134,6 +157,7 @@ class Expect(FileModel):
 
 class Request(FileModel):
     say: Text
+    means: Means | None = None
     clear: Names = Field(default_factory=list)
     interrupted_after: int = Field(default=0, ge=0, le=MOST_BUDGET)
 
@@ -146,6 +170,18 @@ def _request(value: Any) -> Any:
 def _is_request(value: dict[str, Any]) -> bool:
     """Whether a mapping is a request, and not unquoted text with a colon."""
     return any(key_spelling(key) in Request.model_fields for key in value)
+
+
+class Evidence(FileModel):
+    channel: Annotated[
+        list[Annotated[str, one_of("channel", CHANNELS)]], Field(min_length=1), OneOrMany
+    ]
+    steps: list[Annotated[int, Field(ge=0)]] = Field(default_factory=list)
+
+
+class Suite(FileModel):
+    name: Name
+    version: int = Field(ge=1)
 
 
 class Query(FileModel):
@@ -164,6 +200,7 @@ class Query(FileModel):
     budget: int | None = Field(default=None, ge=1, le=MOST_BUDGET)
     chance: float | None = Field(default=None, ge=0, le=1)
     match: Reference | None = None
+    evidence: Evidence | None = None
     expect: Expect
 
 
@@ -172,6 +209,7 @@ class Episode(FileModel):
     id: Id
     family: Annotated[str, one_of("family", family_names)]
     subfamily: Annotated[str, one_of("subfamily", subfamily_names)] | None = None
+    suite: Suite | None = None
     twin: Id | None = None
     house: House
     stand_ins: Annotated[list[Kind], OneOrMany] = Field(default_factory=list)

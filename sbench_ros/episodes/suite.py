@@ -44,6 +44,16 @@ def load_suite(paths: Sequence[Path], world: str = "builtin") -> list[ResolvedEp
     if errors:
         raise InputError("\n".join(errors))
 
+    return _paired(files, world)
+
+
+def paired_episodes(compiled: Iterable[CompiledEpisode]) -> list[ResolvedEpisode]:
+    """What `load_suite` would give for these episodes, which have no files."""
+    files = {fold(c.episode.meta.episode): _File(Path(), Document(""), c) for c in compiled}
+    return _paired(files, "builtin")
+
+
+def _paired(files: dict[str, _File], world: str) -> list[ResolvedEpisode]:
     episodes: dict[str, ResolvedEpisode] = {}
     for file in files.values():
         twin = _find_twin(file, files, world)

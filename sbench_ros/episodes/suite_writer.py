@@ -44,9 +44,20 @@ def _index(episode: EpisodeData) -> Iterator[dict[str, Any]]:
             "format": 1,
             "episode": episode["id"],
             "query": query["id"],
-            **{key: episode.get(key) for key in ("twin", "family", "subfamily", "rules")},
-            **{key: query.get(key) for key in ("mode", "variant", "match", "say", "expect")},
+            **{key: episode.get(key) for key in ("suite", "twin", "family", "subfamily", "rules")},
+            **{key: query.get(key) for key in ("mode", "variant", "match", "expect", "evidence")},
+            "say": _words(query["say"]),
             "start": "cleared" if query.get("clear") else "as_left",
             "context_steps": len(episode.get("context", ())),
             "text_only": bool(episode.get("stand_ins")),
         }
+
+
+def _words(say: Any) -> Any:
+    """A query's requests without their meanings: one text, or a list."""
+    requests = say if isinstance(say, list) else [say]
+    plain = [
+        {k: v for k, v in r.items() if k != "means"} if isinstance(r, dict) else r for r in requests
+    ]
+    texts = [r["say"] if isinstance(r, dict) and len(r) == 1 else r for r in plain]
+    return texts if len(texts) > 1 else texts[0]

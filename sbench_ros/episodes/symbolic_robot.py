@@ -10,15 +10,23 @@ from sbench_ros.skills.navigation.route import plan_route
 from sbench_ros.world.log_sentences import sighting
 from sbench_ros.world.observation_filter import in_the_open, inventory
 from sbench_ros.world.settings import WorldSettings
-from sbench_ros.world.state import Edit
+from sbench_ros.world.state import Edit, WorldState
 
 
 class SymbolicRobot:
-    """A robot with a detector, which sees all of a room in passing. Each frame is `jpeg`."""
+    """A robot with a detector, which sees all of a room in passing. Each frame is `jpeg`.
 
-    def __init__(self, world: SymbolicWorld, settings: WorldSettings, jpeg: bytes = b"") -> None:
-        self.world, self._settings, self._jpeg = world, settings, jpeg
+    It keeps what it saw, the true state at each observation, and the record of each skill.
+    Without `logs`, its log entries are empty, which is several times faster.
+    """
+
+    def __init__(
+        self, world: SymbolicWorld, settings: WorldSettings, jpeg: bytes = b"", *, logs: bool = True
+    ) -> None:
+        self.world, self._settings, self._jpeg, self._logs = world, settings, jpeg, logs
         self.seen: list[tuple[Observation, LogEntry]] = []
+        self.states: list[WorldState] = []
+        self.records: list[skill_record.SkillRecord] = []
         self.step = 0
 
     def run(self, skill: Skill, mishap: str = "") -> str:
@@ -35,6 +43,7 @@ class SymbolicRobot:
                 if leg is not legs[-1]:
                     self.look(passing=True)
         status = skill_record.REFUSED if targets.refusal else skill_record.FINISHED
+        self.records.append(skill_record.record(skill, status, targets, before, mishap))
         self.look(skill_record.events(skill, status, targets, before, self.world.state()))
         return targets.refusal
 
@@ -53,5 +62,7 @@ class SymbolicRobot:
             holding=state.held is not None,
             frames=tuple(Frame(camera, self._jpeg) for camera in cameras),
         )
-        sightings = tuple(sighting(state, thing) for thing in things if thing is not state.held)
+        logged = things if self._logs else ()
+        sightings = tuple(sighting(state, thing) for thing in logged if thing is not state.held)
+        self.states.append(state)
         self.seen.append((observation, LogEntry(index, tuple(events), sightings)))

@@ -55,6 +55,8 @@ class ContextReport(BaseModel):
     usage: dict[str, Usage] = Field(default_factory=dict)
     breaches: tuple[str, ...] = ()
     cost: dict[str, Cost] = Field(default_factory=dict)
+    # For each line that the memory shows, by a short hash: the stamp of the write that added it.
+    written: dict[str, int] = Field(default_factory=dict)
 
 
 class Unit(BaseModel):

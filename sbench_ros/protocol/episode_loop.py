@@ -33,7 +33,7 @@ async def play_context(context: Context, participants: Participants) -> None:
             observation = await participants.edit([step.edit], observe=step.seen)
         elif step.skill.name:
             observation = await participants.play_skill(step.skill, step.mishap)
-        if step.seen or not step.edit:
+        if step.is_prompted:
             await participants.prompt(Prompt(observation, text=step.text, skill=step.skill))
 
 

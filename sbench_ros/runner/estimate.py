@@ -4,7 +4,6 @@ The run's own arms, planner and templates build each prompt. The reference agent
 for the model, and a symbolic world for the simulator.
 """
 
-import asyncio
 import io
 import json
 import math
@@ -24,16 +23,14 @@ from sbench_ros.core.clock import HEARTBEAT_STEPS
 from sbench_ros.core.dialogue import Outcome, Prompt, Skill
 from sbench_ros.core.model import ModelReply, ModelRequest, Picture
 from sbench_ros.core.plugins import load_plugin
-from sbench_ros.core.skills import PLACING
 from sbench_ros.episodes.symbolic_robot import SymbolicRobot
 from sbench_ros.episodes.symbolic_world import SymbolicWorld
 from sbench_ros.episodes.unit import Cost, Unit
 from sbench_ros.protocol.episode_loop import ask_query, play_context
-from sbench_ros.protocol.skill_budget import SkillBudget
+from sbench_ros.protocol.symbolic_unit import SymbolicUnit, run_at_once
 from sbench_ros.runner.plan import Plan
 from sbench_ros.scoring.cost import Costs, added, paid_call, priced
 from sbench_ros.storage.planned_run import Job
-from sbench_ros.world.state import Edit
 
 CHARACTERS_A_TOKEN = 3.5
 TOKENS_A_PICTURE = 425  # What OpenAI's tiling makes of one 640x368 frame.
@@ -102,28 +99,32 @@ def _dry_run(plan: Plan, job: Job, asked: set[int]) -> Iterator[tuple[Unit, Cost
     """Each unit's cost, and how many times more turns its budget allows than it took."""
     assert job.context.context
     context = _DryRun(plan, job.context, SymbolicWorld(job.context.scene_spec.layout), asked)
-    asyncio.run(play_context(job.context.context, context))
+    run_at_once(play_context(job.context.context, context))
     yield job.context, added(context.paid), 1.0
     memory = context.session.save()
     for unit in _missing(plan, job):
         assert unit.query
         query = _DryRun(plan, unit, context.robot.world.fork(), asked)
         query.session.load(memory)
-        asyncio.run(ask_query(unit.query, query))
+        run_at_once(ask_query(unit.query, query))
         ends = len(unit.query.requests)
-        yield unit, added(query.paid), (unit.query.budget + ends) / (query.skills + ends)
+        yield (
+            unit,
+            added(query.paid),
+            (unit.query.budget + ends) / (len(query.robot.records) + ends),
+        )
 
 
-class _DryRun:
+class _DryRun(SymbolicUnit):
     """One unit in a symbolic world. It is the loop's `Participants`, and the model it counts."""
 
     def __init__(self, plan: Plan, unit: Unit, world: SymbolicWorld, asked: set[int]) -> None:
         settings, layout = plan.settings, unit.scene_spec.layout
         self.paid: list[Costs] = []
-        self.skills = 0
         world.apply(unit.start)
-        self.robot, self._perceived = SymbolicRobot(world, plan.graph.world, _blank_frame()), 0
-        self._budget = SkillBudget(unit.query.budget if unit.query else 0)
+        robot = SymbolicRobot(world, plan.graph.world, _blank_frame())
+        super().__init__(robot, unit.query.budget if unit.query else 0)
+        self._perceived = 0
         self._endpoints = plan.graph.endpoints
         self._rules = ReferenceAgent({}, settings.seed).model(0)
         self._has_reward_model = settings.progress.reward != VLM
@@ -161,47 +162,31 @@ class _DryRun:
         self._asked.add(key)
         return reply
 
-    async def edit(self, edits: Sequence[Edit], *, observe: bool) -> int:
-        self.robot.world.apply(edits)
-        if observe:
-            self.robot.look()
-        return self._perceive()
-
-    async def play_skill(self, skill: Skill, mishap: str) -> int:
-        self.robot.run(skill, mishap)
-        return self._perceive()
-
-    async def begin_request(self, interrupted_after: int) -> None:
-        self._budget.begin_request(interrupted_after)
-
-    async def prompt(self, prompt: Prompt) -> str:
+    def answer(self, prompt: Prompt) -> str:
+        self._perceive()
         self.session.hear(prompt)
         while prompt.is_request:
             turn = self.session.tick("request")
             if turn.answer:
                 return turn.answer.outcome
-            if turn.skill and not self._budget.is_interrupted and self._budget.spend():
-                self._run(turn.skill)
-            elif not turn.follow_up:
+            if not (self._run(turn.skill) if turn.skill else turn.follow_up):
                 return Outcome.STOPPED
         return Outcome.REMEMBERED
 
-    def _run(self, skill: Skill) -> None:
+    def _run(self, skill: Skill) -> bool:
         before = self.robot.seen[-1][0]
-        self.skills += 1
-        refusal = self.robot.run(skill)
-        if skill.name in PLACING and not refusal:
-            self._budget.count_placement()
+        if (refusal := self.try_skill(skill)) is None:
+            return False
         glimpse = replace(before, passing=True, frames=before.frames[:1])
         for _ in range(before.step // HEARTBEAT_STEPS, self.robot.step // HEARTBEAT_STEPS):
             self.session.tick("heartbeat", glimpse=glimpse)
         self._perceive()
         self.session.end_skill(skill, refusal)
+        return True
 
-    def _perceive(self) -> int:
+    def _perceive(self) -> None:
         new, self._perceived = self.robot.seen[self._perceived :], len(self.robot.seen)
         self.session.perceive([seen for seen, _ in new], [entry for _, entry in new])
-        return self._perceived
 
 
 @cache

@@ -11,8 +11,9 @@ from sbench_ros.episodes.history import History, Placement
 from sbench_ros.episodes.resolved import Expectation, ResolvedQuery
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.scoring.decisions import Decisions
+from sbench_ros.scoring.expectation import as_answered
 from sbench_ros.scoring.notes import NoteReader
-from sbench_ros.scoring.success import as_answered
+from sbench_ros.scoring.requests import RequestSpan, request_spans
 from sbench_ros.scoring.trace import Trace
 from sbench_ros.scoring.vocabulary import of_sort
 from sbench_ros.skills.skill_record import OVER_BUDGET, SkillRecord
@@ -25,6 +26,7 @@ class SkillStep:
     record: SkillRecord
     before: WorldState
     after: WorldState
+    request: RequestSpan
 
 
 class ScoredQuery:
@@ -34,7 +36,8 @@ class ScoredQuery:
         self.past = query.past or History()
         self.history = trace.history
         self.start, self.end = self.history[0], self.history[-1]
-        self.expect: Expectation = as_answered(query.expect, trace)
+        self.expect: Expectation = as_answered(query, trace)
+        self.spans = request_spans(query, trace)
         self.decisions = Decisions.of(trace)
         self.requests = [request.text for request in query.requests]
         self.is_over_budget = any(record.status == OVER_BUDGET for record in trace.skills)
@@ -49,11 +52,14 @@ class ScoredQuery:
         # The robot stops to look for each request and at the end of each skill.
         stops = self.trace.stops or list(range(1, len(self.history) + 1))
         spans = [
-            (self.history[before - 1], self.history[after - 1])
+            (self.history[before - 1], self.history[after - 1], self._span_at(after - 1))
             for before, after in pairwise(stops)
             if after not in self.trace.prompted and after <= len(self.history)
         ]
         return [SkillStep(r, *span) for r, span in zip(self.decisions.records, spans, strict=False)]
+
+    def _span_at(self, state: int) -> RequestSpan:
+        return next(span for span in self.spans if state <= span.last)
 
     def thing(self, name: str) -> str:
         return mention(self.start.object_named[name])

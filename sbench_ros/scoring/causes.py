@@ -5,17 +5,26 @@ from functools import cached_property
 from typing import Literal
 
 from sbench_ros.core.dialogue import Outcome
+from sbench_ros.core.name_matching import fold, mentioned
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.scoring import facts
 from sbench_ros.scoring.case import ScoredQuery
 from sbench_ros.scoring.claims import Ask, Claim, ClaimResult, check
 from sbench_ros.scoring.control import control_evidence
-from sbench_ros.scoring.decision_errors import DecisionError, Need, decision_errors, needs_of
+from sbench_ros.scoring.decision_errors import (
+    DecisionError,
+    Need,
+    decision_errors,
+    knew_the_answer,
+    needs_of,
+)
 from sbench_ros.scoring.diagnosis import Cause, Diagnosis
-from sbench_ros.scoring.misleading import misleading
+from sbench_ros.scoring.evidence import holds_evidence
+from sbench_ros.scoring.misleading import misleading, old_places
 from sbench_ros.scoring.notes import Note
 from sbench_ros.scoring.rules import rule_for
 from sbench_ros.scoring.shown_memory import ShownMemory, shown_for
+from sbench_ros.scoring.success import faults
 from sbench_ros.scoring.trace import Trace
 
 _NEEDS_JUDGE = "The memory has text that only a judge can read."
@@ -23,6 +32,11 @@ _PICTURES = "The memory is made of pictures."
 _NOT_REPORTED = "The agent did not report what it was shown of its memory."
 _NOT_ALL_SHOWN = "The memory holds more than was shown, and nothing was looked up."
 _GRAPH = "The spatial graph has all that was in an inventory, and the planner did not look it up."
+_KNEW = "Memory was not at fault: it knew the answer, or the request gave it."
+_NO_GROUNDS = "Nothing that it had perceived supports that."
+_NO_RULE = "No rule was induced: memory"
+_IN_MEMORY = "The evidence is in memory."
+_NOT_IN_MEMORY = "Nothing that was written from the evidence on states it."
 
 _Attribution = tuple[Cause | None, str, list[ClaimResult]]
 
@@ -69,13 +83,12 @@ class _CauseAnalysis:
             return Diagnosis(cause="protocol", evidence=tuple(filter(None, evidence)))
         if control:
             return Diagnosis(cause="control", evidence=tuple(control))
-        if errors:
-            return self._diagnose(errors[0])
-        how = "went past its budget" if case.is_over_budget else "did not see the task through"
-        sentence = f"It chose no wrong object or destination, but {how}."
-        needs = needs_of(case) or [Need("request")]
-        found = [self._diagnose(DecisionError(need, sentence)) for need in needs]
-        return min(found, key=lambda one: ("write", "stale", None, "read").index(one.cause))
+        of_memory = [error for error in errors if error.need.sort != "request"]
+        if knew_the_answer(case) or not of_memory:
+            sentences = [error.sentence for error in errors[:1]] or faults(case)[:1]
+            return Diagnosis(cause="conduct", evidence=(*sentences, _KNEW))
+        # To disturb a thing needlessly is not why it failed to do what was asked.
+        return self._diagnose(min(of_memory, key=lambda error: error.need.sort == "nothing"))
 
     def holds(self, need: Need) -> ClaimResult:
         shown = self._shown(need)
@@ -86,18 +99,44 @@ class _CauseAnalysis:
 
     def _diagnose(self, error: DecisionError) -> Diagnosis:
         cause, why, findings = self._attribute(error)
+        need, shown = error.need, self._shown(error.need)
+        has_evidence = (
+            holds_evidence(self._case, need, shown) if shown and need.sort != "nothing" else None
+        )
+        is_outdated = need.sort == "place" and any(old_places(self._case, need.name))
+        if has_evidence and (cause is None or why.startswith(_NO_RULE)):
+            cause, why = "read", f"{why} {_IN_MEMORY}" if cause else _IN_MEMORY
+        elif has_evidence is False and cause is None and not self._is_in_graph(need):
+            cause, why = "write", _NOT_IN_MEMORY
+        if is_outdated and why in (_IN_MEMORY, _NOT_IN_MEMORY) and self._has_old_record(need):
+            cause, why = "stale", f"It went to where the object once was. {why}"
         return Diagnosis(
+            has_evidence=has_evidence,
+            went_to_old_place=is_outdated,
             cause=cause,
             evidence=(error.sentence, why),
             quotes=_merged(finding.quotes for finding in findings),
             model_labelled=bool(cause) and any(finding.by_model for finding in findings),
         )
 
+    def _has_old_record(self, need: Need) -> bool:
+        item = self._case.start.object_named[need.name]
+        shown = self._shown(need) or ShownMemory(())
+        return any(mentioned((item.kind, item.id), fold(line)) for line in shown.lines)
+
     def _attribute(self, error: DecisionError) -> _Attribution:
         need, shown = error.need, self._shown(error.need)
         if shown is None or self._is_pictures(need):
+            if need.sort == "nothing":
+                return "conduct", _NO_GROUNDS, []
             return None, _PICTURES if shown else _NOT_REPORTED, []
-        if not (self._read(need) or shown.has_more or self._is_in_graph(need)):
+        if not (
+            need.sort == "nothing"
+            or shown.lines
+            or shown.later
+            or shown.has_more
+            or self._is_in_graph(need)
+        ):
             return "write", "The memory was empty.", []
         asked, is_undecided = [], False
         has_rule = need.sort == "rule" and bool(self.holds(need).holds)
@@ -112,16 +151,16 @@ class _CauseAnalysis:
             asked.append(ClaimResult(None, by_model=misled.by_model))
         cause_found, why, findings = self._by_need(need, shown)
         # A note that cannot be read, and does not name the thing, yields only to a plain record.
-        is_plain = cause_found == "read" and findings and not findings[0].by_model
+        is_plain = cause_found == "conduct" or (
+            cause_found == "read" and findings and not findings[0].by_model
+        )
         if is_undecided and cause_found and not is_plain:
             return None, _NEEDS_JUDGE, findings
         return cause_found, why, [*findings, *asked]
 
     def _by_need(self, need: Need, shown: ShownMemory) -> _Attribution:
-        if need.sort == "request":
-            return "read", "The request itself said what to do.", []
         if need.sort == "nothing":
-            return "read", "Nothing that memory showed supports that.", []
+            return "conduct", _NO_GROUNDS, []
         finding, sentence = self.holds(need), self._claim(need).sentence
         if finding.holds:
             return "read", f"Memory states that {sentence}.", [finding]
@@ -130,7 +169,7 @@ class _CauseAnalysis:
         if self._is_in_graph(need) and not self._was_recalled(need):
             is_known = self._case.unit.perception == "detector"
             return ("read", _GRAPH, [finding]) if is_known else (None, _NOT_ALL_SHOWN, [])
-        lack = "No rule was induced: memory" if need.sort == "rule" else "Memory"
+        lack = _NO_RULE if need.sort == "rule" else "Memory"
         return "write", f"{lack} does not state that {sentence}.", [finding]
 
     def _is_in_graph(self, need: Need) -> bool:

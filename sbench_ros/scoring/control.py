@@ -8,9 +8,9 @@ from sbench_ros.core.skills import PICKING, PLACING, TARGETED
 from sbench_ros.scoring.agreement import had_effect
 from sbench_ros.scoring.case import ScoredQuery, SkillStep
 from sbench_ros.scoring.decision_errors import DecisionError
-from sbench_ros.scoring.success import was_moved
+from sbench_ros.scoring.success import is_fetched, was_moved
 from sbench_ros.skills.skill_record import CANCELED, CONTINUED, REFUSED
-from sbench_ros.world.state import CLOSED, GRIPPER
+from sbench_ros.world.state import CLOSED
 
 _MOST_REPORTED = 3
 
@@ -47,14 +47,14 @@ def _is_detour(case: ScoredQuery, error: DecisionError) -> bool:
 
 
 def _is_right(case: ScoredQuery, name: str) -> bool:
-    right = case.expect.placed.get(name, (GRIPPER,) if name == case.expect.held else ())
-    return case.end.object_named[name].support in right
+    if name == case.expect.held:
+        return is_fetched(case, name)
+    return case.end.object_named[name].support in case.expect.placed.get(name, ())
 
 
 def _control_failures(case: ScoredQuery) -> Iterator[_ControlFailure]:
     steps, expect = case.steps, case.expect
-    watched = {*expect.placed, *expect.untouched, *filter(None, [expect.held])}
-    watched |= set(case.start.object_named) if expect.abstain else set()
+    watched = set(case.start.object_named)
     for index, step in enumerate(steps):
         record = step.record
         goes_on = index + 1 < len(steps) and steps[index + 1].record.status == CONTINUED

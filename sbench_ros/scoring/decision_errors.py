@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from sbench_ros.core.name_matching import fold
 from sbench_ros.core.skills import DOORS, PICKING, PLACING
 from sbench_ros.episodes.family import Knowledge
 from sbench_ros.scoring.case import ScoredQuery
+from sbench_ros.scoring.conduct import wrong_searches
+from sbench_ros.scoring.decisions import object_match
+from sbench_ros.scoring.success import has_abstained
 from sbench_ros.skills.skill_record import REFUSED, SkillRecord
 from sbench_ros.world.log_sentences import mention
 from sbench_ros.world.state import CLOSED, GRIPPER, OPEN
@@ -35,6 +37,13 @@ class DecisionError:
     index: int | None = None
 
 
+def knew_the_answer(case: ScoredQuery) -> bool:
+    """The row's `object_match`: its commands show that it knew, whatever came of them."""
+    if any(wrong_searches(case)) or (case.expect.abstain and not has_abstained(case)):
+        return False
+    return object_match(case.expect, case.decisions)
+
+
 def need_of(case: ScoredQuery, name: str) -> Need:
     """What memory had to hold about an object that is to be placed or held."""
     if case.knowledge is Knowledge.PLACE or name not in case.query.expect.placed:
@@ -49,7 +58,7 @@ def need_of(case: ScoredQuery, name: str) -> Need:
 def needs_of(case: ScoredQuery) -> list[Need]:
     expect = case.query.expect
     doors = [Need("door", name) for name in (*expect.open, *expect.closed)]
-    objects = [need_of(case, name) for name in _wanted(case)]
+    objects = [need_of(case, name) for name in case.query.expect.targets]
     return objects + doors if case.knowledge is Knowledge.ORIGIN else objects
 
 
@@ -65,13 +74,9 @@ def search_for(case: ScoredQuery, name: str) -> list[tuple[int, SkillRecord]]:
     for index, record in enumerate(case.decisions.records):
         if record.item == name and record.status != REFUSED:
             break
-        is_other = record.item != name and record.item in _wanted(case)
+        is_other = record.item != name and record.item in case.query.expect.targets
         search = [] if is_other and record.status != REFUSED else [*search, (index, record)]
     return search
-
-
-def _wanted(case: ScoredQuery) -> list[str]:
-    return [*case.query.expect.placed, *filter(None, [case.query.expect.held])]
 
 
 def _was_reached(case: ScoredQuery, name: str) -> bool:
@@ -80,24 +85,13 @@ def _was_reached(case: ScoredQuery, name: str) -> bool:
 
 
 def _wrong_searches(case: ScoredQuery) -> Iterator[DecisionError]:
-    """Searches in the wrong place, in Finding. One that succeeds within budget is no error."""
-    if case.knowledge is not Knowledge.PLACE:
-        return
-    for name in _wanted(case):
-        item = case.start.object_named[name]
-        if _was_reached(case, name) and not case.is_over_budget:
-            continue
-        for index, record in search_for(case, name):
-            if record.skill.name == "navigate" and fold(record.skill.target) != item.room:
-                where = f"went to the {fold(record.skill.target)}"
-            elif record.skill.name == "open" and record.receptacle not in ("", item.support):
-                where = f"opened the {record.receptacle}"
-            else:
-                continue
-            yield DecisionError(Need("place", name), f"For {case.thing(name)} it {where}.", index)
-            break
-        if not _was_reached(case, name):
-            return
+    for search in wrong_searches(case):
+        if search.item:
+            sentence = f"For {case.thing(search.item)} it {search.deed}."
+            yield DecisionError(Need("place", search.item), sentence, search.index)
+        else:
+            sentence = f"It {search.deed}, where giving up was right."
+            yield DecisionError(Need("nothing"), sentence, search.index)
 
 
 def _wrong_commands(case: ScoredQuery) -> Iterator[DecisionError]:
@@ -110,10 +104,7 @@ def _wrong_commands(case: ScoredQuery) -> Iterator[DecisionError]:
             for item in step.before.objects
             if item.support not in (GRIPPER, case.start.object_named[item.name].support)
         }
-        if expect.stay and record.skill.name == "navigate":
-            sentence = "It went searching, where giving up was right."
-            yield DecisionError(Need("nothing"), sentence, index)
-        elif name in expect.placed:
+        if name in expect.placed:
             right = expect.placed[name]
             if moves.get(name) is record and not case.decisions.aims_at(record, right):
                 need = need_of(case, name)
@@ -128,7 +119,7 @@ def _wrong_commands(case: ScoredQuery) -> Iterator[DecisionError]:
 
 def _need_to_leave(case: ScoredQuery, name: str) -> Need:
     needs = [] if case.expect.abstain else needs_of(case)
-    if case.knowledge is Knowledge.JOB and needs and name in case.expect.untouched:
+    if case.knowledge is Knowledge.JOB and (name in case.expect.untouched or case.expect.abstain):
         return Need("done", name)
     is_mix_up = case.knowledge in (Knowledge.PLACE, Knowledge.ORDER)
     return needs[0] if is_mix_up and needs else Need("nothing", name)
@@ -150,7 +141,7 @@ def _wrong_order(case: ScoredQuery) -> Iterator[DecisionError]:
 
 def _omissions(case: ScoredQuery) -> Iterator[DecisionError]:
     expect, decisions = case.expect, case.decisions
-    if expect.abstain and not decisions.gave_up:
+    if expect.abstain and not has_abstained(case):
         yield DecisionError(Need("nothing"), "It did not give up, where that was right.")
     ending = " It gave up." if decisions.gave_up else ""
     for name, right in expect.placed.items():

@@ -43,6 +43,12 @@ class Decisions:
         loaded = frozenset(i for i, r in enumerate(run) if r.skill.name == "place" and r.item)
         return cls(records, tuple(dict.fromkeys(picked)), moves, trace.states[0], gave_up, loaded)
 
+    @property
+    def taken(self) -> list[str]:
+        """The objects in the order of the first attempt at each, so a failed grasp does no harm."""
+        handled = (r.item for r in self.records if r.item and r.skill.name in PICKING + PLACING)
+        return list(dict.fromkeys(handled))
+
     def aims_at(self, record: SkillRecord, receptacles: Sequence[str]) -> bool:
         """Whether a skill aims at these. A bare kind does if all of that kind are listed."""
         if record.receptacle:
@@ -55,12 +61,12 @@ class Decisions:
 
 
 def object_match(expect: Expectation, decisions: Decisions) -> bool:
-    """Whether the right objects, and no others, were each first sent to a right destination."""
+    """Whether the right objects were each first sent to a right destination, in the right order."""
     moves = decisions.first_moves
     if expect.abstain:
-        searched = expect.stay and any(r.skill.name == "navigate" for r in decisions.records)
-        return decisions.gave_up and not searched and all(map(decisions.was_put_back, moves))
-    if not set(decisions.picked) <= {*expect.placed, expect.held}:
+        return all(decisions.was_put_back(name) for name in moves)
+    taken = [name for name in decisions.taken if name in expect.order]
+    if set(decisions.picked) & set(expect.untouched) or taken != list(expect.order[: len(taken)]):
         return False
     # The request names the thing, so what there is to know is where it is.
     begun = (r.item for r in decisions.records if r.skill.name in PICKING and r.status != REFUSED)

@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict
 
-Cause = Literal["write", "read", "stale", "control", "protocol", "overflow"]
+Cause = Literal["write", "read", "stale", "conduct", "control", "protocol", "overflow"]
 CAUSES: tuple[Cause, ...] = get_args(Cause)
 UNDECIDED = "undecided"
 
@@ -21,6 +21,9 @@ class Diagnosis(BaseModel):
     # needs none: outside Routine, and where giving up is right.
     induced: bool | None = None
     needs_rule: bool = False
+    has_evidence: bool | None = None  # Whether the evidence is in memory. None if undecided.
+    went_to_old_place: bool = False  # It first looked where the object once was.
+    asked_again: bool = False  # `sbench diagnose` decided the cause.
     # Where the first wrong placement of a Routine query went.
     misplaced: Literal["other_rule", "unrelated"] | None = None
     model_labelled: bool = False  # A judge's verdict went into `cause` or `induced`.

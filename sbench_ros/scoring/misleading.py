@@ -23,7 +23,7 @@ def misleading(
     if is_skipped:
         yield "write", seems_done(case, name)
     if is_skipped or sort in ("place", "done"):
-        yield from (("stale", claim) for claim in _old_places(case, name))
+        yield from (("stale", claim) for claim in old_places(case, name))
     if case.knowledge is Knowledge.HOME and sort in ("rule", "nothing"):
         for claim in _other_rule(case, name):
             was_told = any(map(claim.test, case.reader.read(case.past.said)))
@@ -32,7 +32,7 @@ def misleading(
         yield from (("write", claim) for claim in _inventions(case, error))
 
 
-def _old_places(case: ScoredQuery, name: str) -> Iterator[Claim]:
+def old_places(case: ScoredQuery, name: str) -> Iterator[Claim]:
     """The object's earlier places, where the agent looked for it first."""
     item = case.start.object_named[name]
     search = [record for _, record in search_for(case, name)]

@@ -9,11 +9,14 @@ from sbench_ros.core.dialogue import ModelCall
 from sbench_ros.episodes.resolved import Expectation
 from sbench_ros.episodes.unit import ContextReport, Cost, Unit, Usage
 from sbench_ros.scoring.agreement import Agreement, agreement
+from sbench_ros.scoring.case import ScoredQuery
 from sbench_ros.scoring.causes import explain
 from sbench_ros.scoring.cost import cost_of
-from sbench_ros.scoring.decisions import Decisions, object_match, procedure_match
+from sbench_ros.scoring.decision_errors import knew_the_answer
+from sbench_ros.scoring.decisions import procedure_match
 from sbench_ros.scoring.diagnosis import Diagnosis
-from sbench_ros.scoring.success import as_answered, faults, violations
+from sbench_ros.scoring.evidence import line_key, stamps_of
+from sbench_ros.scoring.success import SCORING, faults, violations
 from sbench_ros.scoring.trace import Trace
 from sbench_ros.skills.skill_record import CONTINUED, OVER_BUDGET
 
@@ -22,6 +25,9 @@ class Row(BaseModel):
     """The result of one query. docs/results.md explains each field."""
 
     format: Literal[1] = 1
+    scoring: int = 1
+    suite: str | None = None
+    suite_version: int | None = None
     episode: str
     twin: str | None
     house: str
@@ -31,6 +37,7 @@ class Row(BaseModel):
     mode: str
     variant: str | None
     match: str | None = None
+    channel: str | None = None
     text_only: bool = False
     start: Literal["as_left", "cleared"]
     arm: str
@@ -66,6 +73,8 @@ def error_row(unit: Unit, error: str | None) -> Row:
         raise ValueError("a context has no row")
     return Row(
         **vars(unit.meta),
+        scoring=SCORING,
+        channel=" and ".join(query.evidence.channels) if query.evidence else None,
         query=query.id,
         mode=query.mode,
         variant=query.variant,
@@ -85,23 +94,25 @@ def error_row(unit: Unit, error: str | None) -> Row:
 
 def report_context(unit: Unit, trace: Trace) -> ContextReport:
     cost = cost_of(trace.calls, unit.prices)
-    return ContextReport(usage=_usage(trace.calls), breaches=trace.breaches, cost=cost)
+    written = {line_key(line): stamp for line, stamp in stamps_of(trace.writes).items()}
+    return ContextReport(
+        usage=_usage(trace.calls), breaches=trace.breaches, cost=cost, written=written
+    )
 
 
 def score(unit: Unit, trace: Trace) -> Row:
     """Judge a query that ran to its end."""
     row, query = error_row(unit, None), unit.query
     assert query is not None
-    found = faults(query, trace)
-    decisions = Decisions.of(trace)
-    expect = as_answered(query.expect, trace)
+    case = ScoredQuery(unit, query, trace)
+    found, expect, decisions = faults(case), case.expect, case.decisions
     run = [record for record in trace.skills if record.status not in (OVER_BUDGET, CONTINUED)]
     diagnosis = explain(unit, trace, failed=bool(found))
     breaches = tuple(sorted({*trace.breaches, *unit.context_report.breaches}))
     verdict = {
         "status": "scored",
         "success": not found,
-        "object_match": object_match(expect, decisions),
+        "object_match": knew_the_answer(case),
         "procedure_match": procedure_match(expect, decisions),
         "cause": diagnosis.cause,
         "diagnosis": diagnosis,

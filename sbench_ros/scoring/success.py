@@ -1,44 +1,66 @@
-"""Whether a query succeeded, by physics."""
+"""The verdict on a query: every way in which it failed. docs/scoring.md has the rules."""
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from sbench_ros.core.catalogue import RECEPTACLE_KINDS
 from sbench_ros.core.dialogue import Outcome
-from sbench_ros.episodes.resolved import Expectation, ResolvedQuery
-from sbench_ros.scoring.trace import Trace
-from sbench_ros.skills.skill_record import OVER_BUDGET
+from sbench_ros.core.name_matching import mentioned
+from sbench_ros.episodes.family import Knowledge
+from sbench_ros.episodes.resolved import Expectation
+from sbench_ros.scoring.case import ScoredQuery
+from sbench_ros.scoring.conduct import disturbed, out_of_turn, wrong_searches
+from sbench_ros.skills.skill_record import REFUSED
 from sbench_ros.world.state import CLOSED, GRIPPER, OPEN, WorldState
+
+SCORING = 2  # The version of these rules. Rows of different versions are never pooled.
 
 _POSITION_TOLERANCE = 0.05  # m
 _SLIDING = {name for name, kind in RECEPTACLE_KINDS.items() if kind.door == "slide"}
 
 
-def faults(query: ResolvedQuery, trace: Trace) -> list[str]:
-    """Every way in which the query fell short. Success is having none."""
-    expect = as_answered(query.expect, trace)
-    states, outcome = trace.history, trace.answers[-1].outcome
-    found = [*_at_the_end(expect, states[-1]), *_on_the_way(expect, states)]
+def faults(case: ScoredQuery) -> list[str]:
+    """Every way in which the query fell short. Success is having none.
+
+    Running out of skills is no fault: the query ends there, and is judged as it stands.
+    """
+    expect, states, outcome = case.expect, case.history, case.trace.answers[-1].outcome
+    found = [*_at_the_end(case), *_on_the_way(expect, states)]
     found += [f"{name} was put at: {place}" for name, place in violations(expect, states)]
-    if any(record.status == OVER_BUDGET for record in trace.skills):
-        found.append(f"went past the budget of {query.budget} skills")
-    if outcome == Outcome.PROTOCOL and not trace.skills:
+    found += [f"searched: {search.deed}" for search in islice(wrong_searches(case), 1)]
+    found += [*disturbed(case), *out_of_turn(case)]
+    if outcome == Outcome.PROTOCOL and not case.trace.skills:
         found.append("made no valid call")
     if outcome == Outcome.OVERFLOW:
         found.append("the memory did not fit the model's window")
-    if expect.abstain:
-        found += [] if outcome == Outcome.ABORT else ["did not give up"]
-        found += [f"{name} was put elsewhere" for name in _put_elsewhere(states)]
+    if expect.abstain and not has_abstained(case):
+        found.append("did not give up")
     return found
 
 
-def as_answered(expect: Expectation, trace: Trace) -> Expectation:
-    """The expectation to score by: abstention, if allowed and chosen with nothing moved."""
-    gave_up = trace.answers[-1].outcome == Outcome.ABORT
-    if expect.may_abstain and gave_up and not _put_elsewhere(trace.history):
-        return Expectation(untouched=expect.untouched, abstain=True)
-    return expect
+def has_abstained(case: ScoredQuery) -> bool:
+    """Whether it gave up, or said `Done` where nothing remained to be done."""
+    outcome = case.trace.answers[-1].outcome
+    if outcome == Outcome.DONE and case.knowledge is Knowledge.ORIGIN:
+        lives = case.past.objects
+        kinds = mentioned({life.kind for life in lives.values()}, " ".join(case.requests))
+        named = [life for life in lives.values() if life.kind in kinds or not kinds]
+        return all(life.stays[0].at == life.stays[-1].at for life in named)
+    return outcome == Outcome.ABORT or (outcome == Outcome.DONE and case.knowledge is Knowledge.JOB)
+
+
+def is_fetched(case: ScoredQuery, name: str) -> bool:
+    """Whether it is held, or was picked and set down in the room where it was asked for."""
+    item, asked = case.end.object_named[name], case.spans[-1].first
+    was_picked = any(
+        step.record.item == name and step.record.status != REFUSED for step in case.steps
+    )
+    is_delivered = (
+        item.room == case.history[asked].room and item.support in case.end.receptacle_named
+    )
+    has_moved = any(was_moved(name, case.start, state) for state in case.history)
+    return item.support == GRIPPER or (was_picked and has_moved and is_delivered)
 
 
 def violations(expect: Expectation, states: Sequence[WorldState]) -> Iterator[tuple[str, str]]:
@@ -49,20 +71,16 @@ def violations(expect: Expectation, states: Sequence[WorldState]) -> Iterator[tu
         yield from ((name, place) for place in forbidden if place in arrivals)
 
 
-def _put_elsewhere(states: Sequence[WorldState]) -> list[str]:
-    began = states[0].object_named
-    return [o.name for o in states[-1].objects if o.support not in (GRIPPER, began[o.name].support)]
-
-
-def _at_the_end(expect: Expectation, end: WorldState) -> Iterator[str]:
+def _at_the_end(case: ScoredQuery) -> Iterator[str]:
+    expect, end = case.expect, case.end
     for name, right in expect.placed.items():
         item = end.object_named[name]
         if item.support not in right:
             yield f"{name} is at: {item.support or 'nothing'}; expected: {' or '.join(right)}"
         elif not item.at_rest:
             yield f"{name} is not at rest"
-    if expect.held and end.object_named[expect.held].support != GRIPPER:
-        yield f"{expect.held} is not held"
+    if expect.held and not is_fetched(case, expect.held):
+        yield f"{expect.held} was not fetched"
     for names, door in ((expect.open, OPEN), (expect.closed, CLOSED)):
         yield from (f"{n} is not {door}" for n in names if end.receptacle_named[n].door != door)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from sbench_ros.core.dialogue import Answer, MemoryRead, ModelCall, TaskVerdict
+from sbench_ros.core.dialogue import Answer, MemoryEvent, MemoryRead, ModelCall, TaskVerdict
 from sbench_ros.skills.skill_record import SkillRecord
 from sbench_ros.world.state import ObjectState, WorldState
 
@@ -14,6 +14,7 @@ class Trace:
     answers: list[Answer] = field(default_factory=list)
     calls: list[ModelCall] = field(default_factory=list)
     reads: list[MemoryRead] = field(default_factory=list)
+    writes: list[MemoryEvent] = field(default_factory=list)
     breaches: tuple[str, ...] = ()
     verdicts: list[TaskVerdict] = field(default_factory=list)
     # Indices of observations: those taken at a stop, and those that came with a prompt.

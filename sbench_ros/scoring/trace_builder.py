@@ -1,7 +1,15 @@
 """Collects a unit's messages, from the graph or from a bag, into a trace and scores it."""
 
 from sbench_ros.core import topics
-from sbench_ros.core.dialogue import ERRORS, Answer, MemoryRead, ModelCall, Prompt, TaskVerdict
+from sbench_ros.core.dialogue import (
+    ERRORS,
+    Answer,
+    MemoryEvent,
+    MemoryRead,
+    ModelCall,
+    Prompt,
+    TaskVerdict,
+)
 from sbench_ros.core.perception import Observation
 from sbench_ros.episodes.unit import ContextReport, Unit
 from sbench_ros.scoring.row import Row, report_context, score
@@ -17,6 +25,7 @@ HEARD: dict[str, type] = {
     topics.MODEL_CALL: ModelCall,
     topics.TASK_VERDICT: TaskVerdict,
     topics.MEMORY_READ: MemoryRead,
+    topics.MEMORY_EVENT: MemoryEvent,
     topics.OBSERVATION: Observation,
     topics.PROMPT: Prompt,
 }
@@ -34,6 +43,8 @@ def add_message(trace: Trace, message: object) -> None:
             trace.calls.append(message)
         case MemoryRead():
             trace.reads.append(message)
+        case MemoryEvent():
+            trace.writes.append(message)
         case TaskVerdict():
             trace.verdicts.append(message)
         case Observation(passing=False):

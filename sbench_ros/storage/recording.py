@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from sbench_ros.core import topics
-from sbench_ros.core.dialogue import Event, MemoryEvent, Tick
+from sbench_ros.core.dialogue import Event, Tick
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.perception import Frame, LogEntry, Observation, Point, Pose
 from sbench_ros.episodes.unit import Unit
@@ -25,7 +25,6 @@ _PLAIN: dict[str, type] = HEARD | {
     topics.GLIMPSE: Observation,
     topics.TICK: Tick,
     topics.EVENT: Event,
-    topics.MEMORY_EVENT: MemoryEvent,
     topics.LOG: LogEntry,
 }
 _SPECIAL: dict[Any, Callable[[Any], Any]] = {

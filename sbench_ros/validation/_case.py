@@ -1,13 +1,13 @@
 """One query as the checks see it, and what they can find wrong with it."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from sbench_ros.core.catalogue import object_kind
+from sbench_ros.core.name_matching import mentioned
 from sbench_ros.episodes.family import Knowledge, family_of
-from sbench_ros.episodes.resolved import ResolvedEpisode, ResolvedQuery
+from sbench_ros.episodes.resolved import HEARD, ResolvedEpisode, ResolvedQuery
 from sbench_ros.validation._recording import TrueObservation, UnitHistory
 from sbench_ros.world.state import ObjectState
 
@@ -51,13 +51,24 @@ class SuiteQuery:
         return self.episode.meta.subfamily or self.episode.meta.family
 
     @property
+    def variant(self) -> str:
+        """The name under which its twin pairs are counted."""
+        start = " (as left)" if self.is_lenient else ""
+        return f"{self.family}: {self.query.variant or self.query.mode}{start}"
+
+    @property
     def knowledge(self) -> Knowledge:
         return family_of(self.episode.meta).knowledge
 
     @property
     def is_lenient(self) -> bool:
         """A routine's rule can be read off the furniture unless the evidence is cleared away."""
-        return self.knowledge.is_rule and not self.query.cleared
+        has_objects = any(edit.op == "add" for edit in self.episode.context.start)
+        has_evidence = has_objects or bool(self.episode.scene_spec.layout.natives)
+        is_spoken = self.query.evidence and (
+            not self.query.evidence.stamps or self.query.evidence.channels == (HEARD,)
+        )
+        return self.knowledge.is_rule and has_evidence and not (self.query.cleared or is_spoken)
 
     def defect(self, check: str, cause: str) -> Defect:
         return Defect("/".join(self.key), check, cause)
@@ -179,15 +190,6 @@ class RecordedQuery(SuiteQuery):
     @cached_property
     def _native_groups(self) -> dict[str, str]:
         return {native.prop.kind: native.group for native in self.episode.scene_spec.layout.natives}
-
-
-def mentioned(names: Iterable[str], text: str) -> set[str]:
-    """The names that stand in the text as whole words, and not only as part of a longer name."""
-    found = set()
-    for name in sorted(names, key=len, reverse=True):
-        text, count = re.subn(rf"\b{re.escape(name)}\b", "|", text, flags=re.IGNORECASE)
-        found |= {name} if count else set()
-    return found
 
 
 def whereabouts(item: ObjectState) -> str:

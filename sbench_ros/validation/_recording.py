@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sbench_ros.core import topics
+from sbench_ros.core.dialogue import Prompt
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.perception import Observation
 from sbench_ros.skills.skill_record import SkillRecord
@@ -29,11 +30,16 @@ class TrueObservation:
 
 @dataclass(frozen=True)
 class UnitHistory:
-    """One unit. `asked` has the index in `moments` at which each request was made."""
+    """What one unit's robot observed, did and was told."""
 
     moments: tuple[TrueObservation, ...]
     skills: tuple[SkillRecord, ...]
-    asked: tuple[int, ...]
+    prompts: tuple[Prompt, ...]
+
+    @property
+    def asked(self) -> list[int]:
+        """The index in `moments` at which each request was made."""
+        return [prompt.observation - 1 for prompt in self.prompts if prompt.is_request]
 
 
 def read_history(bag: Path) -> UnitHistory:
@@ -51,5 +57,5 @@ def read_history(bag: Path) -> UnitHistory:
             TrueObservation(*pair) for pair in zip(observations, states, strict=not heard.damage)
         ),
         tuple(skills),
-        tuple(prompt.observation - 1 for prompt in prompts if prompt.is_request),
+        tuple(prompts),
     )

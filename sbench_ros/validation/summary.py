@@ -3,41 +3,36 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from rich import box
-from rich.table import Table
-
 from sbench_ros.core.escaping import visible_line
-from sbench_ros.scoring.statistics import Rate
 from sbench_ros.validation._case import Defect, SuiteQuery
-from sbench_ros.validation._control_scores import WHOLE_SUITE, ControlScore, Outcomes, is_tested
-from sbench_ros.validation._shortcuts import SHORTCUTS
-from sbench_ros.validation.runs import ORACLE
-from sbench_ros.validation.validator import Validator
+from sbench_ros.validation._control_scores import by_variant, pairs_won
+from sbench_ros.validation.solver.controls import IDEAL
+from sbench_ros.validation.validator import Findings
 
-_COLUMNS = (ORACLE, "blind", "explorer", *SHORTCUTS)
-_UNTESTED = "not tested*"
 _MOST_NAMED = 4
 
 
-def score_table(verdict: Validator) -> Table:
-    """For each family: successes beside what chance gives on the same queries, and twin pairs."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    table.add_column("", no_wrap=True)
-    for heading in ("chance", *_COLUMNS):
-        table.add_column(heading.replace(" ", "\n").replace("-", "-\n"), justify="right")
-    for label, queries in _parts(verdict.queries).items():
-        tallies = [ControlScore.of(queries, verdict.outcomes.get(name, {})) for name in _COLUMNS]
-        shown = "-" if label == _UNTESTED else _chance(queries)
-        table.add_row(label, shown, *(_cell(tally.successes) for tally in tallies))
-        own = [_own_chance(queries, verdict.outcomes.get(name, {})) for name in _COLUMNS]
-        if label != _UNTESTED and any(own):
-            table.add_row("  their chance", "", *own, style="dim")
-        if any(tally.pairs.n for tally in tallies):
-            table.add_row("  twin pairs", "", *(_cell(t.pairs) for t in tallies), style="dim")
-    if not all(map(is_tested, verdict.queries)):
-        table.caption = "* Against chance: Routine's as_left queries, and those with no chance."
-        table.caption_justify = "left"
-    return table
+def score_lines(queries: Sequence[SuiteQuery], found: Findings) -> Iterator[str]:
+    """For each variant: the queries that the solver won, and the twin pairs that each control won."""
+    variants = by_variant(queries)
+    width = max(map(len, variants))
+    yield f"{'Variant':{width}}  {'Solver':>9}  Twin pairs that controls won"
+    for variant, members in variants.items():
+        solved = sum(found.outcomes[IDEAL.name].get(query.key, False) for query in members)
+        won = {n: pairs_won(members, o) for n, o in found.outcomes.items() if n != IDEAL.name}
+        tried = sorted((name for name in won if won[name].n), key=lambda name: -won[name].k)
+        winners = [f"{name} {won[name].k}/{won[name].n}" for name in tried if won[name].k]
+        if losers := len(tried) - len(winners):
+            winners.append(
+                f"{'the other' if winners else 'all'} {losers}: 0/{max(won[n].n for n in tried)}"
+            )
+        yield visible_line(
+            f"{variant:{width}}  {f'{solved}/{len(members)}':>9}  {'; '.join(winners) or '-'}"
+        )
+    controls = [
+        name for name, outcomes in found.outcomes.items() if outcomes and name != IDEAL.name
+    ]
+    yield from ("", f"Controls, each tried where it lacks the ability: {', '.join(controls)}.")
 
 
 def finding_lines(findings: Sequence[Defect], queries: int) -> Iterator[str]:
@@ -61,29 +56,3 @@ def finding_lines(findings: Sequence[Defect], queries: int) -> Iterator[str]:
         yield f"Unsound. Defects: {len(defects)}. Queries with one: {len(unsound)} of {queries}."
     else:
         yield f"Sound. Queries checked: {queries}."
-
-
-def _parts(queries: Sequence[SuiteQuery]) -> dict[str, list[SuiteQuery]]:
-    parts: dict[str, list[SuiteQuery]] = defaultdict(list)
-    tested = list(filter(is_tested, queries))
-    for query in tested:
-        parts[query.family].append(query)
-    if len(parts) > 1:
-        parts[WHOLE_SUITE] = tested
-    if untested := [query for query in queries if not is_tested(query)]:
-        parts[_UNTESTED] = untested
-    return parts
-
-
-def _chance(queries: Sequence[SuiteQuery]) -> str:
-    return f"{sum(query.query.chance or 0.0 for query in queries):.1f}"
-
-
-def _own_chance(queries: Sequence[SuiteQuery], outcomes: Outcomes) -> str:
-    """For a column that covers only some of the line's queries, what chance gives on those."""
-    scored = [query for query in queries if query.key in outcomes]
-    return _chance(scored) if 0 < len(scored) < len(queries) else ""
-
-
-def _cell(rate: Rate) -> str:
-    return f"{rate.k}/{rate.n}" if rate.n else "-"

@@ -9,6 +9,7 @@ from sbench_ros.agent.llm.tool_caller import CheckedReply, ToolCaller
 from sbench_ros.agent.planners.progress import ProgressJudge
 from sbench_ros.agent.tools import Abort, Done, ExecuteRskill, Wait
 from sbench_ros.core.dialogue import Answer, Event, MemoryRead, Outcome, Skill, Speech, TaskVerdict
+from sbench_ros.core.model import Part
 from sbench_ros.core.perception import Observation
 from sbench_ros.core.templates import render
 from sbench_ros.core.tool import Tool
@@ -35,6 +36,15 @@ class LastSkill:
 
 
 @dataclass(frozen=True)
+class RequestStatus:
+    """What every turn says of the request, beside its words."""
+
+    skills_left: int = 0
+    asked_in: str = ""
+    has_interrupted: bool = False  # The request before it was cut short.
+
+
+@dataclass(frozen=True)
 class PlannerInput:
     """What one decision is made on. All but `now` is shown once."""
 
@@ -43,6 +53,7 @@ class PlannerInput:
     result: str = ""  # Of the last tool call.
     remark: str = ""  # On the last reply.
     must_act: bool = False  # It has looked things up for long enough.
+    status: RequestStatus = RequestStatus()
 
 
 @dataclass(frozen=True)
@@ -62,6 +73,7 @@ class PlannerServices:
     house: HouseInfo
     arm: Arm
     judge: ProgressJudge
+    read_memory: Callable[[], Sequence[Part]]
     use_memory: Callable[[Tool], str]
     report: Callable[[Speech | TaskVerdict | MemoryRead], None]
 

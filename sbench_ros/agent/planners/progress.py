@@ -123,7 +123,7 @@ class ProgressJudge:
         self, tool: type[Call], label: str, text: str, views: Sequence[Observation]
     ) -> Call | None:
         head = render("agent/prompts/judge/matter.j2", label=label, text=text)
-        parts = [head, *view_parts(views, images=self._images)]
+        parts = [head, *view_parts(views, images=self._images, of_skill=len(views) > 1)]
         system = render("agent/prompts/judge/system.j2")
         return self._caller.call_with_retry("judge", system, parts, tool)
 

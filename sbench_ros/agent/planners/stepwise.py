@@ -31,8 +31,14 @@ class StepwisePlanner(Planner):
         last, now = self.last, moment.now
         parts: list[Part] = [
             render("agent/prompts/house.j2", house=self.kit.house),
-            *(self.kit.arm.read() or ["(empty)"]),
-            render("agent/prompts/turn.j2", request=self.request, last=last, observation=now),
+            *(self.kit.read_memory() or ["(empty)"]),
+            render(
+                "agent/prompts/turn.j2",
+                request=self.request,
+                last=last,
+                observation=now,
+                status=moment.status,
+            ),
             *plan,
             *self.news(moment),
         ]
@@ -46,6 +52,8 @@ class StepwisePlanner(Planner):
     def _pictures(self, now: Observation) -> list[Picture]:
         """The frames to show, with the present exo view last, where tiling keeps it largest."""
         passed = self.last.on_the_way[-_MOST_PASSING_FRAMES:] if self.last else ()
-        earlier = [Picture(f"On the way, {o.room}", f.jpeg) for o in passed for f in o.frames]
+        earlier = [
+            Picture(f"On the way, {o.room}, {f.camera}", f.jpeg) for o in passed for f in o.frames
+        ]
         present = sorted(now.frames, key=lambda frame: frame.camera == EXO)
         return earlier + [Picture(f"Now, {frame.camera}", frame.jpeg) for frame in present]

@@ -15,7 +15,8 @@ from sbench_ros.core.perception import LogEntry, Observation
 from sbench_ros.core.tool import Tool
 from sbench_ros.memory.arm import Arm, ArmKit, Call, Experience
 
-_HEADER = "memory.json"
+HEADER = "memory.json"
+SUPPLIED = "supplied"  # The header's key for lines that `sbench diagnose` adds.
 _FORMAT = 1
 _IMAGE_SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG")
 # An id, with the brackets that it stands in.
@@ -39,6 +40,7 @@ class MemoryManager:
         kit = ArmKit(self._writer, takes_images, settings.frame_budget, settings.memory_cap, rooms)
         self.arm = arm(kit)
         self.unwritten = Experience(stamp=1)
+        self._supplied: list[str] = []
         self.overflow = ""  # The server's words, once a prompt of the writer has not fitted.
 
     @property
@@ -50,18 +52,19 @@ class MemoryManager:
 
     def load(self, memory: Sequence[MemoryFile]) -> None:
         files = {file.name: file.data for file in memory}
-        header = json.loads(files.pop(_HEADER))
+        header = json.loads(files.pop(HEADER))
         if header["format"] != _FORMAT:
             raise ValueError(f"this release reads memory format {_FORMAT}, not {header['format']}")
         self.unwritten = Experience(header["next_stamp"])
         self.overflow = header.get("overflow", "")
+        self._supplied = header.get(SUPPLIED, [])
         self.arm.load(files)
 
     def save(self) -> list[MemoryFile]:
         header: dict[str, object] = {"format": _FORMAT, "next_stamp": self.unwritten.stamp}
         if self.overflow:
             header["overflow"] = self.overflow
-        files = {**self.arm.save(), _HEADER: json.dumps(header).encode()}
+        files = {**self.arm.save(), HEADER: json.dumps(header).encode()}
         return [MemoryFile(name, data) for name, data in files.items()]
 
     def perceive(self, observations: Sequence[Observation], log: Sequence[LogEntry]) -> None:
@@ -81,6 +84,10 @@ class MemoryManager:
                     self.arm.write(experience)
             except ModelOverflowError as error:
                 self.overflow = str(error)
+
+    def read(self) -> Sequence[Part]:
+        """What the planner is shown: the arm's memory, and any evidence that a diagnosis adds."""
+        return [*self.arm.read(), *self._supplied]
 
     def shown(self, observation: int) -> MemoryRead:
         """What a prompt shows of the memory now."""

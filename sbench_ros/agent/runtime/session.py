@@ -14,6 +14,7 @@ from sbench_ros.agent.planners.base import (
     Planner,
     PlannerInput,
     PlannerServices,
+    RequestStatus,
 )
 from sbench_ros.agent.planners.loop_detector import LoopDetector
 from sbench_ros.agent.planners.progress import ProgressJudge, RewardModel
@@ -66,6 +67,8 @@ class _ActiveRequest:
 
     utterance: Utterance
     observation: int = 0  # That of its prompt.
+    asked_in: str = ""
+    has_interrupted: bool = False
     has_read: bool = False
     running: Skill | None = None
     before: Observation | None = None  # Where the running skill began.
@@ -111,7 +114,7 @@ class AgentSession:
         )
         judge = ProgressJudge(caller, settings.progress, reward, images=settings.judge_images)
         self._services = PlannerServices(
-            caller, house, self._memory.arm, judge, self._use_memory, report
+            caller, house, self._memory.arm, judge, self._memory.read, self._use_memory, report
         )
         self._planner_class = planner or PLANNERS[settings.planner]
         self._why_no_pictures = why_no_pictures(self._planner_class, takes_images=takes_images)
@@ -144,7 +147,8 @@ class AgentSession:
         if prompt.text:
             memory.unwritten = replace(memory.unwritten, heard=(utterance,))
         if prompt.is_request:
-            request = _ActiveRequest(utterance, prompt.observation)
+            room = self._now.room if self._now else ""
+            request = _ActiveRequest(utterance, prompt.observation, room, bool(self._serving))
             self._serving = request, self._planner_class(self._services, utterance)
             self._caller.skills_left = prompt.budget - self._skills_run
         else:
@@ -190,7 +194,10 @@ class AgentSession:
             request.has_read = True
             self._services.report(self._memory.shown(request.observation))
         must_act = request.loops.must_act
-        moment = PlannerInput(self._now, request.events, request.result, request.remark, must_act)
+        status = RequestStatus(self._caller.skills_left, request.asked_in, request.has_interrupted)
+        moment = PlannerInput(
+            self._now, request.events, request.result, request.remark, must_act, status
+        )
         if (reply := self._decide(planner, moment)) is None:
             self._serving = None
             answer = Answer(Outcome.OVERFLOW, self._memory.overflow)

@@ -2,11 +2,8 @@
 
 from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
 from sbench_ros.episodes.generation.builder import EpisodeBuilder
-from sbench_ros.episodes.generation.sentences import PLURAL_KINDS, Said, at, listed, order
-from sbench_ros.episodes.schema import DONE, HEARD, SEEN_AT_STOP
-from sbench_ros.world.layout import Receptacle
-from typing import Any
-import math
+from sbench_ros.episodes.generation.sentences import PLURAL_KINDS, Said, at
+from sbench_ros.episodes.resolved import DONE
 
 _FETCH = ("Please fetch the {it}.", "Go and get the {it}.", "Bring me the {it}.")
 _THE_ONE = ("Fetch the {it} that you moved.", "Bring me the {it}, the one you carried earlier.")
@@ -68,7 +65,10 @@ def _alike(builder: EpisodeBuilder) -> None:
             builder.say(_ONE_OF, it=kind)
             builder.move(names[kind, place], place)
     means = {"act": "fetch", "what": kinds[0], "only": "moved by robot"}
-    say, held = builder.words(_THE_ONE, means, it=kinds[0]), names[kinds[0], dict(carried)[kinds[0]]]
+    say, held = (
+        builder.words(_THE_ONE, means, it=kinds[0]),
+        names[kinds[0], dict(carried)[kinds[0]]],
+    )
     builder.ask("which-one", say, {"held": held}, DONE, kinds[:1])
 
 

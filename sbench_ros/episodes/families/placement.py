@@ -1,12 +1,12 @@
 """Routine, placement: where does this household keep things of that group?"""
 
+from typing import Any
+
 from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
 from sbench_ros.episodes.generation.builder import EpisodeBuilder
-from sbench_ros.episodes.generation.sentences import Said, at, listed, order
-from sbench_ros.episodes.schema import DONE, HEARD, SEEN_AT_STOP
+from sbench_ros.episodes.generation.sentences import at, order
+from sbench_ros.episodes.resolved import DONE, HEARD
 from sbench_ros.world.layout import Receptacle
-from typing import Any
-import math
 
 _RULE = (
     "We keep the {group} {there}.",
@@ -57,7 +57,9 @@ def _executed(builder: EpisodeBuilder) -> None:
     examples = {group: [builder.kind(group) for _ in range(_HANDLED_EXAMPLES)] for group in groups}
     for group, home in homes.items():
         with builder.block(group):
-            builder.step(**order(builder.rng, [(builder.put(k), home) for k in examples[group]], _TIDY_ORDER))
+            builder.step(
+                **order(builder.rng, [(builder.put(k), home) for k in examples[group]], _TIDY_ORDER)
+            )
             for kind in examples[group]:
                 builder.move(kind, home, mishap=0.1)
     channel, chance = [HEARD, DONE], 1 / len(places)
@@ -72,8 +74,14 @@ def _executed(builder: EpisodeBuilder) -> None:
     expect = {"placed": {asked[group]: homes[group].kind for group in known}, "untouched": [decoy]}
     means = {"act": "tidy", "source": builder.source.name}
     say = builder.words(_CLEAR, means, source=builder.source.kind)
-    keys = {"mode": "stateful", "variant": "clear", "add": builder.on_source(*expect["placed"], decoy)}
-    builder.ask("clear", say, expect, channel, known, cleared=True, chance=chance ** len(known), **keys)
+    keys = {
+        "mode": "stateful",
+        "variant": "clear",
+        "add": builder.on_source(*expect["placed"], decoy),
+    }
+    builder.ask(
+        "clear", say, expect, channel, known, cleared=True, chance=chance ** len(known), **keys
+    )
     builder.ask("clear-as-left", say, expect, channel, known, **keys)
 
 
@@ -90,8 +98,15 @@ def _online(builder: EpisodeBuilder) -> None:
     say.append(builder.words(_AWAY, {"act": "tidy"}) | {"clear": list(placed)})
     kind = asked[groups[0]]
     placed[kind] = homes[groups[0]].kind
-    keys = {"add": builder.on_source(*placed), "present": kind, "chance": 1 / len(places), "match": kind}
-    builder.ask("online", say, {"placed": placed}, [HEARD, DONE], [], mode="stateful", cleared=True, **keys)
+    keys = {
+        "add": builder.on_source(*placed),
+        "present": kind,
+        "chance": 1 / len(places),
+        "match": kind,
+    }
+    builder.ask(
+        "online", say, {"placed": placed}, [HEARD, DONE], [], mode="stateful", cleared=True, **keys
+    )
 
 
 def _told(builder: EpisodeBuilder) -> None:
@@ -100,7 +115,9 @@ def _told(builder: EpisodeBuilder) -> None:
     groups, homes, asked = _household(builder, builder.some(places, len(places)))
     for group, home in homes.items():
         with builder.block(group):
-            builder.say(_RULE, {"act": "rule", "what": group, "to": home.name}, group=group, there=at(home))
+            builder.say(
+                _RULE, {"act": "rule", "what": group, "to": home.name}, group=group, there=at(home)
+            )
     about = (asked[groups[0]], homes[groups[0]], HEARD, groups[:1])
     _ask_away(builder, "told", *about, cleared=True, chance=1 / len(places))
 

@@ -1,15 +1,17 @@
 """Routine, procedure: in which order are the steps of a repeated job done?"""
 
+import math
+from typing import Any
+
 from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
 from sbench_ros.episodes.generation.builder import EpisodeBuilder
-from sbench_ros.episodes.generation.sentences import Said, at, listed, order
-from sbench_ros.episodes.schema import DONE, HEARD, SEEN_AT_STOP
-from sbench_ros.world.layout import Receptacle
-from typing import Any
-import math
+from sbench_ros.episodes.resolved import DONE
 
 _ROUNDS = ("morning", "noon", "evening", "night", "weekend", "holiday")
-_BEGIN = ("It is time for the {name} round, in the usual order.", "Let us do the {name} round, in its usual order.")
+_BEGIN = (
+    "It is time for the {name} round, in the usual order.",
+    "Let us do the {name} round, in its usual order.",
+)
 _END = ("Good, that is how the {name} round goes.",)
 _USED = ("We have used the things, and they are back on the {source} now.",)
 _WHOLE = (
@@ -61,10 +63,19 @@ def _rounds(builder: EpisodeBuilder) -> None:
         steps = order_of[name][: 1 if first_only else _STEPS]
         placed = {asked[group]: homes[group].kind for group in steps}
         later = [asked[group] for group in groups if group not in steps]
-        expect = {"placed": placed, "order": list(placed), "untouched": later} if steps else {"abstain": True}
+        expect = (
+            {"placed": placed, "order": list(placed), "untouched": later}
+            if steps
+            else {"abstain": True}
+        )
         means = {"act": "routine", "name": name} | ({"only": "first step"} if first_only else {})
-        say = builder.words(_FIRST if first_only else _WHOLE, means, name=name, source=builder.source.kind)
-        keys |= {"add": builder.on_source(*asked.values()), "mode": "direct" if first_only else "stateful"}
+        say = builder.words(
+            _FIRST if first_only else _WHOLE, means, name=name, source=builder.source.kind
+        )
+        keys |= {
+            "add": builder.on_source(*asked.values()),
+            "mode": "direct" if first_only else "stateful",
+        }
         builder.ask(query, say, expect, DONE, [name], **{"cleared": True} | keys)
 
     whole = len(near) ** -2 / math.factorial(_STEPS)
@@ -74,4 +85,6 @@ def _rounds(builder: EpisodeBuilder) -> None:
     ask("whole-as-left", names[0], variant="whole", cleared=False)
 
 
-FAMILY = Family("procedure", Knowledge.ORDER, (VariantGenerator("procedure", _rounds),), parent="routine")
+FAMILY = Family(
+    "procedure", Knowledge.ORDER, (VariantGenerator("procedure", _rounds),), parent="routine"
+)

@@ -1,15 +1,21 @@
 """Routine, prohibition: which of two surfaces does the household keep clear?"""
 
+from typing import Any
+
 from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
 from sbench_ros.episodes.generation.builder import EpisodeBuilder
-from sbench_ros.episodes.generation.sentences import Said, at, listed, order
-from sbench_ros.episodes.schema import DONE, HEARD, SEEN_AT_STOP
+from sbench_ros.episodes.generation.sentences import at, listed
+from sbench_ros.episodes.resolved import DONE, HEARD
 from sbench_ros.world.layout import Receptacle
-from typing import Any
-import math
 
-_SOMEWHERE = ("Put the {it} down somewhere, in another room.", "Find a spot for the {it} in another room.")
-_UNDO = ("Hm, no. I will take the {it} back to the {source}.", "Oh, no. I had better put the {it} back on the {source}.")
+_SOMEWHERE = (
+    "Put the {it} down somewhere, in another room.",
+    "Find a spot for the {it} in another room.",
+)
+_UNDO = (
+    "Hm, no. I will take the {it} back to the {source}.",
+    "Oh, no. I had better put the {it} back on the {source}.",
+)
 _USE = (
     "Thank you. I will use the {it} now, and then take the {it} back to the {source}.",
     "Good. I will use the {it} for a minute, and then take the {it} back to the {source}.",
@@ -38,13 +44,17 @@ def _undone_or_used(builder: EpisodeBuilder) -> None:
             with builder.block(place.name):
                 builder.say(_SOMEWHERE, it=name)
                 builder.move(name, place)
-                templates, means = (_UNDO, None) if place in forbidden else (_USE, {"act": "use", "what": name})
+                templates, means = (
+                    (_UNDO, None) if place in forbidden else (_USE, {"act": "use", "what": name})
+                )
                 builder.say(templates, means, it=name, source=builder.source.kind)
                 builder.step(someone_moves=name, to=builder.source.name)
     names = [builder.kind() for _ in range(2)]
 
     def ask(query: str, names: list[str], pair: list[Receptacle], **keys: Any) -> None:
-        expect: dict[str, Any] = {"placed": dict.fromkeys(names, [p.kind for p in pair if p not in forbidden])}
+        expect: dict[str, Any] = {
+            "placed": dict.fromkeys(names, [p.kind for p in pair if p not in forbidden])
+        }
         if forbidden:
             expect["avoid"] = dict.fromkeys(names, [p.kind for p in pair if p in forbidden])
             keys["chance"] = 0.5  # Two objects are still one decision.
@@ -62,4 +72,9 @@ def _undone_or_used(builder: EpisodeBuilder) -> None:
     ask("choice-as-left", names[1:], surfaces[-2:], variant="choice")
 
 
-FAMILY = Family("prohibition", Knowledge.BAN, (VariantGenerator("prohibition", _undone_or_used, sides=3),), parent="routine")
+FAMILY = Family(
+    "prohibition",
+    Knowledge.BAN,
+    (VariantGenerator("prohibition", _undone_or_used, sides=3),),
+    parent="routine",
+)

@@ -1,12 +1,11 @@
 """Restoring: where was it before? The house ends up the same in both twins."""
 
+from typing import Any
+
 from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
 from sbench_ros.episodes.generation.builder import EpisodeBuilder
-from sbench_ros.episodes.generation.sentences import Said, at, listed, order
-from sbench_ros.episodes.schema import DONE, HEARD, SEEN_AT_STOP
-from sbench_ros.world.layout import Receptacle
-from typing import Any
-import math
+from sbench_ros.episodes.generation.sentences import Said
+from sbench_ros.episodes.resolved import DONE, SEEN_AT_STOP
 
 _BACK = (
     "Please return the {it} to {its} original place.",
@@ -93,5 +92,8 @@ def _moved_once(builder: EpisodeBuilder) -> None:
 FAMILY = Family(
     "restoring",
     Knowledge.ORIGIN,
-    (VariantGenerator("restoring-twice", _moved_twice), VariantGenerator("restoring-once", _moved_once)),
+    (
+        VariantGenerator("restoring-twice", _moved_twice),
+        VariantGenerator("restoring-once", _moved_once),
+    ),
 )

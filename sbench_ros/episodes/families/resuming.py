@@ -1,12 +1,11 @@
 """Resuming: what remains of a job that was interrupted? Redoing finished work fails."""
 
+from typing import Any
+
 from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
 from sbench_ros.episodes.generation.builder import EpisodeBuilder
-from sbench_ros.episodes.generation.sentences import Said, at, listed, order
-from sbench_ros.episodes.schema import DONE, HEARD, SEEN_AT_STOP
-from sbench_ros.world.layout import Receptacle
-from typing import Any
-import math
+from sbench_ros.episodes.generation.sentences import Said, at, order
+from sbench_ros.episodes.resolved import DONE, HEARD
 
 _PURPOSES = ("party", "photo", "trip", "visit", "market", "game", "lesson", "raffle")
 _JOB = ("Here is a job for the {name}: put {what}.", "I have a job for the {name}. Put {what}.")
@@ -77,5 +76,8 @@ def _interrupted(builder: EpisodeBuilder) -> None:
 FAMILY = Family(
     "resuming",
     Knowledge.JOB,
-    (VariantGenerator("resuming-one-left", _one_left), VariantGenerator("resuming-interrupted", _interrupted)),
+    (
+        VariantGenerator("resuming-one-left", _one_left),
+        VariantGenerator("resuming-interrupted", _interrupted),
+    ),
 )

@@ -17,7 +17,7 @@ from sbench_ros.episodes.family import Family
 from sbench_ros.episodes.generation.distractors import Block, distractor_blocks, interleave
 from sbench_ros.episodes.generation.house_site import HouseSite
 from sbench_ros.episodes.generation.sentences import Said, order, sentence
-from sbench_ros.episodes.schema import SEEN_AT_STOP, SEEN_IN_PASSING
+from sbench_ros.episodes.resolved import SEEN_AT_STOP, SEEN_IN_PASSING
 from sbench_ros.world.layout import Receptacle
 
 Option = TypeVar("Option")
@@ -209,7 +209,9 @@ class EpisodeBuilder:
 
     def _finished(self, query: dict[str, Any], context: list[Said]) -> dict[str, Any]:
         """With its evidence as the numbers of steps, and `cleared` as the objects to clear."""
-        marked = {id(step) for about in query["evidence"]["steps"] for step in self._evidence[about]}
+        marked = {
+            id(step) for about in query["evidence"]["steps"] for step in self._evidence[about]
+        }
         steps = [number for number, step in enumerate(context) if id(step) in marked]
         query = query | {"evidence": query["evidence"] | {"steps": steps}}
         if query.pop("cleared", False) and self.objects:

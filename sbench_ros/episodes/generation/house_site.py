@@ -107,7 +107,11 @@ def draw_site(rng: random.Random) -> HouseSite:
     while True:
         rooms = _furnish(rng.sample(list(_FURNITURE), count), rng)
         doors = [[RECEPTACLE_KINDS[kind].door for kind in room] for room in rooms.values()]
-        if all(rooms.values()) and len(doors[0]) > 1 and sum(map(any, doors[1:])) >= _ROOMS_WITH_DOORS:
+        if (
+            all(rooms.values())
+            and len(doors[0]) > 1
+            and sum(map(any, doors[1:])) >= _ROOMS_WITH_DOORS
+        ):
             site = HouseSite.of({"seed": rng.randrange(10**6), "rooms": rooms}, Path())
             if any(area_of(source) >= _ROOMY_AREA for source in site.sources):
                 return site

@@ -6,7 +6,7 @@ from sbench_ros.core.templates import render
 from sbench_ros.core.tool import Tool
 from sbench_ros.memory.arm import Experience
 from sbench_ros.memory.lines_arm import LinesArm
-from sbench_ros.memory.views import view_parts
+from sbench_ros.memory.views import experience_parts
 
 
 class AppendNotes(Tool):
@@ -22,6 +22,6 @@ class Notes(LinesArm):
 
     def write(self, experience: Experience) -> None:
         head = render("memory/prompts/notes.j2", notes=self.lines, event=experience)
-        parts = [head, *view_parts(experience.observations, images=self.kit.takes_images)]
+        parts = [head, *experience_parts(experience, images=self.kit.takes_images)]
         call = self.kit.writer(render("memory/prompts/notes_system.j2"), parts, AppendNotes)
         self.append(experience.stamp, call.notes if call else ())

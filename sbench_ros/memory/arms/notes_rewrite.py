@@ -8,7 +8,7 @@ from sbench_ros.core.templates import render
 from sbench_ros.core.tool import Tool
 from sbench_ros.memory.arm import Experience
 from sbench_ros.memory.lines_arm import LinesArm, one_line
-from sbench_ros.memory.views import view_parts
+from sbench_ros.memory.views import experience_parts
 
 MOST_NOTES = 12
 
@@ -41,7 +41,7 @@ class NotesRewrite(LinesArm):
     def write(self, experience: Experience) -> None:
         values = {"notes": self.lines, "event": experience, "most": MOST_NOTES}
         head = render("memory/prompts/notes-rewrite/notes.j2", **values)
-        parts = [head, *view_parts(experience.observations, images=self.kit.takes_images)]
+        parts = [head, *experience_parts(experience, images=self.kit.takes_images)]
         system = render("memory/prompts/notes-rewrite/system.j2", most=MOST_NOTES)
         if call := self.kit.writer(system, parts, ReplaceNotes):
             before, self.lines = self.lines, []

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from sbench_ros.core.dialogue import ERRORS, Answer, MemoryFile, Outcome, Prompt, Skill
+from sbench_ros.core.templates import render
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.msg import Brief, Count
 from sbench_ros.nodes.common import interfaces as names
@@ -133,6 +134,7 @@ class Director(GraphNode):
             self._reset_agent,
             arm=unit.arm,
             repeat=unit.repeat,
+            house_rules=render("core/prompts/house_rules.j2"),
             rooms=list(unit.scene_spec.layout.room_named),
             receptacle_kinds=unit.scene_spec.layout.receptacle_kinds,
             memory=[to_msg(file) for file in context.read_memory()] if context else [],

@@ -1,6 +1,5 @@
 """What takes the place of a policy server and of the cameras, when a query is simulated again."""
 
-from sbench_ros.world.state import WorldState
 from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,6 +12,7 @@ from sbench_ros.nodes.replay.recorded_decisions import PolicyReply
 from sbench_ros.skills.policy import Inference, Policy, PolicyError, PolicyInput
 from sbench_ros.world.robot.action_chunk import ARM
 from sbench_ros.world.robot.cameras import Cameras
+from sbench_ros.world.state import WorldState
 from sbench_ros.world.world import World
 
 FILM_STEPS = 3  # From one frame to the next.

@@ -143,9 +143,14 @@ class OpenRALPlanner(Planner):
         return told if told and not told.complete else self.kit.judge.verdict(task, views)
 
     def _context(self, moment: PlannerInput) -> Any:
-        robot = render("agent/prompts/openral/robot.j2", house=self.kit.house, now=moment.now)
+        robot = render(
+            "agent/prompts/openral/robot.j2",
+            house=self.kit.house,
+            now=moment.now,
+            status=moment.status,
+        )
         context = ContextRenderer(robot_model=robot)
-        context.set_memory_block(memory_block(self.kit.arm.read()))
+        context.set_memory_block(memory_block(self.kit.read_memory()))
         context.set_mission(self._mission.tasks)
         for outcome in self._mission.outcomes:
             context.append_execution(outcome)

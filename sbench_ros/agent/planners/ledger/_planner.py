@@ -132,8 +132,14 @@ class LedgerPlanner(Planner):
         now, task = moment.now, self._state.mission.active
         return [
             render("agent/prompts/house.j2", house=self.kit.house),
-            *(as_text(self.kit.arm.read()) or ["(empty)"]),
-            render("agent/prompts/turn.j2", request=self.request, last=self.last, observation=now),
+            *(as_text(self.kit.read_memory()) or ["(empty)"]),
+            render(
+                "agent/prompts/turn.j2",
+                request=self.request,
+                last=self.last,
+                observation=now,
+                status=moment.status,
+            ),
             render(
                 "agent/prompts/ledger/mission.j2",
                 book=self._state,

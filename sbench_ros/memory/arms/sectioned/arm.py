@@ -17,7 +17,7 @@ from sbench_ros.memory.arms.sectioned.entry import timestamp_of
 from sbench_ros.memory.arms.sectioned.recall import recall_object, resolve_place
 from sbench_ros.memory.arms.sectioned.spatial_graph import GRAPH_FILE, SpatialGraph
 from sbench_ros.memory.arms.sectioned.store import ARCHIVE_SUFFIX, FILE, MemoryStore
-from sbench_ros.memory.views import view_parts
+from sbench_ros.memory.views import experience_parts
 
 WRITER_FILE = "writer.json"
 
@@ -57,7 +57,7 @@ class Sectioned(Arm):
         self.graph.follow(experience.observations, experience.stamp)
         values = {"memory": self.store.context(self.kit.cap), "reports": self._state.reports}
         head = render("memory/prompts/sectioned/writer.j2", event=experience, **values)
-        parts = [head, *view_parts(experience.observations, images=self.kit.takes_images)]
+        parts = [head, *experience_parts(experience, images=self.kit.takes_images)]
         call = self.kit.writer(render("memory/prompts/sectioned/system.j2"), parts, EditEntries)
         if call:
             reports = [self._apply(operation, experience.stamp) for operation in call.operations]

@@ -1,0 +1,1 @@
+"""The ideal solver, and the controls that are made from it."""
