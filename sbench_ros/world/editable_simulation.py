@@ -1,4 +1,4 @@
-"""A world that changes by edits: makes them, lets things come to rest, and tells the truth."""
+"""A simulation that applies edits, lets things come to rest, and reports the true state."""
 
 from dataclasses import replace
 
@@ -28,7 +28,7 @@ from sbench_ros.world.state import (
 
 
 class EditableSimulation:
-    """One house, which serves any number of units through `restore`."""
+    """One house in a back end, which serves any number of units through `restore`."""
 
     def __init__(self, scene_spec: SceneSpec, settings: WorldSettings) -> None:
         self.scene_spec = scene_spec
@@ -114,13 +114,9 @@ class EditableSimulation:
         self.backend.refresh()
 
     def state(self, step: int) -> WorldState:
-        """Every predicate, as physics has it now. A skill asks several times between changes."""
-        basis = (
-            self.backend.data.qpos.tobytes(),
-            self._held,
-            dict(self._present),
-            dict(self._resting),
-        )
+        """The true state now. It is cached, since a skill asks several times between changes."""
+        qpos = self.backend.data.qpos.tobytes()
+        basis = qpos, self._held, dict(self._present), dict(self._resting)
         if not (self._last and self._objects and self._last[0] == basis):
             self._last = basis, self._find_state(step)
         return replace(self._last[1], step=step)
@@ -151,7 +147,7 @@ class EditableSimulation:
         return room
 
     def _object_state(self, prop: ObjectSpec, support: str, hidden: bool) -> ObjectState:
-        """Its room is its furniture's, even where that reaches over a threshold."""
+        """An object's state. Its room is its furniture's, even where that crosses a threshold."""
         position = point_of(self.scene.footing_of(prop)[0])
         under = self._layout.receptacle_named.get(support)
         room = self._room if support == GRIPPER else self._layout.room_at(*position[:2])
@@ -171,10 +167,10 @@ class EditableSimulation:
         share = self.scene.opening(piece.name)
         door = "" if share is None else OPEN if share >= OPEN_SHARE else CLOSED
         if (piece.name, door) not in self._receptacles:
-            self._receptacles[piece.name, door] = self._described(piece, door)
+            self._receptacles[piece.name, door] = self._new_receptacle_state(piece, door)
         return self._receptacles[piece.name, door]
 
-    def _described(self, piece: Receptacle, door: str) -> ReceptacleState:
+    def _new_receptacle_state(self, piece: Receptacle, door: str) -> ReceptacleState:
         return ReceptacleState(
             name=piece.name,
             id=self._layout.receptacle_id(piece.name),
@@ -243,7 +239,7 @@ class EditableSimulation:
         return [prop for prop in self.present if prop not in (self._held, but)]
 
     def _settle(self, disturbed: list[ObjectSpec]) -> None:
-        """Only these props, and any that had not come to rest, can move or change their support."""
+        """Settle the disturbed props and any still moving. No other moves or changes support."""
         loose = self._loose()
         free = [p for p in loose if p in disturbed or not self.scene.are_still([p])]
         known = {p: self._resting[p] for p in loose if p in self._resting and p not in free}

@@ -1,5 +1,6 @@
 """Measures a compiled model."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import mujoco
@@ -10,6 +11,7 @@ from sbench_ros.core.perception import Point
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.layout import BoundingShape, Quaternion
 
+UP = np.array([0.0, 0.0, 1.0])
 _CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
 
 
@@ -42,7 +44,7 @@ def point_of(vector: Vector) -> Point:
 
 
 def geoms_of(model: Any, root: int) -> NDArray[np.intp]:
-    """Those of a top-level body, and of every body under it."""
+    """The geoms of a top-level body, and of every body under it."""
     return np.flatnonzero(model.body_rootid[model.geom_bodyid] == root)
 
 
@@ -66,13 +68,15 @@ def points_of(model: Any, data: Any, geom: int) -> Vector:
     return points
 
 
+def points_of_all(model: Any, data: Any, geoms: Iterable[int]) -> Vector:
+    return np.concatenate([points_of(model, data, geom) for geom in geoms])
+
+
 def hull_of(model: Any, data: Any, root: int) -> Vector:
     """Points around a top-level body: its solid geoms, or all if none is solid."""
     geoms = geoms_of(model, root)
     solid = geoms[is_solid(model)[geoms]]
-    return np.concatenate(
-        [points_of(model, data, geom) for geom in (solid if len(solid) else geoms)]
-    )
+    return points_of_all(model, data, solid if len(solid) else geoms)
 
 
 def measure(model: Any, data: Any, root: int) -> BoundingShape:

@@ -5,6 +5,7 @@ import hashlib
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from sbench_ros.core.catalogue import object_kind
 from sbench_ros.core.perception import Point, Pose
@@ -13,13 +14,13 @@ Quaternion = tuple[float, float, float, float]  # w first
 
 UNTURNED: Quaternion = (1.0, 0.0, 0.0, 0.0)
 OPEN_SKY = 10.0  # The clearance of a surface with nothing above it.
-_ELBOW_ROOM = 0.15
+_LEAST_GAP = 0.15
 _THRESHOLD = 0.4  # So far outside every floor, as in a doorway, still counts as the nearest room.
 
 
 @dataclass(frozen=True)
 class Box:
-    """A rectangle along the axes."""
+    """An axis-aligned rectangle."""
 
     x_min: float
     x_max: float
@@ -38,6 +39,16 @@ class Box:
             min(box.y_min for box in boxes),
             max(box.y_max for box in boxes),
         )
+
+    @classmethod
+    def enclosing(cls, points: Any) -> "Box":
+        """The bounding box of rows that begin with x and y."""
+        low, high = points.min(axis=0).tolist(), points.max(axis=0).tolist()
+        return cls(low[0], high[0], low[1], high[1])
+
+    @property
+    def half_size(self) -> tuple[float, float]:
+        return (self.x_max - self.x_min) / 2, (self.y_max - self.y_min) / 2
 
     @property
     def centre(self) -> tuple[float, float]:
@@ -105,7 +116,7 @@ class Receptacle:
 
 @dataclass(frozen=True, order=True)
 class ObjectSpec:
-    """An object that may be in the house."""
+    """An object that may be in the house. Variables and fields of this type are called `prop`."""
 
     name: str
     kind: str
@@ -147,7 +158,7 @@ class Asset:
 
 @dataclass(frozen=True)
 class Layout:
-    """`passages` join rooms. A generated house has no `scene` file."""
+    """A house's rooms and furniture. `passages` join rooms. A generated one has no `scene` file."""
 
     seed: int
     rooms: tuple[Room, ...]
@@ -191,14 +202,14 @@ class Layout:
         return [self.room_named[name] for name in ways.get(goal, [])[:-1]]
 
     def for_mount(self, mount: Pose) -> "Layout":
-        """Poses say where the camera should be. This moves them for a camera mounted off-centre."""
+        """A copy whose poses, which say where the camera should be, suit an off-centre camera."""
 
         def aimed(pose: Pose, room: str) -> Pose:
             yaw = pose.yaw - mount.yaw
             offset = complex(mount.x, mount.y) * cmath.exp(1j * yaw)
             x, y = pose.x - offset.real, pose.y - offset.imag
             fits = min(box.distance(x, y) for box in self.room_named[room].floor) == 0
-            fits = fits and all(box.distance(x, y) > _ELBOW_ROOM for box in self.obstacles)
+            fits = fits and all(box.distance(x, y) > _LEAST_GAP for box in self.obstacles)
             return Pose(round(x, 4), round(y, 4), yaw) if fits else replace(pose, yaw=yaw)
 
         if mount == Pose():
@@ -208,12 +219,12 @@ class Layout:
         return replace(self, rooms=rooms, receptacles=pieces)
 
     def object_id(self, name: str) -> str:
-        return self._opaque("o", name)
+        return self._opaque_id("o", name)
 
     def receptacle_id(self, name: str) -> str:
-        return self._opaque("r", name)
+        return self._opaque_id("r", name)
 
-    def _opaque(self, prefix: str, name: str) -> str:
+    def _opaque_id(self, prefix: str, name: str) -> str:
         return prefix + hashlib.sha256(f"{self.seed}:{prefix}:{name}".encode()).hexdigest()[:6]
 
 
@@ -227,7 +238,7 @@ class SceneSpec:
 
     @cached_property
     def shapes(self) -> dict[ObjectSpec, BoundingShape]:
-        """Of every prop, the scene's own among them."""
+        """The shape of every prop, the scene's own among them."""
         modelled = {prop: BoundingShape(object_kind(prop.kind).half_size) for prop in self.props}
         natives = {native.prop: native.shape for native in self.layout.natives}
         return modelled | natives | {asset.prop: asset.shape for asset in self.assets}

@@ -1,18 +1,18 @@
-"""The words of the harness's log, which only privileged arms read."""
+"""The sentences of the harness's log, which only privileged arms read."""
 
 from sbench_ros.world.observation_filter import Thing
 from sbench_ros.world.state import GRIPPER, ObjectState, ReceptacleState, WorldState
 
 
 def mention(thing: Thing) -> str:
-    """`the red apple (o1f2e3d)`, by what an inventory would show."""
+    """Name a thing as an inventory would show it: `the red apple (o1f2e3d)`."""
     if isinstance(thing, ReceptacleState):
         return f"the {thing.kind} ({thing.id})"
     return f"the {thing.color} {thing.kind} ({thing.id})"
 
 
 def whereabouts(state: WorldState, item: ObjectState) -> str:
-    """`on the desk (r4c5b6a) in the bedroom`."""
+    """Say where an object is: `on the desk (r4c5b6a) in the bedroom`."""
     if under := state.receptacle_named.get(item.support):
         return f"{under.relation} {mention(under)} in the {item.room}"
     if item.support == GRIPPER:

@@ -19,7 +19,7 @@ _HOLD = -1
 
 
 class Playback:
-    """One unit's. Unless the robot is embodied, only its base moves, and without physics."""
+    """Plays one unit's chunks. Unless the robot is embodied, only its base moves, by teleport."""
 
     def __init__(self, simulation: Simulation, *, is_embodied: bool) -> None:
         self.drops = self.waited_steps = 0
@@ -36,14 +36,14 @@ class Playback:
         self._chunk = chunk
 
     def play(self, start: int, steps: int) -> bool:
-        """Returns whether any action was played."""
+        """Play `steps` control steps from step `start`. Returns whether any action was played."""
         pose, has_moved = None, False
         for step in range(start, start + steps) if self._is_embodied or self._chunk else ():
             rows = self._rows(step)
             has_moved |= max(rows) != _HOLD
             if self._is_embodied:
                 self._actuate(rows)
-                self._feel()
+                self._count_drops()
             elif self._chunk and max(rows) != _HOLD and self._chunk.actions.shape[1] == BASE:
                 pose = Pose(*self._chunk.actions[max(rows)].tolist())
         if pose:
@@ -51,7 +51,7 @@ class Playback:
         return has_moved
 
     def _rows(self, step: int) -> list[int]:
-        """The action of each physics step."""
+        """The chunk's row for each physics step of a control step."""
         chunk = self._chunk
         if chunk is None:
             return [_HOLD] * _PHYSICS_STEPS
@@ -73,8 +73,8 @@ class Playback:
                 self._closure = float(action[GRIPPER_COLUMN])
             self._simulation.actuate(action, len(list(same)))
 
-    def _feel(self) -> None:
-        """Only what the gripper itself senses."""
+    def _count_drops(self) -> None:
+        """Count a lost grip as a drop, from only what the gripper itself senses."""
         if self._tightest is not None and self._closure < self._tightest - _RELEASE:
             self._tightest = None
         if self._simulation.body().gripping:

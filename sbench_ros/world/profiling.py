@@ -27,7 +27,7 @@ def metered(part: Literal["stepping", "rendering"]) -> Iterator[None]:
 
 
 def write_reading() -> None:
-    """The totals so far, to the file that `VARIABLE` names with a dot and the pid appended."""
+    """Write the totals so far to the file that `VARIABLE` names, with a dot and the pid added."""
     if name := os.environ.get(VARIABLE):
         keys = ("stepping_s", "stepping_cpu_s", "rendering_s", "rendering_cpu_s")
         reading = {key: _seconds[key] for key in keys} | {"renders": _calls["rendering"]}

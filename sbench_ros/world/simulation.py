@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sbench_ros.core.perception import Pose
 from sbench_ros.world.arrays import Vector
+from sbench_ros.world.backends.robot_parts import ARM_JOINTS
 from sbench_ros.world.editable_simulation import EditableSimulation
 from sbench_ros.world.layout import ObjectSpec
 from sbench_ros.world.physics.holding import seat
@@ -12,11 +13,9 @@ from sbench_ros.world.robot.embodiment import Embodiment, Proprioception
 from sbench_ros.world.snapshot import Snapshot
 from sbench_ros.world.state import GRIPPER, Edit, WorldState
 
-__all__ = ["Proprioception", "Simulation"]
-
 
 class Simulation(EditableSimulation):
-    """From `embody` until the next `restore`, the robot collides and physics runs freely."""
+    """A simulation whose robot collides, under free physics, from `embody` until `restore`."""
 
     _embodiment: Embodiment | None = None
     _is_stale = False  # Whether physics has run since the supports were found.
@@ -24,7 +23,7 @@ class Simulation(EditableSimulation):
     @property
     def arm_limits(self) -> Vector:
         """The lowest and the highest position of each of the seven joints."""
-        limits: Vector = self.backend.model.jnt_range[self.backend.parts.joints[:7]]
+        limits: Vector = self.backend.model.jnt_range[self.backend.parts.joints[ARM_JOINTS]]
         return limits
 
     @property
@@ -32,7 +31,7 @@ class Simulation(EditableSimulation):
         return self.backend.parts.home
 
     def embody(self) -> None:
-        """No physics runs, so the first frames are those of the state that was restored."""
+        """Make the robot physical. No physics runs, so the first frames show the restored state."""
         if self._embodiment is None:
             self._embodiment = Embodiment(self.scene, self._layout, self.present)
             self._grip_held()
@@ -54,7 +53,7 @@ class Simulation(EditableSimulation):
 
     def body(self) -> Proprioception:
         backend = self.backend
-        arm = backend.data.qpos[backend.model.jnt_qposadr[backend.parts.joints[:7]]]
+        arm = backend.data.qpos[backend.model.jnt_qposadr[backend.parts.joints[ARM_JOINTS]]]
         gripping = self._embodiment.gripping if self._embodiment else self._held is not None
         return Proprioception(tuple(arm.tolist()), backend.closure, backend.base, gripping)
 
@@ -67,12 +66,12 @@ class Simulation(EditableSimulation):
 
     def restore(self, snapshot: Snapshot | None, *edits: Edit) -> None:
         if self._embodiment:
-            self._embodiment.solidity.undo()
+            self._embodiment.collisions.undo()
         self._embodiment, self._is_stale = None, False
         super().restore(snapshot, *edits)
 
     def snapshot(self) -> Snapshot:
-        """When embodied, `held` is what is between the fingers, even if it is not lifted yet."""
+        """The state as data. When embodied, `held` is what is gripped, even if not yet lifted."""
         snapshot = super().snapshot()
         if self._embodiment:
             gripped = self._embodiment.gripped
@@ -110,7 +109,7 @@ class Simulation(EditableSimulation):
         return self._embodiment
 
     def _find_supports(self) -> None:
-        """Only what has lost its anchor can have changed its support."""
+        """Update the supports of the props that lost their anchors. No other can have changed."""
         if self._is_stale:
             free, gripped = self._robot.anchors.free, self._robot.gripped
             if free:

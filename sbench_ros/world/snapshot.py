@@ -16,7 +16,7 @@ class Placed(BaseModel):
 
 
 class Snapshot(BaseModel):
-    """Taken at rest, where each control equals its joint's position."""
+    """A world's state, taken at rest, where each control equals its joint's position."""
 
     format: Literal[1] = 1
     base: Pose

@@ -42,7 +42,7 @@ class ReceptacleState:
 
 @dataclass(frozen=True)
 class WorldState:
-    """Every predicate, at one step."""
+    """The true state of the robot, the objects and the receptacles at one step."""
 
     step: int
     room: str

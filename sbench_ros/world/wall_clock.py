@@ -7,7 +7,7 @@ from sbench_ros.core.clock import STEP_NS
 
 
 class WallClock:
-    """Counts from one fixed moment, so that being late for a step never delays the next."""
+    """Counts steps from one fixed moment, so that being late for one never delays the next."""
 
     def __init__(self, now_ns: Callable[[], int] = time.monotonic_ns) -> None:
         self._now_ns = now_ns

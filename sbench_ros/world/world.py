@@ -26,7 +26,7 @@ class WorldObservation:
 
 
 class World:
-    """One stage, compiled once. `begin` starts the clock and the count of observations again."""
+    """One scene, compiled once. `begin` starts the clock and the count of observations again."""
 
     def __init__(self, scene_spec: SceneSpec, settings: WorldSettings) -> None:
         self.simulation = Simulation(scene_spec, settings)
@@ -41,7 +41,7 @@ class World:
         self.is_embodied = self.has_moved = False
 
     def begin(self, snapshot: Snapshot | None, edits: Sequence[Edit]) -> None:
-        """Only a query starts from a snapshot, and only there is the robot embodied."""
+        """Start a context, or from a snapshot a query. Only in a query is the robot embodied."""
         self.simulation.restore(snapshot, *edits)
         self.is_embodied = self._is_physical and snapshot is not None
         if self.is_embodied:
@@ -67,9 +67,8 @@ class World:
         things = self._in_frame(state) if passing else in_the_open(state)
         observation = self._observation(state, things, passing=passing)
         sightings = tuple(sighting(state, thing) for thing in things if thing is not state.held)
-        return WorldObservation(
-            observation, LogEntry(self.observations, tuple(events), sightings), state
-        )
+        log = LogEntry(self.observations, tuple(events), sightings)
+        return WorldObservation(observation, log, state)
 
     def glimpse(self) -> Observation:
         """A passing view that is not counted, and so has the index of the last observation."""

@@ -1,4 +1,4 @@
-"""What a back end is: a simulator with its robot. It loads, applies, steps and renders."""
+"""The interface of a back end: a simulator with its robot, which steps and renders a scene."""
 
 from collections.abc import Mapping
 from typing import Any, Protocol
@@ -14,7 +14,7 @@ WIDTH, HEIGHT = 640, 368
 
 
 class SimBackend(Protocol):
-    """Built from an `MjSpec` of the house with its props, to which it adds its robot.
+    """A simulator, built from an `MjSpec` of the house and its props, to which it adds a robot.
 
     The robot collides with nothing until it is embodied. Others move props and doors by writing
     to `data`, and hide props through `model.geom_group`; groups 0 to 2 are rendered.
@@ -41,13 +41,13 @@ class SimBackend(Protocol):
 
     @property
     def grasp_point(self) -> Vector:
-        """Between the finger tips, as of the last `refresh`."""
+        """The point between the finger tips, as of the last `refresh`."""
 
     def reset(self) -> None:
-        """Forget everything, repeatably. The arm is then at home, and the gripper open."""
+        """Reset the state, repeatably. The arm is then at home, and the gripper open."""
 
     def set_base(self, pose: Pose) -> None:
-        """Put the base somewhere at once, and command it to stay. So too `set_joints`."""
+        """Teleport the base, and command it to stay. `set_joints` does the same for joints."""
 
     def set_joints(self, positions: Mapping[str, float]) -> None: ...
 
@@ -57,7 +57,7 @@ class SimBackend(Protocol):
     def set_closure(self, share: float) -> None: ...
 
     def fit_for_contact(self) -> None:
-        """Change the model so that the robot can handle things. `Solidity` changes it back."""
+        """Tune the model so that the robot can grasp. `CollisionSwitch` changes it back."""
 
     def step(self, count: int) -> None:
         """Run physics for so many steps of 2 ms."""
@@ -72,7 +72,7 @@ class SimBackend(Protocol):
         """Position, and the 3x3 rotation of its optical frame: x right, y down, z forward."""
 
     def focal_length(self, camera: str) -> float:
-        """In pixels."""
+        """The camera's focal length in pixels."""
 
     def pixels(self, camera: str) -> NDArray[np.uint8]:
         """An RGB image of `HEIGHT` by `WIDTH`, which depends only on the state."""

@@ -28,7 +28,7 @@ _FLAG = mujoco.mjtRndFlag
 
 
 class BuiltinBackend:
-    """See `Rig`."""
+    """Implements `SimBackend`, which documents each member."""
 
     def __init__(self, spec: mujoco.MjSpec) -> None:
         add_loops(spec)
@@ -124,7 +124,7 @@ class BuiltinBackend:
         return image
 
     def geoms_in_view(self, camera: str) -> NDArray[np.int32]:
-        """Decodes the id colours itself: MuJoCo's own mode loops over the whole scene in Python."""
+        """The geom in each pixel, decoded here: MuJoCo's own mode loops over geoms in Python."""
         scene = self._renderer.scene
         scene.flags[_FLAG.mjRND_SEGMENT] = scene.flags[_FLAG.mjRND_IDCOLOR] = True
         try:

@@ -12,7 +12,13 @@ import numpy as np
 
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.backends.robot_parts import PREFIX, Ids
-from sbench_ros.world.geometry import is_solid, points_of, quaternion_of, travel_of
+from sbench_ros.world.geometry import (
+    UP,
+    is_solid,
+    points_of_all,
+    quaternion_of,
+    travel_of,
+)
 from sbench_ros.world.houses.models import handles_on
 
 HOOK = f"{PREFIX}hook"
@@ -27,7 +33,6 @@ _BAR = (0.006, 0.04, 0.018)  # Half sizes: out of the door, along it, and up.
 _FROM_EDGE = 0.05
 _HANDY_HEIGHT = 0.9
 _GROUP = 3
-_UP = np.array([0.0, 0.0, 1.0])
 _TYPE = mujoco.mjtGeom
 
 
@@ -37,7 +42,7 @@ def loop_of(door: str) -> str:
 
 
 def add_loops(spec: mujoco.MjSpec) -> None:
-    """Call before the robot is added, when every joint that is not free is a door."""
+    """Add a loop at each joint that is not free. Before the robot is added, those are the doors."""
     for joint in [j for j in spec.joints if j.name and j.type != mujoco.mjtJoint.mjJNT_FREE]:
         loop = _add_body(joint.parent, loop_of(joint.name))
         for side in (-1, 1):
@@ -64,7 +69,7 @@ def add_hook(spec: mujoco.MjSpec) -> None:
 
 
 def add_core(spec: mujoco.MjSpec) -> None:
-    """What stops the built-in base at furniture, under which its skirt passes."""
+    """Add the cylinder that stops the built-in base at furniture, under which its skirt passes."""
     core = _add_body(spec.body(f"{PREFIX}base"), CORE)
     _add_geom(core, _TYPE.mjGEOM_CYLINDER, (_CORE_RADIUS, 0.145, 0), (0, 0, 0.165))
 
@@ -78,13 +83,12 @@ def fit_loops(model: Any, doors: list[int]) -> None:
         leaf, loop = data.body(model.jnt_bodyid[door]), model.body(loop_of(model.joint(door).name))
         geoms = np.flatnonzero((model.body_weldid[model.geom_bodyid] == leaf.id) & is_solid(model))
         if len(geoms):
-            points = np.concatenate([points_of(model, data, geom) for geom in geoms.tolist()])
-            position, axes = _handle(model, data, door, points)
+            position, axes = _loop_pose(model, data, door, points_of_all(model, data, geoms))
             own = leaf.xmat.reshape(3, 3)
             loop.pos, loop.quat = (position - leaf.xpos) @ own, quaternion_of(own.T @ axes)
 
 
-def _handle(model: Any, data: Any, door: int, points: Vector) -> tuple[Vector, Vector]:
+def _loop_pose(model: Any, data: Any, door: int, points: Vector) -> tuple[Vector, Vector]:
     shut, wide = travel_of(model, door)
     out, anchor = np.sign(wide - shut) * data.xaxis[door], data.xanchor[door]
     is_hinged = model.jnt_type[door] == mujoco.mjtJoint.mjJNT_HINGE
@@ -94,7 +98,7 @@ def _handle(model: Any, data: Any, door: int, points: Vector) -> tuple[Vector, V
         out = normal * np.sign(normal @ np.cross(out, points.mean(axis=0) - anchor))
     heading = np.arctan2(out[1], out[0])
     out = np.array([np.cos(heading), np.sin(heading), 0.0])
-    axes = np.column_stack([out, np.cross(_UP, out), _UP])
+    axes = np.column_stack([out, np.cross(UP, out), UP])
     local = (points - anchor) @ axes
     low, high = local.min(axis=0), local.max(axis=0)
     edge = max(low[1], high[1], key=abs)

@@ -17,9 +17,9 @@ _STATE = mujoco.mjtState.mjSTATE_INTEGRATION
 
 
 class Contacts:
-    """A body rests on whatever pushes it up with half its weight. Touching is not enough.
+    """Finds what each body rests on: whatever pushes it up with half its weight.
 
-    Where only several bodies together do so, it rests on the one that bears most.
+    Touching is not enough. Where only several together do so, it rests on the one that bears most.
     """
 
     def __init__(self, model: Any) -> None:

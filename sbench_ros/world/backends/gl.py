@@ -18,7 +18,7 @@ _DRIVER_VARIABLES = ("MESA_", "GALLIUM_", "LIBGL_", "MUJOCO_EGL_", "__EGL_", "__
 
 
 def choose_gl() -> str:
-    """MUJOCO_GL if it is set; else EGL where a GPU makes that work; else OSMesa."""
+    """Set and return MUJOCO_GL: the user's value, or EGL if a GPU makes that work, or OSMesa."""
     back_end = os.environ.get("MUJOCO_GL", "").strip().lower()
     if not back_end:
         # To name a device is to ask for EGL.
@@ -32,7 +32,7 @@ def choose_gl() -> str:
 
 
 def check_gl() -> None:
-    """Choose, and raise `InputError` if the user's variables leave MuJoCo unable to render."""
+    """Choose a renderer, and raise `InputError` if the user's variables make it fail."""
     back_end = choose_gl()
     names = [name for name in sorted(os.environ) if name.startswith(_DRIVER_VARIABLES)]
     if (names or back_end != "osmesa") and (failure := _failure(back_end)):
@@ -50,7 +50,7 @@ def _has_gpu() -> bool:
 
 @cache
 def _failure(back_end: str) -> str:
-    """Why it cannot render, if so. In a process of its own, since one can load only one."""
+    """Why a renderer fails, or "". It is tried in a subprocess, as a process can load only one."""
     environment = os.environ | {"MUJOCO_GL": back_end}
     environment.pop("PYOPENGL_PLATFORM", None)
     # A context that failed raises again when it is collected, which would hide the cause.

@@ -1,4 +1,4 @@
-"""Turns a stage into a running back end."""
+"""Loads a `SceneSpec` into a running back end."""
 
 import tempfile
 from pathlib import Path
@@ -28,14 +28,13 @@ def load_scene(scene_spec: SceneSpec, settings: WorldSettings) -> SimBackend:
     scene = Path(scene_spec.layout.scene) if scene_spec.layout.scene else None
     if settings.world == "builtin":
         spec = mujoco.MjSpec.from_file(str(scene)) if scene else build_house(scene_spec.layout)
-        return BuiltinBackend(_dressed(spec, scene_spec))
+        return BuiltinBackend(_populate(spec, scene_spec))
 
     with tempfile.TemporaryDirectory() as folder:
         scene = scene or export_house(scene_spec.layout, Path(folder) / "house.xml")
-        spec = _dressed(mujoco.MjSpec.from_file(str(scene)), scene_spec)
-        return open_backend(
-            spec, scene, find_robot(settings.robot_dir) if settings.robot_dir else None
-        )
+        spec = _populate(mujoco.MjSpec.from_file(str(scene)), scene_spec)
+        robot_dir = find_robot(settings.robot_dir) if settings.robot_dir else None
+        return open_backend(spec, scene, robot_dir)
 
 
 def bodies_of(scene_spec: SceneSpec) -> dict[ObjectSpec, str]:
@@ -54,7 +53,7 @@ def parking_of(scene_spec: SceneSpec) -> dict[ObjectSpec, tuple[float, float, fl
     }
 
 
-def _dressed(spec: mujoco.MjSpec, scene_spec: SceneSpec) -> mujoco.MjSpec:
+def _populate(spec: mujoco.MjSpec, scene_spec: SceneSpec) -> mujoco.MjSpec:
     _configure(spec)
     _fix_joints(spec, scene_spec)
     for name in scene_spec.layout.sealed:
@@ -73,7 +72,7 @@ def _dressed(spec: mujoco.MjSpec, scene_spec: SceneSpec) -> mujoco.MjSpec:
 
 
 def _fix_joints(spec: mujoco.MjSpec, scene_spec: SceneSpec) -> None:
-    """Only objects and receptacles' doors move. A chair, a lid or a room's door stays as it is."""
+    """Weld all but objects and receptacles' doors. A chair, a lid or a room's door cannot move."""
     doors = {door for piece in scene_spec.layout.receptacles for door in piece.doors}
     objects = {native.body for native in scene_spec.layout.natives}
     strip_actuation(spec)

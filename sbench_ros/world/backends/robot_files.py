@@ -7,7 +7,7 @@ from sbench_ros.world.backends.molmospaces import install_robot
 
 
 def find_robot(robot_dir: str) -> Path:
-    """The folder that a setting names, or else its own download. Raises `InputError`."""
+    """The robot's folder: `robot_dir`, or else MolmoSpaces' download. Raises `InputError`."""
     if not robot_dir:
         return install_robot()
     if not (Path(robot_dir) / "model.xml").is_file():

@@ -12,10 +12,14 @@ PREFIX = "robot_0/"
 ARM = tuple(f"fr3_joint{number}" for number in range(1, 8))
 BASE = ("base_x", "base_y", "base_theta")
 
+# Indices into a configuration, which is the arm's seven joints, then the base's x, y and yaw.
+ARM_JOINTS, BASE_POSE, BASE_XY = slice(0, 7), slice(7, 10), slice(7, 9)
+SHOULDER, WRIST_ROLL, BASE_YAW = 1, 6, 9
+
 
 @dataclass(frozen=True, eq=False)
 class RobotParts:
-    """A configuration is ten numbers: the arm's seven joints, then the base's x, y and yaw."""
+    """MuJoCo's ids of a robot's parts. The `joints` are in the order of a configuration."""
 
     root: int
     joints: Ids
@@ -39,6 +43,6 @@ def find_joints(model: Any, base_servo_suffix: str = "") -> tuple[Ids, Ids]:
 
 
 def solids_named(model: Any, solids: Ids, prefix: str) -> Ids:
-    """Those whose body's name begins so."""
+    """The solids whose body's name begins with `prefix`."""
     names = [model.body(body).name for body in model.geom_bodyid[solids]]
     return solids[[name.startswith(prefix) for name in names]]

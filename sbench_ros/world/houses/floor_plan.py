@@ -45,12 +45,9 @@ def plan_house(seed: int, rooms: Mapping[str, Sequence[str]]) -> Layout:
     planned: list[Room] = []
     receptacles: list[Receptacle] = []
     for index, (name, kinds) in enumerate(rooms.items()):
-        pieces = [
-            _PlannedFurniture(
-                piece, receptacle_kind(kind), _body_name(kind, len(receptacles) + n, index)
-            )
-            for n, (piece, kind) in enumerate(zip(numbered([*kinds], name), kinds, strict=True), 1)
-        ]
+        bodies = [_body_name(kind, n, index) for n, kind in enumerate(kinds, len(receptacles) + 1)]
+        names = numbered([*kinds], name)
+        pieces = list(map(_PlannedFurniture, names, map(receptacle_kind, kinds), bodies))
         random.Random(f"{seed}:{name}").shuffle(pieces)
         left = planned[-1].bounds.x_max if planned else 0.0
         room, furniture = _plan_room(name, f"room_{index}", pieces, left)
@@ -76,7 +73,7 @@ class _PlannedFurniture(NamedTuple):
 
 
 def _body_name(kind: str, count: int, room: int) -> str:
-    """As MolmoSpaces names bodies."""
+    """A body's name in MolmoSpaces' format."""
     digest = hashlib.sha256(kind.encode()).hexdigest()[:32]
     return f"{kind.replace(' ', '')}_{digest}_{count}_0_{room}"
 
@@ -115,7 +112,7 @@ def _receptacle(piece: _PlannedFurniture, room: str, footprint: Box, stand: Pose
         body=door if kind.door == "slide" else piece.body,
         origin=(*area.centre, kind.surface),
         rotation=UNTURNED,
-        area=Box.around(0.0, 0.0, (area.x_max - area.x_min) / 2, (area.y_max - area.y_min) / 2),
+        area=Box.around(0.0, 0.0, *area.half_size),
         clearance=min(kind.clearance, OPEN_SKY),
     )
     return Receptacle(

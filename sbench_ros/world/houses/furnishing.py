@@ -1,4 +1,4 @@
-"""What a layout does not say of its furniture: where doors swing, and where surfaces lie."""
+"""The geometry of furniture that a layout lacks: where doors swing, and where surfaces lie."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,7 +11,7 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from sbench_ros.world.arrays import Vector
-from sbench_ros.world.geometry import is_solid, matrix_of, points_of, travel_of
+from sbench_ros.world.geometry import is_solid, matrix_of, points_of_all, travel_of
 from sbench_ros.world.houses.mjcf import build_house
 from sbench_ros.world.layout import Layout, Receptacle, Region
 
@@ -43,7 +43,7 @@ class DoorGeometry:
         return np.asarray(Rotation.from_rotvec(way).apply(points - self.anchor) + self.anchor)
 
     def outline(self, *shares: float) -> Vector:
-        """A polygon round it from above, at all of these shares."""
+        """A polygon that encloses it from above, at all of these shares of its travel."""
         points = np.concatenate([self.moved(self.points, share) for share in shares])[:, :2]
         outline: Vector = points[ConvexHull(points, qhull_options="QJ").vertices]
         return np.asarray(outline[(outline != np.roll(outline, 1, axis=0)).any(axis=1)])
@@ -54,7 +54,7 @@ class DoorGeometry:
 
     @property
     def front(self) -> Vector:
-        """The way that it starts to open, from above. For a lid, that is nearly no way."""
+        """The direction in which it starts to open, from above. For a lid it is nearly zero."""
         way = (self.moved(self.points, _AJAR) - self.points).mean(axis=0)
         front: Vector = way[:2] / max(float(np.linalg.norm(way)), 1e-9)
         return front
@@ -75,7 +75,7 @@ class ReceptacleGeometry:
 
 @lru_cache(maxsize=2)
 def furnishing_of(layout: Layout) -> dict[str, ReceptacleGeometry]:
-    """By the receptacles' names. It compiles the house."""
+    """Each receptacle's geometry, by name. It compiles the house."""
     spec = mujoco.MjSpec.from_file(layout.scene) if layout.scene else build_house(layout)
     model = spec.compile()
     data = mujoco.MjData(model)
@@ -94,7 +94,7 @@ def _piece(model: Any, data: Any, piece: Receptacle) -> ReceptacleGeometry:
         if geoms:
             doors[leaf] = DoorGeometry(
                 joint.name,
-                np.concatenate([points_of(model, data, geom) for geom in geoms]),
+                points_of_all(model, data, geoms),
                 data.xanchor[joint.id].copy(),
                 data.xaxis[joint.id].copy(),
                 bool(joint.type[0] == mujoco.mjtJoint.mjJNT_HINGE),
@@ -109,9 +109,7 @@ def _piece(model: Any, data: Any, piece: Receptacle) -> ReceptacleGeometry:
 
 def _points_on(data: Any, region: Region) -> Vector:
     area, body = region.area, data.body(region.body)
-    halves = np.maximum(
-        np.array([area.x_max - area.x_min, area.y_max - area.y_min]) / 2 - _INSET, 0
-    )
+    halves = np.maximum(np.array(area.half_size) - _INSET, 0)
     xs, ys = (
         middle + np.linspace(-half, half, 1 + 2 * int(np.ceil(half / _PITCH)))
         for middle, half in zip(area.centre, halves, strict=True)

@@ -71,6 +71,6 @@ def _add_slab(
     return body.add_geom(
         type=mujoco.mjtGeom.mjGEOM_BOX,
         pos=(*box.centre, (bottom + top) / 2),
-        size=((box.x_max - box.x_min) / 2, (box.y_max - box.y_min) / 2, (top - bottom) / 2),
+        size=(*box.half_size, (top - bottom) / 2),
         rgba=(*color, 1.0),
     )

@@ -23,7 +23,7 @@ _TOUCH = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class Occupancy:
-    """Arrays are indexed by x, then y. `gaps` are metres from a cell's centre to any obstacle."""
+    """A grid map, indexed by x, then y. `gaps` are metres from a cell's centre to any obstacle."""
 
     corner: Vector
     cells: NDArray[np.int8]
@@ -34,7 +34,7 @@ class Occupancy:
         return points
 
     def gap_at(self, points: Vector) -> Vector:
-        """For rows of x and y. Off the map there is none."""
+        """The distance to the nearest obstacle, for rows of x and y. It is 0 off the map."""
         indices = (points - self.corner) / CELL - 0.5
         gaps: Vector = ndimage.map_coordinates(self.gaps, indices.T, order=1)
         return gaps
@@ -48,11 +48,10 @@ class Occupancy:
         return (slice(x_min, x_max), slice(y_min, y_max)), self.centres(cells)
 
     def beside(self, outlines: Iterable[Vector]) -> "Occupancy":
-        """With more obstacles in its gaps: convex polygons, counter-clockwise."""
+        """A copy whose gaps allow for more obstacles: convex polygons, counter-clockwise."""
         gaps = self.gaps.copy()
         for outline in outlines:
-            (x_min, y_min), (x_max, y_max) = outline.min(axis=0), outline.max(axis=0)
-            span, centres = self.window(Box(x_min, x_max, y_min, y_max).shrunk(-_FAR))
+            span, centres = self.window(Box.enclosing(outline).shrunk(-_FAR))
             gaps[span] = np.minimum(gaps[span], _distance_to(outline, centres))
         return replace(self, gaps=gaps)
 
@@ -69,7 +68,7 @@ def occupancy_of(layout: Layout) -> Occupancy:
     floor = ndimage.minimum_filter(ndimage.maximum_filter(floor, _THRESHOLD), _THRESHOLD)
     house.cells[floor] = FREE
     house.gaps[:] = (ndimage.distance_transform_edt(floor, CELL) - CELL / 2).clip(0, _FAR)
-    # A survey's obstacles hold the furniture, more closely than its footprints do.
+    # A scene file's obstacles hold the furniture, more closely than its footprints do.
     furniture = () if layout.scene else (piece.footprint for piece in layout.receptacles)
     for box in (*layout.obstacles, *furniture):
         house.cells[house.window(box)[0]] = OCCUPIED

@@ -16,7 +16,7 @@ _SWINGING = 0.002  # m/s or rad/s
 
 
 class Anchors:
-    """A prop loses its anchor when it is pushed, directly or through others, struck or dropped."""
+    """Pins each prop in place until it is pushed, directly or by others, struck or dropped."""
 
     def __init__(
         self, scene: SceneEditor, props: Sequence[ObjectSpec], free: Sequence[ObjectSpec]

@@ -11,7 +11,7 @@ _WIDEST = 0.08
 
 
 def hang(scene: SceneEditor, prop: ObjectSpec) -> None:
-    """Upright under the hand, and out of the physics."""
+    """Hold a prop upright under the hand, out of the physics."""
     _, half_y, half_z = scene.shapes[prop].half_size
     backend = scene.backend
     backend.set_grip(2 * half_y)
@@ -21,7 +21,7 @@ def hang(scene: SceneEditor, prop: ObjectSpec) -> None:
 
 
 def seat(scene: SceneEditor, prop: ObjectSpec) -> None:
-    """Loose, with the top of its first narrow part square between the fingers."""
+    """Put a prop in the hand, loose, the top of its first narrow part square between the pads."""
     backend, body = scene.backend, scene.props[prop]
     model, data = backend.model, backend.data
     scene.release(prop, scene.upright(prop, np.zeros(3), np.eye(3)))

@@ -21,7 +21,7 @@ Extent = tuple[Box, float]  # A footprint, and the height of the top.
 def spot_on(
     scene: SceneEditor, prop: ObjectSpec, piece: Receptacle, others: Sequence[ObjectSpec]
 ) -> Vector | None:
-    """A pose beside the others, or on top of them when it is full. None if not even that fits."""
+    """A pose on a receptacle, beside the others or, when it is full, on top. None if none fits."""
     scene.backend.refresh()
     size = scene.shapes[prop].half_size
     frames = [scene.frame_of(region) for region in piece.regions]
@@ -65,7 +65,7 @@ def extents_of(
     area: Box,
     height: float,
 ) -> list[Extent]:
-    """Of the props in the space above an area, to the millimetre, in its frame."""
+    """The extents of the props above an area, to the millimetre, in its frame."""
     origin, axes = frame
     extents = []
     for prop in props:

@@ -24,7 +24,7 @@ class Supports:
         for piece in layout.receptacles:
             self._parts[scene.furniture[piece.name]].append(piece)
         self._with_doors = [piece for piece in layout.receptacles if piece.doors]
-        self._surveyed = {native.prop: native.support for native in layout.natives}
+        self._initial_supports = {native.prop: native.support for native in layout.natives}
 
     def find(
         self, props: Iterable[ObjectSpec], gripped: ObjectSpec | None = None
@@ -50,12 +50,12 @@ class Supports:
                 and (found := self._part_at(self._parts[self._scene.furniture[part.name]], centre))
             ):
                 return found.name
-        return self._by_contacts(prop, centre, below) or self._as_filed(prop)
+        return self._by_contacts(prop, centre, below) or self._initial_support(prop)
 
-    def _as_filed(self, prop: ObjectSpec) -> str:
-        """What the survey found under one of the scene's own objects, while it has not moved."""
+    def _initial_support(self, prop: ObjectSpec) -> str:
+        """What the scene reader found under one of the scene's own objects, unless it has moved."""
         way = self._scene.pose_of(prop)[:3] - self._scene.pose_in_file(prop)[:3]
-        return self._surveyed.get(prop, "") if np.abs(way).max() < _SUNK else ""
+        return self._initial_supports.get(prop, "") if np.abs(way).max() < _SUNK else ""
 
     def _by_contacts(self, prop: ObjectSpec, centre: Vector, below: Mapping[int, set[int]]) -> str:
         chain = [self._scene.props[prop]]
@@ -68,7 +68,7 @@ class Supports:
         return ""
 
     def _part_at(self, parts: list[Receptacle], centre: Vector) -> Receptacle | None:
-        """Which receptacle of a piece of furniture. What lies on top of a fridge is not in it."""
+        """Which of a piece's receptacles holds a point. What is on top of a fridge is not in it."""
         gaps = [(self._gap(part, centre), part) for part in parts if part.relation == "in"]
         gap, nearest = min(gaps, key=lambda entry: entry[0], default=(_RIM, None))
         if gap < _RIM:

@@ -1,4 +1,4 @@
-"""A stage in a back end: moves its props and doors, by our names."""
+"""Loads a scene into a back end, and moves its props and doors by our names."""
 
 from collections.abc import Iterable, Mapping
 
@@ -16,20 +16,18 @@ _STILL = np.array([0.002] * 3 + [0.02] * 3)  # m/s and rad/s
 
 
 class SceneEditor:
-    """A prop is parked outside the house, carried by the hand, or loose."""
+    """Moves props and doors. A prop is parked outside the house, carried by the hand, or loose."""
 
     def __init__(self, scene_spec: SceneSpec, settings: WorldSettings) -> None:
         self.backend = load_scene(scene_spec, settings)
-        self.shapes, self.has_hook = scene_spec.shapes, settings.hook
+        layout, self.shapes, self.has_hook = scene_spec.layout, scene_spec.shapes, settings.hook
         model = self._model = self.backend.model
         self.props = {prop: model.body(name).id for prop, name in bodies_of(scene_spec).items()}
         starts = model.jnt_qposadr[model.body_jntadr[list(self.props.values())]]
         self._starts: dict[ObjectSpec, int] = dict(zip(self.props, starts.tolist(), strict=True))
-        self.furniture = {
-            piece.name: model.body(piece.body).id for piece in scene_spec.layout.receptacles
-        }
-        self.floors = {0, *(model.body(room.body).id for room in scene_spec.layout.rooms)}
-        self.room_doors = [model.body(name).id for name in scene_spec.layout.room_doors]
+        self.furniture = {piece.name: model.body(piece.body).id for piece in layout.receptacles}
+        self.floors = {0, *(model.body(room.body).id for room in layout.rooms)}
+        self.room_doors = [model.body(name).id for name in layout.room_doors]
         self.backend.refresh()
         # iTHOR's floor is a body like any other, and so is a rug.
         for root in np.unique(model.body_rootid[model.geom_bodyid]).tolist():
@@ -38,19 +36,15 @@ class SceneEditor:
                 self.floors.add(root)
         self._doors = {
             piece.name: [model.joint(door).id for door in piece.doors]
-            for piece in scene_spec.layout.receptacles
+            for piece in layout.receptacles
         }
         fit_loops(model, self.door_joints)
         self._parking = parking_of(scene_spec)
         self._geoms = {prop: geoms_of(model, body) for prop, body in self.props.items()}
-        self._loose = (
-            model.geom_contype.copy(),
-            model.geom_conaffinity.copy(),
-            model.geom_group.copy(),
-        )
+        self._loose = np.array([model.geom_contype, model.geom_conaffinity, model.geom_group])
 
     def reset(self) -> None:
-        """Forget everything, and park every prop."""
+        """Reset the back end, and park every prop."""
         self.backend.reset()
         for prop in self.props:
             self.park(prop)
@@ -60,9 +54,8 @@ class SceneEditor:
         shares = []
         for joint in self._doors[receptacle]:
             shut, wide = travel_of(self._model, joint)
-            shares.append(
-                (self.backend.data.qpos[self._model.jnt_qposadr[joint]] - shut) / (wide - shut)
-            )
+            position = self.backend.data.qpos[self._model.jnt_qposadr[joint]]
+            shares.append((position - shut) / (wide - shut))
         return float(max(shares)) if shares else None
 
     def set_opening(self, receptacle: str, share: float) -> None:
@@ -75,12 +68,10 @@ class SceneEditor:
     def leaves(self) -> dict[str, float]:
         """The joints of receptacles with several doors, which a robot moves one by one."""
         joints = [joint for joints in self._doors.values() if len(joints) > 1 for joint in joints]
-        return {
-            self._model.joint(j).name: float(self.backend.data.joint(j).qpos[0]) for j in joints
-        }
+        return {j.name: float(j.qpos[0]) for j in map(self.backend.data.joint, joints)}
 
     def set_joints(self, positions: Mapping[str, float]) -> None:
-        """The robot's, and any of the `leaves`."""
+        """Set the robot's joints, and any of the `leaves`."""
         leaves = self.leaves.keys() & positions.keys()
         for name in leaves:
             self.backend.data.joint(name).qpos = positions[name]
@@ -145,13 +136,13 @@ class SceneEditor:
         self._place(prop, np.array([*self._parking[prop], 1, 0, 0, 0]), loose=False, seen=False)
 
     def address(self, prop: ObjectSpec) -> slice:
-        """Of its pose in `qpos`."""
+        """The slice of `qpos` that holds a prop's pose."""
         start = self._starts[prop]
         return slice(start, start + 7)
 
     def _place(self, prop: ObjectSpec, pose: Vector, *, loose: bool, seen: bool) -> None:
         model, body, geoms = self._model, self.props[prop], self._geoms[prop]
-        contype, conaffinity, group = (values[geoms] for values in self._loose)
+        contype, conaffinity, group = self._loose[:, geoms]
         model.geom_contype[geoms] = contype if loose else 0
         model.geom_conaffinity[geoms] = conaffinity if loose else 0
         model.geom_group[geoms] = group if seen else UNSEEN_GROUP

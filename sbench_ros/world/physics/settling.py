@@ -65,7 +65,7 @@ def settle(
 def swing(
     scene: SceneEditor, piece: Receptacle, is_open: bool, contents: Sequence[ObjectSpec]
 ) -> None:
-    """A drawer that is set to a position would leave its contents behind, so they are moved."""
+    """Open or close a receptacle, and move its contents, which a drawer would leave behind."""
     scene.backend.refresh()
     before = [scene.frame_of(region) for region in piece.regions]
     scene.set_opening(piece.name, float(is_open))
@@ -84,7 +84,7 @@ def swing(
 
 
 def unsteady(scene: SceneEditor, props: Sequence[ObjectSpec]) -> list[ObjectSpec]:
-    """Those that do not stand where a scene's file has them. Leaves every prop where it was."""
+    """The props that do not stay where a scene's file has them. Leaves every prop where it was."""
     poses = {prop: scene.pose_of(prop).copy() for prop in props}
     with settle(scene, [], []):
         moved = [p for p in props if np.abs(scene.pose_of(p) - poses[p])[:3].max() > _SAG]
@@ -96,7 +96,7 @@ def unsteady(scene: SceneEditor, props: Sequence[ObjectSpec]) -> list[ObjectSpec
 def borne_by(
     scene: SceneEditor, leaving: Sequence[ObjectSpec], others: Sequence[ObjectSpec]
 ) -> list[ObjectSpec]:
-    """Those that may lie or lean on the leaving props, directly or through a stack."""
+    """The others that may lie or lean on the leaving props, directly or through a stack."""
     bounds = {prop: scene.bounds_of(prop) for prop in (*leaving, *others)} if leaving else {}
     chain = list(leaving)
     for below in chain:

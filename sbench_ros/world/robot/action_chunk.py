@@ -37,7 +37,7 @@ class Chunk:
         return self.start_step + max(0, -((self.offset_ns - count * self.period_ns) // STEP_NS))
 
     def step_before(self, count: int) -> int:
-        """The last step by which no more than so many have."""
+        """The last step by which no more than so many actions have passed."""
         return self.start_step + max(0, (count * self.period_ns - self.offset_ns) // STEP_NS)
 
 
@@ -55,7 +55,7 @@ def checked(actions: ArrayLike, widths: tuple[int, ...] = (BASE, ARM, WHOLE_BODY
 
 
 def limited(actions: Actions, arm_limits: ArrayLike) -> Actions:
-    """Within the joints' limits and the gripper's range."""
+    """The actions, clipped to the joints' limits and the gripper's range."""
     if actions.shape[1] == BASE:
         return actions
     low, high = np.vstack([arm_limits, (0.0, 1.0)]).T

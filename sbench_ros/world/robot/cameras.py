@@ -1,4 +1,4 @@
-"""The robot's frames, and which bodies are in them."""
+"""Renders the robot's camera frames, and finds which bodies are in them."""
 
 import hashlib
 import io
@@ -14,17 +14,17 @@ from sbench_ros.world.backends.base import SimBackend
 
 _QUALITY = 90
 _FEWEST_PIXELS = 4
-_KEPT = 2000
+_CACHE_SIZE = 2000
 
 Result = TypeVar("Result")
 
 
 class Cameras:
-    """Arms replay one context, so results are kept by the state that they show."""
+    """The robot's cameras. Arms replay one context, so results are cached by what they show."""
 
     def __init__(self, backend: SimBackend) -> None:
         self._backend = backend
-        self._kept: OrderedDict[tuple[str, bytes], Any] = OrderedDict()
+        self._cache: OrderedDict[tuple[str, bytes], Any] = OrderedDict()
 
     def frame(self, camera: str) -> Frame:
         def encode() -> Frame:
@@ -32,11 +32,11 @@ class Cameras:
             Image.fromarray(self._backend.pixels(camera)).save(jpeg, "JPEG", quality=_QUALITY)
             return Frame(camera, jpeg.getvalue())
 
-        return self._once(camera, encode)
+        return self._cached(camera, encode)
 
     def bodies_in_view(self) -> frozenset[int]:
         """The top-level bodies that show in the exo frame, by segmentation pixels."""
-        return self._once("segmentation", self._segment)
+        return self._cached("segmentation", self._segment)
 
     def _segment(self) -> frozenset[int]:
         model, geoms = self._backend.model, self._backend.geoms_in_view(EXO)
@@ -44,10 +44,10 @@ class Cameras:
         per_body = np.bincount(model.body_rootid[model.geom_bodyid], per_geom)
         return frozenset(np.flatnonzero(per_body >= _FEWEST_PIXELS).tolist())
 
-    def _once(self, what: str, make: Callable[[], Result]) -> Result:
+    def _cached(self, what: str, make: Callable[[], Result]) -> Result:
         key = (what, hashlib.blake2b(self._backend.data.qpos.tobytes()).digest())
-        result: Result = self._kept.pop(key) if key in self._kept else make()
-        self._kept[key] = result
-        if len(self._kept) > _KEPT:
-            self._kept.popitem(last=False)
+        result: Result = self._cache.pop(key) if key in self._cache else make()
+        self._cache[key] = result
+        if len(self._cache) > _CACHE_SIZE:
+            self._cache.popitem(last=False)
         return result

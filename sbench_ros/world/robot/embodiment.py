@@ -1,4 +1,4 @@
-"""The robot as a physical thing: takes commands, runs physics, and feels what it grips."""
+"""The robot as a physical thing: takes commands, runs physics, and senses what it grips."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -10,18 +10,21 @@ import numpy as np
 
 from sbench_ros.core.perception import Pose
 from sbench_ros.world.arrays import Vector
+from sbench_ros.world.backends.robot_parts import ARM_JOINTS, BASE_POSE, BASE_XY, BASE_YAW
 from sbench_ros.world.geometry import matrix_of, quaternion_of, turn_about_z
 from sbench_ros.world.layout import Layout, ObjectSpec
 from sbench_ros.world.physics.anchors import Anchors
 from sbench_ros.world.physics.collision_switch import CollisionSwitch
 from sbench_ros.world.physics.scene_editor import SceneEditor
 from sbench_ros.world.profiling import metered
+from sbench_ros.world.robot.action_chunk import ARM, GRIPPER_COLUMN, WHOLE_BODY
 
 _RAMP = 33  # Physics steps, at most, in which the servos' targets move to a new command.
 _SLICE = 3
+_GRIP = slice(BASE_POSE.stop, None)  # The gripper's targets follow the configuration's.
 _BASE_SPEED = 1.5  # m/s
 _BASE_TURN = 3.0  # rad/s
-_LEASH = 0.4  # m or rad that the base's target may be ahead of the base.
+_MOST_LEAD = 0.4  # m or rad that the base's target may be ahead of the base.
 _ALONG_GRIP = 0.5  # The cosine between a contact's normal and the way that the fingers close.
 _REST_BATCH, _CALM_BATCHES, _MOST_BATCHES, _LAST_BATCHES = 15, 2, 100, 30
 _STILL = 0.005  # m/s or rad/s
@@ -44,14 +47,14 @@ class Proprioception:
 
 
 class Embodiment:
-    """Lasts from `Simulation.embody` until the next `restore`."""
+    """The robot under physics, from `Simulation.embody` until the next `restore`."""
 
     def __init__(self, scene: SceneEditor, layout: Layout, props: Sequence[ObjectSpec]) -> None:
         self._scene, self._layout = scene, layout
         backend = self._backend = scene.backend
         model, parts = backend.model, backend.parts
         backend.refresh()
-        self.solidity = CollisionSwitch(scene)
+        self.collisions = CollisionSwitch(scene)
         self._positions = model.jnt_qposadr[parts.joints]
         self._moving = model.jnt_dofadr[[*parts.joints, *scene.door_joints]]
         self._servos = np.concatenate([parts.servos, parts.grip_servos])
@@ -62,7 +65,7 @@ class Embodiment:
         self._command: Vector = backend.data.qpos[self._positions]
         self._grip = backend.closure
         self._targets = self._controls(self._command)
-        self._is_new, self._age, self._glide = False, 0, 0  # Steps since it was new, and to go.
+        self._is_new, self._age, self._ramp_left = False, 0, 0  # The command's, in physics steps.
         self._pinched: list[int] = []
         self.anchors = Anchors(scene, props, [p for p in props if not scene.are_still([p])])
 
@@ -77,43 +80,43 @@ class Embodiment:
 
     def command(self, action: Sequence[float] | Vector) -> None:
         values = np.asarray(action, dtype=float)
-        if values.shape not in ((8,), (11,)) or not np.isfinite(values).all():
+        if values.shape not in ((ARM,), (WHOLE_BODY,)) or not np.isfinite(values).all():
             raise ValueError(f"an action is 8 or 11 finite numbers, not {values.tolist()}")
-        low, high = self._backend.model.jnt_range[self._backend.parts.joints[:7]].T
-        arm, grip = values[:7].clip(low, high), float(values[7].clip(0.0, 1.0))
-        self._is_new |= grip != self._grip or not np.array_equal(arm, self._command[:7])
-        self._command[:7], self._grip = arm, grip
-        if len(values) == 11:
-            self.command_base(Pose(*values[8:].tolist()))
+        low, high = self._backend.model.jnt_range[self._backend.parts.joints[ARM_JOINTS]].T
+        arm, grip = values[ARM_JOINTS].clip(low, high), float(values[GRIPPER_COLUMN].clip(0, 1))
+        self._is_new |= grip != self._grip or not np.array_equal(arm, self._command[ARM_JOINTS])
+        self._command[ARM_JOINTS], self._grip = arm, grip
+        if len(values) == WHOLE_BODY:
+            self.command_base(Pose(*values[ARM:].tolist()))
 
     def command_base(self, pose: Pose) -> None:
         if not all(map(math.isfinite, (pose.x, pose.y, pose.yaw))):
             raise ValueError(f"the base cannot go to {pose}")
-        turns = round((self._targets[9] - pose.yaw) / math.tau)
+        turns = round((self._targets[BASE_YAW] - pose.yaw) / math.tau)
         base = (pose.x, pose.y, pose.yaw + turns * math.tau)
-        self._is_new |= not np.array_equal(base, self._command[7:])
-        self._command[7:] = base
+        self._is_new |= not np.array_equal(base, self._command[BASE_POSE])
+        self._command[BASE_POSE] = base
 
     def run(self, steps: int) -> None:
-        """The servos' targets glide to the command: a jump would shake things out of the hand."""
+        """Step physics. Targets ramp to the command: a jump would shake things out of the hand."""
         data = self._backend.data
         if self._is_new:
             # As long as the last command lasted, for a caller that plays each in several pieces.
-            self._glide, self._age, self._is_new = min(max(steps, self._age), _RAMP), 0, False
+            self._ramp_left, self._age, self._is_new = min(max(steps, self._age), _RAMP), 0, False
         while steps > 0:
-            count = min(steps, self._glide or _RAMP)
-            share = count / self._glide if self._glide else 1.0
+            count = min(steps, self._ramp_left or _RAMP)
+            share = count / self._ramp_left if self._ramp_left else 1.0
             start, end = self._targets, self._next_targets(share, count)
             for done in range(0, count, _SLICE):
                 length = min(_SLICE, count - done)
                 data.ctrl[self._servos] = start + (end - start) * ((done + length / 2) / count)
                 self._step(length)
             self._targets, steps = end, steps - count
-            self._glide, self._age = max(self._glide - count, 0), self._age + count
+            self._ramp_left, self._age = max(self._ramp_left - count, 0), self._age + count
             if data.warning.number[_FAULTS].any():
                 raise RuntimeError(_UNSTABLE)
             self.anchors.enforce()
-        self._feel()
+        self._sense_grip()
         self._backend.refresh()
 
     def come_to_rest(self) -> None:
@@ -149,25 +152,25 @@ class Embodiment:
             self._scene.halt(prop, moved)
             self.anchors.loosen(prop)
         self._backend.set_base(pose)
-        self._command[7:] = self._targets[7:10] = pose.x, pose.y, pose.yaw
+        self._command[BASE_POSE] = self._targets[BASE_POSE] = pose.x, pose.y, pose.yaw
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """The robot is a ghost inside, so that edits work as they do without it."""
-        self.solidity.set_solid(False)
+        """Turn the robot's collisions off for a while, so that edits work as they do without it."""
+        self.collisions.set_solid(False)
         # What only the robot kept awake would fall asleep at once, even in the air.
         countdowns = self._backend.data.tree_asleep
         countdowns[countdowns < 0] = -1 - mujoco.mjMINAWAKE
         try:
             yield
         finally:
-            self.solidity.set_solid(True)
+            self.collisions.set_solid(True)
 
     def set_gripped(self, prop: ObjectSpec | None) -> None:
-        """After an edit has put a prop between the fingers, or taken it from them."""
+        """Record that an edit has put a prop between the fingers, or taken it from them."""
         self._pinched = [self._scene.props[prop]] if prop else []
         self._grip = float(prop is not None)
-        self._targets[10:] = self._controls(self._command)[10:]
+        self._targets[_GRIP] = self._controls(self._command)[_GRIP]
 
     def _step(self, count: int) -> None:
         try:
@@ -185,23 +188,23 @@ class Embodiment:
     def _next_targets(self, share: float, steps: int) -> Vector:
         """A share of the way to the command. The base keeps to its speed, and inside the house."""
         way = share * (self._controls(self._command) - self._targets)
-        if way[7:10].any():
-            seconds, now = steps * self._backend.model.opt.timestep, self._targets[7:10]
-            way[7:9] *= min(1.0, _BASE_SPEED * seconds / max(math.hypot(*way[7:9]), 1e-9))
-            way[9] = np.clip(way[9], -_BASE_TURN * seconds, _BASE_TURN * seconds)
-            actual = self._backend.data.qpos[self._positions[7:]]
-            goal = (now + way[7:10]).clip(actual - _LEASH, actual + _LEASH)
-            way[7:10] = goal - now if self._layout.room_at(goal[0], goal[1]) else 0.0
+        if way[BASE_POSE].any():
+            seconds, now = steps * self._backend.model.opt.timestep, self._targets[BASE_POSE]
+            distance = max(math.hypot(*way[BASE_XY]), 1e-9)
+            way[BASE_XY] *= min(1.0, _BASE_SPEED * seconds / distance)
+            way[BASE_YAW] = np.clip(way[BASE_YAW], -_BASE_TURN * seconds, _BASE_TURN * seconds)
+            actual = self._backend.data.qpos[self._positions[BASE_POSE]]
+            goal = (now + way[BASE_POSE]).clip(actual - _MOST_LEAD, actual + _MOST_LEAD)
+            way[BASE_POSE] = goal - now if self._layout.room_at(goal[0], goal[1]) else 0.0
         return self._targets + way
 
-    def _feel(self) -> None:
-        """Both fingers press on one thing. Tips that only rest on a table do not."""
+    def _sense_grip(self) -> None:
+        """Find what both fingers press on. Tips that only rest on a table do not count."""
         contact = self._backend.data.contact
         closing = self._backend.data.site_xmat[self._backend.parts.grasp_site, 1::3]
         geoms = contact.geom
         sides = self._sides[geoms].max(axis=1, initial=0)
         pressing = (np.abs(contact.frame[:, :3] @ closing) > _ALONG_GRIP) & (contact.dist < 0)
         left, right = (self._roots[geoms[pressing & (sides == side)]].ravel() for side in (1, 2))
-        self._pinched = sorted(
-            (set(left.tolist()) & set(right.tolist())) - {self._backend.parts.root}
-        )
+        pinched = set(left.tolist()) & set(right.tolist())
+        self._pinched = sorted(pinched - {self._backend.parts.root})

@@ -50,7 +50,7 @@ def _pose(backend: SimBackend, link: str) -> tuple[Vector, Vector]:
 def _between(
     parent: str, origin: tuple[Vector, Vector], child: str, pose: tuple[Vector, Vector]
 ) -> Transform:
-    """Rounded, so that links which have not moved on their parents can reuse their messages."""
+    """The child's pose in the parent, rounded so that an unmoved link can reuse its message."""
     x, y, z = (round(n, _DIGITS) for n in ((pose[0] - origin[0]) @ origin[1]).tolist())
     w, i, j, k = (round(n, _DIGITS) for n in quaternion_of(origin[1].T @ pose[1]))
     return Transform(parent, child, (x, y, z), (w, i, j, k))

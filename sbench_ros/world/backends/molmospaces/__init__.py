@@ -15,13 +15,7 @@ if TYPE_CHECKING:
 
     from sbench_ros.world.backends.base import SimBackend
 
-__all__ = [
-    "check_install",
-    "install_asset",
-    "install_house",
-    "install_robot",
-    "open_rig",
-]
+__all__ = ["check_install", "install_asset", "install_house", "install_robot", "open_backend"]
 
 
 def open_backend(spec: "MjSpec", scene_file: Path, robot_dir: Path | None) -> "SimBackend":

@@ -1,4 +1,4 @@
-"""The `Rig` over MolmoSpaces' env, robot and cameras."""
+"""The `SimBackend` over MolmoSpaces' env, robot and cameras."""
 
 import math
 import os
@@ -38,7 +38,7 @@ _LINKS = {
 
 
 class MolmoBackend:
-    """See `Rig` for what each member means."""
+    """Implements `SimBackend`, which documents each member."""
 
     def __init__(self, spec: mujoco.MjSpec, scene_file: Path, robot_dir: Path) -> None:
         _workarounds.load()
@@ -108,7 +108,7 @@ class MolmoBackend:
         self._set_gripper(share * self.parts.grip_controls[1])
 
     def fit_for_contact(self) -> None:
-        """It stays the robot that policies were trained with."""
+        """Change nothing, so that it stays the robot that policies were trained with."""
 
     def step(self, count: int) -> None:
         if count <= 0:

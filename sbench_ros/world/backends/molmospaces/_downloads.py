@@ -57,7 +57,7 @@ def resource_manager(what: str, sources: Mapping[str, Sequence[str]]) -> Iterato
 
 
 class _Network:
-    """Stands where the manager expects `requests`. Once it is down, every call fails at once."""
+    """Replaces `requests` in the manager. Once the network is down, every call fails at once."""
 
     def __init__(self, requests: Any) -> None:
         self._requests = requests
@@ -122,7 +122,7 @@ def _without_remnants(cache: Path, wanted: Mapping[str, Mapping[str, str]]) -> I
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Keep only the progress bars, and those only on a terminal."""
+    """Silence the manager, but for its progress bars on a terminal."""
     with (
         patch.object(logging.getLogger("molmospaces_resources"), "disabled", True),
         redirect_stdout(io.StringIO()),

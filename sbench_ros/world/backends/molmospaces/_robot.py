@@ -25,7 +25,7 @@ _SETTLE_STEPS = 400
 
 
 def robot_config(robot_dir: Path) -> Any:
-    """MolmoSpaces' own settings, without noise."""
+    """MolmoSpaces' own configuration of the robot, without noise."""
     from molmo_spaces.configs.robot_configs import ActionNoiseConfig, MobileFrankaRobotConfig
 
     for name in _FILES:
@@ -104,13 +104,13 @@ class Linkage:
         return float(np.interp(angle, self.drivers, _COMMANDS))
 
     def positions_at(self, command: float) -> Vector:
-        """Of the `gripper_joints`."""
+        """The positions of the `gripper_joints` under a command."""
         return np.array([np.interp(command, _COMMANDS, joint) for joint in self.positions.T])
 
 
 @cache
 def measure_linkage(robot_dir: Path) -> Linkage:
-    """Close the gripper of a lone robot in stages. This also finds what is wrong with a model."""
+    """Measure a lone robot's gripper as it closes. This also finds what is wrong with a model."""
     config = robot_config(robot_dir)
     try:
         model, _ = compile_with_robot(mujoco.MjSpec(), config, meshes=False)
@@ -125,9 +125,11 @@ def measure_linkage(robot_dir: Path) -> Linkage:
     arm, gripper = view.get_move_group("arm"), view.get_move_group("gripper")
     arm.joint_pos = arm.ctrl = np.array(config.init_qpos["arm"])
     addresses = model.jnt_qposadr[gripper_joints(model)]
-    stages = []
+    samples = []
     for command in _COMMANDS:
         gripper.ctrl = [command]
         mujoco.mj_step(model, data, _SETTLE_STEPS)
-        stages.append((gripper.inter_finger_dist, data.joint(DRIVER).qpos[0], data.qpos[addresses]))
-    return Linkage(*(np.array(column) for column in zip(*stages, strict=True)))
+        samples.append(
+            (gripper.inter_finger_dist, data.joint(DRIVER).qpos[0], data.qpos[addresses])
+        )
+    return Linkage(*(np.array(column) for column in zip(*samples, strict=True)))

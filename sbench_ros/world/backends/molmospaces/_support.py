@@ -12,7 +12,7 @@ _FIELDS = ("geom", "frame", "dim", "friction", "efc_address")
 
 
 class Support:
-    """Works on a copy of the state, so that asking never changes what happens next."""
+    """Finds what each body rests on, in a copy of the state, so that asking changes nothing."""
 
     def __init__(self, model: Any) -> None:
         self._model = model

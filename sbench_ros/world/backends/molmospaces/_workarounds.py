@@ -25,7 +25,7 @@ _SPARE_GEOMS = 500
 
 @cache
 def load() -> None:
-    """Import MolmoSpaces' simulator and mend it. No module named here downloads on import."""
+    """Import MolmoSpaces' simulator and patch it. No module named here downloads on import."""
     # Warp and the cuRobo planner, which brings torch, cost seconds in every worker.
     unused = {_WARP: SimpleNamespace(SimpleWarpKinematics=_LazyWarpKinematics), _CUROBO: None}
     try:
@@ -42,12 +42,12 @@ def load() -> None:
 
 
 def free_yaw(model: Any, prefix: str) -> None:
-    """The yaw actuator's range is [0, 0], to which the controller would clip every command."""
+    """Widen the yaw actuator's range from [0, 0], to which the controller clips every command."""
     model.actuator(f"{prefix}base_theta_act").ctrlrange = (-_ANY_YAW, _ANY_YAW)
 
 
 def scene_path(scene_file: Path) -> str:
-    """The env uses the path only to find the metadata, and misreads one with "ceiling" in it."""
+    """The path by which the env finds the metadata, its only use. It misreads "ceiling" in one."""
     stem = scene_file.stem.removesuffix("_ceiling")
     ending = "_ceiling.xml" if "ceiling" in str(scene_file.with_name(stem)) else ".xml"
     return str(scene_file.with_name(stem + ending))
@@ -66,7 +66,7 @@ def aim(env: Any, name: str) -> Any:
 
 
 def close(env: Any) -> None:
-    """The renderer frees its textures in whichever GL context is current, even another env's."""
+    """Close an env in its own GL context: its renderer frees textures in whichever is current."""
     if env._renderer is not None:
         env._renderer._gl_context.make_current()
         env._renderer._mjr_context.free()

@@ -30,36 +30,36 @@ _SLEEP_TOLERANCE = 1e-3
 
 
 class Rollout:
-    """One attempt, ready to start."""
+    """One pick-and-place attempt by MolmoSpaces' planner, ready to start."""
 
-    def __init__(self, query: Any, policy: Any) -> None:
-        self._query, self._policy = query, policy
+    def __init__(self, task: Any, policy: Any) -> None:
+        self._task, self._policy = task, policy
 
     def run(self, *, is_bare: bool) -> None:
         """Plan and act, by the loop of its `run_single_rollout`, which downloads on import.
 
         Its task judges success at every step. A bare rollout leaves that out.
         """
-        query, policy = self._query, self._policy
-        step = query._apply_action if is_bare else query.step
+        task, policy = self._task, self._policy
+        step = task._apply_action if is_bare else task.step
         policy.reset()
-        options = query.env.current_model.opt
+        options = task.env.current_model.opt
         options.enableflags |= int(mujoco.mjtEnableBit.mjENBL_SLEEP)
         options.sleep_tolerance = _SLEEP_TOLERANCE
-        while not query.is_done():
+        while not task.is_done():
             step(policy.get_action(None))
         options.enableflags &= ~int(mujoco.mjtEnableBit.mjENBL_SLEEP)
 
     @property
     def simulated_s(self) -> float:
-        return float(self._query.episode_step_count * _TIMING["policy_dt_ms"] / 1000)
+        return float(self._task.episode_step_count * _TIMING["policy_dt_ms"] / 1000)
 
     @property
     def has_placed(self) -> bool:
-        """By its predicate of contact. Its task would settle for bounding boxes."""
+        """Whether the receptacle bears the item. Its task would settle for bounding boxes."""
         from molmo_spaces.utils.mujoco_scene_utils import is_object_supported_by_body
 
-        data, names = self._query.env.current_data, self._query.config.task_config
+        data, names = self._task.env.current_data, self._task.config.task_config
         mujoco.mj_forward(data.model, data)
         item, receptacle = (
             data.body(name).id for name in (names.pickup_obj_name, names.place_receptacle_name)
@@ -78,7 +78,7 @@ def prepare_rollout(
     receptacle: str,
     grasps: Vector,
 ) -> Iterator[Rollout]:
-    """Load everything. `grasps` are N poses of the gripper, 4 by 4, in the frame of body `item`."""
+    """Load a rollout. `grasps` are N poses of the gripper, 4 by 4, in the frame of body `item`."""
     _workarounds.load()
     _import_shapely()
     from molmo_spaces.policy.solvers.object_manipulation import pick_and_place_planner_policy
@@ -95,19 +95,19 @@ def prepare_rollout(
             env.current_scene_metadata["objects"][item] = {"asset_id": item}
             goal = env.current_data.body(receptacle)
             experiment.task_config.place_receptacle_start_pose = [*goal.xpos, *goal.xquat]
-            query = PickAndPlaceTask(env, experiment)
-            policy = policy_class(experiment, query)
+            task = PickAndPlaceTask(env, experiment)
+            policy = policy_class(experiment, task)
             policy.ik_warmed_up = True  # Only the batched solver needs it.
-            query.register_policy(policy)
+            task.register_policy(policy)
             # Its search for a grasp file begins with a download, even for a registered library.
             with patch.object(library, "get_pickup_grasp_path", return_value=file):
-                yield Rollout(query, policy)
+                yield Rollout(task, policy)
     finally:
         _workarounds.close(env)
 
 
 def _import_shapely() -> None:
-    """Its task would do so in the first step, on the clock."""
+    """Import Shapely now. Its task would do so in the first step, which is timed."""
     try:
         importlib.import_module("shapely.geometry")
     except ImportError as error:
@@ -139,7 +139,7 @@ def _experiment(robot_dir: Path, stand: Pose, item: str, receptacle: str) -> Any
 
 
 def _open_env(spec: mujoco.MjSpec, scene_file: Path, experiment: Any) -> Any:
-    """With the robot at its stand, and everything at rest."""
+    """Start the env, with the robot at its stand and everything at rest."""
     from molmo_spaces.env.env import CPUMujocoEnv
 
     config = experiment.robot_config
@@ -154,12 +154,12 @@ def _open_env(spec: mujoco.MjSpec, scene_file: Path, experiment: Any) -> Any:
     robot.update_control({group: np.array(config.init_qpos[group]) for group in ("base", "arm")})
     robot.compute_control()
     env.step(_SETTLE_STEPS)
-    _hold_to_arm(robot.kinematics)
+    _restrict_ik_to_arm(robot.kinematics)
     return env
 
 
-def _hold_to_arm(kinematics: Any) -> None:
-    """The planner lets its IK move the base, which then runs into the furniture.
+def _restrict_ik_to_arm(kinematics: Any) -> None:
+    """Keep the planner's IK from moving the base, which would run into the furniture.
 
     Its checks of reach, which unlock the gripper too, are left alone: they move nothing.
     """

@@ -15,8 +15,7 @@ from sbench_ros.core.errors import InputError
 from sbench_ros.core.name_matching import unknown
 from sbench_ros.world.backends.molmospaces._downloads import resource_manager
 from sbench_ros.world.backends.molmospaces.install_check import check_install
-
-Quaternion = tuple[float, float, float, float]
+from sbench_ros.world.layout import Quaternion
 
 _SPLITS = {
     "procthor-10k": ("train", "val", "test"),

@@ -9,8 +9,8 @@ import numpy as np
 
 from sbench_ros.core.catalogue import ReceptacleKind
 
+from ._body_model import PALE, SHADE, TINT, BodyModel
 from ._shapes import Mesh, Pair, arc, ball, box, disc, hull, tube
-from ._sketch import PALE, SHADE, TINT, BodyModel
 
 DOOR_SETBACK = 0.06
 """From the front of the footprint to the back of a hinged door: the leaf and its handle."""
@@ -36,10 +36,8 @@ def laundry_basket(s: BodyModel, kind: ReceptacleKind) -> None:
         band = [(px, py, z * share) for px, py, z in rim]
         s.draw(TINT, tube([*band, band[0]], 0.018, 4))
     for side in (-1, 1):
-        s.draw(
-            "walnut",
-            tube([(side * x, 0.09 + a, high + b) for a, b in arc(0.085, 0, 180)], 0.015, 6),
-        )
+        handle = [(side * x, 0.09 + a, high + b) for a, b in arc(0.085, 0, 180)]
+        s.draw("walnut", tube(handle, 0.015, 6))
     _tray(s, (-x, x), (-y, y), (0, floor), low, high)
 
 
@@ -48,9 +46,8 @@ def cardboard_box(s: BodyModel, kind: ReceptacleKind) -> None:
     x, y, floor = kind.width / 2 - 0.09, kind.depth / 2 - 0.03, kind.surface
     front, low, high = -y + 0.05, floor + 0.09, kind.height - 0.14
     s.draw(SHADE, box((-x, x), (front, y), (0, floor)))
-    s.draw(
-        PALE, box((-x, x), (front - 0.01, front), (0, low)), box((-x, x), (y, y + 0.01), (0, high))
-    )
+    s.draw(PALE, box((-x, x), (front - 0.01, front), (0, low)))
+    s.draw(PALE, box((-x, x), (y, y + 0.01), (0, high)))
     s.draw(TINT, _flap((-x, x), (y, high), (y + 0.02, kind.height)))
     s.draw(TINT, _flap((-x, x), (front - 0.01, low), (-kind.depth / 2, low - 0.07)))
     outline = [(front, 0), (y, 0), (y, high), (front + 0.16, high), (front, low)]
@@ -60,9 +57,8 @@ def cardboard_box(s: BodyModel, kind: ReceptacleKind) -> None:
         s.draw(TINT, flap.turned(z=90).scaled(x=side))
     s.draw("white", box((0.12, 0.32), (front - 0.013, front), (0.03, 0.13)))
     s.draw("beige", box((-0.04, 0.04), (front - 0.013, front), (0, low)))
-    s.draw(
-        "black", *(box((0.14, 0.3), (front - 0.015, front), (z, z + 0.012)) for z in (0.06, 0.09))
-    )
+    for z in (0.06, 0.09):
+        s.draw("black", box((0.14, 0.3), (front - 0.015, front), (z, z + 0.012)))
     _tray(s, (-x, x), (front, y), (0, floor), low, high)
 
 
@@ -137,14 +133,12 @@ def drawer(s: BodyModel, tray: BodyModel, kind: ReceptacleKind) -> None:
     for side in (-1, 1):
         s.block(SHADE, (side * (x - 0.03), side * x), (front - 0.02, y), (0, top))
     moving = (floor - 0.13, floor + 0.075)
-    for sketch, z in ((s, (0.07, 0.285)), (s, (0.3, 0.515)), (tray, moving), (s, (0.75, 0.95))):
-        sketch.draw(TINT, box(inner, (front - 0.02, front), z))
+    for part, z in ((s, (0.07, 0.285)), (s, (0.3, 0.515)), (tray, moving), (s, (0.75, 0.95))):
+        part.draw(TINT, box(inner, (front - 0.02, front), z))
         middle = (z[0] + z[1]) / 2
+        level = (middle - 0.012, middle + 0.012)
         for mid in (-0.24, 0.24):
-            handle = box(
-                (mid - 0.07, mid + 0.07), (-y, front - 0.02), (middle - 0.012, middle + 0.012)
-            )
-            sketch.handle("charcoal", handle)
+            part.handle("charcoal", box((mid - 0.07, mid + 0.07), (-y, front - 0.02), level))
     tray.solid(inner, (front - 0.02, front), moving)
     tray.block("oak", (-x + 0.04, x - 0.04), (front, y - 0.03), (floor - 0.05, floor))
     wall = (floor - 0.05, floor + 0.065)

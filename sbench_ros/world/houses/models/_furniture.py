@@ -9,7 +9,7 @@ import mujoco
 from sbench_ros.core.catalogue import RECEPTACLE_KINDS, ReceptacleKind
 
 from . import _containers, _surfaces
-from ._sketch import (
+from ._body_model import (
     SITE_GROUP,
     TINT,
     BodyModel,
@@ -52,7 +52,7 @@ def add_furniture(
     A door or drawer is the body and joint `{name}_door`, shut at 0.
     """
     entry = look_up(RECEPTACLE_KINDS, kind, "receptacle kind")
-    frame, leaf = _sketches(kind)
+    frame, leaf = _body_models(kind)
     body = spec.worldbody.add_body(
         name=name, pos=[*pos, 0], quat=[cos(yaw / 2), 0, 0, sin(yaw / 2)]
     )
@@ -80,7 +80,7 @@ def add_furniture(
 
 
 def handles_on(body: mujoco.MjsBody) -> list[Handle]:
-    """Those drawn on it, in its frame. Its meshes tell, so a house from a file has them too."""
+    """The handles drawn on a body, in its frame. Found by mesh, so a house file has them too."""
     drawn = _handles_by_mesh()
     return [handle for geom in body.geoms for handle in drawn.get(geom.meshname, ())]
 
@@ -88,14 +88,14 @@ def handles_on(body: mujoco.MjsBody) -> list[Handle]:
 @cache
 def _handles_by_mesh() -> dict[str, list[Handle]]:
     return {
-        mesh_name(key, TINT): sketch.handles
+        mesh_name(key, TINT): model.handles
         for kind in _WITH_DOOR
-        for key, sketch in zip((kind, f"{kind} door"), _sketches(kind), strict=True)
+        for key, model in zip((kind, f"{kind} door"), _body_models(kind), strict=True)
     }
 
 
 @cache
-def _sketches(kind: str) -> tuple[BodyModel, BodyModel]:
+def _body_models(kind: str) -> tuple[BodyModel, BodyModel]:
     frame, leaf = BodyModel(), BodyModel()
     if kind in _WITH_DOOR:
         _WITH_DOOR[kind](frame, leaf, RECEPTACLE_KINDS[kind])

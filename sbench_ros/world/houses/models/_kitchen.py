@@ -1,14 +1,12 @@
 """Food, kitchen utensils and dishes, in centimetres. A drawing's first solid is its grip."""
 
+from ._body_model import PALE, SHADE, TINT, BodyModel
 from ._shapes import arc, ball, box, disc, lathe, mirrored, slab, tube
-from ._sketch import PALE, SHADE, TINT, BodyModel
 
 
 def potato(s: BodyModel) -> None:
-    path = [
-        (x, y, 0)
-        for x, y in ((-5.5, 0), (-4.7, 0), (-2.8, 0), (0, 0.3), (2.8, 0), (4.7, -0.3), (5.5, -0.4))
-    ]
+    spine = ((-5.5, 0), (-4.7, 0), (-2.8, 0), (0, 0.3), (2.8, 0), (4.7, -0.3), (5.5, -0.4))
+    path = [(x, y, 0) for x, y in spine]
     s.draw(TINT, tube(path, (0.9, 2.3, 3.4, 3.3, 3.2, 2.1, 0.8), 10).scaled(z=0.9))
     eyes = ((-3, -1.9, 2.2), (0.4, -2.5, 1.4), (2.6, -0.8, 2.6), (-1, 0.9, 2.8), (2, 2.5, 1.7))
     s.draw("walnut", *(ball(0.4, sides=6).at(*eye) for eye in eyes))
@@ -57,24 +55,15 @@ def carrot(s: BodyModel) -> None:
     path = [(x, 0, 0) for x in (-12, -8, -2, 3.5, 4.5)]
     s.draw(TINT, tube(path, (0.2, 1, 1.7, 2.1, 1.3)))
     for y, z in ((-2.6, 0), (0, 1), (2.6, 0)):
-        s.draw(
-            "leaf",
-            tube(
-                [(4, 0, 0), (7, y * 0.3, z / 2), (10, y * 0.8, z), (12, y, z)],
-                (0.4, 0.35, 1, 0.2),
-                5,
-            ),
-        )
+        stalk = [(4, 0, 0), (7, y * 0.3, z / 2), (10, y * 0.8, z), (12, y, z)]
+        s.draw("leaf", tube(stalk, (0.4, 0.35, 1, 0.2), 5))
 
 
 def knife(s: BodyModel) -> None:
     s.draw(TINT, box((-12.5, -2.5), (-0.6, 2.2), (0, 2), 0.5))
     blade = [(-2.5, -2.3), (4, -2.2), (9, -1), (12.5, 1.4), (8, 2.1), (-2.5, 2.1)]
-    s.draw(
-        "silver",
-        slab(blade, (0.8, 1.2)),
-        *(disc(0.4, (1, 2.05), 6).at(x, 0.8) for x in (-10, -7.5, -5)),
-    )
+    rivets = [disc(0.4, (1, 2.05), 6).at(x, 0.8) for x in (-10, -7.5, -5)]
+    s.draw("silver", slab(blade, (0.8, 1.2)), *rivets)
 
 
 def spatula(s: BodyModel) -> None:

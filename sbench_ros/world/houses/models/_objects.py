@@ -9,7 +9,7 @@ import numpy as np
 from sbench_ros.core.catalogue import OBJECT_KINDS
 
 from . import _kitchen, _personal, _play_and_work
-from ._sketch import BodyModel, attach, look_up, spread_mass
+from ._body_model import BodyModel, attach, look_up, spread_mass
 
 _DRAWINGS: Mapping[str, Callable[[BodyModel], None]] = {
     draw.__name__.replace("_", " "): draw

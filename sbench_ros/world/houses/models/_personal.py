@@ -1,7 +1,7 @@
 """Clothes, toiletries and stationery, in centimetres. A drawing's first solid is its grip."""
 
+from ._body_model import PALE, SHADE, TINT, BodyModel
 from ._shapes import Pair, arc, ball, box, disc, hull, lathe, mirrored, slab, tube
-from ._sketch import PALE, SHADE, TINT, BodyModel
 
 
 def cloth(s: BodyModel) -> None:
@@ -30,19 +30,8 @@ def handkerchief(s: BodyModel) -> None:
     """A dotted square with a scalloped hem, one corner turned over."""
     square = [(-6.5, -6.5), (1, -6.5), (6.5, -1), (6.5, 6.5), (-6.5, 6.5)]
     s.draw(TINT, slab(square, (0, 0.7)))
-    s.draw(
-        PALE,
-        hull(
-            [
-                (1, -6.5, 0),
-                (6.5, -1, 0),
-                (1.6, -6.2, 1.6),
-                (6.2, -1.6, 1.6),
-                (0.5, -0.5, 2.4),
-                (0.7, -0.7, 1.9),
-            ]
-        ),
-    )
+    crease = [(1, -6.5, 0), (6.5, -1, 0), (1.6, -6.2, 1.6), (6.2, -1.6, 1.6)]
+    s.draw(PALE, hull([*crease, (0.5, -0.5, 2.4), (0.7, -0.7, 1.9)]))
     hem = [(t, 6.5) for t in range(-6, 7, 2)] + [(t, -6.5) for t in range(-6, 1, 2)]
     s.draw("white", *(disc(1.05, (0.1, 0.5), 6).at(*p) for x, y in hem for p in ((x, y), (-y, -x))))
     dots = ((-4, -4), (-4, 0), (-4, 4), (0, 4), (4, 4), (-2, 2), (2, 2), (-2, -2))
@@ -80,9 +69,8 @@ def shirt(s: BodyModel) -> None:
 
 
 def shorts(s: BodyModel) -> None:
-    s.draw(
-        TINT, slab(mirrored([(-1, 0), (-9.5, 1.8), (-8, 10.5), (7, 7.6)]), (0, 1.5)).turned(z=90)
-    )
+    half = [(-1, 0), (-9.5, 1.8), (-8, 10.5), (7, 7.6)]
+    s.draw(TINT, slab(mirrored(half), (0, 1.5)).turned(z=90))
     s.draw(SHADE, box((-7.8, 7.8), (6.5, 9.5), (0, 2.8), 0.6))
     for side in (-1, 1):
         s.draw("white", tube([(0, 7.5, 2.7), (side * 1, 5.5, 2), (side * 1.6, 2.5, 1.6)], 0.3, 4))
@@ -101,12 +89,8 @@ def glove(s: BodyModel) -> None:
 
 
 def hat(s: BodyModel) -> None:
-    s.draw(
-        TINT,
-        lathe(
-            [(0, 0), (10.5, 0), (10.5, 0.5), (5.4, 1.2), (4.8, 6.8), (3.3, 8.4), (0, 8.8)], 20
-        ).scaled(y=0.9),
-    )
+    profile = [(0, 0), (10.5, 0), (10.5, 0.5), (5.4, 1.2), (4.8, 6.8), (3.3, 8.4), (0, 8.8)]
+    s.draw(TINT, lathe(profile, 20).scaled(y=0.9))
     s.draw("walnut", lathe([(5.6, 1.1), (5.35, 3.2), (5, 3.2)], 20).scaled(y=0.9))
     s.solid((-4.5, 4.5), (-3.9, 3.9), (1, 8.8))
     s.solid((-9.5, 9.5), (-8.5, 8.5), (0, 1))
@@ -118,29 +102,20 @@ def spray_bottle(s: BodyModel) -> None:
     head = [(-3.4, 18.3), (1.8, 18.3), (2.5, 20), (5, 20), (5, 22.4), (-1.5, 22.8), (-3, 21.5)]
     s.draw("white", slab(head, (-1.4, 1.4)).turned(x=90))
     s.draw("red", box((5, 6.5), (-1.1, 1.1), (20.1, 22.3)))
-    s.draw(
-        "red",
-        slab([(2.4, 20), (3.2, 17), (5, 15), (4.3, 17.5), (4.2, 20)], (-0.7, 0.7)).turned(x=90),
-    )
+    trigger = [(2.4, 20), (3.2, 17), (5, 15), (4.3, 17.5), (4.2, 20)]
+    s.draw("red", slab(trigger, (-0.7, 0.7)).turned(x=90))
 
 
 def soap_bottle(s: BodyModel) -> None:
-    s.draw(
-        TINT, lathe([(0, 0), (3.6, 0), (3.9, 0.8), (3.9, 8.5), (3, 10.5), (0, 11.2)]).scaled(y=0.8)
-    )
-    s.draw(
-        "white", disc(1.4, (10.8, 12.6), 8), disc(0.5, (12.6, 15.5), 6), disc(1.5, (15.3, 16.5), 8)
-    )
+    profile = [(0, 0), (3.6, 0), (3.9, 0.8), (3.9, 8.5), (3, 10.5), (0, 11.2)]
+    s.draw(TINT, lathe(profile).scaled(y=0.8))
+    pump = disc(1.4, (10.8, 12.6), 8), disc(0.5, (12.6, 15.5), 6), disc(1.5, (15.3, 16.5), 8)
+    s.draw("white", *pump)
     s.draw("white", tube([(0, 0, 15.9), (3.4, 0, 15.9), (4.2, 0, 15)], 0.55, 6))
     label = disc(2.1, (-3.2, 3.2)).turned(x=90)
     s.draw("white", label.at(z=5))
-    s.draw(
-        "glass",
-        *(
-            disc(r, (-3.3, 3.3), 8).turned(x=90).at(x, 0, z)
-            for x, z, r in ((-0.5, 4.5, 0.9), (0.8, 5.8, 0.6))
-        ),
-    )
+    for x, z, radius in ((-0.5, 4.5, 0.9), (0.8, 5.8, 0.6)):
+        s.draw("glass", disc(radius, (-3.3, 3.3), 8).turned(x=90).at(x, 0, z))
 
 
 def toothbrush(s: BodyModel) -> None:
@@ -176,17 +151,15 @@ def toilet_paper(s: BodyModel) -> None:
 
 def comb(s: BodyModel) -> None:
     s.draw(TINT, box((-9.5, 9.5), (0.7, 2.5), (0, 1), 0.3))
-    s.draw(
-        TINT, *(box((x * 1.13 - 0.3, x * 1.13 + 0.3), (-2.5, 1), (0.3, 0.7)) for x in range(-8, 9))
-    )
+    for x in range(-8, 9):
+        s.draw(TINT, box((x * 1.13 - 0.3, x * 1.13 + 0.3), (-2.5, 1), (0.3, 0.7)))
 
 
 def pen(s: BodyModel) -> None:
     s.draw(TINT, lathe([(0, -8.5), (0.95, -8.5), (0.95, 3)], 8).turned(y=90))
     s.draw("black", lathe([(0.95, 3), (1.05, 3.2), (1, 7)], 8).turned(y=90))
-    s.draw(
-        "silver", lathe([(1, 7), (0, 9.7)], 8).turned(y=90), disc(0.5, (-9.7, -8.5), 6).turned(y=90)
-    )
+    s.draw("silver", lathe([(1, 7), (0, 9.7)], 8).turned(y=90))
+    s.draw("silver", disc(0.5, (-9.7, -8.5), 6).turned(y=90))
     s.draw("silver", tube([(-8, 0, 0), (-7.5, -1.1, 0.9), (-3, -1, 0.8)], 0.28, 4))
 
 
@@ -233,9 +206,8 @@ def notepad(s: BodyModel) -> None:
     """A ruled pad with a spiral along its far edge."""
     s.draw("white", box((-6.9, 6.9), (-3.8, 3.4), (0, 1.2)))
     s.draw(TINT, box((-7, 7), (-3.9, 3.4), (1.2, 1.5)))
-    s.draw(
-        "slate", *(box((-6, 6), (y - 0.12, y + 0.12), (1.4, 1.55)) for y in (-2.6, -1.2, 0.2, 1.6))
-    )
+    for y in (-2.6, -1.2, 0.2, 1.6):
+        s.draw("slate", box((-6, 6), (y - 0.12, y + 0.12), (1.4, 1.55)))
     ring = tube([(0, 2.9 + a, 1.1 + b) for a, b in arc(0.9, -90, 180, 5)], 0.2, 4)
     s.draw("black", *(ring.at(x * 1.7) for x in range(-3, 4)))
 

@@ -2,8 +2,8 @@
 
 from itertools import product
 
+from ._body_model import PALE, SHADE, TINT, BodyModel
 from ._shapes import arc, ball, box, disc, lathe, mirrored, slab, tube
-from ._sketch import PALE, SHADE, TINT, BodyModel
 
 
 def teddy_bear(s: BodyModel) -> None:
@@ -78,9 +78,8 @@ def hammer(s: BodyModel) -> None:
 def screwdriver(s: BodyModel) -> None:
     grip = [(0, -11.5), (1.4, -11.3), (1.8, -10), (1.8, -4.5), (1.1, -3), (1.6, -1.5), (0, -1.3)]
     s.draw(TINT, lathe(grip, 8).turned(y=90))
-    s.draw(
-        "black", *(box((-9.8, -4.8), (-0.35, 0.35), (-1.82, 1.82)).turned(x=a) for a in (45, 135))
-    )
+    for angle in (45, 135):
+        s.draw("black", box((-9.8, -4.8), (-0.35, 0.35), (-1.82, 1.82)).turned(x=angle))
     s.draw("silver", disc(0.45, (-1.5, 9), 6).turned(y=90))
     s.draw("silver", slab(mirrored([(8.5, 0.4), (9.8, 0.9), (11.5, 0.55)]), (-0.2, 0.2)))
 
@@ -94,12 +93,7 @@ def wrench(s: BodyModel) -> None:
 
 def pliers(s: BodyModel) -> None:
     for side in (-1, 1):
-        handle = [
-            (1, side * 1.2, 0),
-            (-2.5, side * 2.6, 0),
-            (-6.5, side * 3, 0),
-            (-10.5, side * 2.6, 0),
-        ]
+        handle = [(x, side * y, 0) for x, y in ((1, 1.2), (-2.5, 2.6), (-6.5, 3), (-10.5, 2.6))]
         s.draw(TINT, tube(handle, 0.9, 6))
         jaw = [(0.5, 0.6), (3.5, 0), (5.5, 0.2), (10.5, 1), (10.3, 1.6), (5, 2.2), (0.5, 1.8)]
         s.draw("steel", slab(jaw, (-0.6, 0.6)).scaled(y=side))

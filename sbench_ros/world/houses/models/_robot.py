@@ -10,8 +10,10 @@ import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ._shapes import Pair, Point, box, disc, lathe, tube
-from ._sketch import COLLISION_GROUP, SITE_GROUP, BodyModel, attach, hinge_range, spread_mass
+from sbench_ros.core.perception import Point
+
+from ._body_model import COLLISION_GROUP, SITE_GROUP, BodyModel, attach, hinge_range, spread_mass
+from ._shapes import Pair, box, disc, lathe, tube
 
 ROBOT_PREFIX = "robot_0/"
 
@@ -40,30 +42,15 @@ class _ArmLink:
     radius: float
 
 
+_UPPER_ARM = ((0, 0, -0.125), (0, 0, -0.07), (0.0825, 0, 0))
+_ELBOW = ((0, 0, 0), (-0.0825, 0.07, 0), (-0.0825, 0.125, 0))
+_FOREARM = ((0, 0, -0.26), (0, 0, 0))
 _LINKS = (
     _ArmLink((0, 0, 0.333), 0, (-2.7437, 2.7437), 87, 2.9, ((0, 0, -0.19), (0, 0, 0)), 0.056),
     _ArmLink((0, 0, 0), -90, (-1.7837, 1.7837), 87, 2.9, ((0, 0, 0), (0, -0.19, 0)), 0.056),
-    _ArmLink(
-        (0, -0.316, 0),
-        90,
-        (-2.9007, 2.9007),
-        87,
-        2.2,
-        ((0, 0, -0.125), (0, 0, -0.07), (0.0825, 0, 0)),
-        0.052,
-    ),
-    _ArmLink(
-        (0.0825, 0, 0),
-        90,
-        (-3.0421, -0.1518),
-        87,
-        2.2,
-        ((0, 0, 0), (-0.0825, 0.07, 0), (-0.0825, 0.125, 0)),
-        0.052,
-    ),
-    _ArmLink(
-        (-0.0825, 0.384, 0), -90, (-2.8065, 2.8065), 12, 2.3, ((0, 0, -0.26), (0, 0, 0)), 0.044
-    ),
+    _ArmLink((0, -0.316, 0), 90, (-2.9007, 2.9007), 87, 2.2, _UPPER_ARM, 0.052),
+    _ArmLink((0.0825, 0, 0), 90, (-3.0421, -0.1518), 87, 2.2, _ELBOW, 0.052),
+    _ArmLink((-0.0825, 0.384, 0), -90, (-2.8065, 2.8065), 12, 2.3, _FOREARM, 0.044),
     _ArmLink((0, 0, 0), 90, (0.5445, 4.5169), 12, 1.8, ((0, 0, 0), (0.088, 0, 0)), 0.04),
     _ArmLink((0.088, 0, 0), 90, (-3.0159, 3.0159), 12, 0.6, ((0, 0, -0.04), (0, 0, 0.107)), 0.04),
 )
@@ -143,7 +130,7 @@ def _add_link(
 
 
 def _add_hand(spec: mujoco.MjSpec, flange: mujoco.MjsBody) -> None:
-    """The hand points along its z axis, and the fingers open along y."""
+    """Add the hand, which points along its z axis, and the fingers, which open along y."""
     s = BodyModel()
     s.block("white", (-0.028, 0.028), (-0.075, 0.075), (0, 0.058), 0.012)
     s.draw("charcoal", box((0.028, 0.075), (-0.03, 0.03), (-0.03, -0.005), 0.004))
@@ -173,10 +160,10 @@ def _add_hand(spec: mujoco.MjSpec, flange: mujoco.MjsBody) -> None:
 
 
 def _add_body(
-    spec: mujoco.MjSpec, parent: mujoco.MjsBody, name: str, sketch: BodyModel, mass: float
+    spec: mujoco.MjSpec, parent: mujoco.MjsBody, name: str, model: BodyModel, mass: float
 ) -> mujoco.MjsBody:
     body = parent.add_body(name=ROBOT_PREFIX + name, gravcomp=1)
-    solids = attach(spec, body, sketch, f"robot/{name}", "white")
+    solids = attach(spec, body, model, f"robot/{name}", "white")
     spread_mass(solids, mass)
     for geom in solids:
         geom.contype = _CONTYPE

@@ -11,16 +11,17 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
-Floats = NDArray[np.float64]
+from sbench_ros.core.perception import Point
+from sbench_ros.world.arrays import Vector
+
 Pair = tuple[float, float]
-Point = tuple[float, float, float]
 
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
     """A mesh whose faces wind anticlockwise seen from outside, as the renderer culls the rest."""
 
-    vertices: Floats
+    vertices: Vector
     faces: NDArray[np.int64]
 
     def at(self, x: float = 0, y: float = 0, z: float = 0) -> Mesh:
@@ -37,13 +38,12 @@ class Mesh:
         faces = self.faces if x * y * z > 0 else self.faces[:, ::-1]
         return Mesh(self.vertices * np.array([x, y, z]), faces)
 
-    def bounds(self) -> tuple[Floats, Floats]:
+    def bounds(self) -> tuple[Vector, Vector]:
         """The lowest and highest corners of the bounding box."""
         return self.vertices.min(axis=0), self.vertices.max(axis=0)
 
 
 def merge(shapes: Sequence[Mesh]) -> Mesh:
-    """One mesh that holds all of `shapes`."""
     starts = np.cumsum([0, *(len(shape.vertices) for shape in shapes[:-1])])
     return Mesh(
         np.vstack([shape.vertices for shape in shapes]),
@@ -52,7 +52,6 @@ def merge(shapes: Sequence[Mesh]) -> Mesh:
 
 
 def hull(points: ArrayLike) -> Mesh:
-    """The convex hull of `points`."""
     convex = ConvexHull(np.asarray(points, dtype=float))
     a, b, c = convex.points[convex.simplices].transpose(1, 0, 2)
     outward = (np.cross(b - a, c - a) * convex.equations[:, :3]).sum(axis=1) > 0
@@ -96,9 +95,8 @@ def tube(path: Sequence[Point], radius: float | Sequence[float], sides: int = 8)
     # Carrying one side vector along the path keeps the rings from twisting.
     side = np.eye(3)[np.abs(tangents).max(axis=0).argmin()]
     rings = [np.tile(points[0], (sides, 1))]
-    for point, tangent, r in zip(
-        points, tangents, np.broadcast_to(radius, len(points)), strict=True
-    ):
+    radii = np.broadcast_to(radius, len(points))
+    for point, tangent, r in zip(points, tangents, radii, strict=True):
         side = side - tangent * (side @ tangent)
         side /= np.linalg.norm(side)
         rings.append(point + r * (np.cos(angles) * side + np.sin(angles) * np.cross(tangent, side)))
@@ -126,7 +124,7 @@ def arc(radius: float, start: float, stop: float, count: int = 7) -> list[Pair]:
     return [(radius * np.cos(a), radius * np.sin(a)) for a in angles]
 
 
-def _skin(rings: Floats) -> Mesh:
+def _skin(rings: Vector) -> Mesh:
     """Join rings of equally many points with triangles, leaving out those of no area."""
     index = np.arange(rings.shape[0] * rings.shape[1]).reshape(rings.shape[:2])
     after = np.roll(index, -1, axis=1)
@@ -137,11 +135,11 @@ def _skin(rings: Floats) -> Mesh:
     return Mesh(vertices, faces[np.linalg.norm(np.cross(b - a, c - a), axis=1) > 1e-12])
 
 
-def _cross(a: Floats, b: Floats) -> Floats:
+def _cross(a: Vector, b: Vector) -> Vector:
     return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
 
 
-def _triangulate(points: Floats) -> NDArray[np.int64]:
+def _triangulate(points: Vector) -> NDArray[np.int64]:
     """Cut an anticlockwise polygon into triangles by clipping its ears."""
     left = list(range(len(points)))
     triangles = []

@@ -4,8 +4,8 @@ from itertools import product
 
 from sbench_ros.core.catalogue import ReceptacleKind
 
+from ._body_model import PALE, SHADE, TINT, BodyModel
 from ._shapes import Pair, ball, box, disc, lathe, tube
-from ._sketch import PALE, SHADE, TINT, BodyModel
 
 
 def countertop(s: BodyModel, kind: ReceptacleKind) -> None:
@@ -22,9 +22,8 @@ def countertop(s: BodyModel, kind: ReceptacleKind) -> None:
     for mid in (-0.735, -0.245, 0.735):
         span = (mid - 0.235, mid + 0.235)
         s.draw(TINT, box(span, face, (0.12, 0.66)), box(span, face, (0.68, 0.83)))
-        s.draw(
-            "charcoal", *(box((mid - 0.08, mid + 0.08), grip, (z, z + 0.02)) for z in (0.57, 0.74))
-        )
+        for z in (0.57, 0.74):
+            s.draw("charcoal", box((mid - 0.08, mid + 0.08), grip, (z, z + 0.02)))
     s.draw("silver", box((0.01, 0.48), face, (0.12, 0.83)), box((0.05, 0.44), grip, (0.64, 0.66)))
     s.draw("black", box((0.06, 0.43), (front - 0.025, front), (0.2, 0.58)))
     knob = disc(0.022, (0, 0.04), 8).turned(x=90)

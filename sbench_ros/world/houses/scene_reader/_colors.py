@@ -31,16 +31,14 @@ def _rgb(model: Any, geom: int) -> Vector:
     rgb = np.array(model.mat_rgba[material, :3])
     texture = model.mat_texid[material, mujoco.mjtTextureRole.mjTEXROLE_RGB]
     if texture >= 0:
-        count, channels = (
-            model.tex_width[texture] * model.tex_height[texture],
-            model.tex_nchannel[texture],
-        )
+        count = model.tex_width[texture] * model.tex_height[texture]
+        channels = model.tex_nchannel[texture]
         texels = model.tex_data[model.tex_adr[texture] :][: count * channels].reshape(count, -1)
         rgb = rgb * np.median(texels[:: count // 997 + 1, :3], axis=0) / 255
     return rgb
 
 
 def _name_of(rgb: Vector) -> str:
-    """Hue counts for more than brightness, or everything dim would be gray."""
+    """The nearest named colour. Hue outweighs brightness, or everything dim would be gray."""
     differences = rgb - np.array(list(COLORS.values()))
     return list(COLORS)[int((differences.mean(axis=1) ** 2 + 2 * differences.var(axis=1)).argmin())]

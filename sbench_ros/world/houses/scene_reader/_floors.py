@@ -26,30 +26,27 @@ _NEAREST_SEEN = 1.3
 
 
 class Floors:
-    """A scene without room bodies, as iTHOR's are, is one room."""
+    """A grid over a scene's floor. A scene without room bodies, as iTHOR's are, is one room."""
 
-    def __init__(self, census: SceneBodies) -> None:
-        model, data = census.model, census.data
-        floors = [geoms_of(model, model.body(room).id) for room in census.rooms]
+    def __init__(self, scene: SceneBodies) -> None:
+        model, data = scene.model, scene.data
+        floors = [geoms_of(model, model.body(room).id) for room in scene.rooms]
         outlines = [points_of(model, data, geom) for geoms in floors for geom in geoms]
-        points = np.concatenate(
-            outlines or [body.hull for body in census.bodies] or [np.zeros((1, 3))]
-        )
-        (x_min, y_min, _), (x_max, y_max, _) = points.min(axis=0), points.max(axis=0)
-        has_walls = floors or any(body.kind == "wall" for body in census.bodies)
-        area = Box(x_min, x_max, y_min, y_max).shrunk(0 if has_walls else -_AROUND_ONE_ROOM)
+        outlines = outlines or [body.hull for body in scene.bodies] or [np.zeros((1, 3))]
+        has_walls = floors or any(body.kind == "wall" for body in scene.bodies)
+        area = Box.enclosing(np.concatenate(outlines)).shrunk(0 if has_walls else -_AROUND_ONE_ROOM)
         self.grid = Grid.over(area, _CELL)
         self.rooms = np.full(self.grid.shape, -1 if floors else 0)
         for index, geoms in enumerate(floors):
             for geom in geoms:
-                self.rooms[self._covered_by(census, geom)] = index
+                self.rooms[self._covered_by(scene, geom)] = index
         self.count = max(len(floors), 1)
-        self.doors = tuple(b.name for b in census.bodies if b.kind in _DOORS and b.name)
+        self.doors = tuple(b.name for b in scene.bodies if b.kind in _DOORS and b.name)
         self._gap, nearest = ndimage.distance_transform_edt(
             self.rooms < 0, _CELL, return_indices=True
         )
         self._nearest_room = self.rooms[tuple(nearest)]
-        self._blocked, self._opaque = self._obstacles(census)
+        self._blocked, self._opaque = self._obstacles(scene)
         inside = np.pad(~self._blocked & (self._gap <= _THRESHOLD), 1)
         self._space = ndimage.distance_transform_edt(inside, _CELL)[1:-1, 1:-1]
 
@@ -75,15 +72,13 @@ class Floors:
         pairs = set()
         for one, other in ((rooms[1:], rooms[:-1]), (rooms[:, 1:], rooms[:, :-1])):
             joined = (one != other) & (one >= 0) & (other >= 0)
-            pairs |= {
-                (min(p), max(p))
-                for p in zip(one[joined].tolist(), other[joined].tolist(), strict=True)
-            }
+            touching = zip(one[joined].tolist(), other[joined].tolist(), strict=True)
+            pairs |= {(min(pair), max(pair)) for pair in touching}
         return sorted(pairs)
 
     def stand_at(self, room: int, target: Vector, stand_off: float) -> Pose:
-        """A free place about so far from a point and in sight of it, facing it."""
-        places = self._standing_room(room, stride=2)
+        """A free pose about `stand_off` from a point and in sight of it, facing it."""
+        places = self._standing_places(room, stride=2)
         cost = np.abs(np.linalg.norm(places - target, axis=1) - stand_off)
         cost += 2 * ~self._in_sight(places, target, stand_off * 0.6)
         cost -= 0.3 * np.minimum(self._space[self.grid.cells_of(places)], stand_off)
@@ -92,7 +87,7 @@ class Floors:
 
     def viewpoint(self, room: int, targets: Sequence[Vector]) -> Pose:
         """Where one frame shows the most of these points, from as near as it can."""
-        places = self._standing_room(room, stride=4)
+        places = self._standing_places(room, stride=4)
         if not targets:
             return _pose(places[self._space[self.grid.cells_of(places)].argmax()], 0.0)
         yaws = np.linspace(-math.pi, math.pi, 24, endpoint=False)
@@ -102,16 +97,15 @@ class Floors:
         for target in targets:
             way = target - places
             distance = np.linalg.norm(way, axis=1)[:, None]
-            aside = np.abs(
-                np.angle(np.exp(1j * (np.arctan2(way[:, 1], way[:, 0])[:, None] - yaws)))
-            )
+            bearings = np.arctan2(way[:, 1], way[:, 0])[:, None]
+            aside = np.abs(np.angle(np.exp(1j * (bearings - yaws))))
             seen = (aside < _HALF_FIELD) & (distance > _NEAREST_SEEN)
             seen &= self._in_sight(places, target, 0.6)[:, None]
             worth += seen * (1 - 0.04 * distance - 0.02 * aside)
         place, yaw = np.unravel_index(worth.round(6).argmax(), worth.shape)
         return _pose(places[place], yaws[yaw])
 
-    def _standing_room(self, room: int, stride: int) -> Vector:
+    def _standing_places(self, room: int, stride: int) -> Vector:
         """Cells with space for the robot, or in a cramped room those with the most."""
         space = np.where(self.rooms == room, self._space, -1.0)
         fits = space >= min(_ROBOT_RADIUS, space.max())
@@ -119,47 +113,40 @@ class Floors:
         return sparse if len(sparse) else self.grid.centres[fits]
 
     def _in_sight(self, places: Vector, target: Vector, short_by: float) -> Mask:
-        """The last part of each line is not checked, since the target itself may be tall."""
+        """Which places see the target. Lines stop `short_by` it, as it may itself be tall."""
         way = target - places
         share = np.maximum(0, 1 - short_by / np.linalg.norm(way, axis=1).clip(1e-6))
         lines = places[:, None] + np.linspace(0, 1, 120)[:, None] * (share[:, None] * way)[:, None]
         return np.asarray(~self._opaque[self.grid.cells_of(lines)].any(axis=1))
 
-    def _covered_by(self, census: SceneBodies, geom: int) -> Mask:
-        model, points = census.model, points_of(census.model, census.data, geom)[:, :2]
+    def _covered_by(self, scene: SceneBodies, geom: int) -> Mask:
+        model, points = scene.model, points_of(scene.model, scene.data, geom)[:, :2]
         covered = np.zeros(self.grid.shape, dtype=bool)
         if model.geom_type[geom] != mujoco.mjtGeom.mjGEOM_MESH:
-            centres = self.grid.centres
-            return np.asarray(
-                ((centres >= points.min(axis=0)) & (centres <= points.max(axis=0))).all(axis=-1)
-            )
+            centres, low, high = self.grid.centres, points.min(axis=0), points.max(axis=0)
+            return np.asarray(((centres >= low) & (centres <= high)).all(axis=-1))
         mesh = model.geom_dataid[geom]
-        for corners in points[
-            model.mesh_face[model.mesh_faceadr[mesh] :][: model.mesh_facenum[mesh]]
-        ]:
+        faces = model.mesh_face[model.mesh_faceadr[mesh] :][: model.mesh_facenum[mesh]]
+        for corners in points[faces]:
             span = self.grid.span_of(corners)
-            edges, cells = (
-                np.roll(corners, -1, axis=0) - corners,
-                self.grid.centres[span][..., None, :] - corners,
-            )
+            edges = np.roll(corners, -1, axis=0) - corners
+            cells = self.grid.centres[span][..., None, :] - corners
             sides = edges[:, 0] * cells[..., 1] - edges[:, 1] * cells[..., 0]
             is_flat = np.abs(sides.sum(axis=-1)) > 1e-3
-            covered[span] |= is_flat & (
-                (sides >= -1e-4).all(axis=-1) | (sides <= 1e-4).all(axis=-1)
-            )
+            is_inside = (sides >= -1e-4).all(axis=-1) | (sides <= 1e-4).all(axis=-1)
+            covered[span] |= is_flat & is_inside
         return covered
 
-    def _obstacles(self, census: SceneBodies) -> tuple[Mask, Mask]:
+    def _obstacles(self, scene: SceneBodies) -> tuple[Mask, Mask]:
         """What stops the robot, and what stops its sight. It passes doors, open or not."""
-        model = census.model
+        model = scene.model
         blocked, opaque = np.zeros((2, *self.grid.shape), dtype=bool)
-        fixtures = [b.id for b in census.bodies if not b.is_object and b.kind not in _DOORS]
-        roots = [0, *fixtures, *(model.body(room).id for room in census.rooms)]
+        fixtures = [b.id for b in scene.bodies if not b.is_object and b.kind not in _DOORS]
+        roots = [0, *fixtures, *(model.body(room).id for room in scene.rooms)]
         solid = is_solid(model) & np.isin(model.body_rootid[model.geom_bodyid], roots)
-        for geom in np.flatnonzero(
-            solid & (model.geom_type != mujoco.mjtGeom.mjGEOM_PLANE)
-        ).tolist():
-            points = points_of(model, census.data, geom)
+        solid &= model.geom_type != mujoco.mjtGeom.mjGEOM_PLANE
+        for geom in np.flatnonzero(solid).tolist():
+            points = points_of(model, scene.data, geom)
             bottom, top, span = points[:, 2].min(), points[:, 2].max(), self.grid.span_of(points)
             blocked[span] |= top > _STEPPED_OVER and bottom < _HEADROOM
             opaque[span] |= bottom < _EYE_LEVEL < top

@@ -28,17 +28,17 @@ class Part:
     surfaces: list[Surface]
     doors: tuple[str, ...] = ()
 
-    def finish(self, name: str, room: str, census: SceneBodies, floors: Floors) -> Receptacle:
-        model, body, main = census.model, self.body, self.surfaces[0]
+    def finish(self, name: str, room: str, scene: SceneBodies, floors: Floors) -> Receptacle:
+        model, body, main = scene.model, self.body, self.surfaces[0]
         reach = min(main.region.area.x_max, main.region.area.y_max) + _STAND_OFF
         reach += _DOOR_SWEEP if self.doors else 0.0
-        travels = [
-            (model.joint(d).qpos0[0], *travel_of(model, model.joint(d).id)) for d in self.doors
-        ]
+        joints = map(model.joint, self.doors)
+        travels = [(joint.qpos0[0], *travel_of(model, joint.id)) for joint in joints]
+        shares = ((now - shut) / (wide - shut) for now, shut, wide in travels)
         return Receptacle(
             name=name,
             kind=self.kind,
-            color=color_of(model, census.data, body.id),
+            color=color_of(model, scene.data, body.id),
             room=room,
             body=body.name,
             relation=self.relation,
@@ -48,14 +48,12 @@ class Part:
             stand=floors.stand_at(floors.room_of(*body.footprint.centre), main.origin[:2], reach),
             regions=tuple(surface.region for surface in self.surfaces),
             doors=self.doors,
-            starts_open=any(
-                (now - shut) / (wide - shut) >= OPEN_SHARE for now, shut, wide in travels
-            ),
+            starts_open=any(share >= OPEN_SHARE for share in shares),
         )
 
 
 def parts_of(body: SceneBody, rays: Rays) -> list[Part]:
-    """A space that is closed, with no door that can be worked, is no receptacle."""
+    """A fixture's receptacles. A closed space with no door that can be worked is not one."""
     if body.is_object or body.category.ignore or not body.name:
         return []
     found = surfaces_of(body, rays)

@@ -15,7 +15,7 @@ Mask = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Grid:
-    """Masks are indexed by x, then y."""
+    """Equal cells over an area. Its masks are indexed by x, then y."""
 
     area: Box
     shape: tuple[int, int]
@@ -29,9 +29,8 @@ class Grid:
     @cached_property
     def edges(self) -> tuple[Vector, Vector]:
         xs = np.linspace(self.area.x_min, self.area.x_max, self.shape[0] + 1)
-        return xs.round(4), np.linspace(self.area.y_min, self.area.y_max, self.shape[1] + 1).round(
-            4
-        )
+        ys = np.linspace(self.area.y_min, self.area.y_max, self.shape[1] + 1)
+        return xs.round(4), ys.round(4)
 
     @cached_property
     def centres(self) -> Vector:
@@ -39,7 +38,7 @@ class Grid:
         return np.stack(np.meshgrid(xs, ys, indexing="ij"), axis=-1)
 
     def cells_of(self, points: Vector) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """An index into masks. A point outside gets the nearest cell."""
+        """The points' cells, as an index into masks. A point outside gets the nearest cell."""
         xs, ys = (edges[1:-1] for edges in self.edges)
         return xs.searchsorted(points[..., 0]), ys.searchsorted(points[..., 1])
 

@@ -25,15 +25,15 @@ _JOINT = mujoco.mjtJoint
 
 
 class Rays:
-    def __init__(self, census: SceneBodies) -> None:
+    def __init__(self, scene: SceneBodies) -> None:
         # Rays choose geoms by group and skip transparent ones, so they get a model of their own.
-        self.model = model = copy.copy(census.model)
+        self.model = model = copy.copy(scene.model)
         roots = model.body_rootid[model.geom_bodyid]
-        is_loose = np.isin(roots, [body.id for body in census.bodies if body.is_object])
+        is_loose = np.isin(roots, [body.id for body in scene.bodies if body.is_object])
         model.geom_group[:] = ~is_solid(model) | is_loose
         model.geom_rgba[:, 3], model.geom_matid[:] = 1.0, -1
-        self.as_filed, self.shut = census.data, mujoco.MjData(model)
-        for body in (body for body in census.bodies if not body.is_object):
+        self.as_filed, self.shut = scene.data, mujoco.MjData(model)
+        for body in (body for body in scene.bodies if not body.is_object):
             for joint in self.doors_of(body):
                 self.shut.qpos[model.jnt_qposadr[joint]] = travel_of(model, joint)[0]
         mujoco.mj_kinematics(model, self.shut)
@@ -41,16 +41,14 @@ class Rays:
     def doors_of(self, body: SceneBody) -> list[int]:
         """The joints of its doors, lids and drawers. A knob or a handle is too small to be one."""
         model = self.model
+        welds = model.body_weldid[model.geom_bodyid]
         return [
             joint
             for joint in np.flatnonzero(model.body_rootid[model.jnt_bodyid] == body.id).tolist()
             if model.jnt_type[joint] in (_JOINT.mjJNT_HINGE, _JOINT.mjJNT_SLIDE)
             and model.jnt_limited[joint]
             and model.joint(joint).name
-            and model.geom_rbound[
-                model.body_weldid[model.geom_bodyid] == model.jnt_bodyid[joint]
-            ].max(initial=0)
-            > _SMALLEST_DOOR
+            and model.geom_rbound[welds == model.jnt_bodyid[joint]].max(initial=0) > _SMALLEST_DOOR
         ]
 
     def cast(self, data: Any, start: Vector, direction: Vector) -> tuple[float, int]:

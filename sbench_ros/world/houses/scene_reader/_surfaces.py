@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from sbench_ros.world.arrays import Vector
-from sbench_ros.world.geometry import level_axes, matrix_of, point_of, quaternion_of
+from sbench_ros.world.geometry import UP, level_axes, matrix_of, point_of, quaternion_of
 from sbench_ros.world.houses.scene_reader._grid import Grid
 from sbench_ros.world.houses.scene_reader._rays import SEALED, Rays
 from sbench_ros.world.houses.scene_reader.bodies import SceneBody
@@ -20,14 +20,13 @@ _LOWEST_USEFUL = 0.03
 _TALL_ENOUGH = 0.3
 _CEILING = 1.0  # Another body so far above is as good as the sky.
 _ENCLOSED = 0.1  # Doors fit loosely, so this is more than `SEALED`.
-_UP = np.array([0.0, 0.0, 1.0])
 
 
 @dataclass(frozen=True)
 class Surface:
     """A region, with its frame in the world, and the drawer's joint if a drawer carries it.
 
-    Roofed, by its own furniture, and enclosed are with all doors shut; sealed is as they stand.
+    `is_roofed` (by its own furniture) and `is_enclosed` assume shut doors; `is_sealed` does not.
     """
 
     region: Region
@@ -44,15 +43,15 @@ class Surface:
 
 
 def surfaces_of(body: SceneBody, rays: Rays) -> list[Surface]:
-    """One for each site with a level surface under it; open ones first, then the largest."""
+    """The level surfaces under a body's sites: open ones first, then the largest."""
     model = rays.model
     sites = np.flatnonzero(model.body_rootid[model.site_bodyid] == body.id).tolist()
-    found = filter(None, (_survey(site, body, rays) for site in sites))
+    found = filter(None, (_surface_under(site, body, rays) for site in sites))
     return sorted(found, key=lambda s: (s.region.clearance < OPEN_SKY, -round(s.area, 3)))
 
 
-def _survey(site: int, body: SceneBody, rays: Rays) -> Surface | None:
-    """With the doors shut, so that what is put there still fits when they are."""
+def _surface_under(site: int, body: SceneBody, rays: Rays) -> Surface | None:
+    """The surface under a site, measured with doors shut so that what is put there still fits."""
     model, data = rays.model, rays.shut
     own_axes = data.site_xmat[site].reshape(3, 3)
     axes, is_box = level_axes(own_axes), model.site_type[site] == mujoco.mjtGeom.mjGEOM_BOX
@@ -60,16 +59,16 @@ def _survey(site: int, body: SceneBody, rays: Rays) -> Surface | None:
     half_x, half_y, half_z = (np.abs(axes.T @ own_axes) @ size).round(4).tolist()
     area = Box.around(0.0, 0.0, half_x, half_y)
     grid = Grid.over(area, max(_CELL, 2 * max(half_x, half_y) / _MOST_CELLS))
-    starts = data.site_xpos[site] + grid.centres @ axes[:, :2].T + 0.01 * _UP
+    starts = data.site_xpos[site] + grid.centres @ axes[:, :2].T + 0.01 * UP
 
-    drops, below = _cast(rays, starts, -_UP)
+    drops, below = _cast(rays, starts, -UP)
     is_own = (below >= 0) & (model.body_rootid[below] == body.id) & (drops < half_z + _DEEPEST)
     if not is_own.any():
         return None
     drop = np.quantile(drops[is_own], 0.5, method="lower")
     is_level = is_own & (np.abs(drops - drop) < _LEVEL)
     drop = drops[is_level].min()
-    rises, above = _cast(rays, starts + (0.005 - drop) * _UP, _UP)
+    rises, above = _cast(rays, starts + (0.005 - drop) * UP, UP)
     is_roof = (above >= 0) & (model.body_rootid[above] == body.id)
     rises[~is_roof & (rises >= _CEILING)] = OPEN_SKY
     clearance = float(np.quantile(rises[is_level], 0.5, method="higher"))
@@ -81,7 +80,7 @@ def _survey(site: int, body: SceneBody, rays: Rays) -> Surface | None:
     carrier = model.body_weldid[mode(below[is_level].tolist())] or body.id
     if not model.body(carrier).name:
         return None
-    origin, turn = data.site_xpos[site] + (0.01 - drop) * _UP, data.xmat[carrier].reshape(3, 3)
+    origin, turn = data.site_xpos[site] + (0.01 - drop) * UP, data.xmat[carrier].reshape(3, 3)
     region = Region(
         body=model.body(carrier).name,
         origin=point_of((origin - data.xpos[carrier]) @ turn),
@@ -92,7 +91,7 @@ def _survey(site: int, body: SceneBody, rays: Rays) -> Surface | None:
     )
     turn = rays.as_filed.xmat[carrier].reshape(3, 3)
     filed = rays.as_filed.xpos[carrier] + turn @ region.origin
-    is_covered, lift = clearance < OPEN_SKY, min(clearance / 2, 0.05) * _UP
+    is_covered, lift = clearance < OPEN_SKY, min(clearance / 2, 0.05) * UP
     return Surface(
         region=region,
         origin=filed,

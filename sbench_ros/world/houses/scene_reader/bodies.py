@@ -22,6 +22,7 @@ from sbench_ros.world.layout import Box
 _ROOM = re.compile(r"room_(\d+)")
 _FORMAT = re.compile(r"(.+)_(\d+)_\d+_\d+")
 _LABELS = TypeAdapter(dict[str, Name])
+_FREE = mujoco.mjtJoint.mjJNT_FREE
 _LARGEST_OBJECT = 0.7  # m
 _LARGEST_HOUSE = 100  # m
 
@@ -39,8 +40,8 @@ class SceneBody:
 
     @cached_property
     def footprint(self) -> Box:
-        (x_min, y_min, _), (x_max, y_max, _) = self.hull.min(axis=0), self.hull.max(axis=0)
-        return Box(*np.round([x_min, x_max, y_min, y_max], 4).tolist())
+        (x_min, y_min, _), (x_max, y_max, _) = np.round(self.bounds, 4).tolist()
+        return Box(x_min, x_max, y_min, y_max)
 
     @cached_property
     def bounds(self) -> tuple[Vector, Vector]:
@@ -52,7 +53,7 @@ class SceneBody:
 
 
 class SceneBodies:
-    """Building one raises `InputError` if the scene cannot be read."""
+    """A compiled scene with its top-level bodies. Raises `InputError` if it cannot be read."""
 
     def __init__(self, path: Path, categories: Categories) -> None:
         self.model = compile_file(path)
@@ -66,7 +67,7 @@ class SceneBodies:
         roots = [root for root in roots if len(geoms_of(self.model, root.id))]
         rooms = [root.name for root in roots if _ROOM.fullmatch(root.name)]
         self.rooms = sorted(rooms, key=lambda name: int(name.removeprefix("room_")))
-        bodies = [self._sort(root, categories) for root in roots if root.name not in rooms]
+        bodies = [self._classify(root, categories) for root in roots if root.name not in rooms]
         self.bodies = sorted(bodies, key=_order)
         hulls = [hull_of(self.model, self.data, root.id) for root in roots] or [np.zeros((1, 3))]
         if (width := np.ptp(np.concatenate(hulls), axis=0).max()) > _LARGEST_HOUSE:
@@ -75,17 +76,14 @@ class SceneBodies:
                 "Are its lengths in metres?"
             )
 
-    def _sort(self, root: Any, categories: Categories) -> SceneBody:
+    def _classify(self, root: Any, categories: Categories) -> SceneBody:
         named = self.metadata["objects"].get(root.name, {}).get("category")
         kind, category = categories.look_up(named or root.name.split("_")[0])
         hull = hull_of(self.model, self.data, root.id)
-        is_loose = (
-            root.jntnum[0] and self.model.jnt_type[root.jntadr[0]] == mujoco.mjtJoint.mjJNT_FREE
-        )
+        is_loose = root.jntnum[0] and self.model.jnt_type[root.jntadr[0]] == _FREE
         is_small = category.group or np.ptp(hull, axis=0).max() <= _LARGEST_OBJECT
-        is_object = (
-            root.name and is_loose and is_small and not (category.relation or category.ignore)
-        )
+        is_fixture = category.relation or category.ignore
+        is_object = root.name and is_loose and is_small and not is_fixture
         return SceneBody(root.id, root.name, kind, category, bool(is_object), hull)
 
 
@@ -101,7 +99,7 @@ def compile_file(path: Path) -> Any:
 
 
 def _read_metadata(scene: Path) -> dict[str, Any]:
-    """Variants of a house, such as `val_7_ceiling.xml`, share `val_7_metadata.json`."""
+    """Read a scene's metadata. Variants such as `val_7_ceiling.xml` use `val_7_metadata.json`."""
     parts = scene.stem.split("_")
     names = ["_".join([*parts[:count], "metadata.json"]) for count in range(len(parts), 0, -1)]
     path = next((path for path in map(scene.with_name, names) if path.is_file()), None)
@@ -120,7 +118,7 @@ def _read_metadata(scene: Path) -> dict[str, Any]:
 
 
 def _read_labels(scene: Path, metadata: dict[str, Any]) -> dict[str, str]:
-    """Those that `sbench house export` stores."""
+    """The room labels that `sbench house export` stores."""
     try:
         return _LABELS.validate_python(metadata.get("sbench_ros", {}).get("labels", {}))
     except (AttributeError, ValidationError):
@@ -130,7 +128,7 @@ def _read_labels(scene: Path, metadata: dict[str, Any]) -> dict[str, str]:
 
 
 def _order(body: SceneBody) -> tuple[str, int, tuple[float, float]]:
-    """By name without the room that it was spawned in, so that no number depends on that."""
+    """A sort key: the name without its spawn room, so that no numbering depends on that room."""
     found = _FORMAT.fullmatch(body.name)
     stem, count = (found[1], int(found[2])) if found else (body.name, 0)
     return stem, count, body.footprint.centre

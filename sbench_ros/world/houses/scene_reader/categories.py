@@ -65,7 +65,7 @@ class Categories(FileModel):
 
 @cache
 def categories_from(path: Path | None = None) -> Categories:
-    """Our own, and over them those of a user's file."""
+    """The built-in categories, overridden by those of a user's file."""
     ours = parse(Categories, read_document(Path(__file__).with_name("categories.yaml")))
     if path is None:
         return ours
@@ -75,7 +75,7 @@ def categories_from(path: Path | None = None) -> Categories:
 
 
 def _is_in_word(character: str) -> bool:
-    """A letter, a digit, or a mark such as a vowel sign of Hindi."""
+    """Whether it is a letter, a digit, or a mark such as a vowel sign of Hindi."""
     return unicodedata.category(character)[0] in "LMN"
 
 
@@ -84,7 +84,7 @@ def _key(category: str) -> str:
 
 
 def _words(category: str) -> str:
-    """`OddThing_3f2a_1` is an `odd thing`. Parts with digits go, since they can name a room."""
+    """A kind's name: `odd thing` for `OddThing_3f2a_1`. Parts with digits could name a room."""
     words = "".join(c if _is_in_word(c) else " " for c in category).split()
     parts = [word for word in words if not any(unicodedata.category(c)[0] == "N" for c in word)]
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", " ".join(parts))

@@ -25,21 +25,21 @@ Support = tuple[str, int, Box | None]  # A receptacle, one of its regions, and a
 
 
 def find_natives(
-    census: SceneBodies, floors: Floors, rays: Rays, rooms: list[str], parts: Mapping[str, Part]
+    scene: SceneBodies, floors: Floors, rays: Rays, rooms: list[str], parts: Mapping[str, Part]
 ) -> tuple[tuple[SceneObject, ...], tuple[str, ...]]:
-    """The objects, and the bodies of those that are shut in where no skill can open.
+    """A scene's own objects, and the bodies of those that are shut in where no skill can open.
 
     Each is named by its kind and a number, never by its body, which names its spawn room.
     """
     counts: Counter[str] = Counter()
     natives, sealed = [], []
-    for body in (body for body in census.bodies if body.is_object):
-        place = _reachable_at(body, census, rays, parts)
+    for body in (body for body in scene.bodies if body.is_object):
+        place = _reachable_at(body, scene, rays, parts)
         if place is None:
             sealed.append(body.name)
             continue
         counts[body.kind] += 1
-        color = color_of(census.model, census.data, body.id)
+        color = color_of(scene.model, scene.data, body.id)
         support, region, spot = place
         stands_in = (parts[support].body if support else body).footprint.centre
         natives.append(
@@ -47,7 +47,7 @@ def find_natives(
                 prop=ObjectSpec(f"scene {body.kind} {counts[body.kind]}", body.kind, color),
                 group=body.category.group or "",
                 body=body.name,
-                shape=measure(census.model, census.data, body.id),
+                shape=measure(scene.model, scene.data, body.id),
                 position=point_of(np.array([*body.footprint.centre, body.hull[:, 2].min()])),
                 room=rooms[floors.room_of(*stands_in)],
                 support=support,
@@ -75,14 +75,14 @@ def measure_asset(file: Path, upright: Quaternion) -> tuple[BoundingShape, str]:
 
 
 def _reachable_at(
-    body: SceneBody, census: SceneBodies, rays: Rays, parts: Mapping[str, Part]
+    body: SceneBody, scene: SceneBodies, rays: Rays, parts: Mapping[str, Part]
 ) -> Support | None:
-    """None for an object that something encloses, unless that is a receptacle with a door."""
+    """An object's support. None if it is enclosed by anything but a receptacle with a door."""
     found = _support(body.hull, parts)
     own = parts.get(found[0])
     low, high = body.bounds
     centre = (low + high) / 2
-    for around in census.bodies:
+    for around in scene.bodies:
         is_within = ((around.bounds[0] < low + _SUNK) & (high - _SUNK < around.bounds[1])).all()
         is_within &= (high - low).prod() < (around.bounds[1] - around.bounds[0]).prod()
         if around is body or not is_within or (own and own.doors and not around.is_object):
@@ -115,5 +115,4 @@ def _support(hull: Vector, parts: Mapping[str, Part]) -> Support:
 def _spot(hull: Vector, surface: Surface) -> tuple[Box, float]:
     """An object's footprint in a surface's frame, and the height of its base."""
     points = ((hull - surface.origin) @ surface.axes).round(3)
-    (x_min, y_min, height), (x_max, y_max, _) = points.min(0).tolist(), points.max(0).tolist()
-    return Box(x_min, x_max, y_min, y_max), height
+    return Box.enclosing(points), float(points[:, 2].min())

@@ -1,7 +1,7 @@
 """Puts a scene's rooms, receptacles and objects together as a layout."""
 
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 from functools import lru_cache
 from pathlib import Path
 
@@ -22,30 +22,23 @@ class LabelError(InputError):
     """A label that an episode gives does not fit the scene."""
 
 
-@dataclass(frozen=True)
-class _Key:
-    scene: Path
-    categories: Path | None
-    labels: tuple[tuple[str, str], ...]
-
-
 def read_scene(scene: Path, labels: Mapping[str, str], categories: Path | None = None) -> Layout:
-    """`labels` replace inferred ones, keyed by a room's body or by its inferred label."""
+    """Read a scene file. `labels` replace inferred ones, keyed by a room's body or that label."""
     # Not resolved: MolmoSpaces installs links, and a scene's meshes are relative to the link.
-    return _survey(_Key(scene.absolute(), categories, (*labels.items(),)))
+    return _read_layout(scene.absolute(), categories, tuple(labels.items()))
 
 
 @lru_cache(maxsize=64)
-def _survey(key: _Key) -> Layout:
-    categories = categories_from(key.categories)
-    census = SceneBodies(key.scene, categories)
-    floors, rays = Floors(census), Rays(census)
-    if empty := [room for index, room in enumerate(census.rooms) if not floors.floor_of(index)]:
-        raise InputError(f"{key.scene}: {empty[0]} has no floor of its own")
-    names = _labels(census, floors, categories, dict(key.labels))
-    found = [part for body in census.bodies for part in parts_of(body, rays)]
+def _read_layout(path: Path, overrides: Path | None, labels: tuple[tuple[str, str], ...]) -> Layout:
+    categories = categories_from(overrides)
+    scene = SceneBodies(path, categories)
+    floors, rays = Floors(scene), Rays(scene)
+    if empty := [room for index, room in enumerate(scene.rooms) if not floors.floor_of(index)]:
+        raise InputError(f"{path}: {empty[0]} has no floor of its own")
+    names = _labels(scene, floors, categories, dict(labels))
+    found = [part for body in scene.bodies for part in parts_of(body, rays)]
     if not found:
-        raise InputError(f"{key.scene}: no receptacle: no furniture has a site above a surface")
+        raise InputError(f"{path}: no receptacle: no furniture has a site above a surface")
 
     parts: dict[str, Part] = {}
     receptacles: list[Receptacle] = []
@@ -54,13 +47,13 @@ def _survey(key: _Key) -> Layout:
         here = [part for part in found if floors.room_of(*part.body.footprint.centre) == index]
         named = dict(zip(numbered([part.kind for part in here], name), here, strict=True))
         parts |= named
-        receptacles += [part.finish(piece, name, census, floors) for piece, part in named.items()]
+        receptacles += [part.finish(piece, name, scene, floors) for piece, part in named.items()]
         footprints = {astuple(part.body.footprint) for part in here}
         corners = [np.array([x, y]) for box in sorted(footprints) for x in box[:2] for y in box[2:]]
         pose = floors.viewpoint(index, corners)
-        body = census.rooms[index] if census.rooms else "world"
+        body = scene.rooms[index] if scene.rooms else "world"
         rooms.append(Room(name, body, floors.floor_of(index), pose, floors.keep_clear(index)))
-    natives, sealed = find_natives(census, floors, rays, names, parts)
+    natives, sealed = find_natives(scene, floors, rays, names, parts)
     return Layout(
         seed=0,
         rooms=tuple(rooms),
@@ -68,21 +61,21 @@ def _survey(key: _Key) -> Layout:
         passages=tuple((names[one], names[other]) for one, other in floors.passages()),
         natives=natives,
         obstacles=floors.obstacles,
-        scene=str(key.scene),
-        scene_hash=census.hash,
+        scene=str(path),
+        scene_hash=scene.hash,
         sealed=sealed,
         room_doors=floors.doors,
     )
 
 
 def _labels(
-    census: SceneBodies, floors: Floors, categories: Categories, given: Mapping[str, str]
+    scene: SceneBodies, floors: Floors, categories: Categories, given: Mapping[str, str]
 ) -> list[str]:
-    """From the furniture that stands in each room, and not from where it was spawned."""
-    bodies = census.rooms or ["world"]
-    stored = census.labels
+    """Each room's label, from the furniture that stands in it, not from where that was spawned."""
+    bodies = scene.rooms or ["world"]
+    stored = scene.labels
     fixtures = [
-        (floors.room_of(*b.footprint.centre), b.kind) for b in census.bodies if not b.is_object
+        (floors.room_of(*b.footprint.centre), b.kind) for b in scene.bodies if not b.is_object
     ]
     plain = [
         fold(stored.get(body, "")) or categories.label_for({k for r, k in fixtures if r == index})
@@ -92,7 +85,7 @@ def _labels(
     inferred = [f"{label} {n}" if n > 1 else label for label, n in zip(plain, counts, strict=True)]
     keys = [*inferred, *map(fold, bodies)]
     if wrong := [key for key in given if key not in keys]:
-        raise LabelError(unknown("room", wrong[0], [*inferred, *census.rooms]))
+        raise LabelError(unknown("room", wrong[0], [*inferred, *scene.rooms]))
     labels = [
         given.get(fold(body)) or given.get(label) or label
         for body, label in zip(bodies, inferred, strict=True)

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from sbench_ros.core.catalogue import COLORS
+from sbench_ros.world.arrays import Vector
 
-from ._shapes import Floats, Mesh, Pair, box, merge
+from ._shapes import Mesh, Pair, box, merge
 
 VISUAL_GROUP, COLLISION_GROUP, SITE_GROUP = 2, 3, 4
 
@@ -40,10 +41,10 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class Handle:
-    """A box, or the ball inside it."""
+    """A door's handle: a box, or the ball inside it."""
 
-    centre: Floats
-    half_size: Floats
+    centre: Vector
+    half_size: Vector
     is_round: bool
 
 
@@ -52,7 +53,7 @@ class BodyModel:
     """What one rigid body looks like (shapes by paint) and what it collides as (boxes)."""
 
     shapes: dict[str, list[Mesh]] = field(default_factory=dict)
-    solids: list[tuple[Floats, Floats]] = field(default_factory=list)
+    solids: list[tuple[Vector, Vector]] = field(default_factory=list)
     handles: list[Handle] = field(default_factory=list)
 
     def draw(self, paint: str, *shapes: Mesh) -> None:
@@ -75,19 +76,19 @@ class BodyModel:
         low, high = shape.bounds()
         self.handles.append(Handle((low + high) / 2, (high - low) / 2, is_round))
 
-    def bounds(self) -> tuple[Floats, Floats]:
+    def bounds(self) -> tuple[Vector, Vector]:
         """The lowest and highest corners of all that is drawn."""
         return merge([shape for shapes in self.shapes.values() for shape in shapes]).bounds()
 
 
-def attach(spec: mujoco.MjSpec, body: Any, sketch: BodyModel, key: str, color: str) -> list[Any]:
-    """Give `body` the geoms of `sketch`, and return the collision geoms, which have no mass yet.
+def attach(spec: mujoco.MjSpec, body: Any, model: BodyModel, key: str, color: str) -> list[Any]:
+    """Give `body` the geoms of `model`, and return the collision geoms, which have no mass yet.
 
     Each paint becomes one mesh, shared by all bodies with the same `key`.
     """
     tint = np.array(look_up(COLORS, color, "colour"))
     paints = {**_PAINTS, TINT: tint, SHADE: tint * 0.7, PALE: tint * 0.55 + 0.45}
-    for paint, shapes in sketch.shapes.items():
+    for paint, shapes in model.shapes.items():
         mesh = mesh_name(key, paint)
         if spec.mesh(mesh) is None:
             _add_mesh(spec, mesh, merge(shapes))
@@ -109,7 +110,7 @@ def attach(spec: mujoco.MjSpec, body: Any, sketch: BodyModel, key: str, color: s
             solref=_SOLREF,
             density=0,
         )
-        for low, high in sketch.solids
+        for low, high in model.solids
     ]
 
 
@@ -151,17 +152,16 @@ def _add_mesh(spec: mujoco.MjSpec, name: str, shape: Mesh) -> None:
 
 
 @lru_cache(maxsize=512)
-def _indexed(vertices: bytes, triangles: bytes) -> tuple[Floats, NDArray[np.intp]]:
+def _indexed(vertices: bytes, triangles: bytes) -> tuple[Vector, NDArray[np.intp]]:
     """Distinct corners with their normals, and the faces by them. Houses share most meshes."""
     points, faces = np.frombuffer(vertices), np.frombuffer(triangles, np.int64)
     shape = Mesh(points.reshape(-1, 3), faces.reshape(-1, 3))
     corners = shape.vertices[shape.faces].reshape(-1, 3)
-    return np.unique(
-        np.hstack([corners, _corner_normals(shape)]).round(5), axis=0, return_inverse=True
-    )
+    rows = np.hstack([corners, _corner_normals(shape)]).round(5)
+    return np.unique(rows, axis=0, return_inverse=True)
 
 
-def _corner_normals(shape: Mesh) -> Floats:
+def _corner_normals(shape: Mesh) -> Vector:
     """A normal for each corner of each face: smooth over gentle edges, sharp at creases."""
     a, b, c = shape.vertices[shape.faces].transpose(1, 0, 2)
     weighted = np.repeat(np.cross(b - a, c - a), 3, axis=0)
