@@ -48,7 +48,7 @@ class ChunkRequest:
 
 @dataclass(frozen=True)
 class FetchedChunk:
-    """No actions stand for a reply that a bag records as refused."""
+    """A source's reply. One with no actions stands for a reply that a bag records as refused."""
 
     actions: Actions
     is_last: bool = False
@@ -56,7 +56,7 @@ class FetchedChunk:
 
 class PendingResult(Protocol[Result]):
     async def wait(self, *, or_canceled: bool = False) -> bool:
-        """Returns whether the result is there."""
+        """Wait for the result, and return whether it is there."""
 
     def result(self) -> Result: ...
 
@@ -97,7 +97,7 @@ class Trajectory:
 
 
 class ChunkStream:
-    """One run of a source. `stop` gives a reason to end it early, or none."""
+    """Streams one source's actions to the robot. `stop` gives a reason to end early, or ""."""
 
     def __init__(
         self,
@@ -121,7 +121,7 @@ class ChunkStream:
         return self._first + int(self._chunk.played(self._now.step))
 
     async def run(self, most_actions: float = math.inf) -> str:
-        """Returns why it ended. The robot then holds its last command."""
+        """Play to the end, and return why it ended. The robot then holds its last command."""
         self._most = most_actions
         self._now = await self._robot.play(images=self._source.is_slow)
         try:
@@ -135,27 +135,26 @@ class ChunkStream:
         asked, old = self._now, self._chunk
         first = self.played
         tail = old.actions[first - self._first :]
-        ask = ChunkRequest(
-            asked, first, tail, int(old.played(self._end_at)) - (first - self._first)
-        )
+        delay = int(old.played(self._end_at)) - (first - self._first)
+        ask = ChunkRequest(asked, first, tail, delay)
         if not self._source.is_slow:
             fetched = self._source.fetch(ask)
         else:
             pending = self._robot.start_job(lambda: self._source.fetch(ask))
-            reason = await self._meanwhile(pending)
+            reason = await self._await_reply(pending)
             fetched = pending.result()  # A cancel must not hide the server's fault that led to it.
             if reason:
                 return reason
             if self._robot.is_realtime:
                 self._slowest = max(self._slowest, self._now.step - asked.step + 1)
-        self._take(fetched, first, old.played(self._now.step) - (first - self._first))
+        self._start_chunk(fetched, first, old.played(self._now.step) - (first - self._first))
         if self._chunk.is_last:
             reason = await self._play_to(self._chunk.step_after(len(self._chunk.actions)))
             return reason or (OUT_OF_STEPS if self.played >= self._most else FINISHED)
         return await self._play_to(self._ask_at, images=self._source.is_slow)
 
-    async def _meanwhile(self, pending: PendingResult[FetchedChunk]) -> str:
-        """In lockstep the reply takes effect at a set step, and the world waits for it there."""
+    async def _await_reply(self, pending: PendingResult[FetchedChunk]) -> str:
+        """Wait for a reply. In lockstep it takes effect at a set step, where the world waits."""
         if not self._robot.is_realtime:
             reason = await self._play_to(self._end_at)
             await pending.wait()
@@ -168,8 +167,8 @@ class ChunkStream:
             await pending.wait()
         return self._stop(self._now)
 
-    def _take(self, fetched: FetchedChunk, first: int, stale: float) -> None:
-        """Skip the actions whose time passed while they were being fetched."""
+    def _start_chunk(self, fetched: FetchedChunk, first: int, stale: float) -> None:
+        """Command a chunk, skipping the actions whose time passed while it was being fetched."""
         pace, step, skipped = self._pace, self._now.step, int(stale)
         actions = fetched.actions[: int(min(self._most - first, len(fetched.actions)))]
         if not len(actions):

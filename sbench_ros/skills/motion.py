@@ -3,12 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from sbench_ros.skills.chunk_stream import (
-    ChunkPlayer,
-    ChunkStream,
-    Result,
-    Trajectory,
-)
+from sbench_ros.skills.chunk_stream import ChunkPlayer, ChunkStream, Result, Trajectory
 from sbench_ros.skills.settings import SkillSettings
 from sbench_ros.world.robot.action_chunk import Actions
 from sbench_ros.world.snapshot import Snapshot
@@ -33,9 +28,8 @@ class RobotInterface(ChunkPlayer, Protocol):
     async def run_in_thread(self, work: Callable[[], Result]) -> Result: ...
 
 
-async def play_motion(body: RobotInterface, actions: Actions, settings: SkillSettings) -> str:
+async def play_motion(robot: RobotInterface, actions: Actions, settings: SkillSettings) -> str:
     """Stream actions to their end, unless the goal is canceled."""
-    source = Trajectory(actions, settings.chunks.length)
-    return await ChunkStream(
-        body, source, settings.chunks, lambda _: CANCELED * body.is_canceled
-    ).run()
+    source, chunks = Trajectory(actions, settings.chunks.length), settings.chunks
+    stream = ChunkStream(robot, source, chunks, lambda _: CANCELED if robot.is_canceled else "")
+    return await stream.run()

@@ -15,7 +15,7 @@ Pixels = NDArray[np.uint8]
 
 @dataclass(frozen=True)
 class PolicyInput:
-    """`tail` is what is yet to be played, of which about `delay` actions will pass meanwhile."""
+    """One observation. `tail` is yet to be played; about `delay` actions of it pass meanwhile."""
 
     sentence: str
     images: Mapping[str, Pixels]  # RGB, by camera.
@@ -43,13 +43,13 @@ class Inference:
 
 
 class Policy(Protocol):
-    """It blocks, and is called from one thread at a time."""
+    """A client of a policy. It blocks, and is called from one thread at a time."""
 
     def reset(self) -> None:
-        """A new skill begins, so the server must forget the last. This only takes note."""
+        """Note that a new skill begins, so that the server is later made to forget the last."""
 
     def infer(self, given: PolicyInput) -> Inference:
-        """Raises `PolicyError`."""
+        """Ask for the next actions. Raises `PolicyError`."""
 
     def close(self) -> None:
         """Empty the server's buffer and disconnect, until it is next asked."""

@@ -45,7 +45,7 @@ class Sentences(FileModel):
 def fill(
     template: str, item: ObjectState | ObjectSpec | None, place: ReceptacleState | None
 ) -> str:
-    """A `place` may be asked of an empty gripper, and then has no item."""
+    """Fill in a template. There is no item when `place` is asked of an empty gripper."""
     fields = {"relation": place.relation if place else ""}
     for role, thing in (("object", item), ("receptacle", place)):
         kind, color = (thing.kind, thing.color) if thing else (role, "")

@@ -35,7 +35,7 @@ def _url(value: str) -> str:
 
 
 def _variable(value: str) -> str:
-    """It does not repeat the value, which may be the key itself."""
+    """Check a variable's name. The error does not repeat it, as it may be the key itself."""
     if not (value.isascii() and value.isidentifier()):
         raise ValueError("expected the name of an environment variable, and not the key itself")
     return value
@@ -86,12 +86,12 @@ class PolicySettings(FileModel):
 
     @property
     def longest_call_s(self) -> float:
-        """With its retries, one for a stale connection, and those that empty a server's buffer."""
+        """The most that a call takes, with retries, a stale connection and emptying a buffer."""
         calls = self.retries + 1 + (self.execute_horizon or 1)
         return calls * (self.timeout_s + LONGEST_PAUSE_S + 2)
 
     def completed_from(self, stored: "PolicySettings") -> Self:
-        """With what a stored run has learned, where these are empty. A user's name is not taken."""
+        """A copy whose empty fields take what a stored run learned, but not a user's name."""
         name = stored.name or UNNAMED
         is_learned = name == stored.server_name or name.startswith(UNNAMED)
         keys = LEARNED if is_learned else LEARNED - {"name"}

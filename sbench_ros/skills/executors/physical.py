@@ -9,20 +9,9 @@ from typing import Protocol
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.perception import Pose
 from sbench_ros.core.skills import DOORS, PICKING, PLACING
-from sbench_ros.skills.chunk_stream import (
-    FINISHED,
-    ActionSource,
-    ChunkStream,
-    RobotState,
-)
+from sbench_ros.skills.chunk_stream import FINISHED, ActionSource, ChunkStream, RobotState
 from sbench_ros.skills.manipulation import Manipulation, ManipulationPlanner
-from sbench_ros.skills.motion import (
-    BLOCKED,
-    CANCELED,
-    DROPPED,
-    RobotInterface,
-    play_motion,
-)
+from sbench_ros.skills.motion import BLOCKED, CANCELED, DROPPED, RobotInterface, play_motion
 from sbench_ros.skills.settings import SkillSettings
 from sbench_ros.skills.targets import Targets
 from sbench_ros.world.snapshot import Snapshot
@@ -33,24 +22,20 @@ _MOST_STANDS = 8
 
 class GoToPose(Protocol):
     async def __call__(self, pose: Pose) -> str:
-        """Returns FINISHED, CANCELED or BLOCKED."""
+        """Move the base to a pose. Returns FINISHED, CANCELED or BLOCKED."""
 
 
 @dataclass
 class SkillCounts:
-    """One skill's counts."""
-
     policy_steps: int = 0
     refused_chunks: int = 0
 
 
-async def tuck(
-    body: RobotInterface, manipulation_planner: ManipulationPlanner, settings: SkillSettings
-) -> str:
+async def tuck(robot: RobotInterface, planner: ManipulationPlanner, settings: SkillSettings) -> str:
     """Bring the arm in, so that the base can move."""
-    snapshot, period_s = await body.snapshot(), settings.chunks.period_ns / 1e9
-    actions = await body.run_in_thread(lambda: manipulation_planner.tuck(snapshot, period_s))
-    return await play_motion(body, actions, settings) if len(actions) else FINISHED
+    snapshot, period_s = await robot.snapshot(), settings.chunks.period_ns / 1e9
+    actions = await robot.run_in_thread(lambda: planner.tuck(snapshot, period_s))
+    return await play_motion(robot, actions, settings) if len(actions) else FINISHED
 
 
 def manipulations(skill: Skill, targets: Targets, state: WorldState) -> list[Manipulation]:
@@ -67,22 +52,17 @@ def manipulations(skill: Skill, targets: Targets, state: WorldState) -> list[Man
 
 
 class PhysicalExecutor(ABC):
-    """Serves one query."""
+    """Carries out one query's manipulation skills by moving the robot's joints."""
 
     def __init__(
         self,
-        body: RobotInterface,
+        robot: RobotInterface,
         go: GoToPose,
-        manipulation_planner: ManipulationPlanner,
+        planner: ManipulationPlanner,
         settings: SkillSettings,
     ) -> None:
         self.tally = SkillCounts()
-        self._body, self._go, self._planner, self._settings = (
-            body,
-            go,
-            manipulation_planner,
-            settings,
-        )
+        self._robot, self._go, self._planner, self._settings = (robot, go, planner, settings)
         self._period_s = settings.chunks.period_ns / 1e9
         self._stand_off = (settings.stand_off.min, settings.stand_off.max)
 
@@ -92,11 +72,11 @@ class PhysicalExecutor(ABC):
         return False
 
     def continues(self, skill: Skill) -> Targets | None:
-        """If the skill only asks for another turn at the last one, what that one meant."""
+        """The last skill's targets, if this one only asks for another turn at it."""
         return None
 
     def forget(self) -> None:  # noqa: B027
-        """Another skill has come between, so the last cannot be continued."""
+        """Note that another skill has come between, so that the last cannot be continued."""
 
     @abstractmethod
     async def run(self, skill: Skill, targets: Targets, state: WorldState) -> str:
@@ -104,20 +84,21 @@ class PhysicalExecutor(ABC):
 
     async def _approach(self, stands: Callable[[Snapshot], Iterator[Pose]]) -> str:
         """Go to the first stand that can be reached."""
-        if (reason := await tuck(self._body, self._planner, self._settings)) != FINISHED:
+        if (reason := await tuck(self._robot, self._planner, self._settings)) != FINISHED:
             return reason
-        snapshot = await self._body.snapshot()
+        snapshot = await self._robot.snapshot()
         options = islice(stands(snapshot), _MOST_STANDS)
-        while pose := await self._body.run_in_thread(lambda: next(options, None)):
+        while pose := await self._robot.run_in_thread(lambda: next(options, None)):
             if (reason := await self._go(pose)) != BLOCKED:
                 return reason
         return BLOCKED
 
-    async def _stream(self, source: ActionSource, *, minds_drops: bool) -> ChunkStream:
-        drops = (await self._body.play()).drops
+    async def _stream(self, source: ActionSource, *, stops_on_drop: bool) -> ChunkStream:
+        drops = (await self._robot.play()).drops
 
         def stop(sensed: RobotState) -> str:
-            is_dropped = minds_drops and sensed.drops > drops
-            return CANCELED if self._body.is_canceled else DROPPED * is_dropped
+            if self._robot.is_canceled:
+                return CANCELED
+            return DROPPED if stops_on_drop and sensed.drops > drops else ""
 
-        return ChunkStream(self._body, source, self._settings.chunks, stop)
+        return ChunkStream(self._robot, source, self._settings.chunks, stop)

@@ -23,25 +23,25 @@ class ScriptedExecutor(PhysicalExecutor):
             if reason != FINISHED:
                 break
         if reason not in (FINISHED, CANCELED, BLOCKED):
-            await tuck(self._body, self._planner, self._settings)
-        return CANCELED if self._body.is_canceled else reason
+            await tuck(self._robot, self._planner, self._settings)
+        return CANCELED if self._robot.is_canceled else reason
 
     async def _handle(self, manipulation: Manipulation) -> str:
-        body = self._body
-        was_gripping = (await body.play()).gripping
+        robot = self._robot
+        was_gripping = (await robot.play()).gripping
         stands = partial(self._planner.stands, manipulation, stand_off=self._stand_off)
         if (reason := await self._approach(stands)) != FINISHED:
             return reason
-        if manipulation.verb == "place" and was_gripping and not (await body.play()).gripping:
+        if manipulation.verb == "place" and was_gripping and not (await robot.play()).gripping:
             return DROPPED
-        script = self._planner.script(manipulation, self._period_s)
+        sequence = self._planner.script(manipulation, self._period_s)
         while True:
-            actions = await body.run_in_thread(partial(script.next, await body.snapshot()))
+            actions = await robot.run_in_thread(partial(sequence.next, await robot.snapshot()))
             if actions is None:
-                has_missed = manipulation.verb == "pick" and not (await body.play()).gripping
+                has_missed = manipulation.verb == "pick" and not (await robot.play()).gripping
                 return NO_GRASP if has_missed else FINISHED
             source = Trajectory(actions, self._settings.chunks.length)
-            stream = await self._stream(source, minds_drops=manipulation.verb not in DOORS)
+            stream = await self._stream(source, stops_on_drop=manipulation.verb not in DOORS)
             reason = await stream.run(self._left)
             self._left -= stream.played
             if reason != FINISHED:

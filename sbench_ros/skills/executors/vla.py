@@ -46,16 +46,8 @@ class _PolicySource:
 
     def fetch(self, ask: ChunkRequest) -> FetchedChunk:
         now, began = ask.sensed, time.monotonic()
-        given = PolicyInput(
-            self.sentence,
-            now.images,
-            now.arm,
-            now.gripper,
-            now.base,
-            ask.tail,
-            ask.delay,
-            self.period_s,
-        )
+        sensed = now.images, now.arm, now.gripper, now.base
+        given = PolicyInput(self.sentence, *sensed, ask.tail, ask.delay, self.period_s)
         inference = self.vla.policy.infer(given)
         self.vla.record(now.step, given, inference, time.monotonic() - began)
         return FetchedChunk(inference.actions)
@@ -74,13 +66,13 @@ class _OngoingSkill:
 class VlaExecutor(PhysicalExecutor):
     def __init__(
         self,
-        body: RobotInterface,
+        robot: RobotInterface,
         go: GoToPose,
-        manipulation_planner: ManipulationPlanner,
+        planner: ManipulationPlanner,
         settings: SkillSettings,
         vla: VlaContext,
     ) -> None:
-        super().__init__(body, go, manipulation_planner, settings)
+        super().__init__(robot, go, planner, settings)
         self._vla = vla
         self._left = settings.policy.steps_per_object * max(1, vla.objects_to_move)
         self._job: _OngoingSkill | None = None
@@ -100,30 +92,28 @@ class VlaExecutor(PhysicalExecutor):
             # A later turn may begin with an empty gripper, and is still about this object.
             targets = replace(targets, item=state.held)
         job = self._job if self.continues(skill) else None
-        job, self._job = (
-            job or _OngoingSkill(skill, targets, manipulations(skill, targets, state)),
-            None,
-        )
+        job = job or _OngoingSkill(skill, targets, manipulations(skill, targets, state))
+        self._job = None
         while True:
             if not job.sentence and (reason := await self._get_ready(job, state)) != FINISHED:
                 return reason
             reason = await self._take_turn(job)
-            is_carrying = reason == TURN_SPENT and (await self._body.play()).gripping
+            is_carrying = reason == TURN_SPENT and (await self._robot.play()).gripping
             if len(job.parts) == 1 or not is_carrying or self.is_spent:
                 self._job = job if reason == TURN_SPENT else None
                 return reason
             job.parts, job.sentence = job.parts[1:], ""
 
     async def _get_ready(self, job: _OngoingSkill, state: WorldState) -> str:
-        """A destination that is within reach of the pick is named in the same sentence."""
+        """Approach, and set the sentence. It also names a destination in reach of the pick."""
         layout, part = self._vla.layout, job.parts[0]
-        was_gripping = (await self._body.play()).gripping
+        was_gripping = (await self._robot.play()).gripping
         reason = await self._approach(
             lambda snapshot: approach_poses(layout, part, state, snapshot.base, self._stand_off)
         )
         if reason == FINISHED:
             reason = await self._unfold()
-        now, verb = await self._body.play(), part.verb
+        now, verb = await self._robot.play(), part.verb
         if reason == FINISHED and verb == "place" and was_gripping and not now.gripping:
             return DROPPED
         if job.parts[1:] and is_within_reach(layout, job.parts[1], now.base, self._stand_off):
@@ -134,20 +124,20 @@ class VlaExecutor(PhysicalExecutor):
         return reason
 
     async def _unfold(self) -> str:
-        """From the carrying pose, which no policy was trained on."""
+        """Move the arm to `start_joints` from the carrying pose, on which no policy trained."""
         if not (goal := self._settings.policy.start_joints):
             return FINISHED
-        now = await self._body.play()
+        now = await self._robot.play()
         way = np.subtract(goal, now.arm)
         count = max(1, math.ceil(np.abs(way).max() / _UNFOLDING / self._period_s))
         times = np.arange(1, count + math.ceil(_SETTLING_S / self._period_s) + 1) / count
         arm = now.arm + np.outer((1 - np.cos(np.pi * times.clip(max=1))) / 2, way)
         actions = np.column_stack([arm, np.full(len(arm), float(now.gripping))])
-        return await play_motion(self._body, actions, self._settings)
+        return await play_motion(self._robot, actions, self._settings)
 
     async def _take_turn(self, job: _OngoingSkill) -> str:
         source = _PolicySource(self._vla, job.sentence, self._period_s)
-        stream = await self._stream(source, minds_drops=job.parts[0].verb not in DOORS)
+        stream = await self._stream(source, stops_on_drop=job.parts[0].verb not in DOORS)
         reason = await stream.run(min(self._settings.policy.steps_per_turn, self._left))
         self._left -= stream.played
         self.tally.policy_steps += stream.played

@@ -32,7 +32,7 @@ def approach_poses(
 ) -> Iterator[Pose]:
     """Free poses in the room that face the target from within the range, best first."""
     shares = {piece.name: float(piece.door == OPEN) for piece in state.receptacles}
-    ground, room = path_planner_for(layout, shares, {}), layout.room_at(start.x, start.y)
+    planner, room = path_planner_for(layout, shares, {}), layout.room_at(start.x, start.y)
     item = state.object_named[part.item] if part.verb == "pick" else None
     name = item.support if item else part.receptacle
     piece = furnishing_of(layout).get(name, ReceptacleGeometry((), ()))
@@ -41,12 +41,12 @@ def approach_poses(
     else:
         targets = _handles(piece, shares[name]) if part.verb in DOORS else piece.spots(shares[name])
 
-    points = np.vstack([point_at(start), _reachable(ground, start, targets, stand_off[1])])
+    points = np.vstack([point_at(start), _reachable(planner, start, targets, stand_off[1])])
     ways = targets - points[:, None]
     ways = ways[np.arange(len(points)), np.linalg.norm(ways, axis=2).argmin(axis=1)]
     distances, yaws = np.hypot(*ways.T), np.arctan2(ways[:, 1], ways[:, 0])
-    gaps = ground.map.gap_at(points)
-    clear = ground.map.beside(area for door in piece.doors for area in door.swing).gap_at(points)
+    gaps = planner.map.gap_at(points)
+    clear = planner.map.beside(area for door in piece.doors for area in door.swing).gap_at(points)
     if part.verb in DOORS:
         gaps = clear
     aside = _aside(piece, yaws)
@@ -81,14 +81,14 @@ def is_within_reach(
     return is_here and bool(fits.any())
 
 
-def _reachable(ground: PathPlanner, start: Pose, targets: Vector, reach: float) -> Vector:
+def _reachable(planner: PathPlanner, start: Pose, targets: Vector, reach: float) -> Vector:
     low, high = targets.min(axis=0), targets.max(axis=0)
-    cells, centres = ground.cells_near((low + high) / 2, float((high - low).max()) / 2 + reach)
-    return centres[np.isfinite(ground.distances_to(point_at(start))[cells])]
+    cells, centres = planner.cells_near((low + high) / 2, float((high - low).max()) / 2 + reach)
+    return centres[np.isfinite(planner.distances_to(point_at(start))[cells])]
 
 
 def _handles(piece: ReceptacleGeometry, share: float) -> Vector:
-    """The middle of what is foremost of each door."""
+    """The middle of each door's front face."""
     handles = []
     for door in piece.doors:
         outline = door.outline(share)
@@ -99,7 +99,7 @@ def _handles(piece: ReceptacleGeometry, share: float) -> Vector:
 
 
 def _aside(piece: ReceptacleGeometry, yaws: Vector) -> Vector:
-    """The angles from looking straight into a container. What has no front has none."""
+    """Each yaw's angle from looking straight into a container; 0 if that has no front."""
     front = complex(*np.mean([door.front for door in piece.doors] or [np.zeros(2)], axis=0))
     angles: Vector = np.abs(np.angle(-front * np.exp(-1j * yaws))) * (abs(front) > 0.5)
     return angles

@@ -6,10 +6,12 @@ from dataclasses import astuple
 
 import numpy as np
 
-from sbench_ros.skills.manipulation._collision_model import CollisionModel
+from sbench_ros.skills.manipulation._collision_model import BASE_LINK, CollisionModel
 from sbench_ros.skills.manipulation._motion_planner import CARRYING
 from sbench_ros.world.arrays import Vector
+from sbench_ros.world.backends.robot_parts import BASE_XY
 from sbench_ros.world.geometry import is_solid, points_of
+from sbench_ros.world.layout import Box
 
 DRIVING_RADIUS = 0.42
 """Metres round the base's centre that hold either robot in its carrying pose, with any load."""
@@ -25,11 +27,11 @@ _UNDERFOOT = 0.3  # m high
 
 
 class BasePlacement:
-    """The floor round a target, which is faced with a `heading`."""
+    """Finds poses for the base round a target, which is faced with a `heading`."""
 
     def __init__(self, model: CollisionModel, target: Vector, heading: float) -> None:
         self._model, self._target, self._heading = model, target[:2].copy(), heading
-        self._room = model.layout.room_at(*model.start[7:9])
+        self._room = model.layout.room_at(*model.start[BASE_XY])
         self._points = self._lattice(self._target, _WORKING_RANGE + 0.3, _WORKING_PITCH)
         furniture = [astuple(piece.footprint) for piece in model.layout.receptacles]
         gaps = _distances(self._points, np.array(furniture))
@@ -50,7 +52,8 @@ class BasePlacement:
             best = int(cost.argmin())
             point = self._points[indices[best]]
             base = np.array([*point, self._heading + math.pi * (aside[best] > 2.0)])
-            if self._in_room(point) and 0 not in model.links_hit(np.array([*CARRYING, *base])):
+            parked = np.array([*CARRYING, *base])
+            if self._in_room(point) and BASE_LINK not in model.links_hit(parked):
                 cost[np.hypot(*(self._points[indices] - point).T) < _UNLIKE] = np.inf
                 yield base
             else:
@@ -91,21 +94,18 @@ class BasePlacement:
     def _obstacles(self) -> Vector:
         """Walls, furniture, doors as they now stand, and what lies on the floor."""
         layout, scene, backend = self._model.layout, self._model.scene, self._model.backend
-        boxes = [
-            astuple(b) for b in (*layout.obstacles, *(p.footprint for p in layout.receptacles))
-        ]
+        boxes = [*layout.obstacles, *(piece.footprint for piece in layout.receptacles)]
         backend.refresh()
         leaves = np.isin(backend.model.geom_bodyid, backend.model.jnt_bodyid[scene.door_joints])
         solids = np.flatnonzero(leaves & is_solid(backend.model))
         hulls = [points_of(backend.model, backend.data, geom) for geom in solids.tolist()]
         loose = [prop for prop in self._model.props.values() if prop != self._model.hand.prop]
         hulls += [np.array(scene.bounds_of(p)) for p in loose if scene.pose_of(p)[2] < _UNDERFOOT]
-        boxes += [(h[:, 0].min(), h[:, 0].max(), h[:, 1].min(), h[:, 1].max()) for h in hulls]
-        return np.array(boxes)
+        return np.array([astuple(box) for box in (*boxes, *map(Box.enclosing, hulls))])
 
 
 def _distances(points: Vector, boxes: Vector) -> Vector:
-    """To the nearest of rows of x_min, x_max, y_min, y_max, or `_CLEAR` if that is less."""
+    """Each point's distance to the nearest box (x_min, x_max, y_min, y_max), up to `_CLEAR`."""
     distances = np.full(len(points), _CLEAR)
     if len(points):
         (x, y), low, high = points.T, points.min(axis=0) - _CLEAR, points.max(axis=0) + _CLEAR

@@ -16,11 +16,10 @@ from sbench_ros.world.physics.scene_editor import SceneEditor
 from sbench_ros.world.settings import MOUNTS, WorldSettings
 from sbench_ros.world.snapshot import Snapshot
 
-_MAST, _BASE, _SHOULDER = (
-    1 << 27,
-    1 << 28,
-    1 << 29,
-)  # Collision bits that keep the robot out of itself.
+BASE_LINK, ARM_LINK, HAND_LINK = 0, 1, 7  # As `links_hit` numbers them.
+
+# Collision bits that keep the robot out of itself.
+_MAST, _BASE, _SHOULDER = 1 << 27, 1 << 28, 1 << 29
 _MAST_HALF_HEIGHT = 0.5  # m, at least
 # Metres kept clear round the base, the arm, the hand, the fingers and the load.
 _CLOSE = (0.006, 0.006, 0.002, 0.0, 0.0)
@@ -37,7 +36,7 @@ class GripperState:
 
 
 class CollisionModel:
-    """Only the robot and its load are tested, against everything else."""
+    """Tests the robot and its load, and only those, for collisions with everything else."""
 
     def __init__(self, scene_spec: SceneSpec, settings: WorldSettings) -> None:
         self.layout, self.gaze = scene_spec.layout, MOUNTS[settings.world].yaw
@@ -48,7 +47,6 @@ class CollisionModel:
         CollisionSwitch(scene)
         model.opt.enableflags = 0
         self.arm, self.gripper = ArmKinematics(backend), Gripper(backend)
-        self._positions = model.jnt_qposadr[parts.joints]
         model.body_conaffinity[model.body_rootid != parts.root] = 0
         model.geom_conaffinity[model.body_rootid[model.geom_bodyid] != parts.root] = 0
         # Bodies are numbered along the chain, so each link's number orders the solids.
@@ -60,10 +58,12 @@ class CollisionModel:
             link = self._link[geom]
             is_tall = model.geom_size[geom, 2] > _MAST_HALF_HEIGHT
             own = (_MAST if is_tall else _BASE) if link == 0 else _SHOULDER if link < 3 else 0
-            avoids = _MAST * (link > 2) | _BASE * (link > 4) | _SHOULDER * (link > 5)
+            avoids = sum(
+                bit for bit, last in ((_MAST, 2), (_BASE, 4), (_SHOULDER, 5)) if link > last
+            )
             set_bits(model, np.array([geom]), own, model.geom_conaffinity[geom] | avoids)
         self._load_bits = int(model.geom_conaffinity[parts.fingers[0][0]])
-        self._zones = np.digitize(self._link[parts.solids], (1, 7))
+        self._zones = np.digitize(self._link[parts.solids], (ARM_LINK, HAND_LINK))
         self._zones[np.isin(parts.solids, np.concatenate(parts.fingers))] = 3
         self._load: Ids = np.empty(0, dtype=np.intp)
         self._margins: tuple[float, ...] = ()
@@ -98,12 +98,11 @@ class CollisionModel:
 
     def holding(self, prop: ObjectSpec, configuration: Vector, closure: float) -> GripperState:
         """The hand that closes, at this configuration, on a prop where it now is."""
-        return GripperState(
-            closure, prop, np.linalg.inv(self.arm.pose(configuration)) @ self.pose_of(prop)
-        )
+        offset = np.linalg.inv(self.arm.pose(configuration)) @ self.pose_of(prop)
+        return GripperState(closure, prop, offset)
 
     def set_hand(self, hand: GripperState) -> None:
-        """A load that is let go stays wherever it was last tried, until it is `put`."""
+        """Set the gripper's state. A released load stays where it was last tried until `put`."""
         model = self.backend.model
         if hand.prop != self.hand.prop:
             if prop := self.hand.prop:
@@ -120,17 +119,17 @@ class CollisionModel:
         self.hand = hand
 
     def is_free(self, configuration: Vector, *, close: bool = False) -> bool:
-        """With room to spare, or if `close`, with just enough for a slow move."""
+        """Whether it collides with nothing, by a wide margin or, if `close`, a slow move's."""
         self._collide(configuration, _CLOSE if close else _WIDE)
         return not self.backend.data.ncon
 
     def links_hit(self, configuration: Vector, *, close: bool = True) -> set[int]:
-        """Which touch the house: 0 is the base, and 7 the hand with its load."""
+        """The links that touch the house, from `BASE_LINK` to `HAND_LINK` with its load."""
         self._collide(configuration, _CLOSE if close else _WIDE)
         geoms = self.backend.data.contact.geom
-        links = np.sort(np.where(np.isin(geoms, self._load), 7, self._link[geoms]), axis=1)
+        links = np.sort(np.where(np.isin(geoms, self._load), HAND_LINK, self._link[geoms]), axis=1)
         # A link that touches the robot itself counts as the arm.
-        return set(np.where(links[:, 0] < 0, links[:, 1], 1).tolist())
+        return set(np.where(links[:, 0] < 0, links[:, 1], ARM_LINK).tolist())
 
     def pose_robot(self, configuration: Vector) -> None:
         pose = self.arm.pose(configuration)

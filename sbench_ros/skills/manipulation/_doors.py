@@ -13,13 +13,13 @@ import numpy as np
 from sbench_ros.skills.manipulation._base_placement import BasePlacement
 from sbench_ros.skills.manipulation._collision_model import CollisionModel
 from sbench_ros.skills.manipulation._kinematics import pose_at
-from sbench_ros.skills.manipulation._motion_planner import UP
 from sbench_ros.skills.manipulation._retreat import grip_of, way_out
 from sbench_ros.skills.manipulation._timing import Move
 from sbench_ros.skills.manipulation.handling import MotionPlan
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.backends.collision_geoms import HOOK, PLAY, loop_of
-from sbench_ros.world.geometry import travel_of
+from sbench_ros.world.backends.robot_parts import BASE_POSE, BASE_XY, WRIST_ROLL
+from sbench_ros.world.geometry import UP, travel_of
 from sbench_ros.world.layout import ObjectSpec, Receptacle
 
 _OPENINGS = (0.99, 0.88, 0.75, 0.5)  # Shares of the travel, where there is no room for more.
@@ -35,7 +35,7 @@ _LONGEST_SWING = math.pi / 2
 
 
 class DoorPlanner:
-    """One leaf or drawer. The model is left as it was loaded whenever a plan is yielded."""
+    """Plans for one leaf or drawer. The model is as it was loaded whenever a plan is yielded."""
 
     def __init__(self, model: CollisionModel, piece: Receptacle, name: str) -> None:
         self._model = model
@@ -93,9 +93,10 @@ class DoorPlanner:
         model, (line, hook) = self._model, lined
         yaws = track[:, 2] - self._swing * askance * shares
         places = track[:, :2] @ (1, 1j) - complex(*hook[:2]) * np.exp(1j * yaws)
-        arms = np.column_stack([line[:, :6], np.full(len(line), roll)])
+        arms = np.column_stack([line[:, :WRIST_ROLL], np.full(len(line), roll)])
         path = np.column_stack([np.tile(arms[0], (len(yaws), 1)), places.real, places.imag, yaws])
-        down, up = (np.column_stack([arms, np.tile(path[i, 7:], (len(arms), 1))]) for i in (0, -1))
+        ends = path[[0, -1], BASE_POSE]
+        down, up = (np.column_stack([arms, np.tile(base, (len(arms), 1))]) for base in ends)
         trials = [(shares[-1], up[-1], False), (shares[0], down[-1], False)]
         trials += [(shares[i], path[i], True) for i in range(len(path) - 1, -1, -1)]
         for share, configuration, close in trials:
@@ -108,13 +109,10 @@ class DoorPlanner:
         # The hook must cross the loop before the door moves, and come back before it is lifted.
         pulled, grip = path.copy(), grip_of(model)
         across = -PLAY * np.sign(shares[-1] - shares[0]) * np.exp(1j * track[:, 2])
-        pulled[:, 7:9] += np.column_stack([across.real, across.imag])
-        reach = [
-            Move(down[::-1], grip, _SLOWLY),
-            Move(np.array([path[0], *pulled]), grip, _STEADILY),
-        ]
+        pulled[:, BASE_XY] += np.column_stack([across.real, across.imag])
+        pull = Move(np.array([path[0], *pulled]), grip, _STEADILY)
         leave = [Move(np.array([pulled[-1], *up]), grip, _SLOWLY), *outwards]
-        return MotionPlan(grip, reach, leave)
+        return MotionPlan(grip, [Move(down[::-1], grip, _SLOWLY), pull], leave)
 
     def _set(self, share: float) -> None:
         self._position[:] = self._shut + share * self._travel
@@ -127,9 +125,8 @@ class DoorPlanner:
         for share in shares:
             self._set(share)
             self._model.backend.refresh()
-            rows.append(
-                [*self._loop.xpos[:2], math.atan2(-self._loop.xmat[3], -self._loop.xmat[0])]
-            )
+            heading = math.atan2(-self._loop.xmat[3], -self._loop.xmat[0])
+            rows.append([*self._loop.xpos[:2], heading])
         self._set(self.share)
         track = np.array(rows)
         track[:, 2] = np.unwrap(track[:, 2])

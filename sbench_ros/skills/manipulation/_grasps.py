@@ -9,9 +9,8 @@ import numpy as np
 
 from sbench_ros.skills.manipulation._collision_model import CollisionModel
 from sbench_ros.skills.manipulation._kinematics import pose_at
-from sbench_ros.skills.manipulation._motion_planner import UP
 from sbench_ros.world.arrays import Vector
-from sbench_ros.world.geometry import geoms_of, is_solid
+from sbench_ros.world.geometry import UP, geoms_of, is_solid
 from sbench_ros.world.layout import ObjectSpec
 
 CLEARANCE = 0.006  # m between each open finger and the object
@@ -21,11 +20,11 @@ _DEPTHS = (0.045, 0.02)  # m that the tips reach into a part
 _ABOVE_SUPPORT = 0.002
 _HALF_FINGER = 0.011
 _TILTS = np.radians([0, 30, -30, 60, -60, 80, -80])  # About the way that the fingers close.
-_LEANS = np.radians(
-    [0, 3, -3, 8, -8, 18, -18]
-)  # Across it, so that the pads meet edges, not faces.
+_LEANS = np.radians([0, 3, -3, 8, -8, 18, -18])  # Across it, so that pads meet edges, not faces.
 _TALL = 0.14  # m. Gripped from above, anything taller would not fit under a shelf.
 _MOST_PARTS = 8
+
+_OrientedBox = tuple[Vector, Vector, Vector]  # Centre, axes and half size.
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +38,7 @@ class Grasp:
 
 
 def grasps(model: CollisionModel, prop: ObjectSpec, heading: float) -> list[Grasp]:
-    """Best first, for a robot that faces along `heading`."""
+    """The grasps of a prop, best first, for a robot that faces along `heading`."""
     backend, body = model.backend, model.scene.props[prop]
     backend.refresh()
     geoms = geoms_of(backend.model, body)
@@ -51,14 +50,12 @@ def grasps(model: CollisionModel, prop: ObjectSpec, heading: float) -> list[Gras
         parts = sorted(parts, key=lambda part: -part[2].prod())[:_MOST_PARTS]
         parts.append(_around(parts, model.scene.footing_of(prop)[1]))
     low, high = model.scene.bounds_of(prop)
-    scope = _GraspSearch(model, backend.data.subtree_com[body].copy(), high[2] - low[2], heading)
-    found = [grasp for part in parts for grasp in scope.pinches(*part)]
+    search = _GraspSearch(model, backend.data.subtree_com[body].copy(), high[2] - low[2], heading)
+    found = [grasp for part in parts for grasp in search.pinches(*part)]
     return sorted(found, key=lambda grasp: round(grasp.cost, 3))
 
 
-def _around(
-    parts: list[tuple[Vector, Vector, Vector]], axes: Vector
-) -> tuple[Vector, Vector, Vector]:
+def _around(parts: list[_OrientedBox], axes: Vector) -> _OrientedBox:
     centres = np.array([centre @ axes for centre, _, _ in parts])
     halves = np.array([np.abs(axes.T @ own) @ half for _, own, half in parts])
     low, high = (centres - halves).min(axis=0), (centres + halves).max(axis=0)
@@ -86,7 +83,7 @@ class _GraspSearch:
     def _in_frame(
         self, centre: Vector, frame: Vector, half: tuple[float, float, float]
     ) -> Iterator[Grasp]:
-        """The frame's x is along the part, its y across it and its z up."""
+        """A part's grasps, in a frame whose x is along the part, y across it and z up."""
         length, half_width, height = half
         gripper = self.model.gripper
         mass = (self.mass_centre - centre) @ frame

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sbench_ros.world.backends.base import SimBackend
-from sbench_ros.world.geometry import points_of
+from sbench_ros.world.geometry import points_of_all
 
 _CLOSURES = np.linspace(0.0, 1.0, 6)
 _PAD = 0.03  # m from the tips
@@ -18,9 +18,7 @@ class Gripper:
         for closure in _CLOSURES:
             backend.set_closure(closure)
             backend.refresh()
-            points = np.concatenate(
-                [points_of(backend.model, backend.data, g) for g in backend.parts.fingers[0]]
-            )
+            points = points_of_all(backend.model, backend.data, backend.parts.fingers[0])
             _, across, along = ((points - site.xpos) @ site.xmat.reshape(3, 3)).T
             tips.append(along.max())
             gaps.append(2 * (np.sign(across.mean()) * across[along > tips[-1] - _PAD]).min())

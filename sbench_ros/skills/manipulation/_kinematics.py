@@ -9,7 +9,13 @@ from scipy.linalg.lapack import dposv
 
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.backends.base import SimBackend
-from sbench_ros.world.backends.robot_parts import PREFIX
+from sbench_ros.world.backends.robot_parts import (
+    ARM_JOINTS,
+    BASE_POSE,
+    PREFIX,
+    SHOULDER,
+    WRIST_ROLL,
+)
 
 _READY = (0.0, 0.1, 0.0, -2.0, 0.0, 2.1, 0.0)
 _SWIVEL, _LEANING = (-1.1, 0.0, 1.2, 0.0, -0.8, 0.0, 0.4), 0.9
@@ -25,7 +31,7 @@ _JUMP = 0.35  # rad between them
 _SPAN = (0.3, 0.712)
 _WRIST_OFFSET = 0.088
 _UPPER_ARM, _FOREARM = 0.0825 + 0.316j, 0.388  # Outwards and upwards, when it stands straight.
-HALF_TURN = np.diag([-1.0, -1.0, 1.0, 1.0])
+_HALF_TURN = np.diag([-1.0, -1.0, 1.0, 1.0])
 
 
 def pose_at(position: Vector, axes: Vector) -> Vector:
@@ -35,14 +41,14 @@ def pose_at(position: Vector, axes: Vector) -> Vector:
 
 
 class ArmKinematics:
-    """Damped least squares on MuJoCo's Jacobian. The base stays where a configuration has it."""
+    """Inverse kinematics by damped least squares on MuJoCo's Jacobian. The base never moves."""
 
     def __init__(self, backend: SimBackend) -> None:
         model, self._site = backend.model, backend.parts.grasp_site
         self._model, self._data = model, backend.data
         self._positions = model.jnt_qposadr[backend.parts.joints]
-        self._dofs = model.jnt_dofadr[backend.parts.joints[:7]]
-        low, high = model.jnt_range[backend.parts.joints[:7]].T
+        self._dofs = model.jnt_dofadr[backend.parts.joints[ARM_JOINTS]]
+        low, high = model.jnt_range[backend.parts.joints[ARM_JOINTS]].T
         self._low, self._high = low + _FROM_LIMITS, high - _FROM_LIMITS
         self._jacobian = np.zeros((6, model.nv))
         hand = self.pose(np.zeros(10))
@@ -50,7 +56,7 @@ class ArmKinematics:
         self._length = math.dist(hand[:3, 3], self._data.body(f"{PREFIX}fr3_link7").xpos)
 
     def pose(self, configuration: Vector) -> Vector:
-        """Leaves the model at this configuration."""
+        """The hand's pose at a configuration, in which the model is left."""
         data = self._data
         data.qpos[self._positions] = configuration
         mujoco.mj_kinematics(self._model, data)
@@ -64,29 +70,29 @@ class ArmKinematics:
         way -= _WRIST_OFFSET * radial / np.linalg.norm(radial, axis=1, keepdims=True).clip(1e-9)
         wrist = np.hypot(way[:, 0], way[:, 1]) - 1j * way[:, 2]
         # Below where the upper arm can point, only the forearm reaches on.
-        elbow = _UPPER_ARM * np.exp(-1j * self._high[1])
+        elbow = _UPPER_ARM * np.exp(-1j * self._high[SHOULDER])
         is_low = np.angle(wrist) < np.angle(elbow)
         is_near = np.where(is_low, abs(wrist - elbow) < _FOREARM, abs(wrist) < _SPAN[1])
         reachable: NDArray[np.bool_] = is_near & (abs(wrist) > _SPAN[0])
         return reachable
 
     def reach(self, pose: Vector, base: Vector, *, either_way: bool = False) -> Vector | None:
-        """Elbow up. `either_way` lets the fingers change sides, to spare the wrist a half turn."""
+        """Solve with the elbow up. `either_way` may swap the fingers, to spare a half turn."""
         seed = np.array([*_READY, *base])
         x, y = (pose[:3, 3] - self._length * pose[:3, 2])[:2] - base[:2]
         seed[0] = math.remainder(math.atan2(y, x) - base[2], math.tau)
         turn = self.pose(seed)[:3, :3].T @ pose[:3, :3]
         roll = math.atan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1])
         if either_way and abs(roll) > math.pi / 2:
-            pose, roll = pose @ HALF_TURN, math.remainder(roll, math.pi)
-        seed[6] = roll
+            pose, roll = pose @ _HALF_TURN, math.remainder(roll, math.pi)
+        seed[WRIST_ROLL] = roll
         return self.solve(pose, seed)
 
     def swivelled(self, configuration: Vector, side: float) -> Vector | None:
         """The same pose of the hand, with the elbow swung down to one side."""
         seed = configuration.copy()
-        seed[:7] = (seed[:7] + side * np.array(_SWIVEL)).clip(self._low, self._high)
-        seed[1] = max(seed[1], _LEANING)
+        seed[ARM_JOINTS] = (seed[ARM_JOINTS] + side * np.array(_SWIVEL)).clip(self._low, self._high)
+        seed[SHOULDER] = max(seed[SHOULDER], _LEANING)
         return self.solve(self.pose(configuration), seed)
 
     def solve(self, pose: Vector, seed: Vector) -> Vector | None:
@@ -106,12 +112,12 @@ class ArmKinematics:
             least = min(least, size)
             mujoco.mj_comPos(self._model, self._data)
             mujoco.mj_jacSite(self._model, self._data, jacobian[:3], jacobian[3:], self._site)
-            joints, slope = configuration[:7], jacobian[:, self._dofs] * _WEIGHTS[:, None]
+            joints, slope = configuration[ARM_JOINTS], jacobian[:, self._dofs] * _WEIGHTS[:, None]
             step = _step(slope, error)
             stuck = ((joints <= self._low) & (step < 0)) | ((joints >= self._high) & (step > 0))
             if stuck.any():
                 step = _step(slope * ~stuck, error)
-            configuration[:7] = np.minimum(np.maximum(joints + step, self._low), self._high)
+            configuration[ARM_JOINTS] = np.minimum(np.maximum(joints + step, self._low), self._high)
         return None
 
     def line(self, start: Vector, way: Vector) -> Vector | None:
@@ -121,8 +127,8 @@ class ArmKinematics:
         for _ in range(count):
             pose[:3, 3] += way / count
             guess = path[-1] if len(path) < 2 else 2 * path[-1] - path[-2]
-            guess = np.concatenate([guess[:7].clip(self._low, self._high), guess[7:]])
-            found = self.solve(pose, guess)
+            joints = guess[ARM_JOINTS].clip(self._low, self._high)
+            found = self.solve(pose, np.concatenate([joints, guess[BASE_POSE]]))
             if found is None or np.abs(found - path[-1]).max() > _JUMP:
                 return None
             path.append(found)

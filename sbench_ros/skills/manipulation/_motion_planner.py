@@ -6,14 +6,21 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
-from sbench_ros.skills.manipulation._collision_model import CollisionModel
+from sbench_ros.skills.manipulation._collision_model import ARM_LINK, CollisionModel
 from sbench_ros.world.arrays import Vector
+from sbench_ros.world.backends.robot_parts import (
+    ARM_JOINTS,
+    BASE_POSE,
+    BASE_XY,
+    BASE_YAW,
+    WRIST_ROLL,
+)
+from sbench_ros.world.geometry import UP
 
 CARRYING = (-0.8, -1.1, 0.0, -2.85, 0.0, 1.75, 0.0)
 """Folded over the base with the hand down, below the exo camera's view and beside its mast."""
 
 _UNFOLDED = (-0.5, 0.0, -2.2, 0.0, 1.7)  # Joints 2 to 6. The elbow can then swing past the mast.
-UP = np.array([0.0, 0.0, 1.0])
 _ROLLS = np.radians(np.arange(-150, 151, 25))
 # How far, in metres, the hand can move for one unit of each joint.
 _LEVERS = np.array([0.6, 0.6, 0.5, 0.5, 0.3, 0.3, 0.12, 1.0, 1.0, 0.7])
@@ -30,13 +37,13 @@ def carrying(model: CollisionModel, base: Vector) -> Vector:
         corners = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (0, 2)])
         costs = []
         for roll in _ROLLS:
-            configuration[6] = roll
-            touches_itself = 1 in model.links_hit(configuration, close=False)
+            configuration[WRIST_ROLL] = roll
+            touches_itself = ARM_LINK in model.links_hit(configuration, close=False)
             footing, axes = model.scene.footing_of(prop)
             points = footing + (corners * model.scene.shapes[prop].half_size) @ axes.T
             radii = np.hypot(*(points[:, :2] - base[:2]).T)
             costs.append(max(radii.max(), 0.36) + 0.005 * abs(roll) + touches_itself)
-        configuration[6] = _ROLLS[np.argmin(costs)]
+        configuration[WRIST_ROLL] = _ROLLS[np.argmin(costs)]
     return configuration
 
 
@@ -65,7 +72,7 @@ def escape(model: CollisionModel, start: Vector) -> list[Vector]:
 
 
 class MotionPlanner:
-    """For the model as it now is. Each path of a way is made from rest to rest."""
+    """Finds ways to and from `inner`, in the model as it now is. Each path is rest to rest."""
 
     def __init__(self, model: CollisionModel, inner: Vector) -> None:
         self._model, self._inner = model, inner
@@ -73,9 +80,9 @@ class MotionPlanner:
         self._risen: dict[float, Vector | None] = {0.0: inner[None]}
 
     def inwards(self, outer: Vector) -> list[Vector] | None:
-        """From a configuration in the open, whose yaw is first brought within a half turn."""
-        outer = outer.copy()
-        outer[9] = self._inner[9] + math.remainder(outer[9] - self._inner[9], math.tau)
+        """A way from a configuration in the open, whose yaw is first brought within a half turn."""
+        outer, yaw = outer.copy(), self._inner[BASE_YAW]
+        outer[BASE_YAW] = yaw + math.remainder(outer[BASE_YAW] - yaw, math.tau)
         if not self._is_free(outer, outer):
             return None
         for rise in (0.0, *_RISES):
@@ -126,16 +133,18 @@ class MotionPlanner:
 
 
 def _stops(outer: Vector, inner: Vector) -> Vector:
-    """From `outer` to `inner`: a few poses of the arm, at each of a few poses of the base."""
-    level = float((inner[7:9] - outer[7:9]) @ (math.cos(inner[9]), math.sin(inner[9])))
+    """Waypoints from `outer` to `inner`: a few poses of the arm, at each of a few of the base."""
+    yaw = inner[BASE_YAW]
+    level = float((inner[BASE_XY] - outer[BASE_XY]) @ (math.cos(yaw), math.sin(yaw)))
     behind = [_backed(inner, distance) for distance in (*_RETREATS, max(level, 0.15))]
-    arms = [outer[:7], *(np.array([q[0], *_UNFOLDED, q[6]]) for q in (outer, inner)), inner[:7]]
-    stops = [np.array([*arm, *base[7:]]) for base in (outer, *behind, inner) for arm in arms]
+    unfolded = (np.array([q[0], *_UNFOLDED, q[WRIST_ROLL]]) for q in (outer, inner))
+    arms = [outer[ARM_JOINTS], *unfolded, inner[ARM_JOINTS]]
+    stops = [np.array([*arm, *base[BASE_POSE]]) for base in (outer, *behind, inner) for arm in arms]
     beside = [_backed(inner, distance, math.pi / 2) for distance in _SIDESTEPS]
     return np.array([*stops[:-1], *beside, *(_backed(b, _RETREATS[-1]) for b in beside), inner])
 
 
 def _backed(configuration: Vector, distance: float, aside: float = 0.0) -> Vector:
-    moved, heading = configuration.copy(), configuration[9] + aside
-    moved[7:9] -= distance * np.array([math.cos(heading), math.sin(heading)])
+    moved, heading = configuration.copy(), configuration[BASE_YAW] + aside
+    moved[BASE_XY] -= distance * np.array([math.cos(heading), math.sin(heading)])
     return moved

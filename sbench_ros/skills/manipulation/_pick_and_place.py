@@ -6,14 +6,20 @@ from itertools import islice, product
 import numpy as np
 
 from sbench_ros.skills.manipulation._base_placement import BasePlacement
-from sbench_ros.skills.manipulation._collision_model import CollisionModel, GripperState
+from sbench_ros.skills.manipulation._collision_model import (
+    ARM_LINK,
+    HAND_LINK,
+    CollisionModel,
+    GripperState,
+)
 from sbench_ros.skills.manipulation._grasps import CLEARANCE, Grasp, grasps
-from sbench_ros.skills.manipulation._motion_planner import UP, straight
+from sbench_ros.skills.manipulation._motion_planner import straight
 from sbench_ros.skills.manipulation._placements import placements
 from sbench_ros.skills.manipulation._retreat import way_out
 from sbench_ros.skills.manipulation._timing import Move
 from sbench_ros.skills.manipulation.handling import MotionPlan
 from sbench_ros.world.arrays import Vector
+from sbench_ros.world.geometry import UP
 from sbench_ros.world.layout import ObjectSpec, Receptacle
 
 _LIFTS = (0.08, 0.035, 0.015, 0.2)
@@ -26,7 +32,7 @@ _SQUARE = 1.0  # Up to this much more cost, a grasp is better than crowding the 
 
 
 class PickPlacePlanner:
-    """The model is left as it was loaded whenever a plan is yielded."""
+    """Plans for one prop. The model is as it was loaded whenever a plan is yielded."""
 
     def __init__(
         self, model: CollisionModel, prop: ObjectSpec, target: Vector, heading: float
@@ -76,8 +82,8 @@ class PickPlacePlanner:
                     self._reset()
                     model.set_hand(self._hand if is_loaded else self._open_round(grasp))
                     at = model.arm.reach(grasp.pose, base, either_way=not is_loaded)
-                    hits = {1} if at is None else model.links_hit(at)
-                    if 7 in hits:
+                    hits = {ARM_LINK} if at is None else model.links_hit(at)
+                    if HAND_LINK in hits:
                         obstructed.add(grasp)
                         break
                     tries += 1

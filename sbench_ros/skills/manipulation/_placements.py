@@ -32,7 +32,7 @@ _ON_A_SIDE = [
 def placements(
     model: CollisionModel, prop: ObjectSpec, piece: Receptacle, heading: float
 ) -> list[Grasp]:
-    """The hand's poses, best first: upright, near the front, and apart from the others."""
+    """The hand's poses for a place, best first: upright, near the front, and apart from others."""
     scene, hand = model.scene, model.hand
     assert hand.offset is not None
     to_hand, width = np.linalg.inv(hand.offset), model.gripper.gap(hand.closure)
@@ -79,17 +79,14 @@ def _spots(
     area: Box, reach: Vector, taken: list[Box], forward: Vector
 ) -> Iterator[tuple[Vector, float]]:
     low, high = np.reshape(astuple(area), (2, 2)).T
-    ticks = [
-        np.arange(a, b + 1e-9, _PITCH)
-        for a, b in zip(low + reach[:2], high - reach[:2], strict=True)
-    ]
+    firsts, lasts = low + reach[:2], high - reach[:2]
+    ticks = [np.arange(a, b + 1e-9, _PITCH) for a, b in zip(firsts, lasts, strict=True)]
     spots = np.stack(np.meshgrid(*ticks), axis=-1).reshape(-1, 2)
     gaps = np.full(len(spots), _AMPLE_GAP)
     for box in taken:
         its_low, its_high = np.reshape(astuple(box), (2, 2)).T
-        gaps = np.minimum(
-            gaps, (np.maximum(its_low - spots, spots - its_high) - reach[:2]).max(axis=1)
-        )
+        apart = np.maximum(its_low - spots, spots - its_high) - reach[:2]
+        gaps = np.minimum(gaps, apart.max(axis=1))
     margins = (np.minimum(spots - low, high - spots) - reach[:2]).min(axis=1, initial=_FROM_EDGE)
     depth = np.abs(forward) @ (high - low) / 2
     way = spots - (low + high) / 2 + forward * max(depth - _FROM_FRONT, 0.0)

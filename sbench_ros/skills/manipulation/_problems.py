@@ -1,4 +1,4 @@
-"""Chooses the planner for a handling."""
+"""Chooses the planner for a manipulation."""
 
 import math
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ _ON_THE_FLOOR = 0.12  # m high
 
 @dataclass(frozen=True, eq=False)
 class PlanningProblem:
-    """Its plans come lazily, best first. With None, there is nothing to do but a gesture."""
+    """A manipulation's plans, lazily and best first. None means that only a gesture is made."""
 
     floor: BasePlacement
     plans: Iterator[MotionPlan] | None
@@ -31,7 +31,7 @@ class PlanningProblem:
 
 
 def problem_of(model: CollisionModel, manipulation: Manipulation, leaf: int = 0) -> PlanningProblem:
-    """`leaf` counts the doors of a receptacle that has several."""
+    """Set up a manipulation's planning. `leaf` picks the door of a receptacle that has several."""
     if manipulation.verb not in VERBS:
         raise ValueError(f"unknown verb {manipulation.verb!r}; choose from: {', '.join(VERBS)}")
     if manipulation.verb == "pick":
@@ -47,8 +47,8 @@ def problem_of(model: CollisionModel, manipulation: Manipulation, leaf: int = 0)
     target = np.mean(origins, axis=0) if origins else np.array(piece.position)
     share = model.scene.opening(piece.name)
     if manipulation.verb == "place" and model.hand.prop and (share is None or share >= OPEN_SHARE):
-        reaching = PickPlacePlanner(model, model.hand.prop, target, heading)
-        return PlanningProblem(reaching.floor, reaching.places(piece), stand)
+        planner = PickPlacePlanner(model, model.hand.prop, target, heading)
+        return PlanningProblem(planner.floor, planner.places(piece), stand)
     return PlanningProblem(BasePlacement(model, np.array(piece.position), heading), None, stand)
 
 
@@ -58,21 +58,18 @@ def _pick(model: CollisionModel, name: str) -> PlanningProblem:
     room = model.layout.room_at(*target[:2]) or model.layout.rooms[0]
     pieces = [piece for piece in model.layout.receptacles if piece.room == room.name]
     piece = min(pieces, key=lambda piece: _distance(model, piece, target), default=None)
-    if (
-        piece
-        and target[2] > _ON_THE_FLOOR
-        and piece.footprint.distance(*target[:2]) < _AT_FURNITURE
-    ):
+    is_raised = target[2] > _ON_THE_FLOOR
+    if piece and is_raised and piece.footprint.distance(*target[:2]) < _AT_FURNITURE:
         heading = _heading(model, piece)
     else:
         heading = math.atan2(target[1] - room.pose.y, target[0] - room.pose.x)
-    reaching = PickPlacePlanner(model, prop, target, heading)
-    plans = None if model.hand.prop else reaching.picks()
-    return PlanningProblem(reaching.floor, plans, np.array([room.pose.x, room.pose.y, heading]))
+    planner = PickPlacePlanner(model, prop, target, heading)
+    plans = None if model.hand.prop else planner.picks()
+    return PlanningProblem(planner.floor, plans, np.array([room.pose.x, room.pose.y, heading]))
 
 
 def _heading(model: CollisionModel, piece: Receptacle) -> float:
-    """A stand says where the camera looks, which need not be straight ahead."""
+    """The heading that faces a receptacle. Its stand aims the camera, which may look aside."""
     return piece.stand.yaw + model.gaze
 
 

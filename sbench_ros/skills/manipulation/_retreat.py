@@ -7,15 +7,16 @@ from sbench_ros.skills.manipulation._collision_model import CollisionModel
 from sbench_ros.skills.manipulation._motion_planner import MotionPlanner, carrying
 from sbench_ros.skills.manipulation._timing import Move
 from sbench_ros.world.arrays import Vector
+from sbench_ros.world.backends.robot_parts import BASE_POSE
 
 _PARKINGS = 3
 
 
 def way_out(model: CollisionModel, floor: BasePlacement, inner: Vector) -> list[Move] | None:
-    """An empty gripper opens only at the end, where its fingers can touch nothing."""
-    ways, grip = MotionPlanner(model, inner), grip_of(model)
-    for base in islice(floor.standing(inner[7:]), _PARKINGS):
-        if way := ways.outwards(carrying(model, base)):
+    """The moves to a parking pose. An empty gripper opens last, where it can touch nothing."""
+    planner, grip = MotionPlanner(model, inner), grip_of(model)
+    for base in islice(floor.standing(inner[BASE_POSE]), _PARKINGS):
+        if way := planner.outwards(carrying(model, base)):
             moves = [Move(path, grip) for path in way]
             return moves if model.hand.prop or not grip else [*moves, Move(way[-1][-1:], 0.0)]
     return None

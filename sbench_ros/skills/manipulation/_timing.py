@@ -8,15 +8,18 @@ import numpy as np
 
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.backends.base import SimBackend
+from sbench_ros.world.backends.robot_parts import ARM_JOINTS, BASE_POSE
+from sbench_ros.world.robot.action_chunk import WHOLE_BODY
 
 _SPEEDS = np.array([1.8, 1.6, 1.8, 1.8, 2.2, 2.2, 2.4, 0.7, 0.7, 1.3])  # rad/s and m/s, at most
 _SPEEDING_UP = 0.35  # s
 _GRIPPING = 0.3  # s
+_GRIP = BASE_POSE.stop  # A track's column for the gripper, after a configuration's.
 
 
 @dataclass(frozen=True, eq=False)
 class Move:
-    """From rest to rest through configurations, while the gripper's command goes to `grip`."""
+    """A motion from rest to rest through configurations, while the gripper goes to `grip`."""
 
     path: Vector
     grip: float
@@ -27,13 +30,13 @@ class Move:
 def actions(moves: Sequence[Move], grip: float, period: float, backend: SimBackend) -> Vector:
     """Rows of seven joints, the gripper, and the base's x, y and yaw, from a first `grip`."""
     if not moves:
-        return np.empty((0, 11))
+        return np.empty((0, WHOLE_BODY))
     rows = [np.array([[*moves[0].path[0], grip]])]
     for move in moves:
-        rows.append(_sampled(move, rows[-1][-1, 10], period))
+        rows.append(_sampled(move, rows[-1][-1, _GRIP], period))
     track = np.concatenate([*rows, rows[-1][-1:]])
-    commands = _led(track[:, :10], period, backend)
-    return np.column_stack([commands[:, :7], track[:, 10], commands[:, 7:]])[1:]
+    commands = _with_feedforward(track[:, :_GRIP], period, backend)
+    return np.column_stack([commands[:, ARM_JOINTS], track[:, _GRIP], commands[:, BASE_POSE]])[1:]
 
 
 def _sampled(move: Move, grip: float, period: float) -> Vector:
@@ -52,14 +55,15 @@ def _sampled(move: Move, grip: float, period: float) -> Vector:
     return np.column_stack([*joints, grip + (move.grip - grip) * closing])
 
 
-def _led(track: Vector, period: float, backend: SimBackend) -> Vector:
-    """A servo lags behind its target, by more than a grasp allows. So the target runs ahead."""
+def _with_feedforward(track: Vector, period: float, backend: SimBackend) -> Vector:
+    """Targets that run ahead of a track, as a servo lags by more than a grasp allows."""
     model, parts = backend.model, backend.parts
     dofs, stiffness = model.jnt_dofadr[parts.joints], model.actuator_gainprm[parts.servos, 0]
     lag = (model.dof_damping[dofs] - model.actuator_biasprm[parts.servos, 2]) / stiffness
     padded = np.pad(track, ((1, 1), (0, 0)), mode="edge")
     commands: Vector = track + lag * (padded[2:] - padded[:-2]) / (2 * period)
-    inertia = model.dof_M0[dofs[7:]] / stiffness[7:]
-    commands[:, 7:] += inertia * np.diff(padded[:, 7:], 2, axis=0) / period**2
-    commands[:, :7] = commands[:, :7].clip(*model.jnt_range[parts.joints[:7]].T)
+    inertia = model.dof_M0[dofs[BASE_POSE]] / stiffness[BASE_POSE]
+    commands[:, BASE_POSE] += inertia * np.diff(padded[:, BASE_POSE], 2, axis=0) / period**2
+    low, high = model.jnt_range[parts.joints[ARM_JOINTS]].T
+    commands[:, ARM_JOINTS] = commands[:, ARM_JOINTS].clip(low, high)
     return commands

@@ -27,7 +27,7 @@ _TO_CATCH_UP = steps_in(1.0)  # In real time, a late chunk also leaves it behind
 
 
 class NoWayError(Exception):
-    """Its arguments are an error code and a sentence."""
+    """The base cannot reach its goal. The arguments are a Nav2 error code and a sentence."""
 
 
 class MobileBase(RobotInterface, Protocol):
@@ -38,7 +38,7 @@ class MobileBase(RobotInterface, Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Drive:
-    """From rest to rest."""
+    """The base's pose for each period of one motion, from rest to rest."""
 
     rows: Actions
 
@@ -59,38 +59,39 @@ def is_near(one: Pose, other: Pose, limits: tuple[float, float]) -> bool:
     return math.dist((one.x, one.y), (other.x, other.y)) <= limits[0] and turn <= limits[1]
 
 
-def stop_for(ground: PathPlanner, pose: Pose, *, is_embodied: bool) -> Pose:
-    """A house's own poses are chosen for the camera. If the base does not fit, it stops nearby."""
-    layout = ground.layout
+def stop_for(planner: PathPlanner, pose: Pose, *, is_embodied: bool) -> Pose:
+    """The pose to stop at. A house's own suit the camera, so may be moved for the base to fit."""
+    layout = planner.layout
     own = (*(room.pose for room in layout.rooms), *(piece.stand for piece in layout.receptacles))
     if not any(is_near(pose, other, (1e-6, 1e-6)) for other in own):
         return pose
-    x, y = ground.nearest_spot(point_at(pose), DRIVING_RADIUS if is_embodied else TIGHTEST).tolist()
+    gap = DRIVING_RADIUS if is_embodied else TIGHTEST
+    x, y = planner.nearest_spot(point_at(pose), gap).tolist()
     return replace(pose, x=x, y=y)
 
 
-def require_room(ground: PathPlanner, start: Pose, goal: Pose) -> None:
-    """Raises `NoWayError`. The base may stay where it is, however tight that is."""
-    if ground.gap(point_at(goal)) < TIGHTEST - SLACK and not is_near(start, goal, ARRIVED):
+def require_room(planner: PathPlanner, start: Pose, goal: Pose) -> None:
+    """Raise `NoWayError` unless the base fits at the goal, or is there already."""
+    if planner.gap(point_at(goal)) < TIGHTEST - SLACK and not is_near(start, goal, ARRIVED):
         raise NoWayError(GOAL_OCCUPIED, "The base does not fit at the goal.")
 
 
 def plan_drives(
-    ground: PathPlanner, start: Pose, stops: Sequence[Pose], period_s: float
+    planner: PathPlanner, start: Pose, stops: Sequence[Pose], period_s: float
 ) -> list[Drive]:
-    """One to each stop. Raises `NoWayError` if there is no way to the last.
+    """Plan a drive to each stop. Raises `NoWayError` if there is no way to the last.
 
     A stop before that is only for a look, so if it is cut off, the base stays where it is.
     """
     drives = []
     for number, stop in enumerate(stops, 1):
-        corners = ground.path(point_at(start), point_at(stop))
+        corners = planner.path(point_at(start), point_at(stop))
         if corners is None and number == len(stops):
             raise NoWayError(NO_VALID_PATH, "There is no way to the goal.")
         if corners is None or is_near(start, stop, (1e-4, 1e-4)):
             drives.append(Drive(np.array([astuple(start)])))
         else:
-            drives.append(Drive(paced(ground, corners, (start.yaw, stop.yaw), period_s)))
+            drives.append(Drive(paced(planner, corners, (start.yaw, stop.yaw), period_s)))
         start = drives[-1].goal
     return drives
 
@@ -101,9 +102,9 @@ async def follow(
     settings: SkillSettings,
     report: Callable[[RobotState, int], None],
 ) -> str:
-    """Returns FINISHED, at the goal and at rest, or CANCELED. Raises `NoWayError` if it is stuck.
+    """Stream a drive to the base. Returns FINISHED, at the goal and at rest, or CANCELED.
 
-    `report` is given how many rows have been played.
+    Raises `NoWayError` if it is stuck. `report` is given how many rows have been played.
     """
     on_time = (await base.play()).step
 
@@ -112,16 +113,16 @@ async def follow(
         report(sensed, stream.played)
         due = Pose(*drive.rows[max(stream.played - 1, 0)].tolist())
         on_time = sensed.step if is_near(sensed.base, due, HELD_UP) else on_time
-        return CANCELED if base.is_canceled else BLOCKED * (sensed.step - on_time > _TO_CATCH_UP)
+        is_stuck = sensed.step - on_time > _TO_CATCH_UP
+        return CANCELED if base.is_canceled else BLOCKED if is_stuck else ""
 
-    stream = ChunkStream(
-        base, Trajectory(drive.rows, settings.chunks.length), settings.chunks, stop
-    )
+    source = Trajectory(drive.rows, settings.chunks.length)
+    stream = ChunkStream(base, source, settings.chunks, stop)
     reason = await stream.run() if len(drive.rows) > 1 else FINISHED
     now = await base.play(rest=reason != BLOCKED)
     if reason == CANCELED or (reason == FINISHED and is_near(now.base, drive.goal, ARRIVED)):
         return reason
-    # Or it would go on pushing.
+    # Hold the base where it is, or it would go on pushing.
     await play_motion(base, np.array([astuple(now.base)]), settings)
     await base.play(rest=True)
     raise NoWayError(NO_PROGRESS, "The base is stuck.")

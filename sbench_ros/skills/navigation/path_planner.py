@@ -26,7 +26,7 @@ _AJAR = 0.02
 
 
 class PathPlanner:
-    """The floor of a house, with its doors as they stand."""
+    """Plans paths over the floor of a house, with its doors as they stand."""
 
     def __init__(self, layout: Layout, occupancy: Occupancy) -> None:
         self.layout, self.map = layout, occupancy
@@ -108,7 +108,7 @@ class PathPlanner:
         return None
 
     def _corners(self, points: Vector, first: int, last: int) -> list[int]:
-        """A stretch becomes a straight line if that is nowhere tighter than the stretch is."""
+        """Simplify a stretch into straight lines, each nowhere tighter than what it replaces."""
         stretch = points[first : last + 1]
         lengths = np.concatenate([[0], np.linalg.norm(np.diff(stretch, axis=0), axis=1).cumsum()])
         line = stretch[0] + (stretch[-1] - stretch[0]) * lengths[:, None] / max(lengths[-1], 1e-9)
@@ -123,16 +123,16 @@ class PathPlanner:
 def path_planner_for(
     layout: Layout, shares: Mapping[str, float], joints: Mapping[str, float]
 ) -> PathPlanner:
-    """`shares` say how open each receptacle is, and `joints` may give single doors' positions."""
+    """A planner for receptacles that are open by `shares`. `joints` may place single doors."""
     opened = []
     for name in sorted(name for name, share in shares.items() if share > _AJAR):
         for index, door in enumerate(furnishing_of(layout)[name].doors):
             share = door.share_at(joints[door.joint]) if door.joint in joints else shares[name]
             opened.append((name, index, round(share, 2)))
-    return _ground(layout, tuple(opened))
+    return _cached_planner(layout, tuple(opened))
 
 
 @lru_cache(maxsize=4)
-def _ground(layout: Layout, opened: tuple[tuple[str, int, float], ...]) -> PathPlanner:
+def _cached_planner(layout: Layout, opened: tuple[tuple[str, int, float], ...]) -> PathPlanner:
     outlines = (furnishing_of(layout)[name].doors[i].outline(share) for name, i, share in opened)
     return PathPlanner(layout, occupancy_of(layout).beside(outlines))

@@ -18,9 +18,9 @@ _PIECE = 0.05  # m
 
 
 def paced(
-    ground: PathPlanner, corners: Vector, yaws: tuple[float, float], period_s: float
+    planner: PathPlanner, corners: Vector, yaws: tuple[float, float], period_s: float
 ) -> Actions:
-    """The base is holonomic, so it turns as it goes: the short way, and where it has room."""
+    """Time a path. The holonomic base turns as it goes: the short way, and where it has room."""
     pieces = [
         np.linspace(a, b, 1 + max(1, math.ceil(math.dist(a, b) / _PIECE)))[1:]
         for a, b in pairwise(corners)
@@ -28,7 +28,7 @@ def paced(
     points = np.vstack([corners[:1], *pieces])
     bends = np.cumsum([len(piece) for piece in pieces])[:-1]
     lengths = np.linalg.norm(np.diff(points, axis=0), axis=1)
-    gaps = ground.map.gap_at(points).clip(max=DRIVING_RADIUS)
+    gaps = planner.map.gap_at(points).clip(max=DRIVING_RADIUS)
     room = np.minimum(gaps[1:], gaps[:-1])
     shares = (lengths + 1e-9) * (room >= room.max() - SLACK)
     turns = math.remainder(yaws[1] - yaws[0], math.tau) * shares / shares.sum()
@@ -37,11 +37,10 @@ def paced(
 
     # Averaging bounds the acceleration, but cuts corners. At one that is too tight, it stops.
     stops = np.zeros(len(points), dtype=bool)
+    values = np.column_stack([poses, gaps, np.arange(len(points))])
     while True:
-        rows = _averaged(
-            np.column_stack([poses, gaps, np.arange(len(points))]), seconds, stops, period_s
-        )
-        cut = rows[ground.map.gap_at(rows[:, :2]) < rows[:, 3] - 3 * SLACK, 4]
+        rows = _averaged(values, seconds, stops, period_s)
+        cut = rows[planner.map.gap_at(rows[:, :2]) < rows[:, 3] - 3 * SLACK, 4]
         flying = bends[~stops[bends]]
         apart = np.abs(flying[:, None] - cut).min(axis=1, initial=np.inf)
         if not (apart <= SPEED * RAMP / _PIECE).any():

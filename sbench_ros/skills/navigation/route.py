@@ -16,7 +16,7 @@ _TURNING = 0.5  # s
 
 @dataclass(frozen=True)
 class Leg:
-    """A straight drive. Every leg but the last ends with a look in passing."""
+    """A straight drive. Every leg but the last ends with a passing view."""
 
     pose: Pose
     metres: float

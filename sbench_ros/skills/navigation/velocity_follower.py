@@ -19,14 +19,14 @@ Velocity = tuple[float, float, float]  # Forwards, to the left, and about z.
 _STEP_S = STEP_NS / 1e9
 _STALE = steps_in(0.5)
 _AHEAD = _STALE + steps_in(RAMP)  # Rows. However late the next chunk is, the base ends at rest.
-_BRISKNESS = 2 * _STEP_S / RAMP  # The share of a top speed that one step can add or take.
+_ACCELERATION = 2 * _STEP_S / RAMP  # The share of a top speed that one step can add or take.
 
 
 class VelocityFollower:
-    """Serves one goal, in real time."""
+    """Follows the velocity commands of one goal, in real time."""
 
-    def __init__(self, ground: PathPlanner, now: RobotState) -> None:
-        self._ground = ground
+    def __init__(self, planner: PathPlanner, now: RobotState) -> None:
+        self._planner = planner
         self._wanted, self._told_at = (0j, 0.0), now.step
         self._step = now.step
         self._states = [(complex(now.base.x, now.base.y), now.base.yaw, 0j, 0.0)]
@@ -36,7 +36,7 @@ class VelocityFollower:
         return not any(velocity or turn for _, _, velocity, turn in self._states)
 
     def tell(self, velocity: Velocity) -> None:
-        """What is not a number means stop."""
+        """Set the wanted velocity. One that is not finite means stop."""
         x, y, turn = velocity if all(map(math.isfinite, velocity)) else (0.0, 0.0, 0.0)
         way = complex(*np.clip((x, y), -1e6, 1e6))
         self._wanted, self._told_at = (_within(way, SPEED), _within(turn, TURN).real), self._step
@@ -58,13 +58,14 @@ class VelocityFollower:
     ) -> tuple[complex, float, complex, float]:
         wanted, wanted_turn = self._wanted if is_fresh else (0j, 0.0)
         wanted *= cmath.exp(1j * (yaw + turn * _STEP_S / 2))
-        velocity += _within(wanted - velocity, SPEED * _BRISKNESS)
-        turn += _within(wanted_turn - turn, TURN * _BRISKNESS).real
+        velocity += _within(wanted - velocity, SPEED * _ACCELERATION)
+        turn += _within(wanted_turn - turn, TURN * _ACCELERATION).real
         ahead = place + velocity * _STEP_S
-        gaps = self._ground.map.gap_at(np.array([(p.real, p.imag) for p in (place, ahead)]))
+        gaps = self._planner.map.gap_at(np.array([(p.real, p.imag) for p in (place, ahead)]))
         # From too near, it may only move away. Inside something, a wall would not show.
         may_move = gaps[1] >= TIGHTEST - SLACK or gaps[1] > gaps[0]
-        return (ahead if may_move else place), yaw + turn * _STEP_S, velocity * may_move, turn
+        yaw += turn * _STEP_S
+        return (ahead, yaw, velocity, turn) if may_move else (place, yaw, 0j, turn)
 
 
 def _within(value: complex, limit: float) -> complex:

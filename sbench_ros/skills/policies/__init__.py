@@ -7,7 +7,7 @@ from sbench_ros.world.state import ObjectState, ReceptacleState
 
 
 def open_policy(settings: PolicySettings) -> Policy:
-    """It connects when it is first asked. Raises `InputError` if the key cannot be sent."""
+    """A client that connects when first asked. Raises `InputError` if the key cannot be sent."""
     # Every command reads the settings, and only these need websockets and msgpack.
     from sbench_ros.skills.policies._client import PolicyClient
     from sbench_ros.skills.policies._socket import PolicySocket
@@ -18,5 +18,5 @@ def open_policy(settings: PolicySettings) -> Policy:
 def sentence_for(
     settings: PolicySettings, verb: str, item: ObjectState | None, place: ReceptacleState | None
 ) -> str:
-    """From kinds and colours only, never from the author's names."""
+    """The policy's instruction, from kinds and colours only, never from the author's names."""
     return fill(getattr(settings.sentences, verb), item, place)

@@ -22,14 +22,14 @@ _LONGEST_STEP_RAD = 0.3  # DROID's limit is 0.2 an action.
 
 
 class ActionSpaceCheck:
-    """For one skill. `closed` is the protocol's command that closes the gripper."""
+    """Checks one skill's actions. `closed` is the protocol's command that closes the gripper."""
 
     def __init__(self, joints: str | None, closed: float) -> None:
         self._joints, self._closed = joints, closed
         self._findings: deque[str] = deque(maxlen=WINDOW)
 
     def contradiction(self, rows: Actions, arm: Sequence[float], period_s: float) -> str:
-        """Takes in a reply and the joints that were sent. Empty unless the set-up is wrong."""
+        """What a reply shows to be wrong with the set-up, or "". `arm` is the joints sent."""
         # The later actions of a long chunk may rightly be far from the arm.
         with np.errstate(over="ignore", invalid="ignore"):
             self._findings.extend(self._judge(r, np.array(arm), period_s) for r in rows[:WINDOW])

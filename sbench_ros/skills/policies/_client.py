@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from sbench_ros.skills.chunk_stream import NO_ACTIONS
 from sbench_ros.skills.policies._action_space import ActionSpaceCheck
 from sbench_ros.skills.policies._buffer import USUAL_HORIZON, measure_horizon
 from sbench_ros.skills.policies._metadata import PolicyMetadata, read_metadata
@@ -17,8 +18,6 @@ from sbench_ros.skills.policy import Inference, PolicyError, PolicyInput
 from sbench_ros.skills.policy_settings import PolicySettings
 from sbench_ros.world.robot.action_chunk import ARM, GRIPPER_COLUMN, Actions, ChunkError, checked
 
-_NOTHING: Actions = np.zeros((0, ARM))
-
 _log = logging.getLogger(__name__)
 
 
@@ -29,7 +28,7 @@ class PolicyClient:
             OpenPiProtocol() if settings.protocol == "openpi" else MolmoSpacesProtocol()
         )
         self._is_new_skill = self._is_unanswered = False
-        self._rows = _NOTHING  # The last reply, in the server's own units.
+        self._rows = NO_ACTIONS  # The last reply, in the server's own units.
         self._check = ActionSpaceCheck(settings.joints, self._wire.closed)
         self._last: PolicyInput | None = None  # Since the server's buffer was last empty.
         self._horizon = settings.execute_horizon
@@ -38,12 +37,12 @@ class PolicyClient:
         self._losses = 0  # The socket's, by then.
 
     def metadata(self) -> PolicyMetadata:
-        """Connects if it must, and sends nothing. Raises `PolicyError`."""
+        """The server's metadata. Connects if it must, and sends nothing. Raises `PolicyError`."""
         self._socket.exchange(None)
         return self._metadata()
 
     def reset(self) -> None:
-        """Neither protocol has a message for it. A server keeps its state by connection."""
+        """Note a new skill. No protocol has a message for it: servers keep state by connection."""
         self._is_new_skill = True
 
     def infer(self, given: PolicyInput) -> Inference:
@@ -72,7 +71,7 @@ class PolicyClient:
         return self._horizon
 
     def close(self) -> None:
-        """A server that has just failed is not waited for again, until the next skill."""
+        """Empty the buffer and disconnect. If the server just failed, the next skill empties it."""
         try:
             if not self._is_unanswered:
                 self._end_skill()
@@ -85,7 +84,7 @@ class PolicyClient:
     def _end_skill(self) -> None:
         self._empty_buffer()
         self._socket.close()
-        self._is_new_skill, self._rows = False, _NOTHING
+        self._is_new_skill, self._rows = False, NO_ACTIONS
         self._check = ActionSpaceCheck(self._settings.joints, self._wire.closed)
 
     def _empty_buffer(self) -> None:
@@ -108,7 +107,7 @@ class PolicyClient:
         return read_metadata(unpack(self._wire, self._socket.metadata), self._socket.quote)
 
     def _tail(self, given: PolicyInput) -> dict[str, Any]:
-        """For real-time chunking, under the names that LeRobot's policies take."""
+        """The fields for real-time chunking, under the names that LeRobot's policies take."""
         if not self._settings.send_tail or not len(given.tail):
             return {}
         # The server's own rows, since thresholds and sums cannot be undone.
@@ -116,7 +115,7 @@ class PolicyClient:
         return {"prev_chunk_left_over": left, "inference_delay": given.delay}
 
     def _read(self, data: bytes) -> Actions:
-        """A reply that cannot be played is never scored as the policy's failure."""
+        """A reply's rows. One that cannot be played is an error, never the policy's failure."""
         # Another policy may have taken the address since the last connection.
         if conflict := self._metadata().conflict(self._settings):
             raise self._socket.failure(conflict)

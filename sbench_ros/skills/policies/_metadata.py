@@ -26,7 +26,7 @@ _LONGEST_HORIZON = 1000
 
 @dataclass(frozen=True)
 class PolicyMetadata:
-    """Each field is empty or None if the server does not say."""
+    """A server's description of its policy. What it does not say is empty or None."""
 
     name: str
     action_space: str  # In the server's own words.
@@ -52,7 +52,7 @@ class PolicyMetadata:
 
 
 def read_metadata(fields: Fields, quote: Callable[[str], str]) -> PolicyMetadata:
-    """`quote` makes the server's text safe to store."""
+    """Parse a server's first message. `quote` makes its text safe to store."""
 
     def text(keys: Iterable[str]) -> str:
         found = (quote(value) for key in keys if isinstance(value := fields.get(key), str))

@@ -42,7 +42,7 @@ class OpenPiProtocol:
 
 
 def _padded(pixels: Pixels) -> Pixels:
-    """Shrunk to fit a black square, in its middle."""
+    """The image, shrunk to fit a black square and centred in it."""
     height, width, _ = pixels.shape
     shrink = max(height, width) / _SIDE
     # Rounded down, as the images were in training.

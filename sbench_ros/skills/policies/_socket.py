@@ -47,7 +47,7 @@ class PolicySocket:
         self._exits = ExitStack()
 
     def exchange(self, request: bytes | None) -> bytes:
-        """Returns the reply, or with no request the metadata. Raises `PolicyError`."""
+        """Send a request and return the reply, or with None the metadata. Raises `PolicyError`."""
         failures = 0
         while True:
             was_open = self._connection is not None
@@ -73,7 +73,7 @@ class PolicySocket:
         return PolicyError(f"the policy server at {url} {cause}")
 
     def quote(self, text: str) -> str:
-        """Short, on one line, and safe to store."""
+        """The server's text made short, single-line and safe to store."""
         for secret in filter(None, (self._key, *self._secrets)):
             text = text.replace(secret, "[key]")
         return "".join(filter(str.isprintable, " ".join(text.split())))[:_QUOTE_LENGTH]

@@ -1,4 +1,4 @@
-"""What a protocol has to say, and msgpack with arrays.
+"""The interface of a wire protocol, and msgpack with arrays.
 
 The two protocols' own codecs are not used. `openpi-client` needs NumPy 1, and `msgpack-numpy`
 unpickles what a server sends.
@@ -37,12 +37,12 @@ class WireProtocol(Protocol):
     def request(self, given: PolicyInput) -> PolicyRequest: ...
 
     def rows(self, reply: Fields) -> Actions:
-        """Rows of 8, in the server's units. Raises `ChunkError`."""
+        """A reply's actions as rows of 8, in the server's units. Raises `ChunkError`."""
 
     def pack_array(self, array: NDArray[Any]) -> Fields: ...
 
     def unpack_array(self, fields: Fields) -> Any:
-        """Raises `KeyError`, `TypeError` or `ValueError` unless the fields are an array."""
+        """Decode an array. Raises `KeyError`, `TypeError` or `ValueError` for anything else."""
 
 
 def pack(wire: WireProtocol, body: Fields) -> bytes:
@@ -50,7 +50,7 @@ def pack(wire: WireProtocol, body: Fields) -> bytes:
 
 
 def unpack(wire: WireProtocol, data: bytes) -> Fields:
-    """Empty unless the data is a map. What is no sound array stays a map, for the caller."""
+    """Decode a map, or return {} for other data. An unsound array stays a map, for the caller."""
 
     def hook(fields: Fields) -> Any:
         with suppress(KeyError, TypeError, ValueError, SyntaxError):
@@ -71,7 +71,7 @@ def numbers(data: bytes, dtype: str, shape: Any = ()) -> NDArray[Any]:
 
 
 def as_rows(value: Any) -> Any:
-    """A single action is a chunk of one."""
+    """Wrap a single action as a chunk of one."""
     with suppress(ValueError):
         return [value] if np.ndim(value) == 1 else value
     return value

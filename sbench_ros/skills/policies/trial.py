@@ -41,7 +41,7 @@ class Trial:
 
 
 def try_policy(settings: PolicySettings, chunks: ChunkSettings, sentence: str | None) -> Trial:
-    """Sends what a skill would, with made-up frames. Raises `PolicyError` or `InputError`."""
+    """Send what a skill would, with made-up frames. Raises `PolicyError` or `InputError`."""
     given = _observation(settings, chunks, sentence or fill(settings.sentences.pick, _MUG, None))
     with closing(PolicySocket(settings)) as socket:
         said = PolicyClient(settings, socket).metadata()
@@ -75,12 +75,12 @@ def try_policy(settings: PolicySettings, chunks: ChunkSettings, sentence: str | 
 def try_one_call(settings: PolicySettings, chunks: ChunkSettings) -> str:
     """The trial, as a line for the doctor."""
     trial = try_policy(settings, chunks, None)
-    count = f"{trial.actions} action{'s' * (trial.actions > 1)}"
+    count = f"{trial.actions} {'actions' if trial.actions > 1 else 'action'}"
     return f"{count} in {1000 * trial.seconds:.0f} ms, from {trial.settings.title}"
 
 
 def require_same_server(settings: PolicySettings) -> None:
-    """Raises `PolicyError` if a server answers, and says that it has another policy."""
+    """Raise `PolicyError` if a server answers, and says that it has another policy."""
     brief = settings.model_copy(update={"retries": 0, "timeout_s": _GLANCE_S})
     with closing(PolicySocket(brief)) as socket:
         try:
