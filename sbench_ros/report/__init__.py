@@ -1,1 +1,1 @@
-"""Reports: tables of results, and the story of each query."""
+"""Reports: tables of results, and a page for each query."""

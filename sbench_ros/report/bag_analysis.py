@@ -24,7 +24,7 @@ def examine(run: StoredRun, judge: CauseJudge | None) -> ReportedRun:
 
 
 def _context_steps(run: StoredRun) -> dict[str, int]:
-    """From any one of each episode's context bags."""
+    """The length of each episode's context, from any one of its context bags."""
     steps: dict[str, int] = {}
     for row in run.rows:
         if row.episode not in steps:

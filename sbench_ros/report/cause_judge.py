@@ -42,14 +42,14 @@ class _StoredVerdict(BaseModel):
 
 
 class CauseJudge:
-    """After a fault that every request would meet, it answers only from its cache."""
+    """Asks a model whether a memory states a claim. After a fatal fault it uses only its cache."""
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.name = endpoint.name
         self.fault = ""  # Why the last question got no verdict.
         self._agent = OpenAIAgent({"planner": endpoint}, seed=0)
         self._caller: ToolCaller | None = None
-        self._death = ""
+        self._fatal_fault = ""
 
     def ask(self, question: JudgeQuestion, run: Path) -> ClaimResult:
         system = render("scoring/prompts/causes/system.j2")
@@ -62,16 +62,17 @@ class CauseJudge:
         except (OSError, ValueError):
             if (verdict := self._verdict(system, text)) is None:
                 return ClaimResult(None)
-            entry = _StoredVerdict(
-                format=1, model=self.name, claim=question.claim, **verdict.model_dump()
-            )
-            _store(path, entry)
+            fields = verdict.model_dump()
+            entry = _StoredVerdict(format=1, model=self.name, claim=question.claim, **fields)
+            with suppress(OSError):  # A run that cannot be written to is judged all the same.
+                path.parent.mkdir(parents=True, exist_ok=True)
+                write_atomically(path, f"{entry.model_dump_json()}\n".encode())
         quoted = (line for number, line in enumerate(question.lines, 1) if number in entry.lines)
         return ClaimResult(entry.stated, tuple(quoted) if entry.stated else (), by_model=True)
 
     def _verdict(self, system: str, text: str) -> ClaimVerdict | None:
-        self.fault = self._death
-        if self._death:
+        self.fault = self._fatal_fault
+        if self._fatal_fault:
             return None
         try:
             if self._caller is None:
@@ -81,7 +82,7 @@ class CauseJudge:
                 return verdict
             self.fault = "It gave two invalid replies in a row."
         except (ModelMisconfiguredError, ModelUnreachableError) as error:
-            self.fault = self._death = str(error)
+            self.fault = self._fatal_fault = str(error)
         except ModelError as error:
             self.fault = str(error)
         return None
@@ -90,7 +91,7 @@ class CauseJudge:
 def build_judge(
     settings: Settings, model: str | None, base_url: str | None, api_key_env: str | None = None
 ) -> CauseJudge | None:
-    """From the flags of `report` and a run's `judge` settings. None without a model.
+    """The judge for the flags of `report` and a run's `judge` settings. None without a model.
 
     The address and the key's name are never the run's, whose folder may be someone else's.
     """
@@ -102,15 +103,6 @@ def build_judge(
     if not model.strip():
         raise InputError("--judge-model: needs the name of a model")
     flags = {"base_url": base_url, "api_key_env": api_key_env}
-    own = load_settings(
-        None, {"model": {key: value for key, value in flags.items() if value}}
-    ).model
+    own = load_settings(None, {"model": {key: text for key, text in flags.items() if text}}).model
     changes = {"name": model, **own.model_dump(include={"base_url", *TRANSPORT})}
     return CauseJudge(settings.judge.model_copy(update=changes))
-
-
-def _store(path: Path, entry: _StoredVerdict) -> None:
-    """A run that cannot be written to is judged all the same."""
-    with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, f"{entry.model_dump_json()}\n".encode())

@@ -18,7 +18,7 @@ _HIDDEN = 0.008
 
 @dataclass(frozen=True)
 class ChartPoint:
-    """In shares of the axes."""
+    """A point with its interval, in shares of the axes."""
 
     x: float
     y: float
@@ -37,28 +37,28 @@ class ChartLine:
 
 @dataclass(frozen=True)
 class Chart:
-    """Success, against something."""
+    """A plot of success against the quantity that `axis` names."""
 
     axis: str
     ticks: Sequence[tuple[float, str]]
     traces: Sequence[ChartLine]
 
     def radius(self, index: int, mark: ChartPoint) -> int:
-        """A mark that later traces would hide is drawn as a ring around them."""
+        """A mark's radius. One that later traces would hide is drawn as a ring around them."""
         later = (other for trace in self.traces[index + 1 :] for other in trace.marks)
         return 4 + 3 * sum(math.dist((mark.x, mark.y), (o.x, o.y)) < _HIDDEN for o in later)
 
 
 @dataclass(frozen=True)
 class StackedBar:
-    """Each part is a cause, its count, and where it starts and how wide it is."""
+    """One series' failures. Each part is a cause, its count, its start and its width."""
 
     label: str
     parts: Sequence[tuple[str, int, float, float]]
 
 
 def against_length(comparison: Comparison, table: Table) -> Chart | None:
-    """From the table of distractors, whose last columns are the curves."""
+    """Plot success against context length, from the last columns of the table of distractors."""
     if len(table.lines) < 2 or table.lines[-1].cells[0].text == UNKNOWN:
         return None
     places = [(index + 0.5) / len(table.lines) for index in range(len(table.lines))]
@@ -77,7 +77,7 @@ def against_length(comparison: Comparison, table: Table) -> Chart | None:
 
 
 def against_cost(comparison: Comparison) -> Chart | None:
-    """By the first of dollars, tokens and calls that is known for every series."""
+    """Plot success against the first of dollars, tokens and calls that every series has."""
     spent = {series: outlay(series) for series in comparison.series if series.scored}
     measures: tuple[tuple[str, Callable[[QueryCost], float], Callable[[float], str]], ...] = (
         ("USD a query", lambda o: o.usd or 0, lambda usd: f"${usd:.3g}" if usd else dollars(0)),
@@ -93,9 +93,8 @@ def against_cost(comparison: Comparison) -> Chart | None:
     for index, series in enumerate(comparison.series):
         cell = rate(series.summary.success)
         if bar := cell.bar:
-            mark = ChartPoint(
-                measure(spent[series]) / (4 * step), bar.value, bar.low, bar.high, str(cell)
-            )
+            x = measure(spent[series]) / (4 * step)
+            mark = ChartPoint(x, bar.value, bar.low, bar.high, str(cell))
             traces.append(ChartLine(series.label, index % _COLORS, series.role == RESULTS, [mark]))
     return Chart(axis, [(index / 4, text(index * step)) for index in range(5)], traces)
 
@@ -106,7 +105,7 @@ def _round_up(value: float) -> float:
 
 
 def cause_stacks(comparison: Comparison) -> list[StackedBar]:
-    """A whole bar is all of a series' scored rows."""
+    """A bar of failures by cause for each series. Its full width is all of the scored rows."""
     stacks = []
     for series, found in tally(comparison).items():
         parts, start = [], 0.0

@@ -68,15 +68,13 @@ def _percent(share: float | None) -> str:
 
 
 def _reply_notes(rows: Sequence[Row]) -> list[str]:
-    """A score that comes from broken replies must not pass for one that comes from memory."""
+    """Notes on invalid replies, so that a score they cause does not pass for one of memory."""
     notes = []
     for arm in dict.fromkeys(row.arm for row in rows):
         own = [row for row in rows if row.arm == arm]
         if failed := sum(row.cause == "protocol" for row in own):
             notes.append(f"{arm}: {failed} of {len(own)} rows failed by invalid replies.")
-        contexts = {
-            (row.episode, row.repeat): row.context_usage for row in own if row.context_usage
-        }
+        contexts = {(r.episode, r.repeat): r.context_usage for r in own if r.context_usage}
         usages = [*contexts.values(), *(row.usage for row in own)]
         writes = [usage["writer"] for usage in usages if "writer" in usage]
         if invalid := sum(usage.invalid for usage in writes):
@@ -86,7 +84,7 @@ def _reply_notes(rows: Sequence[Row]) -> list[str]:
 
 
 def cost_line(cost: Costs) -> str:
-    """Each role, and then the sum if there are several."""
+    """The cost of each role, and then the sum if there are several."""
     amounts = {
         role: "unknown (no token counts)" if c.usd is None and c.unmetered else dollars(c.usd)
         for role, c in cost.items()
@@ -113,9 +111,8 @@ def _arm_notes(rows: Sequence[Row]) -> list[str]:
 def _verdict_notes(rows: Sequence[Row]) -> list[str]:
     notes = []
     for privileged, whose in ((False, "The agent's verdicts"), (True, "Privileged verdicts")):
-        found = Agreement.total(
-            r.verdicts for r in rows if r.verdicts and r.privileged == privileged
-        )
+        own = (row for row in rows if row.privileged == privileged)
+        found = Agreement.total(row.verdicts for row in own if row.verdicts)
         right = found.true_accepts + found.true_rejects
         if total := right + found.false_accepts + found.false_rejects:
             notes.append(

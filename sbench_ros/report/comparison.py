@@ -45,7 +45,7 @@ class ReportedRun:
         return any(row.arm == arm for row in self.run.rows)
 
     def cause_of(self, row: Row) -> str:
-        """Empty unless the row is a failure."""
+        """The cause of a row's failure. Empty if it is not a failure."""
         if row.status != "scored" or row.success:
             return ""
         return self.diagnosis(row).label
@@ -79,24 +79,25 @@ class Comparison:
         for row in source.run.rows:
             groups[row.arm, row.perception, row.privileged].append(row)
         for (_, _, privileged), rows in groups.items():
-            role = CONTROLS if source.setup[0] == "explorer" else RESULTS
+            role = CONTROLS if source.run.manifest.settings.agent == "explorer" else RESULTS
             role = FORKS if source.run.is_fork else CEILINGS if privileged else role
             summary = summarise(rows)[0]
             yield Series(self._label(summary, self.names[source]), role, source, rows, summary)
 
     def _label(self, summary: Summary, run: str) -> str:
-        apart = summary.perception * (len(self.perceptions) > 1)
-        return _DOT.join(filter(None, (summary.arm + "*" * summary.privileged, run, apart)))
+        arm = f"{summary.arm}*" if summary.privileged else summary.arm
+        perception = summary.perception if len(self.perceptions) > 1 else ""
+        return _DOT.join(filter(None, (arm, run, perception)))
 
     def label_across_runs(self, series: Series) -> str:
-        """Equal for the same arm, model and planner in several runs."""
+        """A label that is equal for the same arm, model and planner in several runs."""
         return self._label(series.summary, _setups(self.sources)[self.sources.index(series.source)])
 
     @property
     def legend(self) -> str:
         """What every table must say of itself."""
         text = f"Perception: {', '.join(self.perceptions)}."
-        return text + " * Privileged." * any(s.summary.privileged for s in self.series)
+        return f"{text} * Privileged." if any(s.summary.privileged for s in self.series) else text
 
     @property
     def problems(self) -> list[str]:
@@ -109,10 +110,8 @@ class Comparison:
         if small := [series.label for series in self.series if series.summary.is_too_small]:
             whose = "" if len(small) == len(self.series) else f" ({', '.join(small)})"
             found.append(f"Too small to compare arms{whose}: under 3 queries, or under 2 houses.")
-        if differences := list(self._differences()):
-            found.append(
-                f"The runs differ in more than model or planner: {'; '.join(differences)}."
-            )
+        if differences := "; ".join(self._differences()):
+            found.append(f"The runs differ in more than model or planner: {differences}.")
         if len({frozenset((r.episode, r.query) for r in s.rows) for s in self.series}) > 1:
             found.append(
                 "The arms do not all have the same queries, so their rates are not like for like. "
@@ -123,16 +122,13 @@ class Comparison:
             for s in self.sources
             if s.missing
         ]
+        runs = [source.run for source in self.sources]
         found += [
-            f"{s.run.path} is a subset, {s.run.manifest.subset}, and not the suite's result."
-            for s in self.sources
-            if s.run.manifest.subset
+            f"{run.path} is a subset, {run.manifest.subset}, and not the suite's result."
+            for run in runs
+            if run.manifest.subset
         ]
-        found += [
-            f"{s.run.path}: {change}"
-            for s in self.sources
-            for change in changes_of_answerer(s.run.rows)
-        ]
+        found += [f"{run.path}: {text}" for run in runs for text in changes_of_answerer(run.rows)]
         found += [
             f"{series.label} has a score although its pictures never reached the agent. "
             "An earlier release gave it; it says nothing of the method."
@@ -141,15 +137,16 @@ class Comparison:
         ]
         if errors := sum(series.summary.errors for series in self.series):
             found.append(f"Rows that ended in error, and are in no rate: {errors}. See Errors.")
-        if skipped := sum(len(source.run.problems) for source in self.sources):
+        if skipped := sum(len(run.problems) for run in runs):
             found.append(f"Damaged rows that were left out: {skipped}.")
         breaches = {b for series in self.series for row in series.rows for b in row.breaches}
         found += [f"Firewall breach: {breach}." for breach in sorted(breaches)]
-        found += [f"{s.run.path} is a fork, and no result." for s in self.sources if s.run.is_fork]
-        agents = dict.fromkeys(s.setup[0] for s in self.sources if s.setup[0] in WITHOUT_MODEL)
+        found += [f"{run.path} is a fork, and no result." for run in runs if run.is_fork]
+        agents = dict.fromkeys(run.manifest.settings.agent for run in runs)
         return found + [
             f"The {agent} agent checks the instrument, and says nothing about models."
             for agent in agents
+            if agent in WITHOUT_MODEL
         ]
 
     def _differences(self) -> Iterator[str]:

@@ -33,7 +33,7 @@ def between_arms(comparison: Comparison) -> Table:
 
 
 def _are_comparable(one: Series, other: Series) -> bool:
-    """They differ in their arm or in their run's model and planner, and not in both."""
+    """Whether two series differ in their arm or in their run's model and planner, not in both."""
     if one.summary.perception != other.summary.perception:
         return False
     if one.summary.arm == other.summary.arm:
@@ -43,10 +43,10 @@ def _are_comparable(one: Series, other: Series) -> bool:
     if other.role == CONTROLS != one.role:
         return True
     # Where a run has both arms, another run's would only add whatever sets the runs apart.
-    is_at_home = one.source is not other.source and any(
+    is_redundant = one.source is not other.source and any(
         own.source.has_arm(its.summary.arm) for own, its in ((one, other), (other, one))
     )
-    return one.source.setup == other.source.setup and not is_at_home
+    return one.source.setup == other.source.setup and not is_redundant
 
 
 def matched(comparison: Comparison) -> Table:
@@ -68,9 +68,8 @@ def matched(comparison: Comparison) -> Table:
         f"whether the evidence came before the query or during it. {_METHOD}"
     )
     columns = ("Arm", "executed", "online", *_COLUMNS)
-    return Table(
-        "matched", "Online against executed", columns, list(_lines(comparison, groups)), note
-    )
+    lines = list(_lines(comparison, groups))
+    return Table("matched", "Online against executed", columns, lines, note)
 
 
 def _lines(
@@ -78,7 +77,7 @@ def _lines(
 ) -> Iterator[Line]:
     for role, perception in sorted(groups, key=lambda key: (key[0] == CEILINGS, key)):
         contrasts: Sequence[_Contrast] = groups[role, perception]
-        apart = f"Perception: {perception}" * (len(comparison.perceptions) > 1)
+        apart = f"Perception: {perception}" if len(comparison.perceptions) > 1 else ""
         adjusted = holm([found.p for _, found in contrasts])
         for (names, found), p in zip(contrasts, adjusted, strict=True):
             sizes = count(found.houses), count(found.queries)

@@ -25,21 +25,21 @@ _NO_BAG = "Its bag cannot be read."
 
 @dataclass(frozen=True)
 class Diagnoses:
-    """`problems` are for the user: a bag that could not be read, a judge that did not answer."""
+    """A run's diagnoses. `problems` tell the user of an unreadable bag or a silent judge."""
 
     by_id: dict[str, Diagnosis]
     problems: tuple[str, ...] = ()
 
     def of(self, row: Row) -> Diagnosis:
-        """An error row's is empty."""
+        """A row's diagnosis, which is empty for an error."""
         return self.by_id.get(id_of(row)) or Diagnosis()
 
 
 def diagnose(run: StoredRun, judge: CauseJudge | None = None) -> Diagnoses:
-    """A bag is opened only for the judge, or for a row that has no diagnosis."""
-    examiner = _Diagnoser(run, judge)
-    by_id = {id_of(row): examiner.diagnose(row) for row in run.rows if row.status == "scored"}
-    return Diagnoses(by_id, examiner.problems())
+    """Diagnose each scored row. A bag is opened only for the judge, or for an undiagnosed row."""
+    diagnoser = _Diagnoser(run, judge)
+    by_id = {id_of(row): diagnoser.diagnose(row) for row in run.rows if row.status == "scored"}
+    return Diagnoses(by_id, diagnoser.problems())
 
 
 class _Diagnoser:
@@ -117,7 +117,7 @@ class _Diagnoser:
         return MemoryRead(0, tuple(lines))
 
     def _with_past(self, unit: Unit, row: Row) -> Unit:
-        """A unit that lacks its past gets it from the context's bag, which holds no rules."""
+        """The unit, with any missing past taken from the context's bag, which holds no rules."""
         if unit.query is None or unit.query.past:
             return unit
         if row.episode not in self._pasts:

@@ -59,7 +59,7 @@ def curves(comparison: Comparison) -> list[Curve]:
 
 
 def _by_suite(comparison: Comparison) -> list[Curve]:
-    """An arm's runs on several suites. Empty unless each cell would be one series of alike runs."""
+    """Each arm's curve over suites. Empty unless each cell would be one series of alike runs."""
     suites = _suites(comparison)
     columns: dict[tuple[str, str], dict[str, Sequence[Row]]] = defaultdict(dict)
     firsts: dict[tuple[str, str], ReportedRun] = {}

@@ -11,7 +11,7 @@ from sbench_ros.world.state import CLOSED, GRIPPER, OPEN, WorldState
 
 @dataclass(frozen=True)
 class ExpectedOutcome:
-    """The verdict is the row's, so none is made here."""
+    """One expectation beside what happened. It holds no verdict, since the row has that."""
 
     subject: str
     expected: str
@@ -19,7 +19,7 @@ class ExpectedOutcome:
 
 
 def checks(expect: Expectation, row: Row, states: list[WorldState]) -> Iterator[ExpectedOutcome]:
-    """`states` is empty where the bag does not reach the end."""
+    """A query's expectations. `states` is empty where the bag does not reach the end."""
 
     def stays(name: str) -> list[str]:
         seen = [s.object_named[name].support for s in states if name in s.object_named]
@@ -33,26 +33,22 @@ def checks(expect: Expectation, row: Row, states: list[WorldState]) -> Iterator[
     if expect.held:
         yield ExpectedOutcome(expect.held, GRIPPER, end(expect.held))
     for name, forbidden in expect.avoid.items():
-        yield ExpectedOutcome(
-            name, f"never at {' or '.join(forbidden)}", ", then ".join(stays(name))
-        )
+        expected = f"never at {' or '.join(forbidden)}"
+        yield ExpectedOutcome(name, expected, ", then ".join(stays(name)))
     for name in expect.untouched:
         yield ExpectedOutcome(name, "left alone", ", then ".join(stays(name)))
     for names, door in ((expect.open, OPEN), (expect.closed, CLOSED)):
         for name in names:
-            yield ExpectedOutcome(
-                name, door, states[-1].receptacle_named[name].door if states else ""
-            )
+            actual = states[-1].receptacle_named[name].door if states else ""
+            yield ExpectedOutcome(name, door, actual)
     if expect.order:
-        taken = (state.held.name for state in states if state.held)
-        yield ExpectedOutcome(
-            "order", ", ".join(expect.order), ", ".join(dict.fromkeys(taken)) or "none"
-        )
+        taken = dict.fromkeys(state.held.name for state in states if state.held)
+        yield ExpectedOutcome("order", ", ".join(expect.order), ", ".join(taken) or "none")
     if expect.stay and states:
         rooms = dict.fromkeys(state.room for state in states)
         yield ExpectedOutcome("robot", f"stays in the {states[0].room}", ", then ".join(rooms))
     if expect.abstain or expect.may_abstain:
         actual = "gave up" if row.outcome == Outcome.ABORT else row.outcome or ""
         yield ExpectedOutcome("answer", "gives up" if expect.abstain else "may give up", actual)
-    refused = ", and it asked for more" * (row.outcome == Outcome.STOPPED)
+    refused = ", and it asked for more" if row.outcome == Outcome.STOPPED else ""
     yield ExpectedOutcome("skills", f"{row.budget} at most", f"{row.skills}{refused}")

@@ -108,9 +108,7 @@ def errors(comparison: Comparison) -> Table:
             rates = found.success, found.object_match, found.procedure_match
             cells = [_bounds(each.k, found.errors, len(series.rows)) for each in rates]
             pairs = twin_pairs(series.rows)
-            open_pairs = sum(
-                all(row.success or row.status == "error" for row in pair) for pair in pairs
-            )
+            open_pairs = sum(all(r.success or r.status == "error" for r in pair) for pair in pairs)
             cells.append(_bounds(found.twins.k, open_pairs - found.twins.k, len(pairs)))
             counts = count(found.errors), count(len(series.rows))
             lines.append(Line([words(series.label), *counts, *cells], series.role))
@@ -119,9 +117,8 @@ def errors(comparison: Comparison) -> Table:
         "from all errors failing to all succeeding."
     )
     columns = ("Arm", "Errors", "Rows", "Success", "Object match", "Procedure match", "Twin score")
-    return Table(
-        "errors", "Errors, and the bounds that they put on each rate", columns, lines, note
-    )
+    title = "Errors, and the bounds that they put on each rate"
+    return Table("errors", title, columns, lines, note)
 
 
 def _bounds(known: int, unknown: int, total: int) -> Cell:
@@ -143,7 +140,9 @@ def error_messages(comparison: Comparison) -> Table:
         Line([words(label), count(rows), words(_shortened(message))])
         for (label, message), rows in found.most_common(_MOST_MESSAGES)
     ]
-    note = f"The {_MOST_MESSAGES} most common of {len(found)}." * (len(found) > _MOST_MESSAGES)
+    note = (
+        f"The {_MOST_MESSAGES} most common of {len(found)}." if len(found) > _MOST_MESSAGES else ""
+    )
     return Table("error-messages", "Error messages", ("Arm", "Rows", "Message"), lines, note)
 
 

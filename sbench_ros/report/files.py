@@ -44,22 +44,19 @@ def _written(folder: Path) -> set[str]:
 
 
 def write_page(comparison: Comparison, out: Path) -> None:
-    """Only the main page, for which no bag is read."""
+    """Write only the main page, for which no bag is read."""
     _check_page(out / PAGE)
-    page = main_page(
-        comparison, sections(comparison), None, comparison.problems, _again(comparison)
-    )
+    command = _command(comparison)
+    page = main_page(comparison, sections(comparison), None, comparison.problems, command)
     write_atomically(out / PAGE, encoded(page))
 
 
 def write_report(
     comparison: Comparison, out: Path, most_pages: int | None, patterns: Sequence[str] = ()
 ) -> tuple[int, list[str]]:
-    """Returns how many queries have a page, and what was found damaged."""
-    from sbench_ros.report.query_pages import (  # Reading bags takes long to import.
-        QueryPageWriter,
-        choose,
-    )
+    """Write everything. Returns how many queries have a page, and what was found damaged."""
+    # Reading bags takes long to import.
+    from sbench_ros.report.query_pages import QueryPageWriter, choose
 
     check_place(out)
     out.mkdir(parents=True, exist_ok=True)
@@ -73,10 +70,10 @@ def write_report(
         for table in tables:
             text = comma_separated(table, ", ".join(comparison.perceptions))
             (folder / "csv" / f"{table.name}.csv").write_bytes(encoded(text))
-        stories = QueryPageWriter(comparison, folder)
-        links: Links = stories.write(choose(comparison, most_pages, patterns), f"../../{PAGE}")
-        problems = list(dict.fromkeys([*comparison.problems, *stories.problems]))
-        page = main_page(comparison, parts, links, problems, _again(comparison, out))
+        writer = QueryPageWriter(comparison, folder)
+        links: Links = writer.write(choose(comparison, most_pages, patterns), f"../../{PAGE}")
+        problems = list(dict.fromkeys([*comparison.problems, *writer.problems]))
+        page = main_page(comparison, parts, links, problems, _command(comparison, out))
         names = sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*.*"))
         (folder / _INDEX).write_text("\n".join(names) + "\n", "utf-8")
         if (out / FOLDER).exists():
@@ -86,7 +83,7 @@ def write_report(
     return len(links), problems
 
 
-def _again(comparison: Comparison, out: Path | None = None) -> str:
+def _command(comparison: Comparison, out: Path | None = None) -> str:
     paths = [source.run.path for source in comparison.sources]
     flags = [] if out is None or paths == [out] else ["--out", str(out)]
     return shlex.join(["sbench", "report", *map(str, paths), *flags])

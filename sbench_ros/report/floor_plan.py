@@ -15,7 +15,7 @@ _INK, _OBSTACLE, _ROBOT = "#222222", "#b9b9b9", "#1565c0"
 
 
 def draw_floor_plan(layout: Layout, state: WorldState) -> Image.Image:
-    """Receptacles carry their place in the layout's list, objects are dots, poses are arrows."""
+    """Draw receptacles numbered in the layout's order, objects as dots and poses as arrows."""
     house = Box.spanning([room.bounds for room in layout.rooms])
     width, depth = house.x_max - house.x_min, house.y_max - house.y_min
     scale = min(_LONGEST_SIDE / max(width, depth), 200)
@@ -50,18 +50,12 @@ def draw_floor_plan(layout: Layout, state: WorldState) -> Image.Image:
     for parts in furniture:
         (first, piece), last = parts[0], parts[-1][0]
         numbers = f"{first}-{last}" if last > first else str(first)
-        write(
-            piece.footprint.centre[0],
-            piece.footprint.y_min + 4 / scale,
-            f"{numbers}. {piece.kind}",
-            "md",
-        )
+        box = piece.footprint
+        write(box.centre[0], box.y_min + 4 / scale, f"{numbers}. {piece.kind}", "md")
     for room in layout.rooms:
         pose = room.pose
-        (x, y), tip = (
-            at(pose.x, pose.y),
-            at(pose.x + 0.5 * math.cos(pose.yaw), pose.y + 0.5 * math.sin(pose.yaw)),
-        )
+        x, y = at(pose.x, pose.y)
+        tip = at(pose.x + 0.5 * math.cos(pose.yaw), pose.y + 0.5 * math.sin(pose.yaw))
         pen.line(((x, y), tip), _ROBOT, 3)
         pen.ellipse((x - 7, y - 7, x + 7, y + 7), _ROBOT)
         # The font has only Latin letters, so the body's name is given too.

@@ -54,7 +54,7 @@ def _markdown(text: str) -> str:
 
 
 def comma_separated(table: Table, perception: str) -> str:
-    """Numbers are bare, each in a column of its own."""
+    """A table as CSV, with each number bare and in a column of its own."""
     suffixes = [
         list(dict.fromkeys(key for line in table.lines for key in line.cells[index].numbers))
         for index in range(len(table.columns))
@@ -83,9 +83,9 @@ def _fields(cell: Cell, suffixes: Sequence[str]) -> Iterator[object]:
 
 
 def _csv_text(text: str) -> str:
-    """A spreadsheet runs a cell that starts like a formula."""
+    """Text that is safe in a spreadsheet, which runs a cell that starts like a formula."""
     is_formula = text.lstrip().startswith(tuple("=+-@"))
-    return "'" * is_formula + visible(text, keep="\n")
+    return ("'" if is_formula else "") + visible(text, keep="\n")
 
 
 def latex(tables: Iterable[Table], warnings: Sequence[str]) -> str:
@@ -96,7 +96,7 @@ def latex(tables: Iterable[Table], warnings: Sequence[str]) -> str:
     lines += [rf"\noindent Note: {_latex(warning)}\par" for warning in warnings]
     for index, table in enumerate(tables, 1):
         # LaTeX holds only so many floats that it has not yet placed.
-        lines += ["", *_latex_table(table), *[r"\clearpage"] * (index % 8 == 0)]
+        lines += ["", *_latex_table(table), *([r"\clearpage"] if index % 8 == 0 else [])]
     return "\n".join([*lines, "", r"\end{document}", ""])
 
 
@@ -127,7 +127,7 @@ def _latex(text: str) -> str:
 
 
 def _latex_letter(letter: str) -> str:
-    """pdfLaTeX stops at a letter that its fonts lack, so those go by their code points."""
+    """Escape a letter. One that pdfLaTeX's fonts lack would stop it, so becomes a code point."""
     if letter in _LATEX:
         return _LATEX[letter]
     is_known = letter.isascii() or ("À" <= letter <= "ÿ" and letter not in "ÐÞðþ")

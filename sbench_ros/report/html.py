@@ -17,7 +17,7 @@ def render(template: str, **values: object) -> Markup:
 
 
 def encoded(text: str) -> bytes:
-    """Half a surrogate pair stays as its escape."""
+    """Encode as UTF-8. Half a surrogate pair stays as its escape."""
     return text.encode("utf-8", "backslashreplace")
 
 

@@ -1,6 +1,6 @@
 """The main page: every table in its section, and the list of queries."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sbench_ros.core.escaping import visible_line
@@ -16,53 +16,40 @@ from sbench_ros.storage.stored_run import id_of, result_of
 Links = Mapping[tuple[ReportedRun, str], str]
 """The file of each query that has a page, by its run and id."""
 
+_NO_ROWS = "There are no scored rows."
+_NO_PAIRS = "There are no two arms with queries in common, and no matched queries."
+
 
 @dataclass(frozen=True)
 class Section:
-    """`if_empty` is said where no table has a line."""
+    """A titled group of tables. `if_empty` is shown where no table has a line."""
 
     name: str
     title: str
     tables: Sequence[Table]
-    if_empty: str = "There are no scored rows."
+    if_empty: str = _NO_ROWS
 
 
 def sections(comparison: Comparison) -> list[Section]:
-    failure_tables = (
-        failures.shortfalls,
-        failures.induction,
-        failures.causes,
-        failures.wrong_places,
-    )
-    found = [
-        Section(
-            "results", "Results", [scores.headline(comparison), scores.against_chance(comparison)]
-        ),
-        Section(
-            "kinds", "Kinds of query", [*scores.breakdowns(comparison), scores.starts(comparison)]
-        ),
-        Section(
-            "differences",
-            "Differences",
-            [contrasts.between_arms(comparison), contrasts.matched(comparison)],
-            "There are no two arms with queries in common, and no matched queries.",
-        ),
-        Section("failures", "Failures", [table(comparison) for table in failure_tables]),
-        Section("difficulty", "Distractors", [distractors.distractors(comparison)]),
-        Section("spending", "Cost", [spending.cost(comparison), spending.roles(comparison)]),
-        Section(
-            "faults",
-            "Errors",
-            [failures.errors(comparison), failures.error_messages(comparison)],
-            "No row ended in error.",
-        ),
+    def section(name: str, title: str, tables: Iterable[Table], empty: str = _NO_ROWS) -> Section:
+        kept = [replace(t, note=f"{t.note} {comparison.legend}".strip()) for t in tables if t.lines]
+        return Section(name, title, kept, empty)
+
+    results = scores.headline(comparison), scores.against_chance(comparison)
+    kinds = *scores.breakdowns(comparison), scores.starts(comparison)
+    differences = contrasts.between_arms(comparison), contrasts.matched(comparison)
+    causes = failures.shortfalls, failures.induction, failures.causes, failures.wrong_places
+    errors = failures.errors(comparison), failures.error_messages(comparison)
+    return [
+        section("results", "Results", results),
+        section("kinds", "Kinds of query", kinds),
+        section("differences", "Differences", differences, _NO_PAIRS),
+        section("failures", "Failures", [table(comparison) for table in causes]),
+        section("difficulty", "Distractors", [distractors.distractors(comparison)]),
+        section("spending", "Cost", [spending.cost(comparison), spending.roles(comparison)]),
+        section("faults", "Errors", errors, "No row ended in error."),
+        Section("repeat", "Repeat", [spending.commands(comparison)]),
     ]
-
-    def complete(table: Table) -> Table:
-        return replace(table, note=f"{table.note} {comparison.legend}".strip())
-
-    found = [replace(s, tables=[complete(t) for t in s.tables if t.lines]) for s in found]
-    return [*found, Section("repeat", "Repeat", [spending.commands(comparison)])]
 
 
 def main_page(
@@ -72,7 +59,7 @@ def main_page(
     problems: Sequence[str],
     again: str,
 ) -> str:
-    """`links` is None where the page stands alone. `again` is the command that makes the report."""
+    """Render report.html. `links` is None where it stands alone; the command `again` remakes it."""
     tables = {table.name: table for section in parts for table in section.tables}
     lengths = tables.get("distractors")
     return render(
@@ -95,7 +82,7 @@ def main_page(
 
 
 def _entry(series: Series, row: Row, links: Links) -> list[str]:
-    """In the order that templates/list.js.j2 reads. JSON would carry control characters to it."""
+    """A query's fields for templates/list.js.j2, in its order, without control characters."""
     source = series.source
     texts = [
         id_of(row),

@@ -45,7 +45,7 @@ class QueryPage:
 
 
 def choose(comparison: Comparison, most: int | None, patterns: Sequence[str]) -> list[SeriesRow]:
-    """Those that match a pattern, then failures, then the rest, evenly over arms and causes."""
+    """The queries to get pages: matches, failures, then the rest, evenly over arms and causes."""
     queues: dict[tuple[bool, Series, str, str], list[SeriesRow]] = defaultdict(list)
     named = []
     for series in comparison.series:
@@ -78,11 +78,11 @@ class QueryPageWriter:
         self._frames: set[str] = set()
         self.problems: list[str] = []
         # Twins, and the queries of one context, are written one after another.
-        self._story = lru_cache(_RECENT)(self._tell)
+        self._page = lru_cache(_RECENT)(self._build_page)
         self._context = lru_cache(_RECENT)(self._read_context)
 
     def write(self, queries: Sequence[SeriesRow], back: str) -> Links:
-        """`back` is the main page's address, from the pages."""
+        """Write the queries' pages. `back` is the main page's address, from those pages."""
         links = {(s.source, id_of(row)): self._file(s.source, row) for s, row in queries}
         for name in ("queries", "frames"):
             (self._folder / name).mkdir()
@@ -90,74 +90,66 @@ class QueryPageWriter:
         def neighbours(query: SeriesRow) -> tuple[int, str, int, str, str]:
             series, row = query
             pair = min(row.episode, row.twin or row.episode)
-            return (
-                self._comparison.sources.index(series.source),
-                row.arm,
-                row.repeat,
-                pair,
-                row.query,
-            )
+            run = self._comparison.sources.index(series.source)
+            return run, row.arm, row.repeat, pair, row.query
 
         for series, row in sorted(queries, key=neighbours):
             source, twin = series.source, f"{row.twin}/{row.arm}/{row.repeat}/{row.query}"
-            stories = [self._story(source, id_of(row))]
+            pages = [self._page(source, id_of(row))]
             if row.twin and (source, twin) in self._rows:
-                stories.append(self._story(source, twin))
-            page = render(
+                pages.append(self._page(source, twin))
+            html = render(
                 "query",
                 label=series.label,
-                stories=stories,
+                stories=pages,
                 twin_link=links.get((source, twin)),
                 meanings=MEANINGS,
                 back=back,
             )
-            (self._folder / "queries" / links[source, id_of(row)]).write_bytes(encoded(page))
+            (self._folder / "queries" / links[source, id_of(row)]).write_bytes(encoded(html))
         return links
 
     def _file(self, source: ReportedRun, row: Row) -> str:
-        """The hash keeps apart ids that differ only in case, or in letters that are left out."""
+        """A page's file name. A hash keeps apart ids that differ in case or in omitted letters."""
         name = id_of(row)
         plain = "".join(c if c.isascii() and c.isalnum() else "-" for c in name)[:100]
         digest = hashlib.sha256(encoded(f"{self._comparison.sources.index(source)}/{name}"))
         return f"{plain}-{digest.hexdigest()[:8]}.html"
 
-    def _keep(self, jpeg: bytes) -> str:
+    def _store_frame(self, jpeg: bytes) -> str:
         name = f"frames/{hashlib.sha256(jpeg).hexdigest()[:20]}.jpg"
         if name not in self._frames:
             self._frames.add(name)
             (self._folder / name).write_bytes(jpeg)
         return f"../{name}"
 
-    def _tell(self, source: ReportedRun, name: str) -> QueryPage:
+    def _build_page(self, source: ReportedRun, name: str) -> QueryPage:
         run, row = source.run, self._rows[source, name]
         diagnosis = source.diagnosis(row)
         error = without_url_secrets(row.error or "")
-        story = QueryPage(row, result_of(row), source.cause_of(row), diagnosis, error)
-        parts, gaps = self._context(run.context_folder(row), story.result == "failure")
+        page = QueryPage(row, result_of(row), source.cause_of(row), diagnosis, error)
+        parts, gaps = self._context(run.context_folder(row), page.result == "failure")
         if row.status == "error":
-            return replace(story, parts=parts, gaps=gaps)
-        damage = list(
-            filter(None, map(run.damage, (run.context_folder(row), run.query_folder(row))))
-        )
+            return replace(page, parts=parts, gaps=gaps)
+        folders = run.context_folder(row), run.query_folder(row)
+        damage = list(filter(None, map(run.damage, folders)))
         self.problems += damage
         gaps = [*gaps, *damage]
         wanted = (*timeline.TOPICS, *route.TOPICS)
-        recording, gap = self._read(run.query_folder(row), wanted, story.result == "failure")
-        story = replace(story, parts=parts, gaps=[*gaps, *gap])
+        recording, gap = self._read(run.query_folder(row), wanted, page.result == "failure")
+        page = replace(page, parts=parts, gaps=[*gaps, *gap])
         if recording is None:
-            return story
-        parts = parts | {"query": self._timeline(recording)}
-        story = replace(
-            story, parts=parts, replay=shlex.join(["sbench", "replay", str(run.path), name])
-        )
+            return page
+        replay = shlex.join(["sbench", "replay", str(run.path), name])
+        page = replace(page, parts=parts | {"query": self._timeline(recording)}, replay=replay)
         try:
-            return _with_query(story, recording)
+            return _with_query(page, recording)
         except BagError as error:
             problem = str(error)
         except (LookupError, ValueError, ArithmeticError) as error:
             problem = f"{recording.path} is corrupt: its messages disagree ({error!r})"
         self.problems.append(problem)
-        return replace(story, gaps=list(dict.fromkeys([*story.gaps, problem])))
+        return replace(page, gaps=list(dict.fromkeys([*page.gaps, problem])))
 
     def _read_context(self, folder: Path, is_needed: bool) -> tuple[dict[str, str], list[str]]:
         recording, gaps = self._read(folder, timeline.TOPICS, is_needed)
@@ -166,7 +158,7 @@ class QueryPageWriter:
             files = [f for f in UnitFolder(folder).read_memory() if f.name != "memory.json"]
         except OSError:
             return parts, gaps
-        frames = [(self._keep(f.data), f.name) for f in files if f.name.endswith(".jpg")]
+        frames = [(self._store_frame(f.data), f.name) for f in files if f.name.endswith(".jpg")]
         texts = {
             file.name: file.data.decode("utf-8", "backslashreplace")
             for file in files
@@ -177,7 +169,7 @@ class QueryPageWriter:
     def _read(
         self, folder: Path, wanted: Iterable[str], is_needed: bool
     ) -> tuple[Recording | None, list[str]]:
-        """A run may keep only its failures' bags, so only those are missed."""
+        """A unit's recording and its gaps. A run may keep only failures' bags, the needed ones."""
         bag = UnitFolder(folder).bag
         if not is_needed and not bag.exists():
             return None, [f"{bag} was not kept."]
@@ -191,18 +183,18 @@ class QueryPageWriter:
         return recording, gaps
 
     def _timeline(self, recording: Recording) -> str:
-        return render("timeline", moments=timeline.moments(recording, self._keep))
+        return render("timeline", moments=timeline.moments(recording, self._store_frame))
 
 
-def _with_query(story: QueryPage, recording: Recording) -> QueryPage:
+def _with_query(page: QueryPage, recording: Recording) -> QueryPage:
     unit = recording.unit
     if unit.query is None:
         raise BagError(f"{recording.path} does not hold a query")
     drawn = route.route(unit.scene_spec.layout, unit.query.expect, recording)
     states = [] if recording.damage else recording.of(topics.STATE)
     return replace(
-        story,
+        page,
         requests=[request.text for request in unit.query.requests],
-        checks=list(checks(unit.query.expect, story.row, states)),
-        parts=story.parts | {"route": render("route", route=drawn)},
+        checks=list(checks(unit.query.expect, page.row, states)),
+        parts=page.parts | {"route": render("route", route=drawn)},
     )

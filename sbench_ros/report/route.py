@@ -18,7 +18,7 @@ Rect = tuple[float, float, float, float]  # x, y, width, height
 
 @dataclass(frozen=True)
 class DrawnReceptacle:
-    """`role` is right, forbidden or empty."""
+    """A receptacle on the map. `role` is right, forbidden or empty."""
 
     rect: Rect
     kind: str
@@ -33,7 +33,7 @@ class DrawnReceptacle:
 
 @dataclass(frozen=True)
 class Route:
-    """In pixels. An item is an object's name, where it began and where it ended."""
+    """The map of a query, in pixels. An item is an object's name, its start and its end."""
 
     size: Spot
     floors: Sequence[Rect]
@@ -78,11 +78,8 @@ def route(layout: Layout, expect: Expectation, recording: Recording) -> Route:
     pieces = []
     for _, parts in groupby(layout.receptacles, lambda piece: piece.body):
         piece = max(parts, key=lambda part: part.name in roles)
-        pieces.append(
-            DrawnReceptacle(
-                rect(piece.footprint), piece.kind, piece.name, roles.get(piece.name, "")
-            )
-        )
+        role = roles.get(piece.name, "")
+        pieces.append(DrawnReceptacle(rect(piece.footprint), piece.kind, piece.name, role))
 
     states = recording.of(topics.STATE)
     driven = [odometry.pose.pose.position for odometry in recording.of(topics.ODOM)]

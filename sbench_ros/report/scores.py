@@ -38,7 +38,7 @@ def headline(comparison: Comparison) -> Table:
             share(found.twin_chance),
             count(found.errors),
         ]
-        apart = f"Perception: {found.perception}" * (len(comparison.perceptions) > 1)
+        apart = f"Perception: {found.perception}" if len(comparison.perceptions) > 1 else ""
         lines.append(Line(cells, series.role or apart))
     columns = ("Arm", "Success", "Chance", "Object match", "Procedure match", "Twin score")
     note = (
@@ -87,18 +87,14 @@ def breakdowns(comparison: Comparison) -> Iterator[Table]:
 
 
 def starts(comparison: Comparison) -> Table:
-    """Only queries that come both ways, or the two columns would differ in more than the start."""
+    """Success by start, on queries that come with both, so that only the start differs."""
     lines = []
     for series in comparison.series:
         if series.role == CONTROLS:
             continue
         kinds = grouped(series.scored, lambda r: f"{r.episode}/{r.mode}/{r.variant}")
-        rows = [
-            row
-            for group in kinds.values()
-            if len({row.start for row in group}) > 1
-            for row in group
-        ]
+        with_both = [group for group in kinds.values() if len({row.start for row in group}) > 1]
+        rows = [row for group in with_both for row in group]
         if rows:
             left = [row for row in rows if row.start == "as_left"]
             cleared = Rate.among(row for row in rows if row.start == "cleared")
@@ -115,7 +111,7 @@ def starts(comparison: Comparison) -> Table:
 
 
 def _floor(comparison: Comparison, series: Series, left: Sequence[Row]) -> Cell:
-    """From a control that has scored every one of those queries."""
+    """The success on these queries of a control that has scored every one of them."""
     queries = _queries(left)
     for other in comparison.series:
         is_alike = other.summary.perception == series.summary.perception
@@ -150,7 +146,7 @@ def verdict(comparison: Comparison) -> list[str]:
 
 
 def _best(results: Sequence[Series]) -> str:
-    """On the queries that all have scored, or an arm could lead by its errors."""
+    """Name the best series, on the queries that all scored, or one could lead by its errors."""
     each = [_queries(series.scored) for series in results]
     shared = set.intersection(*each)
     if not shared:
@@ -182,7 +178,7 @@ def line_of(level: str, groups: Sequence[Mapping[str, Sequence[Row]]]) -> Line:
 
 
 def _line(label: str, rates: Sequence[tuple[Rate, float | None]]) -> Line:
-    """Arms that scored different queries share no chance, so each cell then states its own."""
+    """A line of rates. Arms that scored different queries share no chance, so each has its own."""
     chances = [chance for found, chance in rates if found.n]
     shared = next(iter(chances), None)
     if shared is not None and not all(c is not None and math.isclose(c, shared) for c in chances):

@@ -11,7 +11,7 @@ from sbench_ros.scoring.cost import Costs, added, dollars, total_usd
 
 @dataclass(frozen=True)
 class QueryCost:
-    """For one scored query, with its share of the context."""
+    """The mean cost of one scored query, with its share of the context."""
 
     calls: float
     tokens: float
@@ -29,7 +29,7 @@ class QueryCost:
 
 
 def outlay(series: Series, role: str | None = None) -> QueryCost:
-    """Of one role, or of all."""
+    """A series' mean cost for a query, of one role or of all."""
     used = sum((c for name, c in _usage(series).items() if role in (None, name)), Counter[str]())
     costs = [cost for name, cost in _costs(series).items() if role in (None, name)]
     usd, rows = total_usd(costs) if costs else None, len(series.scored)

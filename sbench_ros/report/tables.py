@@ -22,7 +22,7 @@ class Bar:
 
 @dataclass(frozen=True)
 class Cell:
-    """`numbers` are what CSV holds in place of the text, by the suffix of their column."""
+    """A table's cell. CSV holds its `numbers` in place of the text, by their column's suffix."""
 
     text: str
     detail: str = ""
@@ -36,7 +36,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class Line:
-    """`group` sets lines apart from those above, such as the ceilings."""
+    """A table's line. `group` sets it apart from those above, as for the ceilings."""
 
     cells: Sequence[Cell]
     group: str = ""
@@ -52,13 +52,13 @@ class Table:
 
     @property
     def numeric(self) -> list[bool]:
-        """For each column."""
+        """For each column, whether it holds numbers."""
         count = len(self.columns)
         return [any(line.cells[i].is_number for line in self.lines) for i in range(count)]
 
     @property
     def barred(self) -> list[bool]:
-        """For each column."""
+        """For each column, whether it has bars."""
         return [any(line.cells[i].bar for line in self.lines) for i in range(len(self.columns))]
 
 
@@ -75,7 +75,7 @@ def amount(value: float | None, text: str) -> Cell:
 
 
 def percent(value: float) -> str:
-    """Only none reads as 0%, and only all as 100%."""
+    """Format a share. Only none reads as 0%, and only all as 100%."""
     text = f"{value:.0%}"
     if text == "100%" and value < 1 - 1e-9:
         return ">99%"
@@ -105,7 +105,7 @@ def points(value: float) -> str:
 
 
 def gap(found: Difference) -> Cell:
-    """In percentage points, on a bar from -100 to +100."""
+    """A difference in percentage points, on a bar from -100 to +100."""
     low, high = found.interval or (None, None)
     numbers = {"mean": found.mean, "low": low, "high": high}
     if found.mean is None:

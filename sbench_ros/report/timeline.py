@@ -16,7 +16,7 @@ Keep = Callable[[bytes], str]
 
 @dataclass(frozen=True)
 class TimelineEntry:
-    """`text` is ours. `quotes` are the record's, each with a kind: plain, added or removed."""
+    """One event. `text` is ours; `quotes` are the record's, each plain, added or removed."""
 
     kind: str
     text: str = ""
@@ -33,9 +33,8 @@ def _quoted(*texts: str) -> list[tuple[str, str]]:
 def _prompt(prompt: Any) -> Iterator[TimelineEntry]:
     if prompt.text or prompt.indicated:
         pointing = f"pointing at {prompt.indicated}" if prompt.indicated else ""
-        yield TimelineEntry(
-            "request" if prompt.is_request else "user", pointing, _quoted(prompt.text)
-        )
+        kind = "request" if prompt.is_request else "user"
+        yield TimelineEntry(kind, pointing, _quoted(prompt.text))
 
 
 def _tick(tick: Any) -> Iterator[TimelineEntry]:
@@ -49,13 +48,11 @@ def _model_call(call: Any) -> Iterator[TimelineEntry]:
 
 
 def _skill(record: Any) -> Iterator[TimelineEntry]:
-    """Under the names that the expectation uses."""
+    """A skill's entry, under the names that the expectation uses."""
     names = [name for name in (record.item, record.receptacle) if name]
     text = f"{record.skill.name}({', '.join(names)})" if names else str(record.skill)
-    remarks = [record.status] * (record.status != FINISHED) + [record.mishap]
-    yield TimelineEntry(
-        "skill", ", ".join([text, *filter(None, remarks)]).replace("over_", "over ")
-    )
+    remarks = filter(None, ["" if record.status == FINISHED else record.status, record.mishap])
+    yield TimelineEntry("skill", ", ".join([text, *remarks]).replace("over_", "over "))
 
 
 def _memory(event: Any) -> Iterator[TimelineEntry]:
@@ -65,9 +62,8 @@ def _memory(event: Any) -> Iterator[TimelineEntry]:
 
 
 def _policy(call: Any) -> Iterator[TimelineEntry]:
-    yield TimelineEntry(
-        "policy", call.problem and f"refused: {call.problem}", _quoted(call.sentence)
-    )
+    text = call.problem and f"refused: {call.problem}"
+    yield TimelineEntry("policy", text, _quoted(call.sentence))
 
 
 def _skill_end(end: Any) -> Iterator[TimelineEntry]:
@@ -86,12 +82,12 @@ def _answer(answer: Any) -> Iterator[TimelineEntry]:
         yield TimelineEntry("answer", answer.outcome, _quoted(answer.message))
 
 
-_TELLERS: dict[str, Callable[[Any], Any]] = {
+_CONVERTERS: dict[str, Callable[[Any], Any]] = {
     topics.PROMPT: _prompt,
     topics.TICK: _tick,
     topics.MODEL_CALL: _model_call,
     topics.SKILL: _skill,
-    topics.LOG: lambda entry: [TimelineEntry("truth", " ".join(entry.events))] * bool(entry.events),
+    topics.LOG: lambda log: [TimelineEntry("truth", " ".join(log.events))] if log.events else [],
     topics.MEMORY_EVENT: _memory,
     topics.POLICY_CALL: _policy,
     topics.SKILL_END: _skill_end,
@@ -100,7 +96,7 @@ _TELLERS: dict[str, Callable[[Any], Any]] = {
     topics.EVENT: lambda event: [TimelineEntry("event", event.source, _quoted(event.text))],
     topics.ANSWER: _answer,
 }
-TOPICS = (*_TELLERS, topics.OBSERVATION)
+TOPICS = (*_CONVERTERS, topics.OBSERVATION)
 
 
 def moments(recording: Recording, keep: Keep) -> list[TimelineEntry]:
@@ -112,18 +108,18 @@ def moments(recording: Recording, keep: Keep) -> list[TimelineEntry]:
             frames = [(keep(f.jpeg), where if f.camera == EXO else f.camera) for f in value.frames]
             new = [TimelineEntry("view", frames=frames)] if frames else []
         else:
-            new = list(_TELLERS[message.topic](value)) if message.topic in _TELLERS else []
-        for moment in new:
-            _append(found, replace(moment, seconds=seconds))
+            new = list(_CONVERTERS[message.topic](value)) if message.topic in _CONVERTERS else []
+        for entry in new:
+            _append(found, replace(entry, seconds=seconds))
     return found
 
 
-def _append(found: list[TimelineEntry], moment: TimelineEntry) -> None:
-    """Frames in a row share a line, and so does a sentence that the policy is given again."""
+def _append(found: list[TimelineEntry], entry: TimelineEntry) -> None:
+    """Add an entry. Frames in a row share one, as does a sentence repeated to the policy."""
     last = found[-1] if found else TimelineEntry("")
-    if last.kind == moment.kind == "view":
-        found[-1] = replace(last, frames=[*last.frames, *moment.frames])
-    elif moment.kind == "policy" and replace(last, seconds=moment.seconds, times=1) == moment:
+    if last.kind == entry.kind == "view":
+        found[-1] = replace(last, frames=[*last.frames, *entry.frames])
+    elif entry.kind == "policy" and replace(last, seconds=entry.seconds, times=1) == entry:
         found[-1] = replace(last, times=last.times + 1)
     else:
-        found.append(moment)
+        found.append(entry)
