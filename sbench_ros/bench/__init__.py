@@ -19,7 +19,7 @@ MEASUREMENTS += ("start", "turnaround", "sweep", "workers")
 
 
 def measure_all(options: BenchOptions, names: Sequence[str] = MEASUREMENTS) -> Iterator[Figure]:
-    """Raises `InputError` for an unknown name, suite or robot, before anything is measured."""
+    """Run the measurements. An unknown name, suite or robot raises `InputError` before any."""
     for name in names:
         if name not in MEASUREMENTS:
             raise InputError(unknown("measurement", name, MEASUREMENTS))

@@ -14,7 +14,7 @@ _POLL_S = 0.25
 
 @dataclass(frozen=True)
 class Footprint:
-    """Megabytes a worker. PSS divides a shared page among its users, and RSS counts it for each.
+    """A worker's memory in MB. PSS divides a shared page among its users; RSS counts it for each.
 
     `own` is the PSS without mapped files, whose pages the kernel may drop and so hide a growth.
     """
@@ -27,7 +27,7 @@ class Footprint:
 def footprints(
     worker: Worker, results: Path, jobs: int, marks: Sequence[int]
 ) -> dict[int, Footprint]:
-    """The mean, when the workers have done so many queries each. Marks never reached are absent."""
+    """The mean footprint at each mark, in queries a worker. Marks never reached are absent."""
     found: dict[int, Footprint] = {}
     rows = offset = 0
     for mark in marks:

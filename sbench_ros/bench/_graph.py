@@ -1,4 +1,4 @@
-"""Runs `sbench run` as a user does, with a stopwatch on its graphs."""
+"""Runs `sbench run` as a user does, and times or watches its graphs."""
 
 import os
 import re
@@ -21,15 +21,16 @@ from sbench_ros.storage.bag import read_bag
 
 Seen = TypeVar("Seen")
 
-_SBENCH = (sys.executable, "-P", "-c", "from sbench_ros.cli import main; main()")
+SBENCH = (sys.executable, "-P", "-c", "from sbench_ros.cli import main; main()")
 _DOMAINS = re.compile(r"ROS_DOMAIN_ID=(\d+(?:, \d+)*)")
 _PROGRESS = re.compile(r"\d+/\d+ rows")
 _MOST_WORKERS = 128
+_UTIME, _STIME = 11, 12  # Among the fields of /proc/PID/stat that follow the name.
 
 
 @dataclass(frozen=True)
 class Worker:
-    """`runner` is the id of the process that has started every worker."""
+    """A worker being watched. `runner` is the id of the process that started every worker."""
 
     domain: int
     is_first: bool
@@ -39,7 +40,7 @@ class Worker:
 
 @dataclass(frozen=True)
 class WatchedRun(Generic[Seen]):
-    """`began_s` is by `time.time`. `seen` is what was seen of each worker."""
+    """A finished run. `began_s` is by `time.time`; `seen` has each worker's watcher's result."""
 
     rows: list[Row]
     began_s: float
@@ -50,7 +51,7 @@ class WatchedRun(Generic[Seen]):
 
 @dataclass(frozen=True)
 class TimedRun:
-    """A lap for each skill, in order. Those of the first rows may be missing."""
+    """A run's rows and each skill's timing, in order. The first rows' timings may be missing."""
 
     rows: list[Row]
     laps: list[SkillTiming]
@@ -64,13 +65,13 @@ def watched_run(
     label: str = "",
     environment: Mapping[str, str] | None = None,
 ) -> WatchedRun[Seen]:
-    """Each worker is watched in a thread. With a `label`, progress is shown.
+    """Run `sbench run`, calling `watch` on each worker in a thread. A `label` shows progress.
 
     Raises `MeasurementError` unless every query is scored.
     """
-    command = [*_SBENCH, "run", *arguments, "--out", str(out)]
+    command = [*SBENCH, "run", *arguments, "--out", str(out)]
     watches: list[Future[Seen]] = []
-    said, began_s, cpu_s = "", time.time(), _ended_cpu_s()
+    said, began_s, cpu_s = "", time.time(), ended_cpu_s()
     variables = {**os.environ, **(environment or {})}
     with (
         ThreadPoolExecutor(_MOST_WORKERS) as pool,
@@ -81,15 +82,13 @@ def watched_run(
         try:
             for said in run.stdout or ():
                 if not watches and (found := _DOMAINS.search(said)):
-                    for domain in found[1].split(", "):
-                        worker = Worker(
-                            int(domain), not watches, run.pid, lambda: run.returncode is None
-                        )
-                        watches.append(pool.submit(watch, worker))
+                    for domain in map(int, found[1].split(", ")):
+                        each = Worker(domain, not watches, run.pid, lambda: run.returncode is None)
+                        watches.append(pool.submit(watch, each))
                 elif label and _PROGRESS.match(said):
                     tell(f"{label}: {said.strip()} after {time.time() - began_s:.0f} s")
             run.wait()
-            wall_s, cpu_s = time.time() - began_s, _ended_cpu_s() - cpu_s
+            wall_s, cpu_s = time.time() - began_s, ended_cpu_s() - cpu_s
         finally:
             run.terminate()
             run.wait()
@@ -107,7 +106,7 @@ def watched_run(
 
 
 def timed_run(arguments: Sequence[str], out: Path) -> TimedRun:
-    """For one worker. Raises `MeasurementError` unless all queries succeed, the last timed."""
+    """Time a run of one worker. `MeasurementError` unless all queries succeed, the last timed."""
 
     def watch(worker: Worker) -> list[SkillTiming]:
         return record_timings(worker.domain, worker.is_running, partial(_cpu_s, worker.runner)).laps
@@ -117,7 +116,7 @@ def timed_run(arguments: Sequence[str], out: Path) -> TimedRun:
     for row in rows:
         if not row.success:
             raise MeasurementError(f"Query {row.query} failed: {row.faults}")
-    # It can be discovered too late for the first skills, and hears all from then on.
+    # The probe can be discovered too late for the first skills, and hears all from then on.
     if len(laps) < (skills := rows[-1].skills or 0):
         raise MeasurementError(f"The stopwatch saw {len(laps)} of the last {skills} skills.")
     return TimedRun(rows, laps)
@@ -130,7 +129,7 @@ def simulated_s(bag: Path) -> float:
 
 
 def descendants(pid: int) -> list[int]:
-    """The living ones, whichever thread started them."""
+    """A process's living descendants, whichever thread started them."""
     children: list[int] = []
     with suppress(OSError):  # Each may end at any moment.
         for listing in Path(f"/proc/{pid}/task").glob("*/children"):
@@ -140,15 +139,15 @@ def descendants(pid: int) -> list[int]:
 
 
 def _cpu_s(pid: int) -> float:
-    """Of a process and its living descendants, to the kernel's tick of 10 ms."""
+    """The CPU time of a process and its living descendants, to the kernel's tick of 10 ms."""
     ticks = 0
     for each in (pid, *descendants(pid)):
         with suppress(OSError):
             fields = Path(f"/proc/{each}/stat").read_text().rpartition(")")[2].split()
-            ticks += int(fields[11]) + int(fields[12])
+            ticks += int(fields[_UTIME]) + int(fields[_STIME])
     return ticks / os.sysconf("SC_CLK_TCK")
 
 
-def _ended_cpu_s() -> float:
+def ended_cpu_s() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime

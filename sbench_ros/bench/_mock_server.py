@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -22,7 +22,7 @@ _HOST = "127.0.0.1"
 
 @dataclass(frozen=True)
 class InstantServer:
-    """Each side has a path of its own, with its own reply."""
+    """A handle on the server. Each side has a path of its own, with its own reply."""
 
     port: int
 
@@ -38,17 +38,14 @@ class InstantServer:
         return self._ask("GET", side, None)
 
     def _ask(self, method: str, side: str, body: bytes | None) -> bytes:
-        connection = HTTPConnection(_HOST, self.port, timeout=30)
-        try:
+        with closing(HTTPConnection(_HOST, self.port, timeout=30)) as connection:
             connection.request(method, f"/{side}", body)
             return connection.getresponse().read()
-        finally:
-            connection.close()
 
 
 @contextmanager
 def instant_server() -> Iterator[InstantServer]:
-    """The server ends when its input closes, so it cannot outlive this process."""
+    """Start the server. It ends when its input closes, so it cannot outlive this process."""
     command = [sys.executable, "-I", "-S", __file__]
     with (
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process,
@@ -67,42 +64,44 @@ def _completion(name: str, arguments: Mapping[str, Any]) -> bytes:
     return json.dumps({"id": "0", "object": "chat.completion", "choices": [choice]}).encode()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class JsonHandler(BaseHTTPRequestHandler):
     # As real servers do: connections stay open, and a reply leaves in one piece.
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     wbufsize = -1
 
-    replies: ClassVar[dict[str, bytes]] = {}
-    requests: ClassVar[dict[str, bytes]] = {}
-
-    def do_PUT(self) -> None:
-        self.replies[self._side] = self._body()
-        self._send(b"")
-
-    def do_POST(self) -> None:
-        self.requests[self._side] = self._body()
-        self._send(self.replies[self._side])
-
-    def do_GET(self) -> None:
-        self._send(self.requests[self._side])
-
     def log_message(self, format: str, *args: Any) -> None:
         pass
 
-    @property
-    def _side(self) -> str:
-        return self.path.split("/")[1]
-
-    def _body(self) -> bytes:
+    def read_body(self) -> bytes:
         return self.rfile.read(int(self.headers["Content-Length"]))
 
-    def _send(self, body: bytes) -> None:
+    def send_body(self, body: bytes) -> None:
         self.send_response(200)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
+
+
+class _Handler(JsonHandler):
+    replies: ClassVar[dict[str, bytes]] = {}
+    requests: ClassVar[dict[str, bytes]] = {}
+
+    def do_PUT(self) -> None:
+        self.replies[self._side] = self.read_body()
+        self.send_body(b"")
+
+    def do_POST(self) -> None:
+        self.requests[self._side] = self.read_body()
+        self.send_body(self.replies[self._side])
+
+    def do_GET(self) -> None:
+        self.send_body(self.requests[self._side])
+
+    @property
+    def _side(self) -> str:
+        return self.path.split("/")[1]
 
 
 if __name__ == "__main__":

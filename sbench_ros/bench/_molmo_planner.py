@@ -27,13 +27,13 @@ _TWISTS = np.radians(np.linspace(-10, 10, 5))
 def time_planner(
     layout: Layout, start: Snapshot, item: str, destination: str, robot_dir: Path, *, is_bare: bool
 ) -> TimeSpent:
-    """From planning until the policy says that it is done. Raises `MeasurementError`."""
+    """Time it from planning until its policy says that it is done. Raises `MeasurementError`."""
     [placed] = [placed for placed in start.objects if placed.prop.name == item]
     receptacle = layout.receptacle_named[destination]
     with tempfile.TemporaryDirectory() as folder:
         scene = export_house(layout, Path(folder, "house.xml"))
         with prepare_rollout(
-            _furnished(scene, start),
+            _with_objects(scene, start),
             scene,
             robot_dir,
             stand=_stand(placed, receptacle),
@@ -46,15 +46,13 @@ def time_planner(
                 rollout.run(is_bare=is_bare)
             except ValueError as error:
                 raise MeasurementError(f"Its planner gave up: {error}.") from error
-            spent = TimeSpent(
-                time.perf_counter() - wall, time.process_time() - cpu, rollout.simulated_s
-            )
+            wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
             if not rollout.has_placed:
                 raise MeasurementError(f"Its planner did not get the {item} to the {destination}.")
-    return spent
+            return TimeSpent(wall, cpu, rollout.simulated_s)
 
 
-def _furnished(scene: Path, start: Snapshot) -> mujoco.MjSpec:
+def _with_objects(scene: Path, start: Snapshot) -> mujoco.MjSpec:
     spec = mujoco.MjSpec.from_file(str(scene))
     # As in our worlds. Otherwise round things never sleep, and what is gripped slides out.
     spec.option.cone, spec.option.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, 10.0
@@ -66,13 +64,13 @@ def _furnished(scene: Path, start: Snapshot) -> mujoco.MjSpec:
 
 
 def _stand(item: Placed, receptacle: Receptacle) -> Pose:
-    """Halfway between the two, facing the row of furniture."""
+    """A pose halfway between the item and the receptacle, facing the row of furniture."""
     x = (item.pose[0] + receptacle.footprint.centre[0]) / 2
     return Pose(x, receptacle.footprint.y_min - _BASE_REACH, math.pi / 2)
 
 
 def _grasps(kind: str) -> Vector:
-    """Across the object's narrow side, from above and leaning away from the robot."""
+    """Grasps across the object's narrow side, from above and leaning away from the robot."""
     angles = [(twist, math.pi + _LEAN) for twist in _TWISTS]
     grasps = np.tile(np.eye(4), (len(angles), 1, 1))
     grasps[:, :3, :3] = Rotation.from_euler("ZX", angles).as_matrix()

@@ -4,6 +4,7 @@ import statistics
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import astuple
 from importlib import resources
 from pathlib import Path
 
@@ -64,18 +65,17 @@ def measure(options: BenchOptions) -> Iterator[Figure]:
 def by_planner(
     episode: ResolvedEpisode, start: Snapshot, robot_dir: Path, *, is_bare: bool
 ) -> TimeSpent:
-    """The last query of the episode, done by MolmoSpaces."""
+    """Time MolmoSpaces' planner on the last query of the episode."""
     choose_gl()
     from sbench_ros.bench._molmo_planner import time_planner
 
     [(item, [destination])] = episode.queries[-1].expect.placed.items()
-    return time_planner(
-        episode.scene_spec.layout, start, item, destination, robot_dir, is_bare=is_bare
-    )
+    layout = episode.scene_spec.layout
+    return time_planner(layout, start, item, destination, robot_dir, is_bare=is_bare)
 
 
 def _through_graph(*flags: str) -> tuple[TimeSpent, Snapshot]:
-    """Of the last query, with the state that it started from.
+    """Time our graph on the last query, and return also the state that it started from.
 
     Each sample has a graph of its own, because one would keep the frames of the sample before.
     """
@@ -100,5 +100,5 @@ def _why_absent(robot_dir: str) -> str:
 
 
 def _median(samples: list[TimeSpent]) -> TimeSpent:
-    columns = zip(*(vars(sample).values() for sample in samples), strict=True)
+    columns = zip(*map(astuple, samples), strict=True)
     return TimeSpent(*map(statistics.median, columns))

@@ -56,7 +56,7 @@ def memory_of(size: int) -> str:
 
 
 def reasoners(server: InstantServer) -> list[Side]:
-    """Ours, and OpenRAL's if it is installed. A tick that yields no skill raises."""
+    """Our reasoner, and OpenRAL's if it is installed. A tick that yields no skill raises."""
     return [_ours(server)] if why_absent() else [_ours(server), _theirs(server)]
 
 
@@ -90,7 +90,7 @@ def _ours(server: InstantServer) -> Side:
 
 
 def _theirs(server: InstantServer) -> Side:
-    """Its own client and connection: nothing of ours is in what is timed."""
+    """OpenRAL's reasoner with its own client and connection, so that nothing of ours is timed."""
     load()
     from openral_reasoner import ContextRenderer, MissionState, ReasonerCore
     from openral_reasoner import MemoryStore as OpenRALStore

@@ -1,26 +1,24 @@
 """How long the report of 5,000 rows takes to build, and to open in Chromium."""
 
 import os
-import resource
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from itertools import count, islice
 from pathlib import Path
 
+from sbench_ros.bench._graph import SBENCH, ended_cpu_s
 from sbench_ros.bench.figure import BenchOptions, Figure, MeasurementError
 from sbench_ros.scoring.row import Row
 from sbench_ros.storage.stored_run import open_run
 
 _ROWS = 5000
-_SBENCH = (sys.executable, "-P", "-c", "from sbench_ros.cli import main; main()")
 _QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-sync")
 _QUIET_AND_OFFLINE = (*_QUIET, "--no-first-run", "--host-resolver-rules=MAP * ~NOTFOUND")
 # Added to a copy of the page. Reading a height makes the browser lay the page out.
-_STOPWATCH = (
+_TIMING_SCRIPT = (
     "<script>addEventListener('load', () => { document.body.offsetHeight;"
     "document.title = `opened ${performance.now()} ms`; })</script>"
 )
@@ -29,11 +27,11 @@ _STOPWATCH = (
 def measure(options: BenchOptions) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as name:
         small, large = Path(name, "small"), Path(name, "large")
-        _call([*_SBENCH, "run", "--limit", "2", "--arms", "blind,notes", "--out", str(small)])
+        _call([*SBENCH, "run", "--limit", "2", "--arms", "blind,notes", "--out", str(small)])
         multiply(small, large, _ROWS)
-        started, cpu_s = time.perf_counter(), _cpu_s()
-        _call([*_SBENCH, "report", str(large)])
-        wall_ms, cpu_s = 1000 * (time.perf_counter() - started), _cpu_s() - cpu_s
+        started, cpu_s = time.perf_counter(), ended_cpu_s()
+        _call([*SBENCH, "report", str(large)])
+        wall_ms, cpu_s = 1000 * (time.perf_counter() - started), ended_cpu_s() - cpu_s
         method = (
             f"`sbench report` on {_ROWS:,} rows, made of copies of a real run of two example "
             f"episodes with its bags; it writes 300 pages. Once. CPU: {cpu_s:.1f} s."
@@ -48,7 +46,7 @@ def measure(options: BenchOptions) -> Iterator[Figure]:
 
 
 def multiply(small: Path, large: Path, rows: int) -> None:
-    """Each copy is in one of 30 houses, and its episodes are links to those of the small run."""
+    """Copy a small run's rows over 30 houses into a large run, whose episodes are links."""
     run = open_run(small)
     (large / "episodes").mkdir(parents=True)
     shutil.copy(small / "run.json", large)
@@ -68,9 +66,9 @@ def multiply(small: Path, large: Path, rows: int) -> None:
 
 def _open_ms(browser: str, run: Path) -> float:
     page = run / "timed.html"
-    page.write_bytes((run / "report.html").read_bytes() + _STOPWATCH.encode())
+    page.write_bytes((run / "report.html").read_bytes() + _TIMING_SCRIPT.encode())
     flags = [*_QUIET_AND_OFFLINE, f"--user-data-dir={run / 'profile'}"]
-    flags += ["--no-sandbox"] * (os.geteuid() == 0)
+    flags += ["--no-sandbox"] if os.geteuid() == 0 else []
     shown = _call([browser, "--headless", "--disable-gpu", *flags, "--dump-dom", page.as_uri()])
     if f"{_ROWS} of {_ROWS} queries<" not in shown:
         raise MeasurementError("The report did not list its queries.")
@@ -82,8 +80,3 @@ def _call(command: Sequence[str]) -> str:
     if done.returncode:
         raise MeasurementError((done.stderr or done.stdout).strip()[-500:])
     return done.stdout
-
-
-def _cpu_s() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime

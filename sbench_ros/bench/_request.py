@@ -9,7 +9,7 @@ from sbench_ros.bench.figure import BenchOptions, Figure
 
 
 def measure(options: BenchOptions) -> Iterator[Figure]:
-    """A size does not vary, so one round will do."""
+    """Measure one round only, since a size does not vary."""
     sizes = []
     with instant_server() as server:
         for name, prepare in zip((OURS, THEIRS), reasoners(server), strict=False):

@@ -6,10 +6,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from typing import Any
 
 from sbench_ros.agent.baselines.reference import ReferenceAgent
+from sbench_ros.bench._mock_server import JsonHandler
 from sbench_ros.core.model import TRIAL_TEXT, ModelRequest, ToolSpec
 
 MODEL = "rules"
@@ -17,7 +18,7 @@ MODEL = "rules"
 
 @dataclass(frozen=True)
 class SlowServer:
-    """`calls` has the moment at which each began and ended."""
+    """A handle on the server. `calls` has the moments at which each call began and ended."""
 
     url: str
     calls: list[tuple[float, float]]
@@ -29,20 +30,16 @@ class SlowServer:
 
 @contextmanager
 def slow_server(call_s: float) -> Iterator[SlowServer]:
-    """It serves any number of calls at once."""
+    """Start a server that takes `call_s` for a call, and serves any number at once."""
     calls: list[tuple[float, float]] = []
 
-    class Handler(BaseHTTPRequestHandler):
-        protocol_version = "HTTP/1.1"
-        disable_nagle_algorithm = True
-        wbufsize = -1
-
-        def do_GET(self) -> None:
+    class Handler(JsonHandler):
+        def do_GET(self) -> None:  # noqa: N802
             self._send({"data": [{"id": MODEL}]})
 
-        def do_POST(self) -> None:
+        def do_POST(self) -> None:  # noqa: N802
             began = time.monotonic()
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            body = json.loads(self.read_body())
             message = {"role": "assistant", "content": "Yes"}
             if TRIAL_TEXT not in str(body["messages"]):
                 message = _by_rules(body)
@@ -50,16 +47,8 @@ def slow_server(call_s: float) -> Iterator[SlowServer]:
                 calls.append((began, time.monotonic()))
             self._send({"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]})
 
-        def log_message(self, format: str, *args: Any) -> None:
-            pass
-
         def _send(self, reply: object) -> None:
-            body = json.dumps(reply, default=dict).encode()
-            self.send_response(200)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
+            self.send_body(json.dumps(reply, default=dict).encode())
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()

@@ -33,9 +33,8 @@ def _first_tick_s() -> float:
         def watch(worker: Worker) -> float:
             while worker.is_running():
                 with suppress(OSError):  # A unit's folder is renamed when it ends.
-                    if any(
-                        load_bag(bag.parent, [TICK.name]).messages for bag in out.rglob(STORAGE)
-                    ):
+                    bags = (load_bag(file.parent, [TICK.name]) for file in out.rglob(STORAGE))
+                    if any(bag.messages for bag in bags):
                         return time.time()
                 time.sleep(_POLL_S)
             raise MeasurementError("The run ended without a tick.")

@@ -17,9 +17,8 @@ _LIMIT_MS = 15
 
 def measure(options: BenchOptions) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
-        run = watched_run(
-            _FLAGS, Path(folder, "run"), lambda w: record_timings(w.domain, w.is_running)
-        )
+        out = Path(folder, "run")
+        run = watched_run(_FLAGS, out, lambda w: record_timings(w.domain, w.is_running))
     if not (gaps := gaps_ms(run.seen[0])):
         raise MeasurementError("The stopwatch heard no two skills of one request.")
     method = (
@@ -30,7 +29,7 @@ def measure(options: BenchOptions) -> Iterator[Figure]:
 
 
 def gaps_ms(heard: Timings) -> list[float]:
-    """Between the goals that no prompt parts."""
+    """The waits between consecutive goals with no prompt between them."""
     return [
         1000 * (later.start.wall_s - lap.end.wall_s)
         for lap, later in pairwise(heard.laps)

@@ -34,7 +34,7 @@ def measure(options: BenchOptions) -> Iterator[Figure]:
 
 
 def _run(jobs: int, repeats: int) -> tuple[float, SlowServer]:
-    """Repeats share no cached reply."""
+    """Time a run against a slow server. Its repeats share no cached reply."""
     with tempfile.TemporaryDirectory() as folder, slow_server(_CALL_S) as server:
         # No key of the user's is sent, since no variable has this name.
         model = {"name": MODEL, "base_url": server.url, "api_key_env": "SBENCH_NO_KEY"}
@@ -42,11 +42,7 @@ def _run(jobs: int, repeats: int) -> tuple[float, SlowServer]:
         config.write_text(json.dumps({"agent": "openai", "model": model | {"images": False}}))
         flags = ["--config", str(config), "--limit", "1", "--arms", "notes"]
         flags += ["--repeats", str(repeats), "--jobs", str(jobs)]
-        run = watched_run(
-            flags,
-            Path(folder, "run"),
-            lambda _: None,
-            label=f"workers, --jobs {jobs}",
-            environment={"no_proxy": "*", "NO_PROXY": "*"},
-        )
+        out, label = Path(folder, "run"), f"workers, --jobs {jobs}"
+        no_proxy = {"no_proxy": "*", "NO_PROXY": "*"}
+        run = watched_run(flags, out, lambda _: None, label=label, environment=no_proxy)
     return run.wall_s, server

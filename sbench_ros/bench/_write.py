@@ -47,7 +47,7 @@ def _ours(memory: str, path: Path) -> Callable[[str], None]:
 
 
 def _theirs(memory: str, path: Path) -> Callable[[str], None]:
-    """The steps that its ROS node takes for `memory_write`."""
+    """OpenRAL's writer: the steps that its ROS node takes for `memory_write`."""
     load()
     from openral_reasoner import MemoryStore as OpenRALStore
 

@@ -52,7 +52,7 @@ class MeasurementError(Exception):
 
 @dataclass(frozen=True)
 class BenchOptions:
-    """`rounds` is how often to repeat something that takes some milliseconds."""
+    """The flags of `sbench bench`. `rounds` is how often to repeat what takes milliseconds."""
 
     rounds: int
     robot_dir: str = ""
@@ -60,7 +60,7 @@ class BenchOptions:
 
 
 def tell(progress: str) -> None:
-    """Apart from the results, which may be JSON."""
+    """Print progress on stderr, apart from the results, which may be JSON."""
     print(progress, file=sys.stderr, flush=True)
 
 
