@@ -130,16 +130,9 @@ def _queries(rows: Sequence[Row]) -> set[tuple[str, str, str]]:
 
 def verdict(comparison: Comparison) -> list[str]:
     """The best result of each perception. Privileged rows have no part in it."""
-    sentences = []
-    for perception in comparison.perceptions:
-        results = [
-            series
-            for series in comparison.series
-            if series.role == RESULTS and series.summary.perception == perception and series.scored
-        ]
-        if results:
-            sentences.append(_best(results))
-    if sentences:
+    results = [series for series in comparison.series if series.role == RESULTS and series.scored]
+    groups = ([s for s in results if s.summary.perception == p] for p in comparison.perceptions)
+    if sentences := [_best(group) for group in groups if group]:
         return sentences
     is_fork = any(series.role == FORKS for series in comparison.series)
     return ["A fork, and no result." if is_fork else "No arm has a result to report."]

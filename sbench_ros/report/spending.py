@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sbench_ros.core.secrets import without_url_secrets
 from sbench_ros.report.comparison import Comparison, Series
 from sbench_ros.report.tables import Cell, Line, Table, amount, count, rate, words
-from sbench_ros.scoring.cost import Costs, added, dollars, total_usd
+from sbench_ros.scoring.cost import added, dollars, total_usd
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,8 @@ class QueryCost:
 def outlay(series: Series, role: str | None = None) -> QueryCost:
     """A series' mean cost for a query, of one role or of all."""
     used = sum((c for name, c in _usage(series).items() if role in (None, name)), Counter[str]())
-    costs = [cost for name, cost in _costs(series).items() if role in (None, name)]
+    by_role = added(part for row in series.rows for part in (row.cost, row.context_cost))
+    costs = [cost for name, cost in by_role.items() if role in (None, name)]
     usd, rows = total_usd(costs) if costs else None, len(series.scored)
     calls, tokens, milliseconds = (used[key] / rows for key in ("calls", "tokens", "milliseconds"))
     return QueryCost(calls, tokens, milliseconds / 1000, usd and usd / rows)
@@ -49,10 +50,6 @@ def _usage(series: Series) -> dict[str, Counter[str]]:
             sums["tokens"] += used.prompt_tokens + used.completion_tokens
             sums["milliseconds"] += round(1000 * used.seconds)
     return dict(sorted(by_role.items()))
-
-
-def _costs(series: Series) -> Costs:
-    return added(part for row in series.rows for part in (row.cost, row.context_cost))
 
 
 def cost(comparison: Comparison) -> Table:

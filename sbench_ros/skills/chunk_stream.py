@@ -175,7 +175,8 @@ class ChunkStream:
             self._hold_for_a_chunk(first + skipped, is_last=fetched.is_last)
             return
         length = min(pace.length, len(actions))
-        lead = min(max(pace.lead, self._actions_in(self._slowest)), length // 2)
+        latency = math.ceil(self._slowest * STEP_NS / pace.period_ns)  # In actions.
+        lead = min(max(pace.lead, latency), length // 2)
         # What is left when the next is asked for must last until that arrives.
         reserve = len(actions) - (length - lead)
         stretch = self._slowest * STEP_NS / (reserve * pace.period_ns) if reserve else 1.0
@@ -197,9 +198,6 @@ class ChunkStream:
         self._chunk = Chunk(self._now.step, self._pace.period_ns, NO_ACTIONS, is_last=is_last)
         self._robot.command(replace(self._chunk, is_last=True))
         self._ask_at = self._end_at = self._chunk.step_after(held)
-
-    def _actions_in(self, steps: int) -> int:
-        return math.ceil(steps * STEP_NS / self._pace.period_ns)
 
     async def _play_to(self, step: int, *, images: bool = False) -> str:
         while self._now.step < step or (images and not self._now.images):

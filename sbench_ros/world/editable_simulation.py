@@ -167,20 +167,17 @@ class EditableSimulation:
         share = self.scene.opening(piece.name)
         door = "" if share is None else OPEN if share >= OPEN_SHARE else CLOSED
         if (piece.name, door) not in self._receptacles:
-            self._receptacles[piece.name, door] = self._new_receptacle_state(piece, door)
+            self._receptacles[piece.name, door] = ReceptacleState(
+                name=piece.name,
+                id=self._layout.receptacle_id(piece.name),
+                kind=piece.kind,
+                color=piece.color,
+                room=piece.room,
+                position=piece.position,
+                relation=piece.relation,
+                door=door,
+            )
         return self._receptacles[piece.name, door]
-
-    def _new_receptacle_state(self, piece: Receptacle, door: str) -> ReceptacleState:
-        return ReceptacleState(
-            name=piece.name,
-            id=self._layout.receptacle_id(piece.name),
-            kind=piece.kind,
-            color=piece.color,
-            room=piece.room,
-            position=piece.position,
-            relation=piece.relation,
-            door=door,
-        )
 
     def _drive(self, pose: Pose) -> None:
         if self._held and self._slipping:

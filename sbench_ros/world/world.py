@@ -91,8 +91,7 @@ class World:
     def _in_frame(self, state: WorldState) -> list[Thing]:
         scene, layout = self.simulation.scene, self.simulation.scene_spec.layout
         bodies = self.cameras.bodies_in_view()
-        ids = {
-            layout.object_id(p.name) for p in self.simulation.present if scene.props[p] in bodies
-        }
+        seen = [prop for prop in self.simulation.present if scene.props[prop] in bodies]
+        ids = {layout.object_id(prop.name) for prop in seen}
         ids |= {layout.receptacle_id(n) for n, body in scene.furniture.items() if body in bodies}
         return [thing for thing in in_the_open(state) if thing.id in ids]

@@ -51,7 +51,7 @@ class BasePlacement:
         while np.isfinite(cost.min(initial=np.inf)):
             best = int(cost.argmin())
             point = self._points[indices[best]]
-            base = np.array([*point, self._heading + math.pi * (aside[best] > 2.0)])
+            base = np.array([*point, self._heading + (math.pi if aside[best] > 2.0 else 0.0)])
             parked = np.array([*CARRYING, *base])
             if self._in_room(point) and BASE_LINK not in model.links_hit(parked):
                 cost[np.hypot(*(self._points[indices] - point).T) < _UNLIKE] = np.inf
@@ -81,8 +81,8 @@ class BasePlacement:
 
     def _in_room(self, point: Vector) -> bool:
         room = self._model.layout.room_at(*point)
-        is_ours = room is not None and room == self._room
-        return is_ours and room is not None and any(b.distance(*point) == 0 for b in room.floor)
+        floor = room.floor if room and room == self._room else ()
+        return any(box.distance(*point) == 0 for box in floor)
 
     def _lattice(self, centre: Vector, radius: float, pitch: float) -> Vector:
         ticks = pitch * np.arange(-int(radius / pitch), int(radius / pitch) + 1)

@@ -13,9 +13,9 @@ import numpy as np
 from sbench_ros.skills.manipulation._base_placement import BasePlacement
 from sbench_ros.skills.manipulation._collision_model import CollisionModel
 from sbench_ros.skills.manipulation._kinematics import pose_at
+from sbench_ros.skills.manipulation._plan import MotionPlan
 from sbench_ros.skills.manipulation._retreat import grip_of, way_out
 from sbench_ros.skills.manipulation._timing import Move
-from sbench_ros.skills.manipulation.handling import MotionPlan
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.backends.collision_geoms import HOOK, PLAY, loop_of
 from sbench_ros.world.backends.robot_parts import BASE_POSE, BASE_XY, WRIST_ROLL
@@ -54,12 +54,9 @@ class DoorPlanner:
         # The loop must stay level, so a flap or a lid cannot be moved.
         self._is_level = abs(upright) > 0.99 if is_hinged else abs(upright) < 0.01
         self._swing = math.copysign(1.0, upright * self._travel) if is_hinged else 0.0
-        self._slide = backend.data.xaxis[joint.id] * (not is_hinged)
-        self._contents = [
-            (pose, pose[:3].copy())
-            for prop in _riding(model, piece, joint.bodyid[0])
-            for pose in [model.scene.pose_of(prop)]
-        ]
+        self._slide = np.zeros(3) if is_hinged else backend.data.xaxis[joint.id].copy()
+        poses = map(model.scene.pose_of, _riding(model, piece, joint.bodyid[0]))
+        self._contents = [(pose, pose[:3].copy()) for pose in poses]
         self.share = (self._was - self._shut) / self._travel
         self.target = self._loop.xpos.copy()
         self.floor = BasePlacement(model, self.target, self._track(np.array([0.0]))[0, 2])

@@ -15,9 +15,9 @@ from sbench_ros.skills.manipulation._collision_model import (
 from sbench_ros.skills.manipulation._grasps import CLEARANCE, Grasp, grasps
 from sbench_ros.skills.manipulation._motion_planner import straight
 from sbench_ros.skills.manipulation._placements import placements
+from sbench_ros.skills.manipulation._plan import MotionPlan
 from sbench_ros.skills.manipulation._retreat import way_out
 from sbench_ros.skills.manipulation._timing import Move
-from sbench_ros.skills.manipulation.handling import MotionPlan
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import UP
 from sbench_ros.world.layout import ObjectSpec, Receptacle

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import astuple
+from itertools import product
 
 import numpy as np
 
@@ -49,14 +50,15 @@ def placements(
         origin, axes = frame = scene.frame_of(region)
         extents = extents_of(scene, others, frame, region.area, region.clearance)
         taken = [*region.blocked, *(box for box, _ in extents)]
-        for rest, turn in _ways_of_lying():
+        for rest, quarter in product((_UPRIGHT, *_ON_A_SIDE), range(4)):
+            turn = turn_about_z(quarter * math.pi / 2) @ rest
             reach = np.abs(turn) @ half
             footing = origin + axes @ ((0, 0, reach[2] + _LIFT) - turn[:, 2] * half[2])
             pose = hand_at(scene.upright(prop, footing, axes @ turn))
             tilt = math.acos(min(1.0, -pose[2, 2]))
             if tilt > 1.65 or 2 * reach[2] > region.clearance:
                 continue
-            cost = 1.3 * (rest is not _UPRIGHT) + 0.7 * tilt - 0.5 * pose[:3, 2] @ forward
+            cost = (0.0 if rest is _UPRIGHT else 1.3) + 0.7 * tilt - 0.5 * pose[:3, 2] @ forward
             cost += abs(origin[2] - _HANDY_HEIGHT) + reach @ np.abs(forward @ axes)
             for spot, extra in _spots(region.area, reach, taken, (forward @ axes)[:2]):
                 there = pose.copy()
@@ -67,12 +69,6 @@ def placements(
     if (last := spot_on(scene, prop, piece, others)) is not None:
         found.append(Grasp(hand_at(last), width, _DEPTH, math.inf))
     return found
-
-
-def _ways_of_lying() -> Iterator[tuple[Vector, Vector]]:
-    for rest in (_UPRIGHT, *_ON_A_SIDE):
-        for quarter in range(4):
-            yield rest, turn_about_z(quarter * math.pi / 2) @ rest
 
 
 def _spots(

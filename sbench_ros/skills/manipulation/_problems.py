@@ -10,7 +10,7 @@ from sbench_ros.skills.manipulation._base_placement import BasePlacement
 from sbench_ros.skills.manipulation._collision_model import CollisionModel
 from sbench_ros.skills.manipulation._doors import DoorPlanner
 from sbench_ros.skills.manipulation._pick_and_place import PickPlacePlanner
-from sbench_ros.skills.manipulation.handling import Manipulation, MotionPlan
+from sbench_ros.skills.manipulation._plan import Manipulation, MotionPlan
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.layout import Receptacle
 from sbench_ros.world.state import OPEN_SHARE

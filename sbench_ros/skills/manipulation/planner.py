@@ -16,10 +16,10 @@ from sbench_ros.skills.manipulation._motion_planner import (
     escape,
     straight,
 )
+from sbench_ros.skills.manipulation._plan import Manipulation, MotionPlan
 from sbench_ros.skills.manipulation._problems import PlanningProblem, problem_of
 from sbench_ros.skills.manipulation._retreat import grip_of, way_out
 from sbench_ros.skills.manipulation._timing import Move, actions
-from sbench_ros.skills.manipulation.handling import Manipulation, MotionPlan
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.backends.robot_parts import BASE_POSE, BASE_XY, BASE_YAW, WRIST_ROLL
 from sbench_ros.world.geometry import UP

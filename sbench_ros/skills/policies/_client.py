@@ -24,9 +24,8 @@ _log = logging.getLogger(__name__)
 class PolicyClient:
     def __init__(self, settings: PolicySettings, socket: PolicySocket) -> None:
         self._settings, self._socket = settings, socket
-        self._wire: WireProtocol = (
-            OpenPiProtocol() if settings.protocol == "openpi" else MolmoSpacesProtocol()
-        )
+        is_openpi = settings.protocol == "openpi"
+        self._wire: WireProtocol = OpenPiProtocol() if is_openpi else MolmoSpacesProtocol()
         self._is_new_skill = self._is_unanswered = False
         self._rows = NO_ACTIONS  # The last reply, in the server's own units.
         self._check = ActionSpaceCheck(settings.joints, self._wire.closed)

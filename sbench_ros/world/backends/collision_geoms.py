@@ -12,13 +12,7 @@ import numpy as np
 
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.backends.robot_parts import PREFIX, Ids
-from sbench_ros.world.geometry import (
-    UP,
-    is_solid,
-    points_of_all,
-    quaternion_of,
-    travel_of,
-)
+from sbench_ros.world.geometry import UP, is_solid, points_of_all, quaternion_of, travel_of
 from sbench_ros.world.houses.models import handles_on
 
 HOOK = f"{PREFIX}hook"

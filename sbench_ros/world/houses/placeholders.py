@@ -21,7 +21,6 @@ def add_plinth(spec: mujoco.MjSpec, piece: Receptacle) -> None:
     body = spec.worldbody.add_body(name=piece.body, pos=(*piece.footprint.centre, 0))
     size = (kind.width / 2, kind.depth / 2, kind.height / 2)
     body.add_geom(type=_BOX, size=size, pos=(0, 0, size[2]), rgba=(*COLORS[piece.color], 1))
-    region = (kind.region[1], kind.region[3], 0.1)
-    body.add_site(
-        name=f"{piece.body}_region", type=_BOX, size=region, pos=(0, 0, kind.surface + 0.1), group=4
-    )
+    _, half_x, _, half_y = kind.region
+    size, position = (half_x, half_y, 0.1), (0, 0, kind.surface + 0.1)
+    body.add_site(name=f"{piece.body}_region", type=_BOX, size=size, pos=position, group=4)

@@ -44,12 +44,10 @@ class Supports:
         centre = np.mean(self._scene.bounds_of(prop), axis=0)
         # Behind a door, contacts do not decide: what is wedged there must be hidden too.
         for part in self._with_doors:
-            if (
-                part.footprint.distance(*centre[:2]) == 0
-                and self._gap(part, centre) == 0
-                and (found := self._part_at(self._parts[self._scene.furniture[part.name]], centre))
-            ):
-                return found.name
+            if part.footprint.distance(*centre[:2]) == 0 and self._gap(part, centre) == 0:
+                parts = self._parts[self._scene.furniture[part.name]]
+                if found := self._part_at(parts, centre):
+                    return found.name
         return self._by_contacts(prop, centre, below) or self._initial_support(prop)
 
     def _initial_support(self, prop: ObjectSpec) -> str:

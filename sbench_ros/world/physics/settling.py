@@ -73,9 +73,8 @@ def swing(
     for prop in contents:
         footing, axes = scene.footing_of(prop)
         local = [(footing - origin) @ turn for origin, turn in before]
-        gaps = [
-            r.area.distance(*p[:2]) + abs(p[2]) for r, p in zip(piece.regions, local, strict=True)
-        ]
+        pairs = zip(piece.regions, local, strict=True)
+        gaps = [region.area.distance(x, y) + abs(z) for region, (x, y, z) in pairs]
         index = gaps.index(min(gaps))
         origin, turn = scene.frame_of(piece.regions[index])
         moved = origin + turn @ local[index]

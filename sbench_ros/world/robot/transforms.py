@@ -30,9 +30,7 @@ TO_ODOM = Transform(MAP, ODOM, (0.0, 0.0, 0.0), UNTURNED)
 
 def robot_transforms(backend: SimBackend) -> list[Transform]:
     poses = {MAP: (np.zeros(3), np.eye(3))} | {link: _pose(backend, link) for link in backend.links}
-    return [
-        _between(parent, poses[parent], child, poses[child]) for parent, child in pairwise(poses)
-    ]
+    return [_between(a, poses[a], b, poses[b]) for a, b in pairwise(poses)]
 
 
 def camera_transforms(backend: SimBackend) -> list[Transform]:

@@ -52,11 +52,9 @@ class MolmoBackend:
         self._base = self._robot.robot_view.base
         self._support = Support(model)
         self._fingers = gripper_joints(model)
-        self._joints = {name: model.joint(PREFIX + name).id for name in ARM} | {
-            name.removeprefix(GRIPPER): joint
-            for joint in self._fingers
-            if (name := model.joint(joint).name)
-        }
+        names = {joint: model.joint(joint).name for joint in self._fingers}
+        fingers = {name.removeprefix(GRIPPER): joint for joint, name in names.items() if name}
+        self._joints = {name: model.joint(PREFIX + name).id for name in ARM} | fingers
         self.links = {frame: int(model.body(body).id) for frame, body in _LINKS.items()}
         self._command: dict[str, Vector] = {}
         self._changed = True

@@ -61,10 +61,8 @@ class Rollout:
 
         data, names = self._task.env.current_data, self._task.config.task_config
         mujoco.mj_forward(data.model, data)
-        item, receptacle = (
-            data.body(name).id for name in (names.pickup_obj_name, names.place_receptacle_name)
-        )
-        return bool(is_object_supported_by_body(data, item, receptacle))
+        item, receptacle = data.body(names.pickup_obj_name), data.body(names.place_receptacle_name)
+        return bool(is_object_supported_by_body(data, item.id, receptacle.id))
 
 
 @contextmanager

@@ -53,9 +53,8 @@ def add_furniture(
     """
     entry = look_up(RECEPTACLE_KINDS, kind, "receptacle kind")
     frame, leaf = _body_models(kind)
-    body = spec.worldbody.add_body(
-        name=name, pos=[*pos, 0], quat=[cos(yaw / 2), 0, 0, sin(yaw / 2)]
-    )
+    turn = [cos(yaw / 2), 0, 0, sin(yaw / 2)]
+    body = spec.worldbody.add_body(name=name, pos=[*pos, 0], quat=turn)
     attach(spec, body, frame, kind, color)
     carrier = body
     if entry.door:

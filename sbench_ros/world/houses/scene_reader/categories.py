@@ -36,9 +36,8 @@ class Categories(FileModel):
         names: dict[str, str] = {}
         for name in categories:
             if (first := names.setdefault(_key(name), name)) != name:
-                raise ValueError(
-                    f"{quoted(first)} and {quoted(name)} are one category, given twice"
-                )
+                both = f"{quoted(first)} and {quoted(name)}"
+                raise ValueError(f"{both} are one category, given twice")
         return categories
 
     def look_up(self, category: str) -> tuple[str, Category]:

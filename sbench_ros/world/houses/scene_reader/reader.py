@@ -73,12 +73,11 @@ def _labels(
 ) -> list[str]:
     """Each room's label, from the furniture that stands in it, not from where that was spawned."""
     bodies = scene.rooms or ["world"]
+    fixtures = [body for body in scene.bodies if not body.is_object]
+    kinds = [(floors.room_of(*body.footprint.centre), body.kind) for body in fixtures]
     stored = scene.labels
-    fixtures = [
-        (floors.room_of(*b.footprint.centre), b.kind) for b in scene.bodies if not b.is_object
-    ]
     plain = [
-        fold(stored.get(body, "")) or categories.label_for({k for r, k in fixtures if r == index})
+        fold(stored.get(body, "")) or categories.label_for({k for r, k in kinds if r == index})
         for index, body in enumerate(bodies)
     ]
     counts = [plain[: index + 1].count(label) for index, label in enumerate(plain)]

@@ -1,4 +1,4 @@
-"""What is asked for, and the plan that answers it."""
+"""A requested manipulation, and the motion plan that carries it out."""
 
 from dataclasses import dataclass
 
