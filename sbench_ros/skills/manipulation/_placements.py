@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import astuple
+from itertools import product
 
 import numpy as np
 
@@ -32,7 +33,7 @@ _ON_A_SIDE = [
 def placements(
     model: CollisionModel, prop: ObjectSpec, piece: Receptacle, heading: float
 ) -> list[Grasp]:
-    """The hand's poses, best first: upright, near the front, and apart from the others."""
+    """The hand's poses for a place, best first: upright, near the front, and apart from others."""
     scene, hand = model.scene, model.hand
     assert hand.offset is not None
     to_hand, width = np.linalg.inv(hand.offset), model.gripper.gap(hand.closure)
@@ -49,14 +50,15 @@ def placements(
         origin, axes = frame = scene.frame_of(region)
         extents = extents_of(scene, others, frame, region.area, region.clearance)
         taken = [*region.blocked, *(box for box, _ in extents)]
-        for rest, turn in _ways_of_lying():
+        for rest, quarter in product((_UPRIGHT, *_ON_A_SIDE), range(4)):
+            turn = turn_about_z(quarter * math.pi / 2) @ rest
             reach = np.abs(turn) @ half
             footing = origin + axes @ ((0, 0, reach[2] + _LIFT) - turn[:, 2] * half[2])
             pose = hand_at(scene.upright(prop, footing, axes @ turn))
             tilt = math.acos(min(1.0, -pose[2, 2]))
             if tilt > 1.65 or 2 * reach[2] > region.clearance:
                 continue
-            cost = 1.3 * (rest is not _UPRIGHT) + 0.7 * tilt - 0.5 * pose[:3, 2] @ forward
+            cost = (0.0 if rest is _UPRIGHT else 1.3) + 0.7 * tilt - 0.5 * pose[:3, 2] @ forward
             cost += abs(origin[2] - _HANDY_HEIGHT) + reach @ np.abs(forward @ axes)
             for spot, extra in _spots(region.area, reach, taken, (forward @ axes)[:2]):
                 there = pose.copy()
@@ -69,27 +71,18 @@ def placements(
     return found
 
 
-def _ways_of_lying() -> Iterator[tuple[Vector, Vector]]:
-    for rest in (_UPRIGHT, *_ON_A_SIDE):
-        for quarter in range(4):
-            yield rest, turn_about_z(quarter * math.pi / 2) @ rest
-
-
 def _spots(
     area: Box, reach: Vector, taken: list[Box], forward: Vector
 ) -> Iterator[tuple[Vector, float]]:
     low, high = np.reshape(astuple(area), (2, 2)).T
-    ticks = [
-        np.arange(a, b + 1e-9, _PITCH)
-        for a, b in zip(low + reach[:2], high - reach[:2], strict=True)
-    ]
+    firsts, lasts = low + reach[:2], high - reach[:2]
+    ticks = [np.arange(a, b + 1e-9, _PITCH) for a, b in zip(firsts, lasts, strict=True)]
     spots = np.stack(np.meshgrid(*ticks), axis=-1).reshape(-1, 2)
     gaps = np.full(len(spots), _AMPLE_GAP)
     for box in taken:
         its_low, its_high = np.reshape(astuple(box), (2, 2)).T
-        gaps = np.minimum(
-            gaps, (np.maximum(its_low - spots, spots - its_high) - reach[:2]).max(axis=1)
-        )
+        apart = np.maximum(its_low - spots, spots - its_high) - reach[:2]
+        gaps = np.minimum(gaps, apart.max(axis=1))
     margins = (np.minimum(spots - low, high - spots) - reach[:2]).min(axis=1, initial=_FROM_EDGE)
     depth = np.abs(forward) @ (high - low) / 2
     way = spots - (low + high) / 2 + forward * max(depth - _FROM_FRONT, 0.0)

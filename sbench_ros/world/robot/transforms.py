@@ -30,9 +30,7 @@ TO_ODOM = Transform(MAP, ODOM, (0.0, 0.0, 0.0), UNTURNED)
 
 def robot_transforms(backend: SimBackend) -> list[Transform]:
     poses = {MAP: (np.zeros(3), np.eye(3))} | {link: _pose(backend, link) for link in backend.links}
-    return [
-        _between(parent, poses[parent], child, poses[child]) for parent, child in pairwise(poses)
-    ]
+    return [_between(a, poses[a], b, poses[b]) for a, b in pairwise(poses)]
 
 
 def camera_transforms(backend: SimBackend) -> list[Transform]:
@@ -50,7 +48,7 @@ def _pose(backend: SimBackend, link: str) -> tuple[Vector, Vector]:
 def _between(
     parent: str, origin: tuple[Vector, Vector], child: str, pose: tuple[Vector, Vector]
 ) -> Transform:
-    """Rounded, so that links which have not moved on their parents can reuse their messages."""
+    """The child's pose in the parent, rounded so that an unmoved link can reuse its message."""
     x, y, z = (round(n, _DIGITS) for n in ((pose[0] - origin[0]) @ origin[1]).tolist())
     w, i, j, k = (round(n, _DIGITS) for n in quaternion_of(origin[1].T @ pose[1]))
     return Transform(parent, child, (x, y, z), (w, i, j, k))
