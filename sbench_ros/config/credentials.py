@@ -20,7 +20,7 @@ _SECRET_FIELDS = ("api_key", "apikey", "x_api_key", "authorization", "access_tok
 
 
 def secrets_in(settings: Mapping[str, Any]) -> Iterator[tuple[Place, str]]:
-    """Each unsafe value's place in settings that have yet to be validated, and what is wrong."""
+    """Yield the place and the problem of each unsafe value in unvalidated settings."""
     for section in (*ROLES, "policy"):
         values = settings.get(section)
         for key, value in values.items() if isinstance(values, Mapping) else ():
@@ -31,7 +31,7 @@ def secrets_in(settings: Mapping[str, Any]) -> Iterator[tuple[Place, str]]:
 
 
 def moved(endpoint: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """The changes to an endpoint, so that a key that was named for one host goes to no other."""
+    """Return an endpoint's changes, dropping its key if they point it at another host."""
     url = changes.get("base_url")
     is_elsewhere = isinstance(url, str) and not is_loopback(url)
     is_elsewhere = is_elsewhere and not is_same_server(str(url), str(endpoint.get("base_url")))
@@ -39,7 +39,7 @@ def moved(endpoint: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, 
 
 
 def with_key_variable(endpoint: Mapping[str, Any]) -> dict[str, Any]:
-    """The endpoint, with the default for its address if it names no variable."""
+    """Return the endpoint with `api_key_env` set, by default from its address."""
     if endpoint.get("api_key_env") is not None:
         return dict(endpoint)
     return {**endpoint, "api_key_env": default_key_variable(str(endpoint.get("base_url")))}

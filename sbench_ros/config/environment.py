@@ -61,7 +61,7 @@ def named_domain() -> int | None:
 
 
 def dds_variables(discovery: str) -> dict[str, str]:
-    """What any node needs to talk as the graph does. ROS takes an empty variable as unset."""
+    """The variables that any node needs to join the graph. ROS takes an empty one as unset."""
     return {
         **dict.fromkeys(ignored_variables(discovery), ""),
         **dict.fromkeys(_profile_variables(), str(_PROFILES[discovery])),
@@ -72,7 +72,7 @@ def dds_variables(discovery: str) -> dict[str, str]:
 
 
 def process_variables() -> dict[str, str]:
-    """What the graph's own processes need besides."""
+    """The variables that the graph's own processes need besides those for DDS."""
     prefixes = [sys.prefix, *os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)]
     return {
         RUN_ID_VARIABLE: _RUN_ID,
@@ -87,30 +87,29 @@ def process_variables() -> dict[str, str]:
 def ignored_variables(discovery: str) -> list[str]:
     """The names of the shell's variables that the graph runs without."""
     cleared = _CLEARED if discovery == "subnet" else (*_CLEARED, "ROS_STATIC_PEERS")
-    names = [name for name in os.environ if name.startswith(cleared) and _is_users(name)]
+    names = [name for name in os.environ if name.startswith(cleared) and _is_set_by_user(name)]
     names += [name for name in _LOG_SWITCHES if os.environ.get(name, "") not in ("", "0", "1")]
     return sorted(names)
 
 
 def _profile_variables() -> tuple[str, ...]:
-    """By rclpy's version and not ROS_DISTRO, since without its profile DDS uses every interface."""
+    """The variables that name the DDS profile, without which DDS uses every interface."""
+    # So they are chosen by rclpy's version, and not by ROS_DISTRO.
     major = next((int(d.version.split(".")[0]) for d in metadata.distributions(name="rclpy")), 0)
     return _PROFILE_VARIABLES[:1] if major >= _KILTED_RCLPY else _PROFILE_VARIABLES
 
 
-def _is_users(name: str) -> bool:
-    """Whether it has a value, and another than the graph would have anyway."""
+def _is_set_by_user(name: str) -> bool:
+    """Whether the user has set a variable, to another value than the graph would give it."""
     value = os.environ.get(name, "")
     if name in _PROFILE_VARIABLES:
         return value not in ("", *map(str, _PROFILES.values()))
-    return value not in (
-        "",
-        {"RMW_IMPLEMENTATION": _MIDDLEWARE, "ROS_LOCALHOST_ONLY": "0"}.get(name),
-    )
+    defaults = {"RMW_IMPLEMENTATION": _MIDDLEWARE, "ROS_LOCALHOST_ONLY": "0"}
+    return value not in ("", defaults.get(name))
 
 
 def _ros_problems() -> Iterator[str]:
-    if _is_users("RMW_IMPLEMENTATION"):
+    if _is_set_by_user("RMW_IMPLEMENTATION"):
         yield (
             f"RMW_IMPLEMENTATION is {os.environ['RMW_IMPLEMENTATION']!r}, but the graph runs only "
             f"on {_MIDDLEWARE}. Unset it."
@@ -120,7 +119,7 @@ def _ros_problems() -> Iterator[str]:
 
 
 def _second_ros_problems() -> Iterator[str]:
-    """Beside the ROS wheels, a sourced ROS install would replace some of their parts."""
+    """Find a sourced ROS install, which would replace parts of the ROS wheels."""
     for wheel in metadata.distributions(name="ros-rclpy"):
         packages = Path(str(wheel.locate_file(""))).resolve()
         advice = "beside the ROS wheels. Use a shell with no ROS install sourced."
@@ -136,7 +135,7 @@ def _second_ros_problems() -> Iterator[str]:
 
 def _subnet_problems() -> Iterator[str]:
     conflict = "says where DDS may talk, and `discovery: subnet` would override it"
-    for name in filter(_is_users, _NETWORK):
+    for name in filter(_is_set_by_user, _NETWORK):
         yield f"{name} {conflict}. Unset it, or use `discovery: localhost`."
     if os.environ.get("SKIP_DEFAULT_XML_FILE") != "1":
         for name in filter(os.path.exists, _FOLDER_PROFILES):

@@ -27,7 +27,7 @@ _SOURCES = (".py", ".j2", ".jinja", ".txt", ".md", ".yaml", ".yml", ".toml")
 
 
 def check_extensions(settings: Settings) -> dict[str, str]:
-    """The version of each that the run uses, by `group/name`. Raises `InputError`."""
+    """Check the run's extensions, and return versions by `group/name`. Raises `InputError`."""
     versions = {}
     for group, name in _used(settings):
         entry = plugin_entry(group, name)
@@ -60,7 +60,7 @@ def _fault(group: Group, plugin: Any) -> str:
 
 
 def _source_hash(module: str) -> str:
-    """Of its whole top-level package, since an editable install changes under one version."""
+    """Hash a module's top-level package, since an editable install keeps its version."""
     top = sys.modules[module.partition(".")[0]]
     files = {top.__name__: Path(top.__file__)} if top.__file__ else {}
     for folder in map(Path, getattr(top, "__path__", ())):

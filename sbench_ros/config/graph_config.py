@@ -25,7 +25,7 @@ from sbench_ros.memory.arm import Arm
 from sbench_ros.skills.settings import SkillSettings
 from sbench_ros.world.settings import WorldSettings
 
-_PATIENCE_S = 120
+_BASE_TIMEOUT_S = 120.0
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class GraphConfig:
 
     @property
     def prompts_hash(self) -> str:
-        """Of the templates that this run can use."""
+        """The hash of the prompt templates that this run can use."""
         settings = self.settings
         parts = [*settings.arms, settings.planner, settings.agent]
         parts += ["judge"] if self.watches else []
@@ -86,13 +86,13 @@ class GraphConfig:
 
     @property
     def endpoints(self) -> dict[str, Endpoint]:
-        """By role."""
+        """The model endpoint of each role."""
         settings = self.settings
         return {"planner": settings.model, "writer": settings.writer, "judge": settings.judge}
 
     @cached_property
     def prices(self) -> dict[str, Price] | None:
-        """Of the roles whose model has one. None if the agent's replies are free."""
+        """The price of each role whose model has one. None if the agent's replies are free."""
         if self.agent.identity is None:
             return None
         found = {role: self.settings.prices.get(e.name) for role, e in self.endpoints.items()}
@@ -106,17 +106,13 @@ class GraphConfig:
 
     @property
     def patience_s(self) -> float:
-        """How long a sound graph can be silent: one model call, with all its retries."""
-        is_served = self.settings.executor == "vla"
-        return self._agent_patience_s + is_served * self.settings.policy.longest_call_s
-
-    @property
-    def _agent_patience_s(self) -> float:
+        """The watchdog's timeout, which allows for one model call with all its retries."""
+        settings, timeout_s = self.settings, _BASE_TIMEOUT_S
         if self.is_external:
-            return _PATIENCE_S + self.settings.external_wait_s + self.settings.external_silence_s
-        if self.agent.identity is None:
-            return _PATIENCE_S
-        return _PATIENCE_S + max(endpoint.longest_call_s for endpoint in self.endpoints.values())
+            timeout_s = timeout_s + settings.external_wait_s + settings.external_silence_s
+        elif self.agent.identity is not None:
+            timeout_s += max(endpoint.longest_call_s for endpoint in self.endpoints.values())
+        return timeout_s + (settings.policy.longest_call_s if settings.executor == "vla" else 0.0)
 
     @property
     def world(self) -> WorldSettings:
@@ -189,13 +185,13 @@ class GraphConfig:
         return why_no_pictures(planner, takes_images=self.agent.takes_images)
 
     def arm(self, name: str) -> type[Arm]:
-        """An external agent's label stands for no arm, unless one has its name."""
+        """Load an arm's class. An external agent's label that names no arm gives the base."""
         is_label = self.is_external and name not in plugin_names("arms")
         arm: type[Arm] = Arm if is_label else load_plugin("arms", name)
         return arm
 
 
 def _parameters(settings: BaseModel) -> dict[str, bool | int | float | str]:
-    """ROS parameters are flat, so a nested model goes as JSON text."""
+    """Convert settings to ROS parameters. These are flat, so a nested model becomes JSON."""
     values = settings.model_dump(mode="json")
     return {name: json.dumps(v) if isinstance(v, dict) else v for name, v in values.items()}

@@ -34,7 +34,7 @@ def servers_of(settings: Settings) -> dict[str, str]:
 
 
 def address_of(url: str) -> str:
-    """One spelling for all that mean the same, without anything that could be a secret.
+    """Normalise a URL, and remove anything from it that could be a secret.
 
     A user and a password are dropped. A query, a path with a variable in it, or a text that is no
     URL stands as its hash.

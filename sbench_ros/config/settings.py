@@ -41,12 +41,12 @@ from sbench_ros.skills.policy_settings import PolicySettings
 from sbench_ros.skills.settings import ChunkSettings, Executor, Navigation, StandOff
 from sbench_ros.world.settings import PassingViews, WorldName
 
-WITHOUT_MODEL = ("reference", "explorer", "embedding")  # Agents.
+WITHOUT_MODEL = ("reference", "explorer", "embedding")  # The agents that call no model.
 _FLAGS = {("model", "name"): "--model", ("model", "base_url"): "--base-url"}
 _FLAGS |= {("model", "api_key_env"): "--api-key-env"}
 _FLAGS |= {("policy", "url"): "--policy-url", ("policy", "protocol"): "--protocol"}
 _FLAGS |= {("policy", "name"): "--policy-name", ("policy", "joints"): "--policy-joints"}
-# A layer changes their keys one by one.
+# The sections whose keys a layer overrides one by one.
 _SECTIONS = ("model", "policy")
 
 
@@ -62,7 +62,7 @@ def _progress(data: Any) -> Any:
     if isinstance(data, dict) and data.get("reward"):
         choose = one_of("reward model", [VLM, *plugin_names("rewards")]).func
         return data | {"reward": choose(data["reward"])}  # type: ignore[call-arg]
-    return _given(data) if isinstance(data, dict) else data
+    return _without_none(data) if isinstance(data, dict) else data
 
 
 def _split(value: Any) -> Any:
@@ -70,7 +70,7 @@ def _split(value: Any) -> Any:
 
 
 def _arm(value: Any, info: ValidationInfo) -> Any:
-    """To an external agent an arm is only a label, so any name will do."""
+    """Validate an arm's name. To an external agent it is only a label, so any will do."""
     choose: Any = one_of("arm", partial(plugin_names, "arms")).func
     if info.data.get("agent") != EXTERNAL:
         return choose(value)
@@ -86,7 +86,7 @@ Arm = Annotated[str, BeforeValidator(_arm)]
 
 
 class PriceSetting(FileModel):
-    """In US dollars for a million tokens."""
+    """A model's prices, in US dollars for a million tokens."""
 
     prompt: float = Field(ge=0, allow_inf_nan=False)
     completion: float = Field(ge=0, allow_inf_nan=False)
@@ -94,7 +94,7 @@ class PriceSetting(FileModel):
 
 
 class Settings(FileModel):
-    """config/default.yaml explains each."""
+    """The validated settings of a run. config/default.yaml explains each."""
 
     format: Version
     episodes: Annotated[list[str], OneOrMany]
@@ -137,13 +137,13 @@ class Settings(FileModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _judge_is_the_model(cls, data: Any) -> Any:
-        """A stored run need not name a judge."""
+    def _default_judge(cls, data: Any) -> Any:
+        """Default the judge to the model, since a stored run need not name a judge."""
         return {"judge": data.get("model")} | data if isinstance(data, dict) else data
 
     @field_validator("navigation")
     @classmethod
-    def _outside_time_is_real(cls, navigation: str, info: ValidationInfo) -> str:
+    def _external_needs_realtime(cls, navigation: str, info: ValidationInfo) -> str:
         if navigation == "external" and info.data.get("clock") == "lockstep":
             raise ValueError(
                 "external needs --clock realtime: an outside server steers by the wall clock,"
@@ -153,24 +153,26 @@ class Settings(FileModel):
 
     @field_validator("arms")
     @classmethod
-    def _each_once(cls, arms: list[str]) -> list[str]:
+    def _without_duplicates(cls, arms: list[str]) -> list[str]:
         return list(dict.fromkeys(arms))
 
 
 def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
-    """Flags are keyed like the file, and None where not given. Raises `InputError`."""
+    """Merge the defaults, a settings file and flags, and validate the result.
+
+    Flags are keyed like the file, and None where not given. Raises `InputError`.
+    """
     defaults = read_document(share_folder() / "config" / "default.yaml")
     file = read_document(_find(config)) if config else Document("", {})
     if not isinstance(file.data, dict):
         raise InputError(file.describe((), "expected keys with values"))
-    data = _merged(defaults.data, _given(file.data))
+    data = _merged(defaults.data, _without_none(file.data))
     if file.has(("model", "base_url")) and isinstance(data["model"], dict) and flags.get("model"):
         flags = {**flags, "model": moved(data["model"], flags["model"])}
-    data = _merged(data, _given(flags))
-    layers = (_given(file.data), _given(flags))
-    if fold(str(data["agent"])) == EXTERNAL and not any(
-        key_spelling(key) == "arms" for layer in layers for key in layer
-    ):
+    given = _without_none(flags)
+    data = _merged(data, given)
+    has_arms = "arms" in map(key_spelling, _without_none(file.data) | given)
+    if fold(str(data["agent"])) == EXTERNAL and not has_arms:
         data["arms"] = [EXTERNAL]  # Rows must not bear the names of memories that were not run.
     model = data["model"] if isinstance(data["model"], dict) else defaults.data["model"]
     data |= {role: _role(model, data[role]) for role in ("writer", "judge")}
@@ -179,14 +181,11 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
     def describe(place: Place, cause: str) -> str:
         if place[0] in ("writer", "judge") and not file.has(place[:2]):
             place = ("model", *place[1:]) if len(place) > 1 else place
-        if place[:2] in _FLAGS and place[1] in _given(flags).get(str(place[0]), ()):
+        if place[:2] in _FLAGS and place[1] in given.get(str(place[0]), ()):
             return f"{_FLAGS[str(place[0]), str(place[1])]}: {cause}"
-        is_flag = place[0] not in _SECTIONS and place[0] in _given(flags)
-        return (
-            f"--{str(place[0]).replace('_', '-')}: {cause}"
-            if is_flag
-            else file.describe(place, cause)
-        )
+        if place[0] not in _SECTIONS and place[0] in given:
+            return f"--{str(place[0]).replace('_', '-')}: {cause}"
+        return file.describe(place, cause)
 
     if unsafe := dict.fromkeys(describe(*secret) for secret in secrets_in(data)):
         raise InputError("\n".join(unsafe))
@@ -196,19 +195,18 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
         raise refusal(error, describe) from None
 
     def located(key: str, path: str) -> str:
-        """A path in a file is relative to the file."""
+        """Resolve a path, which in a settings file is relative to that file."""
         folder = Path() if flags.get(key) else Path(file.source).parent
         is_named = key == "episodes" and path in NAMES and not (folder / path).exists()
         return path if is_named or not path else str(folder / Path(path).expanduser())
 
     episodes = [located("episodes", path) for path in settings.episodes]
-    return settings.model_copy(
-        update={"episodes": episodes, "robot_dir": located("robot_dir", settings.robot_dir)}
-    )
+    robot_dir = located("robot_dir", settings.robot_dir)
+    return settings.model_copy(update={"episodes": episodes, "robot_dir": robot_dir})
 
 
 def _find(config: Path) -> Path:
-    """A path, or the name of a file that ships in config/."""
+    """Find a settings file by its path, or by the name of a preset in config/."""
     if (config.exists() and not config.is_dir()) or len(config.parts) > 1:
         return config
     shipped = {path.stem: path for path in sorted((share_folder() / "config").glob("*.yaml"))}
@@ -218,19 +216,19 @@ def _find(config: Path) -> Path:
 
 
 def _role(model: Mapping[str, Any], own: Any) -> Any:
-    """The model's settings, with those that a role has of its own."""
+    """The model's settings, overridden by those that a role has of its own."""
     if not isinstance(own, Mapping):
         return own
     keyed = dict(model) | moved(model, {key_spelling(key): value for key, value in own.items()})
     return _merged({**model, "api_key_env": keyed["api_key_env"]}, own)
 
 
-def _given(layer: Mapping[str, Any]) -> dict[str, Any]:
+def _without_none(layer: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in layer.items() if value is not None}
 
 
 def _merged(base: Mapping[str, Any], layer: Any) -> Any:
-    """A layer replaces values one by one, also those of a section."""
+    """Override values with a layer's, key by key also within a section."""
     if not isinstance(layer, Mapping):
         return layer
     merged = dict(base)

@@ -53,7 +53,7 @@ _PARTS = {
 
 
 def source_hashes(settings: Settings, episodes: Iterable[ResolvedEpisode]) -> dict[str, str]:
-    """Our own code, the robot's folder and the objects' model files. Raises `InputError`.
+    """Hash our code, the robot's folder and the objects' model files. Raises `InputError`.
 
     Templates are left to `prompts_hash`, and arms that the run does not use are left out.
     """
