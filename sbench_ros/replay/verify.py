@@ -17,7 +17,7 @@ from sbench_ros.replay.resimulation import Resimulator, why_not
 from sbench_ros.scoring.row import Row
 from sbench_ros.scoring.trace_builder import judge
 from sbench_ros.storage.recording import SCORED, BagError, Recording, read_recording
-from sbench_ros.storage.run_summary import CLOSING, read_run_summary
+from sbench_ros.storage.run_summary import SUMMARY_FILE, read_run_summary
 from sbench_ros.storage.stored_run import StoredRun, id_of, result_of
 from sbench_ros.storage.unit_folder import UnitFolder
 
@@ -64,7 +64,7 @@ class Verifier:
         if (closing := read_run_summary(self._run.path)) is None:
             if not self._run.is_fork:
                 unseen = "an invented error, or a row deleted with its folder, would not show"
-                self.tally.remarks.append(f"The run has no {CLOSING}, so {unseen}.")
+                self.tally.remarks.append(f"The run has no {SUMMARY_FILE}, so {unseen}.")
             return
         if closing.missing:
             self.tally.remarks.append(f"Queries that have yet to run: {closing.missing}.")
@@ -72,7 +72,7 @@ class Verifier:
         for name in closing.results | results:
             found, due = (each.get(name, "no row") for each in (results, closing.results))
             if found != due:
-                yield f"{name}: results.jsonl has {found}, and {CLOSING} has {due}"
+                yield f"{name}: results.jsonl has {found}, and {SUMMARY_FILE} has {due}"
 
     def check_row(self, row: Row) -> Iterator[str]:
         for check in (self._check_files, self._check_query, self._check_context):

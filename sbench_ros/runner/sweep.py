@@ -15,7 +15,7 @@ from sbench_ros.scoring.cost import cost_from, priced
 from sbench_ros.scoring.row import Row, error_row
 from sbench_ros.storage.planned_run import Job
 from sbench_ros.storage.run_folder import NO_ROOM, DiskFullError, RunFolder
-from sbench_ros.storage.run_summary import CLOSING, write_run_summary
+from sbench_ros.storage.run_summary import SUMMARY_FILE, write_run_summary
 from sbench_ros.storage.spending import CostLimitError
 
 _TRIES = 3
@@ -49,7 +49,7 @@ class Sweep:
     def run(self, graphs: Sequence[Graph], on_row: Callable[[Row], None]) -> None:
         """Raises `InputError` when a setting turns out to be wrong for every unit."""
         if has_work := bool(self.missing):
-            (self._folder.path / CLOSING).unlink(missing_ok=True)
+            (self._folder.path / SUMMARY_FILE).unlink(missing_ok=True)
         try:
             with self._stopping_cleanly():
                 self._folder.write_results(self.rows)
@@ -63,7 +63,7 @@ class Sweep:
             with self._stopping_cleanly():
                 self._folder.write_results(self.rows)
                 # A run that was killed after its last unit has left none.
-                if has_work or not (self._folder.path / CLOSING).exists():
+                if has_work or not (self._folder.path / SUMMARY_FILE).exists():
                     write_run_summary(self._folder.path, self._jobs, self.rows)
 
     @contextmanager

@@ -35,11 +35,11 @@ class BagTopic:
 
     name: str
     type_name: str
-    """As in `std_msgs/msg/Header`."""
+    """Such as `std_msgs/msg/Header`."""
     definition: str
     """The ros2msg text of the type, followed by that of every type it uses."""
     type_hash: str
-    """RIHS01."""
+    """The type's RIHS01 hash."""
     latched: bool = False
 
 
@@ -104,16 +104,13 @@ class BagWriter:
             self._schemas[topic.type_name] = self._mcap.register_schema(
                 topic.type_name, "ros2msg", topic.definition.encode()
             )
-        details = {
-            "offered_qos_profiles": _offered_qos(topic),
-            "topic_type_hash": topic.type_hash,
-        }
+        details = {"offered_qos_profiles": _offered_qos(topic), "topic_type_hash": topic.type_hash}
         schema = self._schemas[topic.type_name]
         self._channels[topic] = self._mcap.register_channel(topic.name, "cdr", schema, details)
         return self._channels[topic]
 
     def _metadata(self) -> dict[str, Any]:
-        """Version 9 of the format, as in Jazzy. `close` fills in the topics."""
+        """Build metadata.yaml in version 9, as in Jazzy. `close` fills in the topics."""
         first, last = self._span or (0, 0)
 
         def extent() -> dict[str, Any]:
@@ -138,14 +135,21 @@ class BagWriter:
 
 
 def _yaml(value: object) -> str:
-    """The C emitter where there is one: every unit writes this, and Python's is slow."""
+    """Dump YAML, with the C emitter if any: every unit does this, and Python's is slow."""
     return yaml.dump(value, Dumper=getattr(yaml, "CSafeDumper", yaml.SafeDumper), sort_keys=False)
 
 
 @cache
 def _entry(topic: BagTopic) -> str:
-    """Kept as text, since every bag has the same topics and they are most of its metadata."""
-    return indent(_yaml([{"topic_metadata": _topic_metadata(topic)}]), "  ")
+    """A topic's text in metadata.yaml. Cached, as all bags have the same, and it is the bulk."""
+    metadata = {
+        "name": topic.name,
+        "type": topic.type_name,
+        "serialization_format": "cdr",
+        "offered_qos_profiles": [_qos(topic)],
+        "type_description_hash": topic.type_hash,
+    }
+    return indent(_yaml([{"topic_metadata": metadata}]), "  ")
 
 
 @cache
@@ -153,30 +157,17 @@ def _offered_qos(topic: BagTopic) -> str:
     return _yaml([_qos(topic)])
 
 
-def _topic_metadata(topic: BagTopic) -> dict[str, Any]:
-    return {
-        "name": topic.name,
-        "type": topic.type_name,
-        "serialization_format": "cdr",
-        "offered_qos_profiles": [_qos(topic)],
-        "type_description_hash": topic.type_hash,
-    }
-
-
 def _qos(topic: BagTopic) -> dict[str, Any]:
-    def forever() -> dict[str, int]:
-        # A new dict each time, or the YAML would hold aliases.
-        return {"sec": 9223372036, "nsec": 854775807}
-
+    forever = {"sec": 9223372036, "nsec": 854775807}  # Copied, or the YAML would hold aliases.
     return {
         "history": "keep_last",
         "depth": 10,
         "reliability": "reliable",
         "durability": "transient_local" if topic.latched else "volatile",
-        "deadline": forever(),
-        "lifespan": forever(),
+        "deadline": forever.copy(),
+        "lifespan": forever.copy(),
         "liveliness": "automatic",
-        "liveliness_lease_duration": forever(),
+        "liveliness_lease_duration": forever.copy(),
         "avoid_ros_namespace_conventions": False,
     }
 
@@ -192,7 +183,7 @@ class Bag:
 
 
 def load_bag(folder: Path, only: Container[str] | None = None) -> Bag:
-    """Read as far as the file goes, with or without its index and metadata. Raises `OSError`."""
+    """Read a bag as far as it goes, with or without index and metadata. Raises `OSError`."""
     content = (folder / STORAGE).read_bytes()
     schemas: dict[int, Schema] = {}
     channels: dict[int, BagTopic] = {}
@@ -219,7 +210,10 @@ def load_bag(folder: Path, only: Container[str] | None = None) -> Bag:
 
 
 def _records(content: memoryview) -> Iterator[tuple[int, memoryview]]:
-    """The library's reader takes half a message for a whole one, and parses those not wanted."""
+    """Yield each MCAP record's opcode and body.
+
+    The library's reader takes half a message for a whole one, and parses those not wanted.
+    """
     if not MCAP0_MAGIC.startswith(content[: len(MCAP0_MAGIC)]):
         raise ValueError("not MCAP")
     at = len(MCAP0_MAGIC)
@@ -248,7 +242,7 @@ def _topic_of(channel: Channel, schema: Schema) -> BagTopic:
 
 
 def is_closed(folder: Path) -> bool:
-    """Whether its writer lived to finish it."""
+    """Whether a bag's writer finished it."""
     return (folder / _METADATA).exists()
 
 

@@ -18,7 +18,7 @@ _RECORDS = (_BAG, "images/", "calls.jsonl")
 
 
 class Checksums(BaseModel):
-    """`files` has each file's SHA-256 by its path. `changed_ns` is the latest of their ctimes."""
+    """The SHA-256 of each of a unit's files by path, and the latest of their ctimes."""
 
     format: Literal[1] = 1
     unit: str
@@ -38,7 +38,7 @@ def write_checksums(folder: Path, unit: str) -> None:
 
 
 def read_checksums(folder: Path) -> Checksums | None:
-    """None if the file is missing or damaged."""
+    """Read a unit's checksums. None if the file is missing or damaged."""
     try:
         return Checksums.model_validate_json((folder / CHECKSUMS).read_bytes())
     except (OSError, ValidationError):
@@ -70,7 +70,7 @@ def find_damage(folder: Path, *, thorough: bool = False) -> str:
             if thorough or not name.startswith(_RECORDS):
                 found = _sha256(files[name])
             elif status.st_ctime_ns > checksums.changed_ns or not status.st_size:
-                found = _remembered_sha256(files[name], status.st_ctime_ns, status.st_size)
+                found = _cached_sha256(files[name], status.st_ctime_ns, status.st_size)
             else:
                 continue
         except OSError as error:
@@ -86,7 +86,7 @@ def find_damage(folder: Path, *, thorough: bool = False) -> str:
 
 
 def _files(folder: Path) -> dict[str, str]:
-    """Full paths by paths in the folder. They are strings, since a run has very many."""
+    """Map each file's relative path to its full one, as strings since a run has very many."""
     start = len(str(folder)) + 1
     tree = os.walk(folder, followlinks=True)
     paths = (f"{parent}/{name}" for parent, _, names in tree for name in names)
@@ -99,6 +99,6 @@ def _sha256(path: str) -> str:
 
 
 @lru_cache(maxsize=100_000)
-def _remembered_sha256(path: str, ctime_ns: int, size: int) -> str:
-    """A command looks over its folder more than once before it starts."""
+def _cached_sha256(path: str, ctime_ns: int, size: int) -> str:
+    """Cache the hash, since a command checks its folder more than once before it starts."""
     return _sha256(path)

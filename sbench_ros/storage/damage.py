@@ -12,7 +12,7 @@ _MOST_NAMED = 10
 
 
 def damaged_units(run: Path, jobs: Iterable[Job]) -> dict[str, str]:
-    """What is wrong with each, by its path.
+    """Say what is wrong with each damaged unit, by its path.
 
     A context that is played again may leave another memory, so its queries are done again too.
     """

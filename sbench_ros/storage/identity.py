@@ -86,7 +86,7 @@ def _alike_but_for_servers(name: str, manifest: Manifest) -> Iterator[tuple[Path
 
 
 def _as_learned(manifest: Manifest, run: Manifest) -> Manifest:
-    """With what the run's trial call learned of its policy, where the user has said nothing."""
+    """Fill the manifest's unset policy settings from what the run's trial call learned."""
     policy = manifest.settings.policy.completed_from(run.settings.policy)
     settings = manifest.settings.model_copy(update={"policy": policy})
     return manifest.model_copy(update={"settings": settings})

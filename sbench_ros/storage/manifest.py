@@ -28,7 +28,7 @@ _PACKAGES_OF_EXTRAS = ("molmo-spaces", "openral-reasoner")
 
 
 class Manifest(BaseModel):
-    """`sources` has hashes by part, and `servers` has addresses by the setting that gave them."""
+    """The contents of run.json. `sources` has hashes by part, `servers` addresses by setting."""
 
     format: Literal[1, 2]
     command: str
@@ -69,7 +69,7 @@ def new_manifest(
 
 
 def read_manifest(folder: Path) -> Manifest:
-    """Raises `InputError` for a folder that is no run, or a run of a newer format."""
+    """Read run.json. Raises `InputError` if the folder is no run, or of a newer format."""
     path = folder / MANIFEST
     if not path.is_file():
         cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
@@ -83,9 +83,8 @@ def read_manifest(folder: Path) -> Manifest:
             )
         return Manifest.model_validate(data)
     except (OSError, ValueError) as error:
-        raise InputError(
-            f"{path} is damaged, or of a newer release: {first_cause(error)}"
-        ) from None
+        cause = first_cause(error)
+        raise InputError(f"{path} is damaged, or of a newer release: {cause}") from None
 
 
 def first_cause(error: Exception) -> str:

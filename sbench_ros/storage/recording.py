@@ -43,7 +43,7 @@ class BagError(InputError):
 
 @dataclass(frozen=True)
 class BagMessage:
-    """`value` is the dataclass of the message's name, or else an object with its fields."""
+    """A decoded message. `value` is the dataclass of its name, or an object with its fields."""
 
     topic: str
     time_ns: int  # Simulated. Step 0 is at 1 s.
@@ -52,7 +52,7 @@ class BagMessage:
 
 @dataclass(frozen=True)
 class Recording:
-    """Messages are in their order of arrival, which is sure only within a topic."""
+    """A bag's decoded messages in order of arrival, which is sure only within a topic."""
 
     path: Path
     messages: tuple[BagMessage, ...]
@@ -64,21 +64,19 @@ class Recording:
 
     @cached_property
     def unit(self) -> Unit:
-        """Raises `BagError`."""
+        """The unit that was recorded, from the bag's brief. Raises `BagError`."""
         if not (briefs := self.of(topics.BRIEF)):
             raise BagError(self.damage or f"{self.path} has no {topics.BRIEF}")
         try:
             return Unit.model_validate_json(briefs[0].unit_json)
         except ValidationError as error:
             first = error.errors()[0]
-            cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
-            raise BagError(
-                f"{self.path}: this release cannot read its {topics.BRIEF}: {cause}"
-            ) from None
+            cause = f"{topics.BRIEF}: {'.'.join(map(str, first['loc']))}: {first['msg']}"
+            raise BagError(f"{self.path}: this release cannot read its {cause}") from None
 
     @cached_property
     def trace(self) -> Trace:
-        """As the scorer had it, if the topics in `SCORED` were read."""
+        """The trace as the scorer had it, if the topics in `SCORED` were read."""
         trace = Trace()
         for message in self.messages:
             if message.topic in HEARD:
@@ -89,7 +87,7 @@ class Recording:
 
 
 def read_recording(bag: Path, wanted: Iterable[str] = SCORED) -> Recording:
-    """These topics and the brief, as far as the bag is whole. Raises `BagError` if it is absent."""
+    """Decode these topics and the brief, up to any damage. Raises `BagError` if it is absent."""
     try:
         stored = load_bag(bag, {*wanted, topics.BRIEF})
     except OSError as error:
@@ -107,7 +105,7 @@ def read_recording(bag: Path, wanted: Iterable[str] = SCORED) -> Recording:
 
 @cache
 def _decoder(topic: BagTopic) -> Callable[[bytes], Any]:
-    """Each schema has a store of its own, since two releases may differ about a type."""
+    """Build a topic's decoder, with its own type store since releases may differ on a type."""
     store = get_typestore(Stores.EMPTY)
     store.register(get_types_from_msg(topic.definition, topic.type_name))
     read = _reader(_PLAIN.get(topic.name))
@@ -116,7 +114,7 @@ def _decoder(topic: BagTopic) -> Callable[[bytes], Any]:
 
 @cache
 def _reader(hint: Any) -> Callable[[Any], Any]:
-    """From a decoded message to the plain type that has its fields."""
+    """Build the converter from a decoded message to the plain type that has its fields."""
     if hint in _SPECIAL:
         return _SPECIAL[hint]
     if get_origin(hint) is tuple:

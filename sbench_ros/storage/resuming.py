@@ -89,7 +89,7 @@ def _changes(earlier: Manifest, plan: PlannedRun) -> Iterator[str]:
 
 
 def _changed(was: Mapping[str, str], now: Mapping[str, str], plan: PlannedRun) -> Iterator[str]:
-    """The names in `now` that had another value.
+    """Yield the names in `now` that had another value.
 
     An arm that has only ever failed may be mended without losing the other arms' rows.
     """

@@ -38,12 +38,12 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 
 _STAGING = ".partial"
 # What a process that is killed can leave: drafts, and the locks of requests in flight.
-_LITTER = (DRAFTS, f"cache/*/{DRAFTS}", "cache/*/*.lock", f"episodes/*/*/*/context/{DRAFTS}")
+_LEFTOVERS = (DRAFTS, f"cache/*/{DRAFTS}", "cache/*/*.lock", f"episodes/*/*/*/context/{DRAFTS}")
 _LEAST_FREE = 32 << 20
 
 
 class DiskFullError(Exception):
-    """The run must write no more. The text says why."""
+    """The disk is too full for the run to go on."""
 
     def __init__(self, folder: Path, state: str) -> None:
         advice = "Make room, and the same command goes on from here."
@@ -51,7 +51,7 @@ class DiskFullError(Exception):
 
 
 class RunFolder:
-    """Building one only reads. `notices` are what the user must be told of how it was opened."""
+    """A plan's run folder. Building one only reads. `notices` tell the user how it opened."""
 
     def __init__(self, plan: PlannedRun) -> None:
         self._plan = plan
@@ -68,7 +68,7 @@ class RunFolder:
 
     @cached_property
     def is_of_earlier_release(self) -> bool:
-        """Such a run has no checksums. It can be shown, and not added to."""
+        """Whether the run predates checksums. Such a run can be shown, and not added to."""
         return has_units(self._plan) and not read_manifest(self.path).has_hashes
 
     @cached_property
@@ -76,7 +76,7 @@ class RunFolder:
         return {} if self.is_of_earlier_release else damaged_units(self.path, self._plan.jobs)
 
     def set_aside_damaged(self) -> None:
-        """Make way for the units that must be done again. Only for the run that has the lock."""
+        """Move away the units that must be done again. Only for the run that has the lock."""
         if self._damaged:
             self.notices.append(set_aside(self.path, self._damaged))
             self._damaged.clear()
@@ -90,12 +90,12 @@ class RunFolder:
         return self.path / "logs" / (f"worker-{worker + 1}" if worker else "")
 
     def require_space(self) -> None:
-        """Stop while there is still room for the rows."""
+        """Raise `DiskFullError` on a nearly full disk, while the rows still fit."""
         if (free := shutil.disk_usage(self.path).free) < _LEAST_FREE:
             raise DiskFullError(self.path, f"has only {free >> 20} MB left")
 
     def verdict(self, unit: Unit, kind: type[VerdictT]) -> VerdictT | None:
-        """What a finished unit concluded. None if it is yet to be run, or run again."""
+        """Read a finished unit's verdict. None if it is yet to be run, or run again."""
         folder = UnitFolder(self.path / unit.path)
         if unit.path in self._damaged or not folder.path.exists():
             return None
@@ -110,7 +110,7 @@ class RunFolder:
             raise InputError(f"{folder.verdict} {cause}") from None
 
     def stage(self, worker: int) -> Path:
-        """An empty folder for a worker's unit to fill."""
+        """Make an empty staging folder for a worker's unit to fill."""
         staging = self._staging_of(worker)
         self._unstage(staging)
         staging.mkdir()
@@ -118,20 +118,20 @@ class RunFolder:
 
     def commit(self, unit: Unit, worker: int) -> None:
         destination, staging = self.path / unit.path, self._staging_of(worker)
-        is_thinned = self._plan.settings.bags == "failed" and unit.query is not None
-        if is_thinned:
+        prunes_bags = self._plan.settings.bags == "failed" and unit.query is not None
+        if prunes_bags:
             prune_query_bag(UnitFolder(staging))
         write_checksums(staging, unit.path)
         destination.parent.mkdir(parents=True, exist_ok=True)
         with self.spending.settled(staging):
             staging.rename(destination)
-        if is_thinned:
+        if prunes_bags:
             job = next(job for job in self._plan.jobs if job.context.path == unit.context_path)
             prune_context_bag(self.path, job)
 
     def tidy(self) -> None:
         """Drop what is unfinished, once no graph is running."""
-        for path in [path for pattern in _LITTER for path in self.path.glob(pattern)]:
+        for path in [path for pattern in _LEFTOVERS for path in self.path.glob(pattern)]:
             path.unlink(missing_ok=True)
         for folder in (self.pauses, self.path / ".state"):
             shutil.rmtree(folder, ignore_errors=True)
@@ -183,18 +183,17 @@ def check_folder(plan: PlannedRun) -> bool:
 @contextmanager
 def open_folder(plan: PlannedRun, command: str) -> Iterator[RunFolder]:
     """Make or reopen the plan's folder, and keep other runs out of it."""
-    try:
-        plan.out.mkdir(parents=True, exist_ok=True)
-        lock = os.open(plan.out, os.O_RDONLY)
-    except OSError as error:
-        raise InputError(f"--out: {plan.out}: {error.strerror}") from None
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        os.close(lock)
-        raise InputError(f"--out: another run is writing to {plan.out}") from None
     with ExitStack() as stack:
+        try:
+            plan.out.mkdir(parents=True, exist_ok=True)
+            lock = os.open(plan.out, os.O_RDONLY)
+        except OSError as error:
+            raise InputError(f"--out: {plan.out}: {error.strerror}") from None
         stack.callback(os.close, lock)
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"--out: another run is writing to {plan.out}") from None
         check_folder(plan)
         earlier = read_manifest(plan.out) if (plan.out / MANIFEST).exists() else None
         if (manifest := _next_manifest(earlier, plan, command)) != earlier:
@@ -207,7 +206,7 @@ def open_folder(plan: PlannedRun, command: str) -> Iterator[RunFolder]:
 
 
 def _next_manifest(earlier: Manifest | None, plan: PlannedRun, command: str) -> Manifest:
-    """run.json must name the prices that the rows have, and the code and servers that made them."""
+    """Update run.json to name the prices that rows have, and the code and servers used."""
     today = plan.manifest
     if earlier is None or not has_units(plan):
         # The cache may outlive a plan that did not use all its servers.

@@ -11,11 +11,11 @@ from sbench_ros.scoring.row import Row
 from sbench_ros.storage.planned_run import Job
 from sbench_ros.storage.stored_run import Result, id_of, result_of
 
-CLOSING = "closing.json"
+SUMMARY_FILE = "closing.json"
 
 
 class RunSummary(BaseModel):
-    """`results` is by each row's id. `missing` counts the planned queries that had no row."""
+    """Each row's result by its id, and how many planned queries had no row."""
 
     format: Literal[1] = 1
     results: dict[str, Result]
@@ -26,15 +26,15 @@ class RunSummary(BaseModel):
 def write_run_summary(run: Path, jobs: Sequence[Job], rows: Iterable[Row]) -> None:
     results = {id_of(row): result_of(row) for row in rows}
     contexts = {job.context.meta.episode: job.context.context for job in jobs}
-    closing = RunSummary(
+    summary = RunSummary(
         results=results,
         missing=sum(len(job.queries) for job in jobs) - len(results),
         context_steps={name: len(context.steps) for name, context in contexts.items() if context},
     )
-    write_atomically(run / CLOSING, f"{closing.model_dump_json()}\n".encode())
+    write_atomically(run / SUMMARY_FILE, f"{summary.model_dump_json()}\n".encode())
 
 
 def read_run_summary(run: Path) -> RunSummary | None:
-    """None for a fork, and for a run that is going or was killed. Raises `InputError`."""
-    path = run / CLOSING
+    """Read the summary, which forks and live or killed runs lack. Raises `InputError`."""
+    path = run / SUMMARY_FILE
     return read_record(RunSummary, read_text(path), str(path)) if path.exists() else None

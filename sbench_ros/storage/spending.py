@@ -40,7 +40,7 @@ class _CallLog:
 
     @property
     def id(self) -> str:
-        """The same after a crash, so that a try is not counted twice."""
+        """An id of this try that is the same after a crash, so that it is counted once."""
         status = self._path.stat()
         name = f"{status.st_mtime_ns}/{status.st_size}"
         # Twins on two workers can write as much in the same instant.
@@ -68,7 +68,11 @@ def _paid_for(call: Mapping[str, Any]) -> Iterator[Costs]:
 
 
 class Spending:
-    """Building one only reads. `stagings` are where units in progress write. For any thread."""
+    """Tracks a run's cost and its limit.
+
+    Thread-safe, and building one only reads. `stagings` are the folders where units in progress
+    write.
+    """
 
     def __init__(
         self, folder: Path, stagings: Iterable[Path], prices: Prices, limit: float | None
@@ -90,7 +94,7 @@ class Spending:
 
     @property
     def cost(self) -> Costs:
-        """By role, with the units in progress."""
+        """The cost so far by role, including the units in progress."""
         with self._lock:
             running = map(self._unsettled, self._running.values())
             return priced(added([self._settled, *running]), self._prices)
@@ -100,10 +104,9 @@ class Spending:
         """Store what a unit has spent. Its folder is then to be moved or dropped."""
         with self._lock:
             if cost := self._unsettled(self._running[staging]):
-                self._unsaved.append(
-                    _SpendingRecord(format=1, id=self._running[staging].id, cost=cost)
-                )
-                self._counted.add(self._unsaved[-1].id)
+                record = _SpendingRecord(format=1, id=self._running[staging].id, cost=cost)
+                self._unsaved.append(record)
+                self._counted.add(record.id)
                 self._settled = added([self._settled, cost])
             self._running[staging] = _CallLog(staging)
             self._save()
@@ -132,7 +135,9 @@ class Spending:
         cost = self.cost
         if (spent := total_usd(cost.values())) is None:
             role, first = next((r, c) for r, c in cost.items() if c.usd is None)
-            raise CostLimitError(f"Stopped, as --max-cost cannot be kept: {_why(role, first)}.")
+            raise CostLimitError(
+                f"Stopped, as --max-cost cannot be kept: {_why_unpriced(role, first)}."
+            )
         if spent >= self._limit:
             raise CostLimitError(
                 f"Stopped by --max-cost {self._limit:g}. "
@@ -151,7 +156,7 @@ class Spending:
             raise InputError(f"{self._path} {cause}") from None
 
 
-def _why(role: str, cost: Cost) -> str:
+def _why_unpriced(role: str, cost: Cost) -> str:
     if cost.unmetered:
         return f"the server counted no tokens for {cost.unmetered} of the {role}'s calls"
     return f"the model of the role {role!r} has no price"

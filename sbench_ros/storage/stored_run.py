@@ -20,24 +20,24 @@ class StoredRun:
     path: Path
     manifest: Manifest
     rows: tuple[Row, ...]
-    """In the file's order, and one for each query."""
+    """One for each query, in the order of results.jsonl."""
     problems: tuple[str, ...]
     """Each names a line of results.jsonl that was skipped, and why."""
 
     @property
     def is_fork(self) -> bool:
-        """A fork's rows come of someone's meddling, and must never be pooled with results."""
+        """Whether the run is a fork, whose altered rows must never be pooled with results."""
         return (self.path / FORK).exists()
 
     def query_folder(self, row: Row) -> Path:
-        """An error row has none on disk."""
+        """The folder of a row's query. An error row has none on disk."""
         return self.context_folder(row).parent / "queries" / row.query
 
     def context_folder(self, row: Row) -> Path:
         return self.path / "episodes" / row.episode / row.arm / str(row.repeat) / "context"
 
     def damage(self, unit: Path, *, thorough: bool = False) -> str:
-        """A sentence, if a unit's folder is there and differs from its checksums. Else empty."""
+        """Say how a unit's folder differs from its checksums. Empty if sound or absent."""
         if not (self.manifest.has_hashes and unit.exists()):
             return ""
         found = find_damage(unit, thorough=thorough)
@@ -45,7 +45,7 @@ class StoredRun:
 
 
 def id_of(row: Row) -> str:
-    """What `sbench replay` calls the query."""
+    """A query's id, as `sbench replay` takes it."""
     return f"{row.episode}/{row.arm}/{row.repeat}/{row.query}"
 
 
@@ -54,12 +54,12 @@ def result_of(row: Row) -> Result:
 
 
 def stored_diagnosis(row: Row) -> Diagnosis:
-    """What the row itself says, without its bag."""
+    """The diagnosis that the row itself holds, without reading its bag."""
     return row.diagnosis or Diagnosis(cause=next((c for c in CAUSES if c == row.cause), None))
 
 
 def open_run(path: Path) -> StoredRun:
-    """Raises `InputError` for a folder that is no run, or a run of a newer format."""
+    """Read a run folder. Raises `InputError` if it is no run, or of a newer format."""
     manifest = read_manifest(path)
     results = path / "results.jsonl"
     try:

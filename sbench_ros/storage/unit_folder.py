@@ -46,26 +46,23 @@ class UnitFolder:
         checksums = read_checksums(self.path)
         saved = checksums.files if checksums else {}
         paths = sorted((self.path / "memory").iterdir())
-        paths = [
-            path for path in paths if f"memory/{path.name}" in saved or not is_stray(path.name)
-        ]
-        return [MemoryFile(path.name, path.read_bytes()) for path in paths]
+        kept = (p for p in paths if f"memory/{p.name}" in saved or not is_stray(p.name))
+        return [MemoryFile(path.name, path.read_bytes()) for path in kept]
 
     def append_call(self, call: ModelCall) -> None:
-        """One line of calls.jsonl. Each picture is a file in images/, named by its SHA-256."""
+        """Add a line to calls.jsonl, and each picture to images/, named by its SHA-256."""
         for frame in call.frames:
             (self.path / "images").mkdir(exist_ok=True)
             name = f"{hashlib.sha256(frame.jpeg).hexdigest()}.jpg"
             (self.path / "images" / name).write_bytes(frame.jpeg)
         line = {"request": json.loads(call.request_json), "reply": json.loads(call.reply_json)}
         line |= {k: v for k, v in vars(call).items() if k != "frames" and not k.endswith("_json")}
+        calls = self.path / "calls.jsonl"
         # A reply can hold half a surrogate pair, which stays as its JSON escape.
-        with (self.path / "calls.jsonl").open(
-            "a", encoding="utf-8", errors="backslashreplace"
-        ) as file:
+        with calls.open("a", encoding="utf-8", errors="backslashreplace") as file:
             file.write(json.dumps(line, ensure_ascii=False) + "\n")
 
 
 def show_progress(folder: Path) -> None:
-    """Tell the unit's watchdog. The bag's size would not do, since in real time it always grows."""
+    """Touch a unit's folder for its watchdog. In real time the bag grows even when stuck."""
     os.utime(folder)
