@@ -34,8 +34,13 @@ class RunnerLink:
         self._is_up = False
         self._check_at = 0.0
 
-    def run(self, unit: Unit, folder: Path, context: Path, watch: Callable[[], None]) -> None:
-        """`watch` is called while waiting, and raises to give up."""
+    def run(self, unit: Unit, folder: Path, context: Path, *checks: Callable[[], None]) -> None:
+        """Run one unit. The checks are called while waiting, and raise to give up."""
+
+        def watch() -> None:
+            for check in checks:
+                check()
+
         self._senders.reset(admits_external=False)
         if not self._is_up:
             self._wait_for_graph(unit, watch)

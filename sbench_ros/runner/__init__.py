@@ -1,1 +1,1 @@
-"""A run: its settings, its folder, the graph that does the work, and the bags."""
+"""Carries out a run: plans its units, starts graphs, and hands the units to them."""

@@ -18,23 +18,23 @@ _DOMAINS = range(101, 0, -1)
 
 @dataclass(frozen=True)
 class Domain:
-    """The claim lasts while the socket is open, so it ends with the process however that ends."""
+    """A claimed ROS domain. The claim is an open socket, so it always ends with the process."""
 
     id: int
     claim: socket.socket
 
     def environment(self, discovery: str) -> dict[str, str]:
-        """What the graph's processes need, over the shell's variables. Raises `InputError`."""
+        """The variables to set for the graph's processes. Raises `InputError`."""
         check_environment(discovery)
         return self.exports(discovery) | process_variables()
 
     def exports(self, discovery: str) -> dict[str, str]:
-        """What a user's node needs to join the graph."""
+        """The variables that a user's node needs to join the graph."""
         return {"ROS_DOMAIN_ID": str(self.id)} | dds_variables(discovery)
 
 
 def claim_domain(*, fall_back: bool) -> Domain:
-    """The domain in ROS_DOMAIN_ID, or with `fall_back` any that no other graph of ours has."""
+    """Claim the domain in ROS_DOMAIN_ID, or with `fall_back` any that is free of our graphs."""
     named = named_domain()
     wanted = [named or 0] if named is not None or not fall_back else []
     for domain in [*wanted, *(_DOMAINS if fall_back else ())]:

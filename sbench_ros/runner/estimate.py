@@ -45,14 +45,14 @@ _GIVING_UP = ModelReply({"tool_calls": [{"function": {"name": "Abort", "argument
 
 @dataclass(frozen=True)
 class Estimate:
-    """`whole_budgets` is for an agent that uses every skill which it is allowed."""
+    """The likely cost of a run, and its cost if the agent uses every skill that it may."""
 
     likely: Costs
     whole_budgets: Costs
 
 
 def estimate(plan: Plan) -> Estimate:
-    """Raises `ModelError` if an arm fails."""
+    """Estimate the cost of a plan's missing units. Raises `ModelError` if an arm fails."""
     likely, whole = [], []
     asked: set[int] = set()
     for arm in plan.settings.arms:
@@ -69,11 +69,12 @@ def estimate(plan: Plan) -> Estimate:
                     stretched.append(_scaled(cost, stretch))
                 else:
                     contexts.append(cost)
-        beats = _beats(plan, jobs) / (_beats(plan, sample, always=True) or 1)
-        count = sum(len(_missing(plan, job)) for job in jobs) / (len(queries) or 1)
-        context = _scaled(added(contexts), beats)
-        likely += [context, _scaled(added(queries), count)]
-        whole += [context, _scaled(added(stretched), count)]
+        sampled_steps = _context_steps(plan, sample, always=True) or 1
+        context_factor = _context_steps(plan, jobs) / sampled_steps
+        query_factor = sum(len(_missing(plan, job)) for job in jobs) / (len(queries) or 1)
+        context = _scaled(added(contexts), context_factor)
+        likely += [context, _scaled(added(queries), query_factor)]
+        whole += [context, _scaled(added(stretched), query_factor)]
     return Estimate(*(priced(added(parts), plan.graph.prices) for parts in (likely, whole)))
 
 
@@ -82,7 +83,7 @@ def _missing(plan: Plan, job: Job) -> list[Unit]:
     return [unit for unit in queries if not (plan.out / unit.path).exists()]
 
 
-def _beats(plan: Plan, jobs: Sequence[Job], *, always: bool = False) -> int:
+def _context_steps(plan: Plan, jobs: Sequence[Job], *, always: bool = False) -> int:
     units = (j.context for j in jobs if always or not (plan.out / j.context.path).exists())
     return sum(1 + len(unit.context.steps) for unit in units if unit.context)
 
@@ -115,7 +116,7 @@ def _dry_run(plan: Plan, job: Job, asked: set[int]) -> Iterator[tuple[Unit, Cost
 
 
 class _DryRun:
-    """One unit in a symbolic world. It is the loop's `Participants`, and the model it counts."""
+    """Runs one unit in a symbolic world, as the loop's `Participants` and a counting model."""
 
     def __init__(self, plan: Plan, unit: Unit, world: SymbolicWorld, asked: set[int]) -> None:
         settings, layout = plan.settings, unit.scene_spec.layout
@@ -141,7 +142,7 @@ class _DryRun:
     def complete(self, request: ModelRequest) -> ModelReply:
         try:
             reply = self._rules.complete(request)
-        except (LookupError, ValueError):  # Another package's arm can write what they misread.
+        except (LookupError, ValueError):  # The rules can misread another package's arm.
             reply = _GIVING_UP
         function = reply.message["tool_calls"][0]["function"]
         question = request_json(request)
@@ -152,10 +153,11 @@ class _DryRun:
         is_free = self._has_reward_model and function["name"] == "ReportProgress"
         if not (key in self._asked or is_retry or is_free):
             endpoint = self._endpoints[request.role]
-            pictures = sum(isinstance(part, Picture) for part in request.parts) * endpoint.images
+            pictures = sum(isinstance(part, Picture) for part in request.parts)
             tools = json.dumps([vars(tool) for tool in request.tools])
             prompt = _tokens(request.system + request.text + tools)
-            prompt += min(pictures, endpoint.max_images) * TOKENS_A_PICTURE
+            if endpoint.images:
+                prompt += min(pictures, endpoint.max_images) * TOKENS_A_PICTURE
             completion = _TOKENS_A_CALL + _tokens(function["name"] + function["arguments"])
             self.paid.append({request.role: paid_call(prompt, completion)})
         self._asked.add(key)
@@ -212,5 +214,5 @@ def _blank_frame() -> bytes:
 
 
 def _tokens(text: str) -> int:
-    """By bytes, since other scripts than Latin take more tokens a character."""
+    """Estimate tokens from bytes, since non-Latin text takes more tokens a character."""
     return round(len(text.encode(errors="replace")) / CHARACTERS_A_TOKEN)

@@ -22,7 +22,7 @@ from sbench_ros.world.backends.molmospaces import check_install
 class Plan:
     """The jobs of a run, and its folder. Building one raises `InputError` for a wrong episode.
 
-    `server_moved` is the user's word that a server at a new address is the one that it was.
+    With `server_moved`, the user vouches that a server at a new address is the same server.
     """
 
     def __init__(self, settings: Settings, out: Path | None, *, server_moved: bool = False) -> None:
@@ -78,7 +78,7 @@ class Plan:
 
 
 def _find_suite(path: Path, stack: ExitStack) -> Path:
-    """A name means a named suite, unless a folder of that name is here."""
+    """Resolve a named suite to its folder, unless a local folder has that name."""
     if str(path) not in NAMES or path.exists():
         return path
     is_demo = str(path) == "demo"

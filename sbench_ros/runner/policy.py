@@ -17,7 +17,7 @@ from sbench_ros.storage.manifest import read_manifest
 
 
 def recall_policy(plan: Plan) -> None:
-    """Take what the user left empty from the run that is resumed. It contacts nothing."""
+    """Fill unset policy settings from the run that is resumed. It contacts nothing."""
     if plan.settings.executor == "vla" and (stored := _stored_policy(plan)):
         adopt_policy(plan, plan.settings.policy.completed_from(stored).model_dump(include=LEARNED))
 
@@ -48,7 +48,7 @@ def with_tried_policy(settings: Settings, sentence: str | None) -> Settings:
 
 
 def check_same_policy(plan: Plan) -> None:
-    """A finished run needs no server, but its scores must not pass for another policy's."""
+    """Check that a finished run's scores are this policy's, though it needs no server."""
     if plan.settings.executor == "vla":
         from sbench_ros.skills.policies.trial import require_same_server
 
@@ -65,7 +65,7 @@ def _as_input_error() -> Iterator[None]:
 
 
 def _stored_policy(plan: Plan) -> PolicySettings | None:
-    """None unless the folder has a finished unit. `check_folder` reports a damaged run.json."""
+    """The folder's policy, if it has a unit. `check_folder` reports a damaged run.json."""
     try:
         manifest = read_manifest(plan.out)
     except InputError:
@@ -74,7 +74,7 @@ def _stored_policy(plan: Plan) -> PolicySettings | None:
 
 
 def _first_sentence(plan: Plan) -> str | None:
-    """To pick up the first object that a query needs moved."""
+    """The policy's instruction to pick up the first object that a query needs moved."""
     for episode in plan.episodes:
         props = {prop.name: prop for prop in episode.scene_spec.props}
         for query in episode.queries:

@@ -25,7 +25,7 @@ def check_graph(config: GraphConfig) -> None:
 
 
 def _check_agent(config: GraphConfig) -> None:
-    """Raises `ModelError` if the run's requests could not succeed."""
+    """Raise `ModelError` if the run's requests could not succeed."""
     agent = config.agent
     if not isinstance(agent, OpenAIAgent) or f"agents/{config.settings.agent}" in config.extensions:
         agent.check()
@@ -41,7 +41,7 @@ def _check_agent(config: GraphConfig) -> None:
 
 
 def _trial_arm(config: GraphConfig, name: str) -> type[Arm]:
-    """Another package's arm may write to a store outside, so `notes` offers its tools for it."""
+    """The arm to try. Another package's may write elsewhere, so `notes` offers its tools."""
     arm: type[Arm] = load_plugin("arms", name)
     if f"arms/{name}" not in config.extensions:
         return arm

@@ -1,4 +1,4 @@
-"""The checks of `sbench doctor` that need no ROS. They say what each step found."""
+"""The checks of `sbench doctor` that need no ROS. Each yields what its steps found."""
 
 import time
 from collections.abc import Iterator

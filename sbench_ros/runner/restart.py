@@ -1,4 +1,4 @@
-"""When a reasoner that has died is started again by itself, while the rest of its graph runs on."""
+"""Decides when a killed reasoner is restarted while the rest of its graph runs on."""
 
 import uuid
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ _REASONER = "reasoner"
 
 
 class ReasonerRestart:
-    """For one start of a graph. Start its `processes`, and not those that it was given."""
+    """The restart policy for one start of a graph. Start its `processes`, not those given."""
 
     def __init__(self, processes: Sequence[Process]) -> None:
         self.processes = list(processes)
@@ -21,7 +21,7 @@ class ReasonerRestart:
         self._granted = 0
         for index, process in enumerate(processes):
             if process.executable == _REASONER and process.parameters["clock"] == "realtime":
-                # Epochs count from 1 on every graph, so no other may ever find this one's snapshot.
+                # Epochs count from 1 on every graph, so no other may find this one's checkpoint.
                 folder = Path(str(process.parameters["state"])) / uuid.uuid4().hex
                 own = Process(_REASONER, process.parameters | {"state": str(folder)})
                 self.processes[index], self._reasoner = own, (own, CheckpointFile(folder))
@@ -33,15 +33,16 @@ class ReasonerRestart:
         self._granted = 0
 
     def grant(self, executable: str, status: int) -> Process | None:
-        """What to start again, if anything. One that exits by itself would only do so again."""
+        """The process to restart, if any. One that exited by itself would only do so again."""
         if not self._reasoner or executable != _REASONER or status >= 0:
             return None
-        process, snapshot = self._reasoner
-        if self._granted >= MOST_REVIVALS or not snapshot.path.exists():
+        process, checkpoint = self._reasoner
+        if self._granted >= MOST_REVIVALS or not checkpoint.path.exists():
             return None
         self._granted += 1
         return process
 
     def clear(self) -> None:
         if self._reasoner:
-            self._reasoner[1].remove()
+            _, checkpoint = self._reasoner
+            checkpoint.remove()

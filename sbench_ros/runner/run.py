@@ -25,7 +25,7 @@ _MOST_JOBS = 100
 
 
 class RunListener(Protocol):
-    """Whoever is told how a run is going."""
+    """Receives a run's messages and progress."""
 
     def tell(self, text: str) -> None: ...
 
@@ -105,13 +105,12 @@ def run_on_graphs(
         graphs = stack.enter_context(open_graphs(folder))
         sweep.run(graphs, stack.enter_context(listener.progress(len(sweep.rows), sweep.missing)))
     error = _write_report(plan, sweep.missing, has_changed=has_work) if sweep.rows else ""
-    return RunResult(
-        sweep.rows, sweep.missing, sweep.stopped, folder.spending.cost, has_work, error
-    )
+    spent = folder.spending.cost
+    return RunResult(sweep.rows, sweep.missing, sweep.stopped, spent, has_work, error)
 
 
 def _write_report(plan: Plan, missing: int, *, has_changed: bool) -> str:
-    """Returns any error, since the rows are safe by now and nothing here may fail the run."""
+    """Write the report, and return any error: the rows are safe, so the run must not fail."""
     from sbench_ros.report.comparison import Comparison, ReportedRun  # SciPy is slow to import.
     from sbench_ros.report.files import PAGE, write_page
     from sbench_ros.storage.stored_run import open_run

@@ -29,16 +29,16 @@ def free_dead_memory(domain: int) -> None:
     for lock in locks:
         if _domain_of(lock) in (None, domain):
             _free(lock)
-    if ports := _deserted_ports(domain):
+    if ports := _orphaned_ports(domain):
         time.sleep(_SETTLING_S)  # A port is made a moment before its lock file.
-        for path in ports & _deserted_ports(domain):
+        for path in ports & _orphaned_ports(domain):
             with suppress(OSError):
                 if path.stat().st_uid == os.geteuid():
                     path.unlink()
 
 
 def free_unclaimed_memory() -> None:
-    """On every domain that no graph has, since a killed run may have had others than this one."""
+    """Free dead memory on every unclaimed domain, since a killed run may have used any."""
     with suppress(OSError):
         domains = {_domain_of(path) for path in _FOLDER.glob("*fast*_port*")}
         for domain in domains:
@@ -46,8 +46,8 @@ def free_unclaimed_memory() -> None:
                 free_dead_memory(domain)
 
 
-def _deserted_ports(domain: int) -> set[Path]:
-    """The files of a domain on which nobody listens."""
+def _orphaned_ports(domain: int) -> set[Path]:
+    """The port files of a domain on which nobody listens."""
     ports = {path for path in _FOLDER.glob("*fast*_port*") if _domain_of(path) == domain}
     return set() if any(_LOCK.fullmatch(path.name) for path in ports) else ports
 
@@ -57,7 +57,7 @@ def _claims() -> list[str]:
 
 
 def _domain_of(path: Path) -> int | None:
-    """Negative for the ports from 7000 up, which all domains share."""
+    """A port file's domain. Negative for the ports from 7000 up, which all domains share."""
     found = _PORT.fullmatch(path.name)
     return (int(found[1]) - _FIRST_PORT) // _PORTS_PER_DOMAIN if found else None
 

@@ -6,15 +6,19 @@ import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sbench_ros.config.graph_config import GraphConfig, Process
 from sbench_ros.core.dialogue import Outcome
 from sbench_ros.core.processes import Child, start_child, stop_children
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.protocol.failures import UnitFailedError
-from sbench_ros.runner.graph import Link, Watchdog
+from sbench_ros.runner.graph import Watchdog
 from sbench_ros.runner.restart import ReasonerRestart
 from sbench_ros.runner.shared_memory import free_dead_memory
+
+if TYPE_CHECKING:
+    from sbench_ros.nodes.runner_link import RunnerLink
 
 _GRACE_S = 5.0
 
@@ -25,13 +29,12 @@ class Supervisor:
     def __init__(
         self, config: GraphConfig, logs: Path, domain: int, check: Callable[[], None] = lambda: None
     ) -> None:
-        """`check` is called while a unit runs, and raises to give it up."""
         self._config = config
         self._logs = logs
         self._domain = domain
-        self._check = check
+        self._check = check  # Called while a unit runs. It raises to give the unit up.
         self._children: dict[str, Child] = {}
-        self._link: Link | None = None
+        self._link: RunnerLink | None = None
         self._privileged = False
         self._restart = ReasonerRestart([])
 
@@ -49,21 +52,15 @@ class Supervisor:
             self._link = RunnerLink(self._domain)
         self._restart.begin_unit()
         watchdog = Watchdog(folder, self._config.patience_s)
-
-        def watch() -> None:
-            self._check_children()
-            watchdog()
-            self._check()
-
         try:
-            self._link.run(unit, folder, context, watch)
+            self._link.run(unit, folder, context, self._check_children, watchdog, self._check)
         except UnitFailedError as failure:
             if failure.outcome in ("", Outcome.MISCONFIGURED):
                 self.stop()
             raise
 
     def stop(self) -> None:
-        """Ask first, so that each process can free its shared memory."""
+        """Stop the processes, asking first so that each can free its shared memory."""
         try:
             stop_children(self._children.values(), _GRACE_S)
         finally:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from sbench_ros.core.dialogue import Outcome
 from sbench_ros.core.errors import InputError
@@ -19,12 +20,12 @@ from sbench_ros.storage.run_summary import SUMMARY_FILE, write_run_summary
 from sbench_ros.storage.spending import CostLimitError
 
 _TRIES = 3
-_LISTEN_S = 0.2
+_POLL_S = 0.2
 _MOST_FAILURES_IN_A_ROW = 3
 
 
 class Sweep:
-    """Rows that ended in error are not kept as units, so the next sweep runs them again."""
+    """Runs a plan's missing units. An error row leaves no unit, so the next sweep retries it."""
 
     def __init__(self, jobs: Sequence[Job], folder: RunFolder) -> None:
         self._jobs = jobs
@@ -32,14 +33,14 @@ class Sweep:
         self._rows = {unit.path: self._stored(job, unit) for job in jobs for unit in job.queries}
         self._failures = 0
         self._last_failure = ""
-        self._has_begun = self._is_deserted = False
+        self._has_begun = self._is_agent_absent = False
         self.stopped = ""  # Why it ended early, if the cost limit or a full disk made it.
         self._context_errors: dict[str, str | None] = {}
         self._lock = threading.Lock()
 
     @property
     def rows(self) -> list[Row]:
-        """In the order of the plan."""
+        """The finished rows, in the order of the plan."""
         return [row for row in self._rows.values() if row]
 
     @property
@@ -47,13 +48,13 @@ class Sweep:
         return len(self._rows) - len(self.rows)
 
     def run(self, graphs: Sequence[Graph], on_row: Callable[[Row], None]) -> None:
-        """Raises `InputError` when a setting turns out to be wrong for every unit."""
+        """Run the units. Raises `InputError` if a setting proves wrong for every unit."""
         if has_work := bool(self.missing):
             (self._folder.path / SUMMARY_FILE).unlink(missing_ok=True)
         try:
             with self._stopping_cleanly():
                 self._folder.write_results(self.rows)
-                self._share_out(graphs, on_row)
+                self._run_workers(graphs, on_row)
         finally:
             # A unit may have been committed just as the run was interrupted.
             for job in self._jobs:
@@ -78,7 +79,7 @@ class Sweep:
             self.stopped = str(DiskFullError(self._folder.path, "is full"))
 
     def _stored(self, job: Job, unit: Unit) -> Row | None:
-        """At today's prices."""
+        """A finished query's row, at today's prices."""
         if (row := self._folder.verdict(unit, Row)) is None:
             return None
         shared = row.context_cost or cost_from(row.context_usage)
@@ -88,49 +89,47 @@ class Sweep:
         }
         return row.model_copy(update=costs)
 
-    def _works(self) -> Iterator[WorkItem]:
+    def _work_items(self) -> Iterator[WorkItem]:
         for job in self._jobs:
             queries = [unit for unit in job.queries if not self._rows[unit.path]]
-            if (
-                queries
-                and not job.why_not_run
-                and not self._folder.verdict(job.context, ContextReport)
-            ):
+            has_work = queries and not job.why_not_run
+            if has_work and not self._folder.verdict(job.context, ContextReport):
                 yield WorkItem(job, job.context)
             yield from (WorkItem(job, unit) for unit in queries)
 
-    def _share_out(self, graphs: Sequence[Graph], on_row: Callable[[Row], None]) -> None:
-        queue = WorkQueue(self._works())
+    def _run_workers(self, graphs: Sequence[Graph], on_row: Callable[[Row], None]) -> None:
+        queue = WorkQueue(self._work_items())
+        work = partial(self._run_worker, queue=queue, on_row=on_row)
         if len(graphs) == 1:
-            self._serve(0, graphs[0], queue, on_row)
+            work(0, graphs[0])
             return
         with ThreadPoolExecutor(len(graphs)) as pool:
             try:
-                shifts = {pool.submit(self._serve, *w, queue, on_row) for w in enumerate(graphs)}
-                while shifts:
+                running = {pool.submit(work, number, graph) for number, graph in enumerate(graphs)}
+                while running:
                     # A signal that the kernel gives to another thread does not end a wait.
-                    ended, shifts = wait(shifts, _LISTEN_S, FIRST_COMPLETED)
-                    for shift in ended:
-                        shift.result()
+                    ended, running = wait(running, _POLL_S, FIRST_COMPLETED)
+                    for future in ended:
+                        future.result()
             finally:
                 queue.close()
                 self._folder.spending.halt()
 
-    def _serve(
+    def _run_worker(
         self, worker: int, graph: Graph, queue: WorkQueue, on_row: Callable[[Row], None]
     ) -> None:
         while work := queue.take(worker):
             if work.unit.query is None:
                 self._context_errors[work.unit.path] = self._run_unit(worker, graph, work.unit)
             else:
-                row = self._ask(worker, graph, work.job, work.unit)
+                row = self._run_query(worker, graph, work.job, work.unit)
                 with self._lock:
                     self._rows[work.unit.path] = row
                     self._folder.append_result(row)
                     on_row(row)
             queue.finish(work)
 
-    def _ask(self, worker: int, graph: Graph, job: Job, unit: Unit) -> Row:
+    def _run_query(self, worker: int, graph: Graph, job: Job, unit: Unit) -> Row:
         if job.why_not_run:
             return error_row(unit, f"{unit.arm} was not run. {job.why_not_run}")
         if not (report := self._folder.verdict(job.context, ContextReport)):
@@ -140,15 +139,15 @@ class Sweep:
         # The first query bears the context's cost, so that rows can be summed.
         cost = (report.cost or cost_from(report.usage)) if unit is job.queries[0] else {}
         share = report.model_copy(update={"cost": priced(cost, unit.prices)})
-        told = unit.model_copy(update={"context_report": share})
-        error = self._run_unit(worker, graph, told)
-        return self._stored(job, unit) or error_row(told, error)
+        query = unit.model_copy(update={"context_report": share})
+        error = self._run_unit(worker, graph, query)
+        return self._stored(job, unit) or error_row(query, error)
 
     def _run_unit(self, worker: int, graph: Graph, unit: Unit) -> str | None:
-        """Returns why it failed, if it did."""
+        """Run and commit a unit, with retries. Returns why it failed, if it did."""
         if self._failures >= _MOST_FAILURES_IN_A_ROW:
             return f"not run, after {self._failures} failures in a row: {self._last_failure}"
-        if self._is_deserted:
+        if self._is_agent_absent:
             return f"not run: {self._last_failure}"
         folder, loss = self._folder, ""
         logs = f"see {folder.logs_of(worker).relative_to(folder.path)}/"
@@ -163,8 +162,8 @@ class Sweep:
                 outcome = failure.outcome
                 if outcome == Outcome.MISCONFIGURED or (outcome == ABSENT and is_first):
                     raise InputError(str(failure)) from None
-                self._is_deserted = outcome == ABSENT
-                why = f"{loss if self._is_deserted else ''}{failure}".replace("see logs/", logs)
+                self._is_agent_absent = outcome == ABSENT
+                why = f"{loss if self._is_agent_absent else ''}{failure}".replace("see logs/", logs)
                 loss = f"{failure}. " if outcome == LOST else ""
                 if outcome not in ("", LOST):
                     break

@@ -37,12 +37,12 @@ class VllmError(OSError):
 
 
 def presets() -> dict[str, Path]:
-    """The server's flags for each preset that has some."""
+    """The file of vLLM flags for each preset that has one."""
     return {path.stem: path for path in sorted((share_folder() / "config/vllm").glob("*.yaml"))}
 
 
 def find_flags(name: str) -> Path:
-    """A preset's name, or a file for `vllm serve --config`."""
+    """Find the file for `vllm serve --config`, by a preset's name or by its path."""
     if name in presets():
         return presets()[name]
     path = Path(name).expanduser()
@@ -70,7 +70,7 @@ class VllmServer:
         self._claim: socket.socket | None = None
 
     def start(self, wait_s: float) -> None:
-        """Return once it is healthy. Call it from the main thread, whose end also ends it."""
+        """Start it and wait until healthy. Call from the main thread, whose end ends it."""
         program = _find_program()
         self._claim = _claim_port(self._port)
         try:
@@ -96,7 +96,7 @@ class VllmServer:
         raise self._error(f"ended with status {status}")
 
     def stop(self) -> None:
-        """Ask first. Then kill its whole group, since an orphaned worker would keep the GPU."""
+        """Ask it to stop, then kill its group, since an orphaned worker would keep the GPU."""
         process, self._process = self._process, None
         if process:
             try:
@@ -146,7 +146,7 @@ def _port_of(base_url: str) -> int:
 
 
 def _key_of(endpoint: Endpoint) -> str:
-    """vLLM would demand the key in its own variable, and refuse the run only once it had loaded."""
+    """The key to send. Without it, vLLM would demand its own variable's, and only once loaded."""
     key = os.environ.get(endpoint.api_key_env, "").strip()
     if not key and os.environ.get(_KEY):
         raise InputError(
@@ -173,13 +173,13 @@ def _read_flags(path: Path) -> dict[str, Any]:
 
 
 def _flag_name(key: str) -> str:
-    """What follows a dot is a key within the flag's JSON, and stays as it is."""
+    """Spell a key as vLLM's flag. What follows a dot is a key in its JSON, and is kept."""
     name, dot, inner = key.partition(".")
     return key_spelling(name).strip("_").replace("_", "-") + dot + inner
 
 
 def _find_program() -> Path:
-    """The extra installs it beside our Python, which need not be on PATH."""
+    """Find `vllm` on PATH, or beside our Python, where the extra installs it."""
     folders = [*os.get_exec_path(), str(Path(sys.executable).parent)]
     if found := shutil.which("vllm", path=os.pathsep.join(folders)):
         return Path(found)
@@ -190,7 +190,7 @@ def _find_program() -> Path:
 
 
 def _claim_port(port: int) -> socket.socket:
-    """The claim covers the minutes in which another sidecar is loading and does not yet listen."""
+    """Claim the port, also against another sidecar that is loading and does not yet listen."""
     claim = socket.socket(socket.AF_UNIX)
     try:
         claim.bind(f"\0sbench_ros/vllm/{port}")

@@ -14,34 +14,34 @@ class WorkItem:
     unit: Unit
 
     @property
-    def lot(self) -> Hashable:
-        """Twins share a compiled house, and arms the frames of a context, on one graph."""
+    def group(self) -> Hashable:
+        """Units that suit one graph: twins share a compiled house, arms a context's frames."""
         meta = self.unit.meta
         return self.unit.privileged, min(meta.episode, meta.twin or meta.episode)
 
 
 class WorkQueue:
-    """One worker gets the units in the order given. For any thread."""
+    """A thread-safe queue of units. A single worker gets them in the order given."""
 
-    def __init__(self, works: Iterable[WorkItem]) -> None:
-        self._lots: dict[Hashable, list[WorkItem]] = {}
+    def __init__(self, items: Iterable[WorkItem]) -> None:
+        self._groups: dict[Hashable, list[WorkItem]] = {}
         self._unplayed: set[str] = set()
-        for work in works:
-            self._lots.setdefault(work.lot, []).append(work)
+        for work in items:
+            self._groups.setdefault(work.group, []).append(work)
             if work.unit.query is None:
                 self._unplayed.add(work.unit.path)
         self._held: dict[int, Hashable] = {}
         self._changed = threading.Condition()
 
     def take(self, worker: int) -> WorkItem | None:
-        """Waits while all that is left needs a context that another is playing."""
+        """Take the next unit. Waits while all that are left need a context that is running."""
         with self._changed:
-            while self._lots:
+            while self._groups:
                 if work := self._next_for(worker):
-                    self._lots[work.lot].remove(work)
-                    if not self._lots[work.lot]:
-                        del self._lots[work.lot]
-                    self._held[worker] = work.lot
+                    self._groups[work.group].remove(work)
+                    if not self._groups[work.group]:
+                        del self._groups[work.group]
+                    self._held[worker] = work.group
                     return work
                 self._changed.wait()
             return None
@@ -54,14 +54,14 @@ class WorkQueue:
     def close(self) -> None:
         """Hand out no more."""
         with self._changed:
-            self._lots.clear()
+            self._groups.clear()
             self._changed.notify_all()
 
     def _next_for(self, worker: int) -> WorkItem | None:
-        """From its own lot, else from one that nobody has, else from another's."""
+        """Choose from the worker's own group, else an unclaimed one, else another's."""
         own, taken = self._held.get(worker), set(self._held.values())
-        for lot in sorted(self._lots, key=lambda lot: (lot != own, lot in taken)):
-            for work in self._lots[lot]:
+        for group in sorted(self._groups, key=lambda group: (group != own, group in taken)):
+            for work in self._groups[group]:
                 if work.unit.query is None or work.unit.context_path not in self._unplayed:
                     return work
         return None

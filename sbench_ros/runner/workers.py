@@ -4,6 +4,7 @@ import os
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from sbench_ros.agent.llm.rate_limit import FOLDER_VARIABLE
@@ -11,7 +12,7 @@ from sbench_ros.config.settings import Settings
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.protocol.failures import UnitFailedError
 from sbench_ros.runner.domain import Domain, claim_domain
-from sbench_ros.runner.graph import Graph, Link, Watchdog
+from sbench_ros.runner.graph import Graph, Watchdog
 from sbench_ros.runner.plan import Plan
 from sbench_ros.runner.supervisor import Supervisor
 from sbench_ros.storage.run_folder import RunFolder
@@ -44,7 +45,7 @@ def supervised_graphs(
 
 
 def external_agent_notice(settings: Settings, domain: Domain) -> str:
-    """How the user is to start an external agent."""
+    """The message that tells the user how to start an external agent."""
     words = [f"{k}={shlex.quote(v)}" for k, v in domain.exports(settings.discovery).items()]
     wait = f"{settings.external_wait_s:g} s"
     return f"Your node has {wait} to appear. Start it with:\n  export {' '.join(words)}"
@@ -56,27 +57,23 @@ def launched_graph(plan: Plan, folder: RunFolder) -> Iterator[list[Graph]]:
     from sbench_ros.nodes.runner_link import RunnerLink
 
     with closing(RunnerLink()) as link:
-        yield [_LaunchedGraph(link, plan.graph.patience_s, folder.spending.check)]
+        yield [_LaunchedGraph(link.run, plan.graph.patience_s, folder.spending.check)]
 
 
+@dataclass
 class _LaunchedGraph:
     """A graph whose processes launch owns, so that after a fault they cannot be restarted."""
 
-    def __init__(self, link: Link, patience_s: float, check: Callable[[], None]) -> None:
-        self._link, self._patience_s, self._check = link, patience_s, check
-        self._fault: UnitFailedError | None = None
+    run_unit: Callable[..., None]
+    timeout_s: float
+    check: Callable[[], None]
+    fault: UnitFailedError | None = None
 
     def run(self, unit: Unit, folder: Path, context: Path) -> None:
-        if self._fault:
-            raise self._fault
-        watchdog = Watchdog(folder, self._patience_s)
-
-        def watch() -> None:
-            watchdog()
-            self._check()
-
+        if self.fault:
+            raise self.fault
         try:
-            self._link.run(unit, folder, context, watch)
+            self.run_unit(unit, folder, context, Watchdog(folder, self.timeout_s), self.check)
         except UnitFailedError as failure:
-            self._fault = None if failure.outcome else failure
+            self.fault = None if failure.outcome else failure
             raise

@@ -1,1 +1,1 @@
-"""Workers on a Ray cluster. Only `_cluster` imports Ray, and only the runner writes the folder."""
+"""Workers on a Ray cluster. Only `cluster` imports Ray, and only the runner writes the folder."""

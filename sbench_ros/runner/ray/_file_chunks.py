@@ -3,37 +3,37 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-PARCEL_BYTES = 4 << 20
+_BATCH_BYTES = 4 << 20
 
 Chunks = list[tuple[str, bytes | None]]  # By relative path: bytes to append, or None for a folder.
 
 
 class FileChunks:
-    """Follows files under a folder, which may only grow."""
+    """Reads the growing files under a folder, a piece at a time."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._sent: dict[Path, int] = {}
 
-    def pack(self, *patterns: str, room: int = PARCEL_BYTES) -> Chunks:
-        """What has not been packed yet, as far as it fits. Empty if there is nothing."""
-        parcel: Chunks = []
+    def pack(self, *patterns: str, room: int = _BATCH_BYTES) -> Chunks:
+        """Return up to `room` bytes that have not been packed yet. Empty if there are none."""
+        chunks: Chunks = []
         for path in sorted(path for pattern in patterns for path in self._folder.glob(pattern)):
             name, sent = str(path.relative_to(self._folder)), self._sent.get(path)
             if path.is_dir():
-                parcel += [(name, None)] if sent is None else []
+                chunks += [(name, None)] if sent is None else []
                 self._sent[path] = 0
             elif room and ((left := path.stat().st_size - (sent or 0)) > 0 or sent is None):
                 with path.open("rb") as file:
                     file.seek(sent or 0)
-                    parcel.append((name, data := file.read(min(room, left))))
+                    chunks.append((name, data := file.read(min(room, left))))
                     self._sent[path] = file.tell()
                 room -= len(data)
-        return parcel
+        return chunks
 
 
-def unpack(parcel: Iterable[tuple[str, bytes | None]], folder: Path) -> None:
-    for name, data in parcel:
+def unpack(chunks: Iterable[tuple[str, bytes | None]], folder: Path) -> None:
+    for name, data in chunks:
         path = folder / name
         (path if data is None else path.parent).mkdir(parents=True, exist_ok=True)
         if data is not None:

@@ -19,7 +19,7 @@ _PACKAGES = ("sbench_ros", "mujoco", "numpy", "pillow")
 
 
 def outside_files(plan: Plan) -> list[str]:
-    """Those that a unit names, and does not carry."""
+    """The files that units refer to by path, which every node must have."""
     files = {episode.scene_spec.layout.scene for episode in plan.episodes}
     files |= {asset.file for episode in plan.episodes for asset in episode.scene_spec.assets}
     if plan.settings.world == "molmospaces" and plan.settings.robot_dir:
@@ -42,7 +42,7 @@ def inventory(settings: Settings, files: Sequence[str]) -> dict[str, str]:
 
 
 def faults(settings: Settings, files: Sequence[str], wanted: Mapping[str, str]) -> list[str]:
-    """Run on a node, with the runner's inventory."""
+    """List why this node is unfit for the run. `wanted` is the runner's inventory."""
     try:
         check_environment("localhost")
         found = inventory(settings, files)

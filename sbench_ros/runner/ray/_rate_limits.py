@@ -7,14 +7,14 @@ from pathlib import Path
 
 
 class RateLimitRelay:
-    """The folder that `Pause` keeps. Each is told as the seconds that are left of it."""
+    """Relays the pauses in `RateLimitPause`'s folder, each as its remaining seconds."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._known: dict[str, int] = {}
 
     def news(self) -> dict[str, float]:
-        """Only what has changed here, or each echo would add its time on the way."""
+        """Return only the pauses that changed here, or each echo would add its transit time."""
         ends = {path.name: path.stat().st_mtime_ns for path in self._folder.glob("*")}
         changed = {name: end for name, end in ends.items() if end != self._known.get(name)}
         self._known |= changed

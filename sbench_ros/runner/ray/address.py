@@ -1,4 +1,4 @@
-"""What can be said against `--ray ADDRESS` without importing Ray."""
+"""The checks of `--ray ADDRESS` that need no import of Ray."""
 
 import re
 import socket
@@ -12,14 +12,14 @@ _CONNECT_S = 5
 
 
 def check_request(address: str, settings: Settings) -> None:
-    """Contacts nothing."""
+    """Check the address's form, and that the settings suit a cluster. Contacts nothing."""
     _split(address)
     if "external" in (settings.agent, settings.navigation):
         raise InputError("--ray: an external agent or navigation server cannot join a node's graph")
 
 
 def check_reachable(address: str) -> None:
-    """Ray itself would keep trying for minutes."""
+    """Check that Ray is installed and the address answers. Ray would try for minutes."""
     if find_spec("ray") is None:
         raise InputError("--ray needs the ray extra: make ray, or pip install 'sbench_ros[ray]'")
     try:

@@ -1,6 +1,7 @@
-"""Joins a Ray cluster, examines its nodes, and puts stations on those that are alive."""
+"""Joins a Ray cluster, checks its nodes, and starts worker actors on those that are alive."""
 
 import logging
+import math
 import os
 import threading
 import time
@@ -22,14 +23,14 @@ from sbench_ros.runner.ray._node_check import faults, inventory, outside_files
 from sbench_ros.runner.ray.worker_actor import WorkerActor
 
 _JOIN_S = 20
-_SILENCE_S = 60
+_REPLY_S = 60
 _EXAMINE_S = 600  # A node may have a robot or weights to fetch.
 _STOP_S = 15
 _MOST_REFUSALS = 3
 
 
 class NodeLostError(Exception):
-    """A station has died or fallen silent."""
+    """A worker actor has died or stopped answering."""
 
 
 @dataclass(frozen=True)
@@ -42,25 +43,25 @@ class ClusterNode:
         return f"node {self.host} ({self.id[:8]})"
 
     def place(self, code: Any, *arguments: Any) -> Any:
-        """Reserves no CPU, so that the nodes that are left can always take a lost one's share."""
+        """Start a Ray task or actor here. It reserves no CPU, so it can replace a lost one."""
         here = NodeAffinitySchedulingStrategy(self.id, soft=False)
         return ray.remote(code).options(num_cpus=0, scheduling_strategy=here).remote(*arguments)
 
 
 @dataclass(frozen=True, eq=False)
 class WorkerHandle:
-    """A station, as the runner holds it."""
+    """The runner's handle on a `WorkerActor`."""
 
     node: ClusterNode
     actor: Any
 
     def call(self, check: Callable[[], None], method: str, *arguments: Any) -> Any:
-        """`check` is called while waiting, and raises to give up."""
-        return _await(getattr(self.actor, method).remote(*arguments), self.node, check, _SILENCE_S)
+        """Call the actor's method. `check` is called while waiting, and raises to give up."""
+        return _await(getattr(self.actor, method).remote(*arguments), self.node, check, _REPLY_S)
 
 
 class Cluster:
-    """Building one raises `InputError` unless every node is fit. For any thread."""
+    """A thread-safe pool of workers. Building one raises `InputError` if a node is unfit."""
 
     def __init__(self, plan: Plan) -> None:
         robot = plan.settings.robot_dir and str(Path(plan.settings.robot_dir).resolve())
@@ -70,7 +71,7 @@ class Cluster:
         self._handles: list[WorkerHandle] = []
         self._lost_at: dict[ClusterNode, float] = {}
         self._lock = threading.Lock()
-        self.nodes = _living()
+        self.nodes = _live_nodes()
         if not self.nodes:
             raise InputError("--ray: no node of the cluster offers a CPU")
         self._findings = {node: node.place(faults, *self._needs) for node in self.nodes}
@@ -79,12 +80,12 @@ class Cluster:
             raise InputError(f"--ray: nothing was run; see docs/ray.md.{''.join(found)}")
 
     def acquire(self, check: Callable[[], None]) -> WorkerHandle:
-        """On the node with the most room. One that has joined since is examined first."""
+        """Start a worker on the least loaded node. A node that is new is checked first."""
         refusals: Counter[ClusterNode] = Counter()
         why = "all have gone"
-        while nodes := [node for node in _living() if refusals[node] < _MOST_REFUSALS]:
+        while nodes := [node for node in _live_nodes() if refusals[node] < _MOST_REFUSALS]:
             with self._lock:
-                node = min(nodes, key=lambda node: (refusals[node], *self._burden(node)))
+                node = min(nodes, key=lambda node: (refusals[node], *self._load(node)))
                 if node not in self._findings:
                     self._findings[node] = node.place(faults, *self._needs)
                 handle = WorkerHandle(node, node.place(WorkerActor, self._settings))
@@ -109,16 +110,16 @@ class Cluster:
         ray.kill(handle.actor)
 
     def release_all(self) -> None:
-        """Ask first, so that each can free its shared memory and scratch folder."""
-        hands, self._handles = self._handles, []
-        if stops := [handle.actor.stop.remote() for handle in hands]:
+        """Stop all workers, asking first so each frees its shared memory and scratch folder."""
+        handles, self._handles = self._handles, []
+        if stops := [handle.actor.stop.remote() for handle in handles]:
             ray.wait(stops, num_returns=len(stops), timeout=_STOP_S)
-        for handle in hands:
+        for handle in handles:
             ray.kill(handle.actor)
 
-    def _burden(self, node: ClusterNode) -> tuple[bool, float]:
-        """Ray takes a while to learn that a node is dead."""
-        is_suspect = node in self._lost_at and time.monotonic() - self._lost_at[node] < _SILENCE_S
+    def _load(self, node: ClusterNode) -> tuple[bool, float]:
+        """Rank a node. One that just lost a worker is last, as Ray is slow to see it dead."""
+        is_suspect = time.monotonic() - self._lost_at.get(node, -math.inf) < _REPLY_S
         return is_suspect, (1 + sum(handle.node == node for handle in self._handles)) / node.cpus
 
     def _faults(self, node: ClusterNode, check: Callable[[], None] = lambda: None) -> list[str]:
@@ -155,7 +156,7 @@ def join_cluster(address: str, plan: Plan) -> Iterator[Cluster]:
         ray.shutdown()
 
 
-def _living() -> list[ClusterNode]:
+def _live_nodes() -> list[ClusterNode]:
     return [
         ClusterNode(node["NodeID"], node["NodeManagerAddress"], cpus)
         for node in ray.nodes()

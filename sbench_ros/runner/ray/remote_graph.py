@@ -1,4 +1,4 @@
-"""A worker's end on the runner: a `Graph` whose units run at a station."""
+"""The runner's side of a Ray worker."""
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -21,7 +21,7 @@ _CONTEXT = ("snapshot.json", "memory", "memory/*", CHECKSUMS)  # All that a quer
 
 
 class RemoteGraph:
-    """Takes a station with its first unit, and another when that is lost."""
+    """A `Graph` that runs units on a worker actor, acquired at first use and after a loss."""
 
     def __init__(
         self, cluster: Cluster, folder: RunFolder, worker: int, replies: SharedReplyCache
@@ -37,38 +37,33 @@ class RemoteGraph:
         check = self._folder.spending.check
         if self._handle is None:
             self._handle = self._cluster.acquire(check)
-            self._proxy, self._pauses = (
-                CacheProxy(self._replies),
-                RateLimitRelay(self._folder.pauses),
-            )
+            self._proxy = CacheProxy(self._replies)
+            self._pauses = RateLimitRelay(self._folder.pauses)
         try:
             start = FileChunks(context).pack(*_CONTEXT, room=sys.maxsize) if unit.query else []
             self._handle.call(check, "begin", unit.model_dump_json(), start)
-            news = self._follow(self._handle, folder, check)
+            update = self._poll(self._handle, folder, check)
         except NodeLostError as error:
             self._cluster.release(self._handle)
             self._handle = None
             raise UnitFailedError(str(error)) from None
         finally:
             self._proxy.release()
-        if news.failure:
-            raise UnitFailedError(*news.failure)
+        if update.failure:
+            raise UnitFailedError(*update.failure)
 
-    def _follow(
-        self, handle: WorkerHandle, folder: Path, check: Callable[[], None]
-    ) -> WorkerUpdate:
+    def _poll(self, handle: WorkerHandle, folder: Path, check: Callable[[], None]) -> WorkerUpdate:
         while True:
-            news: WorkerUpdate = handle.call(
-                check, "exchange", self._proxy.answers(), self._pauses.news()
-            )
-            self._proxy.hear(news.said)
-            self._pauses.extend(news.pauses)
+            answers, pauses = self._proxy.answers(), self._pauses.news()
+            update: WorkerUpdate = handle.call(check, "exchange", answers, pauses)
+            self._proxy.hear(update.requests)
+            self._pauses.extend(update.pauses)
             self._folder.require_space()
-            unpack(news.logs, self._logs)
-            unpack(news.files, folder)
-            if news.is_over:
-                return news
-            check()  # Before any leave to ask the model.
+            unpack(update.logs, self._logs)
+            unpack(update.files, folder)
+            if update.is_over:
+                return update
+            check()  # Before the worker is allowed another model call.
 
 
 @contextmanager

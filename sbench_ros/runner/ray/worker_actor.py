@@ -1,4 +1,4 @@
-"""A worker's end on a node: a warm graph in a scratch folder, which the runner polls."""
+"""The node's side of a Ray worker: a warm graph in a scratch folder, which the runner polls."""
 
 import fcntl
 import itertools
@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
@@ -32,7 +32,9 @@ _YOUNGEST_S = 10  # A scratch folder is made a moment before it is locked.
 
 @dataclass(frozen=True)
 class WorkerUpdate:
-    said: list[ProxyMessage]
+    """What has happened on a worker since the last poll."""
+
+    requests: list[ProxyMessage]
     pauses: dict[str, float]
     logs: Chunks
     files: Chunks
@@ -41,10 +43,10 @@ class WorkerUpdate:
 
 
 class WorkerActor:
-    """Has its process to itself, and is called from one thread."""
+    """The Ray actor of one worker. It has its own process, and is called from one thread."""
 
     def __init__(self, settings: Settings) -> None:
-        _remove_deserted()
+        _remove_stale_folders()
         self._scratch = scratch = Path(tempfile.mkdtemp(prefix=_PREFIX))
         fcntl.flock(os.open(scratch, os.O_RDONLY), fcntl.LOCK_EX)
         self._domain = domain = claim_domain(fall_back=True)
@@ -56,46 +58,46 @@ class WorkerActor:
         self._listener = socket.socket(socket.AF_UNIX)
         self._listener.bind(config.reasoner(privileged=False).cache)
         self._listener.listen()
-        self._lines: dict[int, Connection] = {}
+        self._connections: dict[int, Connection] = {}
         self._numbers = itertools.count()
         self._pauses = RateLimitRelay(scratch / "pauses")
         self._logs, self._files = FileChunks(scratch / "logs"), FileChunks(scratch / "unit")
         # One lasting thread, since the graph's processes end with the thread that started them.
         self._thread = ThreadPoolExecutor(1)
         self._running: Future[None] = Future()
-        self._bell, self._ring = socket.socketpair()
+        self._wake_reader, self._wake_writer = socket.socketpair()
         self._is_stopping = False
 
     def ready(self) -> None:
-        """Returns once it is built."""
+        """Return once the actor is built."""
 
     def begin(self, unit_json: str, context: Chunks) -> None:
-        folders = self._scratch / "unit", self._scratch / "context"
-        for folder in folders:
+        output, start = self._scratch / "unit", self._scratch / "context"
+        for folder in (output, start):
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
-        unpack(context, folders[1])
-        self._files = FileChunks(folders[0])
+        unpack(context, start)
+        self._files = FileChunks(output)
         unit = Unit.model_validate_json(unit_json)
-        self._running = self._thread.submit(self._graph.run, unit, *folders)
-        self._running.add_done_callback(lambda _: self._ring.send(b"."))
+        self._running = self._thread.submit(self._graph.run, unit, output, start)
+        self._running.add_done_callback(lambda _: self._wake_writer.send(b"."))
 
     def exchange(
         self, answers: Sequence[ProxyMessage], pauses: Mapping[str, float]
     ) -> WorkerUpdate:
-        """Waits a moment for the reasoner to speak, or the unit to end."""
+        """Deliver the runner's answers, and wait briefly for a request or the unit's end."""
         self._pauses.extend(pauses)
         for number, answer in answers:
             with suppress(KeyError, OSError):
-                self._lines[number].send_bytes(answer)
-        said = self._listen(0 if self._running.done() else _POLL_S)
+                self._connections[number].send_bytes(answer)
+        requests = self._receive(0 if self._running.done() else _POLL_S)
         has_ended = self._running.done()
         error = self._running.exception() if has_ended else None
         # The runner counts what is spent from calls.jsonl as it grows.
         files = self._files.pack("**/*" if has_ended and not error else "calls.jsonl")
         logs = self._logs.pack("*.log")
         is_over = has_ended and not (files or logs)
-        return WorkerUpdate(said, self._pauses.news(), logs, files, is_over, _failure(error))
+        return WorkerUpdate(requests, self._pauses.news(), logs, files, is_over, _failure(error))
 
     def stop(self) -> None:
         self._is_stopping = True
@@ -106,20 +108,20 @@ class WorkerActor:
         if self._is_stopping:
             raise UnitFailedError("the run is ending")
 
-    def _listen(self, seconds: float) -> list[ProxyMessage]:
-        ready = wait([self._bell, self._listener, *self._lines.values()], seconds)
-        if self._bell in ready:
-            self._bell.recv(1)
+    def _receive(self, seconds: float) -> list[ProxyMessage]:
+        ready = wait([self._wake_reader, self._listener, *self._connections.values()], seconds)
+        if self._wake_reader in ready:
+            self._wake_reader.recv(1)
         if self._listener in ready:
-            self._lines[next(self._numbers)] = Connection(self._listener.accept()[0].detach())
-        said = []
-        for number, line in list(self._lines.items()):
+            self._connections[next(self._numbers)] = Connection(self._listener.accept()[0].detach())
+        requests = []
+        for number, connection in list(self._connections.items()):
             try:
-                said += [(number, line.recv_bytes())] if line.poll() else []
+                requests += [(number, connection.recv_bytes())] if connection.poll() else []
             except (EOFError, OSError):
-                said.append((number, b""))
-                self._lines.pop(number).close()
-        return said
+                requests.append((number, b""))
+                self._connections.pop(number).close()
+        return requests
 
 
 def _failure(error: BaseException | None) -> tuple[str, str] | None:
@@ -128,14 +130,12 @@ def _failure(error: BaseException | None) -> tuple[str, str] | None:
     return (f"on its node: {error!r}", "") if error else None
 
 
-def _remove_deserted() -> None:
-    """The scratch folders of stations that were killed."""
+def _remove_stale_folders() -> None:
+    """Remove the scratch folders of workers that were killed."""
     for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
-        with suppress(OSError):
+        with suppress(OSError), ExitStack() as stack:
             if time.time() - folder.stat().st_mtime > _YOUNGEST_S:
                 lock = os.open(folder, os.O_RDONLY)
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    shutil.rmtree(folder)
-                finally:
-                    os.close(lock)
+                stack.callback(os.close, lock)
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                shutil.rmtree(folder)
