@@ -1,4 +1,4 @@
-"""The ROS shells. No other package imports ROS."""
+"""The ROS nodes, which are thin wrappers of the logic. No other package imports ROS."""
 
 from sbench_ros.nodes.process import main
 

@@ -67,9 +67,9 @@ def _nodes(process: str) -> list[Any]:
         return [Reasoner()]
     if process in ("rerun", "fork_world"):
         choose_gl()
-        from sbench_ros.nodes.replay.resimulation import rerun_nodes
+        from sbench_ros.nodes.replay.resimulation import resimulation_nodes
 
-        return rerun_nodes(is_fork=process == "fork_world")
+        return resimulation_nodes(is_fork=process == "fork_world")
     if process == "fork_reasoner":
         from sbench_ros.nodes.agent.forked_reasoner import ForkedReasoner
 

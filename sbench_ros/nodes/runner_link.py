@@ -1,17 +1,15 @@
-"""The runner's line to a graph: it asks the director for one unit at a time."""
+"""The runner's client of a graph, which asks the director for one unit at a time."""
 
 import os
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
-
-from rclpy.executors import SingleThreadedExecutor
 
 from sbench_ros.core.dialogue import Outcome
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.nodes.common.interfaces import AGENT, RUN_UNIT
-from sbench_ros.nodes.common.node import QuietNode
-from sbench_ros.nodes.common.rclpy_context import new_context
+from sbench_ros.nodes.common.rclpy_context import executor_of, standalone_node
 from sbench_ros.nodes.common.sender_check import AGENT_SIDE, WORLD_SIDE, SenderCheck, serving
 from sbench_ros.protocol.failures import UnitFailedError
 
@@ -21,16 +19,15 @@ _START_S = 45
 
 
 class RunnerLink:
-    """Has a context of its own, so that a restarted graph is discovered afresh."""
+    """A node in its own context, so that a restarted graph is discovered afresh."""
 
     def __init__(self, domain: int | None = None) -> None:
-        """Without a domain, it takes the one in ROS_DOMAIN_ID."""
-        self._context = new_context(domain)
-        self._node = QuietNode("runner", context=self._context)
+        """Join a domain, by default the one in ROS_DOMAIN_ID."""
+        self._stack = ExitStack()
+        self._node = self._stack.enter_context(standalone_node("runner", domain))
         self._senders = SenderCheck(self._node)
         self._client = self._node.create_client(RUN_UNIT.type, RUN_UNIT.name)
-        self._executor = SingleThreadedExecutor(context=self._context)
-        self._executor.add_node(self._node)
+        self._executor = self._stack.enter_context(executor_of(self._node))
         self._is_up = False
         self._check_at = 0.0
 
@@ -60,15 +57,11 @@ class RunnerLink:
             raise UnitFailedError(response.error, response.outcome)
 
     def close(self) -> None:
-        self._executor.shutdown()
-        self._node.destroy_node()
-        self._context.try_shutdown()
+        self._stack.close()
 
     def _wait_for_graph(self, unit: Unit, watch: Callable[[], None]) -> None:
-        needed, began = (
-            {"bridge", "director", *([] if unit.external else [AGENT])},
-            time.monotonic(),
-        )
+        needed = {"bridge", "director"} if unit.external else {"bridge", "director", AGENT}
+        began = time.monotonic()
         while missing := needed - self._senders.own_nodes():
             watch()
             waited_s = time.monotonic() - began
@@ -76,7 +69,7 @@ class RunnerLink:
                 raise UnitFailedError(
                     f"the graph did not come up: after {waited_s:.0f} s, DDS has found no "
                     f"{' or '.join(sorted(missing))} on ROS_DOMAIN_ID="
-                    f"{self._context.get_domain_id()}. See logs/, and run `sbench doctor`.",
+                    f"{self._node.context.get_domain_id()}. See logs/, and run `sbench doctor`.",
                     Outcome.MISCONFIGURED,
                 )
             time.sleep(_WATCH_S / 5)
@@ -86,7 +79,7 @@ class RunnerLink:
         self._is_up = True
 
     def _require_no_stray(self, unit: Unit) -> None:
-        """A second external agent may be the first one restarted, which the director decides."""
+        """Raise on a stray node. A second external agent may be a restart: the director decides."""
         self._check_at = time.monotonic() + _STRAY_CHECK_S
         if stray := self._senders.check(WORLD_SIDE if unit.external else AGENT_SIDE + WORLD_SIDE):
             raise UnitFailedError(stray, Outcome.MISCONFIGURED)

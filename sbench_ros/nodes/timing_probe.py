@@ -1,4 +1,4 @@
-"""The stopwatch: notes when a running graph prompts and runs skills. It reads no truth.
+"""Records when a running graph prompts and runs skills, for `sbench bench`. It reads no truth.
 
 Nothing is decoded until the run has ended, so that listening takes little from what is timed.
 """
@@ -9,14 +9,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from action_msgs.msg import GoalStatus, GoalStatusArray
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile
 from rclpy.serialization import deserialize_message
 
 from sbench_ros.config.environment import dds_variables
 from sbench_ros.nodes.common.interfaces import EXECUTE_RSKILL, PROMPT
-from sbench_ros.nodes.common.node import QuietNode
-from sbench_ros.nodes.common.rclpy_context import new_context
+from sbench_ros.nodes.common.rclpy_context import executor_of, standalone_node
 
 _STATUS = f"{EXECUTE_RSKILL.name}/_action/status"
 _ENDED = (GoalStatus.STATUS_SUCCEEDED, GoalStatus.STATUS_CANCELED, GoalStatus.STATUS_ABORTED)
@@ -26,7 +24,7 @@ _POLL_S = 0.1
 
 @dataclass(frozen=True, order=True)
 class Timestamp:
-    """`wall_s` is the sender's stamp, so a busy listener cannot shift it. `cpu_s` is on receipt."""
+    """A moment: the sender's stamp, which a busy listener cannot shift, and CPU on receipt."""
 
     wall_s: float
     cpu_s: float = 0.0
@@ -42,7 +40,7 @@ class SkillTiming:
 
 @dataclass(frozen=True)
 class Timings:
-    """Each in order. `laps` has the goals that were seen to start and to end."""
+    """The times of the prompts, and of the goals seen to start and to end, each in order."""
 
     prompts_s: list[float]
     laps: list[SkillTiming]
@@ -51,7 +49,7 @@ class Timings:
 def record_timings(
     domain: int, go_on: Callable[[], bool], cpu_s: Callable[[], float] = float
 ) -> Timings:
-    """For any thread."""
+    """Listen on a domain while `go_on()` is true. Call it from any thread."""
     kinds = {_STATUS: GoalStatusArray, PROMPT.name: PROMPT.type}
     kept: dict[str, list[tuple[Timestamp, bytes]]] = {name: [] for name in kinds}
 
@@ -62,19 +60,11 @@ def record_timings(
         return keep
 
     os.environ.update(dds_variables("localhost"))
-    context = new_context(domain)
-    node = QuietNode("stopwatch", context=context)
-    executor = SingleThreadedExecutor(context=context)
-    try:
+    with standalone_node("stopwatch", domain) as node, executor_of(node) as executor:
         for name, kind in kinds.items():
             node.create_subscription(kind, name, keeper(name), QoSProfile(depth=_DEPTH), raw=True)
-        executor.add_node(node)
         while go_on():
             executor.spin_once(_POLL_S)
-    finally:
-        executor.shutdown()
-        node.destroy_node()
-        context.try_shutdown()
     return Timings(sorted(at.wall_s for at, _ in kept[PROMPT.name]), _laps(kept[_STATUS]))
 
 

@@ -21,10 +21,10 @@ class MissedMessages:
 
 
 async def catch_up(node: GraphNode, checkpoint: Checkpoint, inbox: Inbox) -> MissedMessages:
-    """Fills the inbox. The node must have all its other endpoints, and have published nothing.
+    """Fetch what a restarted reasoner has missed, and put the observations in its inbox.
 
-    A process discovers another's endpoints in the order of their making. So once it has answered
-    here, all that it publishes later arrives in the usual way.
+    The node must have all its other endpoints, and have published nothing. A process discovers
+    endpoints in the order of their making, so once it has answered here, its later messages arrive.
     """
 
     async def ask(service: names.Service) -> Any:

@@ -1,4 +1,4 @@
-"""The reasoner of a fork."""
+"""The reasoner of a fork, which repeats recorded model calls up to the forked tick."""
 
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,6 @@ from sbench_ros.nodes.common import interfaces as names
 class ForkedReasoner(Reasoner):
     def __init__(self) -> None:
         super().__init__()
-        past = RecordedCalls.model_validate_json(
-            Path(self.get_parameter("past").value).read_bytes()
-        )
-        self._new_mind = partial(ForkedSession, past, lambda: self._sent[names.TICK.name])
+        path = Path(self.get_parameter("past").value)
+        past = RecordedCalls.model_validate_json(path.read_bytes())
+        self._new_session = partial(ForkedSession, past, lambda: self._sent[names.TICK.name])

@@ -30,34 +30,34 @@ _TOPICS = {topic.type: topic for topic in names.TOLD}
 
 
 class Reasoner(GraphNode):
-    """The `Port` of each unit's driver."""
+    """Connects each unit's `EventLoop` to the graph, as its `GraphInterface`."""
 
     def __init__(self) -> None:
         super().__init__("reasoner")
         self._settings = settings = self.settings(ReasonerSettings)
         self._agent = settings.build_agent()
         self._reward = settings.build_reward()
-        self._snapshot = CheckpointFile(Path(settings.state))
-        self._new_mind: Callable[..., AgentSession] = AgentSession
+        self._checkpoint_file = CheckpointFile(Path(settings.state))
+        self._new_session: Callable[..., AgentSession] = AgentSession
         self._event_loop: EventLoop | None = None
-        self._early: list[Callable[[EventLoop], None]] | None = None
-        self._alarm: Any = None
+        self._deferred: list[Callable[[EventLoop], None]] | None = None
+        self._timer: Any = None
         for topic in names.TOLD:
             self.advertise(topic)
-        self._feed(names.OBSERVATION, Observation, lambda d, seen: d.inbox.observe(seen))
+        self._forward(names.OBSERVATION, Observation, lambda loop, seen: loop.inbox.observe(seen))
         if settings.privileged:
-            self._feed(names.LOG, LogEntry, lambda d, entry: d.inbox.log(entry))
+            self._forward(names.LOG, LogEntry, lambda loop, entry: loop.inbox.log(entry))
         if settings.glimpses:
-            self._feed(names.GLIMPSE, Observation, lambda d, seen: d.inbox.glance(seen))
-        self._feed(names.PROMPT, Prompt, EventLoop.prompt)
-        self._feed(names.EVENT, Event, EventLoop.post)
-        self.subscribe(names.HEARTBEAT, lambda beat: self._take(lambda d: d.beat(beat.step)))
+            self._forward(names.GLIMPSE, Observation, lambda loop, seen: loop.inbox.glance(seen))
+        self._forward(names.PROMPT, Prompt, EventLoop.prompt)
+        self._forward(names.EVENT, Event, EventLoop.post)
+        self.subscribe(names.HEARTBEAT, lambda m: self._deliver(lambda loop: loop.beat(m.step)))
         self.skills = SkillClient(self, self._on_skill_end)
         self.advertise_service(names.RESET_AGENT, self._reset)
         self.advertise_service(names.SAVE_MEMORY, self._save)
         self.advertise_end(self._finish)
-        if settings.clock == "realtime" and self._snapshot.path.exists():
-            self._set_alarm(0.0, self._come_back)
+        if settings.clock == "realtime" and self._checkpoint_file.path.exists():
+            self._call_later(0.0, self._resume)
 
     def tell(self, news: Report | Tick | Answer) -> None:
         if isinstance(news, Speech):
@@ -74,7 +74,7 @@ class Reasoner(GraphNode):
         house = HouseInfo(tuple(request.rooms), tuple(request.receptacle_kinds))
         assignment = UnitAssignment(request.epoch, request.arm, request.repeat, house)
         # Only a query starts from a memory.
-        event_loop = self._new_driver(assignment, is_query=bool(request.memory))
+        event_loop = self._new_event_loop(assignment, is_query=bool(request.memory))
         if request.memory:
             event_loop.session.load([from_msg(file, MemoryFile) for file in request.memory])
         await self.skills.ready()
@@ -82,17 +82,17 @@ class Reasoner(GraphNode):
         await event_loop.checkpoint()
         self._event_loop = event_loop
 
-    async def _come_back(self) -> None:
-        """Take up the query that a killed reasoner was serving, or else end the process."""
+    async def _resume(self) -> None:
+        """Resume the query that a killed reasoner was serving, or else end the process."""
         try:
-            checkpoint = self._snapshot.read()
-            event_loop = self._new_driver(checkpoint.assignment, is_query=True)
+            checkpoint = self._checkpoint_file.read()
+            event_loop = self._new_event_loop(checkpoint.assignment, is_query=True)
             try:
                 event_loop.session.restore(checkpoint.session)
             except ValueError as error:
-                raise self._snapshot.damaged(error) from None
-            early: list[Callable[[EventLoop], None]] = []
-            self._early = early
+                raise self._checkpoint_file.damaged(error) from None
+            deferred: list[Callable[[EventLoop], None]] = []
+            self._deferred = deferred
             await self.skills.ready()
             await self.begin(checkpoint.assignment.epoch)
             missed = await catch_up(self, checkpoint, event_loop.inbox)
@@ -100,17 +100,17 @@ class Reasoner(GraphNode):
             raise SystemExit(f"it cannot come back: {error}") from None
         self._sent.update(missed.published)
         self.skills.inherited = goal.id if (goal := checkpoint.course.goal) else ""
-        self._event_loop, self._early = event_loop, None
+        self._event_loop, self._deferred = event_loop, None
         event_loop.resume(checkpoint, missed.unanswered)
         for event in missed.events:
             event_loop.post(event)
         for step in missed.heartbeats:
             event_loop.beat(step)
-        for news in early:
-            news(event_loop)
+        for update in deferred:
+            update(event_loop)
         await self._work()
 
-    def _new_driver(self, assignment: UnitAssignment, *, is_query: bool) -> EventLoop:
+    def _new_event_loop(self, assignment: UnitAssignment, *, is_query: bool) -> EventLoop:
         settings, arm = self._settings, load_plugin("arms", assignment.arm)
         if (arm.privileged or settings.session.done_mode == "oracle") != settings.privileged:
             raise UnitError(f"this reasoner was not started with the privilege of {assignment.arm}")
@@ -118,7 +118,7 @@ class Reasoner(GraphNode):
         if identity := self._agent.identity:
             cached = ProxiedModel if settings.relayed else CachedModel
             model = cached(model, Path(settings.cache), identity, assignment.repeat)
-        session = self._new_mind(
+        session = self._new_session(
             arm,
             model,
             assignment.house,
@@ -136,7 +136,7 @@ class Reasoner(GraphNode):
             Inbox(privileged=settings.privileged),
             glimpses=settings.glimpses,
             now=time.monotonic if is_realtime else None,
-            keep=self._snapshot.write if is_realtime else None,
+            keep=self._checkpoint_file.write if is_realtime else None,
         )
 
     async def _save(self, request: Any, response: Any) -> None:
@@ -147,38 +147,33 @@ class Reasoner(GraphNode):
     def _finish(self) -> None:
         self._event_loop = None
         if self._settings.clock == "realtime":
-            self._snapshot.remove()
+            self._checkpoint_file.remove()
 
-    def _feed(
+    def _forward(
         self, topic: names.Topic, plain: type, give: Callable[[EventLoop, Any], None]
     ) -> None:
-        self.subscribe(
-            topic, lambda m: self._take(lambda event_loop: give(event_loop, from_msg(m, plain)))
-        )
+        self.subscribe(topic, lambda m: self._deliver(lambda loop: give(loop, from_msg(m, plain))))
 
     async def _on_skill_end(self, ending: GoalResult) -> None:
-        await self._take(lambda event_loop: event_loop.end_skill(ending))
+        await self._deliver(lambda loop: loop.end_skill(ending))
 
-    async def _take(self, news: Callable[[EventLoop], None]) -> None:
-        if self._early is not None:
-            self._early.append(news)
+    async def _deliver(self, update: Callable[[EventLoop], None]) -> None:
+        if self._deferred is not None:
+            self._deferred.append(update)
         elif self._event_loop:
-            news(self._event_loop)
+            update(self._event_loop)
             await self._work()
 
     async def _work(self) -> None:
-        if (
-            self._event_loop
-            and (wait_s := await self._event_loop.work()) is not None
-            and not self._alarm
-        ):
-            self._set_alarm(wait_s, self._work)
+        wait_s = await self._event_loop.work() if self._event_loop else None
+        if wait_s is not None and not self._timer:
+            self._call_later(wait_s, self._work)
 
-    def _set_alarm(self, seconds: float, then: Callable[[], Any]) -> None:
-        async def ring() -> None:
-            if self._alarm is alarm:
-                self._alarm = None
-                self.destroy_timer(alarm)
+    def _call_later(self, seconds: float, then: Callable[[], Any]) -> None:
+        async def fire() -> None:
+            if self._timer is timer:
+                self._timer = None
+                self.destroy_timer(timer)
                 await then()
 
-        self._alarm = alarm = self.create_timer(max(seconds, 0.001), ring, self.group)
+        self._timer = timer = self.create_timer(max(seconds, 0.001), fire, self.group)

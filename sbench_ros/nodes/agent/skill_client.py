@@ -27,7 +27,7 @@ class SkillClient:
         self._node = node
         self._on_end = on_end
         self._client = GoalClient(node, EXECUTE_RSKILL)
-        self._flight: _ActiveGoal | None = None
+        self._active: _ActiveGoal | None = None
         self.inherited = ""  # The id of a goal that a reasoner before this one may have sent.
 
     async def ready(self) -> None:
@@ -36,33 +36,33 @@ class SkillClient:
     def start(self, goal: SkillGoal) -> None:
         message = EXECUTE_RSKILL.type.Goal(epoch=self._node.epoch, skill=to_msg(goal.skill))
         goal_id = bytes.fromhex(goal.id)
-        self._flight = _ActiveGoal(goal_id, self._client.send(goal_id, message))
-        self._node.executor.create_task(self._follow, self._flight, goal.id == self.inherited)
+        self._active = _ActiveGoal(goal_id, self._client.send(goal_id, message))
+        self._node.executor.create_task(self._follow, self._active, goal.id == self.inherited)
 
     def cancel(self) -> None:
-        if (flight := self._flight) and not flight.is_canceled:
-            flight.is_canceled, flight.is_settled = True, False
-            self._node.executor.create_task(self._cancel, flight)
+        if (active := self._active) and not active.is_canceled:
+            active.is_canceled, active.is_settled = True, False
+            self._node.executor.create_task(self._cancel, active)
 
     async def settled(self) -> None:
-        if flight := self._flight:
-            await self._node.until(lambda: flight.is_settled)
+        if active := self._active:
+            await self._node.until(lambda: active.is_settled)
 
-    async def _cancel(self, flight: _ActiveGoal) -> None:
-        await flight.sending
-        await self._client.cancel(flight.id)
-        flight.is_settled = True
+    async def _cancel(self, active: _ActiveGoal) -> None:
+        await active.sending
+        await self._client.cancel(active.id)
+        active.is_settled = True
         self._node.recheck()
 
-    async def _follow(self, flight: _ActiveGoal, is_inherited: bool) -> None:
-        is_accepted = (await flight.sending).accepted
+    async def _follow(self, active: _ActiveGoal, is_inherited: bool) -> None:
+        is_accepted = (await active.sending).accepted
         # The executor rejects an id that it already has, but still gives its result.
-        reply = await self._client.result(flight.id) if is_accepted or is_inherited else None
-        self._flight = None
-        await self._on_end(_ending(reply))
+        reply = await self._client.result(active.id) if is_accepted or is_inherited else None
+        self._active = None
+        await self._on_end(_result_of(reply))
 
 
-def _ending(reply: Any) -> GoalResult:
+def _result_of(reply: Any) -> GoalResult:
     if reply is None or reply.status == GoalStatus.STATUS_UNKNOWN:
         return GoalResult(answer=Answer(Outcome.STOPPED))
     result = reply.result

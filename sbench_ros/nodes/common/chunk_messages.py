@@ -1,4 +1,4 @@
-"""Converts chunks, the robot's own senses and a policy's exchanges to messages and back."""
+"""Converts action chunks, the robot's state and policy calls to messages and back."""
 
 import io
 import json
@@ -31,7 +31,7 @@ def chunk_to_msg(chunk: Chunk, **more: Any) -> Any:
 
 
 def chunk_from_msg(message: Any) -> Chunk:
-    """Raises `ChunkError`."""
+    """Convert and check a chunk. Raises `ChunkError`."""
     if len(message.flat) != message.horizon * message.n_dof or not message.period_ns:
         raise ChunkError("its size or its period is wrong")
     actions = NO_ACTIONS
@@ -47,7 +47,7 @@ def image_to_msg(header: Header, pixels: Pixels) -> Image:
     return image
 
 
-def sensed_from_msg(reply: Any) -> RobotState:
+def robot_state_from_msg(reply: Any) -> RobotState:
     images = {
         image.header.frame_id: np.frombuffer(image.data, np.uint8).reshape(image.height, -1, 3)
         for image in reply.images
@@ -79,6 +79,5 @@ def inference_to_msg(inference: Inference, **more: Any) -> Any:
 def _png(key: str, pixels: Pixels) -> CompressedImage:
     file = io.BytesIO()
     Picture.fromarray(pixels).save(file, "PNG", compress_level=1)
-    return CompressedImage(
-        header=Header(frame_id=key), format="png", data=array("B", file.getvalue())
-    )
+    data = array("B", file.getvalue())
+    return CompressedImage(header=Header(frame_id=key), format="png", data=data)

@@ -19,8 +19,8 @@ from sbench_ros.core.perception import Frame, Point, Pose
 Plain = TypeVar("Plain")
 _Converter = Callable[[Any], Any]
 
-_KEPT = ("ObjectState", "ReceptacleState")  # By name, since the agent's side may not import them.
-_MOST_KEPT = 1000
+_CACHED = ("ObjectState", "ReceptacleState")  # By name, as the agent's side may not import them.
+_MOST_CACHED = 1000
 _START_NS = 1_000_000_000  # To tf, time zero means "the latest".
 
 
@@ -30,14 +30,14 @@ def stamp_of(step: int) -> Time:
 
 
 def to_msg(value: Any, **more: Any) -> Any:
-    """The message of the same name, with `more` for the fields that only it has."""
+    """Convert a dataclass to the message of its name. `more` fills the message's other fields."""
     plain: Any = type(value)
-    message_type, converters = _writers(plain)
-    return message_type(**{name: write(getattr(value, name)) for name, write in converters}, **more)
+    values = {name: write(getattr(value, name)) for name, write, _ in _fields(plain)}
+    return getattr(msg, plain.__name__)(**values, **more)
 
 
 def from_msg(message: Any, plain: type[Plain]) -> Plain:
-    return plain(*[read(getattr(message, name)) for name, read in _readers(plain)])  # type: ignore[arg-type]
+    return plain(*[read(getattr(message, name)) for name, _, read in _fields(plain)])  # type: ignore[arg-type]
 
 
 def pose_to_msg(pose: Pose) -> geometry.Pose:
@@ -56,14 +56,14 @@ def frame_to_msg(frame: Frame) -> CompressedImage:
 
 
 @cache
-def _kept(plain: type) -> tuple[_Converter, _Converter]:
-    """For the parts of a state, which are mostly the very objects of the state before."""
+def _caching_converters(plain: type) -> tuple[_Converter, _Converter]:
+    """Caching converters for a state's parts, which are mostly those of the state before."""
     # From the id of each to the other. Holding both keeps their ids from being used again.
     others: dict[int, Any] = {}
 
     def write(value: Any) -> Any:
         if id(value) not in others:
-            if len(others) >= _MOST_KEPT:
+            if len(others) >= _MOST_CACHED:
                 others.clear()
             message = to_msg(value)
             others.update({id(value): message, id(message): value})
@@ -84,18 +84,10 @@ _SPECIAL: dict[Any, tuple[_Converter, _Converter]] = {
 
 
 @cache
-def _writers(plain: Any) -> tuple[Any, list[tuple[str, _Converter]]]:
-    return getattr(msg, plain.__name__), [(name, pair[0]) for name, pair in _fields(plain)]
-
-
-@cache
-def _readers(plain: Any) -> list[tuple[str, _Converter]]:
-    return [(name, pair[1]) for name, pair in _fields(plain)]
-
-
-def _fields(plain: Any) -> list[tuple[str, tuple[_Converter, _Converter]]]:
+def _fields(plain: Any) -> list[tuple[str, _Converter, _Converter]]:
+    """Each field's name, and its converters to a message and back."""
     hints = get_type_hints(plain)
-    return [(field.name, _converters(hints[field.name])) for field in fields(plain)]
+    return [(field.name, *_converters(hints[field.name])) for field in fields(plain)]
 
 
 def _converters(hint: Any) -> tuple[_Converter, _Converter]:
@@ -105,7 +97,7 @@ def _converters(hint: Any) -> tuple[_Converter, _Converter]:
         write, read = _converters(get_args(hint)[0])
         return (lambda values: list(map(write, values))), (lambda values: tuple(map(read, values)))
     if isinstance(hint, type) and is_dataclass(hint):
-        if hint.__name__ in _KEPT:
-            return _kept(hint)
+        if hint.__name__ in _CACHED:
+            return _caching_converters(hint)
         return to_msg, lambda message: from_msg(message, hint)
     return hint, hint

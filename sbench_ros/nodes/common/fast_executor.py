@@ -34,14 +34,14 @@ _Coroutine = Coroutine[Any, None, None]
 
 
 class _WaitSet:
-    def __init__(self, context: Any, entities: _Entities, alarms: list[Any]) -> None:
+    def __init__(self, context: Any, entities: _Entities, guards: list[Any]) -> None:
         self.entities = entities
         flat = [(kind, entity) for kind, some in entities for entity in some]
         self._waitables = [entity for kind, entity in flat if kind == "waitable"]
         plain = [(kind, entity) for kind, entity in flat if kind != "waitable"]
         self._clients = [entity for kind, entity in plain if kind == "client"]
         handles = [(kind, entity.handle) for kind, entity in plain]
-        handles += [("guard_condition", alarm.handle) for alarm in alarms]
+        handles += [("guard_condition", guard.handle) for guard in guards]
         kinds = [kind for kind, _ in handles]
         order = ("subscription", "guard_condition", "timer", "client", "service")
         size = NumberOfEntities(*map(kinds.count, order))
@@ -72,12 +72,15 @@ class _WaitSet:
 
 
 class FastExecutor(SingleThreadedExecutor):  # type: ignore[misc]
-    """Add the nodes before spinning, and make and destroy entities on the thread that spins."""
+    """The executor of the graph's processes.
+
+    Add the nodes before spinning, and make and destroy entities on the thread that spins.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self._thread: int | None = None
-        self._is_stirred = False
+        self._needs_round = False
         self._may_have_changed = True  # A node wakes its executor when its entities change.
         self._from_other_threads: deque[_Coroutine] = deque()
         # Each with the future that it awaits, in those releases of rclpy that say which.
@@ -104,17 +107,17 @@ class FastExecutor(SingleThreadedExecutor):  # type: ignore[misc]
         coroutine = _fulfil(future, partial(callback, *args, **kwargs))
         if threading.get_ident() == self._thread:
             self._suspended.append((coroutine, None))
-            self._is_stirred = True
+            self._needs_round = True
         else:
             self._from_other_threads.append(coroutine)
             super().wake()
         return future
 
     def wake(self) -> None:
-        """Jazzy calls this at shutdown with the context's lock held, which `ok` would wait for."""
+        """Wake the spin. It must not call `ok`, whose lock Jazzy holds here at shutdown."""
         self._may_have_changed = True
         if threading.get_ident() == self._thread:
-            self._is_stirred = True
+            self._needs_round = True
         else:
             super().wake()
 
@@ -139,9 +142,9 @@ class FastExecutor(SingleThreadedExecutor):  # type: ignore[misc]
         """Give each suspended coroutine a turn, until a round has changed nothing."""
         while self._from_other_threads:
             self._suspended.append((self._from_other_threads.popleft(), None))
-        self._is_stirred = True
-        while self._is_stirred:
-            due, self._suspended, self._is_stirred = self._suspended, [], False
+        self._needs_round = True
+        while self._needs_round:
+            due, self._suspended, self._needs_round = self._suspended, [], False
             for coroutine, awaited in due:
                 if awaited is None or awaited.done() or awaited.cancelled():
                     self._advance(coroutine)
@@ -152,17 +155,17 @@ class FastExecutor(SingleThreadedExecutor):  # type: ignore[misc]
         try:
             awaited = coroutine.send(None)
         except StopIteration:
-            self._is_stirred = True
+            self._needs_round = True
         else:
             self._suspended.append((coroutine, awaited))
 
 
 def _is_awaited(entity: Any) -> bool:
-    """The only QoS events are those that rclpy adds by itself, to log a warning."""
+    """Whether to wait on an entity. The only QoS events are rclpy's own, which log a warning."""
     return not isinstance(entity, EventHandler) and entity.callback_group.can_execute(entity)
 
 
 async def _fulfil(future: Any, call: Callable[[], Any]) -> None:
-    """What the call raises ends the spin."""
+    """Run a call and set its future. What the call raises ends the spin."""
     result = call()
     future.set_result(await result if inspect.iscoroutine(result) else result)

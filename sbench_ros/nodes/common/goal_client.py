@@ -18,7 +18,7 @@ _FEEDBACK_DEPTH = 10
 
 
 class GoalClient:
-    """Goals are named by their 16 bytes. Each request returns the future of its reply."""
+    """An action client that names goals by their 16 bytes. Each request returns a future."""
 
     def __init__(
         self,
@@ -31,7 +31,7 @@ class GoalClient:
         self._result = node.client(Service(f"{prefix}/get_result", types.GetResultService))
         self._cancel = node.client(Service(f"{prefix}/cancel_goal", types.CancelGoalService))
 
-        def hear(message: Any) -> None:
+        def receive(message: Any) -> None:
             if on_feedback:
                 on_feedback(bytes(message.goal_id.uuid), message.feedback)
 
@@ -39,7 +39,7 @@ class GoalClient:
         node.create_subscription(
             types.FeedbackMessage,
             f"{prefix}/feedback",
-            hear,
+            receive,
             _FEEDBACK_DEPTH,
             callback_group=node.group,
             event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
@@ -50,16 +50,16 @@ class GoalClient:
         return all(each.service_is_ready() for each in (self._send, self._result, self._cancel))
 
     def send(self, goal_id: bytes, goal: Any) -> Any:
-        return _ask(self._send, goal_id=_uuid(goal_id), goal=goal)
+        return _call(self._send, goal_id=_uuid(goal_id), goal=goal)
 
     def result(self, goal_id: bytes) -> Any:
-        return _ask(self._result, goal_id=_uuid(goal_id))
+        return _call(self._result, goal_id=_uuid(goal_id))
 
     def cancel(self, goal_id: bytes) -> Any:
-        return _ask(self._cancel, goal_info=GoalInfo(goal_id=_uuid(goal_id)))
+        return _call(self._cancel, goal_info=GoalInfo(goal_id=_uuid(goal_id)))
 
 
-def _ask(client: Any, **fields: Any) -> Any:
+def _call(client: Any, **fields: Any) -> Any:
     return client.call_async(client.srv_type.Request(**fields))
 
 

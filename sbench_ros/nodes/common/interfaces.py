@@ -20,7 +20,7 @@ WORLD_SIDE = ("bridge", "executor", "navigator", "director", "scorer", "recorder
 
 @dataclass(frozen=True)
 class Topic:
-    """`readers` are the nodes that must miss no message."""
+    """A topic of the graph. `readers` are the nodes that must miss no message."""
 
     name: str
     type: Any

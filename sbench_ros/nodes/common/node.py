@@ -42,7 +42,7 @@ class UnitError(Exception):
 
 
 def qos_of(topic: Topic) -> QoSProfile:
-    """Reliable. What no node must read is not worth a long queue."""
+    """A topic's reliable QoS profile. Its queue is long only if some node must read it."""
     if topic.latched:
         return QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
     return QoSProfile(depth=_DEPTH if topic.readers else 5)
@@ -59,7 +59,7 @@ def agent_nodes(node: Node) -> list[tuple[str, str]]:
 
 
 class QuietNode(Node):  # type: ignore[misc]
-    """Has no log topic or parameter services, by which the world side could leak."""
+    """A node without the log topic and parameter services, by which the truth could leak."""
 
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(
@@ -78,22 +78,19 @@ class GraphNode(QuietNode):
         self.senders = SenderCheck(self)
         self.epoch = 0
         self.group = ReentrantCallbackGroup()
-        self._outlets: dict[str, tuple[Topic, Any]] = {}
-        self._inlets: set[str] = set()
+        self._advertised: dict[Topic, Any] = {}
+        self._subscribed: set[str] = set()
         self._sent: Counter[str] = Counter()
-        self._heard: Counter[str] = Counter()
+        self._received: Counter[str] = Counter()
         self._waiting: list[tuple[Callable[[], object], Future]] = []
         self._matched: set[str] = set()
         self._handlers: dict[str, Callable[[Any], Any]] = {}
         self.is_busy = False
 
     def settings(self, model: type[Settings]) -> Settings:
-        """From the node's parameters, where a nested model is JSON text."""
-        values = {
-            name: self.get_parameter(name).value
-            for name in model.model_fields
-            if self.has_parameter(name)
-        }
+        """Read settings from the node's parameters, where a nested model is JSON text."""
+        names = filter(self.has_parameter, model.model_fields)
+        values = {name: self.get_parameter(name).value for name in names}
         for name in values:
             kind = model.model_fields[name].annotation
             if isinstance(kind, type) and issubclass(kind, BaseModel):
@@ -103,34 +100,33 @@ class GraphNode(QuietNode):
     def advertise(self, topic: Topic, publisher: Any = None) -> None:
         # Handlers of QoS events would double the cost of every wait.
         quiet = PublisherEventCallbacks(use_default_callbacks=False)
-        publisher = publisher or self.create_publisher(
+        self._advertised[topic] = publisher or self.create_publisher(
             topic.type, topic.name, qos_of(topic), event_callbacks=quiet
         )
-        self._outlets[topic.name] = (topic, publisher)
 
     def publish(self, topic: Topic, message: Any, publish: Any = None) -> None:
         self._sent[topic.name] += 1
-        (publish or self._outlets[topic.name][1].publish)(message)
+        (publish or self._advertised[topic].publish)(message)
 
     def has_outside_subscribers(self, topic: Topic) -> bool:
         """Whether anything but our own nodes subscribes."""
-        return bool(self._outlets[topic.name][1].get_subscription_count() > len(topic.readers))
+        return bool(self._advertised[topic].get_subscription_count() > len(topic.readers))
 
     def subscribe(self, topic: Topic, callback: Callable[[Any], Any], *, raw: bool = False) -> None:
-        """Messages of another epoch are dropped. A coroutine that the callback returns is run."""
+        """Subscribe, dropping messages of other epochs. The callback may be a coroutine."""
         channel = TOPICS.get(topic.name)
 
         async def receive(message: Any, info: Any) -> None:
             if getattr(message, "epoch", self.epoch) == self.epoch:
                 if channel:
                     self.senders.check_message(channel, info)
-                self._heard[topic.name] += 1
+                self._received[topic.name] += 1
                 coroutine = callback(message)
                 self.recheck()
                 if coroutine is not None:
                     await coroutine
 
-        self._inlets.add(topic.name)
+        self._subscribed.add(topic.name)
         self.create_subscription(
             topic.type,
             topic.name,
@@ -142,7 +138,7 @@ class GraphNode(QuietNode):
         )
 
     def advertise_service(self, service: Service, handle: Callable[[Any, Any], Any]) -> None:
-        """`handle(request, response)` is a coroutine that fills in the response."""
+        """Serve a service. The coroutine `handle(request, response)` fills in the response."""
 
         async def respond(request: Any, response: Any) -> Any:
             try:
@@ -151,12 +147,12 @@ class GraphNode(QuietNode):
                 response.error = str(error)
             return response
 
-        async def respond_next_door(request: Any) -> Any:
+        async def respond_locally(request: Any) -> Any:
             response = await respond(request, service.type.Response())
             self.executor.wake()  # The caller is waiting, and no message will come.
             return response
 
-        self._handlers[service.name] = respond_next_door
+        self._handlers[service.name] = respond_locally
         self.create_service(service.type, service.name, respond, callback_group=self.group)
 
     def client(self, service: Service) -> Any:
@@ -171,7 +167,7 @@ class GraphNode(QuietNode):
     async def request(self, client: Any, **fields: Any) -> Any:
         """Call a service in this epoch, and return whatever it replies."""
         request = client.srv_type.Request(epoch=self.epoch, **fields)
-        if respond := self._handler_next_door(client.srv_name):
+        if respond := self._local_handler(client.srv_name):
             # A task of its own, so that a crash in it ends the process, as it would through DDS.
             reply = self.executor.create_task(respond, request)
         else:
@@ -179,8 +175,8 @@ class GraphNode(QuietNode):
             reply = client.call_async(request)
         return await reply
 
-    def _handler_next_door(self, service: str) -> Callable[[Any], Any] | None:
-        """That of a node in this process, which is called without the cost of DDS."""
+    def _local_handler(self, service: str) -> Callable[[Any], Any] | None:
+        """The service's handler if it is in this process, where a call can bypass DDS."""
         nodes = (node for node in self.executor.get_nodes() if isinstance(node, GraphNode))
         return next((node._handlers[service] for node in nodes if service in node._handlers), None)
 
@@ -193,11 +189,11 @@ class GraphNode(QuietNode):
         self.epoch = epoch
         self.senders.reset()
         self._sent.clear()
-        self._heard.clear()
-        due = [outlet for name, outlet in self._outlets.items() if name not in self._matched]
-        await self.discovered(lambda: all(self._has_readers(*outlet) for outlet in due))
+        self._received.clear()
+        due = [topic for topic in self._advertised if topic.name not in self._matched]
+        await self.discovered(lambda: all(map(self._has_readers, due)))
         # The agent may be another node by the next unit.
-        self._matched |= {topic.name for topic, _ in due if AGENT not in topic.readers}
+        self._matched |= {topic.name for topic in due if AGENT not in topic.readers}
 
     def advertise_end(self, finish: Callable[[], None] | None = None) -> None:
         """End a unit only after every message that the other nodes have published is here.
@@ -209,8 +205,8 @@ class GraphNode(QuietNode):
             self.require_epoch(request.epoch)
             # An external agent can answer while its skill runs, which must not reach the next unit.
             await self.discovered(lambda: not self.is_busy)
-            due = [count for count in request.published if count.topic in self._inlets]
-            await self.until(lambda: all(self._heard[c.topic] >= c.count for c in due))
+            due = [count for count in request.published if count.topic in self._subscribed]
+            await self.until(lambda: all(self._received[c.topic] >= c.count for c in due))
             if finish:
                 finish()
             response.published, response.error = self.published(), self.senders.stray
@@ -229,18 +225,15 @@ class GraphNode(QuietNode):
             await future
 
     def recheck(self) -> None:
-        for entry in [entry for entry in self._waiting if entry[0]()]:
-            self._waiting.remove(entry)
-            self.resolve(entry[1])
+        """Resume each coroutine in `until` whose condition has become true."""
+        for condition, future in [(c, f) for c, f in self._waiting if c()]:
+            self._waiting.remove((condition, future))
+            future.set_result(None)
+            self.executor.wake()
 
     def recheck_soon(self) -> None:
-        """From any thread."""
+        """Schedule `recheck`, from any thread."""
         self.executor.create_task(self.recheck)
-
-    def resolve(self, future: Future) -> None:
-        """From any thread."""
-        future.set_result(None)
-        self.executor.wake()
 
     async def discovered(
         self, condition: Callable[[], object], poll_s: float = _DISCOVERY_POLL_S
@@ -251,7 +244,7 @@ class GraphNode(QuietNode):
             await self.until(condition)
             self.destroy_timer(timer)
 
-    def _has_readers(self, topic: Topic, publisher: Any) -> bool:
+    def _has_readers(self, topic: Topic) -> bool:
         names = {info.node_name for info in self.get_subscriptions_info_by_topic(topic.name)}
         readers = set(topic.readers)
         if AGENT in readers and AGENT not in names:
@@ -260,5 +253,5 @@ class GraphNode(QuietNode):
             if not (agents & names if topic in (OBSERVATION, PROMPT) else agents):
                 return False
             readers = (readers - {AGENT}) | (agents & names)
-        is_matched: bool = publisher.get_subscription_count() >= len(readers)
+        is_matched: bool = self._advertised[topic].get_subscription_count() >= len(readers)
         return is_matched and names >= readers

@@ -51,15 +51,13 @@ GOALS, CANCELS = (
     )
     for request in ("send_goal", "cancel_goal")
 )
-_RESETS = serving(names.RESET_AGENT)
+_RESETS, _SKILLS = serving(names.RESET_AGENT), serving_action(names.EXECUTE_RSKILL)
 _WORLD_TOPICS = (
     *(names.OBSERVATION, names.HEARTBEAT, names.PROMPT, names.GLIMPSE),
     *(names.ACTION_CHUNK, names.POLICY_CALL, names.SKILL_END, *names.ORACLE_TOPICS),
 )
 _AGENT_SERVERS = (_RESETS, serving(names.SAVE_MEMORY), serving(names.end_of(names.AGENT)))
-_WORLD_SERVERS = (
-    *(serving(names.RUN_UNIT), serving(names.ADVANCE), serving_action(names.EXECUTE_RSKILL)),
-)
+_WORLD_SERVERS = (*map(serving, (names.RUN_UNIT, names.ADVANCE)), _SKILLS)
 SERVERS = (*_AGENT_SERVERS, *_WORLD_SERVERS)
 AGENT_SIDE = (*_AGENT_SERVERS, GOALS, CANCELS, *map(publishing, names.TOLD))
 WORLD_SIDE = (*_WORLD_SERVERS, *map(publishing, _WORLD_TOPICS))
@@ -67,7 +65,7 @@ TOPICS = {topic.name: publishing(topic) for topic in (*names.TOLD, *_WORLD_TOPIC
 
 
 class SenderCheck:
-    """One node's view of who writes. Build it before the node has any other endpoint.
+    """Finds stray writers for one node. Build it before the node has any other endpoint.
 
     The agent's participant is whichever alone serves /agent/reset, and so may be an external one.
     """
@@ -94,7 +92,7 @@ class SenderCheck:
         return {info.node_name for info in markers}
 
     def check(self, channels: Iterable[GuardedTopic]) -> str:
-        """Look at who writes to these now. Returns `stray`."""
+        """Check who writes to these topics now, and return `stray`."""
         for channel in channels:
             for info in self._writers(channel):
                 if not self.stray and not self._admits(_participant(info.endpoint_gid), channel):
@@ -103,7 +101,7 @@ class SenderCheck:
         return self.stray
 
     def check_message(self, channel: GuardedTopic, info: Any) -> None:
-        """Jazzy's rclpy does not name a message's sender, so there all publishers are checked."""
+        """Check a message's sender, or on Jazzy, whose rclpy names none, all publishers."""
         gid = info.get("publisher_gid")
         if not gid:
             self.check([channel])

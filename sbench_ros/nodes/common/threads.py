@@ -11,7 +11,7 @@ Result = TypeVar("Result")
 
 
 class BackgroundJob(Generic[Result]):
-    """It starts at once."""
+    """Work on a daemon thread, which starts at once and which a coroutine can await."""
 
     def __init__(
         self, node: GraphNode, work: Callable[[], Result], is_canceled: Callable[[], bool] = bool
@@ -21,10 +21,9 @@ class BackgroundJob(Generic[Result]):
         threading.Thread(target=self._run, args=(work,), daemon=True).start()
 
     async def wait(self, *, or_canceled: bool = False) -> bool:
-        await self._node.until(
-            lambda: self._outcome.done() or (or_canceled and self._is_canceled())
-        )
-        return self._outcome.done()
+        is_done = self._outcome.done
+        await self._node.until(lambda: is_done() or (or_canceled and self._is_canceled()))
+        return is_done()
 
     def result(self) -> Result:
         return self._outcome.result()

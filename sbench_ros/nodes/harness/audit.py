@@ -57,11 +57,11 @@ class Audit:
             self._ours[topic] = len(names)
 
     def _is_ours(self, service: str) -> bool:
-        """An outside navigation stack has clients of its own action, which move nothing of ours."""
+        """Whether our navigator serves it. An outside stack's own clients move nothing of ours."""
         return service in dict(self._node.get_service_names_and_types_by_node("navigator", "/"))
 
     def breaches(self, *, privileged: bool) -> tuple[str, ...]:
-        """In a privileged unit, the agent may read the log."""
+        """Describe each forbidden access. In a privileged unit, the agent may read the log."""
         found = {reader for reader in self._readers.values() if reader[0] not in _TRUSTED}
         if privileged:
             agents = {f"/{AGENT}", *(_full_name(*agent) for agent in agent_nodes(self._node))}

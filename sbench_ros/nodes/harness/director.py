@@ -20,7 +20,7 @@ from sbench_ros.storage.unit_folder import UnitFolder
 from sbench_ros.world.layout import SceneSpec
 from sbench_ros.world.state import Edit
 
-_STAGE = TypeAdapter(SceneSpec)
+_SCENE_SPEC = TypeAdapter(SceneSpec)
 # Each node ends after those whose messages it must have.
 _BEGINS = ("recorder", "scorer", "executor", "navigator")
 _ENDS = ("executor", "navigator", "bridge", "scorer", "recorder")
@@ -72,21 +72,21 @@ class Director(GraphNode):
             elif unit.context:
                 await play_context(unit.context, self)
             folder.write_snapshot((await self.call(self._snapshot)).snapshot_json)
-            await self._keep_memory(folder)
-            published += await self._dismiss_agent()
+            await self._store_memory(folder)
+            published += await self._end_agent_unit()
         except AgentError as error:
             response.outcome, response.error = error.args
             if self._external_agent:
-                self._external_agent.dismiss()
+                self._external_agent.stop_awaiting_ticks()
             elif "bridge" in begun and response.outcome != Outcome.MISCONFIGURED:
-                published += await self._dismiss_agent()
+                published += await self._end_agent_unit()
         if begun:
             self.senders.check(SERVERS)
         published += self.published()
         for client in (client for node, client in self._ends.items() if node in begun):
             published += await self._end(client, published=published)
         if begun and self.senders.stray:
-            # It may be the external agent, restarted. Meeting that for the next try will tell.
+            # It may be the external agent, restarted. The next try will find out.
             response.outcome = LOST if self._external_agent else Outcome.MISCONFIGURED
             response.error = self.senders.stray
         self._is_busy = False
@@ -100,18 +100,18 @@ class Director(GraphNode):
             raise AgentError(Outcome.ERROR, f"{client.srv_name}: {reply.error}")
         return reply
 
-    async def _keep_memory(self, folder: UnitFolder) -> None:
+    async def _store_memory(self, folder: UnitFolder) -> None:
         memory = (await self._call_agent(self._save_memory)).memory
         try:
             folder.write_memory(from_msg(file, MemoryFile) for file in memory)
         except ValueError as error:
             raise AgentError(Outcome.ERROR, str(error)) from None
 
-    async def _dismiss_agent(self) -> list[Count]:
-        """What it has published. It is not told even how many messages the world side has sent."""
+    async def _end_agent_unit(self) -> list[Count]:
+        """End the agent's unit and return its message counts. It is not told the world's."""
         if not self._external_agent:
             return await self._end(self._end_agent)
-        self._external_agent.dismiss()
+        self._external_agent.stop_awaiting_ticks()
         counts = [Count(topic=names.ANSWER.name, count=self._prompts)]
         if self._end_agent.service_is_ready():
             counts += (await self._call_agent(self._end_agent)).published
@@ -120,7 +120,7 @@ class Director(GraphNode):
 
     async def _begin_unit(self, unit: Unit, request: Any, begun: list[str]) -> None:
         if self._external_agent:
-            await self._external_agent.meet()
+            await self._external_agent.wait_for_agent()
         self._answers, self._prompts = [], 0
         await self.begin(self.epoch + 1)
         self.senders.reset(admits_external=bool(unit.external))
@@ -139,7 +139,7 @@ class Director(GraphNode):
         )
         await self.call(
             self._reset_world,
-            stage_json=_STAGE.dump_json(unit.scene_spec).decode(),
+            stage_json=_SCENE_SPEC.dump_json(unit.scene_spec).decode(),
             snapshot_json=context.read_snapshot() if context else "",
             edits=[to_msg(edit) for edit in unit.start],
         )
@@ -183,6 +183,6 @@ class Director(GraphNode):
         return list(reply.published)
 
     def _require_no_answer(self) -> None:
-        """A second answer would be taken for that of the next prompt."""
+        """Refuse a second answer, which would be taken for that of the next prompt."""
         if self._external_agent and self._answers:
             raise AgentError(Outcome.ERROR, "the external agent answered one prompt twice")

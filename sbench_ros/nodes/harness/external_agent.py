@@ -1,4 +1,4 @@
-"""The director's dealings with an external agent, which may be late, silent, wrong or gone."""
+"""Monitors an external agent for the director, since it may be late, silent, wrong or gone."""
 
 import time
 from collections.abc import Callable
@@ -25,49 +25,48 @@ class AgentError(Exception):
 
 
 class ExternalAgentMonitor:
-    """Serves one graph. It waits for the agent on the wall clock, and never for ever."""
+    """Waits for one graph's external agent, on the wall clock and always with a timeout."""
 
-    def __init__(self, node: GraphNode, patience: Timeouts) -> None:
+    def __init__(self, node: GraphNode, timeouts: Timeouts) -> None:
         self._node = node
-        self._patience = patience
+        self._timeouts = timeouts
         self._agent = ("", "")
-        self._ears: set[bytes] = set()
+        self._prompt_endpoints: set[bytes] = set()
         self._deadline = 0.0
         self._agent_ticks = False
         self._heartbeat: Any = None
         # While the robot moves, the agent is only waiting for its skill.
         for topic in (names.SKILL, names.ACTION_CHUNK):
-            node.subscribe(topic, lambda _: self._be_patient())
+            node.subscribe(topic, lambda _: self._extend_deadline())
 
-    async def meet(self) -> None:
-        """Wait until one node has all that is required of an agent, and no other acts as one."""
-        node, deadline = self._node, time.monotonic() + self._patience.to_appear_s
-        await node.discovered(
-            lambda: self._stray() or not self._lack() or time.monotonic() > deadline, _POLL_S
-        )
+    async def wait_for_agent(self) -> None:
+        """Wait until one node offers all that an agent must, and no other acts as one."""
+        node, deadline = self._node, time.monotonic() + self._timeouts.to_appear_s
+        await self._poll(lambda: self._stray() or not self._missing(), deadline)
         if node.senders.stray:
-            await self._outlast_stray()
-            await node.discovered(lambda: not self._lack() or time.monotonic() > deadline, _POLL_S)
-        if lack := self._lack():
-            waited = f"After {self._patience.to_appear_s:g} s (external_wait_s)"
+            await self._wait_out_stray()
+            await self._poll(lambda: not self._missing(), deadline)
+        if missing := self._missing():
+            waited = f"After {self._timeouts.to_appear_s:g} s (external_wait_s)"
             domain = f"on ROS_DOMAIN_ID={node.context.get_domain_id()}"
-            raise AgentError(ABSENT, f"{waited} there is no external agent {domain}: {lack}.")
+            raise AgentError(ABSENT, f"{waited} there is no external agent {domain}: {missing}.")
         self._agent = next(iter(agent_nodes(node)), self._agent)
-        if (ears := self._listening()) != self._ears:
-            self._ears, settled = ears, time.monotonic() + _SETTLING_S
+        endpoints = {bytes(info.endpoint_gid) for info in self._readers(names.PROMPT)}
+        if endpoints != self._prompt_endpoints:
+            self._prompt_endpoints, settled = endpoints, time.monotonic() + _SETTLING_S
             await node.discovered(lambda: time.monotonic() > settled)
         self._heartbeat = None
         self._agent_ticks = bool(self._readers(names.HEARTBEAT) and self._writers(names.TICK))
 
     def on_heartbeat(self, heartbeat: Any) -> None:
-        """An agent need not know of heartbeats, so they are acknowledged for it."""
+        """Acknowledge a heartbeat for an agent that does not do so itself."""
         self._heartbeat = heartbeat
         if not self._agent_ticks:
             tick = Tick(epoch=heartbeat.epoch, step=heartbeat.step, trigger="heartbeat")
             tick.outcome, tick.reason = "suppressed", "external"
             self._node.publish(names.TICK, tick)
 
-    def dismiss(self) -> None:
+    def stop_awaiting_ticks(self) -> None:
         """Let a skill that is still running end without the agent."""
         was_ticking, self._agent_ticks = self._agent_ticks, False
         if was_ticking and self._heartbeat:
@@ -75,7 +74,7 @@ class ExternalAgentMonitor:
 
     async def until(self, condition: Callable[[], object], what: str) -> None:
         """Wait for the agent to do `what`. Raises `AgentError` if it leaves or stays silent."""
-        self._be_patient()
+        self._extend_deadline()
         await self._node.discovered(
             lambda: condition() or self._has_left() or time.monotonic() > self._deadline, _POLL_S
         )
@@ -84,7 +83,7 @@ class ExternalAgentMonitor:
         agent = f"the external agent {self._name}"
         if self._has_left():
             raise AgentError(LOST, f"{agent} died or left the graph, and did not {what}")
-        silence = f"{self._patience.to_act_s:g} s (external_silence_s)"
+        silence = f"{self._timeouts.to_act_s:g} s (external_silence_s)"
         raise AgentError(Outcome.UNREACHABLE, f"{agent} did not {what} in {silence}")
 
     async def call(self, client: Any, **fields: Any) -> Any:
@@ -95,10 +94,12 @@ class ExternalAgentMonitor:
         await self.until(future.done, what)
         return future.result()
 
-    async def _outlast_stray(self) -> None:
-        """It may be what is left of a killed agent. Raises `AgentError` if it stays."""
-        node, deadline = self._node, time.monotonic() + _LEASE_S
-        await node.discovered(lambda: not self._stray() or time.monotonic() > deadline, _POLL_S)
+    async def _poll(self, condition: Callable[[], object], deadline: float) -> None:
+        await self._node.discovered(lambda: condition() or time.monotonic() > deadline, _POLL_S)
+
+    async def _wait_out_stray(self) -> None:
+        """Wait for a stray, which may be a killed agent, to go. Raises `AgentError` if not."""
+        await self._poll(lambda: not self._stray(), time.monotonic() + _LEASE_S)
         if stray := self._stray():
             raise AgentError(Outcome.MISCONFIGURED, stray)
 
@@ -108,18 +109,16 @@ class ExternalAgentMonitor:
 
     @property
     def _name(self) -> str:
-        return f"{self._agent[1].rstrip('/')}/{self._agent[0]}"
+        name, namespace = self._agent
+        return f"{namespace.rstrip('/')}/{name}"
 
-    def _be_patient(self) -> None:
-        self._deadline = time.monotonic() + self._patience.to_act_s
+    def _extend_deadline(self) -> None:
+        self._deadline = time.monotonic() + self._timeouts.to_act_s
 
     def _has_left(self) -> bool:
-        """By endpoint, since a restarted node has its old name and none of its state."""
+        """Whether its endpoints are gone. A restarted node has the name, but not the state."""
         infos = self._node.get_subscriptions_info_by_topic(names.PROMPT.name)
-        return not self._ears <= {bytes(info.endpoint_gid) for info in infos}
-
-    def _listening(self) -> set[bytes]:
-        return {bytes(info.endpoint_gid) for info in self._readers(names.PROMPT)}
+        return not self._prompt_endpoints <= {bytes(info.endpoint_gid) for info in infos}
 
     def _readers(self, topic: names.Topic) -> list[Any]:
         return self._own(self._node.get_subscriptions_info_by_topic(topic.name), topic)
@@ -135,19 +134,22 @@ class ExternalAgentMonitor:
             and info.topic_type == f"sbench_ros/msg/{topic.type.__name__}"
         ]
 
-    def _lack(self) -> str:
+    def _missing(self) -> str:
+        """Say which required interface the agent lacks. Empty if it has all."""
         node, found = self._node, agent_nodes(self._node)
         if not found:
             return f"no node serves {names.RESET_AGENT.name}"
-        self._agent = found[0]
+        self._agent = name, _ = found[0]
         if node.count_services(names.RESET_AGENT.name) > 1:
             return f"more than one node serves {names.RESET_AGENT.name}"
-        if self._agent[0] in names.WORLD_SIDE:
+        if name in names.WORLD_SIDE:
             return f"{self._name} has the name of one of the graph's own nodes"
         if not node.count_services(names.SAVE_MEMORY.name):
             return f"{self._name} does not serve {names.SAVE_MEMORY.name}"
         for topic in (names.PROMPT, names.OBSERVATION):
-            if not any(_hears_all(info.qos_profile) for info in self._readers(topic)):
+            if not any(
+                _is_reliable_and_volatile(info.qos_profile) for info in self._readers(topic)
+            ):
                 kind = f"reliable, volatile {topic.type.__name__} subscription"
                 return f"{self._name} has no {kind} to {topic.name}"
         if not any(_is_reliable(info.qos_profile) for info in self._writers(names.ANSWER)):
@@ -159,5 +161,5 @@ def _is_reliable(qos: Any) -> bool:
     return bool(qos.reliability == ReliabilityPolicy.RELIABLE)
 
 
-def _hears_all(qos: Any) -> bool:
+def _is_reliable_and_volatile(qos: Any) -> bool:
     return _is_reliable(qos) and qos.durability == DurabilityPolicy.VOLATILE

@@ -35,7 +35,7 @@ _ELEMENTS = {
 
 
 def describe(name: str, message_class: type, *, latched: bool = False) -> BagTopic:
-    """The topic `name`, carrying `message_class`.
+    """Describe the topic `name`, which carries `message_class`, for a bag.
 
     An action's feedback topic carries `Action.Impl.FeedbackMessage`, not `Action.Feedback`.
     """
@@ -85,12 +85,12 @@ def _field_type(description: dict[str, Any]) -> str:
 
 
 def _short(type_name: str) -> str:
-    """Definitions leave out `msg`. They must keep `action`, which is part of the hash."""
+    """A type's name in definitions: without `msg`, but with `action`, which is in the hash."""
     return type_name.replace("/msg/", "/")
 
 
 def _share(package: str) -> Path:
-    """Like ament_index_python, but the ROS wheels' prefix is in no environment variable."""
+    """Find a package's share folder. ament_index_python would miss the ROS wheels' prefix."""
     prefixes = [*filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))]
     prefixes.append(sys.prefix)
     for prefix in prefixes:

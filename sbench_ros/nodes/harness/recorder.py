@@ -31,7 +31,7 @@ class Recorder(GraphNode):
         super().__init__("recorder")
         self._bag: BagWriter | None = None
         self._time_ns = 0
-        self._shown = 0.0
+        self._progress_at = 0.0
         self._prompt = b""
         self._events: deque[tuple[int, bytes]] = deque(maxlen=_MOST_EVENTS)
         for topic in names.RECORDED:
@@ -53,14 +53,14 @@ class Recorder(GraphNode):
         await self.begin(request.epoch)
 
     async def _catch_up(self, request: Any, response: Any) -> None:
-        """Only what the reasoner was sent, or has itself published."""
+        """Tell a restarted reasoner only what it was sent, or has itself published."""
         self.require_epoch(request.epoch)
-        heard = self._heard
-        if heard[names.PROMPT.name] > heard[names.ANSWER.name]:
+        received = self._received
+        if received[names.PROMPT.name] > received[names.ANSWER.name]:
             response.unanswered = [deserialize_message(self._prompt, names.PROMPT.type)]
         missed = (data for at, data in self._events if at >= request.since_ns)
         response.events = [deserialize_message(data, names.EVENT.type) for data in missed]
-        response.published = [Count(topic=t.name, count=heard[t.name]) for t in names.TOLD]
+        response.published = [Count(topic=t.name, count=received[t.name]) for t in names.TOLD]
 
     def _record(self, topic: names.Topic, described: BagTopic, data: bytes) -> None:
         if self._bag is None:
@@ -79,8 +79,8 @@ class Recorder(GraphNode):
         elif topic is names.EVENT:
             self._events.append((time.time_ns(), data))
         self._bag.write(described, self._time_ns, data)
-        if topic.name not in _IDLE and time.monotonic() > self._shown + _PROGRESS_S:
-            self._shown = time.monotonic()
+        if topic.name not in _IDLE and time.monotonic() > self._progress_at + _PROGRESS_S:
+            self._progress_at = time.monotonic()
             show_progress(self._folder.path)
 
     def _close(self) -> None:

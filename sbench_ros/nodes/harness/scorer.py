@@ -25,7 +25,7 @@ class Scorer(GraphNode):
         self.subscribe(names.BRIEF, self._on_brief)
         for topic in names.RECORDED:
             if topic.name in HEARD:
-                self.subscribe(topic, partial(self._hear, topic))
+                self.subscribe(topic, partial(self._on_message, topic))
         self.advertise_service(names.begin_of("scorer"), self._begin_unit)
         self.advertise_end(self._judge)
 
@@ -36,7 +36,7 @@ class Scorer(GraphNode):
     def _on_brief(self, brief: Any) -> None:
         self._unit = Unit.model_validate_json(brief.unit_json)
 
-    def _hear(self, topic: names.Topic, message: Any) -> None:
+    def _on_message(self, topic: names.Topic, message: Any) -> None:
         add_message(self._trace, from_msg(message, HEARD[topic.name]))
         if topic is names.STATE:
             self._audit.look()
@@ -47,6 +47,5 @@ class Scorer(GraphNode):
         trace.breaches = self._audit.breaches(privileged=unit.privileged)
         self.publish(names.AUDIT, msg.Audit(epoch=self.epoch, breaches=trace.breaches))
         if verdict := judge(unit, trace):
-            self.publish(
-                names.VERDICT, msg.Verdict(epoch=self.epoch, row_json=verdict.model_dump_json())
-            )
+            row_json = verdict.model_dump_json()
+            self.publish(names.VERDICT, msg.Verdict(epoch=self.epoch, row_json=row_json))

@@ -11,7 +11,7 @@ from rosgraph_msgs.msg import Clock
 from sbench_ros.core.errors import InputError
 from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.node import QuietNode, qos_of
-from sbench_ros.nodes.common.rclpy_context import new_context
+from sbench_ros.nodes.common.rclpy_context import standalone_node
 from sbench_ros.storage.bag import Bag
 
 _CLOCK_S = 1 / 30
@@ -20,18 +20,13 @@ _REST_S = 1.0  # On the last message, before it ends or loops.
 
 
 def play(bag: Bag, *, rate: float, loop: bool) -> None:
-    """Raises `InputError` if an agent or a graph would hear it."""
-    context = new_context()
-    node = QuietNode("replay", context=context)
-    try:
+    """Publish a bag's messages. Raises `InputError` if an agent or a graph would hear them."""
+    with standalone_node("replay") as node:
         player = _BagPlayer(node, bag, rate)
         time.sleep(_DISCOVERY_S)
         player.play()
         while loop:
             player.play()
-    finally:
-        node.destroy_node()
-        context.try_shutdown()
 
 
 class _BagPlayer:
@@ -48,29 +43,30 @@ class _BagPlayer:
 
     def play(self) -> None:
         self._require_no_listener()
-        first, began = self._messages[0][1], time.monotonic()
-        shown = -1
+        _, first, _ = self._messages[0]
+        began, clock_ns = time.monotonic(), -1
         for name, time_ns, data in self._messages:
             due = began + (time_ns - first) / 1e9 / self._rate
             while (now := time.monotonic()) < due - 1e-3:
-                shown = self._show(shown, first + round((now - began) * self._rate * 1e9))
+                now_ns = first + round((now - began) * self._rate * 1e9)
+                clock_ns = self._publish_clock(clock_ns, now_ns)
                 self._require_no_listener()
                 time.sleep(min(_CLOCK_S, due - now))
-            if time_ns - shown > 1e6:
-                shown = self._show(shown, time_ns)
+            if time_ns - clock_ns > 1e6:
+                clock_ns = self._publish_clock(clock_ns, time_ns)
             if publisher := self._publishers.get(name):
                 publisher.publish(data)
         time.sleep(_REST_S)
         for publisher in self._publishers.values():
             publisher.wait_for_all_acked(Duration(seconds=_REST_S))
 
-    def _show(self, shown: int, time_ns: int) -> int:
-        seconds, nanoseconds = divmod(time_ns := max(shown, time_ns), 1_000_000_000)
+    def _publish_clock(self, clock_ns: int, time_ns: int) -> int:
+        seconds, nanoseconds = divmod(time_ns := max(clock_ns, time_ns), 1_000_000_000)
         self._clock.publish(Clock(clock=Time(sec=seconds, nanosec=nanoseconds)))
         return time_ns
 
     def _require_no_listener(self) -> None:
-        """Nodes that were started by hand hold no claim on the domain."""
+        """Refuse a domain with a live node, since one started by hand holds no claim on it."""
         node: Any = self._node
         for service in (names.RESET_AGENT, names.RUN_UNIT, names.ADVANCE):
             if node.count_services(service.name):

@@ -11,14 +11,14 @@ DECIDED = (*SCORED, topics.SKILL_END, topics.POLICY_CALL)  # The topics that `de
 
 
 class RecordedCommand(BaseModel):
-    """`cancel_at` is a moment: how many observations there have been, and the step."""
+    """A skill that the agent ran. `cancel_at` is the count of observations, and the step."""
 
     skill: Skill
     cancel_at: tuple[int, int] | None = None
 
 
 class RecordedResponse(BaseModel):
-    """To one request."""
+    """The skills and the outcome with which the agent responded to one request."""
 
     commands: list[RecordedCommand]
     outcome: str
@@ -31,7 +31,7 @@ class PolicyReply(BaseModel):
 
 
 class RecordedDecisions(BaseModel):
-    """It goes to the graph as a temporary file. With `film`, frames are rendered to that folder."""
+    """A query's decisions, sent to the graph as a file. `film` is a folder to render into."""
 
     responses: list[RecordedResponse]
     policy: list[PolicyReply]
@@ -39,7 +39,7 @@ class RecordedDecisions(BaseModel):
 
 
 def decisions_of(recording: Recording) -> RecordedDecisions:
-    """Read from the world's side, which is the same for every agent. Raises `BagError`."""
+    """Read decisions from the world's topics, the same for every agent. Raises `BagError`."""
     trace = recording.trace
     steps = {seen.index: seen.step for seen in recording.of(topics.OBSERVATION)}
     # Every stop is that of a request, or ends a skill.
@@ -56,11 +56,8 @@ def decisions_of(recording: Recording) -> RecordedDecisions:
         request = sum(index < end for index in trace.prompted) - 1
         responses[request].commands.append(RecordedCommand(skill=record.skill, cancel_at=moment))
     # These change nothing, so it does not matter when they are asked for.
-    responses[-1].commands += [
-        RecordedCommand(skill=record.skill)
-        for record in trace.skills
-        if record.status == OVER_BUDGET
-    ]
+    over_budget = (record.skill for record in trace.skills if record.status == OVER_BUDGET)
+    responses[-1].commands += [RecordedCommand(skill=skill) for skill in over_budget]
     return RecordedDecisions(responses=responses, policy=policy_replies(recording))
 
 

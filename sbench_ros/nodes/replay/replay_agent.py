@@ -1,4 +1,4 @@
-"""Stands in for whichever agent was recorded, and repeats its decisions without a model."""
+"""Replaces whichever agent was recorded, and repeats its decisions without a model."""
 
 import uuid
 from collections.abc import Callable
@@ -19,7 +19,7 @@ class ReplayAgent(GraphNode):
         self._load = load
         self._responses: list[RecordedResponse] = []
         self._cancel_at: tuple[int, int] | None = None
-        self._ending: GoalResult | None = None
+        self._result: GoalResult | None = None
         self._skills = SkillClient(self, self._on_end)
         self.advertise(names.ANSWER)
         self.advertise(names.TICK)
@@ -30,8 +30,8 @@ class ReplayAgent(GraphNode):
         self.advertise_service(names.SAVE_MEMORY, self._save)
         self.advertise_end()
 
-    async def reach(self, observations: int, step: int) -> None:
-        """The world waits here, so a cancel lands on its step even between heartbeats."""
+    async def cancel_if_due(self, observations: int, step: int) -> None:
+        """Send a cancel that is due now. The world waits, so it lands on its exact step."""
         if self._cancel_at == (observations, step):
             self._skills.cancel()
             await self._skills.settled()
@@ -42,14 +42,14 @@ class ReplayAgent(GraphNode):
         await self.begin(request.epoch)
 
     async def _save(self, request: Any, response: Any) -> None:
-        """It has no memory."""
+        """Save nothing, since it has no memory."""
 
     def _acknowledge(self, heartbeat: Any) -> None:
         tick = Tick(heartbeat.step, "heartbeat", "suppressed", "replay")
         self.publish(names.TICK, to_msg(tick, epoch=self.epoch))
 
-    async def _on_end(self, ending: GoalResult) -> None:
-        self._ending, self._cancel_at = ending, None
+    async def _on_end(self, result: GoalResult) -> None:
+        self._result, self._cancel_at = result, None
         self.recheck()
 
     async def _respond(self, _: Any) -> None:
@@ -60,12 +60,9 @@ class ReplayAgent(GraphNode):
 
     async def _repeat(self, response: RecordedResponse) -> Answer:
         for command in response.commands:
-            self._ending, self._cancel_at = None, command.cancel_at
+            self._result, self._cancel_at = None, command.cancel_at
             self._skills.start(SkillGoal(uuid.uuid4().hex, command.skill))
-            if (answer := await self._answer_of_skill()) and answer.outcome in ERRORS:
+            await self.until(lambda: self._result)
+            if self._result and (answer := self._result.answer) and answer.outcome in ERRORS:
                 return answer
         return Answer(response.outcome)
-
-    async def _answer_of_skill(self) -> Answer | None:
-        await self.until(lambda: self._ending)
-        return self._ending.answer if self._ending else None

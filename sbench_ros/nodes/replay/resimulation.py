@@ -19,13 +19,13 @@ from sbench_ros.nodes.world.navigator import Navigator
 _BLANK = np.zeros((1, 1, 3), np.uint8)
 
 
-def rerun_nodes(*, is_fork: bool) -> list[Any]:
-    """A fork has a real agent, which needs the cameras, and goes on with the real policy."""
+def resimulation_nodes(*, is_fork: bool) -> list[Any]:
+    """Build the nodes. A fork has a real agent, so it keeps the cameras and the real policy."""
     executor = _ReplayExecutor(is_fork=is_fork)
     if is_fork:
         return [Bridge(), executor, Navigator()]
-    understudy = ReplayAgent(executor.decisions)
-    return [_BlindBridge(understudy, executor.decisions), executor, Navigator(), understudy]
+    agent = ReplayAgent(executor.decisions)
+    return [_BlindBridge(agent, executor.decisions), executor, Navigator(), agent]
 
 
 class _ReplayExecutor(Executor):
@@ -35,7 +35,7 @@ class _ReplayExecutor(Executor):
         self._is_fork = is_fork
 
     def decisions(self) -> RecordedDecisions:
-        """Those of the unit that is beginning."""
+        """Read the recorded decisions of the unit that is beginning."""
         path = Path(self.get_parameter("decisions").value)
         return RecordedDecisions.model_validate_json(path.read_bytes())
 
@@ -47,11 +47,11 @@ class _ReplayExecutor(Executor):
 
 
 class _BlindBridge(Bridge):
-    """Nobody looks at its frames, so it renders none."""
+    """A bridge that renders no frames, since the replay agent looks at none."""
 
-    def __init__(self, understudy: ReplayAgent, load: Callable[[], RecordedDecisions]) -> None:
+    def __init__(self, agent: ReplayAgent, load: Callable[[], RecordedDecisions]) -> None:
         super().__init__()
-        self._understudy, self._load = understudy, load
+        self._agent, self._load = agent, load
 
     async def _reset(self, request: Any, response: Any) -> None:
         await super()._reset(request, response)
@@ -75,4 +75,4 @@ class _BlindBridge(Bridge):
 
     async def _pause(self, epoch: int) -> None:
         world = self._running(epoch)
-        await self._understudy.reach(world.observations, world.step)
+        await self._agent.cancel_if_due(world.observations, world.step)

@@ -28,20 +28,19 @@ from sbench_ros.world.snapshot import Snapshot
 from sbench_ros.world.state import Edit
 from sbench_ros.world.world import World, WorldObservation
 
-_STAGE = TypeAdapter(SceneSpec)
+_SCENE_SPEC = TypeAdapter(SceneSpec)
 
 
 class Bridge(GraphNode):
-    _clock_of_unit: Clock
+    _unit_clock: Clock
 
     def __init__(self) -> None:
         super().__init__("bridge")
         self._settings = self.settings(WorldSettings)
         self._world: World | None = None
         self._gives_glimpses = self._is_in_skill = self._has_begun = self._is_released = False
-        self._standard_topics = StandardTopics(
-            self, has_map=self._settings.navigation != "teleport"
-        )
+        has_map = self._settings.navigation != "teleport"
+        self._standard_topics = StandardTopics(self, has_map=has_map)
         self._backlog = Backlog(self, is_served=self._settings.clock == "realtime")
         for topic in (names.OBSERVATION, names.HEARTBEAT, names.STATE, names.LOG):
             self.advertise(topic)
@@ -70,15 +69,14 @@ class Bridge(GraphNode):
 
     async def _reset(self, request: Any, response: Any) -> None:
         self._has_begun = self._is_released = False
-        scene_spec = _STAGE.validate_json(request.stage_json)
+        scene_spec = _SCENE_SPEC.validate_json(request.stage_json)
         is_new_house = self._world is None or self._world.simulation.scene_spec != scene_spec
         if self._world is None or is_new_house:
             if self._world:
                 self._world.backend.close()
             self._world = World(scene_spec, self._settings)
-        snapshot = (
-            Snapshot.model_validate_json(request.snapshot_json) if request.snapshot_json else None
-        )
+        stored = request.snapshot_json
+        snapshot = Snapshot.model_validate_json(stored) if stored else None
         self._world.begin(snapshot, [from_msg(edit, Edit) for edit in request.edits])
         # Only a query starts from a snapshot. A context must be the same for every arm.
         is_query = snapshot is not None
@@ -89,10 +87,10 @@ class Bridge(GraphNode):
         await self.begin(request.epoch)
         self._standard_topics.begin(self._world)
         clock = RealtimeClock if is_realtime else LockstepClock
-        self._clock_of_unit = clock(self, self._world, self._backlog.heartbeats, self._on_steps)
+        self._unit_clock = clock(self, self._world, self._backlog.heartbeats, self._on_steps)
         self._has_begun = True
         if is_new_house:
-            _give_back_memory()
+            _free_memory()
 
     async def _release(self, request: Any, response: Any) -> None:
         self._running(request.epoch)
@@ -101,7 +99,7 @@ class Bridge(GraphNode):
         self.recheck()
 
     def _end_unit(self) -> None:
-        self._clock_of_unit.stop()
+        self._unit_clock.stop()
         write_reading()
 
     async def _snapshot(self, request: Any, response: Any) -> None:
@@ -111,15 +109,14 @@ class Bridge(GraphNode):
     async def _advance(self, request: Any, response: Any) -> None:
         world = self._running(request.epoch)
         self._is_in_skill |= request.steps > 0
-        response.steps_left, response.interrupted = await self._clock_of_unit.advance(request.steps)
+        response.steps_left, response.interrupted = await self._unit_clock.advance(request.steps)
         if not response.interrupted:
             self._is_in_skill &= request.observe != "stop"
             edits = [from_msg(edit, Edit) for edit in request.edits]
             world.simulation.apply(*(edit for edit in edits if edit.op != "drive_back"))
             if request.observe:
-                self._publish(
-                    world, world.look(request.events, passing=request.observe == "passing")
-                )
+                is_passing = request.observe == "passing"
+                self._publish(world, world.look(request.events, passing=is_passing))
             else:
                 response.state = to_msg(world.state(), epoch=self.epoch)
             for edit in (edit for edit in edits if edit.op == "drive_back"):
@@ -140,7 +137,7 @@ class Bridge(GraphNode):
         world = self._running(request.epoch)
         await self.until(lambda: self._chunks.get(request.sender, 0) >= request.chunks)
         self._is_in_skill |= request.steps > 0
-        left, _ = await self._clock_of_unit.advance(request.steps)
+        left, _ = await self._unit_clock.advance(request.steps)
         response.interrupted, response.step = left > 0, world.step
         if request.rest and world.is_embodied:
             world.simulation.come_to_rest()
@@ -152,14 +149,13 @@ class Bridge(GraphNode):
         response.drops, response.waited_steps = world.playback.drops, world.playback.waited_steps
         for camera in (EXO, WRIST) if request.images and not left else ():
             world.backend.refresh()
-            response.images.append(
-                image_to_msg(Header(frame_id=camera), world.backend.pixels(camera))
-            )
+            pixels = world.backend.pixels(camera)
+            response.images.append(image_to_msg(Header(frame_id=camera), pixels))
 
     def _on_steps(self, world: World, is_heartbeat: bool) -> None:
         self._standard_topics.clock(world)
         is_steered = self._settings.navigation == "external"
-        if world.has_moved or (is_steered and isinstance(self._clock_of_unit, RealtimeClock)):
+        if world.has_moved or (is_steered and isinstance(self._unit_clock, RealtimeClock)):
             self._standard_topics.motion(world, is_moving=world.has_moved)
         if is_heartbeat and not self._is_released:
             if self._gives_glimpses and self._is_in_skill:
@@ -183,8 +179,8 @@ class Bridge(GraphNode):
         self._standard_topics.mirror(world, observation)
 
 
-def _give_back_memory() -> None:
-    """Left to themselves, Python and malloc would keep that of several houses."""
+def _free_memory() -> None:
+    """Free the last house's memory, or Python and malloc would keep that of several."""
     gc.collect()
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)

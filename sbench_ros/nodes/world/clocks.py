@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Container
+from dataclasses import dataclass
 
 from rclpy.clock import Clock as RosClock
 from rclpy.clock import ClockType
@@ -12,31 +13,21 @@ from sbench_ros.world.wall_clock import WallClock
 from sbench_ros.world.world import World
 
 
+@dataclass(eq=False)
 class Clock(ABC):
-    """Serves one unit. `on_steps` is told whenever steps have passed, and if to a heartbeat."""
+    """One unit's clock. It tells `_on_steps` when steps have passed, and if to a heartbeat."""
 
-    def __init__(
-        self,
-        node: GraphNode,
-        world: World,
-        unacknowledged: Container[int],
-        on_steps: Callable[[World, bool], None],
-    ) -> None:
-        self._node = node
-        self._world = world
-        self._unacknowledged = unacknowledged
-        self._on_steps = on_steps
-        self._start()
+    _node: GraphNode
+    _world: World
+    _unacknowledged: Container[int]  # The steps of the heartbeats that have had no tick.
+    _on_steps: Callable[[World, bool], None]
 
     @abstractmethod
     async def advance(self, steps: int) -> tuple[int, bool]:
         """Let steps pass. Returns how many are left, and whether the caller must ask again."""
 
     def stop(self) -> None:  # noqa: B027
-        """The unit is over."""
-
-    def _start(self) -> None:  # noqa: B027
-        """The unit begins."""
+        """Stop the clock, at the end of the unit."""
 
     def _pass(self, steps: int) -> tuple[int, bool]:
         left, is_heartbeat = self._world.run_clock(steps)
@@ -55,8 +46,16 @@ class LockstepClock(Clock):
         return left, is_heartbeat
 
 
+@dataclass(eq=False)
 class RealtimeClock(Clock):
-    """Time passes by the wall. Who asks for steps gets them one by one, and can stop at any."""
+    """Time follows the wall clock. A caller gets steps one by one, and can stop at any."""
+
+    def __post_init__(self) -> None:
+        self._wall = WallClock()
+        steady = RosClock(clock_type=ClockType.STEADY_TIME)
+        self._timer = self._node.create_timer(
+            STEP_NS / 1e9, self._keep_up, self._node.group, steady
+        )
 
     async def advance(self, steps: int) -> tuple[int, bool]:
         self._keep_up()
@@ -69,15 +68,8 @@ class RealtimeClock(Clock):
     def stop(self) -> None:
         self._node.destroy_timer(self._timer)
 
-    def _start(self) -> None:
-        self._wall = WallClock()
-        steady = RosClock(clock_type=ClockType.STEADY_TIME)
-        self._timer = self._node.create_timer(
-            STEP_NS / 1e9, self._keep_up, self._node.group, steady
-        )
-
     def _keep_up(self) -> None:
-        """However late, it skips no heartbeat."""
+        """Catch up with the wall clock, without skipping a heartbeat however late it is."""
         behind = self._wall.step - self._world.step
         while behind > 0:
             behind, _ = self._pass(behind)

@@ -15,7 +15,7 @@ from sbench_ros.nodes.world.motion_node import MotionNode
 from sbench_ros.nodes.world.navigator_client import NavigatorClient
 from sbench_ros.nodes.world.skill_dispatcher import SkillDispatcher
 from sbench_ros.protocol.skill_budget import SkillBudget
-from sbench_ros.skills import skill_record as account
+from sbench_ros.skills import skill_record
 from sbench_ros.skills.motion import BLOCKED, CANCELED
 from sbench_ros.skills.policy import PolicyError
 from sbench_ros.skills.targets import resolve
@@ -32,7 +32,7 @@ class Executor(MotionNode):
         self._fault = ""
         self._budget = SkillBudget()
         self._navigation = NavigatorClient(self)
-        self._dispatcher = SkillDispatcher(self, self._navigation.go, self._report)
+        self._dispatcher = SkillDispatcher(self, self._navigation, self._report)
         self.advertise(names.SKILL)
         self.advertise_service(names.PLAY_SKILL, self._play)
         self.advertise_service(names.INTERRUPT, self._interrupt)
@@ -43,7 +43,7 @@ class Executor(MotionNode):
             names.EXECUTE_RSKILL.name,
             self._execute,
             callback_group=self.group,
-            goal_callback=self._consider,
+            goal_callback=self._on_goal,
             cancel_callback=self._cancel,
             result_timeout=_REMEMBERED_S[self.world_settings.clock],
         )
@@ -69,7 +69,7 @@ class Executor(MotionNode):
         self._budget.begin_request(request.placements)
         self._dispatcher.forget()
 
-    def _consider(self, goal: Any) -> Any:
+    def _on_goal(self, goal: Any) -> Any:
         self.senders.check([GOALS])
         if self.is_busy or not self.epoch or goal.epoch != self.epoch or not self.unit.query:
             return GoalResponse.REJECT
@@ -78,14 +78,14 @@ class Executor(MotionNode):
         if (is_new and self._budget.is_interrupted) or self._dispatcher.is_spent_for(skill):
             return GoalResponse.REJECT
         if is_new and not self._budget.spend():
-            record = account.SkillRecord(skill, account.OVER_BUDGET)
+            record = skill_record.SkillRecord(skill, skill_record.OVER_BUDGET)
             self.publish(names.SKILL, to_msg(record, epoch=self.epoch))
             return GoalResponse.REJECT
         self.is_busy = True
         return GoalResponse.ACCEPT
 
     async def _cancel(self, goal: Any) -> Any:
-        """The navigator hears of it first, so that the cancel lands on the same heartbeat."""
+        """Accept a cancel, telling the navigator first so that it lands on the same heartbeat."""
         self.senders.check([CANCELS])
         await self._navigation.cancel()
         self.recheck_soon()
@@ -119,21 +119,21 @@ class Executor(MotionNode):
         targets = continued or resolve(skill, before, layout)
         self._report(0.0)
         if targets.refusal:
-            status, code, message = account.REFUSED, _Result.REFUSED, targets.refusal
+            status, code, message = skill_record.REFUSED, _Result.REFUSED, targets.refusal
         else:
             reason = await self._dispatcher.run(skill, targets, before, mishap)
             # What stands in the way is no fault of the agent's choice, so it is scored as run.
-            status = account.CANCELED if reason == CANCELED else account.FINISHED
+            status = skill_record.CANCELED if reason == CANCELED else skill_record.FINISHED
             code = {CANCELED: _Result.CANCELED, BLOCKED: _Result.REFUSED}.get(reason, _Result.NONE)
             message = _BLOCKED if reason == BLOCKED else ""
         after = await self.state()
         if code == _Result.NONE and skill.name in PLACING:
             is_unfinished = bool(self._dispatcher.continues(skill) and after.held)
             self._budget.count_placement(is_new=not continued, is_over=not is_unfinished)
-        told = account.CONTINUED if continued else status
-        record = account.record(skill, told, targets, before, mishap)
+        recorded_status = skill_record.CONTINUED if continued else status
+        record = skill_record.record(skill, recorded_status, targets, before, mishap)
         self.publish(names.SKILL, to_msg(record, epoch=self.epoch))
-        index = await self.observe(account.events(skill, status, targets, before, after))
+        index = await self.observe(skill_record.events(skill, status, targets, before, after))
         return _Result(error_code=code, error_msg=message, observation=index)
 
     def _report(self, progress: float) -> None:

@@ -46,14 +46,14 @@ class ExternalNavigator:
         self._steering: VelocityFollower | None = None
         self._was_absent = False
 
-    async def go(self, ground: PathPlanner, pose: Pose, report: Report) -> str:
-        """Returns FINISHED, near the pose, or CANCELED. Raises `NoWayError` or `UnitError`."""
+    async def go(self, paths: PathPlanner, pose: Pose, report: Report) -> str:
+        """Drive near a pose. Returns FINISHED or CANCELED. Raises `NoWayError`, `UnitError`."""
         node = self._node
         handle = await self._send(pose)
         if handle is None:
             return CANCELED
         result, now = handle.get_result_async(), await node.play()
-        steering = self._steering = VelocityFollower(ground, now)
+        steering = self._steering = VelocityFollower(paths, now)
         try:
             reason = await self._steer(steering, pose, result, report)
         finally:
@@ -70,7 +70,7 @@ class ExternalNavigator:
         return reason
 
     async def _send(self, pose: Pose) -> Any:
-        """Nav2 rejects goals until it is active, so a rejected goal is sent again."""
+        """Send the goal, and again if it is rejected, as Nav2 does until it is active."""
         node, wait_s = self._node, TO_REAPPEAR_S if self._was_absent else TO_APPEAR_S
         deadline, fault = time.monotonic() + wait_s, "appear"
 
@@ -83,9 +83,8 @@ class ExternalNavigator:
         while await wait(self._client.server_is_ready):
             self._subscribe()
             header = Header(stamp=stamp_of((await node.play()).step), frame_id=MAP)
-            goal = NAVIGATE_TO_POSE.type.Goal(
-                pose=PoseStamped(header=header, pose=pose_to_msg(pose))
-            )
+            stamped = PoseStamped(header=header, pose=pose_to_msg(pose))
+            goal = NAVIGATE_TO_POSE.type.Goal(pose=stamped)
             sending, fault = self._client.send_goal_async(goal), "accept a goal"
             if not await wait(sending.done):
                 sending.add_done_callback(_withdraw)
@@ -122,14 +121,12 @@ class ExternalNavigator:
                 raise NoWayError(NO_PROGRESS, "The server did not bring the base to the goal.")
         if node.is_canceled:
             return CANCELED
-        if result.result().status != GoalStatus.STATUS_SUCCEEDED:
-            raise NoWayError(
-                NO_VALID_PATH, result.result().result.error_msg or "The server gave up."
-            )
+        if (reply := result.result()).status != GoalStatus.STATUS_SUCCEEDED:
+            raise NoWayError(NO_VALID_PATH, reply.result.error_msg or "The server gave up.")
         return FINISHED
 
     def _subscribe(self) -> None:
-        """A process can give a topic only one type, so it takes that of the publisher."""
+        """Subscribe to /cmd_vel with its publisher's type. A process can use only one."""
         node, old = self._node, self._subscription
         if old and old.get_publisher_count():
             return

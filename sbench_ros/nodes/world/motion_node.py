@@ -6,7 +6,7 @@ from typing import Any
 
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.nodes.common import interfaces as names
-from sbench_ros.nodes.common.chunk_messages import chunk_to_msg, sensed_from_msg
+from sbench_ros.nodes.common.chunk_messages import chunk_to_msg, robot_state_from_msg
 from sbench_ros.nodes.common.convert import from_msg, to_msg
 from sbench_ros.nodes.common.node import GraphNode
 from sbench_ros.nodes.common.threads import BackgroundJob, Result, run_in_thread
@@ -25,8 +25,7 @@ class MotionNode(GraphNode):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.is_busy = False
-        self.is_lent = False  # It is busy for an outside client.
+        self.serves_outsider = False  # Whether it is busy for an outside client.
         self.world_settings = self.settings(WorldSettings)
         self.skill_settings = self.settings(SkillSettings)
         self.goal: Any = None
@@ -44,10 +43,9 @@ class MotionNode(GraphNode):
 
     @property
     def partner(self) -> "MotionNode":
-        """The other of the two, with which it takes turns."""
-        return next(
-            n for n in self.executor.get_nodes() if isinstance(n, MotionNode) and n is not self
-        )
+        """The other of the executor and the navigator. The two take turns."""
+        nodes = self.executor.get_nodes()
+        return next(node for node in nodes if isinstance(node, MotionNode) and node is not self)
 
     @property
     def is_embodied(self) -> bool:
@@ -72,7 +70,7 @@ class MotionNode(GraphNode):
     async def play(self, steps: int = 0, *, images: bool = False, rest: bool = False) -> RobotState:
         mine = {"sender": self.get_name(), "chunks": self._chunks}
         reply = await self.call(self._play_chunks, steps=steps, images=images, rest=rest, **mine)
-        return sensed_from_msg(reply)
+        return robot_state_from_msg(reply)
 
     def start_job(self, work: Callable[[], Result]) -> BackgroundJob[Result]:
         return BackgroundJob(self, work, lambda: self.is_canceled)
@@ -84,13 +82,13 @@ class MotionNode(GraphNode):
         return Snapshot.model_validate_json((await self.call(self._snapshot)).snapshot_json)
 
     async def manipulation_planner(self) -> ManipulationPlanner:
-        """The executor and the navigator share one, and never use it at once."""
+        """The planner that the executor and the navigator share, and never use at once."""
         settings = self.world_settings.model_dump_json()
         return await self.run_in_thread(lambda: _planner_for(self.unit.scene_spec, settings))
 
     async def state(self) -> WorldState:
-        """Every skill starts with this, and so waits for an outside client's drive to end."""
-        await self.discovered(lambda: not self.partner.is_lent)
+        """Get the world's state, once no outside client drives. Every skill starts with it."""
+        await self.discovered(lambda: not self.partner.serves_outsider)
         return from_msg((await self.call(self._advance)).state, WorldState)
 
     async def observe(self, events: Sequence[str]) -> int:
@@ -98,11 +96,15 @@ class MotionNode(GraphNode):
         return int((await self.call(self._advance, observe="stop", events=events)).observation)
 
     async def move(
-        self, steps: int, edits: Sequence[Edit], go_on: Callable[[int], bool], observe: str = ""
+        self,
+        steps: int,
+        edits: Sequence[Edit],
+        should_continue: Callable[[int], bool],
+        observe: str = "",
     ) -> Any:
         """Pass the steps and make the edits. Returns the last reply, or None if it was stopped.
 
-        `go_on` is given the steps that are left: at each heartbeat, or in real time at each step.
+        `should_continue` gets the steps left: at each heartbeat, or in real time at each step.
         """
         messages = [to_msg(edit) for edit in edits]
         while True:
@@ -110,7 +112,7 @@ class MotionNode(GraphNode):
             if not reply.interrupted:
                 return reply
             steps = reply.steps_left
-            if not go_on(steps):
+            if not should_continue(steps):
                 return None
 
 

@@ -36,7 +36,7 @@ from sbench_ros.world.state import Edit
 
 
 class NavigationTask:
-    """However the base moves, it has the same legs, and so the same looks in passing."""
+    """Executes one NavigateToPose goal. Its legs and passing views are the same in any mode."""
 
     def __init__(
         self,
@@ -49,12 +49,11 @@ class NavigationTask:
         self._began = 0
 
     async def run(self, goal: Pose) -> str:
-        """Returns FINISHED or CANCELED. Raises `NoWayError`."""
+        """Go to the goal. Returns FINISHED or CANCELED. Raises `NoWayError`."""
         node, state = self._node, await self._node.state()
         self._began = state.step
-        legs = plan_route(
-            node.unit.scene_spec.layout, state.pose, goal, node.world_settings.passing_views
-        )
+        layout = node.unit.scene_spec.layout
+        legs = plan_route(layout, state.pose, goal, node.world_settings.passing_views)
         if legs is None:
             raise NoWayError(GOAL_OUTSIDE_MAP, "The goal is outside the house.")
         teleports = node.world_settings.navigation == "teleport" or not node.unit.query
@@ -65,16 +64,16 @@ class NavigationTask:
                 return CANCELED
             await node.play(rest=True)
         snapshot = await node.snapshot()
-        ground = await node.run_in_thread(
-            partial(path_planner_for, node.unit.scene_spec.layout, snapshot.doors, snapshot.joints)
+        paths = await node.run_in_thread(
+            partial(path_planner_for, layout, snapshot.doors, snapshot.joints)
         )
-        stops = [stop_for(ground, leg.pose, is_embodied=node.is_embodied) for leg in legs]
-        require_room(ground, snapshot.base, stops[-1])
+        stops = [stop_for(paths, leg.pose, is_embodied=node.is_embodied) for leg in legs]
+        require_room(paths, snapshot.base, stops[-1])
         if teleports:
             return await self._teleport(snapshot.base, legs, stops)
         if self._outside:
-            return await self._hand_over(self._outside, ground, legs, stops)
-        drives = await self._plan(ground, snapshot.base, stops)
+            return await self._drive_externally(self._outside, paths, legs, stops)
+        drives = await self._plan(paths, snapshot.base, stops)
         for index, drive in enumerate(drives):
             if await self._follow(drive, drives[index + 1 :]) != FINISHED:
                 return CANCELED
@@ -87,7 +86,7 @@ class NavigationTask:
             steps, metres = (sum(getattr(x, n) for x in legs[index:]) for n in ("steps", "metres"))
             self._report(pose, step, steps * STEP_NS, metres)
             looks = index + 1 < len(legs) and stop == leg.pose
-            edits, observe = [Edit("drive", pose=stop)], "passing" * looks
+            edits, observe = [Edit("drive", pose=stop)], "passing" if looks else ""
             if not await node.move(leg.steps, edits, lambda _: not node.is_canceled, observe):
                 return CANCELED
             if stop != leg.pose:
@@ -95,13 +94,13 @@ class NavigationTask:
             pose, step = stop, step + leg.steps
         return FINISHED
 
-    async def _hand_over(
-        self, server: ExternalNavigator, ground: PathPlanner, legs: list[Leg], stops: list[Pose]
+    async def _drive_externally(
+        self, server: ExternalNavigator, paths: PathPlanner, legs: list[Leg], stops: list[Pose]
     ) -> str:
         for index, stop in enumerate(stops):
             later = legs[index + 1 :]
             try:
-                if await self._relay(server, ground, stop, later) != FINISHED:
+                if await self._external_leg(server, paths, stop, later) != FINISHED:
                     return CANCELED
             except NoWayError:
                 if not later:
@@ -109,12 +108,12 @@ class NavigationTask:
             await self._arrive(legs, index, (await self._node.play(rest=True)).base)
         return FINISHED
 
-    async def _relay(
-        self, server: ExternalNavigator, ground: PathPlanner, stop: Pose, later: list[Leg]
+    async def _external_leg(
+        self, server: ExternalNavigator, paths: PathPlanner, stop: Pose, later: list[Leg]
     ) -> str:
-        """A server cannot start where the base does not fit, and stops within its own tolerance.
+        """Drive one leg with an outside server, but the first and last few centimetres ourselves.
 
-        So the first and the last few centimetres are ours.
+        A server cannot start where the base does not fit, and stops within its own tolerance.
         """
         node = self._node
 
@@ -122,26 +121,24 @@ class NavigationTask:
             left_ns += sum(leg.steps for leg in later) * STEP_NS
             self._report(now.base, now.step, left_ns, metres + sum(leg.metres for leg in later))
 
-        async def shift(start: Pose, end: Pose) -> str:
-            (drive,) = await self._plan(ground, start, [end])
+        async def drive_to(start: Pose, end: Pose) -> str:
+            (drive,) = await self._plan(paths, start, [end])
             return await follow(node, drive, node.skill_settings, lambda *_: None)
 
         start = (await node.play()).base
         if is_near(start, stop, ARRIVED):
             return FINISHED
-        x, y = ground.nearest_spot(point_at(start), TIGHTEST).tolist()
+        x, y = paths.nearest_spot(point_at(start), TIGHTEST).tolist()
         free = Pose(x, y, start.yaw)
-        if (
-            await shift(start, free) != FINISHED
-            or await server.go(ground, stop, report) != FINISHED
-        ):
+        if await drive_to(start, free) != FINISHED:
             return CANCELED
-        return await shift((await node.play(rest=True)).base, stop)
+        if await server.go(paths, stop, report) != FINISHED:
+            return CANCELED
+        return await drive_to((await node.play(rest=True)).base, stop)
 
-    async def _plan(self, ground: PathPlanner, start: Pose, stops: list[Pose]) -> list[Drive]:
-        return await self._node.run_in_thread(
-            partial(plan_drives, ground, start, stops, self._period_ns / 1e9)
-        )
+    async def _plan(self, paths: PathPlanner, start: Pose, stops: list[Pose]) -> list[Drive]:
+        period_s = self._period_ns / 1e9
+        return await self._node.run_in_thread(partial(plan_drives, paths, start, stops, period_s))
 
     async def _follow(self, drive: Drive, later: list[Drive]) -> str:
         rows = sum(len(each.rows) for each in (drive, *later))
@@ -154,14 +151,14 @@ class NavigationTask:
         return await follow(self._node, drive, self._node.skill_settings, report)
 
     async def _arrive(self, legs: list[Leg], index: int, at: Pose) -> None:
-        """A look is from the leg's own pose, even if the base cannot be there. It takes no time."""
+        """Take a leg's passing view, at once and from its pose even if the base is not there."""
         node, pose, looks = self._node, legs[index].pose, index + 1 < len(legs)
         is_visit = looks and not is_near(at, pose, ARRIVED)
-        edits = [Edit("drive", pose=pose)] * (is_visit or not node.is_embodied)
+        edits = [Edit("drive", pose=pose)] if is_visit or not node.is_embodied else []
         # In one request, or in real time physics would run with the base where it does not fit.
-        edits += [Edit("drive_back", pose=at)] * is_visit
+        edits += [Edit("drive_back", pose=at)] if is_visit else []
         if edits or looks:
-            await node.move(0, edits, bool, "passing" * looks)
+            await node.move(0, edits, bool, "passing" if looks else "")
 
     def _report(self, pose: Pose, step: int, left_ns: int, metres: float) -> None:
         if not self._publish:

@@ -35,7 +35,7 @@ class Navigator(MotionNode):
             action.name,
             self._navigate,
             callback_group=self.group,
-            goal_callback=self._consider,
+            goal_callback=self._on_goal,
             cancel_callback=lambda _: CancelResponse.ACCEPT,
             result_timeout=10,
         )
@@ -46,32 +46,32 @@ class Navigator(MotionNode):
 
     @property
     def is_canceled(self) -> bool:
-        return super().is_canceled or (self._is_ending and self.is_lent)
+        return super().is_canceled or (self._is_ending and self.serves_outsider)
 
     async def begin_unit(self, request: Any, response: Any) -> None:
         self._is_ending = False
         await super().begin_unit(request, response)
 
     def advertise_service(self, service: names.Service, handle: Callable[[Any, Any], Any]) -> None:
-        """An outside client's drive ends with the unit, though no agent is left to tick for it."""
+        """Serve it. The unit's end also ends an outside client's drive, which gets no ticks."""
 
         async def end(request: Any, response: Any) -> None:
             self.require_epoch(request.epoch)
             self._is_ending = True
-            if self.is_lent:
+            if self.serves_outsider:
                 await self.call(self._release)
             await handle(request, response)
 
         super().advertise_service(service, end if service == names.end_of("navigator") else handle)
 
-    async def _consider(self, goal: Any) -> Any:
+    async def _on_goal(self, goal: Any) -> Any:
         is_outsider = goal.behavior_tree != FROM_EXECUTOR
         has_begun = not is_outsider or await self._has_begun()
-        if objection := self._objection(goal, is_outsider, has_begun):
+        if reason := self._why_rejected(goal, is_outsider, has_begun):
             # A rejection has no field for its reason.
-            self.get_logger().warning(f"A goal was rejected: {objection}.")
+            self.get_logger().warning(f"A goal was rejected: {reason}.")
             return GoalResponse.REJECT
-        self.is_busy, self.is_lent = True, is_outsider
+        self.is_busy, self.serves_outsider = True, is_outsider
         return GoalResponse.ACCEPT
 
     async def _has_begun(self) -> bool:
@@ -81,7 +81,7 @@ class Navigator(MotionNode):
         except UnitError:
             return False
 
-    def _objection(self, goal: Any, is_outsider: bool, has_begun: bool) -> str:
+    def _why_rejected(self, goal: Any, is_outsider: bool, has_begun: bool) -> str:
         if goal.pose.header.frame_id != MAP:
             return f"its frame is {goal.pose.header.frame_id!r}, and not {MAP!r}"
         if not all(map(math.isfinite, vars(pose_from_msg(goal.pose.pose)).values())):
@@ -96,9 +96,9 @@ class Navigator(MotionNode):
 
     async def _navigate(self, goal: Any) -> Any:
         self.take_goal(goal)
-        journey = NavigationTask(self, self._outside, goal.publish_feedback)
+        task = NavigationTask(self, self._outside, goal.publish_feedback)
         try:
-            reason = await journey.run(pose_from_msg(goal.request.pose.pose))
+            reason = await task.run(pose_from_msg(goal.request.pose.pose))
             if reason != FINISHED and not goal.is_cancel_requested:
                 raise UnitError("The query has ended.")
             (goal.succeed if reason == FINISHED else goal.canceled)()
@@ -108,4 +108,4 @@ class Navigator(MotionNode):
             goal.abort()
             return _Result(error_code=code, error_msg=message)
         finally:
-            self.goal, self.is_busy, self.is_lent = None, False, False
+            self.goal, self.is_busy, self.serves_outsider = None, False, False

@@ -28,7 +28,7 @@ _ENDINGS = {GoalStatus.STATUS_SUCCEEDED: FINISHED, GoalStatus.STATUS_CANCELED: C
 
 
 def action_for(settings: WorldSettings) -> Service:
-    """What the navigator serves."""
+    """The action that the navigator serves."""
     return NAVIGATE if settings.navigation == "external" else NAVIGATE_TO_POSE
 
 
@@ -42,7 +42,7 @@ class NavigatorClient:
         self._sending: Any = None
 
     async def go(self, pose: Pose, on_progress: Callable[[float], None] | None = None) -> str:
-        """Returns FINISHED, CANCELED or BLOCKED. Raises `UnitError` if the navigator fails."""
+        """Go to a pose. Returns FINISHED, CANCELED or BLOCKED, or raises `UnitError`."""
         goal = NAVIGATE_TO_POSE.type.Goal(
             pose=PoseStamped(header=Header(frame_id=MAP), pose=pose_to_msg(pose)),
             behavior_tree=FROM_EXECUTOR,
@@ -64,9 +64,8 @@ class NavigatorClient:
                 return _ENDINGS[reply.status]
             # rclpy aborts a goal whose callback has raised, and gives it no code.
             if reply.result.error_code in (0, UNKNOWN):
-                raise UnitError(
-                    reply.result.error_msg or "the navigator failed; see logs/world.log"
-                )
+                cause = reply.result.error_msg or "the navigator failed; see logs/world.log"
+                raise UnitError(cause)
             return BLOCKED
         finally:
             self._sending = self._on_progress = None
@@ -78,7 +77,7 @@ class NavigatorClient:
             await self._client.cancel(goal_id)
 
     async def _go_in_context(self, pose: Pose) -> str:
-        """Nobody can cancel or follow it, so it is spared the cost of an action."""
+        """Navigate without the cost of an action, as nobody cancels or follows a context."""
         try:
             return await NavigationTask(self._node).run(pose)
         except NoWayError:

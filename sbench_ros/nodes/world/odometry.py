@@ -28,11 +28,12 @@ def map_of(layout: Layout) -> OccupancyGrid:
 
 
 def odometry_of(step: int, pose: Pose, before: tuple[int, Pose] | None) -> Odometry:
-    """The velocity is the mean since `before`, in the base's frame."""
+    """The odometry message, with the mean velocity since `before` in the base's frame."""
     message = Odometry(header=Header(stamp=stamp_of(step), frame_id=ODOM), child_frame_id=BASE_LINK)
     message.pose.pose = pose_to_msg(pose)
-    if before and before[0] < step:
-        seconds, was = (step - before[0]) * STEP_NS / 1e9, before[1]
+    last_step, was = before or (step, pose)
+    if last_step < step:
+        seconds = (step - last_step) * STEP_NS / 1e9
         way = complex(pose.x - was.x, pose.y - was.y) * cmath.exp(-1j * pose.yaw) / seconds
         message.twist.twist.linear = Vector3(x=way.real, y=way.imag)
         message.twist.twist.angular.z = math.remainder(pose.yaw - was.yaw, math.tau) / seconds

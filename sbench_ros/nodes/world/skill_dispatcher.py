@@ -1,17 +1,16 @@
 """Carries out one skill with the run's executor. A context is always played by `instant`."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Protocol
 
 from sbench_ros.core.dialogue import Skill
-from sbench_ros.core.perception import Pose
 from sbench_ros.core.skills import HANDLING
 from sbench_ros.msg import SkillEnd
 from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.chunk_messages import inference_to_msg
 from sbench_ros.nodes.common.convert import to_msg
 from sbench_ros.nodes.world.motion_node import MotionNode
+from sbench_ros.nodes.world.navigator_client import NavigatorClient
 from sbench_ros.skills.chunk_stream import FINISHED
 from sbench_ros.skills.executors.instant import Motion, motions
 from sbench_ros.skills.executors.physical import PhysicalExecutor, SkillCounts
@@ -26,13 +25,9 @@ from sbench_ros.world.state import WorldState
 Progress = Callable[[float], None]
 
 
-class _GoWithProgress(Protocol):
-    def __call__(self, pose: Pose, on_progress: Progress | None = None) -> Awaitable[str]: ...
-
-
 class SkillDispatcher:
-    def __init__(self, node: MotionNode, go: _GoWithProgress, report: Progress) -> None:
-        self._node, self._go, self._report = node, go, report
+    def __init__(self, node: MotionNode, navigator: NavigatorClient, report: Progress) -> None:
+        self._node, self._go, self._report = node, navigator.go, report
         self._physical: PhysicalExecutor | None = None
         self._recorder = ThreadPoolExecutor(max_workers=1)
         self._recordings: list[Future[None]] = []
@@ -61,7 +56,7 @@ class SkillDispatcher:
         return bool(self._physical and self._physical.is_spent and skill.name in HANDLING)
 
     async def run(self, skill: Skill, targets: Targets, before: WorldState, mishap: str) -> str:
-        """Returns why it ended."""
+        """Carry out a skill, and return why it ended."""
         node = self._node
         if not node.is_embodied:
             return await self._without_arm(skill, targets, before, mishap)
@@ -94,35 +89,30 @@ class SkillDispatcher:
         layout = self._node.unit.scene_spec.layout
         if targets.room:
             return await self._go(layout.room_named[targets.room].pose, self._report)
-        return await self._pass(motions(skill, targets, before, layout, mishap))
+        return await self._play_motions(motions(skill, targets, before, layout, mishap))
 
-    async def _pass(self, planned: list[Motion]) -> str:
+    async def _play_motions(self, planned: list[Motion]) -> str:
         total, end = sum(motion.steps for motion in planned), 0
         for motion in planned:
             end += motion.steps
 
-            def go_on(left: int, end: int = end) -> bool:
+            def should_continue(left: int, end: int = end) -> bool:
                 self._report((end - left) / total)
                 return not self._node.is_canceled
 
-            if not await self._node.move(motion.steps, motion.edits, go_on):
+            if not await self._node.move(motion.steps, motion.edits, should_continue):
                 return CANCELED
         return FINISHED
 
     async def _new_executor(self, start: WorldState) -> PhysicalExecutor:
         node = self._node
-
-        async def go(pose: Pose) -> str:
-            return await self._go(pose)
-
-        shared = (node, go, await node.manipulation_planner(), node.skill_settings)
+        shared = (node, self._go, await node.manipulation_planner(), node.skill_settings)
         if not self._policy:
             return ScriptedExecutor(*shared)
         assert node.unit.query
         count = node.unit.query.expect.changes_from(start)
-        return VlaExecutor(
-            *shared, VlaContext(self._policy, self._record, node.unit.scene_spec.layout, count)
-        )
+        context = VlaContext(self._policy, self._record, node.unit.scene_spec.layout, count)
+        return VlaExecutor(*shared, context)
 
     async def _finish_recording(self) -> None:
         due, self._recordings = self._recordings, []

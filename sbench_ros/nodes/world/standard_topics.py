@@ -32,7 +32,7 @@ class StandardTopics:
 
     def begin(self, world: World) -> None:
         self.clock(world)
-        fixed = camera_transforms(world.backend) + [TO_ODOM] * self._has_map
+        fixed = camera_transforms(world.backend) + ([TO_ODOM] if self._has_map else [])
         self._tf.send(names.TF_STATIC, fixed, stamp_of(0))
         self._last = None
         if self._has_map:
@@ -65,7 +65,7 @@ class StandardTopics:
             self._camera(world, Header(stamp=stamp, frame_id=camera), frames.get(camera))
 
     def _camera(self, world: World, header: Header, frame: Any) -> None:
-        """A frame that the agent did not get is rendered only if someone is watching."""
+        """Publish a camera's topics. A frame that the agent did not get is rendered on demand."""
         node, camera = self._node, header.frame_id
         if frame is None and node.has_outside_subscribers(names.COMPRESSED[camera]):
             frame = frame_to_msg(world.cameras.frame(camera))
@@ -74,14 +74,9 @@ class StandardTopics:
             node.publish(names.COMPRESSED[camera], frame)
         if wants_raw := node.has_outside_subscribers(names.RAW[camera]):
             node.publish(names.RAW[camera], image_to_msg(header, world.backend.pixels(camera)))
-        if (
-            frame is not None
-            or wants_raw
-            or node.has_outside_subscribers(names.CAMERA_INFO[camera])
-        ):
-            node.publish(
-                names.CAMERA_INFO[camera], _info(header, world.backend.focal_length(camera))
-            )
+        info = names.CAMERA_INFO[camera]
+        if frame is not None or wants_raw or node.has_outside_subscribers(info):
+            node.publish(info, _info(header, world.backend.focal_length(camera)))
 
 
 def _info(header: Header, focal: float) -> CameraInfo:
