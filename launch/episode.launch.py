@@ -21,7 +21,7 @@ from sbench_ros.cli.terminal import BAD_INPUT
 from sbench_ros.runner.restart import ReasonerRestart
 from sbench_ros.runner.vllm_server import VllmServer
 
-# Time for a shutdown to come first, where the reasoner may not come back.
+# Time for a shutdown to come first, where the reasoner may not be restarted.
 _RESPAWN_DELAY_S = 0.5
 _SIDECAR_POLL_S = 0.2
 
@@ -38,7 +38,7 @@ def _graph(context: LaunchContext) -> list[Action]:
     arguments = {name: LaunchConfiguration(name).perform(context) for name in ARGUMENTS}
     launch = prepare(arguments, Path(launch_config.log_dir))
     context.extend_globals({"sbench_launch": launch})
-    revival = ReasonerRestart(launch.processes)
+    restart = ReasonerRestart(launch.processes)
 
     def node(executable: str, **options: Any) -> Node:
         return Node(
@@ -46,22 +46,22 @@ def _graph(context: LaunchContext) -> list[Action]:
             executable=executable,
             additional_env=launch.environment | {"PYTHONUNBUFFERED": "1"},
             output="screen",
-            on_exit=partial(_on_exit, revival, executable),
-            respawn=revival.covers(executable),
+            on_exit=partial(_on_exit, restart, executable),
+            respawn=restart.covers(executable),
             respawn_delay=_RESPAWN_DELAY_S,
             **options,
         )
 
     nodes = [
         node(process.executable, parameters=[{k: _exact(v) for k, v in process.parameters.items()}])
-        for process in revival.processes
+        for process in restart.processes
     ]
     watch = [OpaqueCoroutine(coroutine=_watch, args=[launch.sidecar])] if launch.sidecar else []
     return [*nodes, node("runner", arguments=launch.runner_arguments), *watch]
 
 
 async def _watch(context: LaunchContext, sidecar: VllmServer) -> None:
-    """The sidecar's death becomes launch's own failure, and so would being canceled."""
+    """Fail the launch if the sidecar dies. A cancel is swallowed, or it would fail too."""
     with suppress(asyncio.CancelledError):
         while not context.is_shutdown:
             sidecar.check()
@@ -69,19 +69,19 @@ async def _watch(context: LaunchContext, sidecar: VllmServer) -> None:
 
 
 def _exact(value: Any) -> Any:
-    """Text stays text, even where it would read as YAML."""
+    """Wrap a parameter so that text stays text, even where it would read as YAML."""
     if isinstance(value, str):
         return ParameterValue(TextSubstitution(text=value), value_type=str)
     return value
 
 
 def _on_exit(
-    revival: ReasonerRestart, name: str, event: Any, context: LaunchContext
+    restart: ReasonerRestart, name: str, event: Any, context: LaunchContext
 ) -> Shutdown | None:
-    """The first process to end takes the others with it. A failure becomes launch's own."""
-    if not context.is_shutdown and revival.grant(name, event.returncode):
+    """Shut down when the first process ends. A failure becomes launch's own."""
+    if not context.is_shutdown and restart.grant(name, event.returncode):
         return None
-    revival.clear()
+    restart.clear()
     if context.is_shutdown:
         return None
     if name == "runner" and event.returncode == BAD_INPUT:

@@ -48,7 +48,7 @@ def _replay(context: LaunchContext) -> list[ExecuteProcess]:
 
 
 def _on_exit(event: Any, context: LaunchContext) -> None:
-    """A failure becomes launch's own."""
+    """Make the replay's failure launch's own."""
     if event.returncode == BAD_INPUT:
         raise SystemExit(BAD_INPUT)  # Launch would make it 1.
     if event.returncode != 0 and not context.is_shutdown:

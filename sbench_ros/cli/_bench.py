@@ -20,7 +20,7 @@ _ROUNDS = 100
 def run_bench(
     as_json: bool, only: str | None = None, robot_dir: str | None = None, suite: str | None = None
 ) -> int:
-    """A missed target is a finding and no failure: a busy machine can cause one."""
+    """Measure and print. A missed target is no failure, since a busy machine can cause one."""
     names = MEASUREMENTS if only is None else [name.strip() for name in only.split(",")]
     figures, status = [], 0
     options = BenchOptions(_ROUNDS, robot_dir or "", BenchOptions.suite if suite is None else suite)

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
 
@@ -36,33 +36,25 @@ _GL = "Run `sudo apt-get install libosmesa6`, or set MUJOCO_GL to a back end tha
 _Finding = tuple[str, str, str]
 
 
-@dataclass(frozen=True)
-class _Probe:
-    """Steps, each with its remedy, in a process of their own since a failure can be a crash."""
-
-    call: tuple[str, ...]
-    steps: dict[str, str]
-
-    def findings(self, environment: dict[str, str]) -> Iterator[_Finding]:
-        command = [sys.executable, "-P", "-c", _RUN_STEPS, *self.call]
-        try:
-            done = subprocess.run(
-                command, env=environment, capture_output=True, text=True, timeout=_TIME_LIMIT_S
-            )
-            output = done.stdout
-            errors = done.stderr.strip() or f"ended with status {done.returncode}"
-        except subprocess.TimeoutExpired as error:
-            output, errors = (error.stdout or b"").decode(), f"no answer in {_TIME_LIMIT_S} s"
-        passed = [
-            line.removeprefix(_MARK) for line in output.splitlines() if line.startswith(_MARK)
-        ]
-        for number, ((step, remedy), finding) in enumerate(zip_longest(self.steps.items(), passed)):
-            if number < len(passed):
-                yield "ok", step, finding
-            elif number == len(passed):
-                yield "MISSING", step, f"{errors.strip().splitlines()[-1]} {remedy}".strip()
-            else:
-                yield "untried", step, ""
+def _probe(environment: dict[str, str], steps: dict[str, str], *call: str) -> Iterator[_Finding]:
+    """Run steps, each given with its remedy, in a new process since a failure can be a crash."""
+    command = [sys.executable, "-P", "-c", _RUN_STEPS, *call]
+    try:
+        done = subprocess.run(
+            command, env=environment, capture_output=True, text=True, timeout=_TIME_LIMIT_S
+        )
+        output = done.stdout
+        errors = done.stderr.strip() or f"ended with status {done.returncode}"
+    except subprocess.TimeoutExpired as error:
+        output, errors = (error.stdout or b"").decode(), f"no answer in {_TIME_LIMIT_S} s"
+    passed = [line.removeprefix(_MARK) for line in output.splitlines() if line.startswith(_MARK)]
+    for number, ((step, remedy), finding) in enumerate(zip_longest(steps.items(), passed)):
+        if number < len(passed):
+            yield "ok", step, finding
+        elif number == len(passed):
+            yield "MISSING", step, f"{errors.strip().splitlines()[-1]} {remedy}".strip()
+        else:
+            yield "untried", step, ""
 
 
 def examine(
@@ -104,16 +96,14 @@ def _findings(world: str, robot_dir: str, house: str) -> Iterator[_Finding]:
     in_world |= {"physics": "", "predicate": ""}
     domain = claim_domain(fall_back=True)
     with domain.claim:
-        environment = os.environ | domain.environment("localhost")
-        yield from _Probe((ours, "files"), {"files": _REINSTALL}).findings(environment)
-        yield from _Probe((ros, "ros"), {"ROS 2": _REINSTALL, "DDS": dds}).findings(environment)
-        needs = _Probe((ours, "molmospaces", robot_dir), {"MolmoSpaces": "", "robot": ""})
-        found = list(needs.findings(environment)) if world == "molmospaces" else []
+        probe = partial(_probe, os.environ | domain.environment("localhost"))
+        yield from probe({"files": _REINSTALL}, ours, "files")
+        yield from probe({"ROS 2": _REINSTALL, "DDS": dds}, ros, "ros")
+        needs = probe({"MolmoSpaces": "", "robot": ""}, ours, "molmospaces", robot_dir)
+        found = list(needs) if world == "molmospaces" else []
         yield from found
         if all(mark == "ok" for mark, _, _ in found):
-            yield from _Probe((ours, "world", world, robot_dir, house), in_world).findings(
-                environment
-            )
+            yield from probe(in_world, ours, "world", world, robot_dir, house)
         else:
             yield from (("untried", step, "") for step in in_world)
     free = shutil.disk_usage("/dev/shm").free // 2**20 if Path("/dev/shm").is_dir() else 0

@@ -47,7 +47,7 @@ def fork(run: StoredRun, row: Row, request: ReplayFlags, command: str) -> int:
             print("Edit it, and give --memory in place of --save-memory.")
             return 0
         out = request.out or _free_folder(run.path)
-        new = moment.go_on(_settings(run, request), request.memory, out, command)
+        new = moment.resume(_settings(run, request), request.memory, out, command)
     except UnitFailedError as failure:
         complain(f"the fork failed: {str(failure).partition('; see logs/')[0]}")
         return 1
@@ -68,7 +68,7 @@ def _free_folder(run: Path) -> Path:
 
 
 def _settings(run: StoredRun, request: ReplayFlags) -> Settings:
-    """The run's own, but for who decides.
+    """The fork's settings: the run's own, with the agent and servers that the flags give.
 
     The folder may be someone else's, so it names no key, and no server beyond this machine.
     """
@@ -85,12 +85,8 @@ def _settings(run: StoredRun, request: ReplayFlags) -> Settings:
         if other["agent"] not in WITHOUT_MODEL or not other["model"]["name"]:
             data["agent"] = other["agent"]
     data["agent"] = request.agent or data["agent"]
-    asked = {
-        "name": request.model,
-        "base_url": request.base_url,
-        "api_key_env": request.api_key_env,
-    }
-    asked = {key: value for key, value in asked.items() if value}
+    flags = {"name": "model", "base_url": "base_url", "api_key_env": "api_key_env"}
+    asked = {key: value for key, flag in flags.items() if (value := getattr(request, flag))}
     planner = data["model"]
     for role in ROLES:  # A role that had a model or a server of its own keeps it.
         own = data[role]

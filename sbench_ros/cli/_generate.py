@@ -1,7 +1,6 @@
 """`sbench generate`."""
 
 import os
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,7 @@ _DEFAULTS = {"family": "all", "houses": 2, "seed": 0, "distractors": 2}
 _RANGES = {"houses": (1, MOST_HOUSES), "seed": (0, 2**31 - 1), "distractors": (0, MOST_DISTRACTORS)}
 
 
-def generate_suite(out: Path, suite: str | None, options: Mapping[str, Any]) -> int:
+def generate_suite(out: Path, suite: str | None, **options: Any) -> int:
     given = {name: value for name, value in options.items() if value is not None}
     require_empty(out)
     if suite is None:
@@ -45,10 +44,8 @@ def _generated(given: dict[str, Any], out: Path) -> list[dict[str, Any]]:
     scene = given.pop("scene", None)
     arguments: dict[str, Any] = _DEFAULTS | given
     for name, (least, most) in _RANGES.items():
-        if not least <= arguments[name] <= most:
-            raise InputError(
-                f"--{name}: should be from {least} to {most}, but is {arguments[name]}"
-            )
+        if not least <= (value := arguments[name]) <= most:
+            raise InputError(f"--{name}: should be from {least} to {most}, but is {value}")
     if scene is None:
         return generate(**arguments)
     source = scene_source(scene)

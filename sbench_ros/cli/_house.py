@@ -12,7 +12,7 @@ from sbench_ros.world.state import ObjectState
 
 
 def show_house(words: str, out: Path | None, categories: str | None) -> int:
-    """Where objects rest is read from physics, as a run would find it."""
+    """Print a house and draw its plan. Physics says where objects rest, as in a run."""
     os.environ["MUJOCO_GL"] = "disable"
     from sbench_ros.report.floor_plan import draw_floor_plan
     from sbench_ros.world.simulation import Simulation
@@ -30,11 +30,8 @@ def show_house(words: str, out: Path | None, categories: str | None) -> int:
         for piece in (piece for piece in layout.receptacles if piece.room == room.name):
             print(f"  {_receptacle(piece, layout)}")
             _list([item for item in state.objects if item.support == piece.name], layout)
-        if strays := [
-            o
-            for o in state.objects
-            if o.room == room.name and o.support not in layout.receptacle_named
-        ]:
+        in_room = (item for item in state.objects if item.room == room.name)
+        if strays := [item for item in in_room if item.support not in layout.receptacle_named]:
             print("  on the floor, or on what is no receptacle")
             _list(strays, layout)
     if layout.sealed:

@@ -7,7 +7,7 @@ from sbench_ros.episodes.tidybot import read_tidybot
 
 
 def import_tidybot(file: Path, out: Path) -> int:
-    """Nothing is written unless every scenario is sound."""
+    """Write TidyBot's scenarios as a suite, or nothing if any of them is unsound."""
     require_empty(out)
     episodes = read_tidybot(file)
     write_suite(episodes, out)

@@ -20,17 +20,17 @@ _LINES = 10
 
 @contextmanager
 def progress(done: int, missing: int) -> Iterator[Callable[[Row], None]]:
-    """Yields what to call with each new row."""
+    """Show a run's progress. Yields the function to call with each new row."""
     console, total = Console(stderr=True, highlight=False, markup=False), done + missing
     columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn())
     label = TextColumn("{task.description}", markup=False)
     with Progress(*columns, label, console=console, disable=not console.is_terminal) as bar:
-        query = bar.add_task("starting the graph", total=total, completed=done)
+        task = bar.add_task("starting the graph", total=total, completed=done)
 
         def on_row(row: Row) -> None:
             nonlocal done
             done += 1
-            bar.update(query, completed=done, description=f"{row.episode}, {row.arm}")
+            bar.update(task, completed=done, description=f"{row.episode}, {row.arm}")
             if not console.is_terminal and done * _LINES // total > (done - 1) * _LINES // total:
                 console.print(f"{done}/{total} rows")
 

@@ -6,8 +6,6 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class ReplayFlags:
-    """Each field is a flag of `replay`."""
-
     run: Path
     query: str | None = None
     failed: bool = False

@@ -37,7 +37,7 @@ _MODES = {
 }
 
 
-def carry_out(request: ReplayFlags, command: str) -> int:
+def run_replay(request: ReplayFlags, command: str) -> int:
     mode = _mode(request)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if mode == "recover":
@@ -67,7 +67,7 @@ def carry_out(request: ReplayFlags, command: str) -> int:
 
 
 def find(run: StoredRun, name: str) -> Row:
-    """By its id or its folder. A context's name finds a query that starts from it."""
+    """Find a row by its query's id or folder. A context's name finds one of its queries."""
     parts = Path(name.strip()).parts
     if "episodes" in parts[:-4]:
         parts = parts[len(parts) - parts[::-1].index("episodes", 4) :]
@@ -143,21 +143,21 @@ def _list(run: StoredRun, rows: list[Row], request: ReplayFlags) -> int:
 
 def _verify(run: StoredRun, rows: list[Row], request: ReplayFlags) -> int:
     count = 0
-    rerunner = None if request.no_simulation else Resimulator(run.manifest.settings)
-    with rerunner or nullcontext(), progress(0, len(rows)) as on_row:
-        verifier = Verifier(run, rerunner)
+    resimulator = None if request.no_simulation else Resimulator(run.manifest.settings)
+    with resimulator or nullcontext(), progress(0, len(rows)) as on_row:
+        verifier = Verifier(run, resimulator)
         checks = [(None, verifier.check_file())] + [(r, verifier.check_row(r)) for r in rows]
-        for row, differences in checks[bool(request.query) :]:
+        for row, differences in checks[1:] if request.query else checks:
             for difference in differences:
                 count += 1
                 print(printable(difference), flush=True)
             if row:
                 on_row(row)
-    tally = verifier.tally
-    print(f"Rows: {len(rows)}. Scored again: {tally.scored}. Simulated again: {tally.simulated}.")
-    for reason, number in tally.passed_over.items():
+    counts = f"Scored again: {verifier.scored}. Simulated again: {verifier.simulated}."
+    print(f"Rows: {len(rows)}. {counts}")
+    for reason, number in verifier.skipped.items():
         print(printable(f"Not fully checked: {number} ({reason})."))
-    print(*map(printable, tally.remarks), f"Differences: {count}.", sep="\n")
+    print(*map(printable, verifier.remarks), f"Differences: {count}.", sep="\n")
     return int(count > 0)
 
 
@@ -169,8 +169,8 @@ def _show(request: ReplayFlags, bag: Path, run: StoredRun | None, row: Row | Non
         source = None
         if run and row and not request.no_simulation:
             source = ResimulationInput(run.manifest.settings, run.context_folder(row))
-        for news in export_video(bag, request.video, rate, source):
-            print(printable(news), flush=True)
+        for message in export_video(bag, request.video, rate, source):
+            print(printable(message), flush=True)
         return 0
     stored = load_bag(bag)
     if not stored.messages:
@@ -182,7 +182,8 @@ def _show(request: ReplayFlags, bag: Path, run: StoredRun | None, row: Row | Non
     os.environ.update(domain.environment("localhost"))
     from sbench_ros.nodes.replay.bag_player import play
 
-    seconds = (stored.messages[-1][1] - stored.messages[0][1]) / 1e9 / rate
+    (_, first_ns, _), (_, last_ns, _) = stored.messages[0], stored.messages[-1]
+    seconds = (last_ns - first_ns) / 1e9 / rate
     name = printable(str(bag))
     print(f"Publishing {seconds:.1f} s of {name} on ROS_DOMAIN_ID={domain.id}.", flush=True)
     with domain.claim, suppress(KeyboardInterrupt):

@@ -1,4 +1,4 @@
-"""`sbench report`, and the page that closes a run."""
+"""`sbench report`."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,12 +15,12 @@ _MOST_PROBLEMS_SHOWN = 20
 
 def report(
     paths: Sequence[Path],
-    out: Path | None = None,
-    pages: str | None = None,
-    patterns: Sequence[str] = (),
-    judge_model: str | None = None,
-    base_url: str | None = None,
-    api_key_env: str | None = None,
+    out: Path | None,
+    pages: str | None,
+    patterns: Sequence[str],
+    judge_model: str | None,
+    base_url: str | None,
+    api_key_env: str | None,
 ) -> int:
     from sbench_ros.report.bag_analysis import examine
     from sbench_ros.report.diagnosis import build_judge
@@ -47,10 +47,10 @@ def report(
     if (more := len(problems) - _MOST_PROBLEMS_SHOWN) > 0:
         complain(f"and {more} more, which the report lists.")
     rows = sum(len(run.rows) for run in runs)
-    rest = " Failures come first; --pages all or --query ID writes others." * (written < rows)
+    rest = " Failures come first; --pages all or --query ID writes others."
     for warning in comparison.warnings:
         print(printable(warning))
-    print(f"{written} of {rows} queries have a page.{rest}")
+    print(f"{written} of {rows} queries have a page.{rest if written < rows else ''}")
     print(f"Tables: {out / FOLDER}", f"Report: {out / PAGE}", sep="\n")
     return 0
 

@@ -7,7 +7,7 @@ from rich.console import Console
 
 from sbench_ros.cli._estimate import show_estimate
 from sbench_ros.cli._progress import progress
-from sbench_ros.cli.terminal import complain, printable
+from sbench_ros.cli.terminal import complain, interrupt_once, printable
 from sbench_ros.config.settings import WITHOUT_MODEL
 from sbench_ros.report.closing_table import closing_table, cost_line
 from sbench_ros.runner.plan import Plan
@@ -35,7 +35,8 @@ class _Terminal:
 
 def run_in_terminal(plan: Plan, run: Callable[[RunListener], RunResult]) -> int:
     """Carry out a run, and print its table. Returns the exit status."""
-    _interrupt_once()
+    is_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    interrupt_once([signal.SIGINT, signal.SIGTERM, *([] if is_nohup else [signal.SIGHUP])])
     result = run(_Terminal())
     from sbench_ros.report.files import FOLDER, PAGE  # Late, since it imports SciPy.
 
@@ -64,18 +65,3 @@ def _notes(plan: Plan, result: RunResult) -> Iterator[str]:
         yield f"Spent in this folder, failed units included: {cost_line(result.spent)}."
     if result.stopped:
         yield f"{result.missing} rows are missing.\n{result.stopped}"
-
-
-def _interrupt_once() -> None:
-    """Any signal to end is a Ctrl-C. A second, as launch sends, must not cut the tidying short."""
-    numbers = [signal.SIGINT, signal.SIGTERM]
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
-        numbers.append(signal.SIGHUP)
-
-    def interrupt(*_: object) -> None:
-        for number in numbers:
-            signal.signal(number, signal.SIG_IGN)
-        raise KeyboardInterrupt
-
-    for number in numbers:
-        signal.signal(number, interrupt)

@@ -62,7 +62,7 @@ ARGUMENTS = {
 
 @dataclass(frozen=True)
 class Launch:
-    """Keep it while the graph runs, since it holds the claim on the domain."""
+    """What the launch file starts. Keep it while the graph runs, as it holds the domain."""
 
     processes: list[Process]
     environment: dict[str, str]
@@ -89,10 +89,10 @@ def prepare(arguments: Mapping[str, str], logs: Path) -> Launch:
         environment = domain.environment(plan.settings.discovery)
         if plan.graph.is_external:
             print(external_agent_notice(plan.settings, domain), flush=True)
-        told = [json.dumps(given)]
+        runner_arguments = [json.dumps(given)]
         if plan.settings.executor == "vla":
-            told.append(plan.settings.policy.model_dump_json(include=LEARNED))
-        prepared.append(Launch(processes, environment, told, domain, sidecar))
+            runner_arguments.append(plan.settings.policy.model_dump_json(include=LEARNED))
+        prepared.append(Launch(processes, environment, runner_arguments, domain, sidecar))
         return 0
 
     if status := exit_status(check):
@@ -115,9 +115,8 @@ def main() -> int:
         if plan.settings.executor == "vla":
             adopt_policy(plan, json.loads(sys.argv[2]))
         graphs = partial(launched_graph, plan)
-        return run_in_terminal(
-            plan, partial(run_on_graphs, plan, shlex.join(command), open_graphs=graphs)
-        )
+        sweep = partial(run_on_graphs, plan, shlex.join(command), open_graphs=graphs)
+        return run_in_terminal(plan, sweep)
 
     return exit_status(run)
 
@@ -135,7 +134,7 @@ def _server(given: Mapping[str, str]) -> str | None:
 
 
 def _start_sidecar(plan: Plan, given: Mapping[str, str], log: Path) -> VllmServer | None:
-    """Only if it is asked for, and there is work for it."""
+    """Start vLLM, if it is asked for and there is work for it."""
     if (server := _server(given)) is None:
         return None
     if plan.settings.agent in WITHOUT_MODEL:

@@ -1,8 +1,9 @@
 """What every command tells the terminal: its errors, its status, and other people's text."""
 
 import io
+import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.escaping import visible_line
@@ -28,10 +29,22 @@ def exit_status(command: Callable[[], int]) -> int:
         return 1
 
 
+def interrupt_once(numbers: Collection[signal.Signals]) -> None:
+    """Treat these signals as Ctrl-C, once. A second, as launch sends, must not stop the tidying."""
+
+    def interrupt(*_: object) -> None:
+        for number in numbers:
+            signal.signal(number, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    for number in numbers:
+        signal.signal(number, interrupt)
+
+
 def complain(text: str) -> None:
     print("sbench:", "\n".join(map(printable, text.split("\n"))), file=sys.stderr)
 
 
 def printable(text: str) -> str:
-    """One line. A model's or a server's text must not be able to command the terminal."""
+    """Escape text to one line, so that a model or a server cannot command the terminal."""
     return visible_line(text)

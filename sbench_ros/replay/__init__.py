@@ -1,1 +1,1 @@
-"""A stored run, gone through again: checked, filmed or forked."""
+"""Verifies, films or forks a stored run."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sbench_ros.core.errors import InputError
+from sbench_ros.episodes.suite_writer import require_empty
 from sbench_ros.storage.bag import STORAGE, BagWriter, is_closed, load_bag
 
 
@@ -11,8 +12,7 @@ def recover(path: Path, out: Path) -> Iterator[str]:
     """Copy each unfinished or damaged bag at or under the path. Yields a sentence for each."""
     if not (folders := sorted(file.parent for file in path.rglob(STORAGE))):
         raise InputError(f"there is no bag at or under {path}")
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError(f"--out: {out} exists, and is not an empty folder")
+    require_empty(out)
     for folder in folders:
         bag = load_bag(folder)
         if not bag.damage and is_closed(folder):

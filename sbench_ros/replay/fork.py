@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -19,7 +20,6 @@ from sbench_ros.core.dialogue import MemoryFile, Tick
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.files import read_record, read_text
 from sbench_ros.core.model import ModelError
-from sbench_ros.core.topics import POLICY_CALL
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.nodes.replay.recorded_decisions import DECIDED, RecordedDecisions, policy_replies
 from sbench_ros.protocol.failures import UnitFailedError
@@ -38,7 +38,7 @@ _EDITS = "edits"
 
 
 class ForkOrigin(BaseModel):
-    """fork.json. `edits` has the ticks at which memory was replaced, by the files in edits/TICK."""
+    """The contents of fork.json. `edits` has the ticks whose memory edits/TICK replaced."""
 
     format: Literal[1] = 1
     run: str
@@ -59,7 +59,7 @@ class Fork:
 
     @classmethod
     def at(cls, run: StoredRun, row: Row, tick: int) -> "Fork":
-        """Raises `InputError` if the query cannot be brought back to that tick."""
+        """Build a fork. Raises `InputError` if the query cannot be brought back to that tick."""
         settings = run.manifest.settings
         if settings.agent == EXTERNAL:
             raise InputError("an external agent's query cannot be forked: its state is its own")
@@ -77,7 +77,7 @@ class Fork:
         return cls(run, row, recording, tick)
 
     def save_memory(self, out: Path) -> None:
-        """As the planner had it at the tick. No model is needed."""
+        """Write the memory as the planner had it at the tick. No model is needed."""
         settings = self.run.manifest.settings
         with _staged(out, "--save-memory", self.run) as staging, _scratch() as scratch:
             unit = scratch / "unit"
@@ -90,8 +90,8 @@ class Fork:
             else:  # The tick came after the last decision.
                 shutil.copytree(unit / "memory", staging, dirs_exist_ok=True)
 
-    def go_on(self, settings: Settings, memory: Path | None, out: Path, command: str) -> Row:
-        """Write the fork's own run folder. Raises `InputError` or `UnitFailedError`."""
+    def resume(self, settings: Settings, memory: Path | None, out: Path, command: str) -> Row:
+        """Run the fork into its own run folder. Raises `InputError` or `UnitFailedError`."""
         unit, context = self.recording.unit, self.run.context_folder(self.row)
         edits = self._edits()
         if memory:
@@ -124,6 +124,10 @@ class Fork:
             shutil.copy(folder.verdict, staging / "results.jsonl")
             return Row.model_validate_json(folder.verdict.read_bytes())
 
+    @cached_property
+    def _step(self) -> int:
+        return int(self.recording.of(topics.TICK)[self.tick - 1].step)
+
     def _manifest(self, settings: Settings, command: str) -> Manifest:
         """The fork's run.json: the original's episodes, with today's code and servers."""
         changes = {"command": command, "suite_hash": self.run.manifest.suite_hash}
@@ -141,15 +145,14 @@ class Fork:
             raise InputError(str(error)) from None
 
     def _try_policy(self, settings: Settings) -> Settings:
-        """After the policy's last turn, a fork needs no server unless it names another."""
-        step = self.recording.of(topics.TICK)[self.tick - 1].step
-        later = [call.sentence for call in self.recording.of(POLICY_CALL) if call.step >= step]
+        """Make the policy's trial call, unless it has no turn left and its server is the same."""
+        later = [c.sentence for c in self.recording.of(topics.POLICY_CALL) if c.step >= self._step]
         if not later and settings.policy == self.run.manifest.settings.policy:
             return settings
         return with_tried_policy(settings, later[0] if later else None)
 
     def _edits(self) -> dict[int, list[MemoryFile]]:
-        """Where the run is itself a fork, its edits are part of the past."""
+        """The memory edits up to the tick, if the run is itself a fork."""
         edits = read_edits(self.run.path) if self.run.is_fork else {}
         return {tick: files for tick, files in edits.items() if tick <= self.tick}
 
@@ -164,14 +167,12 @@ class Fork:
         recording = self.recording
         calls = [replace(call, frames=(), request_json="") for call in recording.trace.calls]
         past = RecordedCalls(tick=self.tick, calls=calls, edits=edits, save_to=str(save_to or ""))
-        step = recording.of(topics.TICK)[self.tick - 1].step
-        policy = [reply for reply in policy_replies(recording) if reply.step < step]
+        policy = [reply for reply in policy_replies(recording) if reply.step < self._step]
+        decisions = RecordedDecisions(responses=[], policy=policy)
         settings = settings.model_copy(update={"perception": recording.unit.perception})
         with _scratch() as scratch:
             (scratch / "past").write_text(past.model_dump_json(), "utf-8")
-            (scratch / "policy").write_text(
-                RecordedDecisions(responses=[], policy=policy).model_dump_json()
-            )
+            (scratch / "policy").write_text(decisions.model_dump_json())
             swaps = {
                 "reasoner": Process("fork_reasoner", {"past": str(scratch / "past")}),
                 "world": Process("fork_world", {"decisions": str(scratch / "policy")}),
@@ -194,7 +195,7 @@ class Fork:
 
 
 def read_edits(fork: Path) -> dict[int, list[MemoryFile]]:
-    """By tick."""
+    """Read a fork's memory edits, by tick."""
     origin = read_record(ForkOrigin, read_text(fork / FORK), str(fork / FORK))
     return {tick: arm_files(fork / _EDITS / str(tick)) for tick in origin.edits}
 
@@ -206,7 +207,7 @@ def describe(tick: Tick) -> str:
 
 
 def _repriced(unit: Unit, config: GraphConfig) -> Unit:
-    """The original has paid for the context."""
+    """The unit at the fork's prices, less the context's cost, which the original has paid."""
     report = unit.context_report.model_copy(update={"cost": {}})
     return unit.model_copy(update={"prices": config.prices, "context_report": report})
 

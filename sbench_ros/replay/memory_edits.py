@@ -1,6 +1,5 @@
 """Reads a memory that the user has edited."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from sbench_ros.config.settings import Settings
@@ -13,23 +12,24 @@ from sbench_ros.memory.arm import ArmKit
 from sbench_ros.memory.arms.sectioned import Sectioned
 from sbench_ros.memory.arms.sectioned.store import FILE, MemoryStore
 
-_HEADER = "memory.json"  # The mind's count of subgoals, and no part of the arm.
+_HEADER = "memory.json"  # The session's count of subgoals, and no part of the arm.
 _TEXT = (".txt", ".md", ".json")
 
 
 def arm_files(folder: Path) -> list[MemoryFile]:
-    """Without what editors leave beside them."""
+    """Read an arm's files from a folder, without those that editors leave there."""
     paths = (p for p in sorted(folder.iterdir()) if p.is_file() and p.name != _HEADER)
     return [_file(p, p.name) for p in paths if not p.name.startswith(".") and p.name[-1] != "~"]
 
 
 def read_edit(path: Path, unit: Unit, settings: Settings, context: Path) -> list[MemoryFile]:
-    """A folder, or the file of an arm that has one. Raises `InputError` unless it loads."""
+    """Read an edited memory: a folder, or an arm's only file. Raises `InputError` if unsound."""
     if not path.exists():
         raise InputError(f"--memory: {path}: there is no such file or folder")
     names = [file.name for file in arm_files(context / "memory")]
     if not path.is_dir() and len(names) != 1:
-        raise InputError(f"--memory: {unit.arm} keeps {_listed(names)}, so give a whole folder")
+        listed = ", ".join(names) or "no files"
+        raise InputError(f"--memory: {unit.arm} keeps {listed}, so give a whole folder")
     files = arm_files(path) if path.is_dir() else [_file(path, names[0])]
     rooms = tuple(unit.scene_spec.layout.room_named)
     kit = ArmKit(lambda *_: None, True, settings.frame_budget, settings.memory_cap, rooms)
@@ -49,7 +49,3 @@ def read_edit(path: Path, unit: Unit, settings: Settings, context: Path) -> list
 def _file(path: Path, name: str) -> MemoryFile:
     data = read_bytes(path)
     return MemoryFile(name, decode(data, str(path)).encode() if name.endswith(_TEXT) else data)
-
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(names) or "no files"

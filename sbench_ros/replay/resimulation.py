@@ -43,25 +43,22 @@ def why_not(settings: Settings, recording: Recording) -> str:
     return ""
 
 
-class Resimulator:
-    """Serves the queries of one run, on one graph. It writes only to a temporary folder."""
+class Resimulator(ExitStack):
+    """Simulates a run's queries again, on one graph and in a temporary folder."""
 
     def __init__(self, settings: Settings) -> None:
+        super().__init__()
         self._settings = settings
-        self._stack = ExitStack()
         self._graph: Graph | None = None
 
     def __enter__(self) -> Self:
-        self._folder = Path(self._stack.enter_context(tempfile.TemporaryDirectory(prefix="sbench")))
+        self._folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="sbench")))
         return self
-
-    def __exit__(self, *_: object) -> None:
-        self._stack.close()
 
     def differences(
         self, recording: Recording, context: Path, film: Path | None = None
     ) -> Iterator[str]:
-        """The first of each kind. Raises `BagError`."""
+        """Simulate a query, and yield the first difference of each kind. Raises `BagError`."""
         try:
             again = self._run(recording, context, film)
         except UnitFailedError as failure:
@@ -84,7 +81,7 @@ class Resimulator:
             yield from _unequal(recorded, simulated, name)
 
     def _comparable(self, states: list[WorldState]) -> list[WorldState]:
-        """In real time the clock also ran while the agent thought."""
+        """Drop the states' steps in real time, where the clock also ran while the agent thought."""
         is_timed = self._settings.clock == "lockstep"
         return states if is_timed else [replace(state, step=0) for state in states]
 
@@ -111,7 +108,7 @@ class Resimulator:
         world = Process("rerun", {"decisions": str(self._folder / "decisions.json")})
         settings = self._settings.model_copy(update=changes)
         config = GraphConfig(settings, self._folder, swaps={"world": world, "reasoner": None})
-        return self._stack.enter_context(open_graph(config, self._folder / "logs"))
+        return self.enter_context(open_graph(config, self._folder / "logs"))
 
 
 def _unequal(was: Any, now: Any, place: str) -> Iterator[str]:

@@ -15,7 +15,7 @@ from sbench_ros.world.backends.robot_files import find_robot
 
 @contextmanager
 def open_graph(config: GraphConfig, logs: Path) -> Iterator[Graph]:
-    """On a free domain. It starts with its first unit."""
+    """Open a graph on a free domain. It starts with its first unit."""
     if config.settings.world == "molmospaces":
         check_install()
         find_robot(config.settings.robot_dir)

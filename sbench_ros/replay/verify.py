@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,30 +23,22 @@ from sbench_ros.storage.unit_folder import UnitFolder
 _COSTS = ("cost", "context_cost")
 
 
-@dataclass
-class VerifyCounts:
-    """Of rows. `passed_over` counts, by its reason, what could not be checked."""
-
-    scored: int = 0
-    simulated: int = 0
-    passed_over: Counter[str] = field(default_factory=Counter)
-    remarks: list[str] = field(default_factory=list)
-
-
 class Verifier:
-    """Each method yields the differences that it finds, as sentences."""
+    """Checks a run against its bags. Each check yields its differences as sentences."""
 
-    def __init__(self, run: StoredRun, rerunner: Resimulator | None) -> None:
-        self.tally = VerifyCounts()
+    def __init__(self, run: StoredRun, resimulator: Resimulator | None) -> None:
+        self.scored = self.simulated = 0  # Counts of rows.
+        self.skipped: Counter[str] = Counter()  # The rows that were not fully checked, by reason.
+        self.remarks: list[str] = []
         if not run.manifest.has_hashes:
             unseen = "a changed memory would not show"
-            self.tally.remarks.append(f"The run's units have no checksums, so {unseen}.")
-        self._run, self._rerunner = run, rerunner
+            self.remarks.append(f"The run's units have no checksums, so {unseen}.")
+        self._run, self._resimulator = run, resimulator
         self._contexts: set[Path] = set()
-        self._summed: set[Path] = set()
+        self._hashed: set[Path] = set()
 
     def check_file(self) -> Iterator[str]:
-        """That results.jsonl has one sound line for each finished query."""
+        """Check that results.jsonl has one sound line for each finished query."""
         yield from self._run.problems
         listed = {self._run.query_folder(row) for row in self._run.rows}
         for folder in sorted(self._run.path.glob("episodes/*/*/*/queries/*/")):
@@ -55,22 +46,22 @@ class Verifier:
                 name = "/".join([*folder.parts[-5:-2], folder.name])
                 yield f"{name}: it was run, and results.jsonl has no row for it"
         try:
-            yield from self._check_closing()
+            yield from self._check_summary()
         except InputError as error:
             yield str(error)
 
-    def _check_closing(self) -> Iterator[str]:
-        """A row that is deleted, or made an error, along with its folder shows only here."""
-        if (closing := read_run_summary(self._run.path)) is None:
+    def _check_summary(self) -> Iterator[str]:
+        """Check the summary, which alone shows a row deleted or made an error with its folder."""
+        if (summary := read_run_summary(self._run.path)) is None:
             if not self._run.is_fork:
                 unseen = "an invented error, or a row deleted with its folder, would not show"
-                self.tally.remarks.append(f"The run has no {SUMMARY_FILE}, so {unseen}.")
+                self.remarks.append(f"The run has no {SUMMARY_FILE}, so {unseen}.")
             return
-        if closing.missing:
-            self.tally.remarks.append(f"Queries that have yet to run: {closing.missing}.")
+        if summary.missing:
+            self.remarks.append(f"Queries that have yet to run: {summary.missing}.")
         results = {id_of(row): result_of(row) for row in self._run.rows}
-        for name in closing.results | results:
-            found, due = (each.get(name, "no row") for each in (results, closing.results))
+        for name in summary.results | results:
+            found, due = (each.get(name, "no row") for each in (results, summary.results))
             if found != due:
                 yield f"{name}: results.jsonl has {found}, and {SUMMARY_FILE} has {due}"
 
@@ -83,36 +74,35 @@ class Verifier:
 
     def _check_files(self, row: Row) -> Iterator[str]:
         for folder in (self._run.query_folder(row), self._run.context_folder(row)):
-            if folder not in self._summed and (damage := self._run.damage(folder, thorough=True)):
+            if folder not in self._hashed and (damage := self._run.damage(folder, thorough=True)):
                 yield damage
-            self._summed.add(folder)
+            self._hashed.add(folder)
 
     def _check_query(self, row: Row) -> Iterator[str]:
         folder, settings = UnitFolder(self._run.query_folder(row)), self._run.manifest.settings
         if not folder.path.exists():
             is_planned = row.arm in settings.arms and 0 <= row.repeat < settings.repeats
             if row.status == "error" and row.success is None and is_planned:
-                self.tally.passed_over["an error leaves no bag"] += 1
+                self.skipped["an error leaves no bag"] += 1
             else:
                 yield f"results.jsonl has a row for it, and there is no {folder.path}"
             return
-        filed = _read_verdict(folder, Row)
-        if filed.bag is None and filed.success and not folder.bag.exists():
-            self.tally.passed_over["the bag of a success was not kept"] += 1
-            yield from _differences(
-                {"results.jsonl": row}, filed, filed.model_dump(exclude_unset=True), "verdict.json"
-            )
+        verdict = _read_verdict(folder, Row)
+        if verdict.bag is None and verdict.success and not folder.bag.exists():
+            self.skipped["the bag of a success was not kept"] += 1
+            original = verdict.model_dump(exclude_unset=True)
+            yield from _differences({"results.jsonl": row}, verdict, original, "verdict.json")
             return
         recording = read_recording(folder.bag, (*DECIDED, topics.VERDICT))
-        yield from _rescored(recording, {"results.jsonl": row, "verdict.json": filed})
-        self.tally.scored += 1
-        if not self._rerunner:
+        yield from _rescored(recording, {"results.jsonl": row, "verdict.json": verdict})
+        self.scored += 1
+        if not self._resimulator:
             return
         if reason := why_not(settings, recording):
-            self.tally.passed_over[f"scored only, since {reason}"] += 1
+            self.skipped[f"scored only, since {reason}"] += 1
         else:
-            yield from self._rerunner.differences(recording, self._run.context_folder(row))
-            self.tally.simulated += 1
+            yield from self._resimulator.differences(recording, self._run.context_folder(row))
+            self.simulated += 1
 
     def _check_context(self, row: Row) -> Iterator[str]:
         folder = UnitFolder(self._run.context_folder(row))
@@ -120,8 +110,8 @@ class Verifier:
             return
         self._contexts.add(folder.path)
         recording = read_recording(folder.bag, (*SCORED, topics.VERDICT))
-        filed = _read_verdict(folder, ContextReport)
-        yield from _rescored(recording, {"its context's verdict.json": filed})
+        verdict = _read_verdict(folder, ContextReport)
+        yield from _rescored(recording, {"its context's verdict.json": verdict})
 
 
 def _read_verdict(folder: UnitFolder, kind: type[Any]) -> Any:
@@ -151,15 +141,14 @@ def _rescored(recording: Recording, stored: Mapping[str, BaseModel]) -> Iterator
 def _differences(
     stored: Mapping[str, BaseModel], fresh: BaseModel, original: Mapping[str, Any], source: str
 ) -> Iterator[str]:
-    """`original` is what the run's release concluded, and so shows which fields it knew."""
+    """Compare verdicts. `original`, from the run's release, shows which fields that knew."""
     expected = _unpriced(fresh)
     for place, verdict in stored.items():
         for name, value in _unpriced(verdict).items():
             is_unknown = name not in original and (name in _COSTS or _is_default(verdict, name))
             if value != expected.get(name) and not is_unknown:
-                found, due = (
-                    json.dumps(v, ensure_ascii=False) for v in (value, expected.get(name))
-                )
+                found = json.dumps(value, ensure_ascii=False)
+                due = json.dumps(expected.get(name), ensure_ascii=False)
                 yield f"{name} is {found} in {place}, and {source} gives {due}"
 
 
@@ -169,6 +158,6 @@ def _is_default(verdict: BaseModel, name: str) -> bool:
 
 
 def _unpriced(verdict: BaseModel) -> dict[str, Any]:
-    """A resumed run prices its rows afresh."""
+    """A verdict's fields without dollars, since a resumed run prices its rows afresh."""
     exclude = {name: {"__all__": {"usd"}} for name in _COSTS}
     return verdict.model_dump(mode="json", exclude=exclude)

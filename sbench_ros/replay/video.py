@@ -38,14 +38,14 @@ class ResimulationInput:
 def export_video(
     bag: Path, out: Path, rate: float, source: ResimulationInput | None
 ) -> Iterator[str]:
-    """Yields what the user should be told. Raises `InputError`."""
+    """Write a bag as a video, and yield messages for the user. Raises `InputError`."""
     if out.suffix.lower() not in _CODECS:
         raise InputError(f"--video: {out} must end in one of {', '.join(_CODECS)}")
     if out.exists():
         raise InputError(f"--video: {out} exists already")
     ffmpeg = _find_ffmpeg()
     recording = read_recording(bag, (*TOPICS, *DECIDED))
-    screen = FrameRenderer(recording.unit)
+    renderer = FrameRenderer(recording.unit)
     if not recording.of(topics.OBSERVATION):
         raise InputError(f"{recording.damage or bag} and has no frame")
     try:
@@ -62,32 +62,32 @@ def export_video(
             yield from _film(recording, source, folder)
         film = {int(path.stem): path.read_bytes() for path in folder.glob("*.jpg")}
         draft = folder / f"video{out.suffix.lower()}"
-        count = _encode(ffmpeg, _frames(shots_of(recording, film), screen, rate), draft)
+        count = _encode(ffmpeg, _frames(shots_of(recording, film), renderer, rate), draft)
         draft.rename(out)
     yield f"Wrote {out}: {count / _FPS:.1f} s."
 
 
 def _film(recording: Recording, source: ResimulationInput, folder: Path) -> Iterator[str]:
-    """A film that did not end as the recording did would show what never happened."""
+    """Film a query by simulating it again. A film that differs from the recording is dropped."""
     if not (problem := why_not(source.settings, recording)):
-        with Resimulator(source.settings) as rerunner:
-            problem = next(rerunner.differences(recording, source.context, folder), "")
+        with Resimulator(source.settings) as resimulator:
+            problem = next(resimulator.differences(recording, source.context, folder), "")
     if problem:
         for path in folder.glob("*.jpg"):
             path.unlink()
         yield f"Only the recorded frames are used, since {problem}."
 
 
-def _frames(shots: Iterable[Shot], screen: FrameRenderer, rate: float) -> Iterator[bytes]:
-    """The last shot has the verdict, and so is shown at any rate."""
+def _frames(shots: Iterable[Shot], renderer: FrameRenderer, rate: float) -> Iterator[bytes]:
+    """Render the shots. The last has the verdict, and so is shown at any rate."""
     seconds, shown, shot = 0.0, 0, None
     for shot in shots:
         seconds += shot.seconds / rate
         if count := round(seconds * _FPS) - shown:
-            yield from [screen.draw(shot).tobytes()] * count
+            yield from [renderer.draw(shot).tobytes()] * count
             shown += count
     if shot and not count:
-        yield screen.draw(shot).tobytes()
+        yield renderer.draw(shot).tobytes()
 
 
 def _encode(ffmpeg: str, frames: Iterable[bytes], out: Path) -> int:
@@ -110,7 +110,7 @@ def _encode(ffmpeg: str, frames: Iterable[bytes], out: Path) -> int:
 
 
 def _find_ffmpeg() -> str:
-    """The package's has every codec that we use, which a system's may lack."""
+    """Find ffmpeg, preferring the package's: a system's may lack codecs that we use."""
     with suppress(ImportError, RuntimeError):
         import imageio_ffmpeg
 

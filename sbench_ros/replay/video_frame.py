@@ -30,8 +30,8 @@ class FrameRenderer:
         room = (SIZE[0] - _VIEW[0] - 2 * _MARGIN, _VIEW[1] - 2 * _MARGIN)
         spans = (house.x_max - house.x_min, house.y_max - house.y_min)
         self._scale = min(pixels / metres for pixels, metres in zip(room, spans, strict=True))
-        self._ground = Image.new("RGB", SIZE, _PAPER)
-        pen = ImageDraw.Draw(self._ground)
+        self._background = Image.new("RGB", SIZE, _PAPER)
+        pen = ImageDraw.Draw(self._background)
         for box in (box for each in layout.rooms for box in each.floor):
             pen.rectangle(self._corners(box), "#ece7dc")
         for box in layout.obstacles:
@@ -43,11 +43,11 @@ class FrameRenderer:
             pen.text(self._at(*each.bounds.centre), text, "#555555", font, "mm", 0, "center")
 
     def draw(self, shot: Shot) -> Image.Image:
-        image = self._ground.copy()
+        image = self._background.copy()
         with suppress(OSError):  # A damaged picture leaves a gap.
             image.paste(ImageOps.contain(Image.open(io.BytesIO(shot.jpeg)), _VIEW))
         pen = ImageDraw.Draw(image)
-        self._plan(pen, shot)
+        self._draw_state(pen, shot)
         lines = [(f"{self._title}    {shot.step * STEP_NS / 1e9:.1f} s", _DIM)]
         lines += [(line, _WORDS) for line in _wrapped(shot.words and f'"{shot.words}"', 2)]
         for age, call in enumerate(shot.calls, 1 - len(shot.calls)):
@@ -58,7 +58,7 @@ class FrameRenderer:
             pen.text((_MARGIN, _VIEW[1] + 4 + number * _LINE), line, color, _font(17))
         return image
 
-    def _plan(self, pen: ImageDraw.ImageDraw, shot: Shot) -> None:
+    def _draw_state(self, pen: ImageDraw.ImageDraw, shot: Shot) -> None:
         points = [self._at(pose.x, pose.y) for pose in shot.path]
         if len(points) > 1:
             pen.line(points, "#64a0e8", 2)
@@ -87,7 +87,7 @@ def _around(centre: tuple[float, float], radius: float) -> tuple[float, float, f
 
 
 def _label(name: str, width: float) -> tuple[str, ImageFont.FreeTypeFont | ImageFont.ImageFont]:
-    """Within a narrow room's width: a word to a line, and then smaller."""
+    """Fit a room's name to its width: with one word a line, and then in a smaller font."""
     lines = [name] if _font(13).getlength(name) <= width else name.split()
     fitting = (n for n in range(13, 8, -1) if all(_font(n).getlength(x) <= width for x in lines))
     return "\n".join(lines), _font(next(fitting, 8))
@@ -95,7 +95,7 @@ def _label(name: str, width: float) -> tuple[str, ImageFont.FreeTypeFont | Image
 
 @lru_cache
 def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    """Pillow's own has only Latin letters."""
+    """Load DejaVu Sans if it is there, since Pillow's own font has only Latin letters."""
     try:
         return ImageFont.truetype("DejaVuSans.ttf", size - 1)
     except OSError:

@@ -1,4 +1,4 @@
-"""A unit as a run of shots: what the camera saw, where things were, and what was said."""
+"""Cuts a unit into shots: what the camera saw, where things were, and what was said."""
 
 import math
 import re
@@ -29,7 +29,7 @@ _ID = re.compile(r"\b[or][0-9a-f]{6}\b")  # The viewer gets the author's name fo
 
 @dataclass(frozen=True)
 class Shot:
-    """`path` ends where the robot is."""
+    """What a video shows for some seconds. `path` ends where the robot is."""
 
     seconds: float = 0.0
     step: int = 0
@@ -42,7 +42,7 @@ class Shot:
 
 
 def shots_of(recording: Recording, film: Mapping[int, bytes]) -> Iterator[Shot]:
-    """The clock stands while the agent thinks, so each caption is given time to be read."""
+    """Yield the shots. Captions get reading time, as the clock stops while the agent thinks."""
     changes = list(_changes(recording))
     changes += [((step, -1, 0), {"jpeg": jpeg}) for step, jpeg in film.items()]
     shot, is_unread = Shot(), False
@@ -62,7 +62,7 @@ def shots_of(recording: Recording, film: Mapping[int, bytes]) -> Iterator[Shot]:
 
 
 def _changes(recording: Recording) -> Iterator[tuple[tuple[int, int, int], dict[str, Any]]]:
-    """Each with its place in the order. A bag's own is only that of arrival."""
+    """Yield each change with its sort key, since a bag's order is only that of arrival."""
     steps = {seen.index: seen.step for seen in recording.of(topics.OBSERVATION)}
     has_ticks = any(tick.tool for tick in recording.of(topics.TICK))
     things = (t for s in recording.of(topics.STATE) for t in (*s.objects, *s.receptacles))
@@ -77,15 +77,13 @@ def _changes(recording: Recording) -> Iterator[tuple[tuple[int, int, int], dict[
             step = (stamp.sec * _START_NS + stamp.nanosec - _START_NS) // STEP_NS
         step = getattr(value, "step", step)
         latest, ticks = max(latest, step), ticks + (message.topic == topics.TICK)
-        if change := _sight(message) or _caption(message, ticks, has_ticks=has_ticks):
+        if change := _view(message) or _caption(message, ticks, has_ticks=has_ticks):
             if "call" in change:
-                change["call"] = _ID.sub(
-                    lambda found: names.get(found[0], found[0]), change["call"]
-                )
+                change["call"] = _ID.sub(lambda id_: names.get(id_[0], id_[0]), change["call"])
             yield (step, 0, order), change
 
 
-def _sight(message: BagMessage) -> dict[str, Any]:
+def _view(message: BagMessage) -> dict[str, Any]:
     value = message.value
     if message.topic in (topics.OBSERVATION, topics.GLIMPSE):
         return next(({"jpeg": frame.jpeg} for frame in value.frames if frame.camera == EXO), {})
@@ -123,7 +121,7 @@ def _caption(message: BagMessage, tick: int, *, has_ticks: bool) -> dict[str, An
 
 
 def _arguments(text: str) -> str:
-    """An external agent's may be anything."""
+    """Format a call's arguments. An external agent's need not be a JSON object."""
     try:
         return ", ".join(f"{name}={value}" for name, value in loads(text).items() if value)
     except (ValueError, AttributeError):

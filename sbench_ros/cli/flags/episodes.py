@@ -29,16 +29,10 @@ def generate(
     ] = None,
 ) -> None:
     """Write a suite of episodes, with twins, and queries.jsonl."""
+    flags = dict(locals())
     from sbench_ros.cli._generate import generate_suite
 
-    options = {
-        "family": family,
-        "houses": houses,
-        "seed": seed,
-        "distractors": distractors,
-        "scene": scene,
-    }
-    raise typer.Exit(exit_status(lambda: generate_suite(out, suite, options)))
+    raise typer.Exit(exit_status(lambda: generate_suite(**flags)))
 
 
 def validate(

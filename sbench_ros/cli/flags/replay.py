@@ -52,7 +52,7 @@ def replay(
 ) -> None:
     """List a run's queries, and publish, film, verify or fork them."""
     request = ReplayFlags(**locals())
-    from sbench_ros.cli._replaying import carry_out
+    from sbench_ros.cli._replaying import run_replay
 
     command = shlex.join(["sbench", *sys.argv[1:]])
-    raise typer.Exit(exit_status(lambda: carry_out(request, command)))
+    raise typer.Exit(exit_status(lambda: run_replay(request, command)))

@@ -1,5 +1,6 @@
 """The flags of `report` and `memory`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -27,11 +28,8 @@ def report(
     """Write a run's tables as HTML, Markdown, CSV and LaTeX, and a page for each query."""
     from sbench_ros.cli._report import report as write
 
-    raise typer.Exit(
-        exit_status(
-            lambda: write(runs, out, pages, query or (), judge_model, base_url, api_key_env)
-        )
-    )
+    command = partial(write, runs, out, pages, query or (), judge_model, base_url, api_key_env)
+    raise typer.Exit(exit_status(command))
 
 
 memory_commands = typer.Typer(help="Look at what an arm has stored.", no_args_is_help=True)
@@ -42,6 +40,12 @@ def show_stored(
     file: Annotated[Path, typer.Argument(help="A memory file, or a unit's memory folder.")],
 ) -> None:
     """Print a memory."""
-    from sbench_ros.cli._memory import show_memory
+    from sbench_ros.core.escaping import visible
+    from sbench_ros.memory.display import show
 
-    raise typer.Exit(exit_status(lambda: show_memory(file)))
+    def command() -> int:
+        # In one piece, so that nothing is printed unless all of it can be read.
+        print("\n".join(visible(line).rstrip() for line in show(file)))
+        return 0
+
+    raise typer.Exit(exit_status(command))

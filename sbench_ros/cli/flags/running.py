@@ -61,39 +61,15 @@ def run(
     ] = False,
 ) -> None:
     """Compare memory arms on episodes. The same command again does only what is missing."""
+    flags = {name: value for name, value in locals().items() if name not in ("ray", "dry_run")}
     from sbench_ros.cli._run import run_in_terminal, show_plan
     from sbench_ros.runner.planning import make_plan
     from sbench_ros.runner.ray.address import check_request
     from sbench_ros.runner.run import run_locally, run_on_ray
 
     def command() -> int:
-        plan = make_plan(
-            config,
-            out,
-            episodes=episodes or None,
-            arms=arms,
-            agent=agent,
-            model=model,
-            base_url=base_url,
-            api_key_env=api_key_env,
-            perception=perception,
-            planner=planner,
-            world=world,
-            robot_dir=robot_dir,
-            executor=executor,
-            policy_url=policy_url,
-            policy_name=policy_name,
-            policy_joints=policy_joints,
-            navigation=navigation,
-            seed=seed,
-            repeats=repeats,
-            limit=limit,
-            clock=clock,
-            max_cost=max_cost,
-            bags=bags,
-            jobs=jobs,
-            server_moved=server_moved,
-        )
+        flags["episodes"] = episodes or None
+        plan = make_plan(**flags)
         if ray is not None:
             check_request(ray, plan.settings)
         if dry_run:
