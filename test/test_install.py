@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import tomllib
 import zipfile
 from pathlib import Path
@@ -92,6 +93,13 @@ def test_the_wheel_holds_every_file_of_the_package(source, wheel):
     expected = set(run("git", "ls-files", "sbench_ros", cwd=source).splitlines())
     with zipfile.ZipFile(wheel) as archive:
         assert expected - set(archive.namelist()) == set()
+
+
+def test_the_sdist_and_the_wheel_carry_the_licence(wheel):
+    [sdist] = wheel.parent.glob("*.tar.gz")
+    with tarfile.open(sdist) as sources, zipfile.ZipFile(wheel) as built:
+        assert any(name.endswith("/LICENSE") for name in sources.getnames())
+        assert any(name.endswith(".dist-info/licenses/LICENSE") for name in built.namelist())
 
 
 def test_ament_finds_the_package_and_its_files(source, venv):
