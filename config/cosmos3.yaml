@@ -1,4 +1,4 @@
-# Cosmos 3 Edge's reasoner on a local vLLM, whose flags are in vllm/cosmos3.yaml. See docs/docker.md.
+# Cosmos 3 Edge's reasoner on a local vLLM, whose flags are in vllm/cosmos3.yaml. See docs/models.md.
 #   sbench run smoke --config cosmos3
 format: 1
 agent: openai

@@ -1,4 +1,4 @@
-# The OpenRAL-style baseline: its memory and its planner, as docs/openral.md describes them.
+# The OpenRAL-style baseline: its memory and its planner, as docs/agents.md describes them.
 #   sbench run smoke --config openral --agent openai --model NAME --base-url URL
 format: 1
 arms: [sectioned]

@@ -1,4 +1,4 @@
-# Qwen3-VL on a local vLLM, whose flags are in vllm/qwen_vl.yaml. See docs/docker.md.
+# Qwen3-VL on a local vLLM, whose flags are in vllm/qwen_vl.yaml. See docs/models.md.
 #   sbench run smoke --config qwen_vl
 format: 1
 agent: openai

@@ -1,4 +1,4 @@
-# docs/docker.md has the commands and the variables.
+# docs/install.md has the commands and the variables.
 name: sbench
 
 x-sbench: &sbench

@@ -1,4 +1,6 @@
 # Position commands for the robot. A chunk replaces whatever was to be played from its start on.
+# The bridge keeps commands within the joints' limits, and the servos' targets glide to each over
+# its period. The base moves at most 1.5 m/s, with a limited force, and cannot leave the house.
 
 uint32 epoch
 string sender   # executor or navigator.

@@ -9,7 +9,7 @@ uint32 index  # Counts this unit's observations from 1.
 bool passing  # True on the way, false where the robot stops.
 string room
 # At a stop: the whole room. On the way: what is in the exo frame with perception=detector,
-# and nothing with perception=camera. Sorted by id.
+# if it covers at least 4 pixels, and nothing with perception=camera. Sorted by id.
 Item[] inventory
 
 geometry_msgs/Pose pose  # Of the base, in the map frame.
