@@ -8,7 +8,7 @@ BIN := .venv/bin
 BUILD_INPUTS := CMakeLists.txt package.xml setup.py $(wildcard launch/.) \
 	$(shell find cmake msg scripts standins)
 
-.PHONY: setup molmospaces openral ray demo lint test soak clean
+.PHONY: setup molmospaces openral ray demo docs lint test soak clean
 .NOTPARALLEL:
 
 setup: .venv/.installed
@@ -22,7 +22,11 @@ ray: .venv/.ray
 demo: setup
 	$(BIN)/sbench run
 
-lint: setup
+# The manual, in site/. A broken link or anchor fails the build.
+docs: setup
+	$(BIN)/mkdocs build --strict
+
+lint: setup docs
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -38,7 +42,7 @@ soak: ray
 	$(BIN)/pytest -m soak $(PYTEST_ARGS)
 
 clean:
-	rm -rf .venv build dist *.egg-info .*_cache .hypothesis
+	rm -rf .venv build dist site *.egg-info .*_cache .hypothesis
 	rm -rf sbench_ros/msg sbench_ros/srv sbench_ros/action sbench_ros/*.so
 	find . -name __pycache__ -prune -exec rm -rf {} +
 

@@ -1,4 +1,4 @@
-"""Draw the pictures of docs/catalogue.md: MUJOCO_GL=osmesa python tools/draw_catalogue.py."""
+"""Draw the catalogue's pictures: MUJOCO_GL=osmesa python tools/draw_catalogue.py."""
 
 import argparse
 from collections.abc import Sequence

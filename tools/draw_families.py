@@ -1,4 +1,4 @@
-"""Draws the pictures of docs/families/ from the frames of a run of each page's episodes."""
+"""Draws the pictures of the task families and of the README, from the frames of a run."""
 
 import io
 import re
@@ -11,25 +11,34 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 from rosbags.highlevel import AnyReader
 
-DOCS = Path(__file__).parents[1] / "docs"
+ROOT = Path(__file__).parents[1]
+IMAGES = ROOT / "docs" / "images"
 TILE, CAPTION, COLUMNS = (400, 230), 44, 3
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
-        suite, out = Path(name), Path(name) / "out"
-        pages = "".join(page.read_text() for page in sorted(DOCS.glob("families/*.md")))
-        for number, text in enumerate(re.findall(r"```yaml\n(.*?)```", pages, re.DOTALL)):
-            (suite / f"{number}.yaml").write_text(text)
+        suites = [ROOT / "examples/families", ROOT / "examples/teapot"]
         sbench = Path(sys.executable).with_name("sbench")
-        subprocess.run([sbench, "run", suite, "--arms", "notes", "--out", out], check=True)
-        for episode in (out / "episodes").iterdir():
-            (query,) = episode.glob("notes/0/queries/*")
-            context, answer = moments(episode / "notes/0/context"), moments(query)
-            shown = [moment for moment in context if not moment[1].startswith("I went")][-4:]
-            sheet([*shown, answer[0], answer[-1]]).save(
-                DOCS / "images" / f"{episode.name}.jpg", quality=85
-            )
+        subprocess.run([sbench, "run", *suites, "--arms", "notes", "--out", name], check=True)
+        episodes = Path(name) / "episodes"
+        for file in suites[0].glob("*.yaml"):
+            sheet(story(episodes / file.stem, 4)).save(IMAGES / f"{file.stem}.jpg", quality=85)
+        draw_twins(episodes)
+
+
+def draw_twins(episodes: Path) -> None:
+    """One row for each twin."""
+    shown = [moment for side in "ab" for moment in story(episodes / f"teapot-{side}", 1)]
+    sheet(shown).save(IMAGES / "twins.jpg", quality=85)
+
+
+def story(episode: Path, steps: int) -> list[tuple[Image.Image, str]]:
+    """The last steps of the context, and the first and the last moment of the query."""
+    (query,) = episode.glob("notes/0/queries/*")
+    context, answer = moments(episode / "notes/0/context"), moments(query)
+    shown = [moment for moment in context if not moment[1].startswith("I went")][-steps:]
+    return [*shown, answer[0], answer[-1]]
 
 
 def moments(unit: Path) -> list[tuple[Image.Image, str]]:

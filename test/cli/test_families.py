@@ -12,14 +12,10 @@ from support.runs import rows_of, sbench
 
 
 def test_the_episodes_of_the_manual_can_be_copied_and_solved(tmp_path):
-    docs = EXAMPLES.parent / "docs"
-    pages = [docs / "episodes.md", *sorted(docs.glob("families/*.md"))]
-    texts = re.findall(
-        r"```yaml\n(format:.*?)```", "".join(p.read_text() for p in pages), re.DOTALL
-    )
-    for number, text in enumerate(texts):
+    page = (EXAMPLES.parent / "docs/episodes.md").read_text()
+    for number, text in enumerate(re.findall(r"```yaml\n(format:.*?)```", page, re.DOTALL)):
         (tmp_path / f"{number}.yaml").write_text(text)
-    sbench("run", tmp_path, "--arms", "notes", "--out", tmp_path / "out")
+    sbench("run", tmp_path, EXAMPLES / "families", "--arms", "notes", "--out", tmp_path / "out")
     assert [row["success"] for row in rows_of(tmp_path / "out")] == [True] * 7
 
 

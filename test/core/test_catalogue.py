@@ -43,11 +43,3 @@ def test_every_object_fits_the_receptacle(kind):
 def test_the_catalogue_needs_no_simulator():
     check = "import sys, sbench_ros.core.catalogue; assert 'mujoco' not in sys.modules"
     subprocess.run([sys.executable, "-c", check], check=True, cwd=ROOT)
-
-
-def test_the_docs_list_every_kind_with_its_colour():
-    page = (ROOT / "docs" / "catalogue.md").read_text()
-    entries = [f"`{kind.name}` ({kind.color})" for kind in OBJECT_KINDS.values()]
-    entries += [f"`{kind.name}` | {kind.color} |" for kind in RECEPTACLE_KINDS.values()]
-    entries += [f"`{color}`" for color in COLORS]
-    assert [entry for entry in entries if entry not in page] == []

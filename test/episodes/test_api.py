@@ -144,7 +144,8 @@ def test_a_suffix_that_no_suite_would_load_is_refused(tmp_path):
 
 def test_the_manuals_example_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for code in re.findall(r"```python\n(.*?)```", (DOCS / "python.md").read_text(), re.DOTALL):
+    page = (DOCS / "episodes.md").read_text()
+    for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(code, {})
     assert len(load_suite([tmp_path / "suite"])) == 2
 
