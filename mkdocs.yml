@@ -34,7 +34,7 @@ nav:
       - episodes.md
       - robot.md
       - extending.md
-  - Reference:
+  - Look up:
       - agents.md
       - reference.md
       - performance.md
