@@ -86,7 +86,7 @@ def _policy_findings(settings: Settings) -> Iterator[_Finding]:
     try:
         yield "ok", "policy", try_one_call(settings.policy, settings.chunks)
     except (InputError, PolicyError) as error:
-        yield "MISSING", "policy", f"{error}".rstrip(".") + ". See docs/vla.md."
+        yield "MISSING", "policy", f"{error}".rstrip(".") + ". See docs/robot.md."
 
 
 def _findings(world: str, robot_dir: str, house: str) -> Iterator[_Finding]:

@@ -1,6 +1,6 @@
 """The episode file: reading it, checking it, and working out what it asks for.
 
-These names are the public API, which docs/python.md describes.
+These names are the public API, which docs/episodes.md describes.
 """
 
 from sbench_ros.core.errors import InputError

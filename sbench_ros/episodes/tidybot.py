@@ -1,4 +1,4 @@
-"""Turns TidyBot's scenarios into episodes. docs/tidybot.md shows what becomes of each key."""
+"""Turns TidyBot's scenarios into episodes. docs/episodes.md shows what becomes of each key."""
 
 import re
 from collections.abc import Collection, Sequence

@@ -185,7 +185,7 @@ def _find_program() -> Path:
         return Path(found)
     raise InputError(
         "vllm: there is no `vllm` command on PATH. Install the extra, sbench_ros[vllm], "
-        "or vLLM in an environment of its own; see docs/docker.md"
+        "or vLLM in an environment of its own; see docs/models.md"
     )
 
 

@@ -1,4 +1,4 @@
-"""The cause of a failure, from a unit and its recorded messages. docs/causes.md explains."""
+"""The cause of a failure, from a unit and its recorded messages. docs/scoring.md explains."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property

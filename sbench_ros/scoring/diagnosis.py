@@ -1,4 +1,4 @@
-"""Why a query failed, and the evidence for that. docs/causes.md explains how it is decided."""
+"""Why a query failed, and the evidence for that. docs/scoring.md explains how it is decided."""
 
 from typing import Literal, get_args
 

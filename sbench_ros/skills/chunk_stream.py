@@ -1,4 +1,4 @@
-"""Streams chunks to the robot, fetching the next while one plays. See docs/execution.md."""
+"""Streams chunks to the robot, fetching the next while one plays. See docs/robot.md."""
 
 import math
 from collections.abc import Callable, Mapping

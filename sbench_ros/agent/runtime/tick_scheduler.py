@@ -1,4 +1,4 @@
-"""Decides when the reasoner ticks, and on which events. docs/ticks.md has the rules."""
+"""Decides when the reasoner ticks, and on which events. docs/agents.md has the rules."""
 
 import math
 from collections.abc import Callable, Iterable

@@ -1,4 +1,4 @@
-"""Every topic, service and action of the graph. docs/ros.md explains the public ones."""
+"""Every topic, service and action of the graph. docs/reference.md explains the public ones."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -77,7 +77,7 @@ class Cluster:
         self._findings = {node: node.place(faults, *self._needs) for node in self.nodes}
         found = [f"\n  {node}: {fault}" for node in self.nodes for fault in self._faults(node)]
         if found:
-            raise InputError(f"--ray: nothing was run; see docs/ray.md.{''.join(found)}")
+            raise InputError(f"--ray: nothing was run; see docs/running.md.{''.join(found)}")
 
     def acquire(self, check: Callable[[], None]) -> WorkerHandle:
         """Start a worker on the least loaded node. A node that is new is checked first."""
@@ -148,7 +148,7 @@ def join_cluster(address: str, plan: Plan) -> Iterator[Cluster]:
     except Exception as error:
         raise InputError(
             f"--ray: could not join {address} ({str(error) or f'no answer in {_JOIN_S} s'}). "
-            "It must be a cluster's head, and this machine one of its nodes; see docs/ray.md."
+            "It must be a cluster's head, and this machine one of its nodes; see docs/running.md."
         ) from None
     try:
         yield Cluster(plan)
