@@ -26,7 +26,7 @@ class WorldObservation:
 
 
 class World:
-    """One stage, compiled once. `begin` starts the clock and the count of observations again."""
+    """One scene, compiled once. `begin` starts the clock and the count of observations again."""
 
     def __init__(self, scene_spec: SceneSpec, settings: WorldSettings) -> None:
         self.simulation = Simulation(scene_spec, settings)
@@ -46,7 +46,7 @@ class World:
         self.backend.close()
 
     def begin(self, snapshot: Snapshot | None, edits: Sequence[Edit]) -> None:
-        """Only a query starts from a snapshot, and only there is the robot embodied."""
+        """Start a context, or from a snapshot a query. Only in a query is the robot embodied."""
         self.simulation.restore(snapshot, *edits)
         self.is_embodied = self._is_physical and snapshot is not None
         if self.is_embodied:
@@ -75,9 +75,8 @@ class World:
             frames = observation.frames + self.cameras.close_ups(state)
             observation = replace(observation, frames=frames)
         sightings = tuple(sighting(state, thing) for thing in things if thing is not state.held)
-        return WorldObservation(
-            observation, LogEntry(self.observations, tuple(events), sightings), state
-        )
+        log = LogEntry(self.observations, tuple(events), sightings)
+        return WorldObservation(observation, log, state)
 
     def glimpse(self) -> Observation:
         """A passing view that is not counted, and so has the index of the last observation."""
@@ -100,8 +99,7 @@ class World:
     def _in_frame(self, state: WorldState) -> list[Thing]:
         scene, layout = self.simulation.scene, self.simulation.scene_spec.layout
         bodies = self.cameras.bodies_in_view()
-        ids = {
-            layout.object_id(p.name) for p in self.simulation.present if scene.props[p] in bodies
-        }
+        seen = [prop for prop in self.simulation.present if scene.props[prop] in bodies]
+        ids = {layout.object_id(prop.name) for prop in seen}
         ids |= {layout.receptacle_id(n) for n, body in scene.furniture.items() if body in bodies}
         return [thing for thing in in_the_open(state) if thing.id in ids]

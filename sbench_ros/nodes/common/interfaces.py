@@ -1,4 +1,4 @@
-"""Every topic, service and action of the graph. docs/ros.md explains the public ones."""
+"""Every topic, service and action of the graph. docs/reference.md explains the public ones."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -20,7 +20,7 @@ WORLD_SIDE = ("bridge", "executor", "navigator", "director", "scorer", "recorder
 
 @dataclass(frozen=True)
 class Topic:
-    """`readers` are the nodes that must miss no message."""
+    """A topic of the graph. `readers` are the nodes that must miss no message."""
 
     name: str
     type: Any

@@ -1,4 +1,4 @@
-"""The robot's frames, and which bodies are in them."""
+"""Renders the robot's camera frames, and finds which bodies are in them."""
 
 import hashlib
 import io
@@ -18,23 +18,23 @@ from sbench_ros.world.state import WorldState
 
 _QUALITY = 90
 _FEWEST_PIXELS = 4
-_KEPT = 2000
+_CACHE_SIZE = 2000
 
 Result = TypeVar("Result")
 
 
 class Cameras:
-    """Arms replay one context, so results are kept by the state that they show."""
+    """The robot's cameras. Arms replay one context, so results are cached by what they show."""
 
     def __init__(self, scene: SceneEditor, layout: Layout) -> None:
         self._backend, self._close_ups = scene.backend, CloseUps(scene, layout)
-        self._kept: OrderedDict[tuple[str, bytes], Any] = OrderedDict()
+        self._cache: OrderedDict[tuple[str, bytes], Any] = OrderedDict()
 
     def close(self) -> None:
         self._close_ups.close()
 
     def frame(self, camera: str) -> Frame:
-        return self._once(camera, lambda: _encoded(camera, self._backend.pixels(camera)))
+        return self._cached(camera, lambda: _encoded(camera, self._backend.pixels(camera)))
 
     def close_ups(self, state: WorldState) -> tuple[Frame, ...]:
         """The frame of close-ups, if any receptacle is ahead."""
@@ -43,7 +43,7 @@ class Cameras:
             pixels = self._close_ups.pixels(state)
             return () if pixels is None else (_encoded(CLOSE_UP, pixels),)
 
-        return self._once(CLOSE_UP, encode)
+        return self._cached(CLOSE_UP, encode)
 
     def largest_views(self, state: WorldState) -> NDArray[np.int64]:
         """For each top-level body, the most pixels that it has in the exo frame or a close-up."""
@@ -52,7 +52,7 @@ class Cameras:
 
     def bodies_in_view(self) -> frozenset[int]:
         """The top-level bodies that show in the exo frame, by segmentation pixels."""
-        return self._once("segmentation", self._segment)
+        return self._cached("segmentation", self._segment)
 
     def _segment(self) -> frozenset[int]:
         per_body = self._pixels_by_body(self._backend.geoms_in_view(EXO))
@@ -63,12 +63,12 @@ class Cameras:
         per_geom = np.bincount(geoms.ravel() + 1, minlength=model.ngeom + 1)[1:]
         return np.bincount(model.body_rootid[model.geom_bodyid], per_geom, model.nbody)
 
-    def _once(self, what: str, make: Callable[[], Result]) -> Result:
+    def _cached(self, what: str, make: Callable[[], Result]) -> Result:
         key = (what, hashlib.blake2b(self._backend.data.qpos.tobytes()).digest())
-        result: Result = self._kept.pop(key) if key in self._kept else make()
-        self._kept[key] = result
-        if len(self._kept) > _KEPT:
-            self._kept.popitem(last=False)
+        result: Result = self._cache.pop(key) if key in self._cache else make()
+        self._cache[key] = result
+        if len(self._cache) > _CACHE_SIZE:
+            self._cache.popitem(last=False)
         return result
 
 

@@ -1,4 +1,4 @@
-"""The `Rig` over MolmoSpaces' env, robot and cameras."""
+"""The `SimBackend` over MolmoSpaces' env, robot and cameras."""
 
 import math
 import os
@@ -38,7 +38,7 @@ _LINKS = {
 
 
 class MolmoBackend:
-    """See `Rig` for what each member means."""
+    """Implements `SimBackend`, which documents each member."""
 
     def __init__(self, spec: mujoco.MjSpec, scene_file: Path, robot_dir: Path) -> None:
         _workarounds.load()
@@ -52,11 +52,9 @@ class MolmoBackend:
         self._base = self._robot.robot_view.base
         self._support = Support(model)
         self._fingers = gripper_joints(model)
-        self._joints = {name: model.joint(PREFIX + name).id for name in ARM} | {
-            name.removeprefix(GRIPPER): joint
-            for joint in self._fingers
-            if (name := model.joint(joint).name)
-        }
+        names = {joint: model.joint(joint).name for joint in self._fingers}
+        fingers = {name.removeprefix(GRIPPER): joint for joint, name in names.items() if name}
+        self._joints = {name: model.joint(PREFIX + name).id for name in ARM} | fingers
         self.links = {frame: int(model.body(body).id) for frame, body in _LINKS.items()}
         self._command: dict[str, Vector] = {}
         self._changed = True
@@ -108,7 +106,7 @@ class MolmoBackend:
         self._set_gripper(share * self.parts.grip_controls[1])
 
     def fit_for_contact(self) -> None:
-        """It stays the robot that policies were trained with."""
+        """Change nothing, so that it stays the robot that policies were trained with."""
 
     def step(self, count: int) -> None:
         if count <= 0:
