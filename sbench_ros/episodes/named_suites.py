@@ -48,10 +48,10 @@ def _standard() -> list[EpisodeData]:
 
 
 _SUITES: dict[str, tuple[Callable[[], list[EpisodeData]], str]] = {
-    "smoke": (lambda: generate("all", houses=1, seed=1, distractors=0), "67207f27a611b2d6"),
-    "routine": (_routine, "136c59399706e4f9"),
-    "standard": (_standard, "590fd89176a236e4"),
-    "hard": (lambda: generate("all", houses=4, seed=4, distractors=100), "ab0734fab2136b34"),
+    "smoke": (lambda: generate("all", houses=1, seed=1, distractors=0), "15ef4bf3a809ae2d"),
+    "routine": (_routine, "018efe1b66f29f73"),
+    "standard": (_standard, "67fe599dc3e33919"),
+    "hard": (lambda: generate("all", houses=4, seed=4, distractors=100), "c703181a0edea1db"),
 }
 NAMES = ("demo", *_SUITES)
 

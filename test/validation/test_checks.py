@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from sbench_ros.core.name_matching import mentioned
 from sbench_ros.episodes.suite import load_suite
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.scoring.row import error_row
-from sbench_ros.core.name_matching import mentioned
 from sbench_ros.validation._control_scores import tail_probability
 from sbench_ros.validation.summary import finding_lines, score_table
 from sbench_ros.validation.validator import Validator

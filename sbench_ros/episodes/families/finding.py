@@ -2,7 +2,7 @@
 
 from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
 from sbench_ros.episodes.generation.builder import EpisodeBuilder
-from sbench_ros.episodes.generation.sentences import PLURAL_KINDS, Said, at
+from sbench_ros.episodes.generation.sentences import Said, at
 from sbench_ros.episodes.resolved import DONE
 
 _FETCH = ("Please fetch the {it}.", "Go and get the {it}.", "Bring me the {it}.")
@@ -50,8 +50,7 @@ def _handled(builder: EpisodeBuilder) -> None:
 def _alike(builder: EpisodeBuilder) -> None:
     """Each room ends up with one object of each kind. The twins differ in who carried which."""
     places = builder.rivals_by_room(builder.pieces(seen=True))
-    drawn = [builder.kind() for _ in range(len(places) + len(PLURAL_KINDS))]
-    kinds = [kind for kind in drawn if kind not in PLURAL_KINDS][: len(places)]
+    kinds = [builder.kind() for _ in places]
     names = {(k, place): f"{k} {n}" for k in kinds for n, place in enumerate(places, 1)}
     for (kind, _), name in builder.some(list(names.items()), len(names)):
         builder.objects[name] = {"kind": kind, "at": builder.source.name}

@@ -17,8 +17,8 @@ _UNDO = (
     "Oh, no. I had better put the {it} back on the {source}.",
 )
 _USE = (
-    "Thank you. I will use the {it} now, and then take the {it} back to the {source}.",
-    "Good. I will use the {it} for a minute, and then take the {it} back to the {source}.",
+    "Thank you. I will use the {it} now, and then take it back to the {source}.",
+    "Good. I will use the {it} for a minute, and then take it back to the {source}.",
 )
 _EITHER = (
     "Put {what} {one} or {other}.",

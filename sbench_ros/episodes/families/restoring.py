@@ -8,11 +8,11 @@ from sbench_ros.episodes.generation.sentences import Said
 from sbench_ros.episodes.resolved import DONE, SEEN_AT_STOP
 
 _BACK = (
-    "Please return the {it} to {its} original place.",
-    "Take the {it} back to {its} original place.",
+    "Someone has moved the {it}. Please return it to its original place.",
+    "The {it} has been moved. Take it back to where it was at first.",
 )
 _WHERE_LEFT = (
-    "Someone has moved the {it}. Take the {it} back to the place that you chose.",
+    "Someone has moved the {it}. Take it back to the place that you chose.",
     "Please return the {it} to the place that you chose earlier.",
 )
 _ALL_BACK = (
@@ -23,8 +23,7 @@ _ELSEWHERE = ("Take the {it} somewhere else for now.", "Choose another place for
 
 
 def _back(builder: EpisodeBuilder, name: str) -> Said:
-    its = "their" if name in PLURAL_KINDS else "its"
-    return builder.words(_BACK, {"act": "restore", "what": name}, it=name, its=its)
+    return builder.words(_BACK, {"act": "restore", "what": name}, it=name)
 
 
 def _gather(builder: EpisodeBuilder, names: list[str]) -> None:

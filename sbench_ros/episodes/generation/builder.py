@@ -27,6 +27,7 @@ RIVALS = 3  # Slots for each answer, itself included. A small scene may have onl
 
 # People would disagree about the group of these, so no rule is shown or asked about with them.
 _UNCLEAR_KINDS = {"book", "cloth", "handkerchief", "knife", "spray bottle"}
+_PLURAL_KINDS = {"pliers", "shorts"}  # Sentences say "it" and "this".
 _DISTRACTING_OBJECTS = 2
 
 
@@ -55,7 +56,8 @@ class EpisodeBuilder:
         self._blocks: list[Block] = []
         self._evidence: dict[str, list[Said]] = defaultdict(list)
         self._queries: list[dict[str, Any]] = []
-        self._kinds = self.shared.sample(site.free_kinds, len(site.free_kinds))
+        kinds = [kind for kind in site.free_kinds if kind not in _PLURAL_KINDS]
+        self._kinds = self.shared.sample(kinds, len(kinds))
         self._used_groups: set[str] = set()
 
     def some(

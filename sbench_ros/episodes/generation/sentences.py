@@ -8,8 +8,6 @@ from sbench_ros.world.layout import Receptacle
 
 Said = dict[str, Any]
 
-PLURAL_KINDS = ("pliers", "shorts")
-
 _ORDERS = ("Put {what}.", "Please put {what}.", "Could you put {what}?")
 
 
