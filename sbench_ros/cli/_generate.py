@@ -40,12 +40,18 @@ def generate_suite(out: Path, suite: str | None, **options: Any) -> int:
     return 0
 
 
-def _generated(given: dict[str, Any], out: Path) -> list[dict[str, Any]]:
-    scene = given.pop("scene", None)
+def generator_arguments(given: dict[str, Any]) -> dict[str, Any]:
+    """The flags that were given, checked, with defaults for the rest."""
     arguments: dict[str, Any] = _DEFAULTS | given
     for name, (least, most) in _RANGES.items():
         if not least <= (value := arguments[name]) <= most:
             raise InputError(f"--{name}: should be from {least} to {most}, but is {value}")
+    return arguments
+
+
+def _generated(given: dict[str, Any], out: Path) -> list[dict[str, Any]]:
+    scene = given.pop("scene", None)
+    arguments = generator_arguments(given)
     if scene is None:
         return generate(**arguments)
     source = scene_source(scene)

@@ -24,7 +24,7 @@ def show_plan(plan: Plan) -> int:
     return 0
 
 
-class _Terminal:
+class TerminalListener:
     """The `RunListener` that prints."""
 
     progress = staticmethod(progress)
@@ -33,18 +33,22 @@ class _Terminal:
         print(*map(printable, text.split("\n")), sep="\n", flush=True)
 
 
-def run_in_terminal(plan: Plan, run: Callable[[RunListener], RunResult]) -> int:
-    """Carry out a run, and print its table. Returns the exit status."""
+def stop_on_signals() -> None:
     is_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
     interrupt_once([signal.SIGINT, signal.SIGTERM, *([] if is_nohup else [signal.SIGHUP])])
-    result = run(_Terminal())
+
+
+def run_in_terminal(plan: Plan, run: Callable[[RunListener], RunResult]) -> int:
+    """Carry out a run, and print its table. Returns the exit status."""
+    stop_on_signals()
+    result = run(TerminalListener())
     from sbench_ros.report.files import FOLDER, PAGE  # Late, since it imports SciPy.
 
     table, notes = closing_table(result.rows)
     print()
     Console().print(table)
     rows = f"Rows: {plan.out / 'results.jsonl'}"
-    _Terminal().tell("\n".join(["", *notes, *_notes(plan, result), rows]))
+    TerminalListener().tell("\n".join(["", *notes, *_notes(plan, result), rows]))
     if result.report_error:
         complain(f"no report was written: {result.report_error}")
     elif result.rows:

@@ -73,9 +73,8 @@ def compile_episode(episode: Episode, folder: Path, world: str) -> CompiledEpiso
         if fold(query.id) in queries:
             first = list(queries).index(fold(query.id))
             raise Problem(("queries", index, "id"), f"duplicate id: queries[{first}] has it too")
-        evidence = query.evidence and _evidence(
-            query.evidence, played, ("queries", index, "evidence")
-        )
+        place = ("queries", index, "evidence")
+        evidence = _evidence(query.evidence, played, place) if query.evidence else None
         resolved = _query(query, meta, house.fork(), ("queries", index))
         queries[fold(query.id)] = replace(resolved, evidence=evidence)
 
@@ -126,8 +125,10 @@ def _meta(episode: Episode, layout: Layout) -> EpisodeMeta:
     subfamily = episode.subfamily or next((n for n, f in members.items() if f.is_default), None)
     suite = (episode.suite.name, episode.suite.version) if episode.suite else (None, None)
     house = house_name(episode.house, layout)
-    text_only = bool(episode.stand_ins), *suite
-    return EpisodeMeta(episode.id, episode.twin, house, episode.family, subfamily, text_only)
+    text_only = bool(episode.stand_ins)
+    return EpisodeMeta(
+        episode.id, episode.twin, house, episode.family, subfamily, text_only, *suite
+    )
 
 
 def _check_furniture(episode: Episode) -> None:

@@ -125,7 +125,9 @@ class ContextCompiler:
             piece = self.find_all(reference, (*place, key))[0]
             return NamedPlace(piece.kind, piece.room if reference != piece.kind else "")
 
-        return means and SentenceMeaning(
+        if means is None:
+            return None
+        return SentenceMeaning(
             act=means.act,
             what=tuple(means.what),
             to=tuple(named(reference, "to") for reference in means.to),

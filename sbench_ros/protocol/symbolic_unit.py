@@ -11,7 +11,7 @@ from sbench_ros.world.state import Edit
 
 
 class SymbolicUnit:
-    """The loop's `Participants` without a graph. A subclass is the agent, and overrides `answer`."""
+    """The loop's `Participants` without a graph. A subclass is the agent: see `answer`."""
 
     def __init__(self, robot: SymbolicRobot, budget: int = 0) -> None:
         self.robot, self._budget = robot, SkillBudget(budget)

@@ -15,7 +15,8 @@ from sbench_ros.config.settings import Settings
 from sbench_ros.core.dialogue import Outcome
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.perception import Pose
-from sbench_ros.nodes.replay.recorded_decisions import decisions_of
+from sbench_ros.episodes.unit import Unit
+from sbench_ros.nodes.replay.recorded_decisions import RecordedDecisions, decisions_of
 from sbench_ros.protocol.failures import UnitFailedError
 from sbench_ros.replay.stored_graph import open_graph
 from sbench_ros.runner.graph import Graph
@@ -60,7 +61,8 @@ class Resimulator(ExitStack):
     ) -> Iterator[str]:
         """Simulate a query, and yield the first difference of each kind. Raises `BagError`."""
         try:
-            again = self._run(recording, context, film)
+            decisions = decisions_of(recording).model_copy(update={"film": str(film or "")})
+            again = self.play(recording.unit, decisions, context)
         except UnitFailedError as failure:
             if failure.outcome == Outcome.MISCONFIGURED:
                 raise InputError(str(failure)) from None
@@ -85,10 +87,10 @@ class Resimulator(ExitStack):
         is_timed = self._settings.clock == "lockstep"
         return states if is_timed else [replace(state, step=0) for state in states]
 
-    def _run(self, recording: Recording, context: Path, film: Path | None) -> Recording:
+    def play(self, query: Unit, decisions: RecordedDecisions, context: Path) -> Recording:
+        """Carry out decisions from the end of a stored context. Raises `UnitFailedError`."""
         if not (context / "snapshot.json").is_file():
             raise UnitFailedError(f"{context / 'snapshot.json'} is missing")
-        decisions = decisions_of(recording).model_copy(update={"film": str(film or "")})
         (self._folder / "decisions.json").write_text(decisions.model_dump_json(), "utf-8")
         unit, start = self._folder / "unit", self._folder / "context"
         for folder in (unit, start):
@@ -96,7 +98,7 @@ class Resimulator(ExitStack):
             folder.mkdir()
         shutil.copy(context / "snapshot.json", start)
         UnitFolder(start).write_memory([])
-        plain = recording.unit.model_copy(update={"external": None, "privileged": False})
+        plain = query.model_copy(update={"external": None, "privileged": False})
         self._graph = self._graph or self._open()
         self._graph.run(plain, unit, start)
         return read_recording(UnitFolder(unit).bag)

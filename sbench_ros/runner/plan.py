@@ -1,6 +1,6 @@
 """What a run will do: its episodes and units, worked out before anything starts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
@@ -10,6 +10,7 @@ from sbench_ros.config.settings import Settings
 from sbench_ros.config.share_folder import share_folder
 from sbench_ros.core.errors import InputError
 from sbench_ros.episodes.named_suites import NAMES, named_folder
+from sbench_ros.episodes.resolved import ResolvedEpisode
 from sbench_ros.episodes.subset import Subset, choose_subset
 from sbench_ros.episodes.suite import load_suite
 from sbench_ros.episodes.unit import Timeouts, Unit
@@ -29,10 +30,7 @@ class Plan:
         self.graph = GraphConfig(settings)
         self.server_moved = server_moved
         paths = [Path(path) for path in settings.episodes] or [share_folder() / "examples"]
-        if settings.world == "molmospaces":
-            check_install()
-        with ExitStack() as stack:
-            suite = load_suite([_find_suite(path, stack) for path in paths], settings.world)
+        suite = load_suites(paths, settings.world)
         self.episodes = choose_subset(suite, settings.limit)
         is_whole = len(self.episodes) == len(suite)
         self.subset = None if is_whole else Subset(len(self.episodes), len(suite))
@@ -75,6 +73,14 @@ class Plan:
             queries = (unit.model_copy(update={"query": query}) for query in episode.queries)
             context = unit.model_copy(update={"context": episode.context})
             yield Job(context, tuple(queries), graph.why_not_run(arm))
+
+
+def load_suites(paths: Iterable[Path | str], world: str) -> Sequence[ResolvedEpisode]:
+    """The episodes of files, folders and named suites. Raises `InputError`."""
+    if world == "molmospaces":
+        check_install()
+    with ExitStack() as stack:
+        return load_suite([_find_suite(Path(path), stack) for path in paths], world)
 
 
 def _find_suite(path: Path, stack: ExitStack) -> Path:

@@ -66,7 +66,7 @@ def disturbed(case: ScoredQuery) -> Iterator[str]:
 
 
 def out_of_turn(case: ScoredQuery) -> Iterator[str]:
-    """Work that was done during another request than its own, or was not done when its own ended."""
+    """Work that was done during the wrong request, or was not done when its own ended."""
     for number, span in enumerate(case.spans, 1):
         before, after = (case.history[index].object_named for index in (span.first, span.last))
         for name in (name for name in case.expect.targets if name not in span.work):

@@ -1,1 +1,1 @@
-"""Checks a suite against the benchmark's axioms, from its scripts and from three runs of it."""
+"""Checks a suite against the benchmark's axioms, with an ideal solver and its controls."""

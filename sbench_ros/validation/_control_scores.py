@@ -16,6 +16,7 @@ SHORTCUT = "shortcut"
 WHOLE_SUITE = "whole suite"
 SIGNIFICANCE = 0.001
 MOST_PAIRS_WON = 0.4
+FEWEST_TELLING_PAIRS = 3
 
 Outcomes = Mapping[Key, bool]
 
@@ -47,7 +48,7 @@ def pairs_won(queries: Sequence[SuiteQuery], outcomes: Outcomes) -> Rate:
 
 def phrase_outcomes(queries: Sequence[SuiteQuery]) -> dict[Key, bool]:
     """The outcomes of a solver that gives up if one phrase was said: the best for each variant."""
-    outcomes = {}
+    outcomes: dict[Key, bool] = {}
     for variant in by_variant(queries).values():
         phrases = {query.key: _phrases(query) for query in variant}
         unanswerable = [q for q in variant if q.query.expect.abstain and q.twin_key in phrases]
@@ -77,12 +78,18 @@ def _phrases(query: SuiteQuery) -> set[str]:
 def check_specificity(
     name: str, queries: Sequence[SuiteQuery], outcomes: Outcomes
 ) -> Iterator[Defect]:
-    """A control that lacks a variant's ability may win only a few of its twin pairs."""
-    for variant, members in by_variant(queries).items():
-        won = pairs_won(members, outcomes)
-        if won.k > MOST_PAIRS_WON * won.n:
-            cause = f"{name} wins {won.k} of {won.n} twin pairs"
-            yield Defect(variant, SHORTCUT, cause, is_warning=members[0].is_lenient)
+    """A control that lacks a variant's ability may win only a few of its twin pairs.
+
+    One or two pairs in a whole suite may be luck, and give a warning.
+    """
+    variants = by_variant(queries)
+    rates = {variant: pairs_won(members, outcomes) for variant, members in variants.items()}
+    beaten = {variant: won for variant, won in rates.items() if won.k > MOST_PAIRS_WON * won.n}
+    strict = [variant for variant in beaten if not variants[variant][0].is_lenient]
+    is_telling = sum(beaten[variant].k for variant in strict) >= FEWEST_TELLING_PAIRS
+    for variant, won in beaten.items():
+        cause = f"{name} wins {won.k} of {won.n} twin pairs"
+        yield Defect(variant, SHORTCUT, cause, is_warning=not (is_telling and variant in strict))
 
 
 def check_necessity(

@@ -1,4 +1,4 @@
-"""What must be seen to answer a query, and whether some exo frame showed it."""
+"""What must be seen to answer a query, and whether some frame showed it well enough."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from sbench_ros.world.layout import SceneSpec
 from sbench_ros.world.state import GRIPPER, WorldState
 
 UNSEEN = "evidence unseen"
+RECOGNISABLE = 400  # The fewest pixels by which an object can be recognised.
 
 Shown = Callable[[SceneSpec, WorldState], set[str]]
 
@@ -31,14 +32,13 @@ def check_evidence(case: RecordedQuery, shown: Shown) -> Iterator[Defect]:
             for moment, names in evidence.chances
             if (found := set(filter(moment.lists, names)))
         ]
-        # An inventory on the way holds only what had pixels. One at a stop holds the whole room.
-        if any(moment.observation.passing for moment, _ in listed):
-            continue
         if not any(
             names & shown(case.episode.scene_spec, moment.state) for moment, names in listed
         ):
             how = ", though the inventory listed it" if listed else ""
-            yield case.defect(UNSEEN, f"no exo frame showed {evidence.what}{how}")
+            yield case.defect(
+                UNSEEN, f"no frame showed {evidence.what} in {RECOGNISABLE} pixels{how}"
+            )
 
 
 def _last_places(case: RecordedQuery) -> Iterator[_Evidence]:

@@ -51,6 +51,10 @@ def read_history(bag: Path) -> UnitHistory:
     if heard is None or (heard.damage and is_closed(bag)):
         cause = "is missing or damaged; move its unit's folder away to have that run again"
         raise InputError(f"{bag} {cause}")
+    return history_of(heard)
+
+
+def history_of(heard: stored.Recording) -> UnitHistory:
     observations, states, skills, prompts = map(heard.of, _TOPICS)
     return UnitHistory(
         tuple(

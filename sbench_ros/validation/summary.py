@@ -13,7 +13,7 @@ _MOST_NAMED = 4
 
 
 def score_lines(queries: Sequence[SuiteQuery], found: Findings) -> Iterator[str]:
-    """For each variant: the queries that the solver won, and the twin pairs that each control won."""
+    """For each variant, the queries that the solver won and the twin pairs that controls won."""
     variants = by_variant(queries)
     width = max(map(len, variants))
     yield f"{'Variant':{width}}  {'Solver':>9}  Twin pairs that controls won"
@@ -41,7 +41,7 @@ def finding_lines(findings: Sequence[Defect], queries: int) -> Iterator[str]:
     for finding in (finding for finding in findings if finding.is_warning):
         warned[finding.check].append(finding)
     if warned:
-        yield "Warnings, on Routine queries that start as_left:"
+        yield "Warnings, on Routine queries that start as_left, or on too few pairs to tell:"
     for check, group in warned.items():
         names = list(dict.fromkeys(finding.subject for finding in group))
         more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""

@@ -18,10 +18,10 @@ from sbench_ros.validation.solver.controls import CONTROLS, IDEAL
 from sbench_ros.validation.solver.playing import EpisodePlayer
 
 UNSOLVED = "unsolved"
-GRAPH_CONTROLS = ("blind", "explorer")  # Agents without memory, which run on the real graph.
+BLIND, EXPLORER = "blind", "explorer"  # Agents without memory, which run on the real graph.
 PHRASE = "giving up on a phrase"
 
-_MEMORYLESS = {*GRAPH_CONTROLS, *(control.name for control in CONTROLS if not control.has_memory)}
+_MEMORYLESS = {BLIND, EXPLORER, *(control.name for control in CONTROLS if not control.has_memory)}
 
 
 @dataclass

@@ -1,9 +1,10 @@
-"""Puts a house back into a recorded state, to learn what its exo frame showed."""
+"""Puts a house back into a recorded state, to learn what its frames showed."""
 
 import math
 
 import numpy as np
 
+from sbench_ros.validation._evidence import RECOGNISABLE
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import turn_about_z
 from sbench_ros.world.layout import ObjectSpec, SceneSpec
@@ -16,7 +17,7 @@ _UNMOVED = 0.02  # m
 
 
 class VisibilityCheck:
-    """Keeps the last stage compiled, since twins share one. It runs no physics."""
+    """Keeps the last scene compiled, since twins share one. It runs no physics."""
 
     def __init__(self, settings: WorldSettings) -> None:
         self._settings = settings
@@ -25,15 +26,16 @@ class VisibilityCheck:
 
     def close(self) -> None:
         if self._open:
+            self._open[1].close()
             self._open[0].backend.close()
         self._scene_spec = self._open = None
 
     def shown(self, scene_spec: SceneSpec, state: WorldState) -> set[str]:
-        """The objects that have segmentation pixels in the exo frame."""
+        """The objects that can be recognised in the exo frame or a close-up."""
         if self._open is None or scene_spec != self._scene_spec:
             self.close()
             scene = SceneEditor(scene_spec, self._settings)
-            self._scene_spec, self._open = scene_spec, (scene, Cameras(scene.backend))
+            self._scene_spec, self._open = scene_spec, (scene, Cameras(scene, scene_spec.layout))
         scene, cameras = self._open
         scene.reset()
         scene.backend.set_base(state.pose)
@@ -46,8 +48,8 @@ class VisibilityCheck:
         for prop, item in props.items():
             scene.carry(prop, _pose(scene, scene_spec, state, prop, item))
         scene.backend.refresh()
-        bodies = cameras.bodies_in_view()
-        return {prop.name for prop in props if scene.props[prop] in bodies}
+        pixels = cameras.largest_views(state)
+        return {prop.name for prop in props if pixels[scene.props[prop]] >= RECOGNISABLE}
 
 
 def _pose(

@@ -37,16 +37,26 @@ def generate(
 
 def validate(
     episodes: Annotated[
-        list[str], typer.Argument(help="Episode files, folders, or a named suite.")
-    ],
-    out: Annotated[Path | None, option("Keep the runs here, so that it can resume.", "DIR")] = None,
+        list[str] | None, typer.Argument(help="Episode files, folders, or a named suite.")
+    ] = None,
+    quick: Annotated[bool, typer.Option("--quick", help="Use neither physics nor pixels.")] = False,
+    houses: Annotated[
+        int | None, option("With --quick and no suite: generate so many houses.", "N")
+    ] = None,
+    family: Annotated[str | None, option("As in generate.")] = None,
+    seed: Annotated[int | None, option("As in generate.")] = None,
+    distractors: Annotated[int | None, option("As in generate.", "N")] = None,
+    out: Annotated[
+        Path | None, option("Keep the recorded contexts here, to use them again.", "DIR")
+    ] = None,
     world: Annotated[str | None, option("builtin or molmospaces.")] = None,
     robot_dir: RobotDir = None,
 ) -> None:
-    """Check by running it that a suite needs memory, and can be solved with it."""
+    """Check that a suite can be solved with memory, and by no shortcut."""
+    flags = dict(locals())
     from sbench_ros.cli._validate import validate_suite
 
-    raise typer.Exit(exit_status(lambda: validate_suite(episodes, out, world, robot_dir)))
+    raise typer.Exit(exit_status(lambda: validate_suite(**flags)))
 
 
 imports = typer.Typer(help="Turn another benchmark's data into episodes.", no_args_is_help=True)

@@ -67,8 +67,8 @@ def _executed(builder: EpisodeBuilder) -> None:
     about = (asked[first], homes[first], channel, [first])
     _ask_away(builder, "executed", *about, cleared=True, chance=chance, match=asked[first])
     _ask_away(builder, "executed-as-left", *about, variant="executed")
-    about = (asked[last], homes.get(last), channel, [last])
-    _ask_away(builder, "unanswerable", *about, cleared=True, chance=chance)
+    unknown = (asked[last], homes.get(last), channel, [last])
+    _ask_away(builder, "unanswerable", *unknown, cleared=True, chance=chance)
 
     known, decoy = groups[:-2], asked[builder.groups[_DECOY]]
     expect = {"placed": {asked[group]: homes[group].kind for group in known}, "untouched": [decoy]}

@@ -53,10 +53,10 @@ def _undone_or_used(builder: EpisodeBuilder) -> None:
 
     def ask(query: str, names: list[str], pair: list[Receptacle], **keys: Any) -> None:
         expect: dict[str, Any] = {
-            "placed": dict.fromkeys(names, [p.kind for p in pair if p not in forbidden])
+            "placed": {name: [p.kind for p in pair if p not in forbidden] for name in names}
         }
         if forbidden:
-            expect["avoid"] = dict.fromkeys(names, [p.kind for p in pair if p in forbidden])
+            expect["avoid"] = {name: [p.kind for p in pair if p in forbidden] for name in names}
             keys["chance"] = 0.5  # Two objects are still one decision.
         else:
             expect["may_abstain"] = True

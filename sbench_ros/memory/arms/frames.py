@@ -1,4 +1,4 @@
-"""Keeps exo frames and close-ups with their time and room, to be looked at again. It makes no model call."""
+"""Keeps exo frames and close-ups with their time and room, and makes no model call."""
 
 import io
 import json

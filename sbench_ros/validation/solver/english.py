@@ -25,7 +25,8 @@ def meaning_of(text: str, scene_spec: SceneSpec) -> SentenceMeaning:
             *map(catalogue_group, sorted(order.groups)),
         )
     ]
-    what, source = tuple(word for word, _ in words), first.source and _named(first.source)
+    what = tuple(word for word, _ in words)
+    source = _named(first.source) if first.source else None
     if read.intent == "door":
         return SentenceMeaning(
             "open" if "open" in read.text else "close", to=(source,) if source else ()

@@ -6,8 +6,7 @@ It reads no English, and nothing of an episode's expectations, rules or names.
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations, pairwise
-from os.path import commonprefix
+from itertools import combinations, pairwise, takewhile
 
 from sbench_ros.episodes.resolved import (
     FIRST_STEP,
@@ -204,7 +203,13 @@ class GoalFinder:
             for (start, means), end in zip(known.heard, ends, strict=False)
         ]
         showings = [run for means, run in runs if run and name in ("", means.name)]
-        repeated = (commonprefix(pair) for pair in combinations(showings, 2))  # type: ignore[arg-type]
+        repeated = (
+            [
+                step
+                for step, _ in takewhile(lambda both: both[0] == both[1], zip(*pair, strict=False))
+            ]
+            for pair in combinations(showings, 2)
+        )
         steps = showings[-1] if name and showings else max(repeated, key=len, default=[])
         fresh = [o for o in self.subjects() if not any(place.by_robot for place in o.places)]
         if len(steps) >= _SHORTEST_ROUTINE:

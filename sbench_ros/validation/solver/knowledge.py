@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.perception import HELD, Item, Observation, Point
@@ -76,7 +76,9 @@ class KnownWorld:
 
     def fork(self) -> Self:
         """A copy that changes independently."""
-        copied = {k: v.copy() for k, v in vars(self).items() if isinstance(v, dict | list)}
+        copied: dict[str, Any] = {
+            k: v.copy() for k, v in vars(self).items() if isinstance(v, dict | list)
+        }
         return replace(self, **copied)
 
     def perceive(self, percept: Percept) -> None:
