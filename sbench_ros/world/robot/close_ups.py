@@ -21,12 +21,12 @@ from sbench_ros.world.physics.scene_editor import SceneEditor
 from sbench_ros.world.profiling import metered
 from sbench_ros.world.state import CLOSED, WorldState
 
-WIDTH, HEIGHT = 1024, 320  # Of one close-up.
+WIDTH, HEIGHT = 1024, 400  # Of one close-up.
 
 _MOST = 4
 _WIDEST_TURN = math.radians(50)
 _OBJECT_HEIGHT = 0.24
-_MARGIN = 1.12
+_MARGIN = 1.08
 _WIDEST_FIELD = math.radians(60)  # From top to bottom.
 _GAP = 6
 _FLAG = mujoco.mjtRndFlag
