@@ -48,10 +48,10 @@ def _standard() -> list[EpisodeData]:
 
 
 _SUITES: dict[str, tuple[Callable[[], list[EpisodeData]], str]] = {
-    "smoke": (lambda: generate("all", houses=1, seed=1, distractors=0), "15ef4bf3a809ae2d"),
-    "routine": (_routine, "018efe1b66f29f73"),
-    "standard": (_standard, "67fe599dc3e33919"),
-    "hard": (lambda: generate("all", houses=4, seed=4, distractors=100), "c703181a0edea1db"),
+    "smoke": (lambda: generate("all", houses=1, seed=1, distractors=0), "58e7bae81923a883"),
+    "routine": (_routine, "d2f05c6abe465443"),
+    "standard": (_standard, "220347d8b4cfdd97"),
+    "hard": (lambda: generate("all", houses=4, seed=4, distractors=100), "7223662759cb7a8e"),
 }
 NAMES = ("demo", *_SUITES)
 

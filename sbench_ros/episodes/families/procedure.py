@@ -68,7 +68,8 @@ def _rounds(builder: EpisodeBuilder) -> None:
             if steps
             else {"abstain": True}
         )
-        means = {"act": "routine", "name": name} | ({"only": "first step"} if first_only else {})
+        means = {"act": "routine", "name": name, "source": builder.source.name}
+        means |= {"only": "first step"} if first_only else {}
         say = builder.words(
             _FIRST if first_only else _WHOLE, means, name=name, source=builder.source.kind
         )
