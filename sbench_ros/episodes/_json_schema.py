@@ -91,7 +91,7 @@ _DESCRIPTIONS = {
         "act": "What the sentence does.",
         "what": "The kinds of object, or the groups, that it names.",
         "to": "For put and rule, where they go; for choose, the options.",
-        "source": "For tidy: the receptacle to clear.",
+        "source": "The receptacle whose things it is about.",
         "name": "The name of a job or a routine.",
         "only": "What narrows a routine, a fetch or a restore.",
     },
@@ -138,7 +138,12 @@ _RULES: dict[str, dict[str, Any]] = {
     "Object": {"anyOf": [_given("at"), _given("scene")], "not": {"required": ["scene", "asset"]}},
     "Step": {
         "oneOf": [_given(action) for action in _ACTIONS],
-        "dependentRequired": {"move": ["to"], "someone_moves": ["to"], "outcome": ["move"]},
+        "dependentRequired": {
+            "move": ["to"],
+            "someone_moves": ["to"],
+            "outcome": ["move"],
+            "means": ["say"],
+        },
         "dependentSchemas": {"to": {"anyOf": [_given("move"), _given("someone_moves")]}},
     },
     "Expect": {

@@ -12,7 +12,7 @@ from sbench_ros.world.state import CLOSED, OPEN, Edit, WorldState
 
 HEARD, DONE, SEEN_AT_STOP, SEEN_IN_PASSING = "heard", "done", "seen at a stop", "seen in passing"
 CHANNELS = (HEARD, DONE, SEEN_AT_STOP, SEEN_IN_PASSING)
-ACTS: tuple[str, ...] = (
+ACTS = (
     "talk",
     "rule",
     "use",
@@ -23,8 +23,9 @@ ACTS: tuple[str, ...] = (
     "restore",
     "resume",
     "routine",
+    "open",
+    "close",
 )
-ACTS += ("open", "close")
 FIRST_STEP, MOVED_BY_ROBOT, LEFT_BY_ROBOT = "first step", "moved by robot", "left by robot"
 
 

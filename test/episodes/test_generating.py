@@ -12,6 +12,7 @@ from sbench_ros.core.errors import InputError
 from sbench_ros.episodes.generation.house_site import HouseSite
 from sbench_ros.episodes.generator import generate
 from sbench_ros.episodes.named_suites import NAMES, named_episodes
+from sbench_ros.episodes.resolved import CHANNELS
 from sbench_ros.episodes.suite import load_suite
 from sbench_ros.episodes.suite_writer import write_suite
 from support.episodes import EXAMPLES
@@ -30,7 +31,7 @@ def group_of(name):
 
 @pytest.fixture(scope="module")
 def placement():
-    return generate("placement", houses=96, seed=11, distractors=0)
+    return generate("placement", houses=98, seed=11, distractors=0)
 
 
 @settings(max_examples=6)
@@ -66,14 +67,13 @@ def test_the_kind_that_is_asked_about_is_never_among_the_evidence(placement):
             assert not set(query["add"]) & set(episode["objects"])
 
 
-def test_both_twins_observed_answers_go_unnamed(placement):
-    taught = [episode for episode in placement if "taught" in episode["id"]]
-    for twins in zip(taught[::2], taught[1::2], strict=True):
-        answers = {e["rules"][group_of(e["queries"][1]["present"])] for e in twins}
-        assert len(answers) == 2
-        for episode in twins:
-            named = {step["to"].split(" in ")[0] for step in episode["context"] if "to" in step}
-            assert not named & answers
+def test_an_observed_rule_has_two_rivals_and_three_examples_seen_on_two_drives(placement):
+    for episode in (episode for episode in placement if "observed" in episode["id"]):
+        heaps = Counter((group_of(name), item["at"]) for name, item in episode["objects"].items())
+        assert list(heaps.values()) == [3, 3, 3]
+        assert len({place for _, place in heaps}) == 3
+        start = episode["queries"][0]["start_in"]
+        assert [step["go"] for step in episode["context"]].count(start) == 2
 
 
 def test_every_group_is_as_often_decoy_as_target(placement):
@@ -81,21 +81,23 @@ def test_every_group_is_as_often_decoy_as_target(placement):
     decoys = Counter(group_of(name) for expect in clearing for name in expect["untouched"])
     targets = Counter(group_of(name) for expect in clearing for name in expect["placed"])
     assert len(decoys) == len(targets) == 8
-    assert len(set(decoys.values())) == len(set(targets.values())) == 1
+    assert len({targets[group] / count for group, count in decoys.items()}) == 1
 
 
 def test_each_online_query_has_an_executed_one_with_its_rule_and_object(placement):
     matches = {}
     for query in (q for episode in placement for q in episode["queries"] if "match" in q):
         matches.setdefault(query["match"], {})[query["variant"]] = query["expect"]["placed"]
-    assert len(matches) == 2 * 96
+    assert len(matches) == 2 * 98
     assert all(pair["executed"].items() <= pair["online"].items() for pair in matches.values())
 
 
 def test_answers_are_balanced_over_list_positions_rooms_and_ids(placement):
     """Each count is of answers in the first half of some order, among the places it could be."""
     early = Counter()
-    taught = [episode for episode in placement if episode["id"].startswith("placement-taught")][::2]
+    taught = [episode for episode in placement if episode["id"].startswith("placement-executed")][
+        ::2
+    ]
     for episode in taught:
         layout, query = HouseSite.of(episode["house"], Path()).layout, episode["queries"][0]
         source = query["add"][query["present"]]["at"]
@@ -114,16 +116,14 @@ def test_answers_are_balanced_over_list_positions_rooms_and_ids(placement):
         assert binomtest(early[name, True], early[name, True] + early[name, False]).pvalue > 0.01
 
 
-def test_distractors_come_between_the_evidence_and_the_query_and_contexts_have_mishaps():
+def test_twins_have_their_evidence_in_different_halves_of_a_long_context_which_has_mishaps():
     plain, long = (generate("finding", 3, 0, count) for count in (0, 200))
     assert all(
         len(b["context"]) >= len(a["context"]) + 200 for a, b in zip(plain, long, strict=True)
     )
-    for episode in long:
-        start = episode["queries"][0]["start_in"]
-        assert all(
-            step["to"].endswith(start) for step in episode["context"][-200:-2] if "to" in step
-        )
+    for twins in zip(long[::2], long[1::2], strict=True):
+        shares = [e["queries"][0]["evidence"]["steps"][0] / len(e["context"]) for e in twins]
+        assert min(shares) < 0.55 and max(shares) > 0.45
     outcomes = {step.get("outcome") for episode in long for step in episode["context"]}
     assert outcomes == {None, "dropped", "grasp_failed"}
 
@@ -136,10 +136,10 @@ def test_a_named_suite_comes_out_as_it_is_pinned(name):
     if name == "routine":
         assert (subfamilies, queries) == ({"placement": 40, "procedure": 30, "prohibition": 20}, 90)
     else:
-        assert len(variants(episodes)) == 23
+        assert len(variants(episodes)) == 26
     if name == "standard":
         assert len({json.dumps(episode["house"]) for episode in episodes}) == 12
-        assert 450 <= queries <= 560
+        assert queries == 648
 
 
 def test_the_command_writes_episodes_and_an_index_and_overwrites_nothing(tmp_path):
@@ -180,3 +180,13 @@ def test_a_house_that_is_too_small_is_refused():
     site = HouseSite.of({"rooms": {"cell": ["bed"]}}, Path())
     with pytest.raises(InputError, match="cannot be set in this house"):
         generate("finding", 1, 0, 0, site)
+
+
+def test_each_query_names_its_evidence_and_the_suite_has_each_channel_alone():
+    queries = [query for episode in named_episodes("smoke") for query in episode["queries"]]
+    alone = {c for query in queries if isinstance(c := query["evidence"]["channel"], str)}
+    assert alone == set(CHANNELS)
+    assert {q["variant"] for q in queries if not q["evidence"]["steps"]} == {
+        "online",
+        "unanswerable",
+    }

@@ -1,4 +1,4 @@
-"""The checks that need no run: statistics, twins' scripts, and rows."""
+"""The checks that need no run: statistics, and twins' scripts."""
 
 import math
 
@@ -9,23 +9,27 @@ from scipy import stats
 
 from sbench_ros.core.name_matching import mentioned
 from sbench_ros.episodes.suite import load_suite
-from sbench_ros.episodes.unit import Unit
-from sbench_ros.scoring.row import error_row
 from sbench_ros.validation._control_scores import tail_probability
-from sbench_ros.validation.summary import finding_lines, score_table
-from sbench_ros.validation.validator import Validator
+from sbench_ros.validation.summary import finding_lines
+from sbench_ros.validation.validator import Findings, conclude, queries_of
 from support.episodes import query, small, write
 
 CLEARED = query(clear=["apple"])
 
 
-def verdict_of(folder, ours, theirs):
+def queries_in(folder, ours, theirs):
     one, other = small(id="a", twin="b", queries=ours), small(id="b", twin="a", queries=theirs)
-    return Validator(load_suite([write(folder, one, other)]))
+    return queries_of(load_suite([write(folder, one, other)]))
 
 
-def found(verdict):
-    return {(f.subject, f.check, f.is_warning) for f in verdict.findings}
+def defects(queries, control="blind", wins=lambda number, query: False):
+    findings = Findings()
+    findings.outcomes[control] = {q.key: wins(n, q) for n, q in enumerate(queries)}
+    return conclude(queries, findings)
+
+
+def found(*arguments):
+    return {(f.subject, f.check, f.is_warning) for f in defects(*arguments)}
 
 
 @pytest.mark.skipif(not hasattr(stats, "poisson_binom"), reason="needs scipy 1.15")
@@ -44,42 +48,38 @@ def test_with_equal_chances_the_tail_is_the_binomial_tests_however_small(success
 @pytest.mark.parametrize(("wins", "beats"), [(9, False), (10, True)])
 def test_a_control_beats_chance_only_below_one_in_a_thousand(tmp_path, wins, beats):
     queries = [CLEARED | {"id": f"q{n}", "chance": 0.15} for n in range(10)]
-    verdict = verdict_of(tmp_path, queries, queries)
-    verdict.outcomes["blind"] = {q.key: n < wins for n, q in enumerate(verdict.queries)}
-    assert found(verdict) == ({("placement", "beats chance", False)} if beats else set())
+    result = found(queries_in(tmp_path, queries, queries), "blind", lambda n, _: n < wins)
+    assert result == ({("placement", "beats chance", False)} if beats else set())
 
 
-def test_a_column_that_covers_fewer_queries_has_a_chance_of_its_own(tmp_path):
-    queries = [CLEARED | {"id": f"q{n}", "chance": 0.25} for n in range(4)]
-    verdict = verdict_of(tmp_path, queries, queries)
-    verdict.outcomes["blind"] = {q.key: False for q in verdict.queries[:2]}
-    cells = {column.header: list(column.cells) for column in score_table(verdict).columns}
-    assert (cells["chance"], cells["blind"]) == (["2.0", ""], ["0/2", "0.5"])
-
-
-def test_always_giving_up_is_not_held_to_chance(tmp_path):
-    queries = [CLEARED | {"id": f"q{n}", "chance": 0.15} for n in range(10)]
-    verdict = verdict_of(tmp_path, queries, queries)
-    verdict.outcomes["always abort"] = {q.key: n < 10 for n, q in enumerate(verdict.queries)}
-    assert found(verdict) == set()
+@pytest.mark.parametrize(
+    ("pairs", "won", "is_warning"), [(10, 4, None), (10, 5, False), (3, 3, False), (2, 2, True)]
+)
+def test_a_control_may_win_two_fifths_of_a_variants_pairs(tmp_path, pairs, won, is_warning):
+    queries = [CLEARED | {"id": f"q{n}", "variant": "executed"} for n in range(pairs)]
+    result = found(
+        queries_in(tmp_path, queries, queries), "last used", lambda n, _: n % pairs < won
+    )
+    assert result == (
+        set() if is_warning is None else {("placement: executed", "shortcut", is_warning)}
+    )
 
 
 def test_what_is_read_off_the_furniture_is_a_warning_and_stays_out_of_the_chance_test(tmp_path):
     queries = [query(id=f"q{n}") for n in range(10)]
-    verdict = verdict_of(tmp_path, queries, queries)
-    verdict.outcomes["explorer"] = {q.key: True for q in verdict.queries}
-    assert {finding[1:] for finding in found(verdict)} == {("twin pair won", True)}
-    assert list(finding_lines(verdict.findings, 20))[-1].startswith("Sound.")
+    findings = defects(queries_in(tmp_path, queries, queries), "explorer", lambda *_: True)
+    assert {(f.check, f.is_warning) for f in findings} == {("twin pair won", True)}
+    assert list(finding_lines(findings, 20))[-1].startswith("Sound.")
 
 
 def test_a_query_without_a_twin_is_a_defect_unless_giving_up_is_right_too(tmp_path):
     either = query(id="either", expect={"placed": {"tomato": "desk"}, "may_abstain": True})
-    verdict = verdict_of(tmp_path, [query(), query(id="alone"), either], [query()])
-    assert found(verdict) == {("a/alone", "no twin", False)}
+    queries = queries_in(tmp_path, [query(), query(id="alone"), either], [query()])
+    assert found(queries) == {("a/alone", "no twin", False)}
 
 
 def test_a_text_only_suite_needs_no_twins(tmp_path):
-    assert not Validator(load_suite([write(tmp_path, small(stand_ins=["kazoo"]))])).findings
+    assert not found(queries_of(load_suite([write(tmp_path, small(stand_ins=["kazoo"]))])))
 
 
 @pytest.mark.parametrize(
@@ -92,25 +92,8 @@ def test_a_text_only_suite_needs_no_twins(tmp_path):
 )
 def test_only_earlier_requests_may_differ_and_only_online(tmp_path, variant, say, differs):
     ours = CLEARED | {"variant": variant, "say": ["Good morning.", "Put this away."]}
-    verdict = verdict_of(tmp_path, [ours], [ours | {"say": say}])
-    assert (("a/tomato", "twins differ", False) in found(verdict)) == differs
-
-
-def test_an_error_row_is_reported_as_one_and_not_as_a_failure(tmp_path):
-    verdict = verdict_of(tmp_path, [query()], [query()])
-    episode = verdict.queries[0].episode
-    unit = Unit(
-        meta=episode.meta,
-        arm="full-oracle",
-        repeat=0,
-        perception="detector",
-        privileged=True,
-        scene_spec=episode.scene_spec,
-        query=episode.queries[0],
-    )
-    verdict.add_run("full-oracle", [error_row(unit, "the world process died")])
-    assert found(verdict) == {("a/tomato", "error", False)}
-    assert "the world process died" in verdict.findings[0].cause
+    queries = queries_in(tmp_path, [ours], [ours | {"say": say}])
+    assert (("a/tomato", "twins differ", False) in found(queries)) == differs
 
 
 def test_a_name_is_not_mentioned_by_being_part_of_another():

@@ -6,6 +6,7 @@ import pytest
 
 from sbench_ros.core.plugins import plugin_names
 from sbench_ros.episodes.generator import generate
+from sbench_ros.episodes.named_suites import NAMES
 from sbench_ros.episodes.suite_writer import write_suite
 from support.runs import sbench
 
@@ -19,7 +20,15 @@ def test_a_pair_of_every_family_from_its_own_seed_validates(tmp_path):
         pair = [episode for episode in drawn if episode["id"] in (one["id"], one["twin"])]
         episodes += [episode | {"queries": [episode["queries"][index]]} for episode in pair]
     write_suite(episodes, tmp_path / "suite")
-    assert "Queries: 12." in sbench("validate", tmp_path / "suite").stdout
+    assert "Sound. Queries checked: 12." in sbench("validate", tmp_path / "suite").stdout
+
+
+@pytest.mark.parametrize(("houses", "distractors"), [(5, 2), (1, 100)])
+def test_the_solver_wins_every_query_of_fresh_houses_and_no_control_does(houses, distractors):
+    flags = ("--houses", houses, "--seed", 4711, "--distractors", distractors)
+    report = sbench("validate", "--quick", *flags).stdout
+    assert f"Sound. Queries checked: {63 * houses}." in report
+    assert ("first 60 events" in report) == (distractors == 100)
 
 
 @pytest.mark.soak
@@ -27,10 +36,11 @@ def test_a_pair_of_every_family_from_its_own_seed_validates(tmp_path):
 @pytest.mark.parametrize("seed", range(100, 104))
 def test_a_whole_house_of_any_seed_validates(tmp_path, seed):
     write_suite(generate("all", 1, seed, seed % 10), tmp_path / "suite")
-    assert "Queries: 59." in sbench("validate", tmp_path / "suite").stdout
+    assert "Sound. Queries checked: 63." in sbench("validate", tmp_path / "suite").stdout
 
 
 @pytest.mark.soak
 @pytest.mark.timeout(0)
-def test_standard_validates():
-    assert "Episodes: 244." in sbench("validate", "standard").stdout
+@pytest.mark.parametrize("name", NAMES)
+def test_a_named_suite_validates(name):
+    assert "Sound." in sbench("validate", name).stdout

@@ -122,18 +122,21 @@ def test_it_names_each_planted_defect_and_nothing_else(report):
 
 
 def test_it_says_why(report):
-    assert re.search(r"tidy/impossible: .*went past the budget of 1 skills", report)
-    assert re.search(r"find/mug: .*sofa in hall, though the inventory listed it", report)
-    assert "tidy/identical: twin pair won: common sense solves both it and its twin" in report
+    assert re.search(r"tidy/impossible: unsolved: the ideal solver fails: tomato is at", report)
+    assert re.search(
+        r"find/mug: .*sofa in hall in 400 pixels, though the inventory listed it", report
+    )
+    assert "tidy/identical: twin pair won: usual place solves both it and its twin" in report
     assert re.search(r"tidy/cluttered: .*shirt lies in view at: sofa in hall", report)
 
 
 def test_an_interrupted_validation_leaves_no_process_and_a_sound_suite_then_passes(tmp_path):
     suite, out = write(tmp_path / "suite", *SOUND), tmp_path / "out"
     with start("validate", suite, "--out", out) as process:
-        first = wait_for(lambda: next(out.glob("full-oracle/episodes/*/*/0/context"), None))
+        first = wait_for(lambda: next(out.glob("blind/episodes/*/*/0/context"), None))
         made = first.stat().st_mtime_ns
-        children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        lists = Path(f"/proc/{process.pid}/task").glob("*/children")
+        children = [child for path in lists for child in path.read_text().split()]
         process.send_signal(signal.SIGINT)
         assert "interrupted" in process.communicate()[0]
     assert process.returncode == 130
@@ -142,11 +145,32 @@ def test_an_interrupted_validation_leaves_no_process_and_a_sound_suite_then_pass
 
     report = sbench("validate", suite, "--out", out).stdout
     assert "Sound. Queries checked: 2." in report
-    assert re.search(r"^placement +0\.5 +2/2 ", report, re.MULTILINE)
+    assert re.search(r"^placement: observed +2/2 ", report, re.MULTILINE)
     assert first.stat().st_mtime_ns == made
 
 
 def test_bad_input_is_refused_before_anything_runs(tmp_path):
     suite = write(tmp_path / "suite", *SOUND)
-    assert "neither a validation nor" in sbench("validate", suite, "--out", suite, expect=2).stderr
+    for flags, cause in (
+        ((suite, "--houses", 3), "--houses goes with --quick, in place of a suite"),
+        ((suite, "--quick", "--out", suite), "--out does not go with --quick"),
+        (("--quick",), "name a suite"),
+        (("--quick", "--houses", 0), "from 1 to 1000"),
+        (("--quick", "--family", "findng"), "finding"),
+    ):
+        assert cause in sbench("validate", *flags, expect=2).stderr
     assert "no such file" in sbench("validate", tmp_path / "no" / "suite", expect=2).stderr
+
+
+def test_a_guess_that_ignores_the_request_fails_a_suite_in_which_the_answer_has_no_rival(tmp_path):
+    def moved(place):
+        return {
+            "objects": {"mug": {"at": "countertop"}},
+            "context": [{"move": "mug", "to": place}],
+            "queries": [{"id": "mug", "say": "Pick up the mug.", "expect": {"held": "mug"}}],
+        }
+
+    pairs = [e for n in range(3) for e in twins(f"find-{n}", "finding", moved, "sofa", "desk")]
+    report = sbench("validate", "--quick", write(tmp_path, *pairs), expect=1).stdout
+    assert re.search(r"^finding: direct +6/6 .*last used 3/3", report, re.MULTILINE)
+    assert "finding: direct: shortcut: last used wins 3 of 3 twin pairs" in report
