@@ -93,11 +93,13 @@ def _rules(text, notes):
     for note in notes:
         prompt.memory.recall(note)
     now = Situation(replace(prompt, words=["."], views=[ParsedView()]), "")
-    rules = {f"never on the {kind}": "" for kind in sorted(unwelcome_at(prompt.memory))}
+    rules = {
+        f"never on the {kind}": "" for kind in sorted(unwelcome_at(prompt.memory, now.understand))
+    }
     for fact in {group_of(fact.kind): fact for fact in prompt.memory.facts}.values():
         if home := home_of(ObjectFact("", "", fact.kind), prompt.memory, now.understand):
             rules[f"{_group(group_of(fact.kind))} ->"] = f" {home.kind}"
-    if routine := routine_of(prompt.memory):
+    if routine := routine_of(prompt.memory, now.understand):
         rules["first "] = ", then ".join(f"{_group(group)} to {goal}" for group, _, goal in routine)
     written = dict.fromkeys(rules)
     for line in re.findall(r'"rule_stmt": "(.*)"', text):

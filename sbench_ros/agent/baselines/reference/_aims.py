@@ -4,7 +4,13 @@ import re
 from dataclasses import dataclass, field
 
 from sbench_ros.agent.baselines.reference._situation import Situation
-from sbench_ros.agent.baselines.reference.habits import Habit, first_place, routine_of, unwelcome_at
+from sbench_ros.agent.baselines.reference.habits import (
+    Habit,
+    chosen_place,
+    first_place,
+    routine_of,
+    unwelcome_at,
+)
 from sbench_ros.agent.baselines.reference.language import Destination, MoveClause, group_of
 from sbench_ros.agent.baselines.reference.prompt_reader import ObjectFact
 
@@ -51,13 +57,14 @@ def _put(now: Situation, habit: Habit) -> MovePlan:
     first = orders[0]
     is_single = bool(now.prompt.pointed) or (len(orders) == 1 and first.is_single)
     is_sought = bool(now.prompt.pointed) or any(o.kinds and not o.source for o in orders)
+    unknown = {kind for o in orders for kind in o.kinds} - {thing.kind for thing in now.beliefs}
     is_choice = len(first.goals) > 1
     is_unknown = (is_single or is_choice) and bool(moves) and not any(place for _, place in moves)
     return MovePlan(
         moves,
         is_single=is_single,
         source=None if now.prompt.pointed else first.source,
-        is_unfound=is_sought and not moves,
+        is_unfound=is_sought and (not moves or bool(unknown and not now.memory.is_empty)),
         is_groundless=is_unknown or (first == MoveClause() and not moves and not now.has_acted),
     )
 
@@ -76,24 +83,29 @@ def _destination(
     if len(order.goals) == 1:
         return order.goals[0]
     if order.goals:
-        allowed = [goal for goal in order.goals if goal.kind not in unwelcome_at(now.memory)]
+        unwelcome = unwelcome_at(now.memory, now.understand)
+        allowed = [goal for goal in order.goals if goal.kind not in unwelcome]
         is_decided = 0 < len(allowed) < len(order.goals)
         return allowed[0] if is_decided else now.guess(thing.kind, order.goals)
     return habit(thing, now.memory, now.understand) or now.guess_place(thing.kind, order.source)
 
 
 def _resume(now: Situation) -> MovePlan:
-    """Plan the latest order that is unfinished. A later order overrides an earlier one."""
+    """Plan the latest unfinished order, of that name if one is given.
+
+    A later order overrides an earlier one.
+    """
     settled: set[str] = set()
-    for utterance in reversed(now.memory.told):
-        orders = [order for order in now.understand(utterance).orders if len(order.goals) == 1]
+    for said in map(now.understand, reversed(now.memory.told)):
+        orders = [order for order in said.orders if len(order.goals) == 1]
         moves = [
             (thing, order.goals[0])
             for order in orders
             for thing in now.beliefs
             if thing.id not in settled and order.names_objects and is_meant(now, order, thing)
         ]
-        if any(not place.holds(thing) for thing, place in moves):
+        is_asked_for = now.request.name in ("", said.name)
+        if is_asked_for and any(not place.holds(thing) for thing, place in moves):
             return MovePlan([*moves])
         settled |= {thing.id for thing, _ in moves}
     return MovePlan(is_groundless=not (now.has_acted or now.memory.is_empty))
@@ -104,14 +116,18 @@ def _usual(now: Situation) -> MovePlan:
     if now.memory.is_empty:
         things = sorted(now.here.objects, key=lambda thing: now.roll(thing.kind))
         return MovePlan([(thing, now.guess_place("")) for thing in things], is_single=is_single)
-    routine = routine_of(now.memory)
+    routine = routine_of(now.memory, now.understand, now.request.name)
+    source = now.request.orders[0].source
     moves: list[Move] = [
-        (thing, Destination(goal))
-        for group, source, goal in routine
+        (thing, Destination(step.goal))
+        for step in routine
         for thing in now.beliefs
-        if group_of(thing.kind) == group and (thing.is_held or thing.under == source)
+        if group_of(thing.kind) == step.group
+        and (thing.is_held or (source or Destination(step.source)).holds(thing))
     ]
-    return MovePlan(moves, is_single=is_single, is_groundless=not routine)
+    is_recalled = {step.group for step in routine} <= {group_of(f.kind) for f, _ in moves}
+    unseen = None if is_recalled else source
+    return MovePlan(moves, is_single=is_single, source=unseen, is_groundless=not routine)
 
 
 def _back(now: Situation) -> MovePlan:
@@ -121,7 +137,8 @@ def _back(now: Situation) -> MovePlan:
     if now.memory.is_empty:
         moves = [(thing, now.guess_place(thing.kind)) for thing in things]
     else:
-        moves = [(thing, first_place(thing, now.memory)) for thing in things]
+        earlier_place = chosen_place if now.request.is_of_own_deed else first_place
+        moves = [(thing, earlier_place(thing, now.memory)) for thing in things]
     doors = [
         (Destination(piece.kind, piece.room, piece.id), door)
         for key, door in now.memory.first_doors.items()

@@ -1,6 +1,5 @@
 """The reference agent's next tool call. Like a model, it keeps nothing between turns."""
 
-import re
 from typing import Any
 
 from sbench_ros.agent.baselines.reference._aims import MovePlan, aim_of, is_meant
@@ -43,7 +42,7 @@ def _hold(now: Situation) -> Decision:
     if now.here.holding:
         return Done()
     things = [thing for thing in now.beliefs if is_meant(now, now.request.orders[0], thing)]
-    if re.search(r"\byou (\w+ )?(moved|carried|put|took)\b", now.request.text):
+    if now.request.is_of_own_deed:
         own = {fact.id for fact in now.memory.facts if fact.verb == "put"}
         things = [thing for thing in things if thing.id in own or now.memory.is_empty]
     if things:
@@ -62,7 +61,7 @@ def _conclude(now: Situation, aim: MovePlan) -> Decision:
     if aim.source and not now.nearby(aim.source):
         return _go_to(now, aim.source)
     if aim.is_unfound:
-        return _search(now)
+        return _search(now) if now.memory.is_empty else _where_things_came_from(now)
     return _NOTHING_KNOWN if aim.is_groundless else Done()
 
 
@@ -96,8 +95,17 @@ def _go_to(now: Situation, place: Destination) -> Decision:
     return _skill("navigate", room) if room else _next_room(now)
 
 
+def _where_things_came_from(now: Situation) -> Decision:
+    """For an object that it has no note of: go to where it last picked one up, or else give up."""
+    rooms = [fact.room for fact in now.memory.facts if fact.verb == "picked up"]
+    return _skill("navigate", rooms[-1]) if rooms and rooms[-1] != now.here.room else _NOTHING_KNOWN
+
+
 def _search(now: Situation) -> Decision:
-    """The next step of a search: room by room, and after the first, behind every door."""
+    """The next step of a search: room by room, and after the first, behind every door.
+
+    It searches and guesses only with an empty memory, so that `blind` shows what luck wins.
+    """
     shut = [piece for piece in now.here.furniture if piece.door == "closed"]
     return _skill("open", shut[0].id) if shut and now.has_acted else _next_room(now)
 

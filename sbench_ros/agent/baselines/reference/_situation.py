@@ -8,6 +8,7 @@ from typing import TypeVar
 from sbench_ros.agent.baselines.reference.language import (
     Destination,
     Meaning,
+    MoveClause,
     Vocabulary,
     understand,
 )
@@ -27,7 +28,8 @@ class Situation:
         kinds = frozenset(fact.kind for fact in (*self.beliefs, *self.memory.facts))
         self._vocabulary = Vocabulary(tuple(prompt.rooms), tuple(prompt.receptacle_kinds), kinds)
         self._rng = rng
-        self.request = self.understand(prompt.words[0])
+        request = self.understand(prompt.words[0])
+        self.request = replace(request, orders=tuple(map(self._located, request.orders)))
 
     def understand(self, utterance: str) -> Meaning:
         return understand(utterance, self._vocabulary)
@@ -54,6 +56,14 @@ class Situation:
         known = [piece.room for piece in self.furniture.values() if place.fits(piece)]
         room = place.room or place.near or next(iter(known), None)
         return room if room != self.here.room else None
+
+    def _located(self, order: MoveClause) -> MoveClause:
+        """The clause, with "the desk" as the one where the request was made, if there is one."""
+        if order.source and not order.source.room:
+            source = replace(order.source, room=self.prompt.asked_in)
+            if any(map(source.fits, self.furniture.values())):
+                return replace(order, source=source)
+        return order
 
     def _believe(self) -> list[ObjectFact]:
         """The known objects, nearest first, less those missing from the open in this room."""

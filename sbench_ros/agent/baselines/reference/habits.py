@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import combinations, takewhile
 from operator import eq
+from typing import NamedTuple
 
 from sbench_ros.agent.baselines.reference.language import Destination, Meaning, group_of
 from sbench_ros.agent.baselines.reference.prompt_reader import ObjectFact, ParsedMemory
@@ -12,6 +13,14 @@ Understand = Callable[[str], Meaning]
 Habit = Callable[[ObjectFact, ParsedMemory, Understand], Destination | None]
 
 _SHORTEST_ROUTINE = 2
+
+
+class RoutineStep(NamedTuple):
+    """A move of one group's objects between two kinds of receptacle."""
+
+    group: str
+    source: str
+    goal: str
 
 
 def home_of(thing: ObjectFact, memory: ParsedMemory, understand: Understand) -> Destination | None:
@@ -47,35 +56,59 @@ def first_place(thing: ObjectFact, memory: ParsedMemory) -> Destination | None:
     return Destination(first.under, first.room, first.at) if first and has_moved else None
 
 
-def unwelcome_at(memory: ParsedMemory) -> set[str]:
-    """The kinds of receptacle from which someone has taken what it put there."""
+def chosen_place(thing: ObjectFact, memory: ParsedMemory) -> Destination | None:
+    """Where it last put an object."""
+    puts = (f for f in reversed(memory.facts) if f.id == thing.id and f.verb == "put")
+    return next((Destination(fact.under, fact.room, fact.at) for fact in puts), None)
+
+
+def unwelcome_at(memory: ParsedMemory, understand: Understand) -> set[str]:
+    """The kinds of receptacle from which someone took what it put there, other than to use it."""
     put: dict[str, ObjectFact] = {}
     kinds = set()
-    for fact in memory.facts:
-        before = put.get(fact.id)
-        if before and fact.at != before.at:
+    for event in memory.events:
+        if isinstance(event, str):
+            said = understand(event)
+            kinds |= {f.under for f in put.values() if any(o.covers(f) for o in said.removes)}
+            for use in said.uses:
+                put = {key: f for key, f in put.items() if use.names_objects and not use.covers(f)}
+            continue
+        before = put.get(event.id)
+        if before and event.at != before.at:
             kinds.add(before.under)
-        if fact.verb == "put":
-            put[fact.id] = fact
-        elif fact.verb == "picked up":
-            put.pop(fact.id, None)
+        if event.verb == "put":
+            put[event.id] = event
+        elif event.verb == "picked up":
+            put.pop(event.id, None)
     return kinds
 
 
-def routine_of(memory: ParsedMemory) -> list[tuple[str, str, str]]:
-    """The longest run of moves that followed the user's words twice: group, from, and to."""
-    stretches: list[list[tuple[str, str, str]]] = [[]]
+def routine_of(memory: ParsedMemory, understand: Understand, name: str = "") -> list[RoutineStep]:
+    """The longest run of moves that followed the user's words twice.
+
+    With a `name`, only words that gave that name count, and once is enough.
+    """
+    stretches = [steps for said, steps in _stretches(memory, understand) if name in ("", said)]
+    shared = (
+        one[: sum(takewhile(bool, map(eq, one, other)))]
+        for one, other in combinations(stretches, 2)
+    )
+    longest: list[RoutineStep] = max(shared, key=len, default=[])
+    if len(longest) >= _SHORTEST_ROUTINE:
+        return longest
+    return stretches[-1] if name and stretches else []
+
+
+def _stretches(memory: ParsedMemory, understand: Understand) -> list[tuple[str, list[RoutineStep]]]:
+    """Each run of moves between the user's words, with the name that those words gave it."""
+    stretches: list[tuple[str, list[RoutineStep]]] = [("", [])]
     taken_from: dict[str, str] = {}
     for event in memory.events:
         if isinstance(event, str):
-            stretches.append([])
+            stretches.append((understand(event).name, []))
         elif event.verb == "put":
-            stretches[-1].append((group_of(event.kind), taken_from.get(event.id, ""), event.under))
+            step = RoutineStep(group_of(event.kind), taken_from.get(event.id, ""), event.under)
+            stretches[-1][1].append(step)
         elif event.at:
             taken_from.setdefault(event.id, event.under)
-    shared = (
-        one[: sum(takewhile(bool, map(eq, one, other)))]
-        for one, other in combinations(filter(None, stretches), 2)
-    )
-    longest: list[tuple[str, str, str]] = max(shared, key=len, default=[])
-    return longest if len(longest) >= _SHORTEST_ROUTINE else []
+    return [(name, steps) for name, steps in stretches if steps]

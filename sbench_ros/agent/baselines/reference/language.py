@@ -11,12 +11,13 @@ import yaml
 from sbench_ros.agent.baselines.reference.prompt_reader import Furniture, ObjectFact
 from sbench_ros.core.name_matching import plurals
 
+_OWN_PLACE = r"\b(where|(place|spot)( that| which)?) you (\w+ )?(chose|picked|left|put)\b"
 # In the order in which they are tried.
 _INTENTS = {
     "resume": r"\b(finish|carry on|go on with|resume|continue|left off|unfinished)\b",
     "usual": r"\b(usual|as always|we always|routine)\b",
     "back": r"\b(where (it|they) (was|were|started|began)|as (it|they) (was|were)|restore|undo"
-    r"|(original|old) (place|spot))\b|\bput (everything|it all) back\b",
+    rf"|(original|old) (place|spot))\b|\bput (everything|it all) back\b|{_OWN_PLACE}",
     "door": r"^\W*(please )?(open|close|shut)\b",
     "hold": r"\b(pick up|fetch|find|grab|bring|(?<!to )get|go and take)\b",
 }
@@ -25,6 +26,16 @@ _LYING = re.compile(r"\b(what is|what lies|whatever is|everything|things) (on|in
 _NEGATED = re.compile(r"\b(not|never|don't)\b")
 _ELSEWHERE = re.compile(r"\b(away|where (it|they) (belongs?|goes|go))\b")
 _TAKING_OFF = re.compile(r"\b(off|out of the way)\b")
+_OWN_DEED = re.compile(rf"\byou (\w+ )?(moved|carried|put|took)\b|{_OWN_PLACE}")
+_SPEAKERS_DEED = re.compile(
+    r"\b(i|we)( will|'ll| shall| had better| am going to| are going to| have used)\b(?! need)"
+)
+_USING = re.compile(r"\b(use|used|using|borrow|borrowed)\b")
+_WORK = r"(?:job|task|chore|errand|round|routine)"
+_NAME = re.compile(
+    rf"\b{_WORK} for (?:the|my|our) (\w+)"
+    rf"|\b(?:the|my|our) (?:usual )?(?!(?:usual|whole|same|last|first)\b)(\w+) {_WORK}\b"
+)
 
 
 @dataclass(frozen=True)
@@ -68,6 +79,9 @@ class MoveClause:
         return by_kind or group_of(thing.kind) in self.groups
 
 
+_IT = (MoveClause(),)  # The clause of a sentence that names nothing.
+
+
 @dataclass(frozen=True)
 class Meaning:
     """A parsed utterance, with at least one order."""
@@ -75,6 +89,10 @@ class Meaning:
     intent: str  # resume, usual, back, door, hold or put.
     orders: tuple[MoveClause, ...]
     text: str
+    name: str = ""  # What the user calls a job or a routine.
+    is_of_own_deed: bool = False  # It picks out an object or a place by what the robot did.
+    uses: tuple[MoveClause, ...] = ()  # What the speaker takes in order to use it.
+    removes: tuple[MoveClause, ...] = ()  # What the speaker moves elsewhere, with no such reason.
 
 
 @dataclass(frozen=True)
@@ -95,13 +113,18 @@ def group_of(kind: str) -> str:
 def understand(utterance: str, vocabulary: Vocabulary) -> Meaning:
     text = utterance.lower().replace("_", " ")
     sentences = re.split(r"[.!?;]\s", text)
-    orders = tuple(order for sentence in sentences for order in _orders(sentence, vocabulary))
+    # What the speakers say that they will do themselves is no order.
+    deeds = [sentence for sentence in sentences if _SPEAKERS_DEED.search(sentence)]
+    orders = tuple(o for s in sentences if s not in deeds for o in _orders(s, vocabulary))
+    uses = tuple(o for s in deeds if _USING.search(s) for o in _orders(s, vocabulary) or _IT)
+    removes = tuple(o for s in deeds if not uses for o in _orders(s, vocabulary) if o.goals)
     intent = next((name for name, sign in _INTENTS.items() if re.search(sign, text)), "put")
     if intent in ("hold", "back") and any(order.goals for order in orders):
         intent = "hold" if re.search(r"\b(pick up|find)\b", text) and " and " not in text else "put"
     if intent == "hold" and _TAKING_OFF.search(text):
         intent = "put"
-    return Meaning(intent, orders or (MoveClause(),), text)
+    name = next(("".join(groups) for groups in _NAME.findall(text)), "")
+    return Meaning(intent, orders or _IT, text, name, bool(_OWN_DEED.search(text)), uses, removes)
 
 
 def _orders(sentence: str, vocabulary: Vocabulary) -> list[MoveClause]:

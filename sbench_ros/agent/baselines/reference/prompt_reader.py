@@ -12,6 +12,7 @@ _ITEM = re.compile(
     r"(?:, (?:(?P<door>open|closed)|(?P<relation>on|in) the (?P<under>.+?)(?: (?P<at>r\w{6}))?))?"
 )
 _POINTED = re.compile(r"The user pointed at (?P<id>\w+): (?P<color>\S+) (?P<kind>.+)")
+_ASKED_IN = re.compile(r"The request was made in the (.+?)\.(?: |$)")
 _SKILL = re.compile(r"(?:Last skill|The robot commanded): (\w+)\(([^,)]*)(?:, ([^)]*))?\)")
 _FACT = re.compile(
     r"I (?P<verb>saw|put|picked up|dropped|failed to grasp) the (?P<color>\S+) (?P<kind>[^(]+) "
@@ -101,6 +102,7 @@ class ParsedPrompt:
     memory: ParsedMemory = field(default_factory=ParsedMemory)
     words: list[str] = field(default_factory=list)
     pointed: ObjectFact | None = None
+    asked_in: str = ""
     skill: Skill = field(default_factory=Skill)
     views: list[ParsedView] = field(default_factory=list)
     page: MemoryText = field(default_factory=MemoryText)
@@ -123,6 +125,8 @@ def read_prompt(text: str) -> ParsedPrompt:
             prompt.words.append(words_of(line))
         elif found := _POINTED.fullmatch(line):
             prompt.pointed = ObjectFact(**found.groupdict())
+        elif found := _ASKED_IN.match(line):
+            prompt.asked_in = found[1]
         elif found := _SKILL.match(line):
             prompt.skill = Skill(*found.groups(""))
         elif label == "Room":
