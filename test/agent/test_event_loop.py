@@ -279,6 +279,12 @@ def test_a_snapshot_of_format_1_loads():
     assert "note 2" in backend.asked[0]
 
 
+def test_a_snapshot_is_written_with_the_names_of_format_1(tmp_path):
+    files = Rig(folder=tmp_path / "state").work().file, CheckpointFile(SAMPLE)
+    new, old = (json.loads(file.path.read_text())["state"] for file in files)
+    assert list(new) == list(old)
+
+
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [

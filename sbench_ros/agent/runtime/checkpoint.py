@@ -6,9 +6,9 @@ import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field
 
 from sbench_ros.agent.planners.base import HouseInfo
 from sbench_ros.agent.runtime.graph_interface import SkillGoal
@@ -43,12 +43,16 @@ class RequestProgress:
 
 
 class Checkpoint(BaseModel):
+    """A reasoner's state. An alias is the field's name in the stored format."""
+
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
     assignment: UnitAssignment
     time_ns: int
     perceived: int
     course: RequestProgress
     causes: tuple[TickCause, ...]
-    session: dict[str, Any]
+    session: Annotated[dict[str, Any], Field(alias="mind")]
 
 
 class CheckpointFile:
