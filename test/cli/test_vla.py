@@ -245,7 +245,10 @@ def test_the_doctor_makes_the_trial_call(tmp_path, monkeypatch):
         flags = ["--policy", server.url, "--protocol", "molmospaces"]
         assert "does not say what its actions mean" in doctor(*flags)[1]
         assert "sends velocities" in doctor(*flags, "--policy-joints", "absolute")[1]
-        assert "test (velocity joints)" in doctor(*flags, "--policy-joints", "velocity")[1]
+        flags += ["--policy-joints", "velocity"]
+        assert "Set policy.execute_horizon" in doctor(*flags)[1]
+        (config := tmp_path / "horizon.yaml").write_text("policy: {execute_horizon: 1}")
+        assert "test (velocity joints)" in doctor(*flags, "--config", config)[1]
     status, report = doctor("--policy", server.url, "--protocol", "open-pie")
     assert status == 2
     assert "--protocol: " in report

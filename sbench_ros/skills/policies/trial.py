@@ -57,8 +57,11 @@ def try_policy(settings: PolicySettings, chunks: ChunkSettings, sentence: str | 
             actions = client.infer(given).actions
             seconds, seen = time.monotonic() - began, len(actions)
             if settings.send_tail and seen > 1:
-                tail = actions[-max(1, min(chunks.lead, seen // 2)) :]
-                seen += len(client.infer(replace(given, tail=tail, delay=len(tail))).actions)
+                # As in a skill, the tail includes the reply's rows beyond the chunk's length.
+                length = min(chunks.length, seen)
+                lead = max(1, min(chunks.lead, length // 2))
+                tail = actions[length - lead :]
+                seen += len(client.infer(replace(given, tail=tail, delay=lead)).actions)
             while seen < WINDOW:
                 seen += len(client.infer(given).actions)
             if len(actions) == 1:
