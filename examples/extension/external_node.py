@@ -11,7 +11,7 @@ from contextlib import suppress
 import rclpy
 from rclpy.action import ActionClient
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.executors import ExternalShutdownException
+from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.task import Future
 
@@ -95,7 +95,15 @@ class Fetcher(Node):
             await self.arrival
 
 
+def spin(node):
+    """Spin until a signal. `rclpy.spin` waits with no timeout, and can sleep through SIGTERM."""
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    with suppress(KeyboardInterrupt, ExternalShutdownException):
+        while rclpy.ok():
+            executor.spin_once(timeout_sec=0.5)
+
+
 if __name__ == "__main__":
     rclpy.init()
-    with suppress(KeyboardInterrupt, ExternalShutdownException):
-        rclpy.spin(Fetcher())
+    spin(Fetcher())

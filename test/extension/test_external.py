@@ -75,8 +75,7 @@ class Faulty(Fetcher):
         return outcome
 
 rclpy.init(args=["--ros-args", "-r", "__ns:=/lab"])
-with suppress(ExternalShutdownException):
-    rclpy.spin(Faulty())
+spin(Faulty())
 """
 
 
