@@ -9,7 +9,6 @@ import sys
 
 import pytest
 
-from sbench_ros.runner.domain import claim_domain
 from support.chat_server import ChatServer, call, images_of, text_of
 from support.episodes import example, query, small, write
 from support.rules_server import by_rules
@@ -96,7 +95,8 @@ rclpy.init()
 node = rclpy.create_node("snoop")
 {how}
 print("ready", flush=True)
-rclpy.spin(node)
+while rclpy.ok():  # Without a timeout, rclpy can sleep through SIGTERM.
+    rclpy.spin_once(node, timeout_sec=0.5)
 """
 
 
@@ -108,21 +108,22 @@ rclpy.spin(node)
     ],
 )
 def test_an_agent_side_node_on_the_oracle_is_caught(tmp_path, how, what):
-    domain = claim_domain(fall_back=True)
-    environment = os.environ | domain.environment("localhost")
+    # Other runs take theirs from the top. If one took this, ours would start away from the snoop.
+    domain = 10 + os.getpid() % 40
+    environment = os.environ | {"ROS_DOMAIN_ID": str(domain)}
     command = [sys.executable, "-c", SNOOP.format(how=how)]
     with subprocess.Popen(
         command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as snoop:
         try:
             wait_for(snoop.stdout.readline)
-            domain.claim.close()
             suite = write(tmp_path / "suite", small())
             done = sbench(
                 "run", suite, "--arms", "notes", "--out", tmp_path / "out", env=environment
             )
         finally:
             snoop.terminate()
+    assert f"The graph is on ROS_DOMAIN_ID={domain}." in done.stdout
     (row,) = rows_of(tmp_path / "out")
     assert row["privileged"]
     assert row["breaches"] == [f"/snoop reads {what}"]
