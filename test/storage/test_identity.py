@@ -79,7 +79,9 @@ def test_each_of_our_arms_is_hashed_with_its_own_module(edit):
             settings = load_settings(None, {"arms": arm})
             before = sources.source_hashes(settings, [])
             start = entry.module.removeprefix("sbench_ros.").replace(".", "/")
-            edit(next(name for name in sources.package_files() if name.startswith(start)))
+            # Not by prefix, since notes_rewrite.py starts as notes.py does.
+            (own,) = {f"{start}.py", f"{start}/__init__.py"} & sources.package_files().keys()
+            edit(own)
             after = sources.source_hashes(settings, [])
             assert [part for part in after if after[part] != before[part]] == [f"arms/{arm}"]
 
@@ -87,9 +89,13 @@ def test_each_of_our_arms_is_hashed_with_its_own_module(edit):
 @pytest.mark.parametrize(
     ("name", "changed", "said"),
     [
-        ("prompts_hash", lambda *parts: "edited", "the prompts are not the same"),
         (
-            "installed_versions",
+            "config.graph_config.prompts_hash",
+            lambda *parts: "edited",
+            "the prompts are not the same",
+        ),
+        (
+            "storage.manifest.installed_versions",
             lambda: installed_versions() | {"mujoco": "9"},
             "mujoco was .* now 9",
         ),
@@ -99,7 +105,7 @@ def test_a_finished_run_refuses_other_prompts_or_physics(
     tmp_path, monkeypatch, name, changed, said
 ):
     fill(first := plan_in(tmp_path, None))
-    monkeypatch.setattr(f"sbench_ros.runner.plan.{name}", changed)
+    monkeypatch.setattr(f"sbench_ros.{name}", changed)
     assert plan_in(tmp_path, None).out != first.out
     with pytest.raises(InputError, match=said):
         plan_in(tmp_path, first.out)
