@@ -62,7 +62,7 @@ def test_a_users_arm_has_its_files_shown_and_cannot_drive_the_terminal(tmp_path)
         ("", None, "is not a memory folder"),
         ("episode.yaml", b"format: 1", "is not a memory file"),
         ("MEMORY.md", b"## lessons\nprose", "MEMORY.md, line 2: 'prose' is not an entry"),
-        ("MEMORY.md", b"## lessons\n- caf\xe9", "line 2: this is not UTF-8"),
+        ("MEMORY.md", b"## lessons\n- caf\xe9", "MEMORY.md:2: not UTF-8 text"),
         ("MEMORY.md.archive.jsonl", b"\n{", "line 2: '{' is not JSON"),
         ("graph.json", b'{"format": 1, "rooms": 3}', "graph.json: rooms:"),
         ("graph.json", b"[]", "key 'format'"),

@@ -39,7 +39,8 @@ def requests_to(server):
 
 
 def command_with(module, constant, value):
-    change = f"from sbench_ros.runner import {module}; {module}.{constant} = {value}"
+    """The constant is read first, so that one that was renamed is an error."""
+    change = f"import sbench_ros.{module} as m; m.{constant}; m.{constant} = {value}"
     return [*COMMAND[:-1], f"{change}; {COMMAND[-1]}"]
 
 
@@ -66,7 +67,7 @@ def test_kills_change_no_row_repeat_no_cached_request_and_leave_nothing(
     workers = itertools.cycle((1, 2) if seed % 2 else (2, 1))
     with ChatServer(by_rules) as server, own_tmpfs("/dev/shm", "512m") as memory:
         # Another test's run that took a killed one's domain would tidy the other /dev/shm.
-        apart = command_with("_domain", "_DOMAINS", range(51, 60))
+        apart = command_with("runner.domain", "_DOMAINS", range(51, 60))
         command = [*(memory[0] if memory else ()), *apart]
         arguments = [*arguments_for(tmp_path, repeats), *served_by(server, tmp_path, images=False)]
         complete(arguments, calm := tmp_path / "calm", command=command)
@@ -148,7 +149,8 @@ def test_one_workers_429_makes_the_other_wait(tmp_path):
 @pytest.mark.soak
 def test_each_node_that_hangs_is_ended_and_its_unit_tried_again(tmp_path):
     arguments, out = arguments_for(tmp_path, 6), tmp_path / "out"
-    with Run(arguments, out, command=command_with("_plan", "_PATIENCE_S", 15)) as run:
+    impatient = command_with("config.graph_config", "_BASE_TIMEOUT_S", 15)
+    with Run(arguments, out, command=impatient) as run:
         for victim in VICTIMS[:3]:
             assert run.strike(victim, "mid-unit", random.Random(0), signal.SIGSTOP)
             hung = run.newest(victim)

@@ -29,17 +29,17 @@ class ScriptedAgent(GraphNode):
         super().__init__("reasoner")
         self.episode, self.running, self.cancels = None, None, False
         self.observations, self.progress = [], []
-        self.offer(names.ANSWER)
-        self.offer(names.TICK)
-        self.listen(names.OBSERVATION, self.observations.append)
-        self.listen(names.PROMPT, self.on_prompt)
-        self.listen(names.HEARTBEAT, self.on_heartbeat)
+        self.advertise(names.ANSWER)
+        self.advertise(names.TICK)
+        self.subscribe(names.OBSERVATION, self.observations.append)
+        self.subscribe(names.PROMPT, self.on_prompt)
+        self.subscribe(names.HEARTBEAT, self.on_heartbeat)
         self.skills = ActionClient(
             self, ExecuteRskill, "/execute_rskill", callback_group=self.group
         )
-        self.serve(names.RESET_AGENT, self.reset)
-        self.serve(names.SAVE_MEMORY, self.save)
-        self.serve_end()
+        self.advertise_service(names.RESET_AGENT, self.reset)
+        self.advertise_service(names.SAVE_MEMORY, self.save)
+        self.advertise_end()
 
     async def reset(self, request, response):
         self.observations.clear()
@@ -53,12 +53,12 @@ class ScriptedAgent(GraphNode):
         await self.until(lambda: len(self.observations) >= prompt.observation)
         if prompt.is_request:
             await self.episode(self)
-        self.send(names.ANSWER, msg.Answer(epoch=self.epoch, outcome="done"))
+        self.publish(names.ANSWER, msg.Answer(epoch=self.epoch, outcome="done"))
 
     async def on_heartbeat(self, beat):
         if self.cancels:
             await (await self.running).cancel_goal_async()
-        self.send(names.TICK, msg.Tick(epoch=self.epoch, step=beat.step, trigger="heartbeat"))
+        self.publish(names.TICK, msg.Tick(epoch=self.epoch, step=beat.step, trigger="heartbeat"))
 
     async def run(self, name, target="", destination="", epoch=None):
         skill = msg.Skill(name=name, target=target, destination=destination)

@@ -90,7 +90,7 @@ def messages(lockstep):
 
 def test_speech_and_verdicts_are_published(messages):
     assert [said.data for said in messages["/agent/say"]] == ["Stowing it."]
-    assert [(v.query, v.complete) for v in messages["/agent/verdict"]] == [("t1", True)]
+    assert [(v.task, v.complete) for v in messages["/agent/verdict"]] == [("t1", True)]
     assert ticks_of(messages) == [
         ("request", "EmitPrompt"),
         ("tool_result", "ExecuteRskill"),
@@ -154,7 +154,7 @@ def test_time_passes_in_thought_and_a_safety_event_stops_a_skill(realtime):
 
 
 def test_a_model_that_hangs_trips_the_watchdog_while_the_bag_grows(realtime, monkeypatch):
-    monkeypatch.setattr(realtime.plan, "patience_s", 2)
+    monkeypatch.setattr(GraphConfig, "patience_s", 2)
     with pytest.raises(UnitFailedError, match="did nothing"):
         realtime.ask(HANG)
     assert messages_of(realtime.plan.out / "query/bag")["/clock"][-1].clock.sec >= 2

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.agent.llm.cache import CachedModel, entry_of
+from sbench_ros.agent.llm.cache import CachedModel, entry_of, reply_from_entry
 from sbench_ros.agent.llm.cache_proxy import CacheProxy, ProxiedModel, SharedReplyCache
 from sbench_ros.agent.llm.rate_limit import FOLDER_VARIABLE, RateLimitPause
 from sbench_ros.config.settings import load_settings
@@ -75,7 +75,9 @@ def test_one_worker_at_a_time_may_ask_and_the_next_takes_over_from_a_lost_one(tm
     assert [proxy.answers() for proxy in desks] == [[], [], [(0, b"null")], []]
     reply = json.loads(json.dumps(entry_of(Counting().complete(REQUEST)), default=dict))
     heir.hear([(0, json.dumps({"key": "abcd", "reply": reply}).encode())])
-    assert json.loads(last.answers()[0][1]) == reply | {"cached": True}
+    answer = json.loads(last.answers()[0][1])
+    assert answer == reply
+    assert reply_from_entry(answer).cached
 
 
 @settings(max_examples=20)

@@ -176,10 +176,10 @@ def test_a_negative_time_is_refused_and_spoils_nothing(tmp_path):
 def test_a_killed_writer_loses_no_message(tmp_path):
     program = """
 import pathlib, signal, sys
-from sbench_ros.storage.bag import BagWriter, Topic
+from sbench_ros.storage.bag import BagTopic, BagWriter
 bag = BagWriter(pathlib.Path(sys.argv[1]))
 for index in range(50):
-    bag.write(Topic("/t", "a/msg/B", "", ""), index, bytes([index]))
+    bag.write(BagTopic("/t", "a/msg/B", "", ""), index, bytes([index]))
 signal.raise_signal(signal.SIGKILL)
 """
     assert subprocess.run([sys.executable, "-c", program, tmp_path]).returncode == -signal.SIGKILL

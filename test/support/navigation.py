@@ -39,18 +39,18 @@ class Agent(GraphNode):
         super().__init__("reasoner")
         self.episode = self.at_heartbeat = self.in_context = self.running = self.map = None
         self.observations, self.odometry, self.feedback = [], [], []
-        self.offer(names.ANSWER)
-        self.offer(names.TICK)
-        self.listen(names.OBSERVATION, self.observations.append)
-        self.listen(names.ODOM, self.odometry.append)
-        self.listen(names.MAP, lambda grid: setattr(self, "map", grid))
-        self.listen(names.PROMPT, self.on_prompt)
-        self.listen(names.HEARTBEAT, self.on_heartbeat)
+        self.advertise(names.ANSWER)
+        self.advertise(names.TICK)
+        self.subscribe(names.OBSERVATION, self.observations.append)
+        self.subscribe(names.ODOM, self.odometry.append)
+        self.subscribe(names.MAP, lambda grid: setattr(self, "map", grid))
+        self.subscribe(names.PROMPT, self.on_prompt)
+        self.subscribe(names.HEARTBEAT, self.on_heartbeat)
         self.skills = self.action(names.EXECUTE_RSKILL)
         self.navigator = None
-        self.serve(names.RESET_AGENT, self.reset)
-        self.serve(names.SAVE_MEMORY, self.save)
-        self.serve_end()
+        self.advertise_service(names.RESET_AGENT, self.reset)
+        self.advertise_service(names.SAVE_MEMORY, self.save)
+        self.advertise_end()
 
     def action(self, action):
         return ActionClient(self, action.type, action.name, callback_group=self.group)
@@ -72,12 +72,12 @@ class Agent(GraphNode):
         await self.until(lambda: len(self.observations) >= prompt.observation)
         if episode := self.episode if prompt.is_request else self.in_context:
             await episode(self)
-        self.send(names.ANSWER, msg.Answer(epoch=self.epoch, outcome="done"))
+        self.publish(names.ANSWER, msg.Answer(epoch=self.epoch, outcome="done"))
 
     async def on_heartbeat(self, beat):
         if self.at_heartbeat:
             await self.at_heartbeat(self)
-        self.send(names.TICK, msg.Tick(epoch=self.epoch, step=beat.step, trigger="heartbeat"))
+        self.publish(names.TICK, msg.Tick(epoch=self.epoch, step=beat.step, trigger="heartbeat"))
 
     async def run(self, name, target="", destination=""):
         skill = msg.Skill(name=name, target=target, destination=destination)

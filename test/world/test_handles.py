@@ -126,4 +126,4 @@ def test_without_the_hook_the_loops_catch_nothing(robot):
 @pytest.mark.parametrize(("executor", "hook"), [("scripted", True), ("vla", False)])
 def test_a_policy_has_no_hook(executor, hook):
     settings = load_settings(None, {"executor": executor, "policy": {"url": "ws://127.0.0.1:1"}})
-    assert Plan(settings, None).world.hook == hook
+    assert Plan(settings, None).graph.world.hook == hook

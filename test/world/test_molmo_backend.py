@@ -235,11 +235,11 @@ def test_with_a_robot_dir_it_is_offline_silent_and_light(scene_file, tmp_path):
     episode = """
 import sys
 from pathlib import Path
-from sbench_ros.world.backends.molmospaces import check_install, open_rig
+from sbench_ros.world.backends.molmospaces import check_install, open_backend
 check_install()
 assert not {"mujoco", "molmo_spaces"} & set(sys.modules)
 import mujoco
-rig = open_rig(mujoco.MjSpec.from_file(sys.argv[1]), Path(sys.argv[1]), Path(sys.argv[2]))
+rig = open_backend(mujoco.MjSpec.from_file(sys.argv[1]), Path(sys.argv[1]), Path(sys.argv[2]))
 rig.step(5), rig.pixels("exo_camera"), rig.bodies_below(), rig.close()
 assert not {"torch", "warp"} & set(sys.modules)
 """
