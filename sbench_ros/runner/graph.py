@@ -14,7 +14,7 @@ class Graph(Protocol):
 
 
 class Watchdog:
-    """A callable that raises when the graph has mtime_ns no progress for too long."""
+    """A callable that raises when the graph has made no progress for too long."""
 
     def __init__(self, folder: Path, patience_s: float) -> None:
         self._folder = folder
