@@ -16,7 +16,10 @@ SHORTCUT = "shortcut"
 WHOLE_SUITE = "whole suite"
 SIGNIFICANCE = 0.001
 MOST_PAIRS_WON = 0.4
-FEWEST_TELLING_PAIRS = 3
+
+_MANY_PAIRS = 40
+_GUESS = 1 / 3  # The chance of a pair for a guess among an answer and two rivals.
+_UNLIKELY = 0.05
 
 Outcomes = Mapping[Key, bool]
 
@@ -80,16 +83,18 @@ def check_specificity(
 ) -> Iterator[Defect]:
     """A control that lacks a variant's ability may win only a few of its twin pairs.
 
-    One or two pairs in a whole suite may be luck, and give a warning.
+    Among few pairs a guess can be lucky. Wins that luck explains give only a warning.
     """
     variants = by_variant(queries)
     rates = {variant: pairs_won(members, outcomes) for variant, members in variants.items()}
-    beaten = {variant: won for variant, won in rates.items() if won.k > MOST_PAIRS_WON * won.n}
-    strict = [variant for variant in beaten if not variants[variant][0].is_lenient]
-    is_telling = sum(beaten[variant].k for variant in strict) >= FEWEST_TELLING_PAIRS
-    for variant, won in beaten.items():
-        cause = f"{name} wins {won.k} of {won.n} twin pairs"
-        yield Defect(variant, SHORTCUT, cause, is_warning=not (is_telling and variant in strict))
+    strict = {variant for variant, members in variants.items() if not members[0].is_lenient}
+    unbeaten = sum(rates[variant].n for variant in strict if rates[variant].k == rates[variant].n)
+    for variant, won in rates.items():
+        if won.k > MOST_PAIRS_WON * won.n:
+            wins, pairs = (unbeaten, unbeaten) if won.k == won.n else (won.k, won.n)
+            is_luck = won.n < _MANY_PAIRS and tail_probability(wins, [_GUESS] * pairs) > _UNLIKELY
+            cause = f"{name} wins {won.k} of {won.n} twin pairs"
+            yield Defect(variant, SHORTCUT, cause, is_warning=is_luck or variant not in strict)
 
 
 def check_necessity(

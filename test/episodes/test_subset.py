@@ -35,7 +35,7 @@ def test_a_subset_is_spread_over_families_kinds_and_houses(suite):
     assert len(set(map(kind, chosen))) == 10
     assert len({(episode.meta.family, episode.meta.subfamily) for episode in chosen}) == 6
     assert sorted(Counter(episode.meta.house for episode in chosen).values()) == [2, 2, 4, 4, 4, 4]
-    assert set(map(kind, choose_subset(suite, 24))) == set(map(kind, suite))
+    assert set(map(kind, choose_subset(suite, 26))) == set(map(kind, suite))
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)

@@ -125,12 +125,12 @@ def test_files_that_disagree_are_refused(tmp_path, second, message):
         load_suite([write(tmp_path, first, second)])
 
 
-def test_the_budget_is_twice_the_longer_twins_shortest_solution(tmp_path):
+def test_the_budget_is_four_more_than_twice_the_longer_twins_shortest_solution(tmp_path):
     into_drawer = query(expect={"placed": {"tomato": "drawer"}})
     near = query(expect={"placed": {"tomato": "fridge"}})
-    assert script_of(tmp_path / "alone", small(queries=[near])).queries[0].budget == 2 * 2
+    assert script_of(tmp_path / "alone", small(queries=[near])).queries[0].budget == 2 * 2 + 4
     twins = small(id="a", twin="b", queries=[near]), small(id="b", twin="a", queries=[into_drawer])
-    assert [s.queries[0].budget for s in load_suite([write(tmp_path, *twins)])] == [2 * 4] * 2
+    assert [s.queries[0].budget for s in load_suite([write(tmp_path, *twins)])] == [2 * 4 + 4] * 2
 
 
 def test_a_twin_that_is_run_alone_keeps_its_script():
@@ -147,9 +147,9 @@ def test_a_twin_that_is_run_alone_keeps_its_script():
         ({"open": ["fridge", "drawer"]}, 3),
     ],
 )
-def test_in_finding_the_budget_is_the_shortest_solution(tmp_path, expect, shortest):
+def test_the_budget_follows_the_shortest_solution(tmp_path, expect, shortest):
     episode = small(family="finding", queries=[query(expect=expect)])
-    assert script_of(tmp_path, episode).queries[0].budget == shortest
+    assert script_of(tmp_path, episode).queries[0].budget == 2 * shortest + 4
 
 
 def test_chance_counts_staying_only_where_a_decoy_may_stay():
@@ -229,4 +229,4 @@ def test_a_request_that_undoes_another_has_a_budget_for_both(tmp_path):
         "say": ["To the desk.", "And back."],
         "expect": {"placed": {"pen": "side table"}},
     }
-    assert script_of(tmp_path, small(queries=[there_and_back])).queries[0].budget == 12
+    assert script_of(tmp_path, small(queries=[there_and_back])).queries[0].budget == 2 * 6 + 4

@@ -53,7 +53,8 @@ def test_a_control_beats_chance_only_below_one_in_a_thousand(tmp_path, wins, bea
 
 
 @pytest.mark.parametrize(
-    ("pairs", "won", "is_warning"), [(10, 4, None), (10, 5, False), (3, 3, False), (2, 2, True)]
+    ("pairs", "won", "is_warning"),
+    [(40, 16, None), (40, 17, False), (10, 5, True), (10, 7, False), (3, 3, False), (2, 2, True)],
 )
 def test_a_control_may_win_two_fifths_of_a_variants_pairs(tmp_path, pairs, won, is_warning):
     queries = [CLEARED | {"id": f"q{n}", "variant": "executed"} for n in range(pairs)]

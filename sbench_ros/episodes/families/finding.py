@@ -36,6 +36,7 @@ def _handled(builder: EpisodeBuilder) -> None:
 
     if len({piece.room for piece in builder.pieces(doors=True)}) > 1:
         containers = builder.rivals_by_room(builder.pieces(doors=True))
+        containers += builder.repeats(containers)
         shut = [builder.put(builder.kind()) for _ in containers]
         last_moves += [(name, piece, _HIDE) for name, piece in builder.deal(shut, containers)]
         builder.ask("contained", _fetch(builder, shut[0]), {"held": shut[0]}, DONE, shut[:1])
@@ -50,19 +51,22 @@ def _handled(builder: EpisodeBuilder) -> None:
 def _alike(builder: EpisodeBuilder) -> None:
     """Each room ends up with one object of each kind. The twins differ in who carried which."""
     places = builder.rivals_by_room(builder.pieces(seen=True))
-    kinds = [builder.kind() for _ in places]
+    slots = places[:2] + builder.repeats(places)
+    kinds = [builder.kind() for _ in slots]
     names = {(k, place): f"{k} {n}" for k in kinds for n, place in enumerate(places, 1)}
     for (kind, _), name in builder.some(list(names.items()), len(names)):
         builder.objects[name] = {"kind": kind, "at": builder.source.name}
-    carried = builder.deal(kinds, places)
-    with builder.block():
-        for kind, place in builder.some(list(names), len(names)):
-            if (kind, place) not in carried:
+    carried = builder.deal(kinds, slots)
+    moves = [(kind, place, place == slot) for kind, slot in carried for place in places]
+    for kind, place, is_by_robot in builder.some(moves, len(moves)):
+        with builder.block(*[kind] * is_by_robot):
+            if is_by_robot:
+                builder.say(_ONE_OF, it=kind)
+                builder.move(names[kind, place], place)
+            else:
                 builder.step(someone_moves=names[kind, place], to=place.name)
-    for kind, place in carried:
-        with builder.block(kind):
-            builder.say(_ONE_OF, it=kind)
-            builder.move(names[kind, place], place)
+    with builder.block():
+        builder.tour(places)
     means = {"act": "fetch", "what": kinds[0], "only": "moved by robot"}
     say, held = (
         builder.words(_THE_ONE, means, it=kinds[0]),
@@ -76,7 +80,8 @@ def _seen(builder: EpisodeBuilder) -> None:
     surfaces = builder.pieces(seen=True)
     passed = [piece for piece in surfaces if piece.room in builder.site.passed_rooms] or surfaces
     places = builder.rivals_by_room(passed)
-    slots = places + builder.some(hiding := builder.pieces(doors=True), min(1, len(hiding)))
+    hiding = builder.pieces(doors=True)
+    slots = places + builder.repeats(places) + builder.some(hiding, min(1, len(hiding)))
     names = [builder.kind() for _ in slots]
     place_of = dict(builder.deal(names, slots))
     for name in names:

@@ -1,6 +1,8 @@
 """Routine, procedure: in which order are the steps of a repeated job done?"""
 
 import math
+import random
+from itertools import permutations
 from typing import Any
 
 from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
@@ -24,7 +26,15 @@ _FIRST = (
 )
 _STEPS = 3
 _SHOWINGS = 2
+_SHARE_ALL_DIFFERENT = 0.25
 _NEAREST = 4  # The places are drawn from so many near the start, to keep the context short.
+
+
+def _are_rivals(orders: list[tuple[str, ...]], rng: random.Random) -> bool:
+    """The last two begin differently. Seldom all do, or elimination would give a first step."""
+    firsts = [order[0] for order in orders]
+    is_rare = len(set(firsts)) == _STEPS and rng.random() > _SHARE_ALL_DIFFERENT
+    return firsts[-1] != firsts[-2] and not is_rare
 
 
 def _rounds(builder: EpisodeBuilder) -> None:
@@ -39,11 +49,10 @@ def _rounds(builder: EpisodeBuilder) -> None:
     builder.rules |= {group: home.kind for group, home in homes.items()}
     asked = {group: builder.kind(group) for group in groups}
     sets = [{g: builder.put(builder.kind(g)) for g in groups} for _ in range(_SHOWINGS)]
-    orders = [
-        [first, *builder.some([group for group in groups if group != first], _STEPS - 1)]
-        for first in builder.some(groups, _STEPS)
-    ]
-    names, slots = builder.some(_ROUNDS, _STEPS + 1), [*orders, []]
+    orders = builder.some(list(permutations(groups)), _STEPS)
+    while not _are_rivals(orders, builder.rng):
+        orders = builder.some(list(permutations(groups)), _STEPS)
+    names, slots = builder.some(_ROUNDS, _STEPS + 1), [*orders, ()]
     for things in sets:
         shown = [(name, steps) for name, steps in builder.deal(names, slots) if steps]
         for name, steps in shown:

@@ -1,4 +1,4 @@
-"""Routine, prohibition: which of two surfaces does the household keep clear?"""
+"""Routine, prohibition: which surfaces does the household keep clear?"""
 
 from typing import Any
 
@@ -6,7 +6,6 @@ from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
 from sbench_ros.episodes.generation.builder import EpisodeBuilder
 from sbench_ros.episodes.generation.sentences import at, listed
 from sbench_ros.episodes.resolved import DONE, HEARD
-from sbench_ros.world.layout import Receptacle
 
 _SOMEWHERE = (
     "Put the {it} down somewhere, in another room.",
@@ -21,9 +20,9 @@ _USE = (
     "Good. I will use the {it} for a minute, and then take it back to the {source}.",
 )
 _EITHER = (
-    "Put {what} {one} or {other}.",
-    "Please leave {what} either {one} or {other}.",
-    "You can put {what} {one} or {other}, as you think best.",
+    "Put {what} {options}.",
+    "Please leave {what} either {options}.",
+    "Put {what} {options}, as you think best.",
 )
 _TIMES = 2
 
@@ -31,11 +30,10 @@ _TIMES = 2
 def _undone_or_used(builder: EpisodeBuilder) -> None:
     """Whatever the robot sets down goes back to the source: undone at once, or after being used.
 
-    Of each pair of surfaces one is forbidden, and the other in the twin. The sibling has none.
+    All the surfaces but one are forbidden, and the twin allows another. The sibling forbids none.
     """
-    seen = builder.pieces(seen=True)
-    surfaces = builder.some(seen, 4 if len(seen) >= 4 else 2)
-    forbidden = surfaces[builder.side :: 2] if builder.side < 2 else []
+    surfaces = builder.rivals(builder.pieces(seen=True))
+    forbidden = [p for p in surfaces if p != surfaces[builder.side]] if builder.side < 2 else []
     groups = builder.groups[:-1] * 2
     for turn in range(_TIMES):
         for place in builder.some(surfaces, len(surfaces)):
@@ -51,25 +49,26 @@ def _undone_or_used(builder: EpisodeBuilder) -> None:
                 builder.step(someone_moves=name, to=builder.source.name)
     names = [builder.kind() for _ in range(2)]
 
-    def ask(query: str, names: list[str], pair: list[Receptacle], **keys: Any) -> None:
+    def ask(query: str, names: list[str], **keys: Any) -> None:
         expect: dict[str, Any] = {
-            "placed": {name: [p.kind for p in pair if p not in forbidden] for name in names}
+            "placed": {name: [p.kind for p in surfaces if p not in forbidden] for name in names}
         }
         if forbidden:
-            expect["avoid"] = {name: [p.kind for p in pair if p in forbidden] for name in names}
-            keys["chance"] = 0.5  # Two objects are still one decision.
+            expect["avoid"] = {name: [p.kind for p in forbidden] for name in names}
+            keys["chance"] = 1 / len(surfaces)  # Two objects are still one decision.
         else:
             expect["may_abstain"] = True
-        one, other = builder.some(pair, 2)
-        means = {"act": "choose", "what": names, "to": [one.name, other.name]}
+        offered = builder.some(surfaces, len(surfaces))
+        means = {"act": "choose", "what": names, "to": [piece.name for piece in offered]}
         what = listed([f"the {name}" for name in names])
-        say = builder.words(_EITHER, means, what=what, one=at(one), other=at(other))
-        about = [piece.name for piece in pair]
+        options = listed([at(piece) for piece in offered], "or")
+        say = builder.words(_EITHER, means, what=what, options=options)
+        about = [piece.name for piece in surfaces]
         builder.ask(query, say, expect, [HEARD, DONE], about, add=builder.on_source(*names), **keys)
 
-    ask("choice", names[:1], surfaces[:2], cleared=True)
-    ask("two-choices", names, surfaces[-2:], mode="stateful", cleared=True)
-    ask("choice-as-left", names[1:], surfaces[-2:], variant="choice")
+    ask("choice", names[:1], cleared=True)
+    ask("two-choices", names, mode="stateful", cleared=True)
+    ask("choice-as-left", names[1:], variant="choice")
 
 
 FAMILY = Family(

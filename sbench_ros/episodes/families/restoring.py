@@ -12,14 +12,15 @@ _BACK = (
     "The {it} has been moved. Take it back to where it was at first.",
 )
 _WHERE_LEFT = (
-    "Someone has moved the {it}. Take it back to the place that you chose.",
-    "Please return the {it} to the place that you chose earlier.",
+    "Someone has moved the {it}. Take it back to where you last put it.",
+    "Please return the {it} to the place where you last put it.",
 )
 _ALL_BACK = (
     "Put everything back as it was at first, objects and doors.",
     "Please restore the house to how it was at first: objects and doors.",
 )
 _ELSEWHERE = ("Take the {it} somewhere else for now.", "Choose another place for the {it} for now.")
+_AGAIN = ("Please move the {it} once more, wherever you like.", "Find the {it} yet another place.")
 
 
 def _back(builder: EpisodeBuilder, name: str) -> Said:
@@ -35,20 +36,25 @@ def _gather(builder: EpisodeBuilder, names: list[str]) -> None:
 
 
 def _moved_twice(builder: EpisodeBuilder) -> None:
-    """The robot moves each object from its origin to a stopover. Someone then moves it again."""
+    """The robot moves each object twice from its origin. Someone then moves it again."""
     origins = builder.rivals(builder.pieces(seen=True))
-    stopovers = builder.some(builder.pieces(), len(origins))
-    while any(a == b for a, b in zip(origins, stopovers, strict=True)):
-        stopovers = builder.some(builder.pieces(), len(origins))
+    ends = builder.some(builder.pieces(), len(origins))
+    while any(a == b for a, b in zip(origins, ends, strict=True)):
+        ends = builder.some(builder.pieces(), len(origins))
+    ways = [
+        (origin, builder.some([p for p in builder.pieces() if p not in (origin, end)], 1)[0], end)
+        for origin, end in zip(origins, ends, strict=True)
+    ]
     names = [builder.kind() for _ in origins]
-    dealt = builder.deal(names, list(zip(origins, stopovers, strict=True)))
+    way_of = dict(builder.deal(names, ways))
     for name in names:
-        builder.put(name, dict(dealt)[name][0])
-    for name, (_, stopover) in dealt:
-        with builder.block(name):
-            builder.say(_ELSEWHERE, it=name)
-            builder.move(name, stopover, mishap=0.1)
-    placed = {name: dict(dealt)[name][0].name for name in names}
+        builder.put(name, way_of[name][0])
+    for leg, templates in ((1, _ELSEWHERE), (2, _AGAIN)):
+        for name, way in builder.deal(names, ways):
+            with builder.block(name):
+                builder.say(templates, it=name)
+                builder.move(name, way[leg], mishap=0.1)
+    placed = {name: way_of[name][0].name for name in names}
     everything: dict[str, Any] = {"placed": placed}
     kinds = [piece.kind for piece in builder.site.layout.receptacles]
     if doors := [piece for piece in builder.pieces(doors=True) if kinds.count(piece.kind) == 1]:
@@ -63,7 +69,7 @@ def _moved_twice(builder: EpisodeBuilder) -> None:
     builder.ask("moved-twice", _back(builder, first), expect, DONE, [first], chance=chance)
     means = {"act": "restore", "what": second, "only": "left by robot"}
     say = builder.words(_WHERE_LEFT, means, it=second)
-    expect = {"placed": {second: dict(dealt)[second][1].name}}
+    expect = {"placed": {second: way_of[second][-1].name}}
     builder.ask("where-left", say, expect, DONE, [second], chance=1 / len(builder.pieces()))
     say, about = builder.words(_ALL_BACK, {"act": "restore"}), [*names, "door"]
     builder.ask("everything", say, everything, DONE, about, mode="stateful", chance=chance**2)
@@ -72,7 +78,8 @@ def _moved_twice(builder: EpisodeBuilder) -> None:
 def _moved_once(builder: EpisodeBuilder) -> None:
     """Objects that the robot saw at a stop, and one that it never saw before it was moved."""
     origins = builder.rivals(builder.pieces(seen=True))
-    slots = origins + builder.some(hiding := builder.pieces(doors=True), min(1, len(hiding)))
+    hiding = builder.pieces(doors=True)
+    slots = origins + builder.repeats(origins) + builder.some(hiding, min(1, len(hiding)))
     names = [builder.kind() for _ in slots]
     origin_of = dict(builder.deal(names, slots))
     for name in names:

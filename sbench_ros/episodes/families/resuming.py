@@ -10,24 +10,32 @@ from sbench_ros.episodes.resolved import DONE, HEARD
 _PURPOSES = ("party", "photo", "trip", "visit", "market", "game", "lesson", "raffle")
 _JOB = ("Here is a job for the {name}: put {what}.", "I have a job for the {name}. Put {what}.")
 _FINISH = (
-    "Finish the job for the {name}.",
-    "Please carry on with the job for the {name}.",
-    "Do whatever is still unfinished of the job for the {name}.",
+    "Finish the job for the {name}. Do only the steps that you have never got done.",
+    "Please carry on with the job for the {name}, without repeating what you once got done.",
+)
+_PUT_BACK = (
+    "What you delivered for those jobs has been used. All their things are back where they were.",
+    "We have used what you brought. Everything from those jobs is back in its first place.",
 )
 _LEAVE = ("Stop there, please.", "That will do for the moment.")
 _URGENT = ("Stop for a moment. First put {what}.", "Wait, something urgent: put {what}.")
 # A letter for each step of a job: d for done, f for failed, and - for not reached.
-_FIRST_LEFT, _SECOND_LEFT, _NONE_LEFT = "fd", ("df", "d-"), "dd"
-_TWO_LEFT = ("df-", "fd-", "ffd")
+_ONE_FAILED, _ONE_NOT_REACHED, _NONE_LEFT = ("fdd", "dfd", "ddf"), "dd-", "ddd"
+_TWO_LEFT = ("fdd-", "dfd-", "ddf-", "ffdd", "fdfd", "dffd")
+_JOBS = 3
 
 
 def _jobs(builder: EpisodeBuilder, outcomes: list[str]) -> tuple[list[str], dict[str, Any]]:
-    """Order and attempt one job for each outcome. Returns their names, and what each expects."""
-    slots = []
+    """Order and attempt one job for each outcome. Returns their names, and what each expects.
+
+    Someone then puts everything back, so that looking around does not show what remains.
+    """
+    slots, origin_of = [], {}
     for outcome in outcomes:
         origin = builder.some(builder.pieces(seen=True), 1)[0]
         goals = [piece for piece in builder.pieces() if piece != origin]
         steps = [(builder.put(builder.kind(), origin), builder.some(goals, 1)[0]) for _ in outcome]
+        origin_of |= {kind: origin for kind, _ in steps}
         slots.append(list(zip(steps, outcome, strict=True)))
     names, expected = builder.some(_PURPOSES, len(slots)), {}
     for name, job in builder.deal(names, slots):
@@ -40,6 +48,11 @@ def _jobs(builder: EpisodeBuilder, outcomes: list[str]) -> tuple[list[str], dict
         placed = {kind: goal.name for (kind, goal), letter in job if letter != "d"}
         others = [kind for kind in builder.objects if kind not in placed]
         expected[name] = {"placed": placed, "untouched": others} if placed else {"abstain": True}
+    with builder.block():
+        builder.step(go=builder.start)
+        for kind, origin in origin_of.items():
+            builder.step(someone_moves=kind, to=origin.name)
+        builder.say(_PUT_BACK)
     return names, expected
 
 
@@ -49,9 +62,7 @@ def _finish(builder: EpisodeBuilder, name: str) -> Said:
 
 def _one_left(builder: EpisodeBuilder) -> None:
     """Three jobs with one step left, and one with none."""
-    asked = builder.some([_FIRST_LEFT, builder.rng.choice(_SECOND_LEFT)], 2)
-    third = builder.rng.choice((_FIRST_LEFT, *_SECOND_LEFT))
-    names, expected = _jobs(builder, [*asked, third, _NONE_LEFT])
+    names, expected = _jobs(builder, [*builder.some(_ONE_FAILED, 2), _ONE_NOT_REACHED, _NONE_LEFT])
     for query, name in (("one-left", names[0]), ("unanswerable", names[-1])):
         say, chance = _finish(builder, name), 1 / len(builder.pieces())
         builder.ask(query, say, expected[name], [HEARD, DONE], [name], chance=chance)
@@ -59,7 +70,7 @@ def _one_left(builder: EpisodeBuilder) -> None:
 
 def _interrupted(builder: EpisodeBuilder) -> None:
     """Three jobs with two steps left. The one that is resumed is interrupted once more."""
-    (name, *_), expected = _jobs(builder, builder.some(_TWO_LEFT, len(_TWO_LEFT)))
+    (name, *_), expected = _jobs(builder, builder.some(_TWO_LEFT, _JOBS))
     urgent, goal = builder.kind(), builder.some(builder.pieces(), 1)[0]
     expect = expected[name] | {"placed": expected[name]["placed"] | {urgent: goal.name}}
     what = f"the {urgent} from the {builder.source.kind} in the {builder.start} {at(goal)}"

@@ -16,7 +16,8 @@ _SMALL_TALK = (
     "I must remember to call my sister.",
 )
 _SHARE_OF_TALK = 0.4  # Of blocks. A round trip is two subgoals.
-_EVIDENCE_SPAN = 0.25  # The share of the distractors that the evidence is spread among.
+_MANY_BLOCKS = 10
+_EVIDENCE_SPAN = 0.25  # The share of a long context that the evidence is spread over.
 
 
 def distractor_blocks(
@@ -44,12 +45,16 @@ def distractor_blocks(
 def interleave(
     evidence: Sequence[Block], distractors: Sequence[Block], side: int, rng: random.Random
 ) -> list[Said]:
-    """The context's steps. One twin has its evidence in the first half, the other in the second.
+    """The context's steps, with the evidence anywhere among the distractors.
 
-    So a memory that keeps only the start of a context, or only its end, loses one of the two.
+    In a long context one twin has its evidence in the first half, and the other in the second. So
+    a memory that keeps only the start, or only the end, loses one of the two.
     """
-    start = rng.uniform(0, 0.5 - _EVIDENCE_SPAN) + (0.5 if side % 2 else 0.0)
-    times = sorted(start + rng.uniform(0, _EVIDENCE_SPAN) for _ in evidence)
+    start, span = 0.0, 1.0
+    if len(distractors) >= _MANY_BLOCKS:
+        span = _EVIDENCE_SPAN
+        start = rng.uniform(0, 0.5 - span) + (0.5 if side % 2 else 0.0)
+    times = sorted(start + rng.uniform(0, span) for _ in evidence)
     timed = [
         *zip(times, evidence, strict=True),
         *(((index + 0.5) / len(distractors), block) for index, block in enumerate(distractors)),

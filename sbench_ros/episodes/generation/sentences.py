@@ -16,9 +16,9 @@ def at(piece: Receptacle) -> str:
     return f"{piece.relation} the {piece.kind} in the {piece.room}"
 
 
-def listed(parts: Sequence[str]) -> str:
+def listed(parts: Sequence[str], conjunction: str = "and") -> str:
     """`a, b and c`."""
-    return " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
+    return f" {conjunction} ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
 
 
 def sentence(

@@ -134,6 +134,8 @@ def _needs_more_than_a_table(case: SuiteQuery) -> bool:
 def _is_long(case: SuiteQuery) -> bool:
     evidence = case.query.evidence
     in_context = bool(evidence.stamps) if evidence else case.query.variant != "online"
+    # To forget is right in the twin that has no answer, so such a pair tests no length.
+    in_context = in_context and case.query.variant != "unanswerable"
     return in_context and len(case.episode.context.steps) >= _LONG_CONTEXT
 
 

@@ -186,13 +186,23 @@ class GoalFinder:
     def _resumed(self) -> Iterator[PlannedMove]:
         """The latest order that is unfinished. A later order overrides an earlier one."""
         settled: set[str] = set()
-        for _, means in reversed(self._known.heard):
+        for time, means in reversed(self._known.heard):
             if means.act == "put" and means.what and self._means.name in ("", means.name):
-                left = [e for e in self._ordered(means) if e.id and e.kind not in settled]
+                left = [
+                    move
+                    for move in self._ordered(means)
+                    if move.id and move.kind not in settled and not self._was_made(move, time)
+                ]
                 if left:
                     yield from left
                     return
                 settled.update(means.what)
+
+    def _was_made(self, move: PlannedMove, since: int) -> bool:
+        item = self._known.objects[move.id]
+        own = (place for place in item.places if place.by_robot and place.time > since)
+        goal = move.goal or ""
+        return any(self._lies_at(replace(item, places=(place,)), goal) for place in own)
 
     def _routine(self) -> Iterator[PlannedMove]:
         """The moves that followed the routine's name, or else the longest run that came twice."""
