@@ -48,10 +48,10 @@ def _standard() -> list[EpisodeData]:
 
 
 _SUITES: dict[str, tuple[Callable[[], list[EpisodeData]], str]] = {
-    "smoke": (lambda: generate("all", houses=1, seed=1, distractors=0), "58e7bae81923a883"),
-    "routine": (_routine, "d2f05c6abe465443"),
-    "standard": (_standard, "220347d8b4cfdd97"),
-    "hard": (lambda: generate("all", houses=4, seed=4, distractors=100), "7223662759cb7a8e"),
+    "smoke": (lambda: generate("all", houses=1, seed=1, distractors=0), "9d976d100a78af36"),
+    "routine": (_routine, "778fd1ef36d1e12a"),
+    "standard": (_standard, "e714b284c3ff37a5"),
+    "hard": (lambda: generate("all", houses=4, seed=4, distractors=100), "0f10471bbfb769d6"),
 }
 NAMES = ("demo", *_SUITES)
 

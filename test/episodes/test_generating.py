@@ -67,11 +67,11 @@ def test_the_kind_that_is_asked_about_is_never_among_the_evidence(placement):
             assert not set(query["add"]) & set(episode.get("objects", ()))
 
 
-def test_an_observed_rule_has_two_rivals_and_three_examples_seen_on_two_drives(placement):
+def test_an_observed_rule_has_three_rivals_and_three_examples_seen_on_two_drives(placement):
     for episode in (episode for episode in placement if "observed" in episode["id"]):
         heaps = Counter((group_of(name), item["at"]) for name, item in episode["objects"].items())
-        assert list(heaps.values()) == [3, 3, 3]
-        assert len({place for _, place in heaps}) == 3
+        assert list(heaps.values()) == [3] * 4
+        assert len({place for _, place in heaps}) == 4
         start = episode["queries"][0]["start_in"]
         assert [step["go"] for step in episode["context"]].count(start) == 2
 

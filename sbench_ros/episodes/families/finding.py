@@ -23,6 +23,7 @@ def _fetch(builder: EpisodeBuilder, kind: str) -> Said:
 def _handled(builder: EpisodeBuilder) -> None:
     """Objects that the robot has moved twice or shut away. No words give their last place."""
     ends = builder.rivals_by_room(builder.pieces())
+    ends += builder.repeats(ends)
     slots = [
         (builder.some([piece for piece in builder.pieces() if piece.room != end.room], 1)[0], end)
         for end in ends

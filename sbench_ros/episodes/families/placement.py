@@ -3,7 +3,7 @@
 from typing import Any
 
 from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
-from sbench_ros.episodes.generation.builder import EpisodeBuilder
+from sbench_ros.episodes.generation.builder import RIVALS, EpisodeBuilder
 from sbench_ros.episodes.generation.sentences import at, order
 from sbench_ros.episodes.resolved import DONE, HEARD
 from sbench_ros.world.layout import Receptacle
@@ -28,13 +28,20 @@ _DECOY = 4  # The index of a group that has no rule in either twin.
 
 
 def _household(
-    builder: EpisodeBuilder, places: list[Receptacle], *, one_unknown: bool = False
+    builder: EpisodeBuilder,
+    places: list[Receptacle],
+    rules: int = RIVALS,
+    *,
+    one_unknown: bool = False,
 ) -> tuple[list[str], dict[str, Receptacle], dict[str, str]]:
     """The groups, their places in the order of teaching, and the kind that is asked about of each.
 
     With `one_unknown`, the last group has a place in only one twin.
     """
-    slots = [*builder.rivals(places, builder.shared), *([None] if one_unknown else [])]
+    slots: list[Receptacle | None] = [
+        *builder.some(places, max(2, min(rules, len(places))), builder.shared)
+    ]
+    slots += [None] * one_unknown
     groups = builder.groups[: len(slots)]
     homes = {group: place for group, place in builder.deal(groups, slots) if place}
     builder.rules |= {group: homes[group].kind for group in sorted(homes)}
@@ -112,7 +119,7 @@ def _online(builder: EpisodeBuilder) -> None:
 def _told(builder: EpisodeBuilder) -> None:
     """The user states the rules, and nothing is done."""
     places = builder.pieces(doors=None)
-    groups, homes, asked = _household(builder, builder.some(places, len(places)))
+    groups, homes, asked = _household(builder, builder.some(places, len(places)), RIVALS + 1)
     for group, home in homes.items():
         with builder.block(group):
             builder.say(
@@ -125,7 +132,7 @@ def _told(builder: EpisodeBuilder) -> None:
 def _observed(builder: EpisodeBuilder) -> None:
     """The robot sees each group's things lying together, on two drives."""
     places = builder.pieces(seen=True)
-    groups, homes, asked = _household(builder, places)
+    groups, homes, asked = _household(builder, places, RIVALS + 1)
     for group in groups:
         for _ in range(_SEEN_EXAMPLES):
             builder.put(builder.kind(group), homes[group])
