@@ -48,10 +48,10 @@ def _standard() -> list[EpisodeData]:
 
 
 _SUITES: dict[str, tuple[Callable[[], list[EpisodeData]], str]] = {
-    "smoke": (lambda: generate("all", houses=1, seed=1, distractors=0), "9d976d100a78af36"),
-    "routine": (_routine, "778fd1ef36d1e12a"),
-    "standard": (_standard, "e714b284c3ff37a5"),
-    "hard": (lambda: generate("all", houses=4, seed=4, distractors=100), "0f10471bbfb769d6"),
+    "smoke": (lambda: generate("all", houses=1, seed=1, distractors=0), "8f3347b0781839c2"),
+    "routine": (_routine, "3c612f7950bcfc11"),
+    "standard": (_standard, "3ed9502dfadbf659"),
+    "hard": (lambda: generate("all", houses=4, seed=4, distractors=100), "419e1902a84a6282"),
 }
 NAMES = ("demo", *_SUITES)
 

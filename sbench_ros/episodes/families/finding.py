@@ -23,7 +23,7 @@ def _fetch(builder: EpisodeBuilder, kind: str) -> Said:
 def _handled(builder: EpisodeBuilder) -> None:
     """Objects that the robot has moved twice or shut away. No words give their last place."""
     ends = builder.rivals_by_room(builder.pieces())
-    ends += builder.repeats(ends)
+    ends += builder.repeats(ends, 2)
     slots = [
         (builder.some([piece for piece in builder.pieces() if piece.room != end.room], 1)[0], end)
         for end in ends
@@ -37,7 +37,7 @@ def _handled(builder: EpisodeBuilder) -> None:
 
     if len({piece.room for piece in builder.pieces(doors=True)}) > 1:
         containers = builder.rivals_by_room(builder.pieces(doors=True))
-        containers += builder.repeats(containers)
+        containers += builder.repeats(containers, 3)
         shut = [builder.put(builder.kind()) for _ in containers]
         last_moves += [(name, piece, _HIDE) for name, piece in builder.deal(shut, containers)]
         builder.ask("contained", _fetch(builder, shut[0]), {"held": shut[0]}, DONE, shut[:1])
@@ -52,7 +52,7 @@ def _handled(builder: EpisodeBuilder) -> None:
 def _alike(builder: EpisodeBuilder) -> None:
     """Each room ends up with one object of each kind. The twins differ in who carried which."""
     places = builder.rivals_by_room(builder.pieces(seen=True))
-    slots = places[:2] + builder.repeats(places)
+    slots = places + builder.repeats(places, 1)
     kinds = [builder.kind() for _ in slots]
     names = {(k, place): f"{k} {n}" for k in kinds for n, place in enumerate(places, 1)}
     for (kind, _), name in builder.some(list(names.items()), len(names)):

@@ -1,7 +1,7 @@
 """Routine, procedure: in which order are the steps of a repeated job done?"""
 
 import math
-import random
+from collections.abc import Sequence
 from itertools import permutations
 from typing import Any
 
@@ -26,21 +26,19 @@ _FIRST = (
 )
 _STEPS = 3
 _SHOWINGS = 2
-_SHARE_ALL_DIFFERENT = 0.25
+_SHOWN = 4  # Rounds.
 _NEAREST = 4  # The places are drawn from so many near the start, to keep the context short.
 
 
-def _are_rivals(orders: list[tuple[str, ...]], rng: random.Random) -> bool:
-    """The last two begin differently. Seldom all do, or elimination would give a first step."""
-    firsts = [order[0] for order in orders]
-    is_rare = len(set(firsts)) == _STEPS and rng.random() > _SHARE_ALL_DIFFERENT
-    return firsts[-1] != firsts[-2] and not is_rare
+def _are_rivals(orders: Sequence[tuple[str, ...]]) -> bool:
+    """Every step begins some round, and the two whose first step is asked for begin differently."""
+    return len({order[0] for order in orders}) == _STEPS and orders[1][0] != orders[2][0]
 
 
 def _rounds(builder: EpisodeBuilder) -> None:
-    """Three named rounds move the same groups to the same places, each in an order of its own.
+    """Four named rounds move the same groups to the same places, each in an order of its own.
 
-    A fourth name belongs to no round, and the twins differ in which name has which order.
+    A fifth name belongs to no round, and the twins differ in which name has which order.
     """
     groups, rooms = builder.groups[:_STEPS], builder.site.rooms
     near = sorted(builder.pieces(), key=lambda piece: rooms.index(piece.room))[:_NEAREST]
@@ -49,10 +47,10 @@ def _rounds(builder: EpisodeBuilder) -> None:
     builder.rules |= {group: home.kind for group, home in homes.items()}
     asked = {group: builder.kind(group) for group in groups}
     sets = [{g: builder.put(builder.kind(g)) for g in groups} for _ in range(_SHOWINGS)]
-    orders = builder.some(list(permutations(groups)), _STEPS)
-    while not _are_rivals(orders, builder.rng):
-        orders = builder.some(list(permutations(groups)), _STEPS)
-    names, slots = builder.some(_ROUNDS, _STEPS + 1), [*orders, ()]
+    orders = builder.rng.choice(
+        list(filter(_are_rivals, permutations(permutations(groups), _SHOWN)))
+    )
+    names, slots = builder.some(_ROUNDS, _SHOWN + 1), [*orders, ()]
     for things in sets:
         shown = [(name, steps) for name, steps in builder.deal(names, slots) if steps]
         for name, steps in shown:

@@ -35,10 +35,14 @@ def _undone_or_used(builder: EpisodeBuilder) -> None:
     surfaces = builder.rivals(builder.pieces(seen=True))
     forbidden = [p for p in surfaces if p != surfaces[builder.side]] if builder.side < 2 else []
     groups = builder.groups[:-1] * 2
+    # One that is allowed and not offered comes first and last, so the last thanks is no answer.
+    spare = [piece for piece in builder.pieces(seen=True) if piece not in surfaces][:1]
     for turn in range(_TIMES):
-        for place in builder.some(surfaces, len(surfaces)):
+        drawn = builder.some(surfaces, len(surfaces))
+        for place in drawn + spare if turn else spare + drawn:
             # No surface gets two things of one group, so its ban cannot be on a group.
-            name = builder.put(builder.kind(groups[_TIMES * surfaces.index(place) + turn]))
+            group = groups[_TIMES * (surfaces + spare).index(place) + turn]
+            name = builder.put(builder.kind(group))
             with builder.block(place.name):
                 builder.say(_SOMEWHERE, it=name)
                 builder.move(name, place)

@@ -36,7 +36,7 @@ def _gather(builder: EpisodeBuilder, names: list[str]) -> None:
 
 
 def _moved_twice(builder: EpisodeBuilder) -> None:
-    """The robot moves each object twice from its origin. Someone then moves it again."""
+    """The robot moves each object twice from its origin. Someone then moves it twice more."""
     origins = builder.rivals(builder.pieces(seen=True))
     ends = builder.some(builder.pieces(), len(origins))
     while any(a == b for a, b in zip(origins, ends, strict=True)):
@@ -54,6 +54,16 @@ def _moved_twice(builder: EpisodeBuilder) -> None:
             with builder.block(name):
                 builder.say(templates, it=name)
                 builder.move(name, way[leg], mishap=0.1)
+    # So that the last place where an object was seen is not where the robot put it.
+    with builder.block():
+        builder.step(go=builder.start)
+        later = [
+            builder.some([p for p in builder.pieces(seen=True) if p not in (origin, end)], 1)[0]
+            for origin, _, end in ways
+        ]
+        for name, piece in builder.deal(names, later):
+            builder.step(someone_moves=name, to=piece.name)
+        builder.tour(later)
     placed = {name: way_of[name][0].name for name in names}
     everything: dict[str, Any] = {"placed": placed}
     kinds = [piece.kind for piece in builder.site.layout.receptacles]

@@ -20,7 +20,7 @@ _PUT_BACK = (
 _LEAVE = ("Stop there, please.", "That will do for the moment.")
 _URGENT = ("Stop for a moment. First put {what}.", "Wait, something urgent: put {what}.")
 # A letter for each step of a job: d for done, f for failed, and - for not reached.
-_ONE_FAILED, _ONE_NOT_REACHED, _NONE_LEFT = ("fdd", "dfd", "ddf"), "dd-", "ddd"
+_ONE_LEFT, _NONE_LEFT = ("fdd", "dfd", "dd-"), "ddd"
 _TWO_LEFT = ("fdd-", "dfd-", "ddf-", "ffdd", "fdfd", "dffd")
 _JOBS = 3
 
@@ -62,7 +62,7 @@ def _finish(builder: EpisodeBuilder, name: str) -> Said:
 
 def _one_left(builder: EpisodeBuilder) -> None:
     """Three jobs with one step left, and one with none."""
-    names, expected = _jobs(builder, [*builder.some(_ONE_FAILED, 2), _ONE_NOT_REACHED, _NONE_LEFT])
+    names, expected = _jobs(builder, [*builder.some(_ONE_LEFT, _JOBS), _NONE_LEFT])
     for query, name in (("one-left", names[0]), ("unanswerable", names[-1])):
         say, chance = _finish(builder, name), 1 / len(builder.pieces())
         builder.ask(query, say, expected[name], [HEARD, DONE], [name], chance=chance)

@@ -77,9 +77,12 @@ class EpisodeBuilder:
         rooms = self.rivals(sorted({piece.room for piece in pieces}))
         return [self.rng.choice([piece for piece in pieces if piece.room == r]) for r in rooms]
 
-    def repeats(self, slots: Sequence[Slot]) -> list[Slot]:
-        """Two more of these slots, so that the rivals do not give the answer by elimination."""
-        return self.rng.choices(slots, k=2)
+    def repeats(self, slots: Sequence[Slot], count: int = 0) -> list[Slot]:
+        """More of these slots, so that the rivals do not give the answer by elimination.
+
+        By default their number is drawn too, so that it does not tell whether one is missing.
+        """
+        return self.rng.choices(slots, k=count or self.rng.randint(2, 4))
 
     def deal(self, labels: Sequence[Option], slots: Sequence[Slot]) -> list[tuple[Option, Slot]]:
         """Pair label i with slot i, or in the other twin with slot i + 1, in a random order."""
