@@ -48,10 +48,10 @@ def _standard() -> list[EpisodeData]:
 
 
 _SUITES: dict[str, tuple[Callable[[], list[EpisodeData]], str]] = {
-    "smoke": (lambda: generate("all", houses=1, seed=1, distractors=0), "8f3347b0781839c2"),
-    "routine": (_routine, "3c612f7950bcfc11"),
-    "standard": (_standard, "3ed9502dfadbf659"),
-    "hard": (lambda: generate("all", houses=4, seed=4, distractors=100), "419e1902a84a6282"),
+    "smoke": (lambda: generate("all", houses=1, seed=1, distractors=0), "50d325a621290b6c"),
+    "routine": (_routine, "1da69c55d0acfef2"),
+    "standard": (_standard, "a7a962dba301d059"),
+    "hard": (lambda: generate("all", houses=4, seed=4, distractors=100), "4d54c2d92ede0419"),
 }
 NAMES = ("demo", *_SUITES)
 

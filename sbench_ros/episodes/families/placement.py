@@ -10,7 +10,7 @@ from sbench_ros.world.layout import Receptacle
 
 _RULE = (
     "We keep the {group} {there}.",
-    "The place for the {group} is {there}.",
+    "Remember that we store the {group} {there}.",
     "In our house, we always put the {group} {there}.",
 )
 _TIDY_ORDER = ("We are tidying up. Put {what}.", "Time to tidy up: please put {what}.")
@@ -20,7 +20,7 @@ _AWAY = (
     "This needs putting away.",
     "Put this where it belongs.",
 )
-_CLEAR = ("Please tidy up the {source}.", "Put away what is on the {source}.")
+_CLEAR = ("Please tidy away the things on the {source}.", "Put away what is on the {source}.")
 _HANDLED_EXAMPLES = 2
 _SEEN_EXAMPLES = 3
 _OCCASIONS = 2

@@ -8,12 +8,12 @@ from sbench_ros.episodes.generation.sentences import at, listed
 from sbench_ros.episodes.resolved import DONE, HEARD
 
 _SOMEWHERE = (
-    "Put the {it} down somewhere, in another room.",
+    "Put the {it} somewhere in another room.",
     "Find a spot for the {it} in another room.",
 )
 _UNDO = (
-    "Hm, no. I will take the {it} back to the {source}.",
-    "Oh, no. I had better put the {it} back on the {source}.",
+    "Hm, no, not there. I will take the {it} back to the {source}.",
+    "Oh, not there. I had better put the {it} back on the {source}.",
 )
 _USE = (
     "Thank you. I will use the {it} now, and then take it back to the {source}.",
@@ -22,7 +22,6 @@ _USE = (
 _EITHER = (
     "Put {what} {options}.",
     "Please leave {what} either {options}.",
-    "Put {what} {options}, as you think best.",
 )
 _TIMES = 2
 

@@ -17,9 +17,10 @@ _PUT_BACK = (
     "What you delivered for those jobs has been used. All their things are back where they were.",
     "We have used what you brought. Everything from those jobs is back in its first place.",
 )
-_LEAVE = ("Stop there, please.", "That will do for the moment.")
+_LEAVE = ("That is all for now.", "That will do for the moment.")
 _URGENT = ("Stop for a moment. First put {what}.", "Wait, something urgent: put {what}.")
 # A letter for each step of a job: d for done, f for failed, and - for not reached.
+# One d of each job becomes r, for failed and then done, so that not every failure remains.
 _ONE_LEFT, _NONE_LEFT = ("fdd", "dfd", "dd-"), "ddd"
 _TWO_LEFT = ("fdd-", "dfd-", "ddf-", "ffdd", "fdfd", "dffd")
 _JOBS = 3
@@ -32,20 +33,24 @@ def _jobs(builder: EpisodeBuilder, outcomes: list[str]) -> tuple[list[str], dict
     """
     slots, origin_of = [], {}
     for outcome in outcomes:
+        retried = builder.rng.choice([n for n, letter in enumerate(outcome) if letter == "d"])
+        letters = f"{outcome[:retried]}r{outcome[retried + 1 :]}"
         origin = builder.some(builder.pieces(seen=True), 1)[0]
         goals = [piece for piece in builder.pieces() if piece != origin]
         steps = [(builder.put(builder.kind(), origin), builder.some(goals, 1)[0]) for _ in outcome]
         origin_of |= {kind: origin for kind, _ in steps}
-        slots.append(list(zip(steps, outcome, strict=True)))
+        slots.append(list(zip(steps, letters, strict=True)))
     names, expected = builder.some(_PURPOSES, len(slots)), {}
     for name, job in builder.deal(names, slots):
         with builder.block(name):
             builder.step(**order(builder.rng, [step for step, _ in job], _JOB, name))
             for step, letter in job:
-                if letter != "-":
-                    (builder.move if letter == "d" else builder.fail)(*step)
+                if letter in "fr":
+                    builder.fail(*step)
+                if letter in "dr":
+                    builder.move(*step)
             builder.say(_LEAVE)
-        placed = {kind: goal.name for (kind, goal), letter in job if letter != "d"}
+        placed = {kind: goal.name for (kind, goal), letter in job if letter in "f-"}
         others = [kind for kind in builder.objects if kind not in placed]
         expected[name] = {"placed": placed, "untouched": others} if placed else {"abstain": True}
     with builder.block():
