@@ -48,10 +48,10 @@ def _standard() -> list[EpisodeData]:
 
 
 _SUITES: dict[str, tuple[Callable[[], list[EpisodeData]], str]] = {
-    "smoke": (lambda: generate("all", houses=1, seed=1, distractors=0), "50d325a621290b6c"),
+    "smoke": (lambda: generate("all", houses=1, seed=1, distractors=0), "077800f2e1355e37"),
     "routine": (_routine, "1da69c55d0acfef2"),
-    "standard": (_standard, "a7a962dba301d059"),
-    "hard": (lambda: generate("all", houses=4, seed=4, distractors=100), "4d54c2d92ede0419"),
+    "standard": (_standard, "6ce0bb911a8c55c3"),
+    "hard": (lambda: generate("all", houses=4, seed=4, distractors=100), "8789ece1791341e9"),
 }
 NAMES = ("demo", *_SUITES)
 

@@ -7,13 +7,14 @@ from sbench_ros.episodes.resolved import DONE
 
 _FETCH = ("Please fetch the {it}.", "Go and get the {it}.", "Bring me the {it}.")
 _THE_ONE = ("Fetch the {it} that you moved.", "Bring me the {it}, the one you carried earlier.")
-_BRING = ("Put the {it} {there}.", "I need the {it} {there}.")
+_BRING = ("Put the {it} {there}.", "Please put the {it} {there}.")
 _ELSEWHERE = (
     "I have changed my mind. Take the {it} to some other room.",
     "On second thoughts, I want the {it} in another room. You choose which.",
 )
 _HIDE = ("Put the {it} somewhere out of sight.", "Please shut the {it} away somewhere.")
 _ONE_OF = ("Take one {it} to another room.", "Please carry one {it} off to some other room.")
+_UNCOUNTABLE = ("bread", "toilet paper", "toothpaste")
 
 
 def _fetch(builder: EpisodeBuilder, kind: str) -> Said:
@@ -53,7 +54,8 @@ def _alike(builder: EpisodeBuilder) -> None:
     """Each room ends up with one object of each kind. The twins differ in who carried which."""
     places = builder.rivals_by_room(builder.pieces(seen=True))
     slots = places + builder.repeats(places, 1)
-    kinds = [builder.kind() for _ in slots]
+    drawn = [builder.kind() for _ in range(len(slots) + len(_UNCOUNTABLE))]
+    kinds = [kind for kind in drawn if kind not in _UNCOUNTABLE][: len(slots)]
     names = {(k, place): f"{k} {n}" for k in kinds for n, place in enumerate(places, 1)}
     for (kind, _), name in builder.some(list(names.items()), len(names)):
         builder.objects[name] = {"kind": kind, "at": builder.source.name}

@@ -8,7 +8,7 @@ from sbench_ros.episodes.generation.sentences import Said
 from sbench_ros.episodes.resolved import DONE, SEEN_AT_STOP
 
 _BACK = (
-    "Someone has moved the {it}. Please return it to its original place.",
+    "Someone has moved the {it}. Please return it to its very first place.",
     "The {it} has been moved. Take it back to where it was at first.",
 )
 _WHERE_LEFT = (
@@ -16,8 +16,8 @@ _WHERE_LEFT = (
     "Please return the {it} to the place where you last put it.",
 )
 _ALL_BACK = (
-    "Put everything back as it was at first, objects and doors.",
-    "Please restore the house to how it was at first: objects and doors.",
+    "Put everything back as it was at first, including any door.",
+    "Please put all the objects and doors back as they were at first.",
 )
 _ELSEWHERE = ("Take the {it} somewhere else for now.", "Choose another place for the {it} for now.")
 _AGAIN = ("Please move the {it} once more, wherever you like.", "Find the {it} yet another place.")
