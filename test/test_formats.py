@@ -11,7 +11,7 @@ from sbench_ros.agent.llm.cache import load_reply
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.plugins import load_plugin
 from sbench_ros.episodes.unit import Unit
-from sbench_ros.memory.arm import ArmKit
+from sbench_ros.memory.kit import ArmKit
 from sbench_ros.nodes.common.interfaces import RECORDED
 from sbench_ros.runner.planning import make_plan
 from sbench_ros.storage.bag import read_bag

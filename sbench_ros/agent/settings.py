@@ -1,9 +1,14 @@
 """All that the reasoner is told of a run. There is nothing here about any episode."""
 
+from sbench_ros.memory.arm import Arm
+from sbench_ros.memory.spec import checked_options
+from sbench_ros.memory.spec import load_arm
+from sbench_ros.memory.spec import ArmSpec
+from sbench_ros.core.perception import Perception
 from collections.abc import Mapping
-from typing import Protocol
+from typing import Any, Protocol
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from sbench_ros.agent.llm.endpoint import Endpoint
 from sbench_ros.agent.planners.base import Planner
@@ -45,10 +50,24 @@ class SessionSettings(BaseModel):
     done_mode: str = "vlm"
     frame_budget: int = 16
     memory_cap: int | None = None
+    memory_budget: int | None = None
+    arm_options: Any = Field(default_factory=dict)  # A mapping.
+    perception: Perception = "detector"
     ids_in_notes: bool = True
     judge_images: bool = False
     takes_turns: bool = False  # A skill may need asking for again and again, as with a policy.
     progress: ProgressSettings = ProgressSettings()
+
+
+class ArmChoices(BaseModel):
+    """A run's arms, and the folders in which their modules are looked for."""
+
+    specs: list[ArmSpec] = []
+    folders: tuple[str, ...] = ()
+
+    def spec(self, name: str) -> ArmSpec:
+        found = (spec for spec in self.specs if spec.name == name)
+        return next(found, None) or ArmSpec.model_validate(name)
 
 
 class ReasonerSettings(BaseModel):
@@ -61,9 +80,17 @@ class ReasonerSettings(BaseModel):
     relayed: bool = False  # On a cluster's node, `cache` is a socket to the runner.
     state: str  # A folder for the snapshot that a restarted reasoner loads.
     session: SessionSettings
+    arms: ArmChoices = ArmChoices()
     planner_endpoint: Endpoint
     writer_endpoint: Endpoint
     judge_endpoint: Endpoint
+
+    def for_arm(self, name: str) -> tuple[type[Arm], SessionSettings]:
+        """An arm's class, and the settings with its options and budget. Raises `InputError`."""
+        spec = self.arms.spec(name)
+        arm, budget = load_arm(spec, self.arms.folders), spec.budget or self.session.memory_budget
+        own = {"arm_options": checked_options(arm, spec), "memory_budget": budget}
+        return arm, self.session.model_copy(update=own)
 
     def build_reward(self) -> RewardModel | None:
         """The reward model, or None to use the judge's own estimate."""

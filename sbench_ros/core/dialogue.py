@@ -123,6 +123,7 @@ class MemoryRead:
     has_pictures: bool = False
     has_more: bool = False
     has_graph: bool = False
+    stamps: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt
 
@@ -16,9 +16,26 @@ class Picture:
 
     caption: str
     jpeg: bytes
+    stamps: tuple[int, ...] = ()  # Of the experiences that it comes from, where an arm says.
+
+
+class Stamped(str):
+    """A text from an arm, with the stamps of the experiences that it comes from."""
+
+    stamps: tuple[int, ...]
+
+    def __new__(cls, text: str, *stamps: int) -> Self:
+        stamped = super().__new__(cls, text)
+        stamped.stamps = stamps
+        return stamped
 
 
 Part = str | Picture
+
+
+def stamps_in(parts: Iterable[Part]) -> tuple[int, ...]:
+    """The stamps that these parts bear, each once and in order."""
+    return tuple(sorted({int(stamp) for part in parts for stamp in getattr(part, "stamps", ())}))
 
 
 def as_text(parts: Iterable[Part]) -> list[str]:
@@ -44,6 +61,8 @@ class ModelRequest:
     parts: tuple[Part, ...]
     tools: tuple[ToolSpec, ...]
     skills_left: int = 0  # For the explorer, a control. It is never sent to a model.
+    # Only in a request that an arm's library makes: its `tool_choice` and `response_format`.
+    library_fields: Mapping[str, Any] | None = None
 
     @property
     def text(self) -> str:

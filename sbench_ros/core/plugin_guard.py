@@ -12,13 +12,14 @@ from sbench_ros.core.model import Model, ModelError, ModelReply, ModelRequest, P
 
 _Check = Callable[[Any], Any]
 
-_HEADER = "memory.json"
+_RESERVED = ("memory.json", "pending.json", "scratch.zip")
 
 
 def guarded(plugin: type, group: str, title: str) -> type:
     """A subclass whose methods raise nothing but `ModelError`, and return what they should."""
     checks: dict[str, dict[str, _Check | None]] = {
-        "arms": {"write": None, "read": _parts, "save": _files, "load": None, "use": _text},
+        "arms": dict.fromkeys(("write", "write_many", "load", "close"))
+        | {"read": _parts, "recall": _parts, "save": _files, "use": _text},
         "agents": {"check": None, "model": partial(_GuardedModel, title=title)},
         "rewards": {"progress": _number},
     }
@@ -80,8 +81,8 @@ def _files(result: Any) -> Any:
         isinstance(name, str) and isinstance(data, bytes) for name, data in result.items()
     )
     _require(result, is_files, "a mapping from file names to bytes")
-    if _HEADER in result:
-        raise _WrongResult(f"no file named {_HEADER}, which the harness writes")
+    for name in filter(result.__contains__, _RESERVED):
+        raise _WrongResult(f"no file named {name}, which the harness writes")
     return result
 
 

@@ -1,8 +1,25 @@
 """The arms: the ways of remembering that are compared. docs/extending.md explains the names."""
 
-from sbench_ros.core.model import Picture
+from sbench_ros.core.model import Picture, Stamped
 from sbench_ros.core.perception import Item, Observation
+from sbench_ros.core.tokens import count_tokens
 from sbench_ros.core.tool import Tool
-from sbench_ros.memory.arm import Arm, ArmKit, Experience
+from sbench_ros.memory.arm import Arm, ArmOptions, Cue, Experience
+from sbench_ros.memory.kit import ArmKit
+from sbench_ros.memory.record import Record, Step
 
-__all__ = ["Arm", "ArmKit", "Experience", "Item", "Observation", "Picture", "Tool"]
+__all__ = [
+    "Arm",
+    "ArmKit",
+    "ArmOptions",
+    "Cue",
+    "Experience",
+    "Item",
+    "Observation",
+    "Picture",
+    "Record",
+    "Stamped",
+    "Step",
+    "Tool",
+    "count_tokens",
+]

@@ -1,16 +1,17 @@
-"""What an arm is given, and what it must do."""
+"""What an arm is told, and what it must do."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import ClassVar, Protocol, TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict
 
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.model import Part
 from sbench_ros.core.perception import Item, LogEntry, Observation
 from sbench_ros.core.tool import Tool
-
-Call = TypeVar("Call", bound=Tool)
+from sbench_ros.memory.kit import ArmKit
 
 
 @dataclass(frozen=True)
@@ -33,43 +34,71 @@ class Experience:
     log: tuple[LogEntry, ...] = ()  # Empty unless the arm is privileged.
 
 
-class Writer(Protocol):
-    """The model in its role as the writer of memory."""
-
-    def __call__(self, system: str, parts: Sequence[Part], tool: type[Call]) -> Call | None:
-        """Have the model call the tool. None after two invalid replies."""
-
-
 @dataclass(frozen=True)
-class ArmKit:
-    """What every arm is built with."""
+class Cue:
+    """What a memory is recalled by, before each decision."""
 
-    writer: Writer
-    takes_images: bool
-    frame_budget: int
-    cap: int | None = None  # How many entries to show.
-    rooms: tuple[str, ...] = ()
+    request: str  # What the user asked.
+    observation: Observation  # What the robot perceives now.
+    budget: int | None = None  # The most tokens that will be shown, if there is a limit.
+    indicated: Item | None = None  # What the user pointed at.
+    asked_at: int = 0  # Experiences from this stamp on belong to the request itself.
+
+    @property
+    def text(self) -> str:
+        """The request, with the name of what was pointed at: a text to search by."""
+        pointed = self.indicated and f"{self.indicated.color} {self.indicated.kind}"
+        return f"{self.request} ({pointed})" if pointed else self.request
+
+
+class ArmOptions(BaseModel):
+    """The base of an arm's `Options`: a pydantic model that refuses unknown names."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 class Arm(ABC):
-    """One way of remembering. A new one is built for every unit of work."""
+    """One way of remembering. A new one is built for every unit of work.
 
+    It defines `recall`, or else `read`.
+    """
+
+    Options: ClassVar[type[ArmOptions] | None] = None  # With it, options are checked and filled in.
     privileged: ClassVar[bool] = False
     needs_images: ClassVar[bool] = False  # It is not run where its pictures would not be shown.
-    tools: ClassVar[tuple[type[Tool], ...]] = ()  # Offered to the planner.
+    needs_model: ClassVar[bool] = False  # It is not run with an agent that has only rules.
+    tools: ClassVar[tuple[type[Tool], ...]] = ()  # Offered to the planner, as are `lookups`.
     lookups: ClassVar[tuple[type[Tool], ...]] = ()  # Read-only tools.
     sightings: ClassVar[tuple[type[Tool], ...]] = ()  # Tools that tell where things were seen.
+    keeps_results: ClassVar[bool] = True  # Those of `lookups` are shown until the request ends.
+
+    every = 1  # In a context, `write_many` gets so many experiences at a time.
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        cls.tools = tuple(dict.fromkeys((*cls.tools, *cls.lookups)))
 
     def __init__(self, kit: ArmKit) -> None:
+        if self.Options:  # The kit need not have come with the defaults.
+            kit = replace(kit, options=vars(self.Options.model_validate(kit.options)))
         self.kit = kit
 
     @abstractmethod
     def write(self, experience: Experience) -> None:
         """Store an experience. Called after each subgoal, before the next decision."""
 
-    @abstractmethod
+    def write_many(self, experiences: Sequence[Experience]) -> None:
+        """Store `every` experiences, or fewer if a decision is due."""
+        for experience in experiences:
+            self.write(experience)
+
+    def recall(self, cue: Cue) -> Sequence[Part]:
+        """What the planner is shown. Beyond the cue's budget, only the last parts are."""
+        return self.read()
+
     def read(self) -> Sequence[Part]:
-        """What the planner is shown."""
+        """What the planner is shown, by an arm that needs no cue."""
+        return ()
 
     @abstractmethod
     def save(self) -> Mapping[str, bytes]:
@@ -79,8 +108,11 @@ class Arm(ABC):
     def load(self, files: Mapping[str, bytes]) -> None:
         """Restore what `save` returned."""
 
+    def close(self) -> None:  # noqa: B027
+        """Release what it holds open. Its unit has ended."""
+
     def use(self, call: Tool, now: Observation) -> str:
-        """Run one of its `tools`. The planner is shown the result once."""
+        """Run one of its `tools`, and return the result for the planner."""
         raise NotImplementedError(f"{type(self).__name__} offers tools, and needs a `use` method")
 
     def statements(self, text: str) -> Sequence[str]:

@@ -1,10 +1,15 @@
 """The base of arms whose memory is a list of stamped lines."""
 
+from sbench_ros.memory.arm import ArmOptions
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
-from sbench_ros.core.model import Part
-from sbench_ros.memory.arm import Arm, ArmKit
+from sbench_ros.core.model import Part, Stamped
+from sbench_ros.memory.arm import Arm
+from sbench_ros.memory.kit import ArmKit
+
+_STAMP = re.compile(r"^\[t=(\d{1,9})\]")
 
 
 def one_line(text: str) -> str:
@@ -12,6 +17,7 @@ def one_line(text: str) -> str:
 
 
 class LinesArm(Arm):
+    Options: ClassVar[type[ArmOptions] | None] = ArmOptions
     file_name: ClassVar[str]
 
     def __init__(self, kit: ArmKit) -> None:
@@ -22,7 +28,7 @@ class LinesArm(Arm):
         """Add each text as one stamped line, so that none can forge a stamp."""
         for text in texts:
             if words := one_line(text):
-                self.lines.append(f"[t={stamp}] {words}")
+                self.lines.append(Stamped(f"[t={stamp}] {words}", stamp))
 
     def read(self) -> Sequence[Part]:
         return tuple(self.lines)
@@ -31,4 +37,5 @@ class LinesArm(Arm):
         return {self.file_name: "".join(f"{line}\n" for line in self.lines).encode()}
 
     def load(self, files: Mapping[str, bytes]) -> None:
-        self.lines = files[self.file_name].decode().splitlines()
+        lines = files[self.file_name].decode().splitlines()
+        self.lines = [Stamped(line, *map(int, _STAMP.findall(line))) for line in lines]

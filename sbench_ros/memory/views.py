@@ -21,5 +21,10 @@ def view_parts(observations: Sequence[Observation], *, images: bool, of_skill: b
     return parts
 
 
-def experience_parts(experience: Experience, *, images: bool) -> list[Part]:
-    return view_parts(experience.observations, images=images, of_skill=bool(experience.skill))
+def experience_parts(experiences: Sequence[Experience], *, images: bool) -> list[Part]:
+    """For each in turn: what was heard and commanded, and the views."""
+    parts: list[Part] = []
+    for event in experiences:
+        parts.append("\n" + render("memory/prompts/event.j2", event=event))
+        parts += view_parts(event.observations, images=images, of_skill=bool(event.skill))
+    return parts

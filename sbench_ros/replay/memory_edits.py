@@ -8,7 +8,7 @@ from sbench_ros.core.errors import InputError
 from sbench_ros.core.files import decode, read_bytes
 from sbench_ros.core.plugins import load_plugin
 from sbench_ros.episodes.unit import Unit
-from sbench_ros.memory.arm import ArmKit
+from sbench_ros.memory.kit import ArmKit
 from sbench_ros.memory.arms.sectioned import Sectioned
 from sbench_ros.memory.arms.sectioned.store import FILE, MemoryStore
 

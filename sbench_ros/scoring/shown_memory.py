@@ -21,7 +21,7 @@ def shown_for(reads: Iterable[MemoryRead]) -> list[ShownMemory]:
     """The memory shown for each request that the planner got, in order."""
     shown: dict[int, ShownMemory] = {}
     for read in reads:
-        if not read.is_lookup:
+        if not (read.is_lookup or read.observation in shown):
             flags = (read.has_pictures, read.has_more, read.has_graph)
             shown[read.observation] = ShownMemory(read.lines, (), *flags)
         elif before := shown.get(read.observation):

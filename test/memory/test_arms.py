@@ -8,7 +8,8 @@ from PIL import Image
 from sbench_ros.core.model import Picture
 from sbench_ros.core.perception import Frame, LogEntry, Observation, Pose
 from sbench_ros.core.plugins import load_plugin, plugin_names
-from sbench_ros.memory.arm import ArmKit, Experience, Utterance
+from sbench_ros.memory.arm import Experience, Utterance
+from sbench_ros.memory.kit import ArmKit
 
 
 def seen(room, colour):

@@ -6,7 +6,8 @@ from pydantic import ValidationError
 
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.perception import Item, Observation, Pose
-from sbench_ros.memory.arm import ArmKit, Experience
+from sbench_ros.memory.arm import Experience
+from sbench_ros.memory.kit import ArmKit
 from sbench_ros.memory.arms.sectioned import Sectioned
 from sbench_ros.memory.arms.sectioned._tools import (
     MemorySearch,

@@ -18,7 +18,7 @@ from sbench_ros.core.model import Model, ModelReply, ModelRequest, Part, ReplyDe
 
 def request_json(request: ModelRequest) -> str:
     """The request as canonical, ASCII-only JSON. A picture stands as its caption and SHA-256."""
-    fields = {
+    fields: dict[str, Any] = {
         "role": request.role,
         "system": request.system,
         "parts": [_part(part) for part in request.parts],
@@ -27,6 +27,8 @@ def request_json(request: ModelRequest) -> str:
             for tool in request.tools
         ],
     }
+    if request.library_fields is not None:
+        fields["library_fields"] = request.library_fields
     return json.dumps(fields, sort_keys=True, separators=(",", ":"), default=dict)
 
 

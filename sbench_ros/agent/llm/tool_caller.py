@@ -14,7 +14,7 @@ from sbench_ros.core.model import Model, ModelError, ModelReply, ModelRequest, P
 from sbench_ros.core.perception import Frame
 from sbench_ros.core.templates import render
 from sbench_ros.core.tool import name_of, spec_of
-from sbench_ros.memory.arm import Call
+from sbench_ros.memory.kit import Call
 
 MOST_INVALID = 2
 
@@ -74,6 +74,12 @@ class ToolCaller:
             if any(error.spent_tokens):
                 self.record(request, ModelReply({}, *error.spent_tokens), _encodable(str(error)))
             raise
+
+    def relay(self, request: ModelRequest) -> ModelReply:
+        """Get and record the reply to a library's request, which the library checks itself."""
+        reply = self.complete(request)
+        self.record(request, reply, reply.details.problem)
+        return reply
 
     def record(
         self, request: ModelRequest, reply: ModelReply, problem: str, repairs: tuple[str, ...] = ()

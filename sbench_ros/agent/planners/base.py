@@ -71,11 +71,16 @@ class PlannerServices:
 
     caller: ToolCaller
     house: HouseInfo
-    arm: Arm
+    takes_images: bool
+    get_arm: Callable[[], Arm]
     judge: ProgressJudge
     read_memory: Callable[[], Sequence[Part]]
     use_memory: Callable[[Tool], str]
     report: Callable[[Speech | TaskVerdict | MemoryRead], None]
+
+    @property
+    def arm(self) -> Arm:
+        return self.get_arm()
 
 
 class Planner(ABC):

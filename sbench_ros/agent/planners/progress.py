@@ -13,7 +13,7 @@ from sbench_ros.core.model import ModelError
 from sbench_ros.core.perception import Observation
 from sbench_ros.core.templates import render
 from sbench_ros.core.tool import Tool
-from sbench_ros.memory.arm import Call
+from sbench_ros.memory.kit import Call
 from sbench_ros.memory.views import view_parts
 
 VLM = "vlm"

@@ -42,7 +42,7 @@ class StepwisePlanner(Planner):
             *plan,
             *self.news(moment),
         ]
-        if self.kit.arm.kit.takes_images:
+        if self.kit.takes_images:
             parts += self._pictures(now)
         system = render("agent/prompts/stepwise_system.j2")
         if more := [spec_of(tool) for tool in tools if tool not in ACTING]:

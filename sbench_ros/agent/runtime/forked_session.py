@@ -72,6 +72,6 @@ class ForkedSession(AgentSession):
     def _replace_memory(self, files: Iterable[MemoryFile]) -> None:
         """Load new files into the arm. What has yet to be written to it stays."""
         memory = self._memory
-        with memory._reporting(memory.unwritten.stamp, always=False):
-            memory.arm.load({file.name: file.data for file in files})
+        with memory.reporting(memory.unwritten.stamp, always=False):
+            memory.load_arm({file.name: file.data for file in files})
         memory.overflow = ""

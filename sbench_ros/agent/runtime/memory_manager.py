@@ -1,11 +1,18 @@
 """Runs an arm: buffers what has yet to be written, and reports how each write changed it."""
 
+from sbench_ros.memory.scratch import ARCHIVE
+from sbench_ros.memory.arm import Cue
+from sbench_ros.core.model import stamps_in
+from sbench_ros.core.tokens import latest_that_fit
+from sbench_ros.agent.llm.library_server import LibraryServer
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
+
+from pydantic import ConfigDict, TypeAdapter
 
 from sbench_ros.agent.llm.tool_caller import ToolCaller
 from sbench_ros.agent.settings import SessionSettings
@@ -13,17 +20,24 @@ from sbench_ros.core.dialogue import MemoryEvent, MemoryFile, MemoryRead, Skill
 from sbench_ros.core.model import ModelOverflowError, Part, Picture, as_text
 from sbench_ros.core.perception import LogEntry, Observation
 from sbench_ros.core.tool import Tool
-from sbench_ros.memory.arm import Arm, ArmKit, Call, Experience
+from sbench_ros.memory.arm import Arm, Experience
+from sbench_ros.memory.kit import ArmKit, Call
 
 HEADER = "memory.json"
 SUPPLIED = "supplied"  # The header's key for lines that `sbench diagnose` adds.
 _FORMAT = 1
+_PENDING = "pending.json"
+_EXPERIENCES = TypeAdapter(
+    list[Experience], config=ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+)
 _IMAGE_SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG")
 # An id, with the brackets that it stands in.
 _ID = re.compile(r" ?\([or][0-9a-f]{6}\)|\b[or][0-9a-f]{6}\b ?")
 
 
 class MemoryManager:
+    """The arm is built when it is first needed, so that it finds its scratch folder restored."""
+
     def __init__(
         self,
         arm: type[Arm],
@@ -34,19 +48,34 @@ class MemoryManager:
         takes_images: bool,
         rooms: tuple[str, ...],
     ) -> None:
-        self._caller = caller
-        self._keeps_ids = settings.ids_in_notes
-        self._report = report
-        kit = ArmKit(self._writer, takes_images, settings.frame_budget, settings.memory_cap, rooms)
-        self.arm = arm(kit)
-        self.unwritten = Experience(stamp=1)
+        self._class, self._caller, self._report = arm, caller, report
+        self._keeps_ids, self.budget = settings.ids_in_notes, settings.memory_budget
+        self._kit = ArmKit(
+            self._writer,
+            takes_images,
+            settings.frame_budget,
+            settings.memory_cap,
+            rooms,
+            settings.arm_options,
+            settings.perception,
+            serve=self._serve,
+        )
+        self._arm: Arm | None = None
+        self._server: LibraryServer | None = None
+        self._pending: list[Experience] = []  # For an arm that writes every few steps.
         self._supplied: list[str] = []
+        self.unwritten = Experience(stamp=1)
         self.overflow = ""  # The server's words, once a prompt of the writer has not fitted.
 
     @property
-    def is_of_pictures(self) -> bool:
+    def arm(self) -> Arm:
+        if self._arm is None:
+            self._arm = self._class(self._kit)
+        return self._arm
+
+    def is_of_pictures(self, shown: Sequence[Part]) -> bool:
         """Whether the arm shows pictures, or keeps some and shows nothing in their place."""
-        if shown := self.arm.read():
+        if shown:
             return any(isinstance(part, Picture) for part in shown)
         return any(data.startswith(_IMAGE_SIGNATURES) for data in self.arm.save().values())
 
@@ -58,46 +87,76 @@ class MemoryManager:
         self.unwritten = Experience(header["next_stamp"])
         self.overflow = header.get("overflow", "")
         self._supplied = header.get(SUPPLIED, [])
+        self.load_arm(files)
+
+    def load_arm(self, files: Mapping[str, bytes]) -> None:
+        """Replace the arm by one that is restored from these files."""
+        files = dict(files)
+        self._close_arm()
+        if ARCHIVE in files:
+            self._kit.scratch_folder.unpack(files.pop(ARCHIVE))
+        self._pending = _EXPERIENCES.validate_json(files.pop(_PENDING, b"[]"))
         self.arm.load(files)
 
     def save(self) -> list[MemoryFile]:
         header: dict[str, object] = {"format": _FORMAT, "next_stamp": self.unwritten.stamp}
         if self.overflow:
             header["overflow"] = self.overflow
-        files = {**self.arm.save(), HEADER: json.dumps(header).encode()}
+        files = {**self.arm.save(), **self._kit.scratch_folder.pack()}
+        if self._pending:
+            files[_PENDING] = _EXPERIENCES.dump_json(self._pending)
+        files[HEADER] = json.dumps(header).encode()
         return [MemoryFile(name, data) for name, data in files.items()]
+
+    def close(self) -> None:
+        self._close_arm()
+        if self._server:
+            self._server.close()
+        self._server = None
 
     def perceive(self, observations: Sequence[Observation], log: Sequence[LogEntry]) -> None:
         self.unwritten = replace(
             self.unwritten,
             observations=(*self.unwritten.observations, *observations),
-            log=(*self.unwritten.log, *(log if self.arm.privileged else ())),
+            log=(*self.unwritten.log, *(log if self._class.privileged else ())),
         )
 
     def write(self, skill: Skill | None = None, refusal: str = "") -> None:
-        """Write the buffer to the arm. An overflow stops writes, and fails the next tick."""
-        experience = replace(self.unwritten, skill=skill, refusal=refusal)
-        self.unwritten = Experience(experience.stamp + 1)
-        with self._reporting(experience.stamp, always=True):
-            try:
-                if not self.overflow:
-                    self.arm.write(experience)
-            except ModelOverflowError as error:
-                self.overflow = str(error)
+        """Close the present experience, and write it as soon as the arm wants it."""
+        self._pending.append(replace(self.unwritten, skill=skill, refusal=refusal))
+        self.unwritten = Experience(self.unwritten.stamp + 1)
+        if len(self._pending) >= self.arm.every:
+            self.flush()
 
-    def read(self) -> Sequence[Part]:
-        """What the planner is shown: the arm's memory, and any evidence that a diagnosis adds."""
-        return [*self.arm.read(), *self._supplied]
+    def flush(self) -> None:
+        """Write what is pending. An overflow stops writes, and fails the next tick."""
+        if not self._pending:
+            return
+        experiences, self._pending = self._pending, []
+        with self.reporting(experiences[-1].stamp, always=True), self._calling():
+            if not self.overflow:
+                self.arm.write_many(experiences)
 
-    def shown(self, observation: int) -> MemoryRead:
-        """What a prompt shows of the memory now."""
-        parts = self.arm.read()
+    def recall(self, cue: Cue, results: Sequence[Part]) -> list[Part]:
+        """What the planner is shown within the budget: the arm's memory, and earlier results."""
+        self.flush()
+        with self._calling():
+            return latest_that_fit([*self.arm.recall(cue), *results], self.budget)
+        return []
+
+    def with_supplied(self, shown: Sequence[Part]) -> list[Part]:
+        """Add any evidence that a diagnosis supplies."""
+        return [*shown, *self._supplied]
+
+    def as_read(self, observation: int, shown: Sequence[Part]) -> MemoryRead:
+        """The record of what a prompt shows of the memory."""
         return MemoryRead(
             observation,
-            tuple(self.arm.statements("\n".join(as_text(parts)))),
-            has_pictures=any(isinstance(part, Picture) for part in parts),
+            tuple(map(str, self.arm.statements("\n".join(as_text(shown))))),
+            has_pictures=any(isinstance(part, Picture) for part in shown),
             has_more=self.arm.hides_entries(),
             has_graph=bool(self.arm.sightings),
+            stamps=stamps_in(shown),
         )
 
     def looked_up(self, observation: int, call: Tool, result: str) -> MemoryRead:
@@ -105,17 +164,39 @@ class MemoryManager:
         is_search = not isinstance(call, self.arm.sightings) and (
             isinstance(call, self.arm.lookups) or not self.arm.lookups
         )
-        lines = tuple(self.arm.statements(result))
-        return MemoryRead(observation, lines, is_lookup=True, has_more=not is_search)
+        lines, stamps = tuple(self.arm.statements(result)), stamps_in([result])
+        return MemoryRead(observation, lines, True, has_more=not is_search, stamps=stamps)
 
     def use(self, call: Tool, now: Observation) -> str:
         call = call if isinstance(call, self.arm.lookups) else self._strip_ids(call)
-        with self._reporting(self.unwritten.stamp, always=False):
+        with self.reporting(self.unwritten.stamp, always=False), self._calling():
+            return self.arm.use(call, now)
+        return ""
+
+    @contextmanager
+    def _calling(self) -> Iterator[None]:
+        """Note an overflow. A fault of a library's call is raised whatever it made of it."""
+        try:
             try:
-                return self.arm.use(call, now)
-            except ModelOverflowError as error:
-                self.overflow = str(error)
-                return ""
+                yield
+            finally:
+                if self._server and (error := self._server.error):
+                    self._server.error = None
+                    raise error
+        except ModelOverflowError as overflow:
+            self.overflow = str(overflow)
+
+    def _serve(self) -> str:
+        self._server = self._server or LibraryServer(self._caller.relay)
+        return self._server.base_url
+
+    def _close_arm(self) -> None:
+        arm, self._arm = self._arm, None
+        try:
+            if arm:
+                arm.close()
+        finally:
+            self._kit.scratch_folder.remove()
 
     def _writer(self, system: str, parts: Sequence[Part], tool: type[Call]) -> Call | None:
         call = self._caller.call_with_retry("writer", system, parts, tool)
@@ -126,7 +207,8 @@ class MemoryManager:
         return stripped
 
     @contextmanager
-    def _reporting(self, stamp: int, *, always: bool) -> Iterator[None]:
+    def reporting(self, stamp: int, *, always: bool) -> Iterator[None]:
+        """Report how the lines of `read` change."""
         before = dict.fromkeys(as_text(self.arm.read()))
         yield
         after = dict.fromkeys(as_text(self.arm.read()))

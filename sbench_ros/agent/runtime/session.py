@@ -1,5 +1,7 @@
 """One unit's agent: it takes in what happens, writes its memory, and answers ticks."""
 
+from sbench_ros.core.model import Part
+from sbench_ros.memory.arm import Cue
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -45,6 +47,7 @@ CAPPED = "That call was discarded, since you are going round in circles. Do some
 
 Report = ModelCall | MemoryEvent | MemoryRead | Speech | TaskVerdict
 
+_MOST_RESULTS = 8
 _MOST_EVENTS = 8
 _MOST_SAFETY_EVENTS = 64
 _MORE = Event("safety", "There were more safety events than can be shown.")
@@ -69,7 +72,9 @@ class _ActiveRequest:
     observation: int = 0  # That of its prompt.
     asked_in: str = ""
     has_interrupted: bool = False
+    asked_at: int = 0  # The stamp of its first experience.
     has_read: bool = False
+    results: tuple[str, ...] = ()  # Of the latest lookups.
     running: Skill | None = None
     before: Observation | None = None  # Where the running skill began.
     account: tuple[str, ...] = ()
@@ -114,7 +119,7 @@ class AgentSession:
         )
         judge = ProgressJudge(caller, settings.progress, reward, images=settings.judge_images)
         self._services = PlannerServices(
-            caller, house, self._memory.arm, judge, self._memory.read, self._use_memory, report
+            caller, house, takes_images, lambda: self._memory.arm, judge, lambda: self._memory.with_supplied(self._shown), self._use_memory, report
         )
         self._planner_class = planner or PLANNERS[settings.planner]
         self._why_no_pictures = why_no_pictures(self._planner_class, takes_images=takes_images)
@@ -123,7 +128,9 @@ class AgentSession:
         self._now: Observation | None = None
         self._serving: tuple[_ActiveRequest, Planner] | None = None
         self._skills_run = 0
-        self.load, self.save = self._memory.load, self._memory.save
+        self._shown: list[Part] = []  # Of the memory, for the present decision.
+        self._last_read: MemoryRead | None = None
+        self.load, self.save, self.close = self._memory.load, self._memory.save, self._memory.close
 
     @property
     def running(self) -> Skill | None:
@@ -148,7 +155,7 @@ class AgentSession:
             memory.unwritten = replace(memory.unwritten, heard=(utterance,))
         if prompt.is_request:
             room = self._now.room if self._now else ""
-            request = _ActiveRequest(utterance, prompt.observation, room, bool(self._serving))
+            request = _ActiveRequest(utterance, prompt.observation, room, bool(self._serving), memory.unwritten.stamp)
             self._serving = request, self._planner_class(self._services, utterance)
             self._caller.skills_left = prompt.budget - self._skills_run
         else:
@@ -190,9 +197,7 @@ class AgentSession:
         if trigger == "heartbeat" and not events:
             return TickResult(replace(idle, reason="idle"))
 
-        if not request.has_read:
-            request.has_read = True
-            self._services.report(self._memory.shown(request.observation))
+        self._recall(request, self._now, has_acted=planner.last is not None)
         must_act = request.loops.must_act
         status = RequestStatus(self._caller.skills_left, request.asked_in, request.has_interrupted)
         moment = PlannerInput(
@@ -238,15 +243,27 @@ class AgentSession:
             planner.load(snapshot.planner)
             self._serving = snapshot.request, planner
 
+    def _recall(self, request: _ActiveRequest, now: Observation, *, has_acted: bool) -> None:
+        """Get what this decision is shown, and report it unless the writes' events tell it."""
+        memory, asked = self._memory, request.utterance
+        cue = Cue(asked.text, now, memory.budget, asked.indicated, request.asked_at)
+        # The latest result is shown apart.
+        self._shown = memory.recall(cue, request.results[: -1 if request.result else None])
+        if not request.has_read or not memory.arm.read():
+            read = replace(memory.as_read(request.observation, self._shown), has_acted=has_acted)
+            if not request.has_read or replace(read, has_acted=False) != self._last_read:
+                self._services.report(read)
+            request.has_read, self._last_read = True, replace(read, has_acted=False)
+
     def _decide(self, planner: Planner, moment: PlannerInput) -> CheckedReply[Tool] | None:
         """Ask the planner. None if memory overflows the window, for it or for the writer."""
         memory = self._memory
-        if self._why_no_pictures and memory.is_of_pictures:
+        if self._why_no_pictures and memory.is_of_pictures(self._shown):
             raise ModelError(self._why_no_pictures)
         try:
             return None if memory.overflow else planner.decide(moment)
         except ModelOverflowError as error:
-            if not (memory.arm.read() or moment.result):
+            if not (self._shown or moment.result):
                 raise ModelError(f"{error} It had no memory in it; serve a longer one.") from None
             memory.overflow = str(error)
             return None
@@ -282,6 +299,10 @@ class AgentSession:
         assert self._serving
         request, planner = self._serving
         result = self._memory.use(call, self._now)
+        arm = self._memory.arm
+        if arm.keeps_results and isinstance(call, arm.lookups):
+            head = f"{name_of(type(call))} {json.dumps(call.model_dump())} gave:"
+            request.results = (*request.results, f"{head}\n{result}")[-_MOST_RESULTS:]
         read = self._memory.looked_up(request.observation, call, result)
         self._services.report(replace(read, has_acted=planner.last is not None))
         return result

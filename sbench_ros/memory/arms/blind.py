@@ -1,5 +1,6 @@
 """The `blind` arm, a lower bound: no memory."""
 
+from sbench_ros.memory.arm import ArmOptions
 from collections.abc import Mapping, Sequence
 
 from sbench_ros.core.model import Part
@@ -7,6 +8,8 @@ from sbench_ros.memory.arm import Arm, Experience
 
 
 class Blind(Arm):
+    Options = ArmOptions
+
     def write(self, experience: Experience) -> None:
         pass
 

@@ -1,5 +1,6 @@
 """Keeps exo frames and close-ups with their time and room, and makes no model call."""
 
+from sbench_ros.memory.arm import ArmOptions
 import io
 import json
 from collections.abc import Mapping, Sequence
@@ -13,7 +14,8 @@ from PIL import Image
 
 from sbench_ros.core.model import Part, Picture
 from sbench_ros.core.perception import WRIST
-from sbench_ros.memory.arm import Arm, ArmKit, Experience
+from sbench_ros.memory.arm import Arm, Experience
+from sbench_ros.memory.kit import ArmKit
 
 _INDEX = "frames.json"
 _THUMBNAIL = (80, 46)
@@ -42,6 +44,7 @@ def _thumbnail(jpeg: bytes) -> NDArray[np.int16]:
 class Frames(Arm):
     """Stores frames. Over its budget, it drops the older of the two that look most alike."""
 
+    Options = ArmOptions
     needs_images = True
 
     def __init__(self, kit: ArmKit) -> None:
@@ -67,7 +70,7 @@ class Frames(Arm):
         return older
 
     def read(self) -> Sequence[Part]:
-        return [Picture(f"[t={kept.stamp}] {kept.room}", kept.jpeg) for kept in self._kept]
+        return [Picture(f"[t={kept.stamp}] {kept.room}", kept.jpeg, (kept.stamp,)) for kept in self._kept]
 
     def save(self) -> Mapping[str, bytes]:
         named = {f"frame-{number:03}.jpg": kept for number, kept in enumerate(self._kept)}

@@ -1,5 +1,10 @@
 """The agent appends its own notes, with one model call after each subgoal."""
 
+from sbench_ros.core.tokens import latest_that_fit
+from sbench_ros.memory.writer_arm import WriterOptions
+from sbench_ros.memory.writer_arm import WriterArm
+from collections.abc import Sequence
+
 from pydantic import Field
 
 from sbench_ros.core.templates import render
@@ -17,11 +22,18 @@ class AppendNotes(Tool):
     notes: list[str] = Field(description="New notes, one fact each. Empty if nothing is new.")
 
 
-class Notes(LinesArm):
+class Notes(WriterArm, LinesArm):
+    """The writer is shown only its latest notes, so that a write's cost does not grow."""
+
+    class Options(WriterOptions):
+        window: int = Field(default=1000, ge=0)  # Tokens of notes that the writer is shown.
+
     file_name = "notes.txt"
 
-    def write(self, experience: Experience) -> None:
-        head = render("memory/prompts/notes.j2", notes=self.lines, event=experience)
-        parts = [head, *experience_parts(experience, images=self.kit.takes_images)]
+    def write_many(self, experiences: Sequence[Experience]) -> None:
+        latest = latest_that_fit(self.lines, self.kit.options["window"])
+        left_out = len(self.lines) - len(latest)
+        head = render("memory/prompts/notes.j2", notes=latest, left_out=left_out)
+        parts = [head, *experience_parts(experiences, images=self.kit.takes_images)]
         call = self.kit.writer(render("memory/prompts/notes_system.j2"), parts, AppendNotes)
-        self.append(experience.stamp, call.notes if call else ())
+        self.append(experiences[-1].stamp, call.notes if call else ())

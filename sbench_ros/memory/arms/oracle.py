@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from sbench_ros.core.perception import LogEntry
 from sbench_ros.core.templates import quote
-from sbench_ros.memory.arm import ArmKit, Experience
+from sbench_ros.memory.arm import Experience
+from sbench_ros.memory.kit import ArmKit
 from sbench_ros.memory.lines_arm import LinesArm
 
 # A sentence of the log gives the id of its subject first.

@@ -1,7 +1,9 @@
 """The reasoner: the agent's side of the graph. It is told nothing of the episode."""
 
+from sbench_ros.core.model import ModelError
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -111,7 +113,8 @@ class Reasoner(GraphNode):
         await self._work()
 
     def _new_event_loop(self, assignment: UnitAssignment, *, is_query: bool) -> EventLoop:
-        settings, arm = self._settings, load_plugin("arms", assignment.arm)
+        settings = self._settings
+        arm, session_settings = settings.for_arm(assignment.arm)
         if (arm.privileged or settings.session.done_mode == "oracle") != settings.privileged:
             raise UnitError(f"this reasoner was not started with the privilege of {assignment.arm}")
         model = self._agent.model(assignment.repeat)
@@ -122,7 +125,7 @@ class Reasoner(GraphNode):
             arm,
             model,
             assignment.house,
-            settings.session,
+            session_settings,
             takes_images=self._agent.takes_images,
             report=self.tell,
             reward=self._reward,
@@ -145,7 +148,10 @@ class Reasoner(GraphNode):
         response.memory = [to_msg(file) for file in self._event_loop.session.save()]
 
     def _finish(self) -> None:
-        self._event_loop = None
+        ended, self._event_loop = self._event_loop, None
+        if ended:
+            with suppress(ModelError):  # Its memory and its verdict are already safe.
+                ended.session.close()
         if self._settings.clock == "realtime":
             self._checkpoint_file.remove()
 

@@ -33,10 +33,24 @@ def request_body(request: ModelRequest, endpoint: Endpoint, seed: int, dialect: 
         own["tools"] = [_tool(tool, dialect) for tool in request.tools]
         own["tool_choice"] = "auto" if "forced_call" in rejected else "required"
         own["parallel_tool_calls"] = False
+    if request.library_fields is not None:
+        own |= _library_fields(request, dialect)
     fields = {"model": endpoint.name, **_prompt(request, endpoint, dialect)}
     fields |= {name: value for name, value in own.items() if name not in rejected}
     fields |= given_fields(endpoint, dialect)
     return {name: value for name, value in fields.items() if value is not None}
+
+
+def _library_fields(request: ModelRequest, dialect: Dialect) -> Json:
+    """What a library asked for, in place of our strict tools and our one forced call."""
+    own: Json = {"tool_choice": None, "parallel_tool_calls": None, **(request.library_fields or {})}
+    lenient = replace(dialect, rejected=dialect.rejected | {"strict"})
+    own["tools"] = [_tool(tool, lenient) for tool in request.tools] or None
+    if dialect.responses and (form := own.pop("response_format", None)):
+        own["text"] = {"format": {"type": form["type"], **form.get("json_schema", {})}}
+    if dialect.responses and isinstance(choice := own["tool_choice"], dict):
+        own["tool_choice"] = {"type": "function", **choice["function"]}
+    return own
 
 
 def given_fields(endpoint: Endpoint, dialect: Dialect) -> Json:
@@ -77,9 +91,10 @@ def _tool(tool: ToolSpec, dialect: Dialect) -> Json:
 
 
 def _prompt(request: ModelRequest, endpoint: Endpoint, dialect: Dialect) -> Json:
-    if not endpoint.system_role:
+    has_system = endpoint.system_role and request.system
+    if request.system and not has_system:
         request = replace(request, parts=(request.system, "", *request.parts))
-    system = [{"role": "system", "content": request.system}] if endpoint.system_role else []
+    system = [{"role": "system", "content": request.system}] if has_system else []
     messages = [*system, {"role": "user", "content": _content(request, endpoint, dialect)}]
     return {"input" if dialect.responses else "messages": messages}
 

@@ -84,6 +84,8 @@ def _ended_normally(
     is_empty = not has_answered or tokens.is_only_thinking or not completion.reason
     if is_blank(completion.message) and is_empty:
         return AttemptResult(response, completion, Fault.PASSING, detail="the reply is empty")
+    if request.library_fields is not None and completion.reason:  # It need not make a call.
+        return AttemptResult(response, completion)
     try:
         read_reply(completion.message, request.tools)
     except UnknownFormatError as error:

@@ -1,5 +1,7 @@
 """The arm itself: it joins the store, the graph and the writer."""
 
+from sbench_ros.memory.writer_arm import WriterOptions
+from sbench_ros.memory.writer_arm import WriterArm
 import re
 from collections.abc import Mapping, Sequence
 
@@ -11,7 +13,8 @@ from sbench_ros.core.model import Part
 from sbench_ros.core.perception import Item, Observation
 from sbench_ros.core.templates import render
 from sbench_ros.core.tool import Tool
-from sbench_ros.memory.arm import Arm, ArmKit, Experience
+from sbench_ros.memory.arm import Arm, Experience
+from sbench_ros.memory.kit import ArmKit
 from sbench_ros.memory.arms.sectioned import _tools
 from sbench_ros.memory.arms.sectioned.entry import timestamp_of
 from sbench_ros.memory.arms.sectioned.recall import recall_object, resolve_place
@@ -42,9 +45,13 @@ class WriterState(BaseModel):
     reports: list[str] = []
 
 
-class Sectioned(Arm):
+class Sectioned(WriterArm):
     """Shows MEMORY.md to the planner, whose tools reach the graph and the archive."""
 
+    class Options(WriterOptions):
+        window: int = Field(default=30, ge=1)  # The most entries that the writer is shown.
+
+    keeps_results = False  # As in OpenRAL.
     sightings = (_tools.RecallObject, _tools.ResolvePlace)
     lookups = (_tools.MemorySearch, *sightings)
     tools = (_tools.MemoryWrite, *lookups)
@@ -53,11 +60,13 @@ class Sectioned(Arm):
         super().__init__(kit)
         self.store, self.graph, self._state = MemoryStore(), SpatialGraph(), WriterState()
 
-    def write(self, experience: Experience) -> None:
-        self.graph.follow(experience.observations, experience.stamp)
-        values = {"memory": self.store.context(self.kit.cap), "reports": self._state.reports}
-        head = render("memory/prompts/sectioned/writer.j2", event=experience, **values)
-        parts = [head, *experience_parts(experience, images=self.kit.takes_images)]
+    def write_many(self, experiences: Sequence[Experience]) -> None:
+        for experience in experiences:
+            self.graph.follow(experience.observations, experience.stamp)
+        window = self.kit.options["window"]
+        memory = self.store.context(min(window, self.kit.cap or window))
+        head = render("memory/prompts/sectioned/writer.j2", memory=memory, reports=self._state.reports)
+        parts = [head, *experience_parts(experiences, images=self.kit.takes_images)]
         call = self.kit.writer(render("memory/prompts/sectioned/system.j2"), parts, EditEntries)
         if call:
             reports = [self._apply(operation, experience.stamp) for operation in call.operations]

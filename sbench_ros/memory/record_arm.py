@@ -1,0 +1,30 @@
+"""The base of arms that keep the record, and differ in what they show of it."""
+
+from collections.abc import Mapping
+
+from sbench_ros.memory.arm import Arm, ArmOptions, Experience
+from sbench_ros.memory.kit import ArmKit
+from sbench_ros.memory.record import Record
+
+
+class FrameOptions(ArmOptions):
+    frames: bool | None = None  # By default, where only frames show where things lie.
+
+
+class RecordArm(Arm):
+    """It keeps frames if its options are `FrameOptions` that ask for them."""
+
+    def __init__(self, kit: ArmKit) -> None:
+        super().__init__(kit)
+        wanted = self.kit.options.get("frames", False)
+        is_needed = kit.perception == "camera" and kit.takes_images
+        self.record = Record(frames=is_needed if wanted is None else wanted)
+
+    def write(self, experience: Experience) -> None:
+        self.record.add(experience)
+
+    def save(self) -> Mapping[str, bytes]:
+        return self.record.save()
+
+    def load(self, files: Mapping[str, bytes]) -> None:
+        self.record.load(files)
