@@ -93,21 +93,30 @@ def _destination(
 def _resume(now: Situation) -> MovePlan:
     """Plan the latest unfinished order, of that name if one is given.
 
-    A later order overrides an earlier one.
+    A later order overrides an earlier one. A step that it once got done stays done.
     """
     settled: set[str] = set()
-    for said in map(now.understand, reversed(now.memory.told)):
-        orders = [order for order in said.orders if len(order.goals) == 1]
-        moves = [
+    put_since: list[ObjectFact] = []
+    for event in reversed(now.memory.events):
+        if not isinstance(event, str):
+            put_since += [event] if event.verb == "put" else []
+            continue
+        said = now.understand(event)
+        steps = [
             (thing, order.goals[0])
-            for order in orders
+            for order in said.orders
+            if len(order.goals) == 1 and order.names_objects
             for thing in now.beliefs
-            if thing.id not in settled and order.names_objects and is_meant(now, order, thing)
+            if thing.id not in settled and is_meant(now, order, thing)
         ]
-        is_asked_for = now.request.name in ("", said.name)
-        if is_asked_for and any(not place.holds(thing) for thing, place in moves):
-            return MovePlan([*moves])
-        settled |= {thing.id for thing, _ in moves}
+        left: list[Move] = [
+            (thing, place)
+            for thing, place in steps
+            if not any(fact.id == thing.id and place.holds(fact) for fact in (thing, *put_since))
+        ]
+        if left and now.request.name in ("", said.name):
+            return MovePlan(left)
+        settled |= {thing.id for thing, _ in steps}
     return MovePlan(is_groundless=not (now.has_acted or now.memory.is_empty))
 
 

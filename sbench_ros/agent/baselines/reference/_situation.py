@@ -24,9 +24,9 @@ class Situation:
         self.has_acted = bool(prompt.skill.name)
         self.just_placed = prompt.skill.name in PLACING
         self.furniture = self.memory.furniture | {piece.id: piece for piece in self.here.furniture}
-        self.beliefs = self._believe()
-        kinds = frozenset(fact.kind for fact in (*self.beliefs, *self.memory.facts))
+        kinds = frozenset(fact.kind for fact in (*self.here.objects, *self.memory.facts))
         self._vocabulary = Vocabulary(tuple(prompt.rooms), tuple(prompt.receptacle_kinds), kinds)
+        self.beliefs = self._believe()
         self._rng = rng
         request = self.understand(prompt.words[0])
         self.request = replace(request, orders=tuple(map(self._located, request.orders)))
@@ -65,6 +65,19 @@ class Situation:
                 return replace(order, source=source)
         return order
 
+    def _latest(self) -> list[ObjectFact]:
+        """The last that it saw or was told of each object's place."""
+        first: dict[str, ObjectFact] = {}
+        latest: dict[str, ObjectFact] = {}
+        for event in self.memory.events:
+            if isinstance(event, str):
+                said = self.understand(event)
+                latest |= {key: fact for key, fact in first.items() if said.says_is_back(fact)}
+            else:
+                first.setdefault(event.id, replace(event, verb="saw"))
+                latest[event.id] = event
+        return list(latest.values())
+
     def _believe(self) -> list[ObjectFact]:
         """The known objects, nearest first, less those missing from the open in this room."""
         here = self.here
@@ -72,7 +85,7 @@ class Situation:
         remembered = {
             # What it picked up and no longer holds fell as it set off.
             fact.id: replace(fact, verb="dropped", under="floor", at="") if fact.is_held else fact
-            for fact in self.memory.latest.values()
+            for fact in self._latest()
             if fact.room != here.room or (fact.at in shut and not fact.is_held)
         }
         beliefs = remembered | {fact.id: fact for fact in here.objects}

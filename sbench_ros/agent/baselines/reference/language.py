@@ -23,6 +23,8 @@ _INTENTS = {
 }
 _TOWARDS = re.compile(r"\b(?:on|onto|in|into|inside|to|or)\s+(?:(?:the|a|my)\s+)?$")
 _LYING = re.compile(r"\b(what is|what lies|whatever is|everything|things) (on|in) the $")
+_AFTER_OR = re.compile(r"\bor\b( \w+){0,2} $")
+_AFTER_COMMA = re.compile(r",( \w+){0,2} $")
 _NEGATED = re.compile(r"\b(not|never|don't)\b")
 _ELSEWHERE = re.compile(r"\b(away|where (it|they) (belongs?|goes|go))\b")
 _TAKING_OFF = re.compile(r"\b(off|out of the way)\b")
@@ -31,6 +33,9 @@ _SPEAKERS_DEED = re.compile(
     r"\b(i|we)( will|'ll| shall| had better| am going to| are going to| have used)\b(?! need)"
 )
 _USING = re.compile(r"\b(use|used|using|borrow|borrowed)\b")
+_ALL_BACK = re.compile(
+    r"\b(is|are) (\w+ )?back (where|(in|at) (its|their) (first|original|old) places?)\b"
+)
 _WORK = r"(?:job|task|chore|errand|round|routine)"
 _NAME = re.compile(
     rf"\b{_WORK} for (?:the|my|our) (\w+)"
@@ -94,6 +99,11 @@ class Meaning:
     uses: tuple[MoveClause, ...] = ()  # What the speaker takes in order to use it.
     removes: tuple[MoveClause, ...] = ()  # What the speaker moves elsewhere, with no such reason.
 
+    def says_is_back(self, thing: ObjectFact) -> bool:
+        """Whether it says that an object is back in its first place."""
+        is_meant = any(order.covers(thing) or not order.names_objects for order in self.orders)
+        return is_meant and bool(_ALL_BACK.search(self.text))
+
 
 @dataclass(frozen=True)
 class Vocabulary:
@@ -135,7 +145,11 @@ def _orders(sentence: str, vocabulary: Vocabulary) -> list[MoveClause]:
         (sort, meaning), before, order = meanings[found[0]], sentence[: found.start()], orders[-1]
         if sort == "place":
             has_goal = not (_NEGATED.search(before) or _ELSEWHERE.search(sentence, found.end()))
-            _add_place(order, Destination(meaning), before, has_goal=has_goal)
+            is_option = _AFTER_OR.search(before) or (
+                _AFTER_COMMA.search(before) and " or " in sentence[found.end() :]
+            )
+            place = Destination(meaning)
+            _add_place(order, place, before, has_goal=has_goal, is_option=bool(is_option))
         elif sort == "room":
             _add_room(order, meaning)
         else:
@@ -150,11 +164,14 @@ def _orders(sentence: str, vocabulary: Vocabulary) -> list[MoveClause]:
     return [order for order in orders if order != MoveClause()]
 
 
-def _add_place(order: MoveClause, place: Destination, before: str, *, has_goal: bool) -> None:
-    towards = has_goal and _TOWARDS.search(before) and not _LYING.search(before)
+def _add_place(
+    order: MoveClause, place: Destination, before: str, *, has_goal: bool, is_option: bool
+) -> None:
+    follows_goal = is_option and order.goals
+    towards = has_goal and (follows_goal or _TOWARDS.search(before)) and not _LYING.search(before)
     if not towards:
         order.source = order.source or place
-    elif order.goals and not re.search(r"\bor\b( \w+){0,2} $", before):
+    elif order.goals and not is_option:
         # "The apple on the counter, on the desk": the first was where it is.
         order.source, order.goals = order.goals[0], [place]
     else:
