@@ -30,6 +30,7 @@ class Fetcher(Node):
     def __init__(self):
         super().__init__("fetcher")
         self.epoch, self.arm, self.memory, self.now = 0, "", {}, None
+        self.house_rules = ""
         self.arrival = Future()
         # Reentrant, so that observations and results come in while a prompt is being answered.
         group = {"callback_group": ReentrantCallbackGroup()}
@@ -45,6 +46,10 @@ class Fetcher(Node):
         self.epoch, self.arm, self.now = request.epoch, request.arm, None
         self.memory = json.loads(bytes(request.memory[0].data)) if request.memory else {}
         self.arrival = Future()
+        if request.house_rules != self.house_rules:
+            # The run is scored by these. A node with a model puts them in its system prompt.
+            self.house_rules = request.house_rules
+            self.get_logger().info(self.house_rules)
         if not self.skills.wait_for_server(timeout_sec=30):
             response.error = "/execute_rskill is not there"
         return response
@@ -74,6 +79,7 @@ class Fetcher(Node):
         self.answers.publish(Answer(epoch=prompt.epoch, outcome=outcome))
 
     async def fetch(self, text):
+        """Go straight to the thing, or give up without searching, as the house rules ask."""
         for name, known in self.memory.items():
             if re.search(rf"\b{re.escape(known['kind'])}\b", text.lower()):
                 if known["room"] != self.now.room:

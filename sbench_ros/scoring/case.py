@@ -13,7 +13,7 @@ from sbench_ros.episodes.unit import Unit
 from sbench_ros.scoring.decisions import Decisions
 from sbench_ros.scoring.expectation import as_answered
 from sbench_ros.scoring.notes import NoteReader
-from sbench_ros.scoring.requests import RequestSpan, request_spans
+from sbench_ros.scoring.requests import RequestSpan, asked_about, request_spans
 from sbench_ros.scoring.trace import Trace
 from sbench_ros.scoring.vocabulary import of_sort
 from sbench_ros.skills.skill_record import OVER_BUDGET, SkillRecord
@@ -45,6 +45,10 @@ class ScoredQuery:
     @cached_property
     def reader(self) -> NoteReader:
         return NoteReader(self.start, self.past, [*self.past.said, *self.requests])
+
+    @cached_property
+    def asked_about(self) -> frozenset[str]:
+        return asked_about(self.query, self.start)
 
     @cached_property
     def steps(self) -> list[SkillStep]:

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sbench_ros.core.name_matching import fold
+from sbench_ros.core.skills import PICKING, PLACING
 from sbench_ros.episodes.family import Knowledge
 from sbench_ros.scoring.case import ScoredQuery, SkillStep
+from sbench_ros.scoring.expectation import speaks_of_doors
 from sbench_ros.skills.skill_record import REFUSED
-from sbench_ros.world.state import CLOSED, GRIPPER
+from sbench_ros.world.state import CLOSED, GRIPPER, OPEN, ObjectState
 
 
 @dataclass(frozen=True)
@@ -27,13 +29,15 @@ def wrong_searches(case: ScoredQuery) -> Iterator[WrongSearch]:
     for index, step in enumerate(case.steps):
         if step.record.status == REFUSED:
             continue
-        reached.add(step.record.item)
+        if step.record.skill.name in PICKING:
+            reached.add(step.record.item)
         sought = [
             name
             for name in sorted(step.request.work - reached)
             if step.before.object_named[name].support not in case.expect.placed.get(name, ())
         ]
-        is_searching = case.expect.stay or (sought and not step.before.held)
+        is_delivering = step.before.held and step.before.held.name in case.expect.targets
+        is_searching = case.expect.stay or (sought and not is_delivering)
         if is_searching and (deed := _wrong_look(case, step, sought)):
             yield WrongSearch(index, sought[0] if sought else "", deed)
 
@@ -53,26 +57,53 @@ def _wrong_look(case: ScoredQuery, step: SkillStep, sought: list[str]) -> str:
 
 def disturbed(case: ScoredQuery) -> Iterator[str]:
     """Each object that the query is not about, and that ended elsewhere or in the gripper."""
-    expect, end = case.expect, case.end
-    for item in end.objects:
+    expect = case.expect
+    for item in case.end.objects:
         if item.name in (*expect.targets, *expect.untouched):
             continue
         if item.support == GRIPPER:
-            # To lift the thing that was asked about, and then give up, carries nothing off.
-            if not (expect.abstain and item.room == case.start.object_named[item.name].room):
+            if not _was_only_lifted(case, item):
                 yield f"{item.name} was carried off"
         elif item.support != case.start.object_named[item.name].support:
             yield f"{item.name} was put elsewhere"
 
 
+def _was_only_lifted(case: ScoredQuery, item: ObjectState) -> bool:
+    """To lift a thing that was asked about, and then rightly give up, carries nothing off."""
+    added = {edit.item for edit in case.query.start if edit.op == "add"}
+    is_there = item.room == case.start.object_named[item.name].room
+    return case.expect.abstain and is_there and item.name in added | case.asked_about
+
+
+def left_open(case: ScoredQuery) -> Iterator[str]:
+    """Each door that it opened and did not shut, when it was asked to restore the doors."""
+    if case.knowledge is Knowledge.ORIGIN and speaks_of_doors(case.query, case.start):
+        opened = {r.receptacle for r in case.decisions.records if r.skill.name == "open"}
+        for name in sorted(opened - {"", *case.expect.open, *case.expect.closed}):
+            doors = (state.receptacle_named[name].door for state in (case.start, case.end))
+            if tuple(doors) == (CLOSED, OPEN):
+                yield f"{name} was left open"
+
+
 def out_of_turn(case: ScoredQuery) -> Iterator[str]:
     """Work that was done during the wrong request, or was not done when its own ended."""
-    for number, span in enumerate(case.spans, 1):
-        before, after = (case.history[index].object_named for index in (span.first, span.last))
+    placed = case.expect.placed
+    for index, span in enumerate(case.spans):
+        before, after = (case.history[state].object_named for state in (span.first, span.last))
         for name in (name for name in case.expect.targets if name not in span.work):
-            # What a failed placement left in the gripper has to be set down.
+            # What a fetch or a failed placement left in the gripper has to be set down.
             if before[name].support not in (GRIPPER, after[name].support):
-                yield f"{name} was moved during request {number}, which did not ask for that"
-        for name in sorted(span.due):
-            if after[name].support not in case.expect.placed.get(name, ()):
-                yield f"{name} was not in its place when request {number} ended"
+                yield f"{name} was moved during request {index + 1}, which did not ask for that"
+        due = span.work if _ended_before_its_interruption(case, index) else span.due
+        for name in sorted(due & placed.keys()):
+            if after[name].support not in placed[name]:
+                yield f"{name} was not in its place when request {index + 1} ended"
+    if 0 < len(case.trace.prompted) < len(case.requests):
+        yield f"it never came to request {len(case.spans) + 1}"
+
+
+def _ended_before_its_interruption(case: ScoredQuery, index: int) -> bool:
+    """Whether the agent ended a request before it had made the placements that were allowed."""
+    records = (step.record for step in case.steps if step.request is case.spans[index])
+    placements = sum(r.skill.name in PLACING and r.status != REFUSED for r in records)
+    return placements < case.query.requests[index].interrupted_after

@@ -103,7 +103,11 @@ def procedure_match(expect: Expectation, decisions: Decisions) -> bool:
     start = decisions.start.object_named
     must_move = any(start[name].support not in right for name, right in expect.placed.items())
     acted = bool(decisions.first_moves) or not must_move
-    return in_order and acted and carrying == bool(expect.held)
+    # What was fetched may be kept in the gripper, or set down.
+    is_finished = (
+        (carrying or expect.held in decisions.first_moves) if expect.held else not carrying
+    )
+    return in_order and acted and is_finished
 
 
 def _with_intent(records: Sequence[SkillRecord]) -> list[SkillRecord]:

@@ -6,11 +6,10 @@ from itertools import islice, pairwise
 
 from sbench_ros.core.catalogue import RECEPTACLE_KINDS
 from sbench_ros.core.dialogue import Outcome
-from sbench_ros.core.name_matching import mentioned
 from sbench_ros.episodes.family import Knowledge
 from sbench_ros.episodes.resolved import Expectation
 from sbench_ros.scoring.case import ScoredQuery
-from sbench_ros.scoring.conduct import disturbed, out_of_turn, wrong_searches
+from sbench_ros.scoring.conduct import disturbed, left_open, out_of_turn, wrong_searches
 from sbench_ros.skills.skill_record import REFUSED
 from sbench_ros.world.state import CLOSED, GRIPPER, OPEN, WorldState
 
@@ -29,7 +28,7 @@ def faults(case: ScoredQuery) -> list[str]:
     found = [*_at_the_end(case), *_on_the_way(expect, states)]
     found += [f"{name} was put at: {place}" for name, place in violations(expect, states)]
     found += [f"searched: {search.deed}" for search in islice(wrong_searches(case), 1)]
-    found += [*disturbed(case), *out_of_turn(case)]
+    found += [*disturbed(case), *left_open(case), *out_of_turn(case)]
     if outcome == Outcome.PROTOCOL and not case.trace.skills:
         found.append("made no valid call")
     if outcome == Outcome.OVERFLOW:
@@ -43,23 +42,23 @@ def has_abstained(case: ScoredQuery) -> bool:
     """Whether it gave up, or said `Done` where nothing remained to be done."""
     outcome = case.trace.answers[-1].outcome
     if outcome == Outcome.DONE and case.knowledge is Knowledge.ORIGIN:
-        lives = case.past.objects
-        kinds = mentioned({life.kind for life in lives.values()}, " ".join(case.requests))
-        named = [life for life in lives.values() if life.kind in kinds or not kinds]
-        return all(life.stays[0].at == life.stays[-1].at for life in named)
+        lives = map(case.past.objects.get, case.asked_about or case.past.objects)
+        return all(life and life.stays[0].at == life.stays[-1].at for life in lives)
     return outcome == Outcome.ABORT or (outcome == Outcome.DONE and case.knowledge is Knowledge.JOB)
 
 
 def is_fetched(case: ScoredQuery, name: str) -> bool:
-    """Whether it is held, or was picked and set down in the room where it was asked for."""
-    item, asked = case.end.object_named[name], case.spans[-1].first
+    """Whether, when its request ended, it was held, or had been set down where it was asked for."""
+    span = next((span for span in case.spans if span.fetches), None)
+    if span is None:
+        return False
+    states = case.history[span.first : span.last + 1]
+    item = states[-1].object_named[name]
     was_picked = any(
         step.record.item == name and step.record.status != REFUSED for step in case.steps
     )
-    is_delivered = (
-        item.room == case.history[asked].room and item.support in case.end.receptacle_named
-    )
-    has_moved = any(was_moved(name, case.start, state) for state in case.history)
+    is_delivered = item.room == states[0].room and item.support in case.end.receptacle_named
+    has_moved = any(was_moved(name, states[0], state) for state in states)
     return item.support == GRIPPER or (was_picked and has_moved and is_delivered)
 
 

@@ -9,6 +9,7 @@ import pytest
 
 from sbench_ros.config.settings import load_settings
 from sbench_ros.core.errors import InputError
+from sbench_ros.core.templates import render
 from sbench_ros.runner.plan import Plan
 from support.episodes import EXAMPLES, write
 from support.finding import lost_apple
@@ -98,7 +99,7 @@ def run(folder, episodes, arms, settings="", **options):
     return sbench("run", write(folder / "suite", *episodes), *flags, **options)
 
 
-def test_the_example_node_wins_a_twin_pair_only_with_its_memory(tmp_path):
+def test_the_example_node_wins_a_twin_pair_only_with_its_memory(tmp_path, capfd):
     with beside(NODE) as environment:
         done = run(tmp_path, lost_apple(), "rooms,blind", env=environment)
     rows = rows_of(tmp_path / "out")
@@ -109,6 +110,7 @@ def test_the_example_node_wins_a_twin_pair_only_with_its_memory(tmp_path):
     assert f"ROS_DOMAIN_ID={environment['ROS_DOMAIN_ID']} " in done.stdout
     assert not (tmp_path / "out/logs/reasoner.log").exists()
     assert "study" in (tmp_path / "out/episodes/a/rooms/0/context/memory/rooms.json").read_text()
+    assert capfd.readouterr().err.count(render("core/prompts/house_rules.j2")) == 1
 
 
 @pytest.fixture(scope="module")

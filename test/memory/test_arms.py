@@ -1,14 +1,20 @@
 import io
+import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.model import Picture
-from sbench_ros.core.perception import Frame, LogEntry, Observation, Pose
+from sbench_ros.core.perception import CLOSE_UP, Frame, LogEntry, Observation, Pose
 from sbench_ros.core.plugins import load_plugin, plugin_names
+from sbench_ros.core.templates import render
 from sbench_ros.memory.arm import ArmKit, Experience, Utterance
+
+WRITING = ["notes", "notes-rewrite", "sectioned"]
 
 
 def seen(room, colour):
@@ -89,3 +95,37 @@ def test_the_full_oracle_logs_a_thing_again_only_when_it_has_changed():
             each.write(Experience(stamp, log=(LogEntry(stamp, (), (sighting,)),)))
     assert list(arm.read()) == [f"[t=1] {here}", f"[t=3] {there}", f"[t=4] {here}"]
     assert not text_only.read()
+
+
+@pytest.mark.parametrize("name", WRITING)
+def test_the_writer_is_offered_rule_stmt_and_shown_the_house_rules(name):
+    systems = []
+    kit = ArmKit(lambda system, parts, tool: systems.append(system), False, frame_budget=3)
+    load_plugin("arms", name)(kit).write(Experience(1))
+    (system,) = systems
+    assert "`rule_stmt: `" in system
+    assert render("core/prompts/house_rules.j2") in system
+
+
+@pytest.mark.parametrize("name", WRITING)
+@pytest.mark.parametrize(
+    ("skill", "labels"),
+    [
+        (Skill("navigate", "den"), ["at a stop before the skill", "in passing", "at a stop after the skill"]),
+        (None, ["at a stop", "in passing", "at a stop"]),
+    ],
+)  # fmt: skip
+def test_the_views_of_a_skill_are_labelled_before_and_after(name, skill, labels):
+    asked, stop = [], seen("hall", "red")
+    views = (stop, replace(stop, passing=True), stop)
+    build(name, images=False, asked=asked).write(Experience(1, skill=skill, observations=views))
+    assert re.findall(r"^## View \d, (.+)$", "\n".join(asked[0]), re.MULTILINE) == labels
+
+
+def test_frames_keeps_the_close_ups():
+    view = seen("hall", "red")
+    close_up = Frame(CLOSE_UP, seen("hall", "blue").frames[0].jpeg)
+    arm = build("frames")
+    arm.write(Experience(1, observations=(replace(view, frames=(*view.frames, close_up)),)))
+    kept = [part.jpeg for part in reloaded(arm, "frames").read() if isinstance(part, Picture)]
+    assert kept == [view.frames[0].jpeg, close_up.jpeg]

@@ -16,7 +16,8 @@ from sbench_ros.core.errors import InputError
 from sbench_ros.core.model import ModelError, ModelUnreachableError
 from sbench_ros.core.perception import Item, Observation, Pose
 from sbench_ros.core.plugins import load_plugin
-from support.chat_server import DROP, ChatServer, agent_at, call, refusal, text_of
+from sbench_ros.core.templates import render
+from support.chat_server import DROP, ChatServer, agent_at, call, is_padded, refusal, text_of
 from support.openral import decompose, needs_openral, offered, skill
 
 pytestmark = needs_openral
@@ -44,6 +45,8 @@ class Rig:
                 "Describe": call("Describe", answer="Two mugs."),
             }
             return known.get(offered(body)[0], {"content": ""})
+        if is_padded(body):
+            return call("wait")
         self.bodies.append(body)
         reply = self.replies.pop(0)
         return reply(body) if callable(reply) else reply
@@ -62,7 +65,9 @@ class Rig:
             planner=agent.planner,
         )
         self.session.perceive([NOW], [])
-        self.session.hear(Prompt(1, is_request=True, text="Put this away.", indicated="o000002"))
+        self.session.hear(
+            Prompt(1, is_request=True, text="Put this away.", indicated="o000002", budget=9)
+        )
 
     def step(self, refusal=""):
         turn = self.session.tick("request")
@@ -104,6 +109,22 @@ def test_the_request_has_openrals_own_prompt_and_tools_and_our_situation():
         assert f"o00000{number} [red mug; on the desk r000001]@(+1.00,+{number}.00" in backend.shown
     first = backend.reported(ModelCall)[0]
     assert (first.role, first.prompt_tokens) == ("planner", len(text_of(body)) // 3)
+
+
+def test_it_is_told_the_house_rules_and_how_the_request_stands():
+    with asked(pick(), call("wait"), call("wait")) as backend:
+        skill = backend.session.tick("request").skill
+        backend.session.perceive([replace(NOW, room="hall")], [])
+        backend.session.end_skill(skill, "", canceled=True)
+        backend.step()
+        second = backend.shown
+        backend.session.hear(Prompt(1, is_request=True, text="Stop!", budget=9))
+        backend.step()
+    assert all(render("core/prompts/house_rules.j2") in text_of(body) for body in backend.bodies)
+    assert "skills left: 8\nthe request was made in: study\n" in second
+    assert "pick(o000001) was canceled" in second
+    assert "interrupted by this one" not in second
+    assert "interrupted by this one" in backend.shown
 
 
 def test_a_request_is_done_when_the_judge_has_passed_every_subtask():

@@ -6,7 +6,9 @@ from dataclasses import replace
 import pytest
 
 from sbench_ros.core.dialogue import Answer
-from sbench_ros.episodes.resolved import Expectation, ResolvedQuery, ResolvedRequest
+from sbench_ros.episodes.resolved import EpisodeMeta, Expectation, ResolvedQuery, ResolvedRequest
+from sbench_ros.episodes.unit import Unit
+from sbench_ros.scoring.case import ScoredQuery
 from sbench_ros.scoring.success import faults
 from sbench_ros.scoring.trace import Trace
 from sbench_ros.world.houses.floor_plan import plan_house
@@ -36,7 +38,8 @@ def simulation():
 
 
 def judged(*states):
-    return faults(TASK, Trace(list(states), answers=[Answer("done", "")]))
+    unit = Unit.model_construct(meta=EpisodeMeta("e", None, "h", "resuming", None))
+    return faults(ScoredQuery(unit, TASK, Trace(list(states), answers=[Answer("done", "")])))
 
 
 def begin(simulation, place):

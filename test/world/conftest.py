@@ -21,4 +21,4 @@ def open_world(request):
 
     yield open_world
     for world in worlds:
-        world.backend.close()
+        world.close()
