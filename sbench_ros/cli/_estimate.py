@@ -4,6 +4,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from sbench_ros.cli.terminal import printable
+from sbench_ros.config.graph_config import GraphConfig
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.model import ModelError
 from sbench_ros.report.closing_table import cost_line
@@ -44,11 +46,12 @@ def show_estimate(plan: Plan) -> None:
     except ModelError as error:
         raise InputError(str(error)) from None
     print(f"\nEstimate for the {missing} missing rows:")
-    Console(markup=False).print(_table(plan, found))
+    show_costs(plan.graph, found)
     print(*_notes(plan, found, total_usd(spent.values())), sep="\n")
 
 
-def _table(plan: Plan, found: Estimate) -> Table:
+def show_costs(graph: GraphConfig, found: Estimate) -> None:
+    """Print an estimate by role, and its totals."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, padding=(0, 0, 0, 1), show_edge=False)
     for heading in ("role", "model"):
         table.add_column(heading, overflow="fold")
@@ -56,20 +59,21 @@ def _table(plan: Plan, found: Estimate) -> Table:
         table.add_column(heading, justify="right", overflow="fold")
     for role, cost in found.likely.items():
         counts = (f"{n:,}" for n in (cost.calls, cost.prompt_tokens, cost.completion_tokens))
-        table.add_row(role, plan.graph.endpoints[role].name, *counts, dollars(cost.usd))
-    return table
+        model = graph.endpoints[role].name if role in graph.endpoints else ""
+        table.add_row(printable(role), printable(model), *counts, dollars(cost.usd))
+    Console(markup=False).print(table)
+    cases = {"In all": found.likely, "If every query uses its whole budget": found.whole_budgets}
+    for case, costs in cases.items():
+        calls = sum(cost.calls for cost in costs.values())
+        print(f"{case}: {calls:,} calls, {dollars(total_usd(costs.values()))}.")
+    if total_usd(found.likely.values()) is None:
+        print("A model is unpriced until the settings have it under prices.")
 
 
 def _notes(plan: Plan, found: Estimate, spent: float | None) -> list[str]:
     notes = []
-    cases = {"In all": found.likely, "If every query uses its whole budget": found.whole_budgets}
-    for case, costs in cases.items():
-        calls = sum(cost.calls for cost in costs.values())
-        notes.append(f"{case}: {calls:,} calls, {dollars(total_usd(costs.values()))}.")
     limit, likely = plan.settings.max_cost, total_usd(found.likely.values())
-    if likely is None:
-        notes.append("A model is unpriced until the settings have it under prices.")
-    elif limit is not None and likely + (spent or 0) > limit:
+    if likely is not None and limit is not None and likely + (spent or 0) > limit:
         notes.append(f"--max-cost {limit:g} is likely to stop the run before its end.")
     if plan.settings.agent == "openral":
         notes.append("These are the ledger planner's prompts. OpenRAL's own are longer.")

@@ -11,6 +11,7 @@ from pathlib import Path
 from sbench_ros.cli._forking import fork, list_ticks
 from sbench_ros.cli._progress import progress
 from sbench_ros.cli._replay_flags import ReplayFlags
+from sbench_ros.cli._stored_settings import open_with_robot
 from sbench_ros.cli.terminal import printable
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.name_matching import unknown
@@ -18,10 +19,13 @@ from sbench_ros.replay.bag_recovery import recover
 from sbench_ros.replay.resimulation import Resimulator
 from sbench_ros.replay.verify import Verifier
 from sbench_ros.report.diagnosis import diagnose
+from sbench_ros.report.failures import DIAGNOSE_HINT
 from sbench_ros.runner.domain import claim_domain
 from sbench_ros.scoring.row import Row
+from sbench_ros.scoring.success import SCORING
 from sbench_ros.storage.bag import STORAGE, load_bag
-from sbench_ros.storage.stored_run import StoredRun, id_of, open_run, result_of
+from sbench_ros.storage.second_tries import to_ask_again
+from sbench_ros.storage.stored_run import StoredRun, id_of, result_of
 from sbench_ros.storage.unit_folder import UnitFolder
 
 # Each way to use the command, with the flags that go with it.
@@ -46,7 +50,7 @@ def run_replay(request: ReplayFlags, command: str) -> int:
         return 0
     if (request.run / STORAGE).is_file() and mode in ("video", "") and not request.query:
         return _show(request, request.run, None, None)
-    run = _open(request)
+    run = open_with_robot(request.run, request.robot_dir)
     row = find(run, request.query) if request.query else None
     rows = [row] if row else [r for r in run.rows if not (request.failed and r.success)]
     if mode == "verify":
@@ -113,16 +117,9 @@ def _flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-def _open(request: ReplayFlags) -> StoredRun:
-    run = open_run(request.run)
-    if not request.robot_dir:
-        return run
-    settings = run.manifest.settings.model_copy(update={"robot_dir": request.robot_dir})
-    return replace(run, manifest=run.manifest.model_copy(update={"settings": settings}))
-
-
 def _list(run: StoredRun, rows: list[Row], request: ReplayFlags) -> int:
-    causes = diagnose(replace(run, rows=tuple(row for row in rows if not row.success)))
+    unsolved = replace(run, rows=tuple(row for row in rows if not row.success))
+    causes = diagnose(unsolved)
     for problem in (*run.problems, *causes.problems):
         print(printable(problem))
     width = max((len(id_of(row)) for row in rows), default=0)
@@ -133,6 +130,10 @@ def _list(run: StoredRun, rows: list[Row], request: ReplayFlags) -> int:
     failed = sum(row.success is False for row in run.rows)
     errors = sum(row.status == "error" for row in run.rows)
     print(f"Queries: {len(run.rows)}. Failed: {failed}. Errors: {errors}.")
+    for scoring in sorted({row.scoring for row in run.rows} - {SCORING}):
+        print(f"The verdicts are as stored, by scoring version {scoring}. Today's is {SCORING}.")
+    if to_ask_again(unsolved, causes.of):
+        print(DIAGNOSE_HINT)
     if run.is_fork:
         print("This is a fork, and no result of the benchmark.")
     if first := next((row for row in rows if row.bag), None):
@@ -153,6 +154,14 @@ def _verify(run: StoredRun, rows: list[Row], request: ReplayFlags) -> int:
                 print(printable(difference), flush=True)
             if row:
                 on_row(row)
+    for change in verifier.changes:
+        print(printable(change))
+    if verifier.of_other_rules:
+        print(
+            f"Rows of another scoring version, which keep their verdicts: "
+            f"{verifier.of_other_rules}. Version {SCORING} would change {len(verifier.changes)} "
+            "of them, which is no damage."
+        )
     counts = f"Scored again: {verifier.scored}. Simulated again: {verifier.simulated}."
     print(f"Rows: {len(rows)}. {counts}")
     for reason, number in verifier.skipped.items():

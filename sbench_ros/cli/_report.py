@@ -6,6 +6,7 @@ from pathlib import Path
 from sbench_ros.cli.terminal import complain, printable
 from sbench_ros.core.errors import InputError
 from sbench_ros.report.comparison import Comparison
+from sbench_ros.report.failures import DIAGNOSE_HINT
 from sbench_ros.report.files import FOLDER, PAGE, check_place, write_report
 from sbench_ros.storage.stored_run import open_run
 
@@ -50,6 +51,8 @@ def report(
     rest = " Failures come first; --pages all or --query ID writes others."
     for warning in comparison.warnings:
         print(printable(warning))
+    if undecided := sum(source.count_to_ask_again for source in comparison.sources):
+        print(f"Undecided causes: {undecided}. {DIAGNOSE_HINT}")
     print(f"{written} of {rows} queries have a page.{rest if written < rows else ''}")
     print(f"Tables: {out / FOLDER}", f"Report: {out / PAGE}", sep="\n")
     return 0

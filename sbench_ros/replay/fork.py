@@ -20,11 +20,10 @@ from sbench_ros.core.dialogue import MemoryFile, Tick
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.files import read_record, read_text
 from sbench_ros.core.model import ModelError
-from sbench_ros.episodes.unit import Unit
 from sbench_ros.nodes.replay.recorded_decisions import DECIDED, RecordedDecisions, policy_replies
 from sbench_ros.protocol.failures import UnitFailedError
 from sbench_ros.replay.memory_edits import arm_files, read_edit
-from sbench_ros.replay.stored_graph import open_graph
+from sbench_ros.replay.stored_graph import open_graph, repriced
 from sbench_ros.runner.policy import with_tried_policy
 from sbench_ros.scoring.row import Row
 from sbench_ros.storage.checksums import write_checksums
@@ -181,7 +180,7 @@ class Fork:
             folder.mkdir(parents=True)
             with open_graph(config, out / "logs") as graph:
                 context = self.run.context_folder(self.row).resolve()
-                graph.run(_repriced(recording.unit, config), folder.resolve(), context)
+                graph.run(repriced(recording.unit, config), folder.resolve(), context)
 
     def _require_same_past(self, folder: Path) -> None:
         again = read_recording(UnitFolder(folder).bag, [topics.TICK]).of(topics.TICK)
@@ -204,12 +203,6 @@ def describe(tick: Tick) -> str:
     if tick.tool:
         return f"{tick.tool} {tick.arguments_json}"
     return f"{tick.outcome} ({tick.reason})"
-
-
-def _repriced(unit: Unit, config: GraphConfig) -> Unit:
-    """The unit at the fork's prices, less the context's cost, which the original has paid."""
-    report = unit.context_report.model_copy(update={"cost": {}})
-    return unit.model_copy(update={"prices": config.prices, "context_report": report})
 
 
 @contextmanager

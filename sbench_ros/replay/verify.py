@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,9 @@ from sbench_ros.storage.stored_run import StoredRun, id_of, result_of
 from sbench_ros.storage.unit_folder import UnitFolder
 
 _COSTS = ("cost", "context_cost")
+_CAUSE = ("cause", "diagnosis")
+_AXES = ("success", "object_match", "procedure_match")
+_BY_THE_RULES = ("scoring", *_AXES, "faults", "shortfall", *_CAUSE)
 
 
 class Verifier:
@@ -30,6 +34,8 @@ class Verifier:
         self.scored = self.simulated = 0  # Counts of rows.
         self.skipped: Counter[str] = Counter()  # The rows that were not fully checked, by reason.
         self.remarks: list[str] = []
+        self.of_other_rules = 0  # Rows of another scoring version, which keep their verdicts.
+        self.changes: list[str] = []  # Of those, each that today's rules judge otherwise.
         if not run.manifest.has_hashes:
             unseen = "a changed memory would not show"
             self.remarks.append(f"The run's units have no checksums, so {unseen}.")
@@ -94,7 +100,12 @@ class Verifier:
             yield from _differences({"results.jsonl": row}, verdict, original, "verdict.json")
             return
         recording = read_recording(folder.bag, (*DECIDED, topics.VERDICT))
-        yield from _rescored(recording, {"results.jsonl": row, "verdict.json": verdict})
+        today, original = _verdicts(recording)
+        if not isinstance(today, Row):
+            raise BagError(f"{folder.bag} does not hold a query")
+        expected = self._expected(recording, today, original)
+        stored = {"results.jsonl": row, "verdict.json": verdict}
+        yield from _differences(stored, expected, original, "the bag")
         self.scored += 1
         if not self._resimulator:
             return
@@ -111,7 +122,21 @@ class Verifier:
         self._contexts.add(folder.path)
         recording = read_recording(folder.bag, (*SCORED, topics.VERDICT))
         verdict = _read_verdict(folder, ContextReport)
-        yield from _rescored(recording, {"its context's verdict.json": verdict})
+        stored = {"its context's verdict.json": verdict}
+        yield from _differences(stored, *_verdicts(recording), "the bag")
+
+    def _expected(self, recording: Recording, today: Row, original: Mapping[str, Any]) -> Row:
+        """The row that a bag gives. What today's code cannot repeat is the bag's own verdict."""
+        recorded = Row.model_validate(original)
+        # The memory that a cause rests on is not in a bag of format 1 as data.
+        has_memory = recording.unit.format > 1
+        kept: tuple[str, ...] = () if has_memory else _CAUSE
+        if recorded.scoring != today.scoring:
+            kept = _BY_THE_RULES
+            self.of_other_rules += 1
+            if change := _change(recorded, today, compares_cause=has_memory):
+                self.changes.append(f"{id_of(recorded)}: {change}")
+        return today.model_copy(update={name: getattr(recorded, name) for name in kept})
 
 
 def _read_verdict(folder: UnitFolder, kind: type[Any]) -> Any:
@@ -121,21 +146,28 @@ def _read_verdict(folder: UnitFolder, kind: type[Any]) -> Any:
         raise BagError(f"{folder.verdict} is missing or damaged") from None
 
 
-def _rescored(recording: Recording, stored: Mapping[str, BaseModel]) -> Iterator[str]:
+def _verdicts(recording: Recording) -> tuple[Row | ContextReport, dict[str, Any]]:
+    """A unit's verdict by today's code, and the one that its bag recorded. Raises `BagError`."""
     if recording.damage:
         raise BagError(recording.damage)
-    try:
-        fresh = judge(recording.unit, recording.trace)
+    with suppress(ValueError, LookupError):
         [original] = [json.loads(verdict.row_json) for verdict in recording.of(topics.VERDICT)]
-    except (ValueError, LookupError):
-        fresh = None
-    if fresh is None:
-        raise BagError(f"{recording.path} does not hold a whole unit, with its verdict")
-    if recording.unit.format == 1 and isinstance(fresh, Row):
-        # The memory that its causes rest on is not in such a bag as data.
-        recorded = Row.model_validate(original)
-        fresh = fresh.model_copy(update={n: getattr(recorded, n) for n in ("cause", "diagnosis")})
-    yield from _differences(stored, fresh, original, "the bag")
+        if today := judge(recording.unit, recording.trace):
+            today.model_validate(original)
+            return today, original
+    raise BagError(f"{recording.path} does not hold a whole unit, with its verdict")
+
+
+def _change(recorded: Row, today: Row, *, compares_cause: bool) -> str:
+    """What today's rules would change in a verdict. Empty if nothing."""
+    has_causes = compares_cause and not (recorded.success or today.success)
+    changes = [
+        f"{name} from {json.dumps(was)} to {json.dumps(now)}"
+        for name in (*_AXES, *(["cause"] if has_causes else []))
+        if (was := getattr(recorded, name)) != (now := getattr(today, name))
+    ]
+    why = f" ({'; '.join(today.faults)})" if recorded.success and today.faults else ""
+    return f"today's rules would change {', '.join(changes)}{why}" if changes else ""
 
 
 def _differences(

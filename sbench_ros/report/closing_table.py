@@ -8,12 +8,22 @@ from rich.table import Table
 from rich.text import Text
 
 from sbench_ros.core.escaping import visible_line
+from sbench_ros.report.ceilings import ceiling_notes, lacks_evidence
 from sbench_ros.report.tables import percent
 from sbench_ros.scoring.agreement import Agreement
 from sbench_ros.scoring.answerers import answerer_names, changes_of_answerer
 from sbench_ros.scoring.cost import Costs, added, dollars, total_usd
 from sbench_ros.scoring.row import Row
-from sbench_ros.scoring.statistics import Rate, Summary, summarise, with_chance
+from sbench_ros.scoring.statistics import (
+    PoolKey,
+    Rate,
+    Summary,
+    poolable,
+    summarise,
+    summary_of,
+    version_labels,
+    with_chance,
+)
 
 _MOST_ERRORS_SHOWN = 3
 _WITH_CHANCE = "with chance"
@@ -21,16 +31,19 @@ _WITH_CHANCE = "with chance"
 
 def closing_table(rows: Sequence[Row]) -> tuple[Table, list[str]]:
     """The table, and the notes that belong under it."""
-    summaries = summarise(rows)
+    shown = [row for row in rows if not lacks_evidence(row)]
+    summaries = summarise(shown)
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, padding=(0, 0, 0, 1), show_edge=False)
     table.add_column("arm", overflow="fold")
     headings = ("success", "95%\ninterval", "chance", "object\nmatch", "procedure\nmatch")
     for heading in (*headings, "twin\npairs", "twin\nchance"):
         table.add_column(heading, justify="right", overflow="fold")
-    partial = {_group(summary): summary for summary in summarise(with_chance(rows))}
+    groups = poolable(with_chance(shown), version_labels(shown))
+    partial = {key: summary_of(key, group) for key, group in groups.items()}
     notes = []
     for summary in summaries:
         label = visible_line(summary.arm) + ("*" if summary.privileged else "")
+        label = f"{label} {visible_line(summary.versions)}".rstrip()
         table.add_row(Text(label), *_cells(summary))
         if summary.chance is None and _group(summary) in partial:
             table.add_row(f"  {_WITH_CHANCE}", *_cells(partial[_group(summary)]), style="dim")
@@ -38,8 +51,8 @@ def closing_table(rows: Sequence[Row]) -> tuple[Table, list[str]]:
     return table, notes + _notes(summaries, rows)
 
 
-def _group(summary: Summary) -> tuple[str, str, bool]:
-    return summary.arm, summary.perception, summary.privileged
+def _group(summary: Summary) -> PoolKey:
+    return summary.arm, summary.perception, summary.privileged, summary.versions
 
 
 def _cells(summary: Summary) -> list[str]:
@@ -123,12 +136,13 @@ def _verdict_notes(rows: Sequence[Row]) -> list[str]:
 
 
 def _notes(summaries: Sequence[Summary], rows: Sequence[Row]) -> list[str]:
-    notes = [f"Perception: {', '.join(sorted({s.perception for s in summaries}))}."]
+    notes = [f"Perception: {', '.join(sorted({row.perception for row in rows}))}."]
     if names := answerer_names(rows):
         notes.append(f"Answered by: {', '.join(names)}.")
     notes += changes_of_answerer(rows)
     if any(summary.privileged for summary in summaries):
         notes.append("* Privileged: it read the oracle. A ceiling, and not a result to report.")
+    notes += ceiling_notes(rows)
     notes += [f"Firewall breach: {b}." for b in sorted({b for row in rows for b in row.breaches})]
     if any(summary.is_too_small for summary in summaries):
         notes.append("Too small to compare arms: under 3 queries an arm, or under 2 houses.")
@@ -140,5 +154,7 @@ def _notes(summaries: Sequence[Summary], rows: Sequence[Row]) -> list[str]:
                 f"scored; success over all lies from {k}/{total} to {k + summary.errors}/{total}."
             )
     notes += [*_reply_notes(rows), *_verdict_notes(rows), *_arm_notes(rows)]
+    if undecided := sum(row.success is False and not row.cause for row in rows):
+        notes.append(f"Failures with no cause in their rows: {undecided}. See `sbench diagnose`.")
     errors = Counter(row.error for row in rows if row.error)
     return notes + [f"Error ({n} rows): {e}" for e, n in errors.most_common(_MOST_ERRORS_SHOWN)]

@@ -1,19 +1,22 @@
 """The runs of one report, split into series whose rows may be pooled."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from sbench_ros.config.settings import WITHOUT_MODEL
 from sbench_ros.core.secrets import without_url_secrets
+from sbench_ros.report.ceilings import ceiling_notes, lacks_evidence
 from sbench_ros.scoring.answerers import changes_of_answerer
 from sbench_ros.scoring.diagnosis import Diagnosis
 from sbench_ros.scoring.row import Row
-from sbench_ros.scoring.statistics import Summary, summarise
+from sbench_ros.scoring.statistics import Summary, poolable, suite_of, summary_of, version_labels
+from sbench_ros.scoring.success import SCORING
 from sbench_ros.storage.identity import essential_settings
 from sbench_ros.storage.resuming import stored_servers
+from sbench_ros.storage.second_tries import to_ask_again
 from sbench_ros.storage.stored_run import StoredRun, stored_diagnosis
 
 RESULTS = ""
@@ -44,6 +47,11 @@ class ReportedRun:
     def has_arm(self, arm: str) -> bool:
         return any(row.arm == arm for row in self.run.rows)
 
+    @cached_property
+    def count_to_ask_again(self) -> int:
+        """How many failures `sbench diagnose` would ask again."""
+        return len(to_ask_again(self.run, self.diagnosis))
+
     def cause_of(self, row: Row) -> str:
         """The cause of a row's failure. Empty if it is not a failure."""
         if row.status != "scored" or row.success:
@@ -53,11 +61,15 @@ class ReportedRun:
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """One arm of one run, with one perception and one privilege."""
+    """One arm of one run, with one perception, one privilege and one set of versions.
+
+    `listed` has all its rows, and `rows` leaves out those for which a ceiling lacks the evidence.
+    """
 
     label: str
     role: str
     source: ReportedRun
+    listed: Sequence[Row]
     rows: Sequence[Row]
     summary: Summary
 
@@ -70,33 +82,45 @@ class Comparison:
     def __init__(self, sources: Sequence[ReportedRun]) -> None:
         self.sources = sources
         self.names = dict(zip(sources, _names(sources), strict=True))
-        self.perceptions = sorted({row.perception for s in sources for row in s.run.rows})
+        self.rows = [row for source in sources for row in source.run.rows]
+        self.perceptions = sorted({row.perception for row in self.rows})
+        self._versions = version_labels(self.rows)
         found = [series for source in sources for series in self._split(source)]
         self.series = sorted(found, key=lambda s: (_ROLES.index(s.role), s.summary.perception))
 
     def _split(self, source: ReportedRun) -> Iterator[Series]:
-        groups = defaultdict(list)
-        for row in source.run.rows:
-            groups[row.arm, row.perception, row.privileged].append(row)
-        for (_, _, privileged), rows in groups.items():
+        for key, listed in poolable(source.run.rows, self._versions).items():
+            rows = [row for row in listed if not lacks_evidence(row)]
+            summary = summary_of(key, rows)
             role = CONTROLS if source.run.manifest.settings.agent == "explorer" else RESULTS
-            role = FORKS if source.run.is_fork else CEILINGS if privileged else role
-            summary = summarise(rows)[0]
-            yield Series(self._label(summary, self.names[source]), role, source, rows, summary)
+            role = FORKS if source.run.is_fork else CEILINGS if summary.privileged else role
+            label = self._label(summary, self.names[source])
+            yield Series(label, role, source, listed, rows, summary)
 
     def _label(self, summary: Summary, run: str) -> str:
         arm = f"{summary.arm}*" if summary.privileged else summary.arm
         perception = summary.perception if len(self.perceptions) > 1 else ""
-        return _DOT.join(filter(None, (arm, run, perception)))
+        return _DOT.join(filter(None, (arm, run, perception, summary.versions)))
 
     def label_across_runs(self, series: Series) -> str:
         """A label that is equal for the same arm, model and planner in several runs."""
         return self._label(series.summary, _setups(self.sources)[self.sources.index(series.source)])
 
+    @cached_property
+    def suites(self) -> list[str]:
+        """Each named suite, with its version."""
+        return sorted(set(filter(None, map(suite_of, self.rows))))
+
+    @cached_property
+    def scorings(self) -> list[int]:
+        return sorted({row.scoring for row in self.rows})
+
     @property
     def legend(self) -> str:
         """What every table must say of itself."""
         text = f"Perception: {', '.join(self.perceptions)}."
+        text += f" Suite: {', '.join(self.suites)}." if self.suites else ""
+        text += f" Scoring version: {', '.join(map(str, self.scorings))}."
         return f"{text} * Privileged." if any(s.summary.privileged for s in self.series) else text
 
     @property
@@ -106,13 +130,13 @@ class Comparison:
 
     @cached_property
     def warnings(self) -> list[str]:
-        found = []
+        found = [*self._version_warnings(), *ceiling_notes(self.rows)]
         if small := [series.label for series in self.series if series.summary.is_too_small]:
             whose = "" if len(small) == len(self.series) else f" ({', '.join(small)})"
             found.append(f"Too small to compare arms{whose}: under 3 queries, or under 2 houses.")
         if differences := "; ".join(self._differences()):
             found.append(f"The runs differ in more than model or planner: {differences}.")
-        if len({frozenset((r.episode, r.query) for r in s.rows) for s in self.series}) > 1:
+        if len({frozenset((r.episode, r.query) for r in s.listed) for s in self.series}) > 1:
             found.append(
                 "The arms do not all have the same queries, so their rates are not like for like. "
                 "Paired differences use only the queries that both have."
@@ -139,7 +163,7 @@ class Comparison:
             found.append(f"Rows that ended in error, and are in no rate: {errors}. See Errors.")
         if skipped := sum(len(run.problems) for run in runs):
             found.append(f"Damaged rows that were left out: {skipped}.")
-        breaches = {b for series in self.series for row in series.rows for b in row.breaches}
+        breaches = {b for row in self.rows for b in row.breaches}
         found += [f"Firewall breach: {breach}." for breach in sorted(breaches)]
         found += [f"{run.path} is a fork, and no result." for run in runs if run.is_fork]
         agents = dict.fromkeys(run.manifest.settings.agent for run in runs)
@@ -148,6 +172,15 @@ class Comparison:
             for agent in agents
             if agent in WITHOUT_MODEL
         ]
+
+    def _version_warnings(self) -> Iterator[str]:
+        if labels := sorted({series.summary.versions for series in self.series} - {""}):
+            yield f"Versions are neither pooled nor compared: {'; '.join(labels)}."
+        for scoring in (scoring for scoring in self.scorings if scoring != SCORING):
+            yield (
+                f"Rows of scoring version {scoring} keep their stored verdicts. Today's is "
+                f"{SCORING}, and `sbench replay RUN --verify` says which it would change."
+            )
 
     def _differences(self) -> Iterator[str]:
         facts = [_facts(source) for source in self.sources]

@@ -36,6 +36,8 @@ def _are_comparable(one: Series, other: Series) -> bool:
     """Whether two series differ in their arm or in their run's model and planner, not in both."""
     if one.summary.perception != other.summary.perception:
         return False
+    if one.summary.versions != other.summary.versions:
+        return False
     if one.summary.arm == other.summary.arm:
         return one.source is not other.source
     if one.role == other.role == CEILINGS:

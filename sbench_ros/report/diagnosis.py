@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sbench_ros.core import topics
 from sbench_ros.core.dialogue import MemoryRead
+from sbench_ros.core.errors import InputError
 from sbench_ros.episodes.history import History
 from sbench_ros.episodes.symbolic_world import history_of
 from sbench_ros.episodes.unit import Unit
@@ -13,14 +14,17 @@ from sbench_ros.report.cause_judge import CauseJudge, build_judge
 from sbench_ros.scoring.causes import explain
 from sbench_ros.scoring.claims import ClaimResult, JudgeQuestion
 from sbench_ros.scoring.diagnosis import Diagnosis
-from sbench_ros.scoring.row import Row
+from sbench_ros.scoring.row import Row, score
+from sbench_ros.scoring.success import SCORING
 from sbench_ros.storage.recording import BagError, read_recording
+from sbench_ros.storage.second_tries import SecondTries, read_second_tries
 from sbench_ros.storage.stored_run import StoredRun, id_of, stored_diagnosis
 
 __all__ = ["CauseJudge", "Diagnoses", "build_judge", "diagnose"]
 
 _MOST_NAMED = 10
 _NO_BAG = "Its bag cannot be read."
+_OTHER_RULES = "It was scored by other rules, and today's give it another verdict."
 
 
 @dataclass(frozen=True)
@@ -36,10 +40,18 @@ class Diagnoses:
 
 
 def diagnose(run: StoredRun, judge: CauseJudge | None = None) -> Diagnoses:
-    """Diagnose each scored row. A bag is opened only for the judge, or for an undiagnosed row."""
-    diagnoser = _Diagnoser(run, judge)
-    by_id = {id_of(row): diagnoser.diagnose(row) for row in run.rows if row.status == "scored"}
-    return Diagnoses(by_id, diagnoser.problems())
+    """Diagnose each scored row. A bag is opened only for the judge, or for an undiagnosed row.
+
+    What `sbench diagnose` found comes before a judge's opinion.
+    """
+    diagnoser, problems = _Diagnoser(run, judge), []
+    try:
+        tries = read_second_tries(run.path)
+    except InputError as error:
+        tries, problems = SecondTries(), [str(error)]
+    scored = (row for row in run.rows if row.status == "scored")
+    by_id = {id_of(row): tries.settle(row, diagnoser.diagnose(row)) for row in scored}
+    return Diagnoses(by_id, (*problems, *diagnoser.problems()))
 
 
 class _Diagnoser:
@@ -98,6 +110,8 @@ class _Diagnoser:
         if unit.format == 1 and not unit.external:
             trace = replace(trace, reads=[self._memory_of(row)])
         found = explain(unit, trace, failed=not row.success, ask=ask if self._judge else None)
+        if row.scoring != SCORING:
+            found = _within_stored_verdict(row, score(unit, trace), found)
         if not faults:
             return found
         self._unanswered[faults[0]] += 1
@@ -127,3 +141,14 @@ class _Diagnoser:
                 raise BagError(recording.damage or f"{bag} does not hold a context")
             self._pasts[row.episode] = history_of(context, unit.scene_spec.layout)
         return unit.model_copy(update={"query": replace(unit.query, past=self._pasts[row.episode])})
+
+
+def _within_stored_verdict(row: Row, today: Row, found: Diagnosis) -> Diagnosis:
+    """Today's diagnosis of a row of another scoring version, as far as the row bears it out."""
+    stored = stored_diagnosis(row)
+    is_same = (today.success, today.object_match) == (row.success, row.object_match)
+    if row.success or (is_same and stored.cause in (None, found.cause)):
+        return found
+    findings = found.model_dump(include={"needs_rule", "induced", "has_evidence", "model_labelled"})
+    remark = () if is_same else (_OTHER_RULES,)
+    return stored.model_copy(update=findings | {"evidence": (*stored.evidence, *remark)})

@@ -8,6 +8,8 @@ from sbench_ros.episodes.resolved import Expectation
 from sbench_ros.scoring.row import Row
 from sbench_ros.world.state import CLOSED, GRIPPER, OPEN, WorldState
 
+_FETCHED = "held, or picked and set down in the room where it was asked for"
+
 
 @dataclass(frozen=True)
 class ExpectedOutcome:
@@ -19,7 +21,11 @@ class ExpectedOutcome:
 
 
 def checks(expect: Expectation, row: Row, states: list[WorldState]) -> Iterator[ExpectedOutcome]:
-    """A query's expectations. `states` is empty where the bag does not reach the end."""
+    """A query's expectations, by the row's own scoring version.
+
+    `states` is empty where the bag does not reach the end.
+    """
+    has_house_rules = row.scoring > 1
 
     def stays(name: str) -> list[str]:
         seen = [s.object_named[name].support for s in states if name in s.object_named]
@@ -31,12 +37,24 @@ def checks(expect: Expectation, row: Row, states: list[WorldState]) -> Iterator[
     for name, right in expect.placed.items():
         yield ExpectedOutcome(name, " or ".join(right), end(name))
     if expect.held:
-        yield ExpectedOutcome(expect.held, GRIPPER, end(expect.held))
+        yield ExpectedOutcome(
+            expect.held, _FETCHED if has_house_rules else GRIPPER, end(expect.held)
+        )
     for name, forbidden in expect.avoid.items():
         expected = f"never at {' or '.join(forbidden)}"
         yield ExpectedOutcome(name, expected, ", then ".join(stays(name)))
     for name in expect.untouched:
         yield ExpectedOutcome(name, "left alone", ", then ".join(stays(name)))
+    if has_house_rules and states:
+        named = (*expect.targets, *expect.untouched)
+        began = {item.name: item.support for item in states[0].objects if item.name not in named}
+        moved = [
+            item.name
+            for item in states[-1].objects
+            if began.get(item.name, item.support) != item.support
+        ]
+        actual = f"moved: {', '.join(moved)}" if moved else "left as they were"
+        yield ExpectedOutcome("other objects", "left as they were", actual)
     for names, door in ((expect.open, OPEN), (expect.closed, CLOSED)):
         for name in names:
             actual = states[-1].receptacle_named[name].door if states else ""
@@ -49,6 +67,7 @@ def checks(expect: Expectation, row: Row, states: list[WorldState]) -> Iterator[
         yield ExpectedOutcome("robot", f"stays in the {states[0].room}", ", then ".join(rooms))
     if expect.abstain or expect.may_abstain:
         actual = "gave up" if row.outcome == Outcome.ABORT else row.outcome or ""
-        yield ExpectedOutcome("answer", "gives up" if expect.abstain else "may give up", actual)
+        gives_up = "gives up, or is done if nothing remains" if has_house_rules else "gives up"
+        yield ExpectedOutcome("answer", gives_up if expect.abstain else "may give up", actual)
     refused = ", and it asked for more" if row.outcome == Outcome.STOPPED else ""
     yield ExpectedOutcome("skills", f"{row.budget} at most", f"{row.skills}{refused}")

@@ -1,22 +1,27 @@
 """The tables of what went wrong."""
 
 from collections import Counter
+from collections.abc import Callable
 
 from sbench_ros.core.secrets import without_url_secrets
 from sbench_ros.report.comparison import Comparison, Series
 from sbench_ros.report.tables import NOTHING, Cell, Line, Table, count, percent, rate, words
-from sbench_ros.scoring.diagnosis import UNDECIDED
+from sbench_ros.scoring.diagnosis import UNDECIDED, Diagnosis
 from sbench_ros.scoring.statistics import Rate, twin_pairs
 
 MEANINGS = {
-    "write": "the fact or rule is not in memory",
+    "write": "the evidence is not in memory",
     "read": "it is in memory, and was not applied",
     "stale": "an outdated record was followed",
+    "conduct": "memory was not at fault, and it broke a house rule",
     "control": "the decision was right, and its execution failed",
     "protocol": "two replies in a row were invalid",
     "overflow": "the memory did not fit the model's window",
     UNDECIDED: "the record does not settle it",
 }
+DIAGNOSE_HINT = (
+    "`sbench diagnose RUN` settles undecided causes, by asking again with the evidence supplied."
+)
 _MOST_MESSAGES = 20
 _LONGEST_MESSAGE = 400
 
@@ -43,31 +48,51 @@ def shortfalls(comparison: Comparison) -> Table:
     return Table("violations", "Violations and incompletes", columns, lines, note)
 
 
-def induction(comparison: Comparison) -> Table:
-    lines = [line for series in comparison.series if (line := _induction(series))]
+def evidence(comparison: Comparison) -> Table:
+    lines = _findings(comparison, lambda found: found.has_evidence)
     note = (
-        "Routine queries that need a rule. It is induced if memory states it, and applied if the "
-        "query then succeeds; a bare list of events is not a rule. Undecided rows are in no rate: "
-        "--judge-model settles free text, and its verdicts are model-labelled."
+        "Routine queries that need a rule. The evidence is what was heard, done or seen that shows "
+        "the rule, whether or not memory draws the rule from it. Undecided rows are in no rate."
     )
-    columns = ("Arm", "Induced", "Applied when induced", "Success when not induced")
-    columns_all = (*columns, "Undecided", "Model-labelled")
-    return Table("induction", "Rule induction against application", columns_all, lines, note)
+    columns = ("Arm", "In memory", "Success when in memory", "Success when not", "Undecided")
+    return Table("evidence", "Routine: is the evidence in memory?", columns, lines, note)
 
 
-def _induction(series: Series) -> Line | None:
-    of = series.source.diagnosis
-    rows = [row for row in series.scored if of(row).needs_rule]
-    decided = [row for row in rows if of(row).induced is not None]
-    cells = [
-        words(series.label),
-        rate(Rate.among(decided, lambda row: of(row).induced)),
-        rate(Rate.among(row for row in decided if of(row).induced)),
-        rate(Rate.among(row for row in decided if not of(row).induced)),
-        count(len(rows) - len(decided)),
-        count(sum(of(row).model_labelled for row in rows)),
-    ]
-    return Line(cells, series.role) if rows else None
+def induction(comparison: Comparison) -> Table:
+    lines = _findings(comparison, lambda found: found.induced, counts_judged=True)
+    note = (
+        "Routine queries that need a rule. A bare list of events does not state it. Undecided rows "
+        "are in no rate: --judge-model settles free text, and its verdicts are model-labelled."
+    )
+    columns = ("Arm", "Stated", "Success when stated", "Success when not", "Undecided")
+    title = "Routine: is the rule stated?"
+    return Table("induction", title, (*columns, "Model-labelled"), lines, note)
+
+
+def _findings(
+    comparison: Comparison,
+    finding: Callable[[Diagnosis], bool | None],
+    *,
+    counts_judged: bool = False,
+) -> list[Line]:
+    """For each series, how often a finding holds of its Routine rows, and what then happens."""
+    lines = []
+    for series in comparison.series:
+        of = series.source.diagnosis
+        rows = [row for row in series.scored if of(row).needs_rule]
+        decided = [(row, found) for row in rows if (found := finding(of(row))) is not None]
+        cells = [
+            words(series.label),
+            rate(Rate.by_house(decided)),
+            rate(Rate.among(row for row, holds in decided if holds)),
+            rate(Rate.among(row for row, holds in decided if not holds)),
+            count(len(rows) - len(decided)),
+        ]
+        if counts_judged:
+            cells.append(count(sum(of(row).model_labelled for row in rows)))
+        if rows:
+            lines.append(Line(cells, series.role))
+    return lines
 
 
 def tally(comparison: Comparison) -> dict[Series, Counter[str]]:
@@ -79,11 +104,15 @@ def causes(comparison: Comparison) -> Table:
     lines = []
     for series, found in tally(comparison).items():
         of = series.source.diagnosis
-        labelled = sum(of(row).model_labelled for row in series.scored if not row.success)
-        counts = found.total(), *(found[name] for name in MEANINGS), labelled
+        failures = [of(row) for row in series.scored if not row.success]
+        again = sum(each.asked_again for each in failures)
+        labelled = sum(each.model_labelled for each in failures)
+        counts = found.total(), *(found[name] for name in MEANINGS), again, labelled
         lines.append(Line([words(series.label), *map(count, counts)], series.role))
-    columns = ("Arm", "Failures", *MEANINGS, "Model-labelled")
+    columns = ("Arm", "Failures", *MEANINGS, "Asked again", "Model-labelled")
     note = "; ".join(f"{name}: {meaning}" for name, meaning in MEANINGS.items()) + "."
+    if any(source.count_to_ask_again for source in comparison.sources):
+        note += f" {DIAGNOSE_HINT}"
     return Table("causes", "Causes of failure", columns, lines, note)
 
 

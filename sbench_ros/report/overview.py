@@ -38,7 +38,8 @@ def sections(comparison: Comparison) -> list[Section]:
     results = scores.headline(comparison), scores.against_chance(comparison)
     kinds = *scores.breakdowns(comparison), scores.starts(comparison)
     differences = contrasts.between_arms(comparison), contrasts.matched(comparison)
-    causes = failures.shortfalls, failures.induction, failures.causes, failures.wrong_places
+    findings = failures.evidence, failures.induction
+    causes = failures.causes, *findings, failures.shortfalls, failures.wrong_places
     errors = failures.errors(comparison), failures.error_messages(comparison)
     return [
         section("results", "Results", results),
@@ -75,7 +76,7 @@ def main_page(
             "cost": charts.against_cost(comparison),
         },
         stacks=charts.cause_stacks(comparison),
-        queries=[_entry(s, row, links or {}) for s in comparison.series for row in s.rows],
+        queries=[_entry(s, row, links or {}) for s in comparison.series for row in s.listed],
         pages=None if links is None else len(links),
         again=again,
     )
@@ -97,9 +98,11 @@ def _entry(series: Series, row: Row, links: Links) -> list[str]:
 
 
 def _facts(comparison: Comparison) -> dict[str, str]:
-    rows = [row for series in comparison.series for row in series.rows]
+    rows = comparison.rows
     settings = [source.run.manifest.settings for source in comparison.sources]
     listed = {
+        "Suite": comparison.suites,
+        "Scoring version": [str(scoring) for scoring in comparison.scorings],
         "Agent": [each.agent for each in settings],
         "Model": [each.model.name for each in settings],
         "Answered by": answerer_names(rows),

@@ -49,7 +49,7 @@ def choose(comparison: Comparison, most: int | None, patterns: Sequence[str]) ->
     queues: dict[tuple[bool, Series, str, str], list[SeriesRow]] = defaultdict(list)
     named = []
     for series in comparison.series:
-        for row in series.rows:
+        for row in series.listed:
             if any(matches(row, pattern) for pattern in patterns):
                 named.append((series, row))
             else:

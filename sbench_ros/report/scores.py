@@ -2,24 +2,33 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from sbench_ros.report.comparison import CONTROLS, FORKS, RESULTS, Comparison, Series
 from sbench_ros.report.tables import Cell, Line, Table, count, percent, rate, share, words
 from sbench_ros.scoring.row import Row
-from sbench_ros.scoring.statistics import Rate, mean_chance, summarise, with_chance
+from sbench_ros.scoring.statistics import (
+    Rate,
+    mean_chance,
+    query_of,
+    suite_of,
+    summarise,
+    with_chance,
+)
 
-_RATES = "Each rate has k/n and its Wilson 95% interval."
+_RATES = "Each rate has k/n and its 95% interval, which takes the house as the unit."
 _CHANCE = (
     "Chance covers the same queries as the rates beside it. Where some of those have none, it is "
     "left out: see Success against chance."
 )
 _LEVELS: dict[str, Callable[[Row], str | None]] = {
+    "suite": suite_of,
     "family": lambda row: row.family,
     "subfamily": lambda row: row.subfamily,
     "mode": lambda row: row.mode,
     "variant": lambda row: row.variant and f"{row.subfamily or row.family}: {row.variant}",
+    "channel": lambda row: row.channel,
     "start": lambda row: row.start,
 }
 
@@ -60,7 +69,7 @@ def against_chance(comparison: Comparison) -> Table:
         twins = [(s.twins, s.twin_chance) if s else (Rate(0, 0), None) for s in summaries]
         if any(found.n for found, _ in twins):
             lines.append(_line("twin pairs", twins))
-    for name, level in _LEVELS.items():
+    for name, level in _levels(comparison).items():
         groups = [grouped(series.scored, level) for series in comparison.series]
         mixed = {key for group in groups for key, rows in group.items() if _is_mixed(rows)}
         parts = [grouped(rows, level) for rows in known]
@@ -72,15 +81,21 @@ def against_chance(comparison: Comparison) -> Table:
     return Table("chance", "Success against chance", _columns(comparison, "queries"), lines, note)
 
 
+def _levels(comparison: Comparison) -> dict[str, Callable[[Row], str | None]]:
+    """The ways to split the queries. A single suite would only repeat the first table."""
+    has_suites = len(set(map(suite_of, comparison.rows))) > 1
+    return {name: level for name, level in _LEVELS.items() if name != "suite" or has_suites}
+
+
 def _is_mixed(rows: Sequence[Row]) -> bool:
     return len({row.chance is None for row in rows}) > 1
 
 
 def breakdowns(comparison: Comparison) -> Iterator[Table]:
-    for name, level in _LEVELS.items():
+    for name, level in _levels(comparison).items():
         groups = [grouped(series.scored, level) for series in comparison.series]
         lines = [line_of(each, groups) for each in sorted({key for g in groups for key in g})]
-        title = "start state" if name == "start" else name
+        title = {"start": "start state", "channel": "channel of evidence"}.get(name, name)
         is_mixed = any(_is_mixed(rows) for group in groups for rows in group.values())
         note = f"{_RATES} {_CHANCE}" if is_mixed else _RATES
         yield Table(name, f"Success by {title}", _columns(comparison, title), lines, note)
@@ -116,23 +131,21 @@ def _floor(comparison: Comparison, series: Series, left: Sequence[Row]) -> Cell:
     for other in comparison.series:
         is_alike = other.summary.perception == series.summary.perception
         if other.role == CONTROLS and is_alike and queries <= _queries(other.scored):
-            return rate(Rate.among(row for row in other.scored if _query(row) in queries))
+            return rate(Rate.among(row for row in other.scored if query_of(row) in queries))
     return rate(Rate(0, 0))
 
 
-def _query(row: Row) -> tuple[str, str, str]:
-    return row.house, row.episode, row.query
-
-
-def _queries(rows: Sequence[Row]) -> set[tuple[str, str, str]]:
-    return set(map(_query, rows))
+def _queries(rows: Sequence[Row]) -> set[Hashable]:
+    return set(map(query_of, rows))
 
 
 def verdict(comparison: Comparison) -> list[str]:
-    """The best result of each perception. Privileged rows have no part in it."""
+    """The best result of each perception and version. Privileged rows have no part in it."""
     results = [series for series in comparison.series if series.role == RESULTS and series.scored]
-    groups = ([s for s in results if s.summary.perception == p] for p in comparison.perceptions)
-    if sentences := [_best(group) for group in groups if group]:
+    groups = defaultdict(list)
+    for series in results:
+        groups[series.summary.perception, series.summary.versions].append(series)
+    if sentences := [_best(group) for group in groups.values()]:
         return sentences
     is_fork = any(series.role == FORKS for series in comparison.series)
     return ["A fork, and no result." if is_fork else "No arm has a result to report."]
@@ -144,7 +157,7 @@ def _best(results: Sequence[Series]) -> str:
     shared = set.intersection(*each)
     if not shared:
         return "No query was scored by every arm, so none is named the best."
-    rates = {s.label: Rate.among(r for r in s.scored if _query(r) in shared) for s in results}
+    rates = {s.label: Rate.among(r for r in s.scored if query_of(r) in shared) for s in results}
     best = max(found.k / found.n for found in rates.values())
     firsts = [label for label, found in rates.items() if found.k / found.n == best]
     lead = "Success" if len(rates) == 1 else "Highest success"

@@ -1,11 +1,11 @@
 """The cause of a failure, from a unit and its recorded messages. docs/scoring.md explains."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 from sbench_ros.core.dialogue import Outcome
-from sbench_ros.core.name_matching import fold, mentioned
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.scoring import facts
 from sbench_ros.scoring.case import ScoredQuery
@@ -19,11 +19,12 @@ from sbench_ros.scoring.decision_errors import (
     needs_of,
 )
 from sbench_ros.scoring.diagnosis import Cause, Diagnosis
-from sbench_ros.scoring.evidence import holds_evidence
-from sbench_ros.scoring.misleading import misleading, old_places
+from sbench_ros.scoring.evidence import EvidenceReader
+from sbench_ros.scoring.misleading import followed_stays, misleading
 from sbench_ros.scoring.notes import Note
 from sbench_ros.scoring.rules import rule_for
 from sbench_ros.scoring.shown_memory import ShownMemory, shown_for
+from sbench_ros.scoring.statements import Statement
 from sbench_ros.scoring.success import faults
 from sbench_ros.scoring.trace import Trace
 
@@ -34,11 +35,20 @@ _NOT_ALL_SHOWN = "The memory holds more than was shown, and nothing was looked u
 _GRAPH = "The spatial graph has all that was in an inventory, and the planner did not look it up."
 _KNEW = "Memory was not at fault: it knew the answer, or the request gave it."
 _NO_GROUNDS = "Nothing that it had perceived supports that."
-_NO_RULE = "No rule was induced: memory"
 _IN_MEMORY = "The evidence is in memory."
-_NOT_IN_MEMORY = "Nothing that was written from the evidence on states it."
+_NOT_IN_MEMORY = "The evidence is not in memory."
+_MAY_BE_IN_MEMORY = "The text does not show whether the evidence is in memory."
+_MOST_QUOTES = 5
 
-_Attribution = tuple[Cause | None, str, list[ClaimResult]]
+
+@dataclass(frozen=True)
+class _Attribution:
+    """A cause and its grounds. Unless it `is_final`, the query's evidence may change it."""
+
+    cause: Cause | None
+    why: str
+    findings: Sequence[ClaimResult] = ()
+    is_final: bool = False
 
 
 def explain(unit: Unit, trace: Trace, *, failed: bool, ask: Ask | None = None) -> Diagnosis:
@@ -48,15 +58,16 @@ def explain(unit: Unit, trace: Trace, *, failed: bool, ask: Ask | None = None) -
     analysis = _CauseAnalysis(case, ask)
     rules = [need for need in needs_of(case) if need.sort == "rule"]
     findings = [analysis.holds(need) for need in rules]
-    answers = {finding.holds for finding in findings}
     diagnosis = Diagnosis(quotes=_merged(f.quotes for f in findings if f.holds))
     if failed:
         diagnosis = analysis.failure().model_copy(update={"misplaced": _misplaced(case)})
     induction = {
         "needs_rule": bool(rules),
-        "induced": False if False in answers else True if answers == {True} else None,
+        "induced": _all_hold(finding.holds for finding in findings),
         "model_labelled": diagnosis.model_labelled or any(f.by_model for f in findings),
     }
+    if rules:
+        induction["has_evidence"] = _all_hold(map(analysis.has_evidence, rules))
     return diagnosis.model_copy(update=induction)
 
 
@@ -64,6 +75,7 @@ class _CauseAnalysis:
     def __init__(self, case: ScoredQuery, ask: Ask | None) -> None:
         self._case, self._ask = case, ask
         self._notes: dict[tuple[str, ...], list[Note]] = {}
+        self._readers: dict[tuple[str, ...], EvidenceReader] = {}
 
     @cached_property
     def _memories(self) -> list[ShownMemory]:
@@ -97,80 +109,118 @@ class _CauseAnalysis:
         finding = self._check(self._claim(need), need)
         return ClaimResult(None) if finding.holds is False and shown.has_more else finding
 
+    def has_evidence(self, need: Need) -> bool | None:
+        """Whether memory holds the evidence for a need. None if its text does not show that."""
+        shown = self._shown(need)
+        if shown is None or need.sort == "nothing" or self._is_pictures(need):
+            return None
+        is_parsed = check(self._claim(need), self._read(need), None).holds is not None
+        found = self._evidence(need).holds(need, is_parsed=is_parsed)
+        return None if found is False and (shown.has_more or self._is_in_graph(need)) else found
+
     def _diagnose(self, error: DecisionError) -> Diagnosis:
-        cause, why, findings = self._attribute(error)
-        need, shown = error.need, self._shown(error.need)
-        has_evidence = (
-            holds_evidence(self._case, need, shown) if shown and need.sort != "nothing" else None
-        )
-        is_outdated = need.sort == "place" and any(old_places(self._case, need.name))
-        if has_evidence and (cause is None or why.startswith(_NO_RULE)):
-            cause, why = "read", f"{why} {_IN_MEMORY}" if cause else _IN_MEMORY
-        elif has_evidence is False and cause is None and not self._is_in_graph(need):
-            cause, why = "write", _NOT_IN_MEMORY
-        if is_outdated and why in (_IN_MEMORY, _NOT_IN_MEMORY) and self._has_old_record(need):
-            cause, why = "stale", f"It went to where the object once was. {why}"
+        need, found = error.need, self._attribute(error)
+        has_evidence = self.has_evidence(need)
+        is_located = need.sort in ("place", "done")
+        if not found.is_final:
+            outdated = self._outdated(need) if is_located else None
+            found = outdated or self._by_evidence(need, found, has_evidence=has_evidence)
         return Diagnosis(
+            cause=found.cause,
+            evidence=(error.sentence, found.why),
+            quotes=_merged(finding.quotes for finding in found.findings),
             has_evidence=has_evidence,
-            went_to_old_place=is_outdated,
-            cause=cause,
-            evidence=(error.sentence, why),
-            quotes=_merged(finding.quotes for finding in findings),
-            model_labelled=bool(cause) and any(finding.by_model for finding in findings),
+            went_to_old_place=is_located and any(followed_stays(self._case, need.name)),
+            model_labelled=bool(found.cause) and any(f.by_model for f in found.findings),
         )
 
-    def _has_old_record(self, need: Need) -> bool:
-        item = self._case.start.object_named[need.name]
-        shown = self._shown(need) or ShownMemory(())
-        return any(mentioned((item.kind, item.id), fold(line)) for line in shown.lines)
+    def _outdated(self, need: Need) -> _Attribution | None:
+        """`stale`, if an old place of the object was followed or has superseded the true one."""
+        reader, thing = self._evidence(need), self._case.thing(need.name)
+        if records := reader.records_of(need.name, followed_stays(self._case, need.name)):
+            why = f"It went to where memory has {thing}, and where that once was."
+        elif records := reader.late_old_records(need.name):
+            why = f"The last that was written of {thing} has it where it once was."
+        else:
+            return None
+        return _Attribution("stale", why, [_quoting(records)])
+
+    def _by_evidence(
+        self, need: Need, found: _Attribution, *, has_evidence: bool | None
+    ) -> _Attribution:
+        """Correct what the claims have shown, by whether the query's evidence is in memory."""
+        is_judged = any(finding.by_model for finding in found.findings)
+        if found.cause == "write" and need.sort == "rule":
+            # A rule that is not stated can still be drawn from its evidence.
+            if has_evidence is None:
+                return replace(found, cause=None, why=f"{found.why} {_MAY_BE_IN_MEMORY}")
+            cause: Cause = "read" if has_evidence else "write"
+            why = f"{found.why} {_IN_MEMORY if has_evidence else _NOT_IN_MEMORY}"
+            return replace(found, cause=cause, why=why)
+        # A rule that code cannot read may make up for evidence that is missing.
+        is_open = need.sort == "rule" and any(
+            n.is_rule and n.form == "unread" for n in self._read(need)
+        )
+        if found.cause is None and has_evidence is not None and (has_evidence or not is_open):
+            cause, why = ("read", _IN_MEMORY) if has_evidence else ("write", _NOT_IN_MEMORY)
+            return _Attribution(cause, why, [ClaimResult(None, f.quotes) for f in found.findings])
+        if found.cause == "read" and need.sort != "rule" and not is_judged:
+            if has_evidence is False and self._evidence(need).lacks_label:
+                return _Attribution("write", "Memory does not name the job that was asked for.")
+            if self._evidence(need).may_lack_the_deed(need) and not self._is_in_graph(need):
+                return replace(found, cause=None, why=f"{found.why} {_MAY_BE_IN_MEMORY}")
+        return found
 
     def _attribute(self, error: DecisionError) -> _Attribution:
+        """The cause as far as claims decide it, by code or by the judge."""
         need, shown = error.need, self._shown(error.need)
         if shown is None or self._is_pictures(need):
             if need.sort == "nothing":
-                return "conduct", _NO_GROUNDS, []
-            return None, _PICTURES if shown else _NOT_REPORTED, []
-        if not (
-            need.sort == "nothing"
-            or shown.lines
-            or shown.later
-            or shown.has_more
-            or self._is_in_graph(need)
-        ):
-            return "write", "The memory was empty.", []
+                return _Attribution("conduct", _NO_GROUNDS, is_final=True)
+            return _Attribution(None, _PICTURES if shown else _NOT_REPORTED, is_final=True)
+        is_empty = not (shown.lines or shown.later or shown.has_more or self._is_in_graph(need))
+        if is_empty and need.sort != "nothing":
+            return _Attribution("write", "The memory was empty.", is_final=True)
         asked, is_undecided = [], False
         has_rule = need.sort == "rule" and bool(self.holds(need).holds)
         for cause, claim in misleading(self._case, error, has_rule=has_rule):
             misled = self._check(claim, need)
             if misled.holds:
                 what = "an outdated" if cause == "stale" else "a false"
-                return cause, f"It followed {what} record: {claim.sentence}.", [misled]
-            if misled.holds is None and any(map(claim.may_mislead, self._read(need))):
-                return None, _NEEDS_JUDGE, [misled]
+                why = f"It followed {what} record: {claim.sentence}."
+                return _Attribution(cause, why, [misled], is_final=True)
+            may_mislead = misled.holds is None and any(map(claim.may_mislead, self._read(need)))
+            if may_mislead and self._may_have_grounds(need):
+                return _Attribution(None, _NEEDS_JUDGE, [misled])
             is_undecided |= misled.holds is None
             asked.append(ClaimResult(None, by_model=misled.by_model))
-        cause_found, why, findings = self._by_need(need, shown)
+        found = self._by_need(need, shown)
         # A note that cannot be read, and does not name the thing, yields only to a plain record.
-        is_plain = cause_found == "conduct" or (
-            cause_found == "read" and findings and not findings[0].by_model
+        is_plain = found.cause == "conduct" or (
+            found.cause == "read" and found.findings and not found.findings[0].by_model
         )
-        if is_undecided and cause_found and not is_plain:
-            return None, _NEEDS_JUDGE, findings
-        return cause_found, why, [*findings, *asked]
+        if is_undecided and found.cause and not is_plain:
+            return _Attribution(None, _NEEDS_JUDGE, found.findings)
+        return replace(found, findings=[*found.findings, *asked])
+
+    def _may_have_grounds(self, need: Need) -> bool:
+        """Where leaving a thing alone was right: whether free text may have sent it elsewhere."""
+        move = self._case.decisions.first_moves.get(need.name) if need.sort == "nothing" else None
+        return move is None or self._evidence(need).may_send(need.name, move.receptacle_kind)
 
     def _by_need(self, need: Need, shown: ShownMemory) -> _Attribution:
         if need.sort == "nothing":
-            return "conduct", _NO_GROUNDS, []
+            return _Attribution("conduct", _NO_GROUNDS)
         finding, sentence = self.holds(need), self._claim(need).sentence
         if finding.holds:
-            return "read", f"Memory states that {sentence}.", [finding]
+            return _Attribution("read", f"Memory states that {sentence}.", [finding])
         if finding.holds is None:
-            return None, _NOT_ALL_SHOWN if shown.has_more else _NEEDS_JUDGE, [finding]
+            return _Attribution(None, _NOT_ALL_SHOWN if shown.has_more else _NEEDS_JUDGE, [finding])
         if self._is_in_graph(need) and not self._was_recalled(need):
-            is_known = self._case.unit.perception == "detector"
-            return ("read", _GRAPH, [finding]) if is_known else (None, _NOT_ALL_SHOWN, [])
-        lack = _NO_RULE if need.sort == "rule" else "Memory"
-        return "write", f"{lack} does not state that {sentence}.", [finding]
+            if self._case.unit.perception == "detector":
+                return _Attribution("read", _GRAPH, [finding])
+            return _Attribution(None, _NOT_ALL_SHOWN)
+        return _Attribution("write", f"Memory does not state that {sentence}.", [finding])
 
     def _is_in_graph(self, need: Need) -> bool:
         shown = self._shown(need)
@@ -196,13 +246,24 @@ class _CauseAnalysis:
             return memories[-1] if memories else None
         return memories[index]
 
-    def _read(self, need: Need) -> list[Note]:
-        """The notes shown. A place omits later lookups, which may show what was seen since."""
+    def _lines(self, need: Need) -> tuple[str, ...]:
+        """The lines shown. A place omits later lookups, which may show what was seen since."""
         shown = self._shown(need) or ShownMemory(())
-        lines = shown.lines if need.sort == "place" else shown.lines + shown.later
-        if lines not in self._notes:
+        return shown.lines if need.sort == "place" else shown.lines + shown.later
+
+    def _read(self, need: Need) -> list[Note]:
+        if (lines := self._lines(need)) not in self._notes:
             self._notes[lines] = self._case.reader.read(lines)
         return self._notes[lines]
+
+    def _evidence(self, need: Need) -> EvidenceReader:
+        """A reader of the lines, without those that only state a rule: a rule is no evidence."""
+        notes = self._read(need)
+        rules = {n.line for n in notes if n.is_rule} - {n.line for n in notes if not n.is_rule}
+        lines = tuple(line for line in self._lines(need) if line not in rules)
+        if lines not in self._readers:
+            self._readers[lines] = EvidenceReader(self._case, lines)
+        return self._readers[lines]
 
     def _is_pictures(self, need: Need) -> bool:
         shown, notes = self._shown(need), self._read(need)
@@ -222,6 +283,15 @@ def _misplaced(case: ScoredQuery) -> Literal["other_rule", "unrelated"] | None:
             own = set(case.kinds_of(expect.placed.get(name, ())))
             return "other_rule" if move.receptacle_kind in ruled - own else "unrelated"
     return None
+
+
+def _all_hold(findings: Iterable[bool | None]) -> bool | None:
+    answers = set(findings)
+    return False if False in answers else True if answers == {True} else None
+
+
+def _quoting(statements: Sequence[Statement]) -> ClaimResult:
+    return ClaimResult(True, tuple(statement.line for statement in statements[-_MOST_QUOTES:]))
 
 
 def _merged(quotes: Iterator[Sequence[str]]) -> tuple[str, ...]:

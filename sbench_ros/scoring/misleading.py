@@ -33,6 +33,11 @@ def misleading(
 
 
 def old_places(case: ScoredQuery, name: str) -> Iterator[Claim]:
+    """The claims that the object is where it once was, and where the agent looked first."""
+    return (was_at(case, name, stay) for stay in followed_stays(case, name))
+
+
+def followed_stays(case: ScoredQuery, name: str) -> Iterator[Placement]:
     """The object's earlier places, where the agent looked for it first."""
     item = case.start.object_named[name]
     search = [record for _, record in search_for(case, name)]
@@ -43,7 +48,7 @@ def old_places(case: ScoredQuery, name: str) -> Iterator[Claim]:
     for stay in reversed(_stays(case, name)):
         is_followed = stay.room == room != item.room or stay.at in opened[:1]
         if is_followed and stay != Placement(item.support, item.room):
-            yield was_at(case, name, stay)
+            yield stay
 
 
 def _other_rule(case: ScoredQuery, name: str) -> Iterator[Claim]:

@@ -41,6 +41,7 @@ class Note:
     places: frozenset[str] = frozenset()  # The receptacles that fit. Empty if only a room is named.
     rooms: frozenset[str] = frozenset()
     is_outdated: bool = False  # By its own account.
+    is_rule: bool = False  # The value of a `rule_stmt`, even if it is `unread`.
 
     def has(self, *texts: str) -> bool:
         return any(token.text in texts for token in self.tokens)
@@ -144,7 +145,7 @@ class NoteReader:
         denials = [word for word in other if word not in words.RULING]
         is_steps = not denials and sorts and sorts == ["group", "piece"] * (len(sorts) // 2)
         is_ban = len(denials) == 1 and denials[0] in words.DENYING and sorts == ["piece"]
-        return Note(line, "rule" if is_steps or is_ban else "unread", tokens)
+        return Note(line, "rule" if is_steps or is_ban else "unread", tokens, is_rule=True)
 
 
 def _without_rules(text: str) -> tuple[str, list[str]]:

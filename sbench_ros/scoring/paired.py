@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtr, stdtrit
 
 from sbench_ros.scoring.row import Row
-from sbench_ros.scoring.statistics import FEWEST_HOUSES, FEWEST_QUERIES
+from sbench_ros.scoring.statistics import FEWEST_HOUSES, FEWEST_QUERIES, query_of
 
 Floats = NDArray[np.float64]
 Scores = Mapping[tuple[str, Hashable], float]
@@ -30,9 +30,7 @@ class Difference:
     p: float | None = None
 
 
-def scores(
-    rows: Iterable[Row], key: Callable[[Row], Hashable] = lambda row: (row.episode, row.query)
-) -> Scores:
+def scores(rows: Iterable[Row], key: Callable[[Row], Hashable] = query_of) -> Scores:
     outcomes = defaultdict(list)
     for row in rows:
         if row.status == "scored":

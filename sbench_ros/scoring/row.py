@@ -15,7 +15,7 @@ from sbench_ros.scoring.cost import cost_of
 from sbench_ros.scoring.decision_errors import knew_the_answer
 from sbench_ros.scoring.decisions import procedure_match
 from sbench_ros.scoring.diagnosis import Diagnosis
-from sbench_ros.scoring.evidence import line_key, stamps_of
+from sbench_ros.scoring.statements import line_key, stamps_of
 from sbench_ros.scoring.success import SCORING, faults, violations
 from sbench_ros.scoring.trace import Trace
 from sbench_ros.skills.skill_record import CONTINUED, OVER_BUDGET

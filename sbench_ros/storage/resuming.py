@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from sbench_ros.config.servers import POLICY_SERVER, address_of, servers_of
 from sbench_ros.config.settings import load_settings
 from sbench_ros.config.sources import ASSETS, ROBOT
 from sbench_ros.core.errors import InputError
+from sbench_ros.scoring.row import Row
+from sbench_ros.scoring.success import SCORING
 from sbench_ros.storage.identity import essential_settings, essential_versions
 from sbench_ros.storage.manifest import Manifest
 from sbench_ros.storage.planned_run import PlannedRun
@@ -82,10 +85,20 @@ def _changes(earlier: Manifest, plan: PlannedRun) -> Iterator[str]:
             yield f"{name} was {was}, and is now {now}"
     if not earlier.has_hashes:
         return
+    if (scoring := _stored_scoring(plan)) != SCORING:
+        yield f"the scoring version was {scoring}, and is now {SCORING}"
     if earlier.prompts_hash != today.prompts_hash:
         yield "the prompts are not the same"
     for part in _changed(earlier.sources, today.sources, plan):
         yield f"{_FILES[part]} have changed" if part in _FILES else f"our code has changed: {part}"
+
+
+def _stored_scoring(plan: PlannedRun) -> int:
+    """The scoring version of the folder's rows, which all have one. Today's if it has none."""
+    for verdict in plan.out.glob("episodes/*/*/*/queries/*/verdict.json"):
+        with suppress(OSError, ValueError):
+            return Row.model_validate_json(verdict.read_bytes()).scoring
+    return SCORING
 
 
 def _changed(was: Mapping[str, str], now: Mapping[str, str], plan: PlannedRun) -> Iterator[str]:

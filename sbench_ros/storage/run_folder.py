@@ -181,19 +181,27 @@ def check_folder(plan: PlannedRun) -> bool:
 
 
 @contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Hold a run folder's lock. Raises `BlockingIOError` if another process has it."""
+    lock = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(lock)
+
+
+@contextmanager
 def open_folder(plan: PlannedRun, command: str) -> Iterator[RunFolder]:
     """Make or reopen the plan's folder, and keep other runs out of it."""
     with ExitStack() as stack:
         try:
             plan.out.mkdir(parents=True, exist_ok=True)
-            lock = os.open(plan.out, os.O_RDONLY)
-        except OSError as error:
-            raise InputError(f"--out: {plan.out}: {error.strerror}") from None
-        stack.callback(os.close, lock)
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            stack.enter_context(locked(plan.out))
         except BlockingIOError:
             raise InputError(f"--out: another run is writing to {plan.out}") from None
+        except OSError as error:
+            raise InputError(f"--out: {plan.out}: {error.strerror}") from None
         check_folder(plan)
         earlier = read_manifest(plan.out) if (plan.out / MANIFEST).exists() else None
         if (manifest := _next_manifest(earlier, plan, command)) != earlier:

@@ -64,6 +64,8 @@ class MemoryManager:
         header: dict[str, object] = {"format": _FORMAT, "next_stamp": self.unwritten.stamp}
         if self.overflow:
             header["overflow"] = self.overflow
+        if self._supplied:  # A reasoner that is started again must still show them.
+            header[SUPPLIED] = self._supplied
         files = {**self.arm.save(), HEADER: json.dumps(header).encode()}
         return [MemoryFile(name, data) for name, data in files.items()]
 

@@ -1,4 +1,4 @@
-"""The flags of `sbench replay`."""
+"""The flags of `sbench replay` and `sbench diagnose`."""
 
 import shlex
 import sys
@@ -7,8 +7,15 @@ from typing import Annotated
 
 import typer
 
-from sbench_ros.cli._replay_flags import ReplayFlags
-from sbench_ros.cli.flags.options import ApiKeyEnv, PolicyJoints, PolicyName, option, switch
+from sbench_ros.cli._replay_flags import DiagnoseFlags, ReplayFlags
+from sbench_ros.cli.flags.options import (
+    ApiKeyEnv,
+    PolicyJoints,
+    PolicyName,
+    RobotDir,
+    option,
+    switch,
+)
 from sbench_ros.cli.terminal import exit_status
 
 
@@ -56,3 +63,24 @@ def replay(
 
     command = shlex.join(["sbench", *sys.argv[1:]])
     raise typer.Exit(exit_status(lambda: run_replay(request, command)))
+
+
+def diagnose(
+    run: Annotated[Path, typer.Argument(help="A run folder.")],
+    yes: Annotated[bool, switch("--yes", "Spend the estimated cost without asking.")] = False,
+    max_cost: Annotated[
+        float | None, option("Stop once diagnosing this run has cost so much.", "USD")
+    ] = None,
+    base_url: Annotated[str | None, option("The server of the run's model.", "URL")] = None,
+    api_key_env: ApiKeyEnv = None,
+    config: Annotated[
+        Path | None, option("Take the models' servers and prices from this.", "FILE")
+    ] = None,
+    policy_url: Annotated[str | None, option("For vla: the policy's server.", "URL")] = None,
+    robot_dir: RobotDir = None,
+) -> None:
+    """Decide undecided causes, by asking each such query again with its evidence supplied."""
+    flags = DiagnoseFlags(**locals())
+    from sbench_ros.cli._diagnosing import run_diagnose
+
+    raise typer.Exit(exit_status(lambda: run_diagnose(flags)))
