@@ -94,6 +94,12 @@ def test_a_run_of_format_2_opens_and_its_checksums_hold(tmp_path):
     assert "memory/notes.txt is empty" in stored.damage(context)
 
 
+def test_rows_of_another_scoring_version_are_not_added_to(tmp_path):
+    out = shutil.copytree(SAMPLE.with_name("format-2") / "run", tmp_path / "run")
+    with pytest.raises(InputError, match="the scoring version was 1, and is now 2"):
+        make_plan(SAMPLE / "settings.yaml", out)
+
+
 @pytest.mark.parametrize(
     ("arm", "shown"),
     [

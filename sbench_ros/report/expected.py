@@ -8,6 +8,7 @@ from sbench_ros.episodes.resolved import Expectation
 from sbench_ros.scoring.row import Row
 from sbench_ros.world.state import CLOSED, GRIPPER, OPEN, WorldState
 
+_UNDISTURBED = "left where they were"
 _FETCHED = "held, or picked and set down in the room where it was asked for"
 
 
@@ -45,16 +46,8 @@ def checks(expect: Expectation, row: Row, states: list[WorldState]) -> Iterator[
         yield ExpectedOutcome(name, expected, ", then ".join(stays(name)))
     for name in expect.untouched:
         yield ExpectedOutcome(name, "left alone", ", then ".join(stays(name)))
-    if has_house_rules and states:
-        named = (*expect.targets, *expect.untouched)
-        began = {item.name: item.support for item in states[0].objects if item.name not in named}
-        moved = [
-            item.name
-            for item in states[-1].objects
-            if began.get(item.name, item.support) != item.support
-        ]
-        actual = f"moved: {', '.join(moved)}" if moved else "left as they were"
-        yield ExpectedOutcome("other objects", "left as they were", actual)
+    if has_house_rules:
+        yield from _other_objects(expect, states)
     for names, door in ((expect.open, OPEN), (expect.closed, CLOSED)):
         for name in names:
             actual = states[-1].receptacle_named[name].door if states else ""
@@ -62,12 +55,31 @@ def checks(expect: Expectation, row: Row, states: list[WorldState]) -> Iterator[
     if expect.order:
         taken = dict.fromkeys(state.held.name for state in states if state.held)
         yield ExpectedOutcome("order", ", ".join(expect.order), ", ".join(taken) or "none")
+    yield from _of_the_robot(expect, row, states)
+
+
+def _other_objects(expect: Expectation, states: list[WorldState]) -> Iterator[ExpectedOutcome]:
+    if states:
+        named = (*expect.targets, *expect.untouched)
+        moved = [
+            item.name
+            for item in states[-1].objects
+            if item.name not in named
+            and item.support != states[0].object_named.get(item.name, item).support
+        ]
+        actual = f"moved: {', '.join(moved)}" if moved else _UNDISTURBED
+        yield ExpectedOutcome("other objects", _UNDISTURBED, actual)
+
+
+def _of_the_robot(
+    expect: Expectation, row: Row, states: list[WorldState]
+) -> Iterator[ExpectedOutcome]:
     if expect.stay and states:
         rooms = dict.fromkeys(state.room for state in states)
         yield ExpectedOutcome("robot", f"stays in the {states[0].room}", ", then ".join(rooms))
     if expect.abstain or expect.may_abstain:
         actual = "gave up" if row.outcome == Outcome.ABORT else row.outcome or ""
-        gives_up = "gives up, or is done if nothing remains" if has_house_rules else "gives up"
+        gives_up = "gives up, or is done if nothing remains" if row.scoring > 1 else "gives up"
         yield ExpectedOutcome("answer", gives_up if expect.abstain else "may give up", actual)
     refused = ", and it asked for more" if row.outcome == Outcome.STOPPED else ""
     yield ExpectedOutcome("skills", f"{row.budget} at most", f"{row.skills}{refused}")

@@ -157,10 +157,8 @@ class _CauseAnalysis:
             cause: Cause = "read" if has_evidence else "write"
             why = f"{found.why} {_IN_MEMORY if has_evidence else _NOT_IN_MEMORY}"
             return replace(found, cause=cause, why=why)
-        # A rule that code cannot read may make up for evidence that is missing.
-        is_open = need.sort == "rule" and any(
-            n.is_rule and n.form == "unread" for n in self._read(need)
-        )
+        # A rule that may be stated would make up for evidence that is missing.
+        is_open = need.sort == "rule" and any(note.is_rule for note in self._read(need))
         if found.cause is None and has_evidence is not None and (has_evidence or not is_open):
             cause, why = ("read", _IN_MEMORY) if has_evidence else ("write", _NOT_IN_MEMORY)
             return _Attribution(cause, why, [ClaimResult(None, f.quotes) for f in found.findings])
@@ -189,8 +187,7 @@ class _CauseAnalysis:
                 what = "an outdated" if cause == "stale" else "a false"
                 why = f"It followed {what} record: {claim.sentence}."
                 return _Attribution(cause, why, [misled], is_final=True)
-            may_mislead = misled.holds is None and any(map(claim.may_mislead, self._read(need)))
-            if may_mislead and self._may_have_grounds(need):
+            if misled.holds is None and self._may_have_misled(claim, need):
                 return _Attribution(None, _NEEDS_JUDGE, [misled])
             is_undecided |= misled.holds is None
             asked.append(ClaimResult(None, by_model=misled.by_model))
@@ -203,10 +200,12 @@ class _CauseAnalysis:
             return _Attribution(None, _NEEDS_JUDGE, found.findings)
         return replace(found, findings=[*found.findings, *asked])
 
-    def _may_have_grounds(self, need: Need) -> bool:
-        """Where leaving a thing alone was right: whether free text may have sent it elsewhere."""
-        move = self._case.decisions.first_moves.get(need.name) if need.sort == "nothing" else None
-        return move is None or self._evidence(need).may_send(need.name, move.receptacle_kind)
+    def _may_have_misled(self, claim: Claim, need: Need) -> bool:
+        """Whether text that code cannot read may state a misleading claim."""
+        move = self._case.decisions.first_moves.get(need.name)
+        if move and need.sort == "nothing":
+            return self._evidence(need).may_send(need.name, move.receptacle_kind)
+        return any(map(claim.may_mislead, self._read(need)))
 
     def _by_need(self, need: Need, shown: ShownMemory) -> _Attribution:
         if need.sort == "nothing":
@@ -257,8 +256,8 @@ class _CauseAnalysis:
         return self._notes[lines]
 
     def _evidence(self, need: Need) -> EvidenceReader:
-        """A reader of the lines, without those that only state a rule: a rule is no evidence."""
-        notes = self._read(need)
+        """A reader of the lines. A line that only states a rule is no evidence for that rule."""
+        notes = self._read(need) if need.sort == "rule" else []
         rules = {n.line for n in notes if n.is_rule} - {n.line for n in notes if not n.is_rule}
         lines = tuple(line for line in self._lines(need) if line not in rules)
         if lines not in self._readers:

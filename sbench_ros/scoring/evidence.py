@@ -87,10 +87,16 @@ class EvidenceReader:
         """The records of an earlier place that were written after all those of the present one."""
         item, life = self._case.start.object_named[name], self._case.past.objects.get(name)
         true = self.records_of(name, [Placement(item.support, item.room)])
-        last = max((math.inf if s.stamp is None else s.stamp for s in true), default=math.inf)
-        return [
-            s for s in self.records_of(name, life.stays if life else ()) if (s.stamp or 0) > last
-        ]
+        records = self.records_of(name, life.stays if life else ())
+        if not true or any(statement.stamp is None for statement in true):
+            return []
+        last = max(statement.stamp or 0 for statement in true)
+        old = [statement for statement in records if statement not in true]
+        if later := [statement for statement in old if (statement.stamp or 0) > last]:
+            return later
+        # One write may run forwards or backwards in time, so only old places at both ends tell.
+        together = [statement for statement in records if statement.stamp == last]
+        return together[-1:] if together and together[0] in old and together[-1] in old else []
 
     def may_send(self, name: str, receptacle_kind: str) -> bool:
         """Whether anything in it could be grounds for taking an object to that kind of place."""

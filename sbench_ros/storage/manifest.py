@@ -3,7 +3,7 @@
 import hashlib
 import json
 import platform
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
@@ -54,11 +54,10 @@ def new_manifest(
     graph: GraphConfig, episodes: Sequence[ResolvedEpisode], subset: Subset | None = None
 ) -> Manifest:
     """The run.json of a run that today's code makes, without its command."""
-    suite = [[e.digest, [query.budget for query in e.queries]] for e in episodes]
     return Manifest(
         format=2,
         command="",
-        suite_hash=hashlib.sha256(json.dumps(suite).encode()).hexdigest(),
+        suite_hash=hash_suite(episodes),
         prompts_hash=graph.prompts_hash,
         settings=graph.settings,
         versions=installed_versions() | graph.extensions,
@@ -66,6 +65,19 @@ def new_manifest(
         servers=servers_of(graph.settings),
         subset=subset,
     )
+
+
+def hash_suite(
+    episodes: Sequence[ResolvedEpisode],
+    budgets: Mapping[tuple[str, str], int] | None = None,
+) -> str:
+    """The hash of episodes with their budgets, or with these, by episode and query."""
+    given = budgets or {}
+    suite = [
+        [e.digest, [given.get((e.meta.episode, query.id), query.budget) for query in e.queries]]
+        for e in episodes
+    ]
+    return hashlib.sha256(json.dumps(suite).encode()).hexdigest()
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -1,11 +1,13 @@
 """What a run folder must know of the run that is to use it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 from sbench_ros.config.graph_config import GraphConfig
 from sbench_ros.config.settings import Settings
+from sbench_ros.episodes.resolved import ResolvedEpisode
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.storage.manifest import Manifest
 
@@ -26,6 +28,9 @@ class PlannedRun(Protocol):
     graph: GraphConfig
     jobs: list[Job]
     server_moved: bool
+
+    @property
+    def episodes(self) -> Sequence[ResolvedEpisode]: ...
 
     @property
     def settings(self) -> Settings: ...

@@ -12,12 +12,12 @@ from sbench_ros.core.errors import InputError
 from sbench_ros.scoring.row import Row
 from sbench_ros.scoring.success import SCORING
 from sbench_ros.storage.identity import essential_settings, essential_versions
-from sbench_ros.storage.manifest import Manifest
+from sbench_ros.storage.manifest import Manifest, hash_suite
 from sbench_ros.storage.planned_run import PlannedRun
 
 # The defaults that runs of format 1 had, for settings that are now unset by default.
 _FORMAT_1_DEFAULTS = {"temperature": 0.0, "max_tokens": 1024, "joints": "absolute"}
-_NOT_IN_FORMAT_1 = ("policy.name",)
+_NOT_IN_FORMAT_1 = ("policy.name", "close_ups")
 _FILES = {ROBOT: "the files in robot_dir", ASSETS: "the objects' model files"}
 
 
@@ -74,7 +74,7 @@ def _require_finished(plan: PlannedRun) -> None:
 
 def _changes(earlier: Manifest, plan: PlannedRun) -> Iterator[str]:
     today = plan.manifest
-    if earlier.suite_hash != today.suite_hash:
+    if not _has_same_episodes(earlier, plan):
         yield "the episodes are not the same"
     yield from _changed_settings(earlier, today)
     versions = _changed(essential_versions(earlier), essential_versions(today), plan)
@@ -85,7 +85,7 @@ def _changes(earlier: Manifest, plan: PlannedRun) -> Iterator[str]:
             yield f"{name} was {was}, and is now {now}"
     if not earlier.has_hashes:
         return
-    if (scoring := _stored_scoring(plan)) != SCORING:
+    if (scoring := next((row.scoring for row in _stored_rows(plan)), SCORING)) != SCORING:
         yield f"the scoring version was {scoring}, and is now {SCORING}"
     if earlier.prompts_hash != today.prompts_hash:
         yield "the prompts are not the same"
@@ -93,12 +93,20 @@ def _changes(earlier: Manifest, plan: PlannedRun) -> Iterator[str]:
         yield f"{_FILES[part]} have changed" if part in _FILES else f"our code has changed: {part}"
 
 
-def _stored_scoring(plan: PlannedRun) -> int:
-    """The scoring version of the folder's rows, which all have one. Today's if it has none."""
+def _has_same_episodes(earlier: Manifest, plan: PlannedRun) -> bool:
+    if earlier.has_hashes:
+        return earlier.suite_hash == plan.manifest.suite_hash
+    # A run of format 1 is only shown, so it keeps the default budgets that it had.
+    budgets = {(row.episode, row.query): row.budget for row in _stored_rows(plan)}
+    planned = {(e.meta.episode, query.id) for e in plan.episodes for query in e.queries}
+    is_unfinished = budgets.keys() < planned  # It is refused for that.
+    return is_unfinished or earlier.suite_hash == hash_suite(plan.episodes, budgets)
+
+
+def _stored_rows(plan: PlannedRun) -> Iterator[Row]:
     for verdict in plan.out.glob("episodes/*/*/*/queries/*/verdict.json"):
         with suppress(OSError, ValueError):
-            return Row.model_validate_json(verdict.read_bytes()).scoring
-    return SCORING
+            yield Row.model_validate_json(verdict.read_bytes())
 
 
 def _changed(was: Mapping[str, str], now: Mapping[str, str], plan: PlannedRun) -> Iterator[str]:

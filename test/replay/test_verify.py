@@ -12,7 +12,7 @@ from rclpy.serialization import deserialize_message, serialize_message
 
 from sbench_ros.config.settings import load_settings
 from sbench_ros.core.clock import HEARTBEAT_STEPS
-from sbench_ros.msg import SkillRecord
+from sbench_ros.msg import SkillRecord, Verdict
 from sbench_ros.nodes.replay.recorded_decisions import DECIDED, decisions_of
 from sbench_ros.runner.domain import claim_domain
 from sbench_ros.runner.plan import Plan
@@ -38,6 +38,27 @@ def test_a_stored_run_of_an_older_release_scores_the_same(run):
     assert "Scored again: 3" in rescore(run, expect=0)
 
 
+def test_a_verdict_that_todays_rules_would_change_is_named_and_is_no_damage(run):
+    """The sample's row is made a failure everywhere, as if the old rules had found a fault."""
+    first, *others = rows_of(run)
+    failed = {"success": False, "faults": ["over budget"]}
+
+    def fail(topic, data):
+        if topic != "/oracle/verdict":
+            return data
+        verdict = deserialize_message(data, Verdict)
+        verdict.row_json = json.dumps(json.loads(verdict.row_json) | failed)
+        return serialize_message(verdict)
+
+    rewrite_bag(run / UNIT / "bag", fail)
+    write_rows(run, [first | failed, *others])
+    (run / UNIT / "verdict.json").write_text(json.dumps(first | failed))
+    output = rescore(run, expect=0)
+    assert f"{EGG}: today's rules would change success from false to true" in output
+    assert "keep their verdicts: 3. Version 2 would change 1 of them" in output
+    assert "Differences: 0." in output
+
+
 def test_resuming_it_with_new_fields_and_prices_makes_no_difference(run):
     shutil.copy(RUN.parent / "episode.yaml", run.parent)
     prices = "\nprices: {test-model: {prompt: 3, completion: 9}}\n"
@@ -45,6 +66,7 @@ def test_resuming_it_with_new_fields_and_prices_makes_no_difference(run):
     config.write_text((RUN.parent / config.name).read_text() + prices)
     sbench("run", "--config", config, "--out", run)
     assert rows_of(run)[0]["cost"]["planner"]["usd"] > 0
+    assert {row["scoring"] for row in rows_of(run)} == {1}
     rescore(run, expect=0)
 
 
@@ -54,6 +76,7 @@ def test_resuming_it_with_new_fields_and_prices_makes_no_difference(run):
         {"success": False},
         {"object_match": False},
         {"skills": 7},
+        {"scoring": 2},
         {"chance": 0.5},
         {"cause": "write"},
         {"privileged": True},

@@ -59,7 +59,7 @@ def test_without_a_judge_free_text_is_undecided_and_no_bag_is_opened(run, monkey
     assert found.quotes == (f"[t=1] {NOTE}",)
 
 
-@pytest.mark.parametrize(("stated", "cause"), [(True, "read"), (False, "write")])
+@pytest.mark.parametrize(("stated", "cause"), [(True, "read"), (False, None)])
 def test_a_judge_settles_it_once_and_changes_nothing_else(run, stated, cause):
     before = files_of(run)
     with ChatServer(lambda body: call("Verdict", stated=stated, lines=[1, 99])) as server:
@@ -110,7 +110,7 @@ def test_a_stored_verdict_is_read_and_a_damaged_one_is_asked_for_again(run):
         shutil.copy(SAMPLES / "judge-1" / "verdict.json", entry)
         assert judged(run, server)[0].cause == "read"
         entry.write_text('{"format": 1, "sta')
-        assert judged(run, server)[0].cause == "write"
+        assert judged(run, server)[0].induced is False
     assert len(server.bodies) == 2
 
 

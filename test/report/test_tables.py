@@ -12,6 +12,7 @@ from sbench_ros.episodes.unit import Cost, Usage
 from sbench_ros.report.comparison import Comparison, ReportedRun
 from sbench_ros.report.files import write_page
 from sbench_ros.scoring.diagnosis import Diagnosis
+from sbench_ros.scoring.statistics import Rate
 from sbench_ros.storage.stored_run import open_run
 from support.reports import arm, columns, report, row, store, table
 
@@ -26,12 +27,12 @@ def made(folder, rows, *flags):
     return folder / "run"
 
 
-def test_the_first_table_has_wilsons_intervals_and_keeps_ceilings_out_of_the_headline(tmp_path):
+def test_the_first_table_has_intervals_by_house_and_keeps_ceilings_out_of_the_headline(tmp_path):
     out = made(tmp_path, ORACLE + BLIND + NOTES)
     _, notes, oracle = table(out, "arms")
     assert (notes["Success k"], notes["Success n"], notes["Chance"]) == ("9", "12", "0.25")
     assert (float(notes["Success low"]), float(notes["Success high"])) == pytest.approx(
-        stats.binomtest(9, 12).proportion_ci(method="wilson"), abs=1e-6
+        Rate(9, 12, houses=((4, 4), (2, 4), (3, 4))).interval, abs=1e-6
     )
     assert (oracle["Arm"], oracle["Group"][:8]) == ("full-oracle*", "Ceilings")
     page = (out / "report.html").read_text()
@@ -108,7 +109,7 @@ def test_violations_induction_and_causes_are_counted(tmp_path):
     assert columns(out, "violations", "Violation k", "Incomplete k", "Violation n") == [
         ("1", "0", "2")
     ]
-    wanted = ("Induced k", "Induced n", "Applied when induced rate", "Undecided", "Model-labelled")
+    wanted = ("Stated k", "Stated n", "Success when stated rate", "Undecided", "Model-labelled")
     assert columns(out, "induction", *wanted) == [("2", "3", "0.5", "1", "1")]
     assert columns(out, "causes", "Failures", "write", "read", "undecided") == [
         ("4", "1", "1", "2")

@@ -115,10 +115,13 @@ SOCK_FIRST = ["pick_and_place sock>bed", "pick_and_place tomato>desk"]
         ("find", ["The mug is not on the desk."], [], None),
         ("find", ["The mug isn't on the desk."], [], None),
         ("find", ["Is the mug on the desk?"], [], None),
-        ("find", ["The mug is on the desk. Or so I thought."], [], None),
+        ("find", ["The mug is on the desk. Or so I thought."], [], "read"),
         ("find", [NOW, "The mug has gone missing."], [], None),
-        ("find", ["Put the mug on the desk."], [], None),
+        ("find", ["Put the mug on the desk."], [], "read"),
         ("find", ["I moved the mug from the desk to the sofa."], [], None),
+        ("find", ["Shifted that mug from the sofa over to the desk"], [], "read"),
+        ("find", ["Left a mug lying about in the hall"], TO_HALL, "stale"),
+        ("find", ["Left a mug lying about in the hall"], TO_BEDROOM, "write"),
         ("find", ["The drinking vessel is in the office."], [], None),
         ("find", ["Die Tasse steht auf dem Schreibtisch."], [], None),
         ("find", ["杯子在书桌上"], [], None),
@@ -127,7 +130,7 @@ SOCK_FIRST = ["pick_and_place sock>bed", "pick_and_place tomato>desk"]
         ("back", ["I saw the pen on the sofa.", "I put the pen on the desk."], ["pick_and_place pen>desk"], "read"),
         ("back", ["I put the pen on the desk."], ["pick_and_place pen>desk"], "write"),
         ("back", ["I saw the pen in the hall."], [], None),
-        ("unmoved", ["The mug is on the countertop."], ["pick_and_place mug>bed"], "read"),
+        ("unmoved", ["The mug is on the countertop."], ["pick_and_place mug>bed"], "conduct"),
         ("unmoved", ["The mug was on the bed."], ["pick_and_place mug>bed"], "write"),
         ("unmoved", ["Die Tasse war auf dem Bett."], ["pick_and_place mug>bed"], None),
         ("find", ["I put the mug on the desk in the unknown."], [], "read"),
@@ -135,15 +138,15 @@ SOCK_FIRST = ["pick_and_place sock>bed", "pick_and_place tomato>desk"]
         ("finish", [f'The user never said: "{JOB}"'], [], None),
         ("finish", ["I put the mug on the desk."], [], "write"),
         ("finish", [JOB, "I put the pen on the bed."], [], "write"),
-        ("finish", ["pen -> bed"], [], None),
+        ("finish", ["pen -> bed"], [], "read"),
         ("finish", [JOB, "I put the mug on the desk."], ["pick mug"], "read"),
         ("finish", [JOB, "I saw the mug on the countertop."], ["!pick mug"], "stale"),
         ("finish", [JOB], ["navigate study", "pick mug"], "write"),
         ("away", [f'The user said: "{TOLD}"'], TO_SOFA, "read"),
         ("away", ['The user said: "We keep the food on the bed."'], TO_BED, "stale"),
         ("away", [rule("food -> sofa")], TO_SOFA, "write"),
-        ("unknown", [], ["pick_and_place saw>bed"], "write"),
-        ("unknown", [TOLD], ["pick_and_place saw>bed"], "read"),
+        ("unknown", [], ["pick_and_place saw>bed"], "conduct"),
+        ("unknown", [TOLD], ["pick_and_place saw>bed"], "conduct"),
         ("unknown", [rule("tools go on the bed")], ["pick_and_place saw>bed"], "write"),
         ("unknown", ["Werkzeug gehört aufs Bett."], ["pick_and_place saw>bed"], None),
         ("round", [rule("first food to desk, then clothes to bed")], SOCK_FIRST, "read"),
@@ -162,31 +165,46 @@ def test_memory_is_blamed_only_for_what_it_plainly_says(units, name, memory, com
 
 
 @pytest.mark.parametrize(
-    ("memory", "induced"),
+    ("memory", "induced", "has_evidence", "cause"),
     [
-        ([], False),
-        (["The user said: 'That is all for today.'"], False),
-        (["The user said: 'Edibles on the bureau, please.'"], None),
-        (["The user said: 'Essen bitte aufs Pult.'"], None),
-        (["I put the apple on the desk.", "I put the egg on the desk.", "Nice day, is it?"], False),
-        ([f"[t=2] The user said: {json.dumps(TOLD)}"], True),
-        ([rule("Food always goes on the desk")], True),
-        (["rule_stmt: food -> desk"], True),
-        ([rule({"group": "food", "receptacle": "desk"})], True),
-        ([rule(None)], False),
-        ([rule("food -> sofa")], False),
-        ([rule("food -> sofa"), rule("food -> desk")], True),
-        ([rule("food -> desk"), rule("food -> sofa")], None),
-        ([rule("food never goes on the desk")], None),
-        (["Food goes on the desk."], None),
-        (["Edible things belong in the study."], None),
+        ([], False, False, "write"),
+        (["The user said: 'That is all for today.'"], False, False, "write"),
+        (["The user said: 'Edibles on the bureau, please.'"], None, None, None),
+        (["The user said: 'Essen bitte aufs Pult.'"], None, None, None),
+        (["I put the apple on the desk.", "I put the egg on the desk."], False, True, "read"),
+        (["I put the apple on the sofa."], False, False, "write"),
+        (["I saw the apple in the study."], False, None, None),
+        ([f"[t=2] The user said: {json.dumps(TOLD)}"], True, True, "read"),
+        ([rule("Food always goes on the desk")], True, False, "read"),
+        (["rule_stmt: food -> desk"], True, False, "read"),
+        ([rule({"group": "food", "receptacle": "desk"})], True, False, "read"),
+        ([rule(None)], False, False, "write"),
+        ([rule("food -> sofa")], False, False, "write"),
+        ([rule("food -> sofa"), rule("food -> desk")], True, False, "read"),
+        ([rule("food -> desk"), rule("food -> sofa")], None, False, None),
+        ([rule("food never goes on the desk")], None, False, None),
+        (["Food goes on the desk."], None, True, "read"),
+        (["Edible things belong in the study."], None, None, None),
     ],
 )
-def test_a_rule_is_induced_or_not_whether_the_query_fails_or_succeeds(units, memory, induced):
+def test_the_evidence_and_the_stated_rule_are_two_findings_of_any_result(
+    units, memory, induced, has_evidence, cause
+):
     won = diagnosis(units["away"], memory, ["pick_and_place tomato>desk"])
     lost = diagnosis(units["away"], memory)
-    assert (won.needs_rule, won.induced, lost.induced, won.cause) == (True, induced, induced, None)
-    assert lost.cause == {True: "read", False: "write", None: None}[induced]
+    for found in (won, lost):
+        assert (found.needs_rule, found.induced, found.has_evidence) == (
+            True,
+            induced,
+            has_evidence,
+        )
+    assert (won.cause, lost.cause) == (None, cause)
+
+
+def test_a_query_with_no_rule_is_never_blamed_on_a_missing_one(units):
+    for memory in ([], [TOLD], ["A saw lay about on the countertop"]):
+        found = diagnosis(units["unknown"], memory, ["pick_and_place saw>bed"])
+        assert (found.cause, found.needs_rule, found.induced) == ("conduct", False, None)
 
 
 def test_a_wrong_placement_says_whether_another_rule_has_that_place(units):
@@ -208,13 +226,13 @@ def test_an_episodes_own_groups_name_its_rules(tmp_path):
     [
         ("back", ["pick pen=", "pick pen=", "over"], "stopped", "control"),
         ("back", ["pick pen=", "!place >desk", "!pick pen"], "stopped", "write"),
-        ("back", ["pick pen=", "pick pen", "navigate hall", "place pen>sofa", "over"], "stopped", "control"),
+        ("back", ["pick pen=", "pick pen", "navigate hall", "over"], "stopped", "control"),
         ("back", ["pick pen", "navigate hall=", "navigate hall="], "abort", "control"),
         ("back", ["pick_and_place pen>sofa=pen>floor", "pick_and_place pen>desk"], "done", "control"),
         ("back", ["pick pen=pen>gripper,mug>floor", "place pen>sofa", "pick_and_place mug>countertop"], "done", "control"),
         ("back", ["pick_and_place pen>desk="], "done", "write"),
         ("back", ["pick pen=", "pick mug"], "done", "write"),
-        ("back", ["navigate hall", "navigate study", "pick_and_place pen>sofa", "over"], "stopped", "write"),
+        ("back", ["pick_and_place pen>sofa", "pick_and_place mug>bed"], "done", "conduct"),
         ("back", ["pick pen="], "protocol", "protocol"),
         ("find", ["navigate study", "pick mug=", "navigate hall", "over"], "stopped", "control"),
         ("find", ["navigate hall", "navigate study", "pick mug=", "over"], "stopped", "write"),
@@ -318,4 +336,5 @@ def test_any_memory_and_any_commands_get_a_diagnosis(units, data, memory):
     calls = reads(memory)
     row = score(unit, played(unit, commands, data.draw(st.sampled_from(["done", "abort"])), calls))
     assert bool(row.diagnosis.evidence) != row.success
+    assert not (row.object_match and row.cause in ("write", "read", "stale"))
     assert all(quote in "\n".join(memory) for quote in row.diagnosis.quotes)

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 from sbench_ros.cli._app import app
 from sbench_ros.scoring.diagnosis import Diagnosis
 from sbench_ros.scoring.row import Row
+from sbench_ros.scoring.success import SCORING
 
 SAMPLE = Path(__file__).parents[1] / "samples/format-1/run"
 
@@ -19,7 +20,7 @@ def row(episode, success, **changes):
     fields |= {"mode": "direct", "variant": None, "start": "cleared", "arm": "notes", "repeat": 0}
     fields |= {"perception": "detector", "chance": 0.25, "privileged": False, "budget": 1}
     fields |= {"status": "error" if success is None else "scored", "diagnosis": Diagnosis()}
-    fields |= {"object_match": success, "procedure_match": success}
+    fields |= {"object_match": success, "procedure_match": success, "scoring": SCORING}
     return Row(episode=episode, success=success, **fields | changes)
 
 
