@@ -179,7 +179,7 @@ class Comparison:
         for scoring in (scoring for scoring in self.scorings if scoring != SCORING):
             yield (
                 f"Rows of scoring version {scoring} keep their stored verdicts. Today's is "
-                f"{SCORING}, and `sbench replay RUN --verify` says which it would change."
+                f"{SCORING}, and sbench replay RUN --verify says which it would change."
             )
 
     def _differences(self) -> Iterator[str]:

@@ -20,7 +20,7 @@ MEANINGS = {
     UNDECIDED: "the record does not settle it",
 }
 DIAGNOSE_HINT = (
-    "`sbench diagnose RUN` settles undecided causes, by asking again with the evidence supplied."
+    "To settle undecided causes by asking again with the evidence, run sbench diagnose RUN."
 )
 _MOST_MESSAGES = 20
 _LONGEST_MESSAGE = 400

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from sbench_ros.config.servers import POLICY_SERVER, address_of, servers_of
@@ -85,8 +86,10 @@ def _changes(earlier: Manifest, plan: PlannedRun) -> Iterator[str]:
             yield f"{name} was {was}, and is now {now}"
     if not earlier.has_hashes:
         return
-    if (scoring := next((row.scoring for row in _stored_rows(plan)), SCORING)) != SCORING:
-        yield f"the scoring version was {scoring}, and is now {SCORING}"
+    # The scorer's hash covers the version, and unlike a row it cannot be a damaged unit's.
+    if earlier.sources.get("scorer") != today.sources.get("scorer"):
+        for scoring in {row.scoring for row in islice(_stored_rows(plan), 1)} - {SCORING}:
+            yield f"the scoring version was {scoring}, and is now {SCORING}"
     if earlier.prompts_hash != today.prompts_hash:
         yield "the prompts are not the same"
     for part in _changed(earlier.sources, today.sources, plan):

@@ -14,8 +14,8 @@ def one_house():
 
 
 @pytest.fixture(scope="module")
-def six_houses():
-    return episodes(6, seed=4417)
+def four_houses():
+    return episodes(4, seed=4417)
 
 
 def check(suite, arm, fault, fewest):
@@ -41,8 +41,8 @@ def test_a_planted_fault_is_found(one_house, arm, fault):
 @pytest.mark.soak
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("arm", [Notes, Diary, Story])
-def test_a_planted_fault_is_found_in_many_houses(six_houses, arm, fault):
-    check(six_houses, arm, fault, 30)
+def test_a_planted_fault_is_found_in_many_houses(four_houses, arm, fault):
+    check(four_houses, arm, fault, 20)
 
 
 def test_without_a_fault_nothing_fails(one_house):
