@@ -5,6 +5,7 @@ import shutil
 
 from sbench_ros.runner.planning import make_plan
 from sbench_ros.runner.sweep import Sweep
+from sbench_ros.scoring.success import SCORING
 from sbench_ros.storage.run_folder import open_folder
 from sbench_ros.storage.unit_folder import UnitFolder
 from support.episodes import query, small, write
@@ -27,7 +28,7 @@ class CopyingGraph:
             self.memories.append(UnitFolder(context).read_memory())
             row = json.loads((folder / "verdict.json").read_text())
             row |= {"episode": unit.meta.episode, "arm": unit.arm, "query": unit.query.id}
-            row["success"] = unit.query.id not in self._failing
+            row |= {"success": unit.query.id not in self._failing, "scoring": SCORING}
             (folder / "verdict.json").write_text(json.dumps(row))
 
 
