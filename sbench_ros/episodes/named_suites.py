@@ -48,10 +48,10 @@ def _standard() -> list[EpisodeData]:
 
 
 _SUITES: dict[str, tuple[Callable[[], list[EpisodeData]], str]] = {
-    "smoke": (lambda: generate("all", houses=1, seed=1, distractors=0), "077800f2e1355e37"),
+    "smoke": (lambda: generate("all", houses=1, seed=1, distractors=0), "7ac76c1c2959f7e9"),
     "routine": (_routine, "1da69c55d0acfef2"),
-    "standard": (_standard, "6ce0bb911a8c55c3"),
-    "hard": (lambda: generate("all", houses=4, seed=4, distractors=100), "8789ece1791341e9"),
+    "standard": (_standard, "f183217b65c47cd9"),
+    "hard": (lambda: generate("all", houses=4, seed=4, distractors=100), "1fe56c42a7824c0c"),
 }
 NAMES = ("demo", *_SUITES)
 

@@ -36,7 +36,7 @@ ERROR = "error"
 
 
 def check_on_graph(plan: Plan, rows: Sequence[Row], on_row: Callable[[Row], None]) -> Findings:
-    """Check a suite, given a finished run of `blind`, whose contexts the other agents start from."""
+    """Check a suite, given a finished run of `blind`, from whose contexts the others start."""
     row_of = {(row.episode, row.query): row for row in rows}
     waiting: SimpleQueue[list[ResolvedEpisode]] = SimpleQueue()
     for twins in twin_groups(plan.episodes):

@@ -34,11 +34,11 @@ def only(episodes, *queries):
 def suite_for(cause):
     """Only Finding has places that are out of date and out of sight."""
     if cause == "stale":
-        houses = [generate("finding", houses=6, seed=seed, distractors=0) for seed in (21, 22)]
+        houses = [generate("finding", houses=12, seed=seed, distractors=0) for seed in (21, 22)]
         for seed, episodes in enumerate(houses):
             for episode in episodes:
                 episode.update(id=f"{seed}-{episode['id']}", twin=f"{seed}-{episode['twin']}")
-        return only([*houses[0], *houses[1]], "moved-again", "several")
+        return only([*houses[0], *houses[1]], "moved-again")
     sides = ((21, "a"), (22, "b"))
     return [
         {key: value for key, value in episode.items() if key != "twin"}
@@ -68,7 +68,7 @@ def failures(agent, episodes, folder, **settings):
 
 def test_three_agents_fail_one_query_and_each_gets_its_cause_and_evidence(tmp_path):
     """They take turns as repeats of one run, which a server can tell apart by their seeds."""
-    episode = only(generate("finding", houses=1, seed=21, distractors=0), "several")[0]
+    episode = only(generate("finding", houses=1, seed=21, distractors=0), "moved-again")[0]
     del episode["twin"]
     waiting, agents = list(AGENTS.values()), {}
 

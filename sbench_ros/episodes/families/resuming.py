@@ -5,7 +5,7 @@ from typing import Any
 from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
 from sbench_ros.episodes.generation.builder import EpisodeBuilder
 from sbench_ros.episodes.generation.sentences import Said, at, order
-from sbench_ros.episodes.resolved import DONE, HEARD
+from sbench_ros.episodes.resolved import DONE, HEARD, SEEN_AT_STOP
 
 _PURPOSES = ("party", "photo", "trip", "visit", "market", "game", "lesson", "raffle")
 _JOB = ("Here is a job for the {name}: put {what}.", "I have a job for the {name}. Put {what}.")
@@ -24,6 +24,7 @@ _URGENT = ("Stop for a moment. First put {what}.", "Wait, something urgent: put 
 _ONE_LEFT, _NONE_LEFT = ("fdd", "dfd", "dd-"), "ddd"
 _TWO_LEFT = ("fdd-", "dfd-", "ddf-", "ffdd", "fdfd", "dffd")
 _JOBS = 3
+_CHANNELS = [HEARD, DONE, SEEN_AT_STOP]  # An object that was not reached was only seen.
 
 
 def _jobs(builder: EpisodeBuilder, outcomes: list[str]) -> tuple[list[str], dict[str, Any]]:
@@ -70,7 +71,7 @@ def _one_left(builder: EpisodeBuilder) -> None:
     names, expected = _jobs(builder, [*builder.some(_ONE_LEFT, _JOBS), _NONE_LEFT])
     for query, name in (("one-left", names[0]), ("unanswerable", names[-1])):
         say, chance = _finish(builder, name), 1 / len(builder.pieces())
-        builder.ask(query, say, expected[name], [HEARD, DONE], [name], chance=chance)
+        builder.ask(query, say, expected[name], _CHANNELS, [name], chance=chance)
 
 
 def _interrupted(builder: EpisodeBuilder) -> None:
@@ -86,7 +87,7 @@ def _interrupted(builder: EpisodeBuilder) -> None:
         _finish(builder, name),
     ]
     keys = {"add": builder.on_source(urgent), "chance": len(builder.pieces()) ** -2}
-    builder.ask("interrupted", say, expect, [HEARD, DONE], [name], mode="stateful", **keys)
+    builder.ask("interrupted", say, expect, _CHANNELS, [name], mode="stateful", **keys)
 
 
 FAMILY = Family(

@@ -1,10 +1,14 @@
 """The meaning of a sentence whose episode gives none, as the reference agent understands it."""
 
-import re
-
 from sbench_ros.agent.baselines.reference.language import Destination, Vocabulary, understand
 from sbench_ros.core.catalogue import OBJECT_KINDS
-from sbench_ros.episodes.resolved import FIRST_STEP, MOVED_BY_ROBOT, NamedPlace, SentenceMeaning
+from sbench_ros.episodes.resolved import (
+    FIRST_STEP,
+    LEFT_BY_ROBOT,
+    MOVED_BY_ROBOT,
+    NamedPlace,
+    SentenceMeaning,
+)
 from sbench_ros.world.layout import SceneSpec
 
 _ACTS = {"resume": "resume", "usual": "routine", "back": "restore", "hold": "fetch"}
@@ -32,14 +36,16 @@ def meaning_of(text: str, scene_spec: SceneSpec) -> SentenceMeaning:
             "open" if "open" in read.text else "close", to=(source,) if source else ()
         )
     if read.intent in _ACTS:
-        is_own = re.search(r"\byou (\w+ )?(moved|carried|put|took)\b", read.text)
-        only = MOVED_BY_ROBOT if is_own else FIRST_STEP if "first" in read.text else ""
-        return SentenceMeaning(_ACTS[read.intent], what, only=only)
+        own = LEFT_BY_ROBOT if read.intent == "back" and what else MOVED_BY_ROBOT
+        only = own if read.is_of_own_deed else FIRST_STEP if "first" in read.text else ""
+        return SentenceMeaning(_ACTS[read.intent], what, source=source, name=read.name, only=only)
+    if read.uses:
+        return SentenceMeaning("use", tuple(kind for used in read.uses for kind in used.kinds))
     if len(first.goals) > 1:
         return SentenceMeaning("choose", what, tuple(map(_named, first.goals)))
     if placed := [(word, _named(goals[0])) for word, goals in words if goals]:
         named, goals = zip(*placed, strict=True)
-        return SentenceMeaning("put", named, goals, source)
+        return SentenceMeaning("put", named, goals, source, read.name)
     return SentenceMeaning(
         "put" if first.goals else "tidy", what, tuple(map(_named, first.goals)), source
     )
