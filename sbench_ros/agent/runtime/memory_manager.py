@@ -102,6 +102,8 @@ class MemoryManager:
         header: dict[str, object] = {"format": _FORMAT, "next_stamp": self.unwritten.stamp}
         if self.overflow:
             header["overflow"] = self.overflow
+        if self._supplied:  # A reasoner that is started again must still show them.
+            header[SUPPLIED] = self._supplied
         files = {**self.arm.save(), **self._kit.scratch_folder.pack()}
         if self._pending:
             files[_PENDING] = _EXPERIENCES.dump_json(self._pending)
