@@ -35,7 +35,7 @@ def meaning_of(text: str, scene_spec: SceneSpec) -> SentenceMeaning:
         return SentenceMeaning(
             "open" if "open" in read.text else "close", to=(source,) if source else ()
         )
-    if read.intent in _ACTS:
+    if read.intent in _ACTS and not (read.intent == "usual" and first.goals):
         own = LEFT_BY_ROBOT if read.intent == "back" and what else MOVED_BY_ROBOT
         only = own if read.is_of_own_deed else FIRST_STEP if "first" in read.text else ""
         return SentenceMeaning(_ACTS[read.intent], what, source=source, name=read.name, only=only)

@@ -17,7 +17,7 @@ _INTENTS = {
     "resume": r"\b(finish|carry on|go on with|resume|continue|left off|unfinished)\b",
     "usual": r"\b(usual|as always|we always|routine)\b",
     "back": r"\b(where (it|they) (was|were|started|began)|as (it|they) (was|were)|restore|undo"
-    rf"|(original|old) (place|spot))\b|\bput (everything|it all) back\b|{_OWN_PLACE}",
+    rf"|(original|old|very first) (place|spot))\b|\bput (everything|it all) back\b|{_OWN_PLACE}",
     "door": r"^\W*(please )?(open|close|shut)\b",
     "hold": r"\b(pick up|fetch|find|grab|bring|(?<!to )get|go and take)\b",
 }
