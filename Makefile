@@ -8,7 +8,7 @@ BIN := .venv/bin
 BUILD_INPUTS := CMakeLists.txt package.xml setup.py $(wildcard launch/.) \
 	$(shell find cmake msg scripts standins)
 
-.PHONY: setup molmospaces openral ray demo docs lint test soak clean
+.PHONY: setup molmospaces openral ray mem0 demo docs lint test soak clean
 .NOTPARALLEL:
 
 setup: .venv/.installed
@@ -18,6 +18,8 @@ molmospaces: .venv/.molmospaces
 openral: .venv/.openral
 
 ray: .venv/.ray
+
+mem0: .venv/.mem0
 
 demo: setup
 	$(BIN)/sbench run
@@ -33,7 +35,7 @@ lint: setup docs
 	$(BIN)/lint-imports
 
 # On Python 3.11, the tests against OpenRAL skip and say why.
-test: lint molmospaces
+test: lint molmospaces mem0
 	@if [ -e $(BIN)/python3.12 ]; then $(MAKE) --silent openral; fi
 	@WITH_CHROMIUM=1 PYTHON=$(BIN)/python tools/prepare_system.sh >/dev/null
 	$(BIN)/pytest --numprocesses=2 -m "not soak" $(PYTEST_ARGS)
@@ -52,10 +54,10 @@ clean:
 .venv/.molmospaces: tools/molmospaces-light.txt | .venv/.installed
 	@tools/setup_molmospaces.sh
 
-.venv/.ray: pyproject.toml | .venv/.installed
+.venv/.ray .venv/.mem0: .venv/.%: pyproject.toml | .venv/.installed
 	$(BIN)/python -c 'import tomllib; project = tomllib.load(open("pyproject.toml", "rb"))["project"]; \
-		print(*project["optional-dependencies"]["ray"], sep="\n")' >.venv/ray.txt
-	flock tools/setup.sh $(BIN)/python -m pip install --quiet --requirement .venv/ray.txt
+		print(*project["optional-dependencies"]["$*"], sep="\n")' | grep -v ^sbench_ros >.venv/$*.txt
+	flock tools/setup.sh $(BIN)/python -m pip install --quiet --requirement .venv/$*.txt
 	@touch $@
 
 .venv/.openral: pyproject.toml | .venv/.installed

@@ -4,7 +4,10 @@ format: 1
 episodes: []           # Files or folders, relative to the settings file. With none, the demo.
                        # A folder stands for its .yaml, .yml and .json files, other than
                        # *_metadata and *categories.
-arms: [blind, notes]   # blind, notes, notes-rewrite, frames, sectioned, textlog-oracle, full-oracle
+# blind, history, retrieval, files, scene-graph, frames, notes, notes-rewrite, sectioned, mem0,
+# textlog-oracle or full-oracle. An entry may also give options, a budget, or a class of your own:
+# {name: top5, use: "my_arm:MyArm", options: {k: 5}, budget: 2000}. --arms can choose among these.
+arms: [blind, notes]
 agent: reference       # reference (rules), openai (any compatible server), external (your node)...
 planner: stepwise      # stepwise, plan-first or ledger
 clock: lockstep        # Or realtime, in which the world runs on while the model thinks.
@@ -28,6 +31,7 @@ passing_views: room    # In each room on the way: one frame (room), or one a rec
                        # From a wide room's pose, a flat object covers only a few pixels.
 frame_budget: 16       # How many frames the frames arm keeps.
 memory_cap:            # How many entries of MEMORY.md the sectioned arm shows. Empty for all.
+memory_budget:         # The most tokens of memory that the planner is shown. Empty for no limit.
 room_labels: true      # false: every observation gives the room as `unknown`. The list of rooms
                        # remains, to navigate by. The reference agent needs the labels.
 ids_in_notes: true     # false: ids are taken out of what the model writes, but not the spatial graph.

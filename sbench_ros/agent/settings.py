@@ -1,10 +1,5 @@
 """All that the reasoner is told of a run. There is nothing here about any episode."""
 
-from sbench_ros.memory.arm import Arm
-from sbench_ros.memory.spec import checked_options
-from sbench_ros.memory.spec import load_arm
-from sbench_ros.memory.spec import ArmSpec
-from sbench_ros.core.perception import Perception
 from collections.abc import Mapping
 from typing import Any, Protocol
 
@@ -14,7 +9,10 @@ from sbench_ros.agent.llm.endpoint import Endpoint
 from sbench_ros.agent.planners.base import Planner
 from sbench_ros.agent.planners.progress import VLM, ProgressSettings, RewardModel
 from sbench_ros.core.model import Model
+from sbench_ros.core.perception import Perception
 from sbench_ros.core.plugins import load_plugin
+from sbench_ros.memory.arm import Arm
+from sbench_ros.memory.spec import ArmSpec, checked_options, load_arm
 
 
 class Agent(Protocol):
@@ -103,5 +101,9 @@ class ReasonerSettings(BaseModel):
             "writer": self.writer_endpoint,
             "judge": self.judge_endpoint,
         }
-        agent: Agent = load_plugin("agents", self.agent)(endpoints, self.seed)
-        return agent
+        return build_agent(self.agent, endpoints, self.seed)
+
+
+def build_agent(name: str, endpoints: Mapping[str, Endpoint], seed: int) -> Agent:
+    agent: Agent = load_plugin("agents", name)(endpoints, seed)
+    return agent

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from PIL import Image
 
@@ -12,7 +12,7 @@ from sbench_ros.agent.planners.progress import ProgressJudge
 from sbench_ros.agent.runtime.session import AgentSession
 from sbench_ros.agent.settings import SessionSettings
 from sbench_ros.core.dialogue import Prompt
-from sbench_ros.core.model import TRIAL_TEXT, ModelError, ModelReply, ModelRequest, Picture
+from sbench_ros.core.model import TRIAL_TEXT, Model, ModelError, ModelReply, ModelRequest, Picture
 from sbench_ros.core.perception import EXO, Frame, Observation, Pose
 from sbench_ros.memory.arm import Arm
 
@@ -33,7 +33,7 @@ class _Collector:
 
 
 def trial_requests(
-    arms: Iterable[type[Arm]],
+    arms: Iterable[tuple[type[Arm], SessionSettings]],
     planner: type[Planner] | None,
     settings: SessionSettings,
     *,
@@ -42,27 +42,41 @@ def trial_requests(
 ) -> list[ModelRequest]:
     """One request for each role and set of tools, about an empty room that no episode has."""
     collector, view = _Collector(), _empty_room()
-    for arm in arms:
+    for arm, own in arms:
         # An arm that fails here fails in its own units too, which then say why.
         with suppress(ModelError):
-            session = AgentSession(
-                arm,
-                collector,
-                HouseInfo((_ROOM,), ()),
-                settings,
-                takes_images=takes_images,
-                report=lambda report: None,
-                planner=planner,
-            )
-            session.perceive([view], [])
-            session.hear(Prompt(view.index, text=TRIAL_TEXT))
-            session.hear(Prompt(view.index, is_request=True, text=TRIAL_TEXT, budget=1))
-            session.tick("request")
+            try_arm(arm, own, collector, planner, takes_images=takes_images)
     if judges:
         caller = ToolCaller(collector, lambda call: None)
         judge = ProgressJudge(caller, settings.progress, None, images=settings.judge_images)
         judge.progress(TRIAL_TEXT, [view])
     return list(collector.requests.values())
+
+
+def try_arm(
+    arm: type[Arm],
+    settings: SessionSettings,
+    model: Model,
+    planner: type[Planner] | None = None,
+    *,
+    takes_images: bool,
+) -> None:
+    """Have an arm write one sentence, and recall for one request. Raises `ModelError`."""
+    view, house = _empty_room(), HouseInfo((_ROOM,), ())
+    session = AgentSession(
+        arm,
+        model,
+        house,
+        settings,
+        takes_images=takes_images,
+        report=lambda _: None,
+        planner=planner,
+    )
+    with closing(session):
+        session.perceive([view], [])
+        session.hear(Prompt(view.index, text=TRIAL_TEXT))
+        session.hear(Prompt(view.index, is_request=True, text=TRIAL_TEXT, budget=1))
+        session.tick("request")
 
 
 def _empty_room() -> Observation:

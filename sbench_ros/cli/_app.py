@@ -9,7 +9,7 @@ from sbench_ros.cli.flags.episodes import generate, imports, schema, validate
 from sbench_ros.cli.flags.houses import house_commands
 from sbench_ros.cli.flags.replay import diagnose, replay
 from sbench_ros.cli.flags.results import memory_commands, report
-from sbench_ros.cli.flags.running import bench, doctor, run
+from sbench_ros.cli.flags.running import bench, check_arm, doctor, run
 
 app = typer.Typer(
     help="Measure whether a robot agent's memory helps it act.",
@@ -17,7 +17,18 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (run, report, diagnose, doctor, generate, validate, replay, schema, bench):
+for command in (
+    run,
+    report,
+    diagnose,
+    doctor,
+    generate,
+    validate,
+    check_arm,
+    replay,
+    schema,
+    bench,
+):
     app.command()(command)
 app.add_typer(imports, name="import")
 app.add_typer(house_commands, name="house")

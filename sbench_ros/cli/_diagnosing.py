@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from sbench_ros.cli._estimate import show_costs
 from sbench_ros.cli._replay_flags import DiagnoseFlags
 from sbench_ros.cli._run import stop_on_signals
-from sbench_ros.cli._stored_settings import open_with_robot, stored_settings
+from sbench_ros.cli._stored_settings import open_with_robot, stored_settings, with_arm_code
 from sbench_ros.cli.terminal import complain, printable
 from sbench_ros.config.credentials import ROLES
 from sbench_ros.config.graph_config import GraphConfig
@@ -37,7 +37,7 @@ from sbench_ros.storage.stored_run import StoredRun, id_of, stored_diagnosis
 def run_diagnose(flags: DiagnoseFlags) -> int:
     if flags.max_cost is not None and not 0 < flags.max_cost < math.inf:
         raise InputError(f"--max-cost must be a number above 0, not {flags.max_cost:g}")
-    run = open_with_robot(flags.run, flags.robot_dir)
+    run = with_arm_code(open_with_robot(flags.run, flags.robot_dir), None, flags.config)
     if reason := why_not_asked_again(run):
         raise InputError(f"{run.path} cannot be diagnosed: {reason}")
     with ExitStack() as stack:

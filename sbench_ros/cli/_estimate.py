@@ -8,11 +8,10 @@ from sbench_ros.cli.terminal import printable
 from sbench_ros.config.graph_config import GraphConfig
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.model import ModelError
+from sbench_ros.core.tokens import BYTES_A_TOKEN, TOKENS_A_PICTURE
 from sbench_ros.report.closing_table import cost_line
 from sbench_ros.runner.estimate import (
-    CHARACTERS_A_TOKEN,
     MOST_SAMPLED,
-    TOKENS_A_PICTURE,
     Estimate,
     estimate,
 )
@@ -23,7 +22,7 @@ from sbench_ros.storage.run_folder import RunFolder
 
 _METHOD = (
     f"Method: the reference agent's rules answered this run's prompts for up to {MOST_SAMPLED} "
-    f"episodes an arm, without physics. A token is {CHARACTERS_A_TOKEN} bytes and a picture is "
+    f"episodes an arm, without physics. A token is {BYTES_A_TOKEN} bytes and a picture is "
     f"{TOKENS_A_PICTURE} tokens. A model that thinks, retries or writes longer notes costs more."
 )
 
@@ -51,16 +50,18 @@ def show_estimate(plan: Plan) -> None:
 
 
 def show_costs(graph: GraphConfig, found: Estimate) -> None:
-    """Print an estimate by role, and its totals."""
+    """Print an estimate by arm and role, and its totals."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, padding=(0, 0, 0, 1), show_edge=False)
-    for heading in ("role", "model"):
+    for heading in (*["arm"] * bool(found.by_arm), "role", "model"):
         table.add_column(heading, overflow="fold")
     for heading in ("calls", "prompt\ntokens", "completion\ntokens", "cost"):
         table.add_column(heading, justify="right", overflow="fold")
-    for role, cost in found.likely.items():
-        counts = (f"{n:,}" for n in (cost.calls, cost.prompt_tokens, cost.completion_tokens))
-        model = graph.endpoints[role].name if role in graph.endpoints else ""
-        table.add_row(printable(role), printable(model), *counts, dollars(cost.usd))
+    for arm, costs in (found.by_arm or {"": found.likely}).items():
+        for role, cost in costs.items():
+            counts = (f"{n:,}" for n in (cost.calls, cost.prompt_tokens, cost.completion_tokens))
+            model = graph.endpoints[role].name if role in graph.endpoints else ""
+            names = (*[arm] * bool(arm), role, model)
+            table.add_row(*map(printable, names), *counts, dollars(cost.usd))
     Console(markup=False).print(table)
     cases = {"In all": found.likely, "If every query uses its whole budget": found.whole_budgets}
     for case, costs in cases.items():

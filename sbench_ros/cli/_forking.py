@@ -4,7 +4,7 @@ import itertools
 from pathlib import Path
 
 from sbench_ros.cli._replay_flags import ReplayFlags
-from sbench_ros.cli._stored_settings import POLICY_FLAGS, stored_settings
+from sbench_ros.cli._stored_settings import POLICY_FLAGS, stored_settings, with_arm_code
 from sbench_ros.cli.terminal import complain, printable
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.topics import TICK
@@ -14,7 +14,7 @@ from sbench_ros.scoring.row import Row
 from sbench_ros.storage.recording import read_recording
 from sbench_ros.storage.stored_run import StoredRun
 
-_CHANGES = ("memory", "agent", "model", "base_url", "api_key_env", "config", "out")
+_CHANGES = ("memory", "agent", "model", "base_url", "api_key_env", "out")
 
 
 def list_ticks(bag: Path) -> int:
@@ -28,6 +28,7 @@ def list_ticks(bag: Path) -> int:
 
 
 def fork(run: StoredRun, row: Row, request: ReplayFlags, command: str) -> int:
+    run = with_arm_code(run, row.arm, request.config)
     moment = Fork.at(run, row, request.fork or 0)
     try:
         if request.save_memory:

@@ -27,6 +27,19 @@ def open_with_robot(path: Path, robot_dir: str | None) -> StoredRun:
     return replace(run, manifest=run.manifest.model_copy(update={"settings": settings}))
 
 
+def with_arm_code(run: StoredRun, arm: str | None, config: Path | None) -> StoredRun:
+    """Let the run import its arms' modules, if the user's own settings file names them too."""
+    settings = run.manifest.settings
+    used = {spec.use for spec in settings.arms if spec.module and arm in (None, spec.name)}
+    if not (config and used):
+        return run
+    own = load_settings(config, {}).arm_choices
+    if unnamed := used - {spec.use for spec in own.specs}:
+        raise InputError(f"--config: the run uses {min(unnamed)}, and the file's arms do not")
+    settings = settings.with_arm_folders(own.folders)
+    return replace(run, manifest=run.manifest.model_copy(update={"settings": settings}))
+
+
 def stored_settings(run: StoredRun, request: ServerFlags) -> Settings:
     """The run's own settings, with the agent and servers that the flags give.
 
@@ -69,7 +82,7 @@ def stored_settings(run: StoredRun, request: ServerFlags) -> Settings:
         raise InputError(f"the {settings.agent} agent uses no model; add --agent openai")
     if settings.agent == "openai" and not settings.model.name:
         raise InputError("--agent openai needs --model, or model.name in a settings file")
-    return settings
+    return settings.with_arm_folders(run.manifest.settings.arm_choices.folders)
 
 
 def _require_named_servers(data: dict[str, Any], named: set[str | None]) -> None:

@@ -188,5 +188,5 @@ def _plan(given: Mapping[str, str]) -> Plan:
 def _default_arm(config: Path | None, agent: str | None) -> str:
     settings = load_settings(config, {"agent": agent})
     if len(settings.arms) == 1:
-        return settings.arms[0]
+        return settings.arms[0].name
     return EXTERNAL if settings.agent == EXTERNAL else "notes"

@@ -11,17 +11,24 @@ from pydantic import BaseModel
 from sbench_ros.agent.baselines.external import EXTERNAL
 from sbench_ros.agent.llm.endpoint import Endpoint
 from sbench_ros.agent.planners.registry import PLANNERS, why_no_pictures
-from sbench_ros.agent.settings import Agent, ReasonerSettings, SessionSettings, own_planner
+from sbench_ros.agent.settings import (
+    Agent,
+    ReasonerSettings,
+    SessionSettings,
+    build_agent,
+    own_planner,
+)
 from sbench_ros.config.extensions import check_extensions
 from sbench_ros.config.servers import has_judge
 from sbench_ros.config.settings import Settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.model import ModelError
 from sbench_ros.core.perception import Perception
-from sbench_ros.core.plugins import load_plugin, plugin_names, plugin_title
+from sbench_ros.core.plugins import plugin_names, plugin_title
 from sbench_ros.core.templates import prompts_hash
 from sbench_ros.episodes.unit import Price
 from sbench_ros.memory.arm import Arm
+from sbench_ros.memory.spec import load_arm
 from sbench_ros.skills.settings import SkillSettings
 from sbench_ros.world.settings import WorldSettings
 
@@ -62,7 +69,7 @@ class GraphConfig:
     def prompts_hash(self) -> str:
         """The hash of the prompt templates that this run can use."""
         settings = self.settings
-        parts = [*settings.arms, settings.planner, settings.agent]
+        parts = [*(spec.use for spec in settings.arms), settings.planner, settings.agent]
         parts += ["judge"] if self.watches else []
         return prompts_hash(*parts, "extras")
 
@@ -74,7 +81,7 @@ class GraphConfig:
     @cached_property
     def agent(self) -> Agent:
         try:
-            agent = self.reasoner(privileged=False).build_agent()
+            agent = build_agent(self.settings.agent, self.endpoints, self.settings.seed)
         except ModelError as error:
             raise InputError(str(error)) from None
         title = plugin_title("agents", self.settings.agent)
@@ -158,6 +165,8 @@ class GraphConfig:
             done_mode=settings.done_mode,
             frame_budget=settings.frame_budget,
             memory_cap=settings.memory_cap,
+            memory_budget=settings.memory_budget,
+            perception=self.perception,
             ids_in_notes=settings.ids_in_notes,
             judge_images=settings.judge.images,
             progress=settings.progress,
@@ -172,6 +181,7 @@ class GraphConfig:
             relayed=self.relayed,
             state=str(self.out.resolve() / ".state"),
             session=session,
+            arms=settings.arm_choices,
             cache=str(self.out.resolve() / "cache"),
             planner_endpoint=self.settings.model,
             writer_endpoint=self.settings.writer,
@@ -180,16 +190,19 @@ class GraphConfig:
 
     def why_not_run(self, arm: str) -> str:
         """Why an arm can get no score with this agent and planner. Empty if it can."""
-        if self.is_external or not self.arm(arm).needs_images:
+        if self.is_external:
+            return ""
+        found, session = self.reasoner(privileged=False).for_arm(arm)
+        if not found.shows_pictures(session.arm_options, self.perception):
             return ""
         planner = own_planner(self.agent) or PLANNERS[self.settings.planner]
         return why_no_pictures(planner, takes_images=self.agent.takes_images)
 
     def arm(self, name: str) -> type[Arm]:
         """Load an arm's class. An external agent's label that names no arm gives the base."""
+        choices = self.settings.arm_choices
         is_label = self.is_external and name not in plugin_names("arms")
-        arm: type[Arm] = Arm if is_label else load_plugin("arms", name)
-        return arm
+        return Arm if is_label else load_arm(choices.spec(name), choices.folders)
 
 
 def _parameters(settings: BaseModel) -> dict[str, bool | int | float | str]:

@@ -1,10 +1,9 @@
 """The settings of a run: config/default.yaml, then a settings file, then flags."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     BeforeValidator,
@@ -19,13 +18,14 @@ from pydantic import (
 from sbench_ros.agent.baselines.external import EXTERNAL
 from sbench_ros.agent.llm.endpoint import Endpoint
 from sbench_ros.agent.planners.progress import VLM, ProgressSettings
+from sbench_ros.agent.settings import ArmChoices
+from sbench_ros.config.arm_settings import resolved_arms
 from sbench_ros.config.credentials import ROLES, moved, secrets_in, with_key_variable
 from sbench_ros.config.share_folder import share_folder
-from sbench_ros.core.document import Document, Place, read_document, typed
+from sbench_ros.core.document import Document, Place, Problem, read_document, typed
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.file_models import (
     FileModel,
-    Id,
     OneOrMany,
     Seed,
     Version,
@@ -37,6 +37,7 @@ from sbench_ros.core.file_models import (
 from sbench_ros.core.name_matching import fold, unknown
 from sbench_ros.core.plugins import plugin_names
 from sbench_ros.episodes.named_suites import NAMES
+from sbench_ros.memory.spec import ArmSpec
 from sbench_ros.skills.policy_settings import PolicySettings
 from sbench_ros.skills.settings import ChunkSettings, Executor, Navigation, StandOff
 from sbench_ros.world.settings import PassingViews, WorldName
@@ -66,23 +67,12 @@ def _progress(data: Any) -> Any:
 
 
 def _split(value: Any) -> Any:
-    return [part for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    return [value] if isinstance(value, dict) else value
 
 
-def _arm(value: Any, info: ValidationInfo) -> Any:
-    """Validate an arm's name. To an external agent it is only a label, so any will do."""
-    choose: Any = one_of("arm", partial(plugin_names, "arms")).func
-    if info.data.get("agent") != EXTERNAL:
-        return choose(value)
-    with suppress(ValueError):
-        return choose(value)
-    try:
-        return TypeAdapter(Id).validate_python(value)
-    except ValidationError:
-        raise ValueError(f"{value!r} cannot name a folder; use letters, digits and '-'") from None
-
-
-Arm = Annotated[str, BeforeValidator(_arm)]
+Arms = Annotated[list[ArmSpec], Field(min_length=1, max_length=100), BeforeValidator(_split)]
 
 
 class PriceSetting(FileModel):
@@ -99,7 +89,7 @@ class Settings(FileModel):
     format: Version
     episodes: Annotated[list[str], OneOrMany]
     agent: Annotated[str, one_of("agent", partial(plugin_names, "agents"))]
-    arms: Annotated[list[Arm], Field(min_length=1), BeforeValidator(_split)]
+    arms: Arms
     planner: Annotated[str, one_of("planner", ("stepwise", "plan-first", "ledger"))]
     clock: Annotated[str, one_of("clock", ("lockstep", "realtime"))] = "lockstep"
     world: Annotated[WorldName, one_of("world", get_args(WorldName))]
@@ -124,6 +114,7 @@ class Settings(FileModel):
     passing_views: Annotated[PassingViews, one_of("passing_views", ("room", "furniture"))]
     frame_budget: int = Field(ge=1, le=256)
     memory_cap: int | None = Field(default=None, ge=1)
+    memory_budget: int | None = Field(default=None, ge=1)
     room_labels: bool = True
     ids_in_notes: bool = True
     bags: Annotated[str, one_of("choice of bags", ("all", "failed"))] = "all"
@@ -135,6 +126,7 @@ class Settings(FileModel):
     max_cost: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     external_wait_s: float = Field(default=60, gt=0, le=86_400)
     external_silence_s: float = Field(default=120, gt=0, le=86_400)
+    _arm_folders: tuple[str, ...] = ()
 
     @model_validator(mode="before")
     @classmethod
@@ -152,10 +144,19 @@ class Settings(FileModel):
             )
         return navigation
 
-    @field_validator("arms")
-    @classmethod
-    def _without_duplicates(cls, arms: list[str]) -> list[str]:
-        return list(dict.fromkeys(arms))
+    @property
+    def arm_names(self) -> list[str]:
+        return [spec.name for spec in self.arms]
+
+    @property
+    def arm_choices(self) -> ArmChoices:
+        return ArmChoices(specs=self.arms, folders=self._arm_folders)
+
+    def with_arm_folders(self, folders: Iterable[str]) -> Self:
+        """A copy that looks for arms' modules in these folders. They are never stored."""
+        copy = self.model_copy()
+        copy._arm_folders = tuple(dict.fromkeys(folders))
+        return copy
 
 
 def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
@@ -194,6 +195,11 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
         settings = Settings.model_validate(data)
     except ValidationError as error:
         raise refusal(error, describe) from None
+    try:
+        defined = _defined_arms(file) if "arms" in given else []
+        arms = resolved_arms(settings.arms, defined, are_labels=settings.agent == EXTERNAL)
+    except Problem as problem:
+        raise InputError(describe(problem.place, str(problem))) from None
 
     def located(key: str, path: str) -> str:
         """Resolve a path, which in a settings file is relative to that file."""
@@ -203,7 +209,19 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
 
     episodes = [located("episodes", path) for path in settings.episodes]
     robot_dir = located("robot_dir", settings.robot_dir)
-    return settings.model_copy(update={"episodes": episodes, "robot_dir": robot_dir})
+    settings = settings.model_copy(
+        update={"episodes": episodes, "robot_dir": robot_dir, "arms": arms}
+    )
+    return settings.with_arm_folders(str(f.resolve()) for f in (Path(file.source).parent, Path()))
+
+
+def _defined_arms(file: Document) -> list[ArmSpec]:
+    """The file's own arms, among which a flag may choose."""
+    listed = [v for key, v in file.data.items() if key_spelling(key) == "arms" and v is not None]
+    try:
+        return TypeAdapter(Arms).validate_python(listed[0]) if listed else []
+    except ValidationError as error:
+        raise refusal(error, lambda place, cause: file.describe(("arms", *place), cause)) from None
 
 
 def _find(config: Path) -> Path:

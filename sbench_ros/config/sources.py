@@ -9,6 +9,7 @@ from pathlib import Path
 from sbench_ros.config.settings import Settings
 from sbench_ros.core.files import is_stray, read_bytes
 from sbench_ros.episodes.resolved import ResolvedEpisode
+from sbench_ros.memory.spec import ArmSpec
 from sbench_ros.world.backends.robot_files import find_robot
 
 ROBOT, ASSETS = "robot", "assets"
@@ -33,6 +34,11 @@ _NO_PART = (
 _ARMS = {
     "blind": "memory/arms/blind.py",
     "frames": "memory/arms/frames.py",
+    "history": "memory/arms/history.py",
+    "retrieval": "memory/arms/retrieval.py",
+    "files": "memory/arms/files.py",
+    "scene-graph": "memory/arms/scene_graph.py",
+    "mem0": "memory/arms/mem0.py",
     "notes": "memory/arms/notes.py",
     "notes-rewrite": "memory/arms/notes_rewrite.py",
     "sectioned": "memory/arms/sectioned/",
@@ -105,9 +111,9 @@ def hash_files(files: Mapping[str, Path]) -> str:
     return digest.hexdigest()[:16]
 
 
-def _parts_of(name: str, arms: Sequence[str]) -> list[str]:
+def _parts_of(name: str, arms: Sequence[ArmSpec]) -> list[str]:
     """The parts that a source file counts in, for a run of these arms."""
     if owners := [arm for arm, start in _ARMS.items() if name.startswith(start)]:
         # Another package's arm may be built on any of ours.
-        return [f"arms/{arm}" for arm in arms if arm in owners or arm not in _ARMS]
+        return [f"arms/{arm.name}" for arm in arms if arm.use in owners or arm.use not in _ARMS]
     return [next(part for part, starts in _PARTS.items() if name.startswith(starts))]

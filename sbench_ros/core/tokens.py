@@ -16,7 +16,9 @@ def text_tokens(text: str) -> float:
 def count_tokens(parts: Iterable[Part]) -> float:
     """The tokens of strings and pictures, as a memory's budget counts them."""
     return sum(
-        text_tokens(f"{p}\n") if isinstance(p, str) else count_tokens([p.caption]) + TOKENS_A_PICTURE
+        text_tokens(f"{p}\n")
+        if isinstance(p, str)
+        else count_tokens([p.caption]) + TOKENS_A_PICTURE
         for p in parts
     )
 

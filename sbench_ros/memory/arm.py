@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.model import Part
-from sbench_ros.core.perception import Item, LogEntry, Observation
+from sbench_ros.core.perception import Item, LogEntry, Observation, Perception
 from sbench_ros.core.tool import Tool
 from sbench_ros.memory.kit import ArmKit
 
@@ -82,6 +82,16 @@ class Arm(ABC):
         if self.Options:  # The kit need not have come with the defaults.
             kit = replace(kit, options=vars(self.Options.model_validate(kit.options)))
         self.kit = kit
+
+    @classmethod
+    def prepare(cls, options: Mapping[str, Any]) -> str | None:
+        """Fetch what it needs before a run, or raise. Returns the version of any library."""
+        return None
+
+    @classmethod
+    def shows_pictures(cls, options: Mapping[str, Any], perception: Perception) -> bool:
+        """Whether it needs its pictures shown, with these options."""
+        return cls.needs_images
 
     @abstractmethod
     def write(self, experience: Experience) -> None:

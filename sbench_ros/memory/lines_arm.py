@@ -1,12 +1,11 @@
 """The base of arms whose memory is a list of stamped lines."""
 
-from sbench_ros.memory.arm import ArmOptions
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from sbench_ros.core.model import Part, Stamped
-from sbench_ros.memory.arm import Arm
+from sbench_ros.memory.arm import Arm, ArmOptions
 from sbench_ros.memory.kit import ArmKit
 
 _STAMP = re.compile(r"^\[t=(\d{1,9})\]")

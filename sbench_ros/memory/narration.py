@@ -20,7 +20,9 @@ def located(item: Item, room: str) -> str:
     if item.door:
         return f"{named(item)}, {item.door}, in the {room}"
     support = f" ({item.support})" if item.support else ""
-    under = f" {item.relation or 'on'} the {item.support_kind}{support}" if item.support_kind else ""
+    under = (
+        f" {item.relation or 'on'} the {item.support_kind}{support}" if item.support_kind else ""
+    )
     return f"{named(item)}{under} in the {room}"
 
 
@@ -39,7 +41,9 @@ class Narrator:
                 yield f"The user was pointing at {named(utterance.indicated)}."
         if skill := experience.skill:
             known = self.in_view | {i.id: i for o in experience.observations for i in o.inventory}
-            words = [named(known[w]) if w in known else w for w in (skill.target, skill.destination)]
+            words = [
+                named(known[w]) if w in known else w for w in (skill.target, skill.destination)
+            ]
             yield f"I commanded {skill.name}({', '.join(filter(None, words))})."
         if experience.refusal:
             yield f"It was refused: {quote(experience.refusal)}"

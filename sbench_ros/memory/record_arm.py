@@ -1,7 +1,9 @@
 """The base of arms that keep the record, and differ in what they show of it."""
 
 from collections.abc import Mapping
+from typing import Any
 
+from sbench_ros.core.perception import Perception
 from sbench_ros.memory.arm import Arm, ArmOptions, Experience
 from sbench_ros.memory.kit import ArmKit
 from sbench_ros.memory.record import Record
@@ -16,9 +18,12 @@ class RecordArm(Arm):
 
     def __init__(self, kit: ArmKit) -> None:
         super().__init__(kit)
-        wanted = self.kit.options.get("frames", False)
-        is_needed = kit.perception == "camera" and kit.takes_images
-        self.record = Record(frames=is_needed if wanted is None else wanted)
+        self.record = Record(frames=self.shows_pictures(self.kit.options, kit.perception))
+
+    @classmethod
+    def shows_pictures(cls, options: Mapping[str, Any], perception: Perception) -> bool:
+        wanted = options.get("frames", False)
+        return perception == "camera" if wanted is None else bool(wanted)
 
     def write(self, experience: Experience) -> None:
         self.record.add(experience)

@@ -6,19 +6,26 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, ValidationError, model_serializer, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    ValidationError,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
 
 from sbench_ros.core.document import typed
 from sbench_ros.core.errors import InputError
-from sbench_ros.core.file_models import FileModel, Id
+from sbench_ros.core.file_models import FileModel, Id, spell_keys
 from sbench_ros.core.name_matching import unknown
 from sbench_ros.core.plugin_guard import guarded
-from sbench_ros.core.plugins import load_plugin, plugin_title
+from sbench_ros.core.plugins import load_plugin, plugin_names, plugin_title
 from sbench_ros.memory.arm import Arm
 
 
 class ArmSpec(FileModel):
-    """`use` is an installed arm's name, or `module:Class`. A bare text stands for both keys."""
+    """`use` is an installed arm's name, or `module:Class`. A bare text stands for `use`."""
 
     name: Id
     use: str
@@ -28,7 +35,21 @@ class ArmSpec(FileModel):
     @model_validator(mode="before")
     @classmethod
     def _from_text(cls, data: Any) -> Any:
-        return {"name": data, "use": data} if isinstance(data, str) else data
+        data = spell_keys({"use": data} if isinstance(data, str) else data, cls.model_fields)
+        if not isinstance(data, dict):
+            return data
+        use = data.get("use") or data.get("name")
+        name = use.rpartition(":")[2] if isinstance(use, str) else None
+        return data | {"use": use, "name": data.get("name") or name}
+
+    @field_validator("use")
+    @classmethod
+    def _names_a_class(cls, use: str) -> str:
+        module, colon, name = (part.strip() for part in use.rpartition(":"))
+        module = module.removesuffix(".py")
+        if colon and not all(part.isidentifier() for part in (*module.split("."), name)):
+            raise ValueError("expected module:Class, such as my_arm:MyArm for my_arm.py; no path")
+        return module + colon + name
 
     @model_serializer
     def _briefly(self) -> str | dict[str, Any]:
@@ -43,13 +64,15 @@ class ArmSpec(FileModel):
     @property
     def title(self) -> str:
         """Its name and origin, for error messages."""
-        if self.name == self.use:
+        if self.name == self.use and self.use in plugin_names("arms"):
             return plugin_title("arms", self.use)
         return f"the arm {self.name!r} ({self.use})"
 
 
 def load_arm(spec: ArmSpec, folders: tuple[str, ...] = ()) -> type[Arm]:
     """An arm's class. Its module is looked for in `folders` too. Raises `InputError`."""
+    if not spec.module and spec.use not in plugin_names("arms"):
+        raise InputError(f"{spec.title} is not installed")
     arm: type[Arm] = (
         _imported(spec.use, spec.title, folders) if spec.module else load_plugin("arms", spec.use)
     )
@@ -71,14 +94,19 @@ def checked_options(arm: type[Arm], spec: ArmSpec) -> Mapping[str, Any]:
 def refuse_unknown_options(spec: ArmSpec, valid: Mapping[str, object], advice: str = "") -> None:
     """Raise `InputError` for an option that is not among the keys of `valid`."""
     for key in (key for key in spec.options if key not in valid):
-        cause = unknown("option", key, valid) if valid else f"it takes no options, so no {key!r}"
-        advice = ". A `budget` goes beside `options`, and not in them" if key == "budget" else advice
+        cause = unknown("option", key, valid) if valid else f"it takes no options, so no {key!r}."
+        advice = (
+            " A `budget` goes beside `options`, and not in them." if key == "budget" else advice
+        )
         raise InputError(f"{spec.title}: {cause}{advice}")
 
 
 @cache
 def _imported(use: str, title: str, folders: tuple[str, ...]) -> type:
     name, _, attribute = use.rpartition(":")
+    if not folders:  # The settings are those of a run folder, which may be someone else's.
+        cause = "which is imported only if you name it: give the run's settings file to --config"
+        raise InputError(f"{title} is code from outside, {cause}")
     # Last, so that a stray file there cannot take the place of an installed module.
     sys.path += [folder for folder in folders if folder not in sys.path]
     try:

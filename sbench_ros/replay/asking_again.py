@@ -12,10 +12,11 @@ from sbench_ros.agent.runtime.memory_manager import HEADER, SUPPLIED
 from sbench_ros.config.graph_config import GraphConfig
 from sbench_ros.core import topics
 from sbench_ros.core.errors import InputError
+from sbench_ros.core.tokens import count_tokens
 from sbench_ros.episodes.unit import Cost, Unit
 from sbench_ros.replay.stored_graph import open_graph, repriced
 from sbench_ros.replay.supplied_evidence import evidence_lines
-from sbench_ros.runner.estimate import CHARACTERS_A_TOKEN, Estimate
+from sbench_ros.runner.estimate import Estimate
 from sbench_ros.runner.graph import Graph
 from sbench_ros.scoring.cost import Costs, Prices, added, priced
 from sbench_ros.scoring.row import Row
@@ -65,7 +66,7 @@ class SuppliedQuery:
         """The cost of a try with so many skills, if its calls are as large as the first try's."""
         assert self.unit.query
         row, requests = self.row, len(self.unit.query.requests)
-        supplied = round(len("\n".join(self.lines).encode(errors="replace")) / CHARACTERS_A_TOKEN)
+        supplied = round(count_tokens(self.lines))
         costs = {}
         for role, used in (row.context_usage | row.usage).items():
             made = row.usage[role].calls if role in row.usage else 0

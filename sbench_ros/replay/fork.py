@@ -95,7 +95,9 @@ class Fork:
         edits = self._edits()
         if memory:
             edits[self.tick] = read_edit(memory, unit, settings, context)
-        settings = settings.model_copy(update={"arms": [unit.arm], "bags": "all"})
+        settings = settings.model_copy(
+            update={"arms": [settings.arm_choices.spec(unit.arm)], "bags": "all"}
+        )
         manifest = self._manifest(settings, command)
         self._check_agent(settings)
         settings = self._try_policy(settings)
@@ -164,6 +166,7 @@ class Fork:
         save_to: Path | None = None,
     ) -> None:
         recording = self.recording
+        GraphConfig(settings).arm(recording.unit.arm)  # So that a missing arm is named at once.
         calls = [replace(call, frames=(), request_json="") for call in recording.trace.calls]
         past = RecordedCalls(tick=self.tick, calls=calls, edits=edits, save_to=str(save_to or ""))
         policy = [reply for reply in policy_replies(recording) if reply.step < self._step]

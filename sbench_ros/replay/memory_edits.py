@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
+from sbench_ros.agent.llm.schema_filler import SchemaFiller
+from sbench_ros.agent.llm.tool_caller import ToolCaller
+from sbench_ros.agent.runtime.memory_manager import MemoryManager
+from sbench_ros.config.graph_config import GraphConfig
 from sbench_ros.config.settings import Settings
 from sbench_ros.core.dialogue import MemoryFile
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.files import decode, read_bytes
-from sbench_ros.core.plugins import load_plugin
 from sbench_ros.episodes.unit import Unit
-from sbench_ros.memory.kit import ArmKit
 from sbench_ros.memory.arms.sectioned import Sectioned
 from sbench_ros.memory.arms.sectioned.store import FILE, MemoryStore
 
@@ -32,17 +34,20 @@ def read_edit(path: Path, unit: Unit, settings: Settings, context: Path) -> list
         raise InputError(f"--memory: {unit.arm} keeps {listed}, so give a whole folder")
     files = arm_files(path) if path.is_dir() else [_file(path, names[0])]
     rooms = tuple(unit.scene_spec.layout.room_named)
-    kit = ArmKit(lambda *_: None, True, settings.frame_budget, settings.memory_cap, rooms)
-    arm = load_plugin("arms", unit.arm)(kit)
+    arm, session = GraphConfig(settings).reasoner(privileged=False).for_arm(unit.arm)
+    caller = ToolCaller(SchemaFiller(), lambda call: None)
+    memory = MemoryManager(arm, caller, session, lambda event: None, takes_images=True, rooms=rooms)
     try:
-        arm.load({file.name: file.data for file in files})
-        arm.read()
-        if isinstance(arm, Sectioned):
+        memory.load_arm({file.name: file.data for file in files})
+        memory.arm.read()
+        if issubclass(arm, Sectioned):
             MemoryStore.read(path / FILE, by_hand=True)
     except KeyError as error:
         raise InputError(f"--memory: {path} lacks {error}, which {unit.arm} needs") from None
     except Exception as error:  # The arm may be anyone's.
         raise InputError(f"--memory: {unit.arm} cannot load {path}: {error}") from None
+    finally:
+        memory.close()
     return files
 
 

@@ -87,7 +87,7 @@ class Verifier:
     def _check_query(self, row: Row) -> Iterator[str]:
         folder, settings = UnitFolder(self._run.query_folder(row)), self._run.manifest.settings
         if not folder.path.exists():
-            is_planned = row.arm in settings.arms and 0 <= row.repeat < settings.repeats
+            is_planned = row.arm in settings.arm_names and 0 <= row.repeat < settings.repeats
             if row.status == "error" and row.success is None and is_planned:
                 self.skipped["an error leaves no bag"] += 1
             else:

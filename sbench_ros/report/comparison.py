@@ -217,7 +217,11 @@ def _facts(source: ReportedRun) -> dict[str, str]:
     facts["perception"] = ", ".join(sorted({row.perception for row in source.run.rows}))
     facts |= {"episodes": manifest.suite_hash[:8]}
     # The hash covers a planner's and an arm's own templates too, so it is judged among equals.
-    owners = [manifest.settings.agent, manifest.settings.planner, *sorted(manifest.settings.arms)]
+    owners = [
+        manifest.settings.agent,
+        manifest.settings.planner,
+        *sorted(manifest.settings.arm_names),
+    ]
     facts[f"prompts of {', '.join(owners)}"] = manifest.prompts_hash[:8]
     facts["run format"] = str(manifest.format)
     facts |= {f"hash of {part}": digest[:8] for part, digest in manifest.sources.items()}

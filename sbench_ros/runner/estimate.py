@@ -8,21 +8,23 @@ import io
 import json
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from PIL import Image
 
 from sbench_ros.agent.baselines.reference import ReferenceAgent
 from sbench_ros.agent.llm.cache import request_json
+from sbench_ros.agent.llm.schema_filler import SchemaFiller
 from sbench_ros.agent.planners.base import HouseInfo
 from sbench_ros.agent.planners.progress import VLM
 from sbench_ros.agent.runtime.session import AgentSession
 from sbench_ros.core.clock import HEARTBEAT_STEPS
 from sbench_ros.core.dialogue import Outcome, Prompt, Skill
 from sbench_ros.core.model import ModelReply, ModelRequest, Picture
-from sbench_ros.core.plugins import load_plugin
+from sbench_ros.core.tokens import TOKENS_A_PICTURE, text_tokens
 from sbench_ros.episodes.symbolic_robot import SymbolicRobot
 from sbench_ros.episodes.symbolic_world import SymbolicWorld
 from sbench_ros.episodes.unit import Cost, Unit
@@ -32,8 +34,6 @@ from sbench_ros.runner.plan import Plan
 from sbench_ros.scoring.cost import Costs, added, paid_call, priced
 from sbench_ros.storage.planned_run import Job
 
-CHARACTERS_A_TOKEN = 3.5
-TOKENS_A_PICTURE = 425  # What OpenAI's tiling makes of one 640x368 frame.
 MOST_SAMPLED = 48  # Episodes, for each arm.
 
 _TOKENS_A_CALL = 10  # Beside its name and arguments.
@@ -46,13 +46,14 @@ class Estimate:
 
     likely: Costs
     whole_budgets: Costs
+    by_arm: Mapping[str, Costs] = field(default_factory=dict)  # Of the likely cost.
 
 
 def estimate(plan: Plan) -> Estimate:
     """Estimate the cost of a plan's missing units. Raises `ModelError` if an arm fails."""
-    likely, whole = [], []
+    likely, whole = {}, []
     asked: set[int] = set()
-    for arm in plan.settings.arms:
+    for arm in plan.settings.arm_names:
         jobs = [job for job in plan.jobs if job.context.arm == arm and _missing(plan, job)]
         # Twins adjoin, and share cached replies, so they are taken together.
         once = list({job.context.meta.episode: job for job in jobs}.values())
@@ -70,9 +71,12 @@ def estimate(plan: Plan) -> Estimate:
         context_factor = _context_steps(plan, jobs) / sampled_steps
         query_factor = sum(len(_missing(plan, job)) for job in jobs) / (len(queries) or 1)
         context = _scaled(added(contexts), context_factor)
-        likely += [context, _scaled(added(queries), query_factor)]
+        likely[arm] = priced(
+            added([context, _scaled(added(queries), query_factor)]), plan.graph.prices
+        )
         whole += [context, _scaled(added(stretched), query_factor)]
-    return Estimate(*(priced(added(parts), plan.graph.prices) for parts in (likely, whole)))
+    total, most = (priced(added(parts), plan.graph.prices) for parts in (likely.values(), whole))
+    return Estimate(total, most, likely)
 
 
 def _missing(plan: Plan, job: Job) -> list[Unit]:
@@ -100,14 +104,16 @@ def _dry_run(plan: Plan, job: Job, asked: set[int]) -> Iterator[tuple[Unit, Cost
     """Each unit's cost, and how many times more turns its budget allows than it took."""
     assert job.context.context
     context = _DryRun(plan, job.context, SymbolicWorld(job.context.scene_spec.layout), asked)
-    run_at_once(play_context(job.context.context, context))
+    with closing(context.session):
+        run_at_once(play_context(job.context.context, context))
+        memory = context.session.save()
     yield job.context, added(context.paid), 1.0
-    memory = context.session.save()
     for unit in _missing(plan, job):
         assert unit.query
         query = _DryRun(plan, unit, context.robot.world.fork(), asked)
-        query.session.load(memory)
-        run_at_once(ask_query(unit.query, query))
+        with closing(query.session):
+            query.session.load(memory)
+            run_at_once(ask_query(unit.query, query))
         ends = len(unit.query.requests)
         yield (
             unit,
@@ -130,9 +136,9 @@ class _DryRun(SymbolicUnit):
         self._rules = ReferenceAgent({}, settings.seed).model(0)
         self._has_reward_model = settings.progress.reward != VLM
         self._asked, self._repeated = asked, Counter[str]()
-        session = plan.graph.reasoner(privileged=unit.privileged).session
+        arm, session = plan.graph.reasoner(privileged=unit.privileged).for_arm(unit.arm)
         self.session = AgentSession(
-            load_plugin("arms", unit.arm),
+            arm,
             self,
             HouseInfo(tuple(layout.room_named), tuple(layout.receptacle_kinds)),
             session.model_copy(update={"planner": "ledger"}) if plan.graph.watches else session,
@@ -141,25 +147,29 @@ class _DryRun(SymbolicUnit):
         )
 
     def complete(self, request: ModelRequest) -> ModelReply:
+        is_foreign = request.role == "writer" and [t.name for t in request.tools] != ["MemoryWrite"]
         try:
-            reply = self._rules.complete(request)
+            reply = (SchemaFiller() if is_foreign else self._rules).complete(request)
         except (LookupError, ValueError):  # The rules can misread another package's arm.
             reply = _GIVING_UP
-        function = reply.message["tool_calls"][0]["function"]
+        calls, content = reply.message.get("tool_calls"), reply.message.get("content", "")
+        function = calls[0]["function"] if calls else {"name": "", "arguments": content}
         question = request_json(request)
         self._repeated[question] += 1
         key = hash((question, self._repeated[question]))
-        # The rules know no other package's tools. A model would not have to be asked again.
+        # A stand-in may miss another package's checks. A model would not have to be asked again.
         is_retry = "## About your last reply" in request.text
         is_free = self._has_reward_model and function["name"] == "ReportProgress"
         if not (key in self._asked or is_retry or is_free):
             endpoint = self._endpoints[request.role]
             pictures = sum(isinstance(part, Picture) for part in request.parts)
             tools = json.dumps([vars(tool) for tool in request.tools])
-            prompt = _tokens(request.system + request.text + tools)
+            prompt = round(text_tokens(request.system + request.text + tools))
             if endpoint.images:
                 prompt += min(pictures, endpoint.max_images) * TOKENS_A_PICTURE
-            completion = _TOKENS_A_CALL + _tokens(function["name"] + function["arguments"])
+            completion = _TOKENS_A_CALL + round(
+                text_tokens(function["name"] + function["arguments"])
+            )
             self.paid.append({request.role: paid_call(prompt, completion)})
         self._asked.add(key)
         return reply
@@ -196,8 +206,3 @@ def _blank_frame() -> bytes:
     file = io.BytesIO()
     Image.new("RGB", (8, 8)).save(file, "JPEG")
     return file.getvalue()
-
-
-def _tokens(text: str) -> int:
-    """Estimate tokens from bytes, since non-Latin text takes more tokens a character."""
-    return round(len(text.encode(errors="replace")) / CHARACTERS_A_TOKEN)

@@ -59,7 +59,9 @@ class Plan:
         timeouts = Timeouts(
             to_appear_s=settings.external_wait_s, to_act_s=settings.external_silence_s
         )
-        for episode, repeat, arm in product(self.episodes, range(settings.repeats), settings.arms):
+        for episode, repeat, arm in product(
+            self.episodes, range(settings.repeats), settings.arm_names
+        ):
             unit = Unit(
                 meta=episode.meta,
                 arm=arm,

@@ -43,8 +43,8 @@ def make_plan(
         raise InputError("--jobs: an external agent or navigation server can serve only one graph")
     check_environment(settings.discovery)  # Before the plan, which may import MuJoCo.
     plan = Plan(settings, out, server_moved=server_moved)
-    if all(map(plan.graph.why_not_run, settings.arms)):
-        raise InputError(f"--arms {settings.arms[0]}: {plan.graph.why_not_run(settings.arms[0])}")
+    if all(map(plan.graph.why_not_run, names := settings.arm_names)):
+        raise InputError(f"--arms {names[0]}: {plan.graph.why_not_run(names[0])}")
     recall_policy(plan)
     check_folder(plan)
     if settings.max_cost is not None and plan.graph.prices is not None:

@@ -1,12 +1,11 @@
 """The checks of a run's servers, keys and robot, before anything is written."""
 
 from sbench_ros.agent.llm.openai import OpenAIAgent
-from sbench_ros.agent.settings import own_planner
+from sbench_ros.agent.settings import SessionSettings, own_planner
 from sbench_ros.agent.trial_requests import trial_requests
 from sbench_ros.config.graph_config import GraphConfig
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.model import ModelError
-from sbench_ros.core.plugins import load_plugin
 from sbench_ros.memory.arm import Arm
 from sbench_ros.memory.arms.notes import Notes
 from sbench_ros.world.backends.robot_files import find_robot
@@ -31,7 +30,11 @@ def _check_agent(config: GraphConfig) -> None:
         agent.check()
         return
     requests = trial_requests(
-        (_trial_arm(config, name) for name in config.settings.arms if not config.why_not_run(name)),
+        (
+            _trial_arm(config, name)
+            for name in config.settings.arm_names
+            if not config.why_not_run(name)
+        ),
         own_planner(agent),
         config.reasoner(privileged=False).session,
         takes_images=agent.takes_images,
@@ -40,9 +43,10 @@ def _check_agent(config: GraphConfig) -> None:
     agent.check(requests)
 
 
-def _trial_arm(config: GraphConfig, name: str) -> type[Arm]:
-    """The arm to try. Another package's may write elsewhere, so `notes` offers its tools."""
-    arm: type[Arm] = load_plugin("arms", name)
+def _trial_arm(config: GraphConfig, name: str) -> tuple[type[Arm], SessionSettings]:
+    """The arm to try. One with another package's code may write elsewhere, so `notes` stands in."""
+    arm, settings = config.reasoner(privileged=False).for_arm(name)
     if f"arms/{name}" not in config.extensions:
-        return arm
-    return type(arm.__name__, (Notes,), {"tools": arm.tools})
+        return arm, settings
+    stand_in = type(arm.__name__, (Notes,), {"tools": arm.tools})
+    return stand_in, settings.model_copy(update={"arm_options": {}})

@@ -133,6 +133,6 @@ def describe(plan: Plan) -> str:
     episodes = f"Subset: {plan.subset}" if plan.subset else f"Episodes: {len(plan.episodes)}"
     policy = f"Policy: {settings.policy.title}. " if settings.executor == "vla" else ""
     return (
-        f"{episodes}. Arms: {', '.join(settings.arms)}. "
+        f"{episodes}. Arms: {', '.join(settings.arm_names)}. "
         f"Agent: {settings.agent}. {policy}Repeats: {settings.repeats}. Rows: {rows}."
     ) + (f"\nWithout their twins, and so in no twin pair: {', '.join(alone)}." if alone else "")

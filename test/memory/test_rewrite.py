@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from sbench_ros.agent.llm.tool_caller import ToolCaller
 from sbench_ros.core.model import ModelReply
 from sbench_ros.memory.arm import Experience
-from sbench_ros.memory.kit import ArmKit
 from sbench_ros.memory.arms.notes_rewrite import NotesRewrite
+from sbench_ros.memory.kit import ArmKit
 from support.chat_server import call
 
 TWELVE = [f"note {number}" for number in range(12)]

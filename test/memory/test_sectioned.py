@@ -7,7 +7,6 @@ from pydantic import ValidationError
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.perception import Item, Observation, Pose
 from sbench_ros.memory.arm import Experience
-from sbench_ros.memory.kit import ArmKit
 from sbench_ros.memory.arms.sectioned import Sectioned
 from sbench_ros.memory.arms.sectioned._tools import (
     MemorySearch,
@@ -15,6 +14,7 @@ from sbench_ros.memory.arms.sectioned._tools import (
     RecallObject,
     ResolvePlace,
 )
+from sbench_ros.memory.kit import ArmKit
 
 SAMPLE = Path(__file__).parents[1] / "samples/memory-1/sectioned"
 DESK = Item("r1", "desk", "gray", True, (0, 0, 0.8))

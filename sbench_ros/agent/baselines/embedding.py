@@ -17,7 +17,6 @@ from sbench_ros.core.model import Model
 from sbench_ros.memory.embedder import embed
 
 
-
 class EmbeddingAgent(ReferenceAgent):
     def check(self) -> None:
         """Fetch the model before the graph starts, so that every node finds it in the cache."""

@@ -54,7 +54,7 @@ class LibraryServer:
         self._server.server_close()
 
     def _answer(self, path: str, body: bytes) -> tuple[HTTPStatus, str, str]:
-        """The status, the content type and the text. A fault has a status that no client retries."""
+        """The status, the content type and the text. No client retries a fault's status."""
         prefix, status = f"/{self._secret}/v1/", HTTPStatus.BAD_REQUEST
         routes = {f"{prefix}chat/completions": self._chat, f"{prefix}embeddings": _embeddings}
         if not path.startswith(prefix):
@@ -69,7 +69,9 @@ class LibraryServer:
             status = HTTPStatus.OK
         except (ModelError, ValueError, LookupError, TypeError, AttributeError) as error:
             cause = f"the arm's call to {path.removeprefix(prefix)} cannot be served: {error!r}"
-            self.error = self.error or (error if isinstance(error, ModelError) else ModelError(cause))
+            self.error = self.error or (
+                error if isinstance(error, ModelError) else ModelError(cause)
+            )
             answer = {"error": {"message": str(self.error), "type": "invalid_request_error"}}
         return status, "application/json", json.dumps(answer)
 
@@ -110,7 +112,8 @@ def _request_of(body: Json) -> ModelRequest:
 
 def _parts_of(message: Mapping[str, Any]) -> Iterator[Part]:
     content = message.get("content") or ()
-    for part in [{"text": content}] if isinstance(content, str) else content:
+    parts: list[Json] = [{"text": content}] if isinstance(content, str) else list(content)
+    for part in parts:
         if "text" in part:
             yield part["text"]
         elif (url := part["image_url"]["url"]).startswith(_JPEG):
@@ -125,7 +128,9 @@ def _embeddings(body: Json) -> Json:
     if not all(isinstance(text, str) for text in texts):
         raise ValueError("input must be text, and not token ids")
     is_packed = body.get("encoding_format") == "base64"
-    vectors = (base64.b64encode(v.tobytes()).decode() if is_packed else v.tolist() for v in embed(texts))
+    vectors = (
+        base64.b64encode(v.tobytes()).decode() if is_packed else v.tolist() for v in embed(texts)
+    )
     data = [{"object": "embedding", "index": n, "embedding": v} for n, v in enumerate(vectors)]
     usage = {"prompt_tokens": 0, "total_tokens": 0}
     return {"object": "list", "model": "embedder", "data": data, "usage": usage}

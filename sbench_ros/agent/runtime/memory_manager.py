@@ -1,10 +1,5 @@
 """Runs an arm: buffers what has yet to be written, and reports how each write changed it."""
 
-from sbench_ros.memory.scratch import ARCHIVE
-from sbench_ros.memory.arm import Cue
-from sbench_ros.core.model import stamps_in
-from sbench_ros.core.tokens import latest_that_fit
-from sbench_ros.agent.llm.library_server import LibraryServer
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,14 +9,17 @@ from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter
 
+from sbench_ros.agent.llm.library_server import LibraryServer
 from sbench_ros.agent.llm.tool_caller import ToolCaller
 from sbench_ros.agent.settings import SessionSettings
 from sbench_ros.core.dialogue import MemoryEvent, MemoryFile, MemoryRead, Skill
-from sbench_ros.core.model import ModelOverflowError, Part, Picture, as_text
+from sbench_ros.core.model import ModelOverflowError, Part, Picture, as_text, stamps_in
 from sbench_ros.core.perception import LogEntry, Observation
+from sbench_ros.core.tokens import latest_that_fit
 from sbench_ros.core.tool import Tool
-from sbench_ros.memory.arm import Arm, Experience
+from sbench_ros.memory.arm import Arm, Cue, Experience, Utterance
 from sbench_ros.memory.kit import ArmKit, Call
+from sbench_ros.memory.scratch import ARCHIVE
 
 HEADER = "memory.json"
 SUPPLIED = "supplied"  # The header's key for lines that `sbench diagnose` adds.
@@ -122,6 +120,10 @@ class MemoryManager:
             observations=(*self.unwritten.observations, *observations),
             log=(*self.unwritten.log, *(log if self._class.privileged else ())),
         )
+
+    def hear(self, utterance: Utterance) -> None:
+        if utterance.text:
+            self.unwritten = replace(self.unwritten, heard=(utterance,))
 
     def write(self, skill: Skill | None = None, refusal: str = "") -> None:
         """Close the present experience, and write it as soon as the arm wants it."""

@@ -1,7 +1,5 @@
 """One unit's agent: it takes in what happens, writes its memory, and answers ticks."""
 
-from sbench_ros.core.model import Part
-from sbench_ros.memory.arm import Cue
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -38,10 +36,10 @@ from sbench_ros.core.dialogue import (
     TaskVerdict,
     Tick,
 )
-from sbench_ros.core.model import Model, ModelError, ModelOverflowError
+from sbench_ros.core.model import Model, ModelError, ModelOverflowError, Part
 from sbench_ros.core.perception import LogEntry, Observation
 from sbench_ros.core.tool import Tool, name_of
-from sbench_ros.memory.arm import Arm, Experience, Utterance
+from sbench_ros.memory.arm import Arm, Cue, Experience, Utterance
 
 CAPPED = "That call was discarded, since you are going round in circles. Do something else."
 
@@ -119,7 +117,14 @@ class AgentSession:
         )
         judge = ProgressJudge(caller, settings.progress, reward, images=settings.judge_images)
         self._services = PlannerServices(
-            caller, house, takes_images, lambda: self._memory.arm, judge, lambda: self._memory.with_supplied(self._shown), self._use_memory, report
+            caller,
+            house,
+            takes_images,
+            lambda: self._memory.arm,
+            judge,
+            lambda: self._memory.with_supplied(self._shown),
+            self._use_memory,
+            report,
         )
         self._planner_class = planner or PLANNERS[settings.planner]
         self._why_no_pictures = why_no_pictures(self._planner_class, takes_images=takes_images)
@@ -151,11 +156,12 @@ class AgentSession:
         inventory = self._now.inventory if self._now else ()
         indicated = next((item for item in inventory if item.id == prompt.indicated), None)
         utterance = Utterance(prompt.text, indicated)
-        if prompt.text:
-            memory.unwritten = replace(memory.unwritten, heard=(utterance,))
+        memory.hear(utterance)
         if prompt.is_request:
             room = self._now.room if self._now else ""
-            request = _ActiveRequest(utterance, prompt.observation, room, bool(self._serving), memory.unwritten.stamp)
+            request = _ActiveRequest(
+                utterance, prompt.observation, room, bool(self._serving), memory.unwritten.stamp
+            )
             self._serving = request, self._planner_class(self._services, utterance)
             self._caller.skills_left = prompt.budget - self._skills_run
         else:

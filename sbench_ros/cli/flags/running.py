@@ -26,6 +26,9 @@ def run(
     ] = None,
     out: Annotated[Path | None, option("The run folder. Default: one under runs/.", "DIR")] = None,
     arms: Annotated[str | None, option("Memories to compare, such as blind,notes.")] = None,
+    memory_budget: Annotated[
+        int | None, option("The most tokens of memory that the planner is shown.", "N")
+    ] = None,
     agent: Annotated[
         str | None,
         option("What decides: reference, explorer, embedding, openai, openral or external."),
@@ -116,3 +119,17 @@ def bench(
     from sbench_ros.cli._bench import run_bench
 
     raise typer.Exit(exit_status(lambda: run_bench(as_json, only, robot_dir, suite)))
+
+
+def check_arm(
+    arms: Annotated[
+        list[str] | None,
+        typer.Argument(help="Names of arms, or module:Class. Default: those of --config."),
+    ] = None,
+    config: Annotated[Path | None, option("A settings file, for the options.", "FILE")] = None,
+    perception: Annotated[str | None, option("camera or detector. Default: detector.")] = None,
+) -> None:
+    """Try an arm in seconds, with no graph and no model."""
+    from sbench_ros.cli._check_arm import check_arms
+
+    raise typer.Exit(exit_status(lambda: check_arms(arms, config, perception)))

@@ -1,10 +1,9 @@
 """The `blind` arm, a lower bound: no memory."""
 
-from sbench_ros.memory.arm import ArmOptions
 from collections.abc import Mapping, Sequence
 
 from sbench_ros.core.model import Part
-from sbench_ros.memory.arm import Arm, Experience
+from sbench_ros.memory.arm import Arm, ArmOptions, Experience
 
 
 class Blind(Arm):

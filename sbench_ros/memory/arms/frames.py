@@ -1,6 +1,5 @@
 """Keeps exo frames and close-ups with their time and room, and makes no model call."""
 
-from sbench_ros.memory.arm import ArmOptions
 import io
 import json
 from collections.abc import Mapping, Sequence
@@ -14,7 +13,7 @@ from PIL import Image
 
 from sbench_ros.core.model import Part, Picture
 from sbench_ros.core.perception import WRIST
-from sbench_ros.memory.arm import Arm, Experience
+from sbench_ros.memory.arm import Arm, ArmOptions, Experience
 from sbench_ros.memory.kit import ArmKit
 
 _INDEX = "frames.json"
@@ -70,7 +69,10 @@ class Frames(Arm):
         return older
 
     def read(self) -> Sequence[Part]:
-        return [Picture(f"[t={kept.stamp}] {kept.room}", kept.jpeg, (kept.stamp,)) for kept in self._kept]
+        return [
+            Picture(f"[t={kept.stamp}] {kept.room}", kept.jpeg, (kept.stamp,))
+            for kept in self._kept
+        ]
 
     def save(self) -> Mapping[str, bytes]:
         named = {f"frame-{number:03}.jpg": kept for number, kept in enumerate(self._kept)}

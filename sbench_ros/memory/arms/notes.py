@@ -1,17 +1,16 @@
 """The agent appends its own notes, with one model call after each subgoal."""
 
-from sbench_ros.core.tokens import latest_that_fit
-from sbench_ros.memory.writer_arm import WriterOptions
-from sbench_ros.memory.writer_arm import WriterArm
 from collections.abc import Sequence
 
 from pydantic import Field
 
 from sbench_ros.core.templates import render
+from sbench_ros.core.tokens import latest_that_fit
 from sbench_ros.core.tool import Tool
 from sbench_ros.memory.arm import Experience
 from sbench_ros.memory.lines_arm import LinesArm
 from sbench_ros.memory.views import experience_parts
+from sbench_ros.memory.writer_arm import WriterArm, WriterOptions
 
 
 class AppendNotes(Tool):

@@ -1,7 +1,5 @@
 """The agent rewrites its whole list of notes, with one model call after each subgoal."""
 
-from sbench_ros.memory.writer_arm import WriterOptions
-from sbench_ros.memory.writer_arm import WriterArm
 import re
 from collections.abc import Sequence
 
@@ -12,6 +10,7 @@ from sbench_ros.core.tool import Tool
 from sbench_ros.memory.arm import Experience
 from sbench_ros.memory.lines_arm import LinesArm, one_line
 from sbench_ros.memory.views import experience_parts
+from sbench_ros.memory.writer_arm import WriterArm, WriterOptions
 
 MOST_NOTES = 12
 MOST_CHARACTERS = 6000  # Of all notes together.

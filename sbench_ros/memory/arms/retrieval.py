@@ -1,7 +1,7 @@
 """The `retrieval` arm: the steps of the record that best match the request."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from sbench_ros.core.model import Part
 from sbench_ros.core.tokens import count_tokens
 from sbench_ros.memory.arm import Cue, Experience
 from sbench_ros.memory.bm25 import Bm25Index
-from sbench_ros.memory.embedder import DIMENSIONS
+from sbench_ros.memory.embedder import DIMENSIONS, embed
 from sbench_ros.memory.kit import ArmKit
 from sbench_ros.memory.record_arm import FrameOptions, RecordArm
 
@@ -32,6 +32,11 @@ class Retrieval(RecordArm):
         super().__init__(kit)
         self._method = self.kit.options["method"]
         self._index, self._vectors = Bm25Index(), bytearray()
+
+    @classmethod
+    def prepare(cls, options: Mapping[str, Any]) -> None:
+        if options["method"] != "bm25":
+            embed([])
 
     def write(self, experience: Experience) -> None:
         text = self.record.add(experience).text

@@ -1,6 +1,5 @@
 """The reasoner: the agent's side of the graph. It is told nothing of the episode."""
 
-from sbench_ros.core.model import ModelError
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,8 +18,8 @@ from sbench_ros.agent.runtime.inbox import Inbox
 from sbench_ros.agent.runtime.session import AgentSession, Report
 from sbench_ros.agent.settings import ReasonerSettings, own_planner
 from sbench_ros.core.dialogue import Answer, Event, MemoryFile, Prompt, Speech, Tick
+from sbench_ros.core.model import ModelError
 from sbench_ros.core.perception import LogEntry, Observation
-from sbench_ros.core.plugins import load_plugin
 from sbench_ros.nodes.agent.catch_up import catch_up
 from sbench_ros.nodes.agent.skill_client import SkillClient
 from sbench_ros.nodes.common import interfaces as names

@@ -49,7 +49,7 @@ class MemoryText:
 
     @property
     def sentences(self) -> list[str]:
-        noted = [sentence for note in self.notes for sentence in _split(note)]
+        noted = [sentence for note in self.notes for sentence in sentences_of(note)]
         return noted + [entry.sentence for entry in sorted(self.entries)]
 
     def take(self, line: str) -> bool:
@@ -102,7 +102,7 @@ def with_ids(sentence: str, ids: Mapping[str, str]) -> str:
     return sentence
 
 
-def _split(note: str) -> list[str]:
+def sentences_of(note: str) -> list[str]:
     """Split a note into sentences, but not inside the user's words."""
     if JOINT not in note:
         return [note]

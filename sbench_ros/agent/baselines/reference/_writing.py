@@ -4,21 +4,27 @@ from dataclasses import replace
 from typing import Any
 
 from sbench_ros.agent.baselines.reference._memory_operations import operations
-from sbench_ros.agent.baselines.reference._sentences import JOINT, SAID
+from sbench_ros.agent.baselines.reference._sentences import JOINT, SAID, sentences_of
 from sbench_ros.agent.baselines.reference.prompt_reader import ObjectFact, ParsedPrompt, read_prompt
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.model import ModelRequest
 from sbench_ros.core.templates import quote
+from sbench_ros.memory.arms.notes_rewrite import MOST_CHARACTERS
+
+_EVENT = "\n## What has just happened\n"
 
 
 def write(request: ModelRequest) -> tuple[str, dict[str, Any]]:
     """The writer's call: a tool's name, and its arguments."""
-    prompt = read_prompt(request.text)
-    page, notes = prompt.page, new_notes(prompt)
+    head, *events = request.text.split(_EVENT)
+    page, notes = read_prompt(head).page, list[str]()
+    for event in events:
+        noted = (f"[t=0] {note}" for note in notes)
+        notes += new_notes(read_prompt("\n".join([head, *noted, event])))
     if page.is_sectioned:
         return "MemoryWrite", {"operations": operations(page, notes)}
     if page.most_notes:
-        notes = _packed([*page.notes, *notes], page.most_notes)
+        notes = _packed(_latest([*page.notes, *notes]), page.most_notes)
     return "MemoryWrite", {"notes": notes}
 
 
@@ -37,6 +43,13 @@ def new_notes(prompt: ParsedPrompt) -> list[str]:
                 place = f"{fact.relation} the {fact.under}" + (f" ({fact.at})" if fact.at else "")
                 thing = f"the {fact.color} {fact.kind} ({fact.id})"
                 notes.append(f"I {fact.verb} {thing} {place} in the {fact.room}.")
+    return notes
+
+
+def _latest(notes: list[str]) -> list[str]:
+    """Drop the oldest sentences until the notes are short enough, also once they are joined."""
+    while notes and len(JOINT.join(notes)) > MOST_CHARACTERS:
+        notes[:1] = filter(None, [JOINT.join(sentences_of(notes[0])[1:])])
     return notes
 
 

@@ -1,7 +1,5 @@
 """The arm itself: it joins the store, the graph and the writer."""
 
-from sbench_ros.memory.writer_arm import WriterOptions
-from sbench_ros.memory.writer_arm import WriterArm
 import re
 from collections.abc import Mapping, Sequence
 
@@ -13,14 +11,15 @@ from sbench_ros.core.model import Part
 from sbench_ros.core.perception import Item, Observation
 from sbench_ros.core.templates import render
 from sbench_ros.core.tool import Tool
-from sbench_ros.memory.arm import Arm, Experience
-from sbench_ros.memory.kit import ArmKit
+from sbench_ros.memory.arm import Experience
 from sbench_ros.memory.arms.sectioned import _tools
 from sbench_ros.memory.arms.sectioned.entry import timestamp_of
 from sbench_ros.memory.arms.sectioned.recall import recall_object, resolve_place
 from sbench_ros.memory.arms.sectioned.spatial_graph import GRAPH_FILE, SpatialGraph
 from sbench_ros.memory.arms.sectioned.store import ARCHIVE_SUFFIX, FILE, MemoryStore
+from sbench_ros.memory.kit import ArmKit
 from sbench_ros.memory.views import experience_parts
+from sbench_ros.memory.writer_arm import WriterArm, WriterOptions
 
 WRITER_FILE = "writer.json"
 
@@ -65,7 +64,9 @@ class Sectioned(WriterArm):
             self.graph.follow(experience.observations, experience.stamp)
         window = self.kit.options["window"]
         memory = self.store.context(min(window, self.kit.cap or window))
-        head = render("memory/prompts/sectioned/writer.j2", memory=memory, reports=self._state.reports)
+        head = render(
+            "memory/prompts/sectioned/writer.j2", memory=memory, reports=self._state.reports
+        )
         parts = [head, *experience_parts(experiences, images=self.kit.takes_images)]
         call = self.kit.writer(render("memory/prompts/sectioned/system.j2"), parts, EditEntries)
         if call:
@@ -82,8 +83,8 @@ class Sectioned(WriterArm):
 
     def use(self, call: Tool, now: Observation) -> str:
         stamp = self._state.stamp + 1
-        # What is in view at the start of a request has not been written yet.
-        self.graph.see(now, stamp)
+        if isinstance(call, self.sightings):  # The view at a request's start is not written yet.
+            self.graph.see(now, stamp)
         match call:
             case _tools.MemoryWrite():
                 return self._apply(call, stamp) or "Written."
