@@ -35,6 +35,8 @@ nav:
       - robot.md
       - extending.md
   - Look up:
+      - arms.md
+      - your-arm.md
       - agents.md
       - reference.md
       - performance.md

@@ -43,22 +43,14 @@ def follow(page, folder, url=MODEL_URL):
 
 
 def run(words, folder):
-    """pip installs offline, and beside the environment, which other tests share."""
-    packages = folder / "packages"
     match words:
         case ["source", ".venv/bin/activate"]:
             return ""  # PATH is set below.
         case ["make", *targets]:
             words = ["make", "--dry-run", "--directory", ROOT, *targets]
-        case ["pip", "install", *_]:
-            words = [*words, "--no-build-isolation", "--no-index", "--target", packages]
         case ["ros2", *_]:
             pytest.importorskip("launch_ros", reason="launch_ros comes with a ROS 2 install")
-    paths = {"PATH": BIN, "PYTHONPATH": packages}
-    environment = os.environ | {
-        name: os.pathsep.join(filter(None, [str(path), os.environ.get(name)]))
-        for name, path in paths.items()
-    }
+    environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(words, cwd=folder, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, f"{words}\n{done.stdout}\n{done.stderr}"
     return done.stdout
@@ -76,6 +68,13 @@ def test_the_tutorial_works_as_it_is_written(tmp_path):
     rows = rows_of(tmp_path / "runs/model")
     assert [row["success"] for row in rows if row["arm"] == "notes"] == [True, True]
     assert list(tmp_path.glob("runs/demo/report/queries/*.html"))
+
+
+def test_the_arm_of_the_manual_works_as_it_is_written(tmp_path):
+    follow("docs/your-arm.md", tmp_path)
+    rows = rows_of(tmp_path / "runs/overlap")
+    assert {row["arm"] for row in rows} == {"top2", "top20", "history", "notes"}
+    assert all(row["success"] for row in rows if row["arm"] != "top2")
 
 
 @pytest.fixture(scope="module")

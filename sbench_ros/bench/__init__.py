@@ -14,7 +14,7 @@ from sbench_ros.world.backends.robot_files import find_robot
 
 __all__ = ["MEASUREMENTS", "BenchOptions", "Figure", "MeasurementError", "measure_all", "tell"]
 
-MEASUREMENTS: tuple[str, ...] = ("tick", "request", "write", "pick", "report")
+MEASUREMENTS: tuple[str, ...] = ("tick", "request", "write", "recall", "pick", "report")
 MEASUREMENTS += ("start", "turnaround", "sweep", "workers")
 
 

@@ -1,4 +1,4 @@
-"""The arms: the ways of remembering that are compared. docs/extending.md explains the names."""
+"""The arms: the ways of remembering that are compared. docs/your-arm.md explains the names."""
 
 from sbench_ros.core.model import Picture, Stamped
 from sbench_ros.core.perception import Item, Observation

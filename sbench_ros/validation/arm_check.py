@@ -1,31 +1,19 @@
 """Tries an arm for faults that would spoil a score, with no graph and no model."""
 
-import io
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import cache
-
-from PIL import Image
 
 from sbench_ros.agent.llm.schema_filler import SchemaFiller, filled
 from sbench_ros.agent.llm.tool_caller import ToolCaller
 from sbench_ros.agent.runtime.memory_manager import MemoryManager
 from sbench_ros.agent.settings import SessionSettings
-from sbench_ros.core.dialogue import MemoryFile, Prompt
-from sbench_ros.core.model import Model, Part, as_text
-from sbench_ros.core.perception import LogEntry, Observation
+from sbench_ros.core.dialogue import MemoryFile
+from sbench_ros.core.model import Part, as_text
 from sbench_ros.core.tool import Tool, spec_of
-from sbench_ros.episodes.generator import generate_house
-from sbench_ros.episodes.suite import paired_episodes
-from sbench_ros.episodes.symbolic_robot import SymbolicRobot
-from sbench_ros.episodes.symbolic_world import SymbolicWorld
-from sbench_ros.memory.arm import Arm, Cue, Utterance
-from sbench_ros.protocol.episode_loop import play_context
-from sbench_ros.protocol.symbolic_unit import SymbolicUnit, run_at_once
-from sbench_ros.world.settings import WorldSettings
+from sbench_ros.memory.arm import Arm, Cue
+from sbench_ros.validation.perceived_contexts import PerceivedContext, feed, perceived_context
 
-_Event = tuple[Prompt, Sequence[tuple[Observation, LogEntry]]]
 _Shown = list[Part]
 
 
@@ -37,35 +25,29 @@ class CheckResult:
     fault: str = ""
 
 
-@dataclass(frozen=True)
-class _Story:
-    """One context as an arm perceives it, and the cues of its queries."""
-
-    rooms: tuple[str, ...]
-    events: Sequence[_Event]
-    cues: Sequence[Cue]
-
-
 class ArmCheck:
     """Its methods raise `ModelError` if the arm raises, or returns the wrong type."""
 
-    def __init__(
-        self, arm: type[Arm], settings: SessionSettings, model: Model | None = None
-    ) -> None:
-        self._arm, self._settings, self._model = arm, settings, model or SchemaFiller()
-        self._story, self._other = _stories(settings.perception, settings.memory_budget)
+    def __init__(self, arm: type[Arm], settings: SessionSettings) -> None:
+        self._arm, self._settings = arm, settings
+        self._context, self._other = (
+            perceived_context(
+                family, house, perception=settings.perception, budget=settings.memory_budget
+            )
+            for house, family in enumerate(("restoring", "prohibition"))
+        )
         self.sample: _Shown = []  # What it showed for the first cue.
 
     def results(self) -> Iterator[CheckResult]:
-        story, half = self._story, len(self._story.events) // 2
+        context, half = self._context, len(self._context.events) // 2
         with self._memory() as memory:
             empty = self._shown(memory)
         with self._memory() as memory:
-            _feed(memory, story.events)
+            feed(memory, context.events)
             saved = memory.save()
             memory.flush()
             before, shown = memory.save(), self._shown(memory)
-            self.sample = memory.recall(story.cues[0], ())
+            self.sample = memory.recall(context.cues[0], ())
             fault = _difference(shown, self._shown(memory), "the second time")
             is_changed = memory.save() != before
         yield CheckResult(
@@ -77,20 +59,20 @@ class ArmCheck:
         yield CheckResult("A saved memory loads whole", fault)
 
         with self._memory() as memory:
-            _feed(memory, story.events[:half])
+            feed(memory, context.events[:half])
             saved = memory.save()
         with self._memory(saved) as memory:
-            _feed(memory, story.events[half:])
+            feed(memory, context.events[half:])
             fault = _difference(shown, self._shown(memory), "if it was saved and loaded half way")
         yield CheckResult("Writing goes on alike after loading", fault)
 
         with self._memory(rooms=self._other.rooms) as memory:
-            _feed(memory, self._other.events)
+            feed(memory, self._other.events)
             self._shown(memory, self._other)
         with self._memory() as memory:
             fault = _difference(empty, self._shown(memory), "in a new arm, after another episode")
         with self._memory() as memory:
-            _feed(memory, story.events)
+            feed(memory, context.events)
             fault = fault or _difference(shown, self._shown(memory), "when the episode is repeated")
         yield CheckResult("Nothing is carried between episodes", fault)
 
@@ -98,24 +80,24 @@ class ArmCheck:
     def _memory(
         self, saved: Sequence[MemoryFile] = (), rooms: tuple[str, ...] = ()
     ) -> Iterator[MemoryManager]:
-        caller = ToolCaller(self._model, lambda call: None)
+        caller = ToolCaller(SchemaFiller(), lambda call: None)
         memory = MemoryManager(
             self._arm,
             caller,
             self._settings,
             lambda event: None,
             takes_images=True,
-            rooms=rooms or self._story.rooms,
+            rooms=rooms or self._context.rooms,
         )
         with closing(memory):
             if saved:
                 memory.load(saved)
             yield memory
 
-    def _shown(self, memory: MemoryManager, story: _Story | None = None) -> _Shown:
+    def _shown(self, memory: MemoryManager, context: PerceivedContext | None = None) -> _Shown:
         """All that it recalls for each cue, and that its read-only tools return."""
         shown: _Shown = []
-        for cue in (story or self._story).cues:
+        for cue in (context or self._context).cues:
             shown += memory.recall(cue, ())
             for tool in (tool for tool in self._arm.lookups if tool not in self._arm.sightings):
                 shown += [memory.use(call, cue.observation) for call in _calls(tool, cue)]
@@ -130,13 +112,6 @@ def _calls(tool: type[Tool], cue: Cue) -> list[Tool]:
         return []
 
 
-def _feed(memory: MemoryManager, events: Sequence[_Event]) -> None:
-    for prompt, seen in events:
-        memory.perceive([observation for observation, _ in seen], [entry for _, entry in seen])
-        memory.hear(Utterance(prompt.text))
-        memory.write(prompt.skill if prompt.skill.name else None)
-
-
 def _difference(was: _Shown, now: _Shown, when: str) -> str:
     if was == now:
         return ""
@@ -149,32 +124,3 @@ def _difference(was: _Shown, now: _Shown, when: str) -> str:
         for parts in (was, now)
     )
     return f"it shows {new} {when}, where it showed {old}"
-
-
-@cache
-def _stories(perception: str, budget: int | None) -> list[_Story]:
-    """Two short contexts, in different houses."""
-    stories = []
-    for house, family in enumerate(("restoring", "prohibition")):
-        episode = paired_episodes([made for _, made in generate_house(family, house, 0, 0)])[0]
-        world = SymbolicWorld(episode.scene_spec.layout)
-        world.apply(episode.context.start)
-        settings = WorldSettings.model_validate({"perception": perception})
-        unit = SymbolicUnit(SymbolicRobot(world, settings, _frame(house)))
-        run_at_once(play_context(episode.context, unit))
-        seen, ends = unit.robot.seen, [0, *(prompt.observation for prompt in unit.prompts)]
-        events = [
-            (p, seen[start : p.observation]) for p, start in zip(unit.prompts, ends, strict=False)
-        ]
-        cues = [
-            Cue(query.requests[0].text, seen[-1][0], budget, asked_at=len(events) + 1)
-            for query in episode.queries
-        ]
-        stories.append(_Story(tuple(episode.scene_spec.layout.room_named), events, cues))
-    return stories
-
-
-def _frame(shade: int) -> bytes:
-    file = io.BytesIO()
-    Image.new("RGB", (64, 36), (100 * shade, 90, 90)).save(file, "JPEG")
-    return file.getvalue()

@@ -39,6 +39,22 @@ def test_blind_is_first_asked_the_same_in_twins_that_start_cleared(tmp_path, nam
     assert first == second
 
 
+def test_twins_first_prompts_differ_only_in_their_memory(tmp_path):
+    def outside_memory(body):
+        text = text_of(json.loads(body))
+        return text.partition("## Memory")[0] + text.rpartition("## Request")[2]
+
+    flags = ("--arms", "history,retrieval,files,scene-graph", "--perception", "detector")
+    first, second = (
+        requests_of(tmp_path / twin, [episode], lambda body: call("Done"), *flags)
+        for twin in ("tidy-b", "tidy-b-twin")
+        for episode in [example(twin) | {"queries": [example(twin)["queries"][0] | {"budget": 9}]}]
+    )
+    assert len(first) == 4
+    assert first != second
+    assert list(map(outside_memory, first)) == list(map(outside_memory, second))
+
+
 def test_a_door_that_the_context_left_open_does_not_show_in_a_cleared_start(tmp_path):
     def twin(container):
         expect = {"placed": {"tomato": container}}
@@ -65,7 +81,12 @@ def test_ids_rules_and_expectations_change_no_byte_of_any_request(tmp_path):
     other = copy.deepcopy(episode) | {"id": "renamed", "twin": "absent", "rules": {"toys": "desk"}}
     for number, each in enumerate(other["queries"]):
         each |= {"id": f"q{number}", "variant": "online", "expect": {"placed": {"fork": "desk"}}}
-    flags = ("--arms", "blind,notes,frames,full-oracle", "--perception", "detector")
+    flags = (
+        "--arms",
+        "blind,notes,frames,full-oracle,history,retrieval,files,scene-graph",
+        "--perception",
+        "detector",
+    )
     asked = requests_of(tmp_path / "a", [episode], by_rules, *flags)
     assert len(asked) > 60
     assert asked == requests_of(tmp_path / "b", [other], by_rules, *flags)
@@ -77,7 +98,9 @@ def test_a_camera_agent_is_not_told_names_places_or_outcomes(tmp_path):
     episode = small(objects={"secret name": {"kind": "apple", "at": "countertop"}})
     episode["objects"] |= {"pen": {"at": "side table"}, "egg": {"at": "fridge"}}
     episode["context"] = [{"move": "secret name", "to": "desk", "outcome": "dropped"}]
-    bodies = requests_of(tmp_path, [episode], by_rules, "--arms", "notes")
+    bodies = requests_of(
+        tmp_path, [episode], by_rules, "--arms", "notes,history,retrieval,files,scene-graph"
+    )
     text = "\n".join(text_of(json.loads(body)) for body in bodies)
     assert "green apple" in text
     assert "Room: hall" in text

@@ -10,7 +10,7 @@ from PIL import Image
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.model import Picture
 from sbench_ros.core.perception import CLOSE_UP, Frame, LogEntry, Observation, Pose
-from sbench_ros.core.plugins import load_plugin, plugin_names
+from sbench_ros.core.plugins import load_plugin
 from sbench_ros.core.templates import render
 from sbench_ros.memory.arm import Experience, Utterance
 from sbench_ros.memory.kit import ArmKit
@@ -42,7 +42,7 @@ def reloaded(arm, name):
     return fresh
 
 
-@pytest.mark.parametrize("name", plugin_names("arms"))
+@pytest.mark.parametrize("name", [*WRITING, "blind", "frames", "textlog-oracle", "full-oracle"])
 def test_a_saved_memory_goes_on_as_the_original_does(name):
     log = (LogEntry(1, ("I went to the hall.",), ("I saw the red mug (o1) in the hall.",)),)
     arm = build(name)
