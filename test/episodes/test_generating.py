@@ -123,7 +123,8 @@ def test_twins_have_their_evidence_in_different_halves_of_a_long_context_which_h
     )
     for twins in zip(long[::2], long[1::2], strict=True):
         shares = [e["queries"][0]["evidence"]["steps"][0] / len(e["context"]) for e in twins]
-        assert min(shares) < 0.55 and max(shares) > 0.45
+        assert min(shares) < 0.55
+        assert max(shares) > 0.45
     outcomes = {step.get("outcome") for episode in long for step in episode["context"]}
     assert outcomes == {None, "dropped", "grasp_failed"}
 

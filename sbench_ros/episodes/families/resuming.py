@@ -6,6 +6,7 @@ from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
 from sbench_ros.episodes.generation.builder import EpisodeBuilder
 from sbench_ros.episodes.generation.sentences import Said, at, order
 from sbench_ros.episodes.resolved import DONE, HEARD, SEEN_AT_STOP
+from sbench_ros.world.layout import Receptacle
 
 _PURPOSES = ("party", "photo", "trip", "visit", "market", "game", "lesson", "raffle")
 _JOB = ("Here is a job for the {name}: put {what}.", "I have a job for the {name}. Put {what}.")
@@ -32,7 +33,7 @@ def _jobs(builder: EpisodeBuilder, outcomes: list[str]) -> tuple[list[str], dict
 
     Someone then puts everything back, so that looking around does not show what remains.
     """
-    slots, origin_of = [], {}
+    slots, origin_of = [], dict[str, Receptacle]()
     for outcome in outcomes:
         retried = builder.rng.choice([n for n, letter in enumerate(outcome) if letter == "d"])
         letters = f"{outcome[:retried]}r{outcome[retried + 1 :]}"
