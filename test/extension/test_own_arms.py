@@ -116,7 +116,7 @@ def test_two_settings_of_one_file_run_beside_ours_and_its_code_is_in_the_identit
     assert all(row["success"] for row in rows_of(out) if row["arm"] != "last")
     first = reads_of(out, rows["all"])[0]
     assert first.lines[0] == "Asked: Pick up the teapot. in kitchen, 5000"
-    assert (len(reads_of(out, rows["last"])[0].stamps), first.stamps) == (1, (1, 2, 3, 4))
+    assert (len(reads_of(out, rows["last"])[0].stamps), first.stamps) == (1, (1, 2, 3, 4, 5))
     assert str(folder) not in json.dumps(
         json.loads((out / "run.json").read_text())["settings"]["arms"]
     )
@@ -201,24 +201,21 @@ def test_a_librarys_calls_are_priced_its_folder_is_copied_and_its_lookups_stay(f
     def respond(body):
         if "tools" not in body:
             return {"role": "assistant", "content": f"About {text_of(body)}"}
-        return call("Done") if "Count {} gave:\nThere are 4." in text_of(body) else call("Count")
+        return call("Done") if "Count {} gave:\nThere are 5." in text_of(body) else call("Count")
 
     prices = {"test-model": {"prompt": 1, "completion": 1}}
     with ChatServer(respond) as server:
         flags = config(folder, own("library", "Library"), prices=prices, **served(server))
         estimate = sbench("run", TEAPOT, *flags, "--dry-run", cwd=folder).stdout
         sbench("run", TEAPOT, *flags, "--out", folder / "out")
-    assert [line.split()[:4] for line in estimate.splitlines() if " writer " in line][0][:2] == [
-        "library",
-        "writer",
-    ]
+    assert ["library", "writer"] in [line.split()[:2] for line in estimate.splitlines()]
     first, twin = rows_of(folder / "out")
     assert first["outcome"] == "done"
     assert reads_of(folder / "out", first)[0].lines == tuple(
-        f"About Step {n}" for n in (1, 2, 3, 4)
+        f"About Step {n}" for n in range(1, 6)
     )
     assert first["context_cost"]["writer"]["usd"] > 0
-    assert twin["context_usage"]["writer"]["cached"] == 4
+    assert twin["context_usage"]["writer"]["cached"] == 5
 
 
 def test_a_fault_that_a_library_swallows_is_still_an_error_row(folder):

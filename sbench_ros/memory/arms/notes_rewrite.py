@@ -13,7 +13,7 @@ from sbench_ros.memory.views import experience_parts
 from sbench_ros.memory.writer_arm import WriterArm, WriterOptions
 
 MOST_NOTES = 12
-MOST_CHARACTERS = 6000  # Of all notes together.
+MOST_CHARACTERS = 3000  # Of all notes together.
 
 _STAMPS = re.compile(r"^(?:[-*]? ?\[ ?t ?= ?\d+ ?\] ?)+", re.IGNORECASE)
 

@@ -74,6 +74,7 @@ def _caching_converters(plain: type) -> tuple[_Converter, _Converter]:
 
 # For each type that is not converted field by field: to a message, and back.
 _SPECIAL: dict[Any, tuple[_Converter, _Converter]] = {
+    tuple[int, ...]: (list, lambda numbers: tuple(map(int, numbers))),  # A bag gives NumPy's.
     Pose: (pose_to_msg, pose_from_msg),
     Point: (lambda p: geometry.Point(x=p[0], y=p[1], z=p[2]), lambda p: (p.x, p.y, p.z)),
     Frame: (frame_to_msg, lambda image: Frame(image.header.frame_id, bytes(image.data))),
