@@ -7,12 +7,11 @@ from urllib.parse import urlsplit
 
 from sbench_ros.agent.baselines.external import EXTERNAL
 from sbench_ros.config.settings import WITHOUT_MODEL, Settings
+from sbench_ros.config.sources import ARMS
 
 POLICY_SERVER = "policy.url"
 
 _DEFAULT_PORTS = {"http": 80, "ws": 80, "https": 443, "wss": 443}
-_ARMS_WITHOUT_WRITER = {"blind", "frames", "textlog-oracle", "full-oracle"}
-_ARMS_WITHOUT_WRITER |= {"history", "retrieval", "files", "scene-graph"}
 
 
 def has_judge(settings: Settings) -> bool:
@@ -25,7 +24,7 @@ def servers_of(settings: Settings) -> dict[str, str]:
     urls = {}
     if settings.agent not in (*WITHOUT_MODEL, EXTERNAL):
         urls["model.base_url"] = settings.model.base_url
-        if not _ARMS_WITHOUT_WRITER.issuperset(spec.use for spec in settings.arms):
+        if any(spec.use not in ARMS or ARMS[spec.use][1] for spec in settings.arms):
             urls["writer.base_url"] = settings.writer.base_url
         if has_judge(settings):
             urls["judge.base_url"] = settings.judge.base_url

@@ -30,20 +30,20 @@ _NO_PART = (
         "protocol/symbolic_unit.py",
     ),
 )
-# Each of our arms, with the start of the path of the code that is its own.
-_ARMS = {
-    "blind": "memory/arms/blind.py",
-    "frames": "memory/arms/frames.py",
-    "history": "memory/arms/history.py",
-    "retrieval": "memory/arms/retrieval.py",
-    "files": "memory/arms/files.py",
-    "scene-graph": "memory/arms/scene_graph.py",
-    "mem0": "memory/arms/mem0.py",
-    "notes": "memory/arms/notes.py",
-    "notes-rewrite": "memory/arms/notes_rewrite.py",
-    "sectioned": "memory/arms/sectioned/",
-    "textlog-oracle": "memory/arms/oracle.py",
-    "full-oracle": "memory/arms/oracle.py",
+# Each of our arms: the start of the path of the code that is its own, and whether it has a writer.
+ARMS = {
+    "blind": ("memory/arms/blind.py", False),
+    "frames": ("memory/arms/frames.py", False),
+    "history": ("memory/arms/history.py", False),
+    "retrieval": ("memory/arms/retrieval.py", False),
+    "files": ("memory/arms/files.py", False),
+    "scene-graph": ("memory/arms/scene_graph.py", False),
+    "mem0": ("memory/arms/mem0.py", True),
+    "notes": ("memory/arms/notes.py", True),
+    "notes-rewrite": ("memory/arms/notes_rewrite.py", True),
+    "sectioned": ("memory/arms/sectioned/", True),
+    "textlog-oracle": ("memory/arms/oracle.py", False),
+    "full-oracle": ("memory/arms/oracle.py", False),
 }
 # Any other file is in the first part that has the start of its path.
 _PARTS = {
@@ -113,7 +113,7 @@ def hash_files(files: Mapping[str, Path]) -> str:
 
 def _parts_of(name: str, arms: Sequence[ArmSpec]) -> list[str]:
     """The parts that a source file counts in, for a run of these arms."""
-    if owners := [arm for arm, start in _ARMS.items() if name.startswith(start)]:
+    if owners := [arm for arm, (start, _) in ARMS.items() if name.startswith(start)]:
         # Another package's arm may be built on any of ours.
-        return [f"arms/{arm.name}" for arm in arms if arm.use in owners or arm.use not in _ARMS]
+        return [f"arms/{arm.name}" for arm in arms if arm.use in owners or arm.use not in ARMS]
     return [next(part for part, starts in _PARTS.items() if name.startswith(starts))]

@@ -1,6 +1,6 @@
 """The skills that an agent can command. Tools, prompts, executors and the scorer read this table.
 
-To add a skill, add its `SkillType` here, and its motions to skills/executors/.
+CONTRIBUTING.md has the steps for adding one.
 """
 
 from collections.abc import Callable

@@ -32,7 +32,7 @@ def generate(
 ) -> list[EpisodeData]:
     """Generate every variant of a family in each of `houses` houses, or raise `InputError`.
 
-    With a `scene`, that scene is used so many times.
+    `family` may be several, with commas. With a `scene`, that scene is used so many times.
     """
     return [
         e for n in range(houses) for e, _ in generate_house(family, n, seed, distractors, scene)
@@ -46,7 +46,7 @@ def generate_house(
     site, groups = scene or draw_site(random.Random(f"{seed}:{house}")), _groups(seed, house)
     return [
         episode
-        for each in _families(fold(family))
+        for each in _families([fold(name) for name in family.split(",")])
         for episode in _fit(each, site, f"{seed}:{house}:{each.name}", house, groups, distractors)
     ]
 
@@ -60,11 +60,11 @@ def _groups(seed: int, house: int) -> list[str]:
     return groups[turn:] + groups[:turn]
 
 
-def _families(name: str) -> list[Family]:
+def _families(wanted: list[str]) -> list[Family]:
     names = {"all", *family_names(), *subfamily_names()}
-    if name not in names:
+    for name in (name for name in wanted if name not in names):
         raise InputError(f"--family: {unknown('family', name, sorted(names))}")
-    return [family for family in all_families() if name in ("all", family.name, family.parent)]
+    return [family for family in all_families() if {"all", family.name, family.parent} & {*wanted}]
 
 
 def _fit(

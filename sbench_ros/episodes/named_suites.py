@@ -11,6 +11,9 @@ from pathlib import Path
 from sbench_ros.episodes.generator import VERSION, EpisodeData, generate
 from sbench_ros.episodes.suite_writer import write_suite
 
+# By name, so that a family that is added or installed later does not change a suite.
+_FAMILIES = "finding,placement,procedure,prohibition,restoring,resuming"
+
 
 def _one_query_each(family: str, count: int) -> Iterator[EpisodeData]:
     """One-query episodes: a set of siblings a house, taking variants and queries in turn."""
@@ -38,7 +41,7 @@ def _routine() -> list[EpisodeData]:
 def _standard() -> list[EpisodeData]:
     """Every house has the main queries. A third have the siblings, and a third those `as_left`."""
     episodes = []
-    for episode in generate("all", houses=12, seed=3, distractors=2):
+    for episode in generate(_FAMILIES, houses=12, seed=3, distractors=2):
         *_, house, side = episode["id"].split("-")
         turn = int(house) % 3
         if turn == 2 or side != "c":
@@ -48,10 +51,10 @@ def _standard() -> list[EpisodeData]:
 
 
 _SUITES: dict[str, tuple[Callable[[], list[EpisodeData]], str]] = {
-    "smoke": (lambda: generate("all", houses=1, seed=1, distractors=0), "7ac76c1c2959f7e9"),
+    "smoke": (lambda: generate(_FAMILIES, houses=1, seed=1, distractors=0), "7ac76c1c2959f7e9"),
     "routine": (_routine, "1da69c55d0acfef2"),
     "standard": (_standard, "f183217b65c47cd9"),
-    "hard": (lambda: generate("all", houses=4, seed=4, distractors=100), "1fe56c42a7824c0c"),
+    "hard": (lambda: generate(_FAMILIES, houses=4, seed=4, distractors=100), "1fe56c42a7824c0c"),
 }
 NAMES = ("demo", *_SUITES)
 

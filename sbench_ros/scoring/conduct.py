@@ -1,4 +1,4 @@
-"""The house rules as checks: searching, disturbing other things, and working out of turn."""
+"""The house rules as checks: searching, disturbing things, open doors, and working out of turn."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
