@@ -9,8 +9,9 @@ from pydantic import ValidationError
 from sbench_ros.cli._replay_flags import ServerFlags
 from sbench_ros.config.credentials import ROLES, moved, secrets_in, with_key_variable
 from sbench_ros.config.settings import WITHOUT_MODEL, Settings, load_settings
+from sbench_ros.core.document import read_document
 from sbench_ros.core.errors import InputError
-from sbench_ros.core.file_models import refusal
+from sbench_ros.core.file_models import key_spelling, refusal
 from sbench_ros.core.secrets import is_loopback, without_url_secrets
 from sbench_ros.skills.policy_settings import LEARNED, PolicySettings
 from sbench_ros.storage.stored_run import StoredRun, open_run
@@ -49,8 +50,8 @@ def stored_settings(run: StoredRun, request: ServerFlags) -> Settings:
     data |= {role: data[role] | {"api_key_env": None} for role in ROLES}
     data["policy"]["api_key_env"] = PolicySettings().api_key_env
     named = {request.base_url, request.policy_url}
-    if request.config:
-        other = load_settings(request.config, {}).model_dump()
+    other = load_settings(request.config, {}).model_dump()
+    if request.config and _has_more_than_arms(request.config):
         data |= {key: other[key] for key in (*ROLES, "prices")}
         data["policy"]["api_key_env"] = other["policy"]["api_key_env"]
         named |= {other[role]["base_url"] for role in ROLES}
@@ -83,6 +84,14 @@ def stored_settings(run: StoredRun, request: ServerFlags) -> Settings:
     if settings.agent == "openai" and not settings.model.name:
         raise InputError("--agent openai needs --model, or model.name in a settings file")
     return settings.with_arm_folders(run.manifest.settings.arm_choices.folders)
+
+
+def _has_more_than_arms(config: Path) -> bool:
+    """False for a file that is given only to name the arms, and so says nothing of the agent."""
+    keys = (
+        {key_spelling(key) for key in read_document(config).data} if config.is_file() else {"agent"}
+    )
+    return not keys.isdisjoint({"agent", "policy", "prices", *ROLES})
 
 
 def _require_named_servers(data: dict[str, Any], named: set[str | None]) -> None:

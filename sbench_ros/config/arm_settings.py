@@ -10,6 +10,8 @@ from sbench_ros.core.name_matching import fold
 from sbench_ros.core.plugins import plugin_names
 from sbench_ros.memory.spec import ArmSpec
 
+_PARTIAL_CEILING = "textlog-oracle"
+
 _installed: Any = one_of("arm", partial(plugin_names, "arms")).func
 
 
@@ -53,4 +55,8 @@ def _spelled(spec: ArmSpec, defined: Sequence[ArmSpec], *, is_label: bool) -> Ar
         )
     if fold(spec.name) in plugin_names("arms") and fold(spec.name) != spec.use:
         raise ValueError(f"{spec.name!r} is the name of an installed arm; choose another `name`")
+    if spec.name.startswith(_PARTIAL_CEILING) != (spec.use == _PARTIAL_CEILING):
+        raise ValueError(
+            f"the name of {_PARTIAL_CEILING}, and of no other arm, must begin with that"
+        )
     return spec

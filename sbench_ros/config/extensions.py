@@ -128,13 +128,9 @@ def _fault(group: Group, plugin: Any) -> str:
     lacking = [name for name in _METHODS.get(group, ()) if not hasattr(plugin, name)]
     if inspect.isabstract(plugin):
         lacking += sorted(plugin.__abstractmethods__)
-    if group == "arms" and not _is_defined(plugin, "read") and not _is_defined(plugin, "recall"):
+    if group == "arms" and not plugin.selects and inspect.unwrap(plugin.read) is Arm.read:
         lacking.append("recall or read")
     return f"lacks these methods: {', '.join(lacking)}" if lacking else ""
-
-
-def _is_defined(arm: type[Arm], method: str) -> bool:
-    return inspect.unwrap(getattr(arm, method)) is not getattr(Arm, method)
 
 
 def _source_hash(module: str, folders: Sequence[str] = ()) -> str:

@@ -1,9 +1,11 @@
 """Turns a fault in another package's code into an error of one unit, which names that code."""
 
 import os
+import threading
 import traceback
 from collections.abc import Callable, Mapping
-from functools import partial, wraps
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial, wraps
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,7 @@ from sbench_ros.core.model import Model, ModelError, ModelReply, ModelRequest, P
 
 _Check = Callable[[Any], Any]
 
+_THREAD = "sbench-arm"
 _RESERVED = ("memory.json", "pending.json", "scratch.zip")
 
 
@@ -23,12 +26,32 @@ def guarded(plugin: type, group: str, title: str) -> type:
         "agents": {"check": None, "model": partial(_GuardedModel, title=title)},
         "rewards": {"progress": _number},
     }
+    if not getattr(plugin, "selects", True):
+        del checks["arms"]["recall"]
+    on_thread = _on_one_thread if group == "arms" else lambda method: method
     methods = {
-        name: _guard(method, f"{title}, in {name},", check)
+        name: on_thread(_guard(method, f"{title}, in {name},", check))
         for name, check in {"__init__": None, **checks[group]}.items()
         if callable(method := getattr(plugin, name, None))
     }
     return type(plugin.__name__, (plugin,), methods)
+
+
+def _on_one_thread(method: Callable[..., Any]) -> Callable[..., Any]:
+    """An arm may hold what only one thread can use, such as a connection to SQLite."""
+
+    @wraps(method)
+    def call(*arguments: Any, **named: Any) -> Any:
+        if threading.current_thread().name.startswith(_THREAD):
+            return method(*arguments, **named)
+        return _worker(os.getpid()).submit(method, *arguments, **named).result()
+
+    return call
+
+
+@cache
+def _worker(process: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(1, _THREAD)
 
 
 class _WrongResult(Exception):

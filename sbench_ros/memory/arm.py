@@ -1,5 +1,6 @@
 """What an arm is told, and what it must do."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -60,7 +61,7 @@ class ArmOptions(BaseModel):
 class Arm(ABC):
     """One way of remembering. A new one is built for every unit of work.
 
-    It defines `recall`, or else `read`.
+    It defines `recall` or `read`. With both, `read` gives all that `recall` chooses from.
     """
 
     Options: ClassVar[type[ArmOptions] | None] = None  # With it, options are checked and filled in.
@@ -72,11 +73,20 @@ class Arm(ABC):
     sightings: ClassVar[tuple[type[Tool], ...]] = ()  # Tools that tell where things were seen.
     keeps_results: ClassVar[bool] = True  # Those of `lookups` are shown until the request ends.
 
+    selects: ClassVar[bool] = False  # It has a `recall(cue)` of its own. This is set for it.
+    only_appends: ClassVar[bool] = False  # No write changes what `read` gave before.
+
     every = 1  # In a context, `write_many` gets so many experiences at a time.
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
         cls.tools = tuple(dict.fromkeys((*cls.tools, *cls.lookups)))
+        # Beside `read`, a method of that name with other parameters is the arm's own helper.
+        takes_cue = (
+            inspect.unwrap(cls.read) is Arm.read
+            or "cue" in inspect.signature(cls.recall).parameters
+        )
+        cls.selects = takes_cue and inspect.unwrap(cls.recall) is not Arm.recall
 
     def __init__(self, kit: ArmKit) -> None:
         if self.Options:  # The kit need not have come with the defaults.
@@ -107,7 +117,7 @@ class Arm(ABC):
         return self.read()
 
     def read(self) -> Sequence[Part]:
-        """What the planner is shown, by an arm that needs no cue."""
+        """The whole memory. An arm that needs no cue shows the planner this."""
         return ()
 
     @abstractmethod

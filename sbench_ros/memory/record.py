@@ -45,6 +45,7 @@ class Record:
 
     def __init__(self, *, frames: bool = False) -> None:
         self.steps: list[Step] = []
+        self.lines: list[Stamped] = []  # Of all the steps.
         self._keeps_frames, self._frames, self._narrator = frames, dict[str, bytes](), Narrator()
 
     def add(self, experience: Experience) -> Step:
@@ -56,6 +57,7 @@ class Record:
         sentences = (" ".join(words.split()) for words in self._narrator.sentences(experience))
         step = Step(experience.stamp, tuple(sentences), tuple((r, n) for n, r in views.items()))
         self.steps.append(step)
+        self.lines += step.lines
         return step
 
     def since(self, stamp: int) -> list[Step]:
@@ -77,4 +79,5 @@ class Record:
     def load(self, files: Mapping[str, bytes]) -> None:
         stored = read_record(_StoredRecord, decode(files[_FILE], _FILE), _FILE)
         self.steps, self._narrator = stored.steps, stored.narrator
+        self.lines = [line for step in self.steps for line in step.lines]
         self._frames = {name: files[name] for step in self.steps for _, name in step.views}

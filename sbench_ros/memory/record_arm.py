@@ -1,8 +1,9 @@
 """The base of arms that keep the record, and differ in what they show of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from sbench_ros.core.model import Part
 from sbench_ros.core.perception import Perception
 from sbench_ros.memory.arm import Arm, ArmOptions, Experience
 from sbench_ros.memory.kit import ArmKit
@@ -16,6 +17,8 @@ class FrameOptions(ArmOptions):
 class RecordArm(Arm):
     """It keeps frames if its options are `FrameOptions` that ask for them."""
 
+    only_appends = True
+
     def __init__(self, kit: ArmKit) -> None:
         super().__init__(kit)
         self.record = Record(frames=self.shows_pictures(self.kit.options, kit.perception))
@@ -27,6 +30,9 @@ class RecordArm(Arm):
 
     def write(self, experience: Experience) -> None:
         self.record.add(experience)
+
+    def read(self) -> Sequence[Part]:
+        return self.record.lines
 
     def save(self) -> Mapping[str, bytes]:
         return self.record.save()

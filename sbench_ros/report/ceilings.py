@@ -6,19 +6,20 @@ from sbench_ros.episodes.resolved import DONE, HEARD
 from sbench_ros.scoring.row import Row
 
 # The ceilings that do not log every channel, with the channels that they do log.
+# With options or a budget, such an arm has a name that begins alike.
 _LOGGED = {"textlog-oracle": (HEARD, DONE)}
 
 
 def lacks_evidence(row: Row) -> bool:
     """Whether the row is a ceiling's, and its evidence came by a channel that is not logged."""
-    logged = _LOGGED.get(row.arm)
+    logged = next((logged for arm, logged in _LOGGED.items() if row.arm.startswith(arm)), None)
     return bool(logged and row.channel and set(row.channel.split(" and ")) - set(logged))
 
 
 def ceiling_notes(rows: Sequence[Row]) -> Iterator[str]:
     """Say which rows are left out of the tables, and which could not be checked."""
     for arm, logged in _LOGGED.items():
-        own = [row for row in rows if row.arm == arm]
+        own = [row for row in rows if row.arm.startswith(arm)]
         limit = f"{arm} logs only what was {' or '.join(logged)}"
         if left_out := sum(map(lacks_evidence, own)):
             yield (

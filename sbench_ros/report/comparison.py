@@ -215,6 +215,8 @@ def _facts(source: ReportedRun) -> dict[str, str]:
             if facts.get(own := key.replace("model", role, 1)) == facts[key]:
                 facts[own] = "as the model's"
     facts["perception"] = ", ".join(sorted({row.perception for row in source.run.rows}))
+    for spec in manifest.settings.arms:
+        facts[f"arm {spec.name}"] = json.dumps(spec.model_dump(), ensure_ascii=False)
     facts |= {"episodes": manifest.suite_hash[:8]}
     # The hash covers a planner's and an arm's own templates too, so it is judged among equals.
     owners = [

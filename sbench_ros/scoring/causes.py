@@ -24,7 +24,7 @@ from sbench_ros.scoring.misleading import followed_stays, misleading
 from sbench_ros.scoring.notes import Note
 from sbench_ros.scoring.rules import rule_for
 from sbench_ros.scoring.shown_memory import ShownMemory, shown_for
-from sbench_ros.scoring.statements import Statement
+from sbench_ros.scoring.statements import Statement, line_key
 from sbench_ros.scoring.success import faults
 from sbench_ros.scoring.trace import Trace
 
@@ -38,6 +38,7 @@ _NO_GROUNDS = "Nothing that it had perceived supports that."
 _IN_MEMORY = "The evidence is in memory."
 _NOT_IN_MEMORY = "The evidence is not in memory."
 _MAY_BE_IN_MEMORY = "The text does not show whether the evidence is in memory."
+_NOT_RECALLED = "Memory holds lines from the evidence's steps, which were not recalled."
 _MOST_QUOTES = 5
 
 
@@ -125,6 +126,8 @@ class _CauseAnalysis:
         if not found.is_final:
             outdated = self._outdated(need) if is_located else None
             found = outdated or self._by_evidence(need, found, has_evidence=has_evidence)
+        if not has_evidence and found.cause in (None, "stale") and self._was_left_out(need):
+            found = _Attribution("read", _NOT_RECALLED)
         return Diagnosis(
             cause=found.cause,
             evidence=(error.sentence, found.why),
@@ -133,6 +136,15 @@ class _CauseAnalysis:
             went_to_old_place=is_located and any(followed_stays(self._case, need.name)),
             model_labelled=bool(found.cause) and any(f.by_model for f in found.findings),
         )
+
+    def _was_left_out(self, need: Need) -> bool:
+        """Whether memory holds lines from the evidence's steps that the planner was not shown."""
+        shown, evidence = self._shown(need), self._case.query.evidence
+        if not (shown and shown.has_more and evidence) or need.sort == "nothing":
+            return False
+        written = self._case.unit.context_report.written
+        stored = {key for key, stamp in written.items() if stamp in evidence.stamps}
+        return bool(stored - set(map(line_key, shown.lines + shown.later)))
 
     def _outdated(self, need: Need) -> _Attribution | None:
         """`stale`, if an old place of the object was followed or has superseded the true one."""

@@ -13,7 +13,7 @@ class ShownMemory:
     lines: tuple[str, ...]  # In its first prompt, or looked up before its first skill.
     later: tuple[str, ...] = ()  # Looked up after that.
     has_pictures: bool = False
-    has_more: bool = False  # Some is hidden behind a tool, and nothing was looked up.
+    has_more: bool = False  # Some was not recalled, or is behind a tool that was not used.
     has_graph: bool = False  # A tool on offer tells where things have been seen.
 
 
@@ -24,7 +24,8 @@ def shown_for(reads: Iterable[MemoryRead]) -> list[ShownMemory]:
         if not (read.is_lookup or read.observation in shown):
             flags = (read.has_pictures, read.has_more, read.has_graph)
             shown[read.observation] = ShownMemory(read.lines, (), *flags)
-        elif before := shown.get(read.observation):
+        # A later recall holds what the agent has done since, which cannot have misled it.
+        elif read.is_lookup and (before := shown.get(read.observation)):
             shown[read.observation] = replace(
                 before,
                 lines=before.lines if read.has_acted else before.lines + read.lines,

@@ -31,6 +31,7 @@ TAKEN = _words("picked up took taken from grasped removed")
 # The robot's other doings, which say neither where a thing is nor what is usual.
 DOINGS = _words("went drove entered opened looked round around tried failed something skill")
 DOINGS |= _words("refused canceled navigate navigated pick wait close")
+DOINGS |= _words("commanded passed through pointing user empty")
 QUOTING = _STOP_WORDS | _words("user owner said says told asked me i heard was request instruction")
 # In a `rule_stmt`.
 RULING = (

@@ -50,6 +50,10 @@ class Shares(Plain):
     def write(self, experience): self.heard.extend(u.text for u in experience.heard)
     def recall(self, cue): return sorted(set(self.heard))
 
+class Old(Plain):
+    def recall(self, most): return "%d steps" % most
+    def read(self): return [self.recall(len(self.record.steps))]
+
 class Mute(Arm):
     def write(self, experience): pass
     def save(self): return {}
@@ -62,7 +66,7 @@ class Library(Arm):
     lookups = (Count,)
     def __init__(self, kit):
         super().__init__(kit)
-        self.db = sqlite3.connect(kit.scratch / "db", check_same_thread=False, isolation_level=None)
+        self.db = sqlite3.connect(kit.scratch / "db", isolation_level=None)
         self.db.execute("create table if not exists said (stamp, text)")
     def write(self, experience):
         body = {"model": "any", "messages": [{"role": "user", "content": f"Step {experience.stamp}"}]}
@@ -183,7 +187,7 @@ def test_a_flag_chooses_among_the_files_arms_and_options_keep_their_types(tmp_pa
 
 
 def test_check_arm_names_each_planted_fault(folder):
-    names = ("Plain", "Library", "Forgets", "Counts", "Shares")
+    names = ("Plain", "Old", "Library", "Forgets", "Counts", "Shares")
     report = sbench("check-arm", *(f"mine:{name}" for name in names), cwd=folder, expect=1).stdout
     failed = {}
     for line in report.splitlines():
@@ -191,7 +195,7 @@ def test_check_arm_names_each_planted_fault(folder):
             found = failed[line] = []
         elif line.startswith("  FAILED"):
             found.append(line.removeprefix("  FAILED  ").partition(":")[0])
-    assert failed["Plain"] == failed["Library"] == []
+    assert failed["Plain"] == failed["Old"] == failed["Library"] == []
     assert "A saved memory loads whole" in failed["Forgets"]
     assert "Recall changes nothing" in failed["Counts"]
     assert failed["Shares"] == ["Nothing is carried between episodes"]
@@ -211,9 +215,7 @@ def test_a_librarys_calls_are_priced_its_folder_is_copied_and_its_lookups_stay(f
     assert ["library", "writer"] in [line.split()[:2] for line in estimate.splitlines()]
     first, twin = rows_of(folder / "out")
     assert first["outcome"] == "done"
-    assert reads_of(folder / "out", first)[0].lines == tuple(
-        f"About Step {n}" for n in range(1, 6)
-    )
+    assert reads_of(folder / "out", first)[0].lines == tuple(f"About Step {n}" for n in range(1, 6))
     assert first["context_cost"]["writer"]["usd"] > 0
     assert twin["context_usage"]["writer"]["cached"] == 5
 

@@ -17,7 +17,7 @@ from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.model import Picture, as_text, stamps_in
 from sbench_ros.core.perception import Item, Observation, Pose
 from sbench_ros.core.plugins import load_plugin, plugin_names
-from sbench_ros.core.tokens import count_tokens
+from sbench_ros.core.tokens import count_tokens, latest_that_fit
 from sbench_ros.memory import Cue, Experience, Record
 from sbench_ros.memory.arm import Utterance
 from sbench_ros.memory.arms.files import ReadFile, SearchFiles
@@ -119,6 +119,19 @@ def test_no_arm_shows_more_than_its_budget(arm, budget):
     assert bool(parts) == (budget > 1)
 
 
+@pytest.mark.parametrize("joint", [" ", "\n"])
+def test_one_long_text_is_cut_to_its_last_sentences(joint):
+    text = joint.join(f"Sentence {n}." for n in range(10, 60))
+    assert latest_that_fit([text], 10) == [f"Sentence 58.{joint}Sentence 59."]
+
+
+def test_a_tools_result_may_take_half_of_the_budget():
+    memory = told("files", SAID * 3, memory_budget=100)
+    result = memory.use(ReadFile(name="log-1.txt"), view())
+    assert count_tokens([result]) <= 50
+    assert result.endswith('[t=10] The user said: "It may rain."')
+
+
 def test_history_keeps_the_latest_that_fits():
     memory = told("history", [f"Sentence {n}." for n in range(10, 60)], memory_budget=100)
     assert stamps_in(shown(memory, "Go.")) == tuple(range(42, 51))
@@ -170,7 +183,7 @@ def test_files_are_searched_by_words_in_pages_and_read_by_name():
     memory = told("files", [*SAID, "No (mug"], arm_options=options)
     assert "log-1.txt to log-3.txt" in shown(memory, "Go.")[0]
     last = memory.use(SearchFiles(words="MUG", page=-1), view())
-    assert last == 'Matching lines: 2. Page 2 of 2.\n[t=5] The user said: "No (mug" (log-3.txt)'
+    assert last == 'Matching lines: 2. Page 2 of 2.\nlog-3.txt:\n[t=5] The user said: "No (mug"'
     assert memory.use(SearchFiles(words="(mug", page=1), view()).stamps == (5,)
     assert memory.use(ReadFile(name="log-2.txt"), view()).stamps == (3, 4)
     assert "missing" in memory.use(ReadFile(name="../run.json"), view())

@@ -1,9 +1,13 @@
 """With a fault planted in a shipped arm or in a plug-in, failures get that fault as their cause."""
 
+from collections import Counter
+
 import pytest
 
+from sbench_ros.memory.arms.history import History
 from sbench_ros.memory.arms.notes import Notes
 from sbench_ros.memory.arms.oracle import TextlogOracle
+from sbench_ros.memory.arms.retrieval import Retrieval
 from sbench_ros.report.ceilings import lacks_evidence
 from support.planted import FAULTS, Diary, PlantedEpisode, Story, episodes, tally
 
@@ -43,6 +47,22 @@ def test_a_planted_fault_is_found(one_house, arm, fault):
 @pytest.mark.parametrize("arm", [Notes, Diary, Story])
 def test_a_planted_fault_is_found_in_many_houses(four_houses, arm, fault):
     check(four_houses, arm, fault, 20)
+
+
+def test_a_planner_that_ignores_the_record_is_found(one_house):
+    check(one_house, History, "ignores", 3)
+
+
+def test_what_is_stored_and_not_recalled_is_never_blamed_on_writing(one_house):
+    class Narrow(Retrieval):
+        class Options(Retrieval.Options):
+            k: int = 2
+
+    failures = [each for e in one_house for each in PlantedEpisode(e, Narrow).failures()]
+    causes = Counter(each.row.cause for each in failures)
+    print(causes)
+    assert causes["read"] >= 0.8 * causes.total() > 10
+    assert not causes["write"]
 
 
 def test_without_a_fault_nothing_fails(one_house):

@@ -63,6 +63,8 @@ class Diary(Notes):
 class Story(Notes):
     """A plug-in that rewrites one paragraph at each step, so no line keeps its time."""
 
+    only_appends = False
+
     def read(self):
         return [". ".join(map(_reworded, self.lines))] if self.lines else []
 
@@ -92,9 +94,9 @@ class _Agent(SymbolicUnit):
                 super().__init__(kit)
                 agent._arm = self
 
-            def write(self, experience):
-                if not drops(experience.stamp):
-                    super().write(experience)
+            def write_many(self, experiences):
+                if not drops(experiences[0].stamp):
+                    super().write_many(experiences)
 
         house = HouseInfo(tuple(layout.room_named), tuple(layout.receptacle_kinds))
         self.session = AgentSession(
@@ -107,8 +109,9 @@ class _Agent(SymbolicUnit):
     def complete(self, request):
         if request.role == "planner":
             house, *parts = request.parts
-            parts = parts[len(self._arm.read()) :]
-            notes = getattr(self._arm, "lines", None) or list(self._arm.read())
+            shown = self.session._shown
+            parts = parts[len(shown) :]
+            notes = getattr(self._arm, "lines", None) or list(shown)
             notes = [*notes, *(part for part in parts if _STAMP.match(part))]
             notes.sort(key=lambda note: int(found[1]) if (found := _STAMP.match(note)) else 0)
             if self._ignores:  # It attends only to what has happened since the request.

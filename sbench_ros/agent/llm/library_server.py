@@ -67,7 +67,7 @@ class LibraryServer:
             if asked.get("stream"):
                 return HTTPStatus.OK, "text/event-stream", _as_stream(answer)
             status = HTTPStatus.OK
-        except (ModelError, ValueError, LookupError, TypeError, AttributeError) as error:
+        except Exception as error:  # Whatever it is, the unit must end in error.
             cause = f"the arm's call to {path.removeprefix(prefix)} cannot be served: {error!r}"
             self.error = self.error or (
                 error if isinstance(error, ModelError) else ModelError(cause)

@@ -78,7 +78,11 @@ class ToolCaller:
     def relay(self, request: ModelRequest) -> ModelReply:
         """Get and record the reply to a library's request, which the library checks itself."""
         reply = self.complete(request)
-        self.record(request, reply, reply.details.problem)
+        wants_json = "json" in (request.library_fields or {}).get("response_format", {}).get(
+            "type", ""
+        )
+        lacks_json = wants_json and "{" not in str(reply.message.get("content"))
+        self.record(request, reply, reply.details.problem or "The reply has no JSON." * lacks_json)
         return reply
 
     def record(

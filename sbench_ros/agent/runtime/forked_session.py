@@ -72,6 +72,6 @@ class ForkedSession(AgentSession):
     def _replace_memory(self, files: Iterable[MemoryFile]) -> None:
         """Load new files into the arm. What has yet to be written to it stays."""
         memory = self._memory
-        with memory.reporting(memory.unwritten.stamp, always=False):
+        with memory.reporting(memory.unwritten.stamp, always=False, is_edit=True):
             memory.load_arm({file.name: file.data for file in files})
         memory.overflow = ""

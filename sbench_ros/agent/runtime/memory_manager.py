@@ -15,7 +15,7 @@ from sbench_ros.agent.settings import SessionSettings
 from sbench_ros.core.dialogue import MemoryEvent, MemoryFile, MemoryRead, Skill
 from sbench_ros.core.model import ModelOverflowError, Part, Picture, as_text, stamps_in
 from sbench_ros.core.perception import LogEntry, Observation
-from sbench_ros.core.tokens import latest_that_fit
+from sbench_ros.core.tokens import count_tokens, latest_that_fit
 from sbench_ros.core.tool import Tool
 from sbench_ros.memory.arm import Arm, Cue, Experience, Utterance
 from sbench_ros.memory.kit import ArmKit, Call
@@ -24,6 +24,7 @@ from sbench_ros.memory.scratch import ARCHIVE
 HEADER = "memory.json"
 SUPPLIED = "supplied"  # The header's key for lines that `sbench diagnose` adds.
 _FORMAT = 1
+_CUT = "(Only the end of the result fits.)"
 _PENDING = "pending.json"
 _EXPERIENCES = TypeAdapter(
     list[Experience], config=ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
@@ -85,6 +86,7 @@ class MemoryManager:
         self.unwritten = Experience(header["next_stamp"])
         self.overflow = header.get("overflow", "")
         self._supplied = header.get(SUPPLIED, [])
+        self._pending = []
         self.load_arm(files)
 
     def load_arm(self, files: Mapping[str, bytes]) -> None:
@@ -93,7 +95,8 @@ class MemoryManager:
         self._close_arm()
         if ARCHIVE in files:
             self._kit.scratch_folder.unpack(files.pop(ARCHIVE))
-        self._pending = _EXPERIENCES.validate_json(files.pop(_PENDING, b"[]"))
+        if _PENDING in files:
+            self._pending = _EXPERIENCES.validate_json(files.pop(_PENDING))
         self.arm.load(files)
 
     def save(self) -> list[MemoryFile]:
@@ -145,7 +148,10 @@ class MemoryManager:
         """What the planner is shown within the budget: the arm's memory, and earlier results."""
         self.flush()
         with self._calling():
-            return latest_that_fit([*self.arm.recall(cue), *results], self.budget)
+            parts = self.arm.recall(cue) if self.arm.selects else self.arm.read()
+            shown = latest_that_fit(parts, cue.budget)
+            left = None if cue.budget is None else cue.budget - count_tokens(shown)
+            return [*shown, *latest_that_fit(results, left)]
         return []
 
     def with_supplied(self, shown: Sequence[Part]) -> list[Part]:
@@ -158,7 +164,7 @@ class MemoryManager:
             observation,
             tuple(map(str, self.arm.statements("\n".join(as_text(shown))))),
             has_pictures=any(isinstance(part, Picture) for part in shown),
-            has_more=self.arm.hides_entries(),
+            has_more=self.arm.hides_entries() or self._holds_more(shown),
             has_graph=bool(self.arm.sightings),
             stamps=stamps_in(shown),
         )
@@ -168,14 +174,24 @@ class MemoryManager:
         is_search = not isinstance(call, self.arm.sightings) and (
             isinstance(call, self.arm.lookups) or not self.arm.lookups
         )
+        is_search = is_search and not self.arm.selects
         lines, stamps = tuple(self.arm.statements(result)), stamps_in([result])
         return MemoryRead(observation, lines, True, has_more=not is_search, stamps=stamps)
 
     def use(self, call: Tool, now: Observation) -> str:
         call = call if isinstance(call, self.arm.lookups) else self._strip_ids(call)
         with self.reporting(self.unwritten.stamp, always=False), self._calling():
-            return self.arm.use(call, now)
+            result = self.arm.use(call, now)
+            if self.budget is None or count_tokens([result]) <= self.budget / 2:
+                return result
+            kept = as_text(latest_that_fit([result], self.budget / 2 - count_tokens([_CUT])))
+            return "\n".join([_CUT, *kept])
         return ""
+
+    def _holds_more(self, shown: Sequence[Part]) -> bool:
+        """Whether what is shown is only a selection, or may be."""
+        whole = self.arm.read()
+        return not set(as_text(whole)) <= set(as_text(shown)) if whole else self.arm.selects
 
     @contextmanager
     def _calling(self) -> Iterator[None]:
@@ -211,11 +227,12 @@ class MemoryManager:
         return stripped
 
     @contextmanager
-    def reporting(self, stamp: int, *, always: bool) -> Iterator[None]:
+    def reporting(self, stamp: int, *, always: bool, is_edit: bool = False) -> Iterator[None]:
         """Report how the lines of `read` change."""
-        before = dict.fromkeys(as_text(self.arm.read()))
+        start = len(self.arm.read()) if self.arm.only_appends and not is_edit else 0
+        before = dict.fromkeys(as_text(self.arm.read()[start:]))
         yield
-        after = dict.fromkeys(as_text(self.arm.read()))
+        after = dict.fromkeys(as_text(self.arm.read()[start:]))
         added = tuple(line for line in after if line not in before)
         removed = tuple(line for line in before if line not in after)
         if always or added or removed:

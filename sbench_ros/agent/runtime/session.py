@@ -1,6 +1,7 @@
 """One unit's agent: it takes in what happens, writes its memory, and answers ticks."""
 
 import json
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -36,8 +37,9 @@ from sbench_ros.core.dialogue import (
     TaskVerdict,
     Tick,
 )
-from sbench_ros.core.model import Model, ModelError, ModelOverflowError, Part
+from sbench_ros.core.model import Model, ModelError, ModelOverflowError, Part, Stamped, stamps_in
 from sbench_ros.core.perception import LogEntry, Observation
+from sbench_ros.core.tokens import count_tokens
 from sbench_ros.core.tool import Tool, name_of
 from sbench_ros.memory.arm import Arm, Cue, Experience, Utterance
 
@@ -252,10 +254,15 @@ class AgentSession:
     def _recall(self, request: _ActiveRequest, now: Observation, *, has_acted: bool) -> None:
         """Get what this decision is shown, and report it unless the writes' events tell it."""
         memory, asked = self._memory, request.utterance
-        cue = Cue(asked.text, now, memory.budget, asked.indicated, request.asked_at)
-        # The latest result is shown apart.
-        self._shown = memory.recall(cue, request.results[: -1 if request.result else None])
-        if not request.has_read or not memory.arm.read():
+        # The latest result is shown apart, and takes its share of the budget.
+        is_latest = (
+            request.result and request.results and request.results[-1].endswith(request.result)
+        )
+        taken = math.ceil(count_tokens([request.result])) if is_latest else 0
+        budget = memory.budget and max(1, memory.budget - taken)
+        cue = Cue(asked.text, now, budget, asked.indicated, request.asked_at)
+        self._shown = memory.recall(cue, request.results[: -1 if is_latest else None])
+        if not request.has_read or memory.arm.selects or budget:
             read = replace(memory.as_read(request.observation, self._shown), has_acted=has_acted)
             if not request.has_read or replace(read, has_acted=False) != self._last_read:
                 self._services.report(read)
@@ -308,7 +315,10 @@ class AgentSession:
         arm = self._memory.arm
         if arm.keeps_results and isinstance(call, arm.lookups):
             head = f"{name_of(type(call))} {json.dumps(call.model_dump())} gave:"
-            request.results = (*request.results, f"{head}\n{result}")[-_MOST_RESULTS:]
+            request.results = (
+                *request.results,
+                Stamped(f"{head}\n{result}", *stamps_in([result])),
+            )[-_MOST_RESULTS:]
         read = self._memory.looked_up(request.observation, call, result)
         self._services.report(replace(read, has_acted=planner.last is not None))
         return result

@@ -1,6 +1,7 @@
 """The `files` arm: the record as text files, which the planner searches and reads by itself."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from pydantic import Field
 
@@ -49,16 +50,14 @@ class Files(RecordArm):
 
     def _search(self, words: list[str], page: int) -> str:
         size = self.kit.options["lines_a_page"]
-        found = [
-            Stamped(f"{line} ({self._file_of(step.stamp)})", step.stamp)
-            for step in self.record.steps
-            for line in step.lines
-            if all(word in line.casefold() for word in words)
-        ]
+        found = [x for x in self.record.lines if all(word in x.casefold() for word in words)]
         pages = -(-len(found) // size)
         page = max(1, page if page > 0 else pages + 1 + page)
         head = f"Matching lines: {len(found)}. Page {page} of {pages}."
-        return _joined([head, *found[(page - 1) * size : page * size]])
+        by_file = groupby(
+            found[(page - 1) * size : page * size], lambda x: self._file_of(x.stamps[0])
+        )
+        return _joined([head, *(x for name, lines in by_file for x in (f"{name}:", *lines))])
 
     def _file_of(self, stamp: int) -> str:
         return f"log-{(stamp - 1) // self.kit.options['steps_a_file'] + 1}.txt"

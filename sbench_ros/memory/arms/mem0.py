@@ -19,6 +19,7 @@ from sbench_ros.memory.record import Record
 from sbench_ros.memory.writer_arm import WriterArm, WriterOptions
 
 _USER = {"user_id": "household"}
+_MOST_FACTS = 1_000_000
 _DATE = "2026-01-01"  # In place of today's, which would change every prompt from day to day.
 _INSTRUCTIONS = (
     "The messages are the log of a household robot, which will get requests that nobody can "
@@ -33,7 +34,7 @@ class Mem0(WriterArm):
         k: int = Field(default=20, ge=1)
         instructions: str = _INSTRUCTIONS  # mem0's `custom_instructions`.
 
-    needs_model = True
+    needs_model = only_appends = True
 
     @classmethod
     def prepare(cls, options: Mapping[str, Any]) -> str:
@@ -49,7 +50,7 @@ class Mem0(WriterArm):
 
     def __init__(self, kit: ArmKit) -> None:
         super().__init__(kit)
-        self._record = Record()
+        self._record, self._facts = Record(), list[Stamped]()
         server = {"openai_base_url": kit.base_url, "api_key": "unused"}
         store = {"path": str(kit.scratch / "vectors"), "on_disk": True}
         self._memory = _library().Memory.from_config(
@@ -71,24 +72,38 @@ class Mem0(WriterArm):
         steps = [self._record.add(experience) for experience in experiences]
         if text := "\n".join(line for step in steps for line in step.lines):
             # Its own `timestamp=` is refused outside the hosted service.
-            self._memory.add(text, **_USER, metadata={"stamps": [step.stamp for step in steps]})
+            stamps = [step.stamp for step in steps]
+            added = self._memory.add(text, **_USER, metadata={"stamps": stamps})["results"]
+            self._facts += [_line(stamps, fact["memory"]) for fact in added]
 
     def recall(self, cue: Cue) -> Sequence[Part]:
         found = self._memory.search(cue.text, top_k=self.kit.options["k"], filters=_USER)["results"]
-        facts = sorted((hit["metadata"]["stamps"], one_line(hit["memory"])) for hit in found)
         own = (line for step in self._record.since(cue.asked_at) for line in step.lines)
-        return [*(Stamped(f"[t={stamps[-1]}] {text}", *stamps) for stamps, text in facts), *own]
+        return [*_in_order(found), *own]
+
+    def read(self) -> Sequence[Part]:
+        return self._facts
 
     def save(self) -> Mapping[str, bytes]:
         return self._record.save()
 
     def load(self, files: Mapping[str, bytes]) -> None:
         self._record.load(files)
+        self._facts = _in_order(self._memory.get_all(filters=_USER, top_k=_MOST_FACTS)["results"])
 
     def close(self) -> None:
         self._memory.vector_store.client.close()
         self._memory.llm.client.close()
         self._memory.close()
+
+
+def _line(stamps: Sequence[int], fact: str) -> Stamped:
+    return Stamped(f"[t={stamps[-1]}] {one_line(fact)}", *stamps)
+
+
+def _in_order(hits: Sequence[Mapping[str, Any]]) -> list[Stamped]:
+    lines = (_line(hit["metadata"]["stamps"], hit["memory"]) for hit in hits)
+    return sorted(lines, key=lambda line: (line.stamps, line))
 
 
 def _client(base_url: str) -> Any:

@@ -27,6 +27,7 @@ class Notes(WriterArm, LinesArm):
     class Options(WriterOptions):
         window: int = Field(default=1000, ge=0)  # Tokens of notes that the writer is shown.
 
+    only_appends = True
     file_name = "notes.txt"
 
     def write_many(self, experiences: Sequence[Experience]) -> None:

@@ -56,6 +56,9 @@ class SceneGraph(Arm):
         nodes = sorted(self._nodes.values(), key=rank)
         return [_line(stay) for node in nodes for stay in node["stays"][-most:]]
 
+    def read(self) -> Sequence[Part]:
+        return [_line(stay) for node in self._nodes.values() for stay in node["stays"]]
+
     def save(self) -> Mapping[str, bytes]:
         return {_FILE: json.dumps({"format": 1, "nodes": self._nodes}, indent=1).encode()}
 
