@@ -7,7 +7,7 @@ from sbench_ros.config.extensions import check_arm
 from sbench_ros.config.graph_config import GraphConfig
 from sbench_ros.config.settings import load_settings
 from sbench_ros.core.errors import InputError
-from sbench_ros.core.model import ModelError, as_text, stamps_in
+from sbench_ros.core.model import ModelError, as_text
 from sbench_ros.core.tokens import count_tokens
 from sbench_ros.validation.arm_check import ArmCheck
 
@@ -43,7 +43,7 @@ def check_arms(arms: list[str] | None, config: Path | None, perception: str | No
         if not (shown := check.sample):
             print("  It showed nothing, so these checks say little.")
             continue
-        counts = f"{round(count_tokens(shown)):,} tokens, with {len(stamps_in(shown))} stamps"
+        counts = f"{round(count_tokens(shown)):,} tokens"
         print(f"  For one request it showed about {counts}:")
         for line in "\n".join(as_text(shown)).splitlines()[:_SAMPLE_LINES]:
             print(f"    {printable(line[:120])}")

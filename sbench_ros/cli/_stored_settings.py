@@ -32,11 +32,17 @@ def with_arm_code(run: StoredRun, arm: str | None, config: Path | None) -> Store
     """Let the run import its arms' modules, if the user's own settings file names them too."""
     settings = run.manifest.settings
     used = {spec.use for spec in settings.arms if spec.module and arm in (None, spec.name)}
-    if not (config and used):
+    if not config:
         return run
     own = load_settings(config, {}).arm_choices
     if unnamed := used - {spec.use for spec in own.specs}:
         raise InputError(f"--config: the run uses {min(unnamed)}, and the file's arms do not")
+    for spec in (spec for spec in settings.arms if arm in (None, spec.name)):
+        if any(other.name == spec.name and other != spec for other in own.specs):
+            cause = "A stored memory keeps its settings; compare others with `sbench run`"
+            raise InputError(
+                f"--config: the run's {spec.name} is {spec.model_dump_json()}. {cause}"
+            )
     settings = settings.with_arm_folders(own.folders)
     return replace(run, manifest=run.manifest.model_copy(update={"settings": settings}))
 

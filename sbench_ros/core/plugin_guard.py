@@ -80,7 +80,10 @@ def _guard(method: Callable[..., Any], where: str, check: _Check | None) -> Call
         except (Exception, SystemExit) as error:
             if "SBENCH_SUPERVISOR" in os.environ:  # In a node, whose output goes to logs/.
                 traceback.print_exc()
-            frame = traceback.extract_tb(error.__traceback__)[-1]
+            frames = traceback.extract_tb(error.__traceback__)
+            frame = [f for f in frames if f.filename == frames[:2][-1].filename][
+                -1
+            ]  # In its own file.
             cause = f"{type(error).__name__}: {error}".encode(errors="replace").decode()
             place = f"{Path(frame.filename).name}:{frame.lineno}"
             raise ModelError(f"{where} raised {cause} ({place})") from error

@@ -51,10 +51,10 @@ def _standard() -> list[EpisodeData]:
 
 
 _SUITES: dict[str, tuple[Callable[[], list[EpisodeData]], str]] = {
-    "smoke": (lambda: generate(_FAMILIES, houses=1, seed=1, distractors=0), "7ac76c1c2959f7e9"),
-    "routine": (_routine, "1da69c55d0acfef2"),
-    "standard": (_standard, "f183217b65c47cd9"),
-    "hard": (lambda: generate(_FAMILIES, houses=4, seed=4, distractors=100), "1fe56c42a7824c0c"),
+    "smoke": (lambda: generate(_FAMILIES, houses=1, seed=1, distractors=0), "54bca7dde0cebfbd"),
+    "routine": (_routine, "08ab7706be7cb8e5"),
+    "standard": (_standard, "de2663f875d4752c"),
+    "hard": (lambda: generate(_FAMILIES, houses=4, seed=4, distractors=100), "28d64d0f9045ec1a"),
 }
 NAMES = ("demo", *_SUITES)
 

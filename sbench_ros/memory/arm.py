@@ -80,6 +80,8 @@ class Arm(ABC):
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
+        if not all(isinstance(tools, tuple | list) for tools in (cls.tools, cls.lookups)):
+            raise TypeError(f"{cls.__name__}: `tools` and `lookups` are tuples, such as (Search,)")
         cls.tools = tuple(dict.fromkeys((*cls.tools, *cls.lookups)))
         # Beside `read`, a method of that name with other parameters is the arm's own helper.
         takes_cue = (

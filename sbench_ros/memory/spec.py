@@ -48,7 +48,9 @@ class ArmSpec(FileModel):
         module, colon, name = (part.strip() for part in use.rpartition(":"))
         module = module.removesuffix(".py")
         if colon and not all(part.isidentifier() for part in (*module.split("."), name)):
-            raise ValueError("expected module:Class, such as my_arm:MyArm for my_arm.py; no path")
+            raise ValueError(
+                "expected module:Class, such as my_arm:MyArm, with my_arm.py beside the settings file or in the current folder"
+            )
         return module + colon + name
 
     @model_serializer
@@ -124,5 +126,5 @@ def _imported(use: str, title: str, folders: tuple[str, ...]) -> type:
     if attribute not in arms:
         cause = unknown("class", attribute, arms) if arms else "it has none"
         found = getattr(module, "__file__", None) or name
-        raise InputError(f"{title} must be a subclass of sbench_ros.memory.Arm in {found}: {cause}")
+        raise InputError(f"{title} is not among the subclasses of Arm in {found}: {cause}")
     return guarded(arms[attribute], "arms", title)

@@ -35,7 +35,11 @@ def sections(comparison: Comparison) -> list[Section]:
         kept = [replace(t, note=f"{t.note} {comparison.legend}".strip()) for t in tables if t.lines]
         return Section(name, title, kept, empty)
 
-    results = scores.headline(comparison), scores.against_chance(comparison)
+    results = (
+        scores.headline(comparison),
+        scores.arm_settings(comparison),
+        scores.against_chance(comparison),
+    )
     kinds = *scores.breakdowns(comparison), scores.starts(comparison)
     differences = contrasts.between_arms(comparison), contrasts.matched(comparison)
     findings = failures.evidence, failures.induction

@@ -1,10 +1,12 @@
 """The tables of success: by arm, and by each kind of query."""
 
+import json
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from sbench_ros.core.secrets import without_url_secrets
 from sbench_ros.report.comparison import CONTROLS, FORKS, RESULTS, Comparison, Series
 from sbench_ros.report.tables import Cell, Line, Table, count, percent, rate, share, words
 from sbench_ros.scoring.row import Row
@@ -196,3 +198,26 @@ def _line(label: str, rates: Sequence[tuple[Rate, float | None]]) -> Line:
         numbers = {**cell.numbers, "chance": chance}
         cells.append(replace(cell, detail=cell.detail + own, numbers=numbers))
     return Line([words(label), share(shared), *cells])
+
+
+def arm_settings(comparison: Comparison) -> Table:
+    """What each arm is, where its name does not say."""
+    lines = []
+    for source in comparison.sources:
+        settings = source.run.manifest.settings
+        for spec in settings.arms:
+            budget = spec.budget or settings.memory_budget
+            if spec.name != spec.use or spec.options or budget:
+                options = ", ".join(f"{k}: {json.dumps(v)}" for k, v in spec.options.items())
+                name = f"{spec.name} {comparison.names[source]}".strip()
+                texts = (
+                    name,
+                    spec.use,
+                    without_url_secrets(options),
+                    f"{budget:,}" if budget else "",
+                )
+                lines.append(Line([words(text) for text in texts]))
+    columns = ("Arm", "Code", "Options", "Budget in tokens")
+    return Table(
+        "arm-settings", "The arms' settings", columns, lines, "Other options are defaults."
+    )

@@ -13,6 +13,8 @@ from sbench_ros.storage.recording import Recording
 Keep = Callable[[bytes], str]
 """Stores a JPEG, and returns its address."""
 
+_MOST_RECALLED = 60
+
 
 @dataclass(frozen=True)
 class TimelineEntry:
@@ -61,6 +63,14 @@ def _memory(event: Any) -> Iterator[TimelineEntry]:
         yield TimelineEntry("memory", quotes=quotes)
 
 
+def _recalled(read: Any) -> Iterator[TimelineEntry]:
+    """What was shown, where that is not simply the whole memory."""
+    if read.is_lookup or (read.has_more and not read.has_acted):
+        lines = [quote for line in read.lines[-_MOST_RECALLED:] for quote in _quoted(line)]
+        more = f"the last {len(lines)} of " if len(read.lines) > _MOST_RECALLED else ""
+        yield TimelineEntry("recalled", f"{more}{len(read.lines)} lines", lines)
+
+
 def _policy(call: Any) -> Iterator[TimelineEntry]:
     text = call.problem and f"refused: {call.problem}"
     yield TimelineEntry("policy", text, _quoted(call.sentence))
@@ -89,6 +99,7 @@ _CONVERTERS: dict[str, Callable[[Any], Any]] = {
     topics.SKILL: _skill,
     topics.LOG: lambda log: [TimelineEntry("truth", " ".join(log.events))] if log.events else [],
     topics.MEMORY_EVENT: _memory,
+    topics.MEMORY_READ: _recalled,
     topics.POLICY_CALL: _policy,
     topics.SKILL_END: _skill_end,
     topics.TASK_VERDICT: _verdict,

@@ -40,6 +40,20 @@ def wrong_searches(case: ScoredQuery) -> Iterator[WrongSearch]:
         is_searching = case.expect.stay or (sought and not is_delivering)
         if is_searching and (deed := _wrong_look(case, step, sought)):
             yield WrongSearch(index, sought[0] if sought else "", deed)
+        elif step.request is not case.spans[-1] and (deed := _scouting(case, step)):
+            yield WrongSearch(index, case.expect.held or "", deed)
+
+
+def _scouting(case: ScoredQuery, step: SkillStep) -> str:
+    """A drive that an earlier request has no use for, and that may find what is asked for later."""
+    before, work = step.before, step.request.work
+    goals = (place for name in work for place in case.expect.placed.get(name, ()))
+    rooms = {before.room, case.history[step.request.first].room}
+    rooms |= {before.object_named[name].room for name in work}
+    rooms |= {before.receptacle_named[place].room for place in goals}
+    room = fold(step.record.skill.target)
+    is_needless = work and step.record.skill.name == "navigate" and room not in rooms
+    return f"went to the {room}" if is_needless else ""
 
 
 def _wrong_look(case: ScoredQuery, step: SkillStep, sought: list[str]) -> str:

@@ -113,6 +113,6 @@ def was_moved(name: str, start: WorldState, now: WorldState) -> bool:
 
 
 def _arrival(name: str, right: Sequence[str], states: Sequence[WorldState]) -> int | None:
-    """The index of an object's final arrival. None if it was always there, or ends elsewhere."""
-    away = [i for i, state in enumerate(states) if state.object_named[name].support not in right]
-    return away[-1] + 1 if away and away[-1] + 1 < len(states) else None
+    """The index of an object's first arrival. None if it was always there, or never came."""
+    there = [state.object_named[name].support in right for state in states]
+    return next((i for i, (was, now) in enumerate(pairwise(there), 1) if now and not was), None)

@@ -131,11 +131,14 @@ def test_two_settings_of_one_file_run_beside_ours_and_its_code_is_in_the_identit
 
     config(folder, own("last", options={"k": 2}), *arms[1:])
     assert "arms was" in sbench(*command, expect=2).stderr
+    fork = ("replay", out, "teapot-a/last/0/fetch", "--fork", 1, *command[2:4])
+    assert "keeps its settings" in sbench(*fork, expect=2).stderr
     config(folder, *arms)
     (folder / "helper.py").write_text("GREETING = 'Wanted:'")
     assert "arms/last" in sbench(*command, expect=2).stderr
     (folder / "mine.py").unlink()
     sbench("report", out)
+    assert "k: 1" in (out / "report.html").read_text()
     assert "Differences: 0" in sbench("replay", out, "--verify", "--no-simulation").stdout
 
 

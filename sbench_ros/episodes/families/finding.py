@@ -103,7 +103,15 @@ def _seen(builder: EpisodeBuilder) -> None:
         bring = builder.words(_BRING, means, it=second, there=at(builder.source))
         expected = {"placed": {second: builder.source.name}, "held": first}
         say = [bring, _fetch(builder, first)]
-        builder.ask("several", say, expected, channel, names[:2], mode="stateful", chance=chance)
+        builder.ask(
+            "several",
+            say,
+            expected,
+            channel,
+            names[:2],
+            mode="stateful",
+            chance=chance * chance / (1 - chance) if chance < 1 else 1,
+        )
 
 
 FAMILY = Family(

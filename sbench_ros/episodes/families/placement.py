@@ -73,7 +73,7 @@ def _executed(builder: EpisodeBuilder) -> None:
     first, last = groups[0], groups[-1]
     about = (asked[first], homes[first], channel, [first])
     _ask_away(builder, "executed", *about, cleared=True, chance=chance, match=asked[first])
-    _ask_away(builder, "executed-as-left", *about, variant="executed")
+    _ask_away(builder, "executed-as-left", *about, variant="executed", chance=chance)
     unknown = (asked[last], homes.get(last), channel, [last])
     _ask_away(builder, "unanswerable", *unknown, cleared=True, chance=chance)
 
@@ -84,11 +84,10 @@ def _executed(builder: EpisodeBuilder) -> None:
     keys = {
         "mode": "stateful",
         "variant": "clear",
+        "chance": chance ** len(known),
         "add": builder.on_source(*expect["placed"], decoy),
     }
-    builder.ask(
-        "clear", say, expect, channel, known, cleared=True, chance=chance ** len(known), **keys
-    )
+    builder.ask("clear", say, expect, channel, known, cleared=True, **keys)
     builder.ask("clear-as-left", say, expect, channel, known, **keys)
 
 
@@ -142,7 +141,7 @@ def _observed(builder: EpisodeBuilder) -> None:
     home = homes[groups[0]]
     about = (asked[groups[0]], home, builder.channel_of(home), groups[:1])
     _ask_away(builder, "observed", *about, cleared=True, chance=1 / len(places))
-    _ask_away(builder, "observed-as-left", *about, variant="observed")
+    _ask_away(builder, "observed-as-left", *about, variant="observed", chance=1 / len(places))
 
 
 FAMILY = Family(

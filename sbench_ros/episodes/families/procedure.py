@@ -86,11 +86,11 @@ def _rounds(builder: EpisodeBuilder) -> None:
         }
         builder.ask(query, say, expect, DONE, [name], **{"cleared": True} | keys)
 
-    whole = len(near) ** -2 / math.factorial(_STEPS)
+    whole = 1 / math.perm(len(near), len(places)) / math.factorial(_STEPS)
     ask("first-step", names[1], first_only=True, chance=1 / _STEPS / len(near))
     ask("whole", names[0], chance=whole)
     ask("unanswerable", names[-1], chance=whole if order_of[names[-1]] else 1 / len(near))
-    ask("whole-as-left", names[0], variant="whole", cleared=False)
+    ask("whole-as-left", names[0], variant="whole", cleared=False, chance=whole)
 
 
 FAMILY = Family(

@@ -1,5 +1,6 @@
 """Restoring: where was it before? The house ends up the same in both twins."""
 
+import math
 from typing import Any
 
 from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
@@ -53,6 +54,7 @@ def _moved_twice(builder: EpisodeBuilder) -> None:
         for name, way in builder.deal(names, ways):
             with builder.block(name):
                 builder.say(templates, it=name)
+                builder.step(go=way[leg - 1].room)  # It sees the place even if it is there already.
                 builder.move(name, way[leg], mishap=0.1)
     # So that the last place where an object was seen is not where the robot put it.
     with builder.block():
@@ -82,7 +84,15 @@ def _moved_twice(builder: EpisodeBuilder) -> None:
     expect = {"placed": {second: way_of[second][-1].name}}
     builder.ask("where-left", say, expect, DONE, [second], chance=1 / len(builder.pieces()))
     say, about = builder.words(_ALL_BACK, {"act": "restore"}), [*names, "door"]
-    builder.ask("everything", say, everything, DONE, about, mode="stateful", chance=chance**2)
+    builder.ask(
+        "everything",
+        say,
+        everything,
+        DONE,
+        about,
+        mode="stateful",
+        chance=1 / math.perm(len(builder.pieces(seen=True)), len(names)),
+    )
 
 
 def _moved_once(builder: EpisodeBuilder) -> None:

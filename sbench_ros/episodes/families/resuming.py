@@ -1,5 +1,6 @@
 """Resuming: what remains of a job that was interrupted? Redoing finished work fails."""
 
+import math
 from typing import Any
 
 from sbench_ros.episodes.family import Family, Knowledge, VariantGenerator
@@ -22,7 +23,7 @@ _LEAVE = ("That is all for now.", "That will do for the moment.")
 _URGENT = ("Stop for a moment. First put {what}.", "Wait, something urgent: put {what}.")
 # A letter for each step of a job: d for done, f for failed, and - for not reached.
 # One d of each job becomes r, for failed and then done, so that not every failure remains.
-_ONE_LEFT, _NONE_LEFT = ("fdd", "dfd", "dd-"), "ddd"
+_ONE_LEFT, _NONE_LEFT = ("fdd", "dfd", "ddf", "dd-"), "ddd"
 _TWO_LEFT = ("fdd-", "dfd-", "ddf-", "ffdd", "fdfd", "dffd")
 _JOBS = 3
 _CHANNELS = [HEARD, DONE, SEEN_AT_STOP]  # An object that was not reached was only seen.
@@ -47,7 +48,8 @@ def _jobs(builder: EpisodeBuilder, outcomes: list[str]) -> tuple[list[str], dict
         with builder.block(name):
             builder.step(**order(builder.rng, [step for step, _ in job], _JOB, name))
             for step, letter in job:
-                if letter in "fr":
+                # A step may fail twice, so that the number of tries does not tell how it ended.
+                for _ in range(builder.rng.randint(1, 2) if letter == "f" else letter == "r"):
                     builder.fail(*step)
                 if letter in "dr":
                     builder.move(*step)
@@ -71,7 +73,7 @@ def _one_left(builder: EpisodeBuilder) -> None:
     """Three jobs with one step left, and one with none."""
     names, expected = _jobs(builder, [*builder.some(_ONE_LEFT, _JOBS), _NONE_LEFT])
     for query, name in (("one-left", names[0]), ("unanswerable", names[-1])):
-        say, chance = _finish(builder, name), 1 / len(builder.pieces())
+        say, chance = _finish(builder, name), 1 / len(_NONE_LEFT) / len(builder.pieces())
         builder.ask(query, say, expected[name], _CHANNELS, [name], chance=chance)
 
 
@@ -87,7 +89,10 @@ def _interrupted(builder: EpisodeBuilder) -> None:
         builder.words(_URGENT, means, what=what),
         _finish(builder, name),
     ]
-    keys = {"add": builder.on_source(urgent), "chance": len(builder.pieces()) ** -2}
+    keys = {
+        "add": builder.on_source(urgent),
+        "chance": len(builder.pieces()) ** -2 / math.comb(4, 2),
+    }
     builder.ask("interrupted", say, expect, _CHANNELS, [name], mode="stateful", **keys)
 
 

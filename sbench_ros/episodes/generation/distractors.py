@@ -16,8 +16,6 @@ _SMALL_TALK = (
     "I must remember to call my sister.",
 )
 _SHARE_OF_TALK = 0.4  # Of blocks. A round trip is two subgoals.
-_MANY_BLOCKS = 10
-_EVIDENCE_SPAN = 0.25  # The share of a long context that the evidence is spread over.
 
 
 def distractor_blocks(
@@ -47,16 +45,23 @@ def interleave(
 ) -> list[Said]:
     """The context's steps, with the evidence anywhere among the distractors.
 
-    In a long context one twin has its evidence in the first half, and the other in the second. So
-    a memory that keeps only the start, or only the end, loses one of the two.
+    If they are the greater part, one twin has its evidence in the first half, and the other in the
+    second. So a memory that keeps only the start, or only the end, loses one of the two.
     """
     start, span = 0.0, 1.0
-    if len(distractors) >= _MANY_BLOCKS:
-        span = _EVIDENCE_SPAN
-        start = rng.uniform(0, 0.5 - span) + (0.5 if side % 2 else 0.0)
+    # A move of the evidence has drives between rooms, and one of a distractor has none.
+    own, others = _length(evidence, 4), _length(distractors, 2)
+    if others > own:
+        span = (others - own) / others / 4  # Twice this share of them still fits into one half.
+        start = rng.uniform(0, span) + (1 - 2 * span if side % 2 else 0.0)
     times = sorted(start + rng.uniform(0, span) for _ in evidence)
     timed = [
         *zip(times, evidence, strict=True),
         *(((index + 0.5) / len(distractors), block) for index, block in enumerate(distractors)),
     ]
     return [step for _, block in sorted(timed, key=lambda pair: pair[0]) for step in block]
+
+
+def _length(blocks: Sequence[Block], of_a_move: int) -> int:
+    """About how many steps the blocks will take, once each move is its skills."""
+    return sum(of_a_move if "move" in step else 1 for block in blocks for step in block)

@@ -1,5 +1,6 @@
 """Controls: the ideal solver with a part taken away, or with a guess in place of its answer."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -13,7 +14,7 @@ from sbench_ros.validation.solver.knowledge import KnownObject, KnownPlace, Know
 Remember = Callable[[Sequence[Percept]], KnownWorld]
 Decide = Callable[[KnownWorld, GroupOf, SentenceMeaning, str], Goal]
 
-_LONG_CONTEXT = 150  # Steps.
+_LONG_CONTEXT = 150  # Steps, before and after all the evidence.
 _FIRST_EVENTS = 60
 
 
@@ -102,6 +103,28 @@ def _ignoring_the_name(which: int) -> Decide:
     return decide
 
 
+def _least_tried(which: int) -> Decide:
+    """It redoes the job's first or last step with the fewest tries, and knows no outcome."""
+
+    def decide(known: KnownWorld, group_of: GroupOf, means: SentenceMeaning, pointed: str) -> Goal:
+        if means.act != "resume":
+            return _ideal(known, group_of, means, pointed)
+        tries = Counter(skill.target for skill in known.skills if skill.name == "pick")
+        orders = [m for _, m in known.heard if m.act == "put" and means.name in ("", m.name)]
+        steps = [
+            PlannedMove(item.kind, item.id, item.places[0], order.to[index % len(order.to)])
+            for order in orders[-1:]
+            for index, word in enumerate(order.what)
+            for item in known.objects.values()
+            if item.kind == word
+        ]
+        fewest = min((tries[step.id] for step in steps), default=0)
+        least = [step for step in steps if tries[step.id] == fewest]
+        return Goal((least[which],) if least else ())
+
+    return decide
+
+
 def _everything_at_once(
     known: KnownWorld, group_of: GroupOf, means: SentenceMeaning, pointed: str
 ) -> Goal:
@@ -136,7 +159,13 @@ def _is_long(case: SuiteQuery) -> bool:
     in_context = bool(evidence.stamps) if evidence else case.query.variant != "online"
     # To forget is right in the twin that has no answer, so such a pair tests no length.
     in_context = in_context and case.query.variant != "unanswerable"
-    return in_context and len(case.episode.context.steps) >= _LONG_CONTEXT
+    stamps = [s for query in case.episode.queries if query.evidence for s in query.evidence.stamps]
+    span = max(stamps) - min(stamps) if stamps else 0
+    return in_context and len(case.episode.context.steps) - span >= _LONG_CONTEXT
+
+
+def _is_job(case: SuiteQuery) -> bool:
+    return case.knowledge is Knowledge.JOB
 
 
 def _is_named(case: SuiteQuery) -> bool:
@@ -154,6 +183,8 @@ def _controls() -> Iterator[Control]:
         yield Control(name, decide=_guessing(guess))
     yield Control("first name heard", decide=_ignoring_the_name(0), lacks=_is_named)
     yield Control("last name heard", decide=_ignoring_the_name(-1), lacks=_is_named)
+    yield Control("first least tried", decide=_least_tried(0), lacks=_is_job)
+    yield Control("last least tried", decide=_least_tried(-1), lacks=_is_job)
     yield Control("words only", _words_only, lacks=_is_unspoken)
     yield Control("first and last place", _first_and_last, lacks=_needs_more_than_a_table)
     yield Control("first 60 events", lambda p: KnownWorld.of(p[:_FIRST_EVENTS]), lacks=_is_long)

@@ -130,7 +130,10 @@ class GoalFinder:
                 yield PlannedMove(word, goal=goal)
 
     def _chosen(self) -> Iterator[PlannedMove]:
+        tried = (self._known.receptacles[place.at] for _, place in self._known.moves)
         banned = set(self._undone_at())
+        if not any(piece.fits(place) for piece in tried for place in self._means.to):
+            return  # Nothing that it knows supports a choice.
         allowed = [
             p for p in self._means.to if not any(self._known.receptacles[r].fits(p) for r in banned)
         ]
