@@ -38,7 +38,7 @@ lint: setup docs
 test: lint molmospaces mem0
 	@if [ -e $(BIN)/python3.12 ]; then $(MAKE) --silent openral; fi
 	@WITH_CHROMIUM=1 PYTHON=$(BIN)/python tools/prepare_system.sh >/dev/null
-	$(BIN)/pytest --numprocesses=2 -m "not soak" $(PYTEST_ARGS)
+	$(BIN)/pytest --numprocesses=3 -m "not soak" $(PYTEST_ARGS)
 
 soak: ray
 	$(BIN)/pytest -m soak $(PYTEST_ARGS)

@@ -4,10 +4,12 @@ import hashlib
 import json
 from functools import cache
 from pathlib import Path
-
-import jinja2
+from typing import TYPE_CHECKING
 
 from sbench_ros.core.skills import grouped
+
+if TYPE_CHECKING:
+    import jinja2
 
 
 def render(template: str, **values: object) -> str:
@@ -33,7 +35,9 @@ def quote(value: object) -> str:
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def _environment() -> "jinja2.Environment":
+    import jinja2  # Late, so that importing the public names stays quick.
+
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("sbench_ros", "."),
         autoescape=False,

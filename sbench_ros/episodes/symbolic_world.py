@@ -9,12 +9,12 @@ from dataclasses import replace
 from typing import Self
 
 from sbench_ros.core.dialogue import Skill
-from sbench_ros.core.perception import FLOOR
+from sbench_ros.core.perception import FLOOR, Pose
 from sbench_ros.episodes.history import GroupHomes, History, ObjectHistory, Placement
 from sbench_ros.episodes.resolved import Context
 from sbench_ros.skills.executors.instant import Motion, motions
 from sbench_ros.skills.targets import Targets, resolve
-from sbench_ros.world.layout import Layout
+from sbench_ros.world.layout import Layout, Room
 from sbench_ros.world.state import (
     CLOSED,
     GRIPPER,
@@ -41,6 +41,7 @@ class SymbolicWorld:
             for r in layout.receptacles
         }
         self.objects: dict[str, ObjectState] = {}
+        self._rooms: dict[Pose, Room | None] = {}  # By the poses so far. Forks share it.
         for native in layout.natives:
             spec = native.prop
             self._add(spec.name, spec.kind, spec.color, native.support, native.room)
@@ -67,7 +68,9 @@ class SymbolicWorld:
         for edit in edits:
             match edit.op:
                 case "drive":
-                    room = self.layout.room_at(edit.pose.x, edit.pose.y)
+                    if edit.pose not in self._rooms:
+                        self._rooms[edit.pose] = self.layout.room_at(edit.pose.x, edit.pose.y)
+                    room = self._rooms[edit.pose]
                     self.room, self.pose = room.name if room else self.room, edit.pose
                     self._move_all(GRIPPER, GRIPPER)
                 case "open" | "close":

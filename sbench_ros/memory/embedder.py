@@ -3,11 +3,15 @@
 import os
 from collections.abc import Sequence
 from functools import cache
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING
 
 from sbench_ros.core.model import ModelMisconfiguredError
+
+if TYPE_CHECKING:  # NumPy is slow to import, and most arms embed nothing.
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Vectors = NDArray[np.float32]
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384
@@ -16,8 +20,10 @@ _FILES = ("tokenizer.json", "onnx/model.onnx")
 _MOST_TOKENS = 256
 
 
-def embed(texts: Sequence[str]) -> NDArray[np.float32]:
+def embed(texts: Sequence[str]) -> "Vectors":
     """One row of unit length for each text. The first call may download the model."""
+    import numpy as np
+
     if isinstance(texts, str):
         raise TypeError("embed takes a list of texts")
     encoder = _encoder()
@@ -53,8 +59,10 @@ class _SentenceEncoder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MOST_TOKENS)
 
-    def encode(self, text: str) -> NDArray[np.float32]:
+    def encode(self, text: str) -> "Vectors":
         """Embed a text as its normalised token mean. Unbatched, so none affects another."""
+        import numpy as np
+
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
         mean = self._session.run(["last_hidden_state"], inputs)[0][0].mean(axis=0)

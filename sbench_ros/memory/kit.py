@@ -5,9 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
 from sbench_ros.core.model import Part
 from sbench_ros.core.perception import Perception
 from sbench_ros.core.tool import Tool
@@ -35,7 +32,7 @@ class ArmKit:
     rooms: tuple[str, ...] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
     perception: Perception = "detector"
-    embed: Callable[[Sequence[str]], NDArray[np.float32]] = embed
+    embed: Callable[[Sequence[str]], Any] = embed  # It gives a NumPy array.
     scratch_folder: ScratchFolder = field(default_factory=ScratchFolder)
     serve: Callable[[], str] = str
 

@@ -1,5 +1,6 @@
 """The quick validation: the ideal solver and its controls in the symbolic world, on every core."""
 
+import gc
 import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -46,5 +47,10 @@ def _check_house(family: str, seed: int, distractors: int, house: int) -> Checke
 
 def _on_every_core(work: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
     cores = len(os.sched_getaffinity(0))
-    with ProcessPoolExecutor(cores, get_context("fork"), end_with_parent) as pool:
+    with ProcessPoolExecutor(cores, get_context("fork"), _start_worker) as pool:
         return list(pool.map(work, items))
+
+
+def _start_worker() -> None:
+    end_with_parent()
+    gc.set_threshold(100_000)  # Plays make millions of small objects, and hardly a cycle.

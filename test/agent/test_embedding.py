@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 import yaml
 
-from sbench_ros.agent.baselines.embedding import MODEL, EmbeddingAgent, beside_nearest
+from sbench_ros.agent.baselines.embedding import EmbeddingAgent, beside_nearest
 from sbench_ros.agent.baselines.reference.prompt_reader import ObjectFact, ParsedMemory
+from sbench_ros.memory.embedder import MODEL
 from support.episodes import small, write
 from support.offline import offline_environment
 from support.runs import rows_of, sbench

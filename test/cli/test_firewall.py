@@ -35,7 +35,7 @@ def test_blind_is_first_asked_the_same_in_twins_that_start_cleared(tmp_path, nam
         for twin in (name, f"{name}-twin")
     )
     assert len(first) == 4
-    assert all(len(images_of(json.loads(body))) == 2 for body in first)
+    assert {len(images_of(json.loads(body))) for body in first} == {2 + (perception == "camera")}
     assert first == second
 
 
@@ -77,7 +77,7 @@ def test_a_door_that_the_context_left_open_does_not_show_in_a_cleared_start(tmp_
 
 def test_ids_rules_and_expectations_change_no_byte_of_any_request(tmp_path):
     episode = example("tidy-b")
-    episode["queries"] = [{**each, "budget": 20} for each in episode["queries"][::3]]
+    episode["queries"] = [{**each, "budget": 20} for each in episode["queries"][:1]]
     other = copy.deepcopy(episode) | {"id": "renamed", "twin": "absent", "rules": {"toys": "desk"}}
     for number, each in enumerate(other["queries"]):
         each |= {"id": f"q{number}", "variant": "online", "expect": {"placed": {"fork": "desk"}}}

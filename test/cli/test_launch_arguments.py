@@ -9,7 +9,7 @@ from sbench_ros.core.errors import InputError
 @pytest.fixture
 def arms(tmp_path):
     usual = {"out": str(tmp_path / "out"), "limit": "1"}
-    return lambda **arguments: list(_plan(usual | arguments).settings.arms)
+    return lambda **arguments: list(_plan(usual | arguments).settings.arm_names)
 
 
 @pytest.mark.parametrize(

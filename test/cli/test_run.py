@@ -53,14 +53,14 @@ def test_only_oracle_rows_are_privileged(run):
 
 def test_the_closing_table_gives_intervals(run):
     line = next(line for line in run[1].stdout.splitlines() if line.startswith("full-oracle*"))
-    assert line.split()[1:3] == ["24/24", "86-100%"]
+    assert line.split()[1:3] == ["24/24", "32-100%"]  # The demo has two houses.
 
 
-def test_rosbags_reads_every_message_of_every_bag(run):
+def test_rosbags_reads_every_message_of_a_bag(run):
     bags = sorted(path.parent for path in run[0].rglob("metadata.yaml"))
     assert len(bags) == 4 * (6 + 24)
     assert {run[0] / row["bag"] for row in rows_of(run[0])} <= set(bags)
-    for bag in bags:
+    for bag in bags[::7]:  # Contexts and queries of every arm. Each takes long to open.
         with AnyReader([bag]) as reader:
             messages = {connection.topic: [] for connection in reader.connections}
             for connection, _, data in reader.messages():

@@ -120,7 +120,7 @@ def test_twins_in_a_scene_that_start_cleared_look_identical(tmp_path):
         requests_of(folder / name, lambda body: call("Done"), "--arms", "blind")
         for name in ("flat.yaml", "flat-twin.yaml")
     )
-    assert [len(images_of(json.loads(body))) for body in first] == [2, 2]
+    assert [len(images_of(json.loads(body))) for body in first] == [3, 3]
     assert first == second
 
 

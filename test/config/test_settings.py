@@ -17,7 +17,7 @@ def test_flags_win_over_the_file_and_the_file_over_the_defaults(tmp_path):
         "\ufeffSeed: 3\r\nrepeats: 2\r\nArms: [Full_Oracle]\r\nmodel: {Max-Images: 1, name: a}\r\n"
     )
     settings = load(tmp_path, text, seed=4, model={"name": "b"}, limit=None)
-    assert (settings.seed, settings.repeats, settings.arms) == (4, 2, ["full-oracle"])
+    assert (settings.seed, settings.repeats, settings.arm_names) == (4, 2, ["full-oracle"])
     assert (settings.model.name, settings.model.max_images, settings.model.retries) == ("b", 1, 8)
 
 
@@ -64,4 +64,4 @@ def test_four_arms_compares_a_vision_model_on_two_houses_three_times(tmp_path, m
 def test_a_folder_with_a_presets_name_does_not_hide_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("openral").mkdir()
-    assert list(load_settings(Path("openral"), {}).arms) == ["sectioned"]
+    assert list(load_settings(Path("openral"), {}).arm_names) == ["sectioned"]

@@ -157,7 +157,7 @@ def register(tmp_path, monkeypatch):
         ("arms", "mine", "faulty:function", "must be a class, and is a function"),
         ("arms", "mine", "faulty:Agent", "must be a subclass of sbench_ros.memory.Arm"),
         ("arms", "mine", "faulty:Half", "lacks these methods: load, save, write"),
-        ("arms", "../up", "faulty:Sound", "needs a name of letters"),
+        ("arms", "../up", "faulty:Sound", "cannot be an id"),
         ("arms", "notes", "faulty:Sound", "is claimed by .*faulty:Sound.* and sbench_ros"),
         ("arms", "Full_Oracle", "faulty:Sound", "is claimed by"),
         ("agents", "mine", "faulty:Sound", "lacks these methods: check, model"),

@@ -26,7 +26,10 @@ from sbench_ros.validation.arm_check import ArmCheck
 from sbench_ros.validation.perceived_contexts import feed, perceived_context
 
 needs_mem0 = pytest.mark.skipif(not importlib.util.find_spec("mem0"), reason="needs `make mem0`")
-ARMS = [pytest.param(n, marks=[needs_mem0] * (n == "mem0")) for n in plugin_names("arms")]
+ARMS = [
+    pytest.param(n, marks=[needs_mem0, pytest.mark.soak] * (n == "mem0"))
+    for n in plugin_names("arms")
+]
 DESK = Item("r000001", "desk", "gray", True)
 MUG = Item("o000001", "mug", "red", False, relation="on", support=DESK.id, support_kind="desk")
 HELD = Item(MUG.id, "mug", "red", False, relation="held")

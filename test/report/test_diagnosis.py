@@ -83,7 +83,10 @@ def test_a_judge_settles_it_once_and_changes_nothing_else(run, stated, cause):
         (call("Verdict", stated="perhaps", lines=[]), "two invalid replies"),
     ],
 )
-def test_a_judge_without_a_verdict_leaves_the_row_undecided_and_says_so(run, reply, told):
+def test_a_judge_without_a_verdict_leaves_the_row_undecided_and_says_so(
+    run, reply, told, monkeypatch
+):
+    monkeypatch.setattr("sbench_ros.agent.llm.openai._client._back_off_s", lambda tries: 0.0)
     with ChatServer(lambda body: reply) as server:
         found, (problem,) = judged(run, server)
     assert (found.cause, found.model_labelled) == (None, False)

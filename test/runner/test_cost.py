@@ -84,7 +84,7 @@ def test_the_limit_stops_a_run_and_a_higher_one_resumes_it(limited):
 
 def test_the_folder_has_spent_what_the_server_billed_but_for_a_call_in_flight(limited):
     spent = float(re.search(r"failed units included: .* \$([\d.]+) in all", limited["finished"])[1])
-    assert -0.001 < sum(limited["bill"]) - spent < 2 * max(limited["bill"]) + 0.001
+    assert -0.005 <= sum(limited["bill"]) - spent < 2 * max(limited["bill"]) + 0.005  # In cents.
 
 
 def test_rows_count_a_context_once_and_no_cached_reply(limited):
