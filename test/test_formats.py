@@ -8,9 +8,16 @@ import pytest
 from rclpy.serialization import deserialize_message
 
 from sbench_ros.agent.llm.cache import load_reply
+from sbench_ros.agent.llm.schema_filler import SchemaFiller
+from sbench_ros.agent.llm.tool_caller import ToolCaller
+from sbench_ros.agent.runtime.memory_manager import MemoryManager
+from sbench_ros.agent.settings import SessionSettings
+from sbench_ros.core.dialogue import MemoryFile
 from sbench_ros.core.errors import InputError
+from sbench_ros.core.model import stamps_in
 from sbench_ros.core.plugins import load_plugin
 from sbench_ros.episodes.unit import Unit
+from sbench_ros.memory import Cue
 from sbench_ros.memory.kit import ArmKit
 from sbench_ros.nodes.common.interfaces import RECORDED
 from sbench_ros.runner.planning import make_plan
@@ -128,3 +135,20 @@ def test_every_message_of_a_stored_bag_decodes_with_todays_types():
     assert Unit.model_validate_json(messages["/oracle/brief"].unit_json).query.id == "egg"
     assert json.loads(messages["/oracle/verdict"].row_json)["success"]
     assert messages["/observation"].room == "kitchen"
+
+
+@pytest.mark.parametrize("arm", ["history", "retrieval", "scene-graph", "notes"])
+def test_a_stored_memory_with_a_record_vectors_or_pending_steps_recalls_as_it_did(arm):
+    folder = SAMPLE.with_name("arms-1") / arm
+    options = {"retrieval": {"method": "hybrid", "k": 1}, "notes": {"every": 5}}.get(arm, {})
+    caller, settings = (
+        ToolCaller(SchemaFiller(), lambda call: None),
+        SessionSettings(arm_options=options),
+    )
+    memory = MemoryManager(
+        load_plugin("arms", arm), caller, settings, lambda event: None, takes_images=False, rooms=()
+    )
+    memory.load([MemoryFile(path.name, path.read_bytes()) for path in folder.iterdir()])
+    shown = memory.recall(Cue("Fetch the mug.", None, asked_at=3), ())
+    assert stamps_in(shown) == {"history": (1, 2), "notes": (2,)}.get(arm, (1,))
+    assert ("red mug" in " ".join(shown)) == (arm != "notes")
