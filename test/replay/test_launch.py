@@ -19,7 +19,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="the ros2 comma
     [
         ([], 0, "Failed: 1"),
         ([f"query:={EGG}", "context:=true", "rate:=10"], 0, "notes/0/context/bag on ROS_DOMAIN_ID"),
-        ([f"query:={EGG}", "rate:=0"], 1, "above 0"),
+        ([f"query:={EGG}", "rate:=0"], 2, "above 0"),
     ],
 )
 def test_it_does_what_the_command_does(arguments, status, said):
