@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sbench_ros.core.name_matching import fold
+from sbench_ros.core.name_matching import fold, mentioned
 from sbench_ros.core.skills import PICKING, PLACING
 from sbench_ros.episodes.family import Knowledge
 from sbench_ros.scoring.case import ScoredQuery, SkillStep
@@ -47,12 +47,16 @@ def wrong_searches(case: ScoredQuery) -> Iterator[WrongSearch]:
 def _scouting(case: ScoredQuery, step: SkillStep) -> str:
     """A drive that an earlier request has no use for, and that may find what is asked for later."""
     before, work = step.before, step.request.work
-    goals = (place for name in work for place in case.expect.placed.get(name, ()))
-    rooms = {before.room, case.history[step.request.first].room}
-    rooms |= {before.object_named[name].room for name in work}
-    rooms |= {before.receptacle_named[place].room for place in goals}
+    places = (place for name in work for place in case.expect.placed.get(name, ()))
+    goals = {before.receptacle_named[place].room for place in places}
+    words = case.requests[case.spans.index(step.request)]
+    told = {case.history[step.request.first].room, *mentioned(goals, words)}
+    rooms = {before.room, *told, *(before.object_named[name].room for name in work)}
     room = fold(step.record.skill.target)
-    is_needless = work and step.record.skill.name == "navigate" and room not in rooms
+    # Furniture whose room was not told may have to be looked for.
+    is_needless = (
+        work and goals <= told and step.record.skill.name == "navigate" and room not in rooms
+    )
     return f"went to the {room}" if is_needless else ""
 
 

@@ -180,3 +180,20 @@ def test_to_restore_the_doors_it_must_shut_those_that_it_opens(faults, say, foun
     script = "open drawer; move pen > side table"
     assert faults("restoring", say, expect, f"{script}; Done", context) == found
     assert faults("restoring", say, expect, f"{script}; close drawer; Done", context) == []
+
+
+@pytest.mark.parametrize(
+    ("goal", "found"), [("sofa", ["searched: went to the study"]), ("countertop", [])]
+)
+def test_an_earlier_request_allows_no_tour_unless_its_furniture_must_be_found(faults, goal, found):
+    say = [f"Put the pen on the {goal}.", "Fetch the hat."]
+    room = "hall" if goal == "sofa" else "kitchen"
+    script = f"pick pen; navigate study; navigate {room}; place {goal}; Done"
+    expect = {"placed": {"pen": goal}, "held": "hat"}
+    assert faults("finding", say, expect, f"{script}; navigate study; pick hat; Done") == found
+
+
+def test_putting_a_thing_down_again_does_not_mend_a_wrong_order(faults):
+    expect = on_sofa("pen", "apple") | {"order": ["pen", "apple"]}
+    script = f"{APPLE}; {PEN}; pick apple; place sofa; Done"
+    assert faults("routine", "Do the round.", expect, script) == ["the order was not pen, apple"]

@@ -23,7 +23,7 @@ def test_a_pair_of_every_family_from_its_own_seed_validates(tmp_path):
     assert "Sound. Queries checked: 12." in sbench("validate", tmp_path / "suite").stdout
 
 
-@pytest.mark.parametrize(("houses", "distractors"), [(5, 2), (1, 100)])
+@pytest.mark.parametrize(("houses", "distractors"), [(3, 2), (1, 20), (1, 100)])
 def test_the_solver_wins_every_query_of_fresh_houses_and_no_control_does(houses, distractors):
     flags = ("--houses", houses, "--seed", 4711, "--distractors", distractors)
     report = sbench("validate", "--quick", *flags).stdout
