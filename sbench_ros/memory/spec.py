@@ -49,7 +49,8 @@ class ArmSpec(FileModel):
         module = module.removesuffix(".py")
         if colon and not all(part.isidentifier() for part in (*module.split("."), name)):
             raise ValueError(
-                "expected module:Class, such as my_arm:MyArm, with my_arm.py beside the settings file or in the current folder"
+                "expected module:Class, such as my_arm:MyArm, with my_arm.py beside the "
+                "settings file or in the current folder"
             )
         return module + colon + name
 
