@@ -15,7 +15,7 @@ from sbench_ros.bench.figure import BenchOptions, Figure, median_ms
 from sbench_ros.core.model import ModelReply, ModelRequest
 from sbench_ros.core.plugins import load_plugin
 from sbench_ros.core.tokens import count_tokens
-from sbench_ros.validation.perceived_contexts import PerceivedContext, feed, perceived_context
+from sbench_ros.runner.perceived_contexts import PerceivedContext, feed, perceived_context
 
 _STEPS = 10_000
 _SHORT, _LONG = 100, 1000

@@ -27,6 +27,7 @@ _NO_PART = (
         "runner/estimate.py",
         "episodes/symbolic_robot.py",
         "runner/probes.py",
+        "runner/perceived_contexts.py",
         "protocol/symbolic_unit.py",
     ),
 )

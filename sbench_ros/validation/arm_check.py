@@ -12,7 +12,7 @@ from sbench_ros.core.dialogue import MemoryFile
 from sbench_ros.core.model import Part, as_text
 from sbench_ros.core.tool import Tool, spec_of
 from sbench_ros.memory.arm import Arm, Cue
-from sbench_ros.validation.perceived_contexts import PerceivedContext, feed, perceived_context
+from sbench_ros.runner.perceived_contexts import PerceivedContext, feed, perceived_context
 
 _Shown = list[Part]
 

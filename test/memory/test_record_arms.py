@@ -22,8 +22,8 @@ from sbench_ros.memory import Cue, Experience, Record
 from sbench_ros.memory.arm import Utterance
 from sbench_ros.memory.arms.files import ReadFile, SearchFiles
 from sbench_ros.memory.bm25 import Bm25Index, words_of
+from sbench_ros.runner.perceived_contexts import feed, perceived_context
 from sbench_ros.validation.arm_check import ArmCheck
-from sbench_ros.validation.perceived_contexts import feed, perceived_context
 
 needs_mem0 = pytest.mark.skipif(not importlib.util.find_spec("mem0"), reason="needs `make mem0`")
 ARMS = [
