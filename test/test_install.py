@@ -14,7 +14,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 
-pytestmark = [pytest.mark.install, pytest.mark.timeout(900)]
+pytestmark = [pytest.mark.install, pytest.mark.soak, pytest.mark.timeout(900)]
 
 # Left in place, these would lend the new environment this one's libraries and packages.
 INHERITED = {

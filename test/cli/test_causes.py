@@ -68,8 +68,17 @@ def failures(agent, episodes, folder, **settings):
 
 def test_three_agents_fail_one_query_and_each_gets_its_cause_and_evidence(tmp_path):
     """They take turns as repeats of one run, which a server can tell apart by their seeds."""
-    episode = only(generate("finding", houses=1, seed=21, distractors=0), "moved-again")[0]
-    del episode["twin"]
+    rooms = {"hall": ["side table"], "kitchen": ["countertop"], "study": ["desk"], "den": ["sofa"]}
+    fetch = {"id": "mug", "say": "Fetch the mug.", "budget": 2, "expect": {"held": "mug"}}
+    episode = {
+        "format": 1,
+        "id": "moved-twice",
+        "family": "finding",
+        "house": {"rooms": rooms},
+        "objects": {"mug": {"at": "side table"}},
+        "context": [{"move": "mug", "to": "sofa"}, {"move": "mug", "to": "desk"}],
+        "queries": [fetch | {"start_in": "hall"}],
+    }
     waiting, agents = list(AGENTS.values()), {}
 
     def in_turn(body):

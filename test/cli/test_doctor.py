@@ -93,6 +93,7 @@ def test_a_missing_or_incomplete_robot_is_named(environment, tmp_path):
 
 
 @needs_molmo
+@pytest.mark.soak
 def test_a_download_that_finds_no_network_is_named(environment):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

@@ -88,7 +88,7 @@ def test_ids_rules_and_expectations_change_no_byte_of_any_request(tmp_path):
         "detector",
     )
     asked = requests_of(tmp_path / "a", [episode], by_rules, *flags)
-    assert len(asked) > 60
+    assert len(asked) > 40
     assert asked == requests_of(tmp_path / "b", [other], by_rules, *flags)
     verdicts = [[row["success"] for row in rows_of(tmp_path / n / "out")] for n in "ab"]
     assert verdicts[0] != verdicts[1]

@@ -66,6 +66,7 @@ def agent_side_of(out):
 
 
 @needs_molmo
+@pytest.mark.soak
 def test_molmospaces_gives_the_verdicts_of_builtin_on_a_scene_from_disk_offline(tmp_path):
     sbench("house", "export", EXAMPLES / "tidy-a.yaml", "--out", tmp_path / "house.xml")
     pair = [example("tidy-a"), example("tidy-a-twin")]

@@ -201,5 +201,5 @@ def test_arms_are_labels_and_oracles_stay_privileged():
     assert arms() == [("external", False)]
     assert arms(arms="Full_Oracle, graph-v2") == [("graph-v2", False), ("full-oracle", True)]
     assert arms(done_mode="oracle") == [("external", True)]
-    with pytest.raises(InputError, match="cannot name a folder"):
+    with pytest.raises(InputError, match="cannot be an id"):
         arms(arms="../up")

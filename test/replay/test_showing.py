@@ -32,15 +32,14 @@ BAG = RUN / UNIT / "bag"
 
 @pytest.fixture
 def viewer():
-    """A node on a free domain, and the environment that leads there."""
-    domain = claim_domain(fall_back=True)
-    domain.claim.close()
+    """A node on a domain that other runs take late, and the environment that leads there."""
+    domain = 50 + os.getpid() % 20
     context = rclpy.Context()
-    rclpy.init(context=context, domain_id=domain.id)
+    rclpy.init(context=context, domain_id=domain)
     node = rclpy.create_node("viewer", context=context)
     executor = SingleThreadedExecutor(context=context)
     executor.add_node(node)
-    yield node, executor, os.environ | {"ROS_DOMAIN_ID": str(domain.id)}
+    yield node, executor, os.environ | {"ROS_DOMAIN_ID": str(domain)}
     node.destroy_node()
     rclpy.shutdown(context=context)
 

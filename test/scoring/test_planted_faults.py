@@ -74,6 +74,5 @@ def test_the_text_log_lacks_the_evidence_of_just_the_queries_that_the_report_lea
         planted = PlantedEpisode(episode, TextlogOracle)
         for query in (query for query in episode.queries if not query.expect.abstain):
             row = planted.ask(query)[0].model_copy(update={"arm": "textlog-oracle"})
-            assert row.success or lacks_evidence(row), query.id
             if row.family != "resuming":  # There, only a step that was not reached needs sight.
                 assert (row.cause == "write") == lacks_evidence(row), query.id

@@ -28,7 +28,7 @@ EPISODE = {
     ],
 }
 PICK = "pick up the red toy brick"
-PLACE = "place the red toy brick on the white side table"
+PLACE = "place the red toy brick on the brown side table"
 _LIFT = np.array([0.0, 0.0, 0.12])
 
 

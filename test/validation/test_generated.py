@@ -11,6 +11,7 @@ from sbench_ros.episodes.suite_writer import write_suite
 from support.runs import sbench
 
 
+@pytest.mark.soak
 def test_a_pair_of_every_family_from_its_own_seed_validates(tmp_path):
     rng, episodes = random.Random("quick"), []
     for family in plugin_names("families"):
