@@ -37,6 +37,8 @@ room_labels: true      # false: every observation gives the room as `unknown`. T
 ids_in_notes: true     # false: ids are taken out of what the model writes, but not the spatial graph.
 bags: all              # Or failed: keep only the bags of failed queries, and of their contexts.
                        # Other rows then have `bag: null`. A resumed run may change this.
+cache: all             # What to share with other runs. With recordings, models are asked afresh.
+                       # With none, each context is also simulated for every arm.
 discovery: localhost   # Or subnet, to let ROS nodes on other machines see the graph.
                        # Then choose a ROS_DOMAIN_ID that no other machine's run uses.
 

@@ -5,7 +5,9 @@ from typing import Any, Protocol
 
 from pydantic import BaseModel, Field
 
+from sbench_ros.agent.llm.cache import ReplyKey
 from sbench_ros.agent.llm.endpoint import Endpoint
+from sbench_ros.agent.llm.openai import OpenAIAgent
 from sbench_ros.agent.planners.base import Planner
 from sbench_ros.agent.planners.progress import VLM, ProgressSettings, RewardModel
 from sbench_ros.core.model import Model
@@ -39,6 +41,13 @@ def own_planner(agent: Agent) -> type[Planner] | None:
     """The agent's own planner class, if its `planner` attribute is one."""
     planner = getattr(agent, "planner", None)
     return planner if isinstance(planner, type) and issubclass(planner, Planner) else None
+
+
+def model_names(agent: Agent, role: str) -> ReplyKey:
+    """The names of a role's model. Another package's agent has one for all, and shares none."""
+    if isinstance(agent, OpenAIAgent) and type(agent).__module__.startswith("sbench_ros."):
+        return agent.identify(role)
+    return ReplyKey(agent.identity or "")
 
 
 class SessionSettings(BaseModel):
@@ -75,6 +84,7 @@ class ReasonerSettings(BaseModel):
     clock: str
     glimpses: bool
     cache: str
+    shared_cache: str = ""  # The folder of the replies that runs share.
     relayed: bool = False  # On a cluster's node, `cache` is a socket to the runner.
     state: str  # A folder for the snapshot that a restarted reasoner loads.
     session: SessionSettings

@@ -18,6 +18,7 @@ from sbench_ros.bench.figure import MeasurementError, tell
 from sbench_ros.nodes.timing_probe import SkillTiming, record_timings
 from sbench_ros.scoring.row import Row
 from sbench_ros.storage.bag import read_bag
+from sbench_ros.storage.shared_cache import VARIABLE as CACHE_VARIABLE
 
 Seen = TypeVar("Seen")
 
@@ -47,6 +48,7 @@ class WatchedRun(Generic[Seen]):
     wall_s: float
     cpu_s: float
     seen: list[Seen]
+    said: list[str]
 
 
 @dataclass(frozen=True)
@@ -64,15 +66,18 @@ def watched_run(
     *,
     label: str = "",
     environment: Mapping[str, str] | None = None,
+    sbench: Sequence[str] = SBENCH,
 ) -> WatchedRun[Seen]:
     """Run `sbench run`, calling `watch` on each worker in a thread. A `label` shows progress.
 
+    Unless `environment` names one, it has an empty cache of its own.
     Raises `MeasurementError` unless every query is scored.
     """
-    command = [*SBENCH, "run", *arguments, "--out", str(out)]
+    command = [*sbench, "run", *arguments, "--out", str(out)]
     watches: list[Future[Seen]] = []
+    lines: list[str] = []
     said, began_s, cpu_s = "", time.time(), ended_cpu_s()
-    variables = {**os.environ, **(environment or {})}
+    variables = {**os.environ, CACHE_VARIABLE: f"{out}-cache", **(environment or {})}
     with (
         ThreadPoolExecutor(_MOST_WORKERS) as pool,
         subprocess.Popen(
@@ -81,6 +86,7 @@ def watched_run(
     ):
         try:
             for said in run.stdout or ():
+                lines.append(said)
                 if not watches and (found := _DOMAINS.search(said)):
                     for domain in map(int, found[1].split(", ")):
                         each = Worker(domain, not watches, run.pid, lambda: run.returncode is None)
@@ -93,8 +99,8 @@ def watched_run(
             run.terminate()
             run.wait()
     results = out / "results.jsonl"
-    lines = results.read_bytes().splitlines() if results.exists() else []
-    rows = [Row.model_validate_json(line) for line in lines]
+    stored = results.read_bytes().splitlines() if results.exists() else []
+    rows = [Row.model_validate_json(line) for line in stored]
     if not rows:
         raise MeasurementError(f"`sbench run` gave no rows: {said.strip()}")
     for row in rows:
@@ -102,7 +108,7 @@ def watched_run(
             raise MeasurementError(f"Query {row.query} failed: {row.error}")
     if run.returncode:
         raise MeasurementError(f"`sbench run` stopped after {len(rows)} rows: {said.strip()}")
-    return WatchedRun(rows, began_s, wall_s, cpu_s, [done.result() for done in watches])
+    return WatchedRun(rows, began_s, wall_s, cpu_s, [done.result() for done in watches], lines)
 
 
 def timed_run(arguments: Sequence[str], out: Path) -> TimedRun:

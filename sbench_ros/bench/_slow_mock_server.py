@@ -41,7 +41,7 @@ def slow_server(call_s: float) -> Iterator[SlowServer]:
             began = time.monotonic()
             body = json.loads(self.read_body())
             message = {"role": "assistant", "content": "Yes"}
-            if TRIAL_TEXT not in str(body["messages"]):
+            if "tools" in body and TRIAL_TEXT not in _text_of(body):
                 message = _by_rules(body)
                 time.sleep(max(0.0, began + call_s - time.monotonic()))
                 calls.append((began, time.monotonic()))
@@ -58,12 +58,18 @@ def slow_server(call_s: float) -> Iterator[SlowServer]:
             server.shutdown()
 
 
+def _text_of(body: dict[str, Any]) -> str:
+    texts = []
+    for content in (message["content"] for message in body["messages"]):
+        texts += (
+            [content] if isinstance(content, str) else [p["text"] for p in content if "text" in p]
+        )
+    return "\n".join(texts)
+
+
 def _by_rules(body: dict[str, Any]) -> dict[str, Any]:
     functions = [tool["function"] for tool in body["tools"]]
     tools = tuple(ToolSpec(f["name"], f["description"], f["parameters"]) for f in functions)
-    texts = []
-    for content in (message["content"] for message in body["messages"]):
-        texts += [content] if isinstance(content, str) else [part["text"] for part in content]
     is_planner = any(tool.name == "Abort" for tool in tools)
-    request = ModelRequest("planner" if is_planner else "writer", "", ("\n".join(texts),), tools)
+    request = ModelRequest("planner" if is_planner else "writer", "", (_text_of(body),), tools)
     return dict(ReferenceAgent({}, 0).model(0).complete(request).message)

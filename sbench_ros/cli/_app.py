@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from sbench_ros.cli.flags.cache import cache_commands
 from sbench_ros.cli.flags.episodes import generate, imports, schema, validate
 from sbench_ros.cli.flags.houses import house_commands
 from sbench_ros.cli.flags.replay import diagnose, replay
@@ -33,6 +34,7 @@ for command in (
 app.add_typer(imports, name="import")
 app.add_typer(house_commands, name="house")
 app.add_typer(memory_commands, name="memory")
+app.add_typer(cache_commands, name="cache")
 
 
 def _show_version(wanted: bool) -> None:

@@ -34,6 +34,7 @@ class ReplayFlags(ServerFlags):
     fork: int | None = None
     save_memory: Path | None = None
     memory: Path | None = None
+    export: Path | None = None
     recover: bool = False
     out: Path | None = None
 

@@ -16,6 +16,7 @@ from sbench_ros.cli.terminal import printable
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.name_matching import unknown
 from sbench_ros.replay.bag_recovery import recover
+from sbench_ros.replay.export import export
 from sbench_ros.replay.resimulation import Resimulator
 from sbench_ros.replay.verify import Verifier
 from sbench_ros.report.diagnosis import diagnose
@@ -32,6 +33,7 @@ from sbench_ros.storage.unit_folder import UnitFolder
 _MODES = {
     "recover": {"out"},
     "verify": {"query", "failed", "no_simulation", "robot_dir"},
+    "export": {"query", "failed", "context"},
     "ticks": {"query", "failed"},
     "fork": {"query", "failed", "save_memory", "memory", "out", "robot_dir"}
     | {"agent", "model", "base_url", "api_key_env", "config"}
@@ -55,6 +57,8 @@ def run_replay(request: ReplayFlags, command: str) -> int:
     rows = [row] if row else [r for r in run.rows if not (request.failed and r.success)]
     if mode == "verify":
         return _verify(run, rows, request)
+    if request.export:
+        return _export(run, rows, request, request.export)
     if row is None:
         if mode or request.context or request.loop or request.rate:
             raise InputError(f"name a query, as `sbench replay {request.run}` lists them")
@@ -139,6 +143,21 @@ def _list(run: StoredRun, rows: list[Row], request: ReplayFlags) -> int:
     if first := next((row for row in rows if row.bag), None):
         command = shlex.join(["sbench", "replay", str(request.run), id_of(first)])
         print("To publish one:", printable(command))
+    return 0
+
+
+def _export(run: StoredRun, rows: list[Row], request: ReplayFlags, out: Path) -> int:
+    """Export one unit, or the rows' queries and contexts under their paths in the run."""
+    if request.query:
+        is_context = request.context or _names_context(request.query, rows[0])
+        units = [run.context_folder(rows[0]) if is_context else run.query_folder(rows[0])]
+        if not units[0].exists():
+            raise InputError(f"there is no {units[0]}. {rows[0].error or ''}".strip())
+    else:
+        queries = [] if request.context else map(run.query_folder, rows)
+        units = sorted(filter(Path.exists, {*map(run.context_folder, rows), *queries}))
+    export(run, units, out, keeps_paths=not request.query)
+    print(printable(f"Units written to {out}: {len(units)}."))
     return 0
 
 

@@ -10,6 +10,7 @@ from sbench_ros.cli._progress import progress
 from sbench_ros.cli.terminal import complain, interrupt_once, printable
 from sbench_ros.config.settings import WITHOUT_MODEL
 from sbench_ros.report.closing_table import closing_table, cost_line
+from sbench_ros.runner.context_cache import COPIED, PLAYED, SIMULATED
 from sbench_ros.runner.plan import Plan
 from sbench_ros.runner.run import RunListener, RunResult, describe
 
@@ -65,6 +66,9 @@ def _notes(plan: Plan, result: RunResult) -> Iterator[str]:
         yield f"This is a subset, {plan.subset}, and not the suite's result."
     if plan.graph.is_external:
         yield "The arms are labels that the external agent was given."
+    if result.contexts:
+        counts = (f"{result.contexts.get(way, 0)} {way}" for way in (SIMULATED, PLAYED, COPIED))
+        yield f"Contexts: {', '.join(counts)}."
     if result.spent:
         yield f"Spent in this folder, failed units included: {cost_line(result.spent)}."
     if result.stopped:

@@ -55,6 +55,7 @@ ARGUMENTS = {
     "limit": "Run a subset of at most N episodes.",
     "server_moved": "true, to resume a run whose server only has a new address.",
     "max_cost": "Stop once the run folder has spent this many US dollars.",
+    "cache": "What to share with other runs: all, recordings or none.",
     "vllm": "Also start vLLM, with a preset (qwen_vl, cosmos3) or a file of its flags.",
     "vllm_wait_s": f"How long vLLM may take to become healthy. Default: {_VLLM_WAIT_S}.",
 }

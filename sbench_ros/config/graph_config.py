@@ -55,6 +55,7 @@ class GraphConfig:
     out: Path = Path()
     relayed: bool = False
     swaps: Mapping[str, Process | None] = field(default_factory=dict)
+    shared_replies: Path | None = None
 
     @cached_property
     def extensions(self) -> dict[str, str]:
@@ -183,6 +184,7 @@ class GraphConfig:
             session=session,
             arms=settings.arm_choices,
             cache=str(self.out.resolve() / "cache"),
+            shared_cache=str(self.shared_replies or ""),
             planner_endpoint=self.settings.model,
             writer_endpoint=self.settings.writer,
             judge_endpoint=self.settings.judge,

@@ -118,6 +118,7 @@ class Settings(FileModel):
     room_labels: bool = True
     ids_in_notes: bool = True
     bags: Annotated[str, one_of("choice of bags", ("all", "failed"))] = "all"
+    cache: Annotated[str, one_of("choice of what to cache", ("all", "recordings", "none"))] = "all"
     discovery: Annotated[str, one_of("discovery", ("localhost", "subnet"))]
     model: Annotated[Endpoint, BeforeValidator(_endpoint)]
     writer: Annotated[Endpoint, BeforeValidator(_endpoint)]

@@ -4,8 +4,10 @@ import json
 import os
 import shutil
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -59,21 +61,28 @@ def read_record(model: type[Record], text: str, name: str) -> Record:
         raise InputError(f"{name}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Replace a file, so that after a crash or a power cut it is the old one or the new."""
-    path = path.resolve()
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file to write, which takes the path only when it is whole. A power cut may damage it."""
     draft = path.with_name(DRAFTS.replace("*", uuid.uuid4().hex))
     try:
         with draft.open("wb") as file:
-            if path.exists():
-                shutil.copymode(path, draft)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+            yield file
         draft.replace(path)
     except BaseException:
         draft.unlink(missing_ok=True)
         raise
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace a file, so that after a crash or a power cut it is the old one or the new."""
+    path = path.resolve()
+    with replacing(path) as file:
+        if path.exists():
+            shutil.copymode(path, file.name)
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
     folder = os.open(path.parent, os.O_RDONLY)
     try:
         os.fsync(folder)

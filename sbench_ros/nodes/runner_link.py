@@ -16,6 +16,7 @@ from sbench_ros.protocol.failures import UnitFailedError
 _WATCH_S = 0.1
 _STRAY_CHECK_S = 1.0
 _START_S = 45
+_LEAVING_S = 2
 
 
 class RunnerLink:
@@ -55,6 +56,13 @@ class RunnerLink:
             raise UnitFailedError(stray, Outcome.MISCONFIGURED)
         if (response := future.result()).error:
             raise UnitFailedError(response.error, response.outcome)
+
+    def forget_agent(self) -> bool:
+        """Wait for a reasoner that has ended to leave the graph. Returns whether it did."""
+        self._is_up, deadline = False, time.monotonic() + _LEAVING_S
+        while (is_there := AGENT in self._senders.own_nodes()) and time.monotonic() < deadline:
+            time.sleep(_WATCH_S / 5)
+        return not is_there
 
     def close(self) -> None:
         self._stack.close()

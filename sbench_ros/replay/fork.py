@@ -27,9 +27,12 @@ from sbench_ros.replay.stored_graph import open_graph, repriced
 from sbench_ros.runner.policy import with_tried_policy
 from sbench_ros.scoring.row import Row
 from sbench_ros.storage.checksums import write_checksums
+from sbench_ros.storage.frames import FrameStore
 from sbench_ros.storage.manifest import MANIFEST, Manifest, new_manifest
+from sbench_ros.storage.memory_files import read_memory
 from sbench_ros.storage.recording import Recording, read_recording
 from sbench_ros.storage.run_folder import FORK
+from sbench_ros.storage.sealing import copy_unit, seal
 from sbench_ros.storage.stored_run import StoredRun, id_of
 from sbench_ros.storage.unit_folder import UnitFolder
 
@@ -87,7 +90,9 @@ class Fork:
                     raise
                 self._require_same_past(unit)
             else:  # The tick came after the last decision.
-                shutil.copytree(unit / "memory", staging, dirs_exist_ok=True)
+                context = self.run.context_folder(self.row)
+                for file in read_memory(unit, FrameStore(unit, also=context)):
+                    (staging / file.name).write_bytes(file.data)
 
     def resume(self, settings: Settings, memory: Path | None, out: Path, command: str) -> Row:
         """Run the fork into its own run folder. Raises `InputError` or `UnitFailedError`."""
@@ -102,11 +107,11 @@ class Fork:
         self._check_agent(settings)
         settings = self._try_policy(settings)
         with _staged(out, "--out", self.run) as staging:
-            shutil.copytree(context, staging / unit.context_path)
+            copy_unit(context, staging, unit.context_path)
             folder = UnitFolder(staging / unit.path)
             self._play(settings, staging, folder.path, edits)
             self._require_same_past(folder.path)
-            write_checksums(folder.path, unit.path)
+            seal(folder, unit, staging)
             if not self.run.manifest.has_hashes:
                 write_checksums(staging / unit.context_path, unit.context_path)
             for tick, files in edits.items():

@@ -13,6 +13,7 @@ from sbench_ros.core.files import decode, read_bytes
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.memory.arms.sectioned import Sectioned
 from sbench_ros.memory.arms.sectioned.store import FILE, MemoryStore
+from sbench_ros.storage.memory_files import read_entries
 
 _HEADER = "memory.json"  # The session's count of subgoals, and no part of the arm.
 _TEXT = (".txt", ".md", ".json")
@@ -28,7 +29,7 @@ def read_edit(path: Path, unit: Unit, settings: Settings, context: Path) -> list
     """Read an edited memory: a folder, or an arm's only file. Raises `InputError` if unsound."""
     if not path.exists():
         raise InputError(f"--memory: {path}: there is no such file or folder")
-    names = [file.name for file in arm_files(context / "memory")]
+    names = [name for name in read_entries(context) if name != _HEADER]
     if not path.is_dir() and len(names) != 1:
         listed = ", ".join(names) or "no files"
         raise InputError(f"--memory: {unit.arm} keeps {listed}, so give a whole folder")

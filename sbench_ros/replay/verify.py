@@ -99,7 +99,7 @@ class Verifier:
             original = verdict.model_dump(exclude_unset=True)
             yield from _differences({"results.jsonl": row}, verdict, original, "verdict.json")
             return
-        recording = read_recording(folder.bag, (*DECIDED, topics.VERDICT))
+        recording = read_recording(folder.bag, (*DECIDED, topics.VERDICT), frames=False)
         today, original = _verdicts(recording)
         if not isinstance(today, Row):
             raise BagError(f"{folder.bag} does not hold a query")
@@ -120,7 +120,7 @@ class Verifier:
         if row.bag is None or folder.path in self._contexts or not folder.path.exists():
             return
         self._contexts.add(folder.path)
-        recording = read_recording(folder.bag, (*SCORED, topics.VERDICT))
+        recording = read_recording(folder.bag, (*SCORED, topics.VERDICT), frames=False)
         verdict = _read_verdict(folder, ContextReport)
         stored = {"its context's verdict.json": verdict}
         yield from _differences(stored, *_verdicts(recording), "the bag")

@@ -90,7 +90,7 @@ class _Diagnoser:
         return tuple(found)
 
     def _from_bag(self, row: Row, bag: Path) -> Diagnosis:
-        recording = read_recording(bag)
+        recording = read_recording(bag, frames=False)
         if recording.damage:
             raise BagError(recording.damage)
         unit, trace = recording.unit, recording.trace

@@ -20,6 +20,7 @@ from sbench_ros.report.html import encoded, render
 from sbench_ros.report.overview import Links
 from sbench_ros.scoring.diagnosis import Diagnosis
 from sbench_ros.scoring.row import Row
+from sbench_ros.storage.frames import FrameStore, digest_of
 from sbench_ros.storage.recording import BagError, Recording, read_recording
 from sbench_ros.storage.stored_run import id_of, result_of
 from sbench_ros.storage.unit_folder import UnitFolder
@@ -76,6 +77,7 @@ class QueryPageWriter:
         self._comparison, self._folder = comparison, folder
         self._rows = {(s, id_of(row)): row for s in comparison.sources for row in s.run.rows}
         self._frames: set[str] = set()
+        self._store = FrameStore(folder.parents[1])  # That of the run, if the report is in one.
         self.problems: list[str] = []
         # Twins, and the queries of one context, are written one after another.
         self._page = lru_cache(_RECENT)(self._build_page)
@@ -117,10 +119,13 @@ class QueryPageWriter:
         return f"{plain}-{digest.hexdigest()[:8]}.html"
 
     def _store_frame(self, jpeg: bytes) -> str:
-        name = f"frames/{hashlib.sha256(jpeg).hexdigest()[:20]}.jpg"
+        name = f"frames/{(digest := digest_of(jpeg))[:20]}.jpg"
         if name not in self._frames:
             self._frames.add(name)
-            (self._folder / name).write_bytes(jpeg)
+            try:  # A hard link takes no room, and the report can still be moved by itself.
+                (self._folder / name).hardlink_to(self._store.path_of(digest))
+            except OSError:
+                (self._folder / name).write_bytes(jpeg)
         return f"../{name}"
 
     def _build_page(self, source: ReportedRun, name: str) -> QueryPage:

@@ -90,5 +90,5 @@ def commands(comparison: Comparison) -> Table:
         )
         lines.append(Line([words(text) for text in texts]))
     columns = ("Run", "Command", "Episodes", "Prompts", "Versions")
-    note = "With a new --out, the command runs afresh. The run's run.json holds every setting."
+    note = "With a new --out and --cache recordings, it runs afresh. run.json holds every setting."
     return Table("commands", "The command that repeats the run", columns, lines, note)

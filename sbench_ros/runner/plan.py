@@ -17,6 +17,7 @@ from sbench_ros.episodes.unit import Timeouts, Unit
 from sbench_ros.storage.identity import default_folder
 from sbench_ros.storage.manifest import Manifest, new_manifest
 from sbench_ros.storage.planned_run import Job
+from sbench_ros.storage.shared_cache import REPLIES, cache_folder
 from sbench_ros.world.backends.molmospaces import check_install
 
 
@@ -38,6 +39,7 @@ class Plan:
         name = paths[0].resolve().stem if settings.episodes else "demo"
         self.out = out or default_folder(name, self._manifest, server_moved=server_moved)
         self.graph.out = self.out
+        self.graph.shared_replies = cache_folder() / REPLIES if settings.cache == "all" else None
         if self.graph.perception == "camera" and any(e.meta.text_only for e in self.episodes):
             cause = "has stand-in shapes, which no camera can tell apart; use --perception detector"
             raise InputError(f"{paths[0]} {cause}")

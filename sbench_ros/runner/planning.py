@@ -9,6 +9,9 @@ from sbench_ros.config.settings import WITHOUT_MODEL, load_settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.runner.plan import Plan
 from sbench_ros.runner.policy import recall_policy
+from sbench_ros.storage.growing import with_earlier_arms
+from sbench_ros.storage.manifest import MANIFEST, read_manifest
+from sbench_ros.storage.resuming import has_units
 from sbench_ros.storage.run_folder import check_folder
 
 
@@ -42,7 +45,7 @@ def make_plan(
     if settings.jobs > 1 and "external" in (settings.agent, settings.navigation):
         raise InputError("--jobs: an external agent or navigation server can serve only one graph")
     check_environment(settings.discovery)  # Before the plan, which may import MuJoCo.
-    plan = Plan(settings, out, server_moved=server_moved)
+    plan = _with_earlier_arms(Plan(settings, out, server_moved=server_moved))
     if all(map(plan.graph.why_not_run, names := settings.arm_names)):
         raise InputError(f"--arms {names[0]}: {plan.graph.why_not_run(names[0])}")
     recall_policy(plan)
@@ -50,6 +53,19 @@ def make_plan(
     if settings.max_cost is not None and plan.graph.prices is not None:
         _require_prices(plan)
     return plan
+
+
+def _with_earlier_arms(plan: Plan) -> Plan:
+    """Complete a plan that names only the arms to add to its folder's run."""
+    if not (has_units(plan) and (plan.out / MANIFEST).exists()):
+        return plan
+    earlier, settings = read_manifest(plan.out), plan.settings
+    has_same_rows = earlier.episodes == plan.manifest.episodes
+    has_same_rows &= earlier.settings.repeats == settings.repeats
+    names = earlier.settings.arm_names
+    if not has_same_rows or settings.arm_names[: len(names)] == names:
+        return plan
+    return Plan(with_earlier_arms(settings, earlier), plan.out, server_moved=plan.server_moved)
 
 
 def _require_prices(plan: Plan) -> None:

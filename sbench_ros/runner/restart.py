@@ -8,8 +8,7 @@ from sbench_ros.agent.runtime.checkpoint import CheckpointFile
 from sbench_ros.config.graph_config import Process
 
 MOST_REVIVALS = 3
-
-_REASONER = "reasoner"
+REASONER = "reasoner"
 
 
 class ReasonerRestart:
@@ -20,21 +19,21 @@ class ReasonerRestart:
         self._reasoner: tuple[Process, CheckpointFile] | None = None
         self._granted = 0
         for index, process in enumerate(processes):
-            if process.executable == _REASONER and process.parameters["clock"] == "realtime":
+            if process.executable == REASONER and process.parameters["clock"] == "realtime":
                 # Epochs count from 1 on every graph, so no other may find this one's checkpoint.
                 folder = Path(str(process.parameters["state"])) / uuid.uuid4().hex
-                own = Process(_REASONER, process.parameters | {"state": str(folder)})
+                own = Process(REASONER, process.parameters | {"state": str(folder)})
                 self.processes[index], self._reasoner = own, (own, CheckpointFile(folder))
 
     def covers(self, executable: str) -> bool:
-        return executable == _REASONER and self._reasoner is not None
+        return executable == REASONER and self._reasoner is not None
 
     def begin_unit(self) -> None:
         self._granted = 0
 
     def grant(self, executable: str, status: int) -> Process | None:
         """The process to restart, if any. One that exited by itself would only do so again."""
-        if not self._reasoner or executable != _REASONER or status >= 0:
+        if not self._reasoner or executable != REASONER or status >= 0:
             return None
         process, checkpoint = self._reasoner
         if self._granted >= MOST_REVIVALS or not checkpoint.path.exists():

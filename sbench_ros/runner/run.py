@@ -1,12 +1,13 @@
 """The order of a run: check the servers, open the folder, sweep, close, and write the report."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
 from sbench_ros.config.environment import ignored_variables
+from sbench_ros.runner.context_cache import ContextCache
 from sbench_ros.runner.graph import Graph
 from sbench_ros.runner.plan import Plan
 from sbench_ros.runner.policy import check_policy, check_same_policy
@@ -43,6 +44,7 @@ class RunResult:
     spent: Costs  # By the whole folder, failed units included.
     has_changed: bool
     report_error: str  # Why no report was written, if none was.
+    contexts: Mapping[str, int]  # Those that it made, by how.
 
 
 def missing_rows(plan: Plan) -> int:
@@ -103,10 +105,12 @@ def run_on_graphs(
             notices.append(f"{len(sweep.rows)} rows are there already; {sweep.missing} to go.")
         listener.tell("\n".join([describe(plan), *folder.notices, *notices]))
         graphs = stack.enter_context(open_graphs(folder))
-        sweep.run(graphs, stack.enter_context(listener.progress(len(sweep.rows), sweep.missing)))
+        cache = ContextCache(plan, listener.tell)
+        on_row = stack.enter_context(listener.progress(len(sweep.rows), sweep.missing))
+        sweep.run(graphs, on_row, cache)
     error = _write_report(plan, sweep.missing, has_changed=has_work) if sweep.rows else ""
     spent = folder.spending.cost
-    return RunResult(sweep.rows, sweep.missing, sweep.stopped, spent, has_work, error)
+    return RunResult(sweep.rows, sweep.missing, sweep.stopped, spent, has_work, error, cache.counts)
 
 
 def _write_report(plan: Plan, missing: int, *, has_changed: bool) -> str:

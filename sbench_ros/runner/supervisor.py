@@ -14,7 +14,7 @@ from sbench_ros.core.processes import Child, start_child, stop_children
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.protocol.failures import UnitFailedError
 from sbench_ros.runner.graph import Watchdog
-from sbench_ros.runner.restart import ReasonerRestart
+from sbench_ros.runner.restart import REASONER, ReasonerRestart
 from sbench_ros.runner.shared_memory import free_dead_memory
 
 if TYPE_CHECKING:
@@ -39,10 +39,9 @@ class Supervisor:
         self._restart = ReasonerRestart([])
 
     def run(self, unit: Unit, folder: Path, context: Path) -> None:
-        # Nothing that a privileged reasoner has read can then reach another arm.
-        if unit.privileged != self._privileged:
-            self.stop()
-            self._privileged = unit.privileged
+        if unit.privileged != self._privileged and self._link:
+            self._replace_reasoner(self._link, privileged=unit.privileged)
+        self._privileged = unit.privileged
         if self._link is None:
             self._restart = ReasonerRestart(self._config.processes(privileged=unit.privileged))
             for process in self._restart.processes:
@@ -70,6 +69,17 @@ class Supervisor:
             self._children, self._link = {}, None
             self._restart.clear()
             free_dead_memory(self._domain)
+
+    def _replace_reasoner(self, link: "RunnerLink", *, privileged: bool) -> None:
+        """Start a new one, so that nothing that a privileged arm has read can reach another."""
+        if old := self._children.get(REASONER):
+            stop_children([old], _GRACE_S)
+        if not (old and link.forget_agent()):
+            self.stop()
+            return
+        self._restart.clear()
+        self._restart = ReasonerRestart(self._config.processes(privileged=privileged))
+        self._start(next(p for p in self._restart.processes if p.executable == REASONER))
 
     def _start(self, process: Process) -> None:
         self._logs.mkdir(parents=True, exist_ok=True)

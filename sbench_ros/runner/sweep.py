@@ -10,6 +10,7 @@ from sbench_ros.core.dialogue import Outcome
 from sbench_ros.core.errors import InputError
 from sbench_ros.episodes.unit import ContextReport, Unit
 from sbench_ros.protocol.failures import ABSENT, LOST, UnitFailedError
+from sbench_ros.runner.context_cache import ContextCache, as_cached
 from sbench_ros.runner.graph import Graph
 from sbench_ros.runner.work_queue import WorkItem, WorkQueue
 from sbench_ros.scoring.cost import cost_from, priced
@@ -18,6 +19,7 @@ from sbench_ros.storage.planned_run import Job
 from sbench_ros.storage.run_folder import NO_ROOM, DiskFullError, RunFolder
 from sbench_ros.storage.run_summary import SUMMARY_FILE, write_run_summary
 from sbench_ros.storage.spending import CostLimitError
+from sbench_ros.storage.unit_folder import UnitFolder
 
 _TRIES = 3
 _POLL_S = 0.2
@@ -36,6 +38,7 @@ class Sweep:
         self._has_begun = self._is_agent_absent = False
         self.stopped = ""  # Why it ended early, if the cost limit or a full disk made it.
         self._context_errors: dict[str, str | None] = {}
+        self._cache: ContextCache | None = None
         self._lock = threading.Lock()
 
     @property
@@ -47,8 +50,14 @@ class Sweep:
     def missing(self) -> int:
         return len(self._rows) - len(self.rows)
 
-    def run(self, graphs: Sequence[Graph], on_row: Callable[[Row], None]) -> None:
+    def run(
+        self,
+        graphs: Sequence[Graph],
+        on_row: Callable[[Row], None],
+        cache: ContextCache | None = None,
+    ) -> None:
         """Run the units. Raises `InputError` if a setting proves wrong for every unit."""
+        self._cache = cache
         if has_work := bool(self.missing):
             (self._folder.path / SUMMARY_FILE).unlink(missing_ok=True)
         try:
@@ -94,7 +103,9 @@ class Sweep:
             queries = [unit for unit in job.queries if not self._rows[unit.path]]
             has_work = queries and not job.why_not_run
             if has_work and not self._folder.verdict(job.context, ContextReport):
-                yield WorkItem(job, job.context)
+                records = self._cache.unrecorded_key(job.context) if self._cache else ""
+                is_slow = bool(self._cache and self._cache.keys.waits_for_model(job.context))
+                yield WorkItem(job, job.context, records, is_slow)
             yield from (WorkItem(job, unit) for unit in queries)
 
     def _run_workers(self, graphs: Sequence[Graph], on_row: Callable[[Row], None]) -> None:
@@ -136,6 +147,8 @@ class Sweep:
             return error_row(unit, self._context_errors[unit.context_path])
         if damage := self._folder.context_damage(unit):
             return error_row(unit, damage)
+        if UnitFolder(self._folder.path / unit.context_path).cache_mark.exists():
+            report = as_cached(report)
         # The first query bears the context's cost, so that rows can be summed.
         cost = (report.cost or cost_from(report.usage)) if unit is job.queries[0] else {}
         share = report.model_copy(update={"cost": priced(cost, unit.prices)})
@@ -149,14 +162,17 @@ class Sweep:
             return f"not run, after {self._failures} failures in a row: {self._last_failure}"
         if self._is_agent_absent:
             return f"not run: {self._last_failure}"
-        folder, loss = self._folder, ""
+        folder, loss, cache = self._folder, "", None if unit.query else self._cache
         logs = f"see {folder.logs_of(worker).relative_to(folder.path)}/"
         for _ in range(_TRIES):
             folder.spending.check()
             folder.require_space()
             is_first, self._has_begun = not self._has_begun, True
             try:
-                graph.run(unit, folder.stage(worker), folder.path / unit.context_path)
+                if cache:
+                    cache.fill(unit, graph, folder.stage(worker))
+                else:
+                    graph.run(unit, folder.stage(worker), folder.path / unit.context_path)
             except UnitFailedError as failure:
                 folder.require_space()
                 outcome = failure.outcome
@@ -171,6 +187,8 @@ class Sweep:
                 with self._lock:
                     folder.commit(unit, worker)
                     self._failures = 0
+                if cache:
+                    cache.keep_memory(unit, folder.path / unit.path)
                 return None
         with self._lock:
             # An error of one request, such as a prompt that is too long, says nothing of the next.

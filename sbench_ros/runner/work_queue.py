@@ -10,8 +10,12 @@ from sbench_ros.storage.planned_run import Job
 
 @dataclass(frozen=True, eq=False)
 class WorkItem:
+    """A unit to run. `records` is the key of the recording that a context has yet to get."""
+
     job: Job
     unit: Unit
+    records: str = ""
+    is_slow: bool = False  # Other arms simulate their context, rather than wait for this one.
 
     @property
     def group(self) -> Hashable:
@@ -30,6 +34,8 @@ class WorkQueue:
             self._groups.setdefault(work.group, []).append(work)
             if work.unit.query is None:
                 self._unplayed.add(work.unit.path)
+        self._recording: set[str] = set()
+        self._recorded = {""}
         self._held: dict[int, Hashable] = {}
         self._changed = threading.Condition()
 
@@ -42,6 +48,8 @@ class WorkQueue:
                     if not self._groups[work.group]:
                         del self._groups[work.group]
                     self._held[worker] = work.group
+                    if work.records not in self._recorded and not work.is_slow:
+                        self._recording.add(work.records)
                     return work
                 self._changed.wait()
             return None
@@ -49,6 +57,8 @@ class WorkQueue:
     def finish(self, work: WorkItem) -> None:
         with self._changed:
             self._unplayed.discard(work.unit.path)
+            self._recorded.add(work.records)
+            self._recording.discard(work.records)
             self._changed.notify_all()
 
     def close(self) -> None:
@@ -62,6 +72,7 @@ class WorkQueue:
         own, taken = self._held.get(worker), set(self._held.values())
         for group in sorted(self._groups, key=lambda group: (group != own, group in taken)):
             for work in self._groups[group]:
-                if work.unit.query is None or work.unit.context_path not in self._unplayed:
+                is_waiting = work.unit.query and work.unit.context_path in self._unplayed
+                if not is_waiting and work.records not in self._recording:
                     return work
         return None

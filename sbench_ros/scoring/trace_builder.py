@@ -55,7 +55,7 @@ def add_message(trace: Trace, message: object) -> None:
 
 def judge(unit: Unit, trace: Trace) -> Row | ContextReport | None:
     """Score a query, or report on a context. None if the unit did not run to its end."""
-    has_run = trace.states and trace.answers
+    has_run = trace.answers and (trace.states or not unit.query)
     if not has_run or any(answer.outcome in ERRORS for answer in trace.answers):
         return None
     return score(unit, trace) if unit.query else report_context(unit, trace)

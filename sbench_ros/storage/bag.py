@@ -16,17 +16,21 @@ import yaml
 from mcap.data_stream import ReadDataStream
 from mcap.exceptions import McapError
 from mcap.opcode import Opcode
-from mcap.records import Channel, Schema
+from mcap.records import Channel, Chunk, Schema
 from mcap.writer import MCAP0_MAGIC, CompressionType, Writer
+from zstandard import ZstdDecompressor, ZstdError
 
-from sbench_ros.core.files import write_atomically
+from sbench_ros.core.files import replacing
+from sbench_ros.storage.frames import FrameStore, MissingFrameError
 
 STORAGE = "bag_0.mcap"
 _METADATA = "metadata.yaml"
 _TOPICS = "topics_with_message_count"
 _RECORD = struct.Struct("<BQ")  # Opcode and size.
 _MESSAGE = struct.Struct("<HIQQ")  # Channel, sequence, log time and publish time.
-_DATA = (Opcode.HEADER, Opcode.SCHEMA, Opcode.CHANNEL, Opcode.MESSAGE, Opcode.METADATA)
+_DATA = {Opcode.HEADER, Opcode.SCHEMA, Opcode.CHANNEL, Opcode.MESSAGE, Opcode.METADATA}
+_DATA |= {Opcode.MESSAGE_INDEX}
+_CHUNK_BYTES = 4 << 20
 
 
 @dataclass(frozen=True)
@@ -44,38 +48,26 @@ class BagTopic:
 
 
 class BagWriter:
-    """Writes one bag. Not thread-safe.
-
-    Each message reaches the operating system before `write` returns, so `read_bag` recovers all of
-    them if the process is killed. Other tools need the index and metadata that `close` adds.
-    """
+    """Writes one bag, in indexed chunks that zstd compresses. Not thread-safe."""
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
         self._file = (folder / STORAGE).open("xb")
-        self._mcap = Writer(
-            self._file, compression=CompressionType.NONE, use_chunking=False, enable_data_crcs=True
-        )
+        self._mcap = Writer(self._file, _CHUNK_BYTES, CompressionType.ZSTD, enable_data_crcs=True)
         self._mcap.start(profile="ros2")
-        self._file.flush()
         self._schemas: dict[str, int] = {}
         self._channels: dict[BagTopic, int] = {}
         self._counts: Counter[BagTopic] = Counter()
         self._span: tuple[int, int] | None = None
 
     def write(self, topic: BagTopic, time_ns: int, data: bytes) -> None:
-        """Append one CDR-encoded message. Times may repeat, and need not be in order.
-
-        Take `data` from a raw subscription. rclpy's `serialize_message` can leave stray bytes after
-        a message that has an empty `float64[]`, such as a JointState, and strict readers refuse it.
-        """
+        """Append one CDR-encoded message. Times may repeat, and need not be in order."""
         # Checked here because a record that fails half-way would corrupt the ones after it.
         if not 0 <= time_ns < 2**63:
             raise ValueError(f"{topic.name}: {time_ns} ns is not a time that a bag can hold")
         channel = self._channels.get(topic) or self._register(topic)
         self._mcap.add_message(channel, log_time=time_ns, publish_time=time_ns, data=data)
-        self._file.flush()
         self._counts[topic] += 1
         first, last = self._span or (time_ns, time_ns)
         self._span = min(first, time_ns), max(last, time_ns)
@@ -91,7 +83,8 @@ class BagWriter:
         if self._counts:
             text = text.replace(f"{_TOPICS}: []\n", f"{_TOPICS}:\n{''.join(entries)}")
         # It marks the bag as closed, so a kill must not leave half of it.
-        write_atomically(self._folder / _METADATA, text.encode())
+        with replacing(self._folder / _METADATA) as file:
+            file.write(text.encode())
 
     def __enter__(self) -> Self:
         return self
@@ -182,9 +175,13 @@ class Bag:
     """Why there may have been more, or other, messages. Empty if the file is whole."""
 
 
-def load_bag(folder: Path, only: Container[str] | None = None) -> Bag:
-    """Read a bag as far as it goes, with or without index and metadata. Raises `OSError`."""
+def load_bag(folder: Path, only: Container[str] | None = None, *, frames: bool = True) -> Bag:
+    """Read a bag as far as it goes, with or without index and metadata. Raises `OSError`.
+
+    Without `frames`, messages keep their references to the run's frames.
+    """
     content = (folder / STORAGE).read_bytes()
+    restore = FrameStore(folder).restore if frames else bytes
     schemas: dict[int, Schema] = {}
     channels: dict[int, BagTopic] = {}
     messages = []
@@ -195,7 +192,7 @@ def load_bag(folder: Path, only: Container[str] | None = None) -> Bag:
                 number, _, time_ns, _ = _MESSAGE.unpack_from(body)
                 name = channels[number].name
                 if only is None or name in only:
-                    messages.append((name, time_ns, bytes(body[_MESSAGE.size :])))
+                    messages.append((name, time_ns, restore(bytes(body[_MESSAGE.size :]))))
             elif opcode == Opcode.SCHEMA:
                 schema = Schema.read(ReadDataStream(BytesIO(body)))
                 schemas[schema.id] = schema
@@ -204,7 +201,9 @@ def load_bag(folder: Path, only: Container[str] | None = None) -> Bag:
                 channels[channel.id] = _topic_of(channel, schemas[channel.schema_id])
     except EOFError:
         damage = "is cut short"
-    except (KeyError, ValueError, struct.error, McapError, MemoryError, OverflowError):
+    except MissingFrameError as error:
+        damage = f"refers to its run's frames, and {error.strerror}"
+    except (KeyError, ValueError, struct.error, McapError, ZstdError, MemoryError, OverflowError):
         damage = "is corrupt"
     return Bag({topic.name: topic for topic in channels.values()}, messages, damage)
 
@@ -228,11 +227,24 @@ def _records(content: memoryview) -> Iterator[tuple[int, memoryview]]:
             if content[-len(MCAP0_MAGIC) :] == MCAP0_MAGIC:
                 return
             break
-        if opcode not in _DATA:
+        if opcode == Opcode.CHUNK:
+            yield from _records_in(Chunk.read(ReadDataStream(BytesIO(body))))
+        elif opcode in _DATA:
+            yield opcode, body
+        else:
             raise ValueError("not a record that we write")
-        yield opcode, body
         at += _RECORD.size + size
     raise EOFError
+
+
+def _records_in(chunk: Chunk) -> Iterator[tuple[int, memoryview]]:
+    content, at = memoryview(ZstdDecompressor().decompressobj().decompress(chunk.data)), 0
+    if zlib.crc32(content) != chunk.uncompressed_crc:
+        raise ValueError("wrong checksum")
+    while at < len(content):
+        opcode, size = _RECORD.unpack_from(content, at)
+        at += _RECORD.size + size
+        yield opcode, content[at - size : at]
 
 
 def _topic_of(channel: Channel, schema: Schema) -> BagTopic:
@@ -257,3 +269,13 @@ def read_bag(folder: Path) -> Iterator[tuple[str, str, int, bytes]]:
         yield name, bag.topics[name].type_name, time_ns, data
     if bag.damage and is_closed(folder):
         raise EOFError(f"{folder / STORAGE} {bag.damage}")
+
+
+def copy_bag(folder: Path, out: Path) -> None:
+    """Write a whole copy of a bag, with its frames. Raises `OSError`, or `EOFError` if damaged."""
+    bag, store = load_bag(folder, frames=False), FrameStore(folder)
+    if bag.damage:
+        raise EOFError(f"{folder} {bag.damage}")
+    with BagWriter(out) as writer:
+        for name, time_ns, data in bag.messages:
+            writer.write(bag.topics[name], time_ns, store.restore(data))

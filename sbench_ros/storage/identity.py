@@ -19,7 +19,9 @@ from sbench_ros.storage.manifest import MANIFEST, Manifest, read_manifest
 _RUNS = Path("runs")
 # These say how to reach things and cannot change a result, so a resumed run may change them.
 # Addresses are compared apart, as `Manifest.servers`.
-_INCIDENTAL: dict[str, Any] = dict.fromkeys(("episodes", "discovery", "jobs", "bags"), True)
+_INCIDENTAL: dict[str, Any] = dict.fromkeys(
+    ("episodes", "discovery", "jobs", "bags", "cache"), True
+)
 _INCIDENTAL |= dict.fromkeys(("prices", "max_cost"), True)
 _INCIDENTAL |= dict.fromkeys(("external_wait_s", "external_silence_s"), True)
 _INCIDENTAL |= {role: {"base_url", *TRANSPORT} for role in ROLES}

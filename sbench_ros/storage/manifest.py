@@ -21,16 +21,19 @@ from sbench_ros.episodes.subset import Subset
 
 MANIFEST = "run.json"
 
-_FORMATS = (1, 2)
-_SINCE_FORMAT_2 = {"sources", "servers", "subset"}
+_FORMATS = (1, 2, 3)
+_SINCE_FORMAT_2 = {"sources", "servers", "subset", "episodes"}
 _PACKAGES = ("sbench_ros", "mujoco", "rclpy", "ros-rclpy", "httpx2", "numpy", "pillow")
 _PACKAGES_OF_EXTRAS = ("molmo-spaces", "openral-reasoner")
 
 
 class Manifest(BaseModel):
-    """The contents of run.json. `sources` has hashes by part, `servers` addresses by setting."""
+    """The contents of run.json.
 
-    format: Literal[1, 2]
+    `sources` has hashes by part, `episodes` hashes by id, and `servers` addresses by setting.
+    """
+
+    format: Literal[1, 2, 3]
     command: str
     suite_hash: str
     prompts_hash: str
@@ -39,6 +42,7 @@ class Manifest(BaseModel):
     sources: dict[str, str] = Field(default_factory=dict)
     servers: dict[str, str] = Field(default_factory=dict)
     subset: Subset | None = None
+    episodes: dict[str, str] = Field(default_factory=dict)
 
     @property
     def has_hashes(self) -> bool:
@@ -55,7 +59,7 @@ def new_manifest(
 ) -> Manifest:
     """The run.json of a run that today's code makes, without its command."""
     return Manifest(
-        format=2,
+        format=3,
         command="",
         suite_hash=hash_suite(episodes),
         prompts_hash=graph.prompts_hash,
@@ -64,6 +68,7 @@ def new_manifest(
         sources=source_hashes(graph.settings, episodes),
         servers=servers_of(graph.settings),
         subset=subset,
+        episodes={episode.meta.episode: hash_suite([episode])[:16] for episode in episodes},
     )
 
 
@@ -91,7 +96,7 @@ def read_manifest(folder: Path) -> Manifest:
         if isinstance(data, dict) and data.get("format", 1) not in _FORMATS:
             found = json.dumps(data["format"])
             raise InputError(
-                f"{path}: this release reads runs of format 1 or 2, not {found}; upgrade sbench_ros"
+                f"{path}: this release reads runs of format 1 to 3, not {found}; upgrade sbench_ros"
             )
         return Manifest.model_validate(data)
     except (OSError, ValueError) as error:

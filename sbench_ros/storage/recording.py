@@ -85,10 +85,13 @@ class Recording:
         return trace
 
 
-def read_recording(bag: Path, wanted: Iterable[str] = SCORED) -> Recording:
-    """Decode these topics and the brief, up to any damage. Raises `BagError` if it is absent."""
+def read_recording(bag: Path, wanted: Iterable[str] = SCORED, *, frames: bool = True) -> Recording:
+    """Decode these topics and the brief, up to any damage. Raises `BagError` if it is absent.
+
+    Without `frames`, a frame's bytes may be only a reference.
+    """
     try:
-        stored = load_bag(bag, {*wanted, topics.BRIEF})
+        stored = load_bag(bag, {*wanted, topics.BRIEF}, frames=frames)
     except OSError as error:
         raise BagError(f"{bag} cannot be read: {error.strerror}") from None
     messages = []

@@ -6,12 +6,14 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from sbench_ros.config.graph_config import GraphConfig
 from sbench_ros.config.servers import POLICY_SERVER, address_of, servers_of
 from sbench_ros.config.settings import load_settings
-from sbench_ros.config.sources import ASSETS, ROBOT
+from sbench_ros.config.sources import ASSETS, ROBOT, source_hashes
 from sbench_ros.core.errors import InputError
 from sbench_ros.scoring.row import Row
 from sbench_ros.scoring.success import SCORING
+from sbench_ros.storage.growing import GRID, lost_rows
 from sbench_ros.storage.identity import essential_settings, essential_versions
 from sbench_ros.storage.manifest import Manifest, hash_suite
 from sbench_ros.storage.planned_run import PlannedRun
@@ -75,7 +77,10 @@ def _require_finished(plan: PlannedRun) -> None:
 
 def _changes(earlier: Manifest, plan: PlannedRun) -> Iterator[str]:
     today = plan.manifest
-    if not _has_same_episodes(earlier, plan):
+    if earlier.episodes:
+        yield from lost_rows(earlier, today)
+        today = _within(earlier, plan)
+    elif not _has_same_episodes(earlier, plan):
         yield "the episodes are not the same"
     yield from _changed_settings(earlier, today)
     versions = _changed(essential_versions(earlier), essential_versions(today), plan)
@@ -94,6 +99,17 @@ def _changes(earlier: Manifest, plan: PlannedRun) -> Iterator[str]:
         yield "the prompts are not the same"
     for part in _changed(earlier.sources, today.sources, plan):
         yield f"{_FILES[part]} have changed" if part in _FILES else f"our code has changed: {part}"
+
+
+def _within(earlier: Manifest, plan: PlannedRun) -> Manifest:
+    """Today's run.json, had the plan only the earlier run's arms, repeats and episodes."""
+    grid = {name: getattr(earlier.settings, name) for name in GRID}
+    settings = plan.settings.model_copy(update=grid)
+    changes = {"settings": settings, "prompts_hash": GraphConfig(settings).prompts_hash}
+    if ASSETS in plan.manifest.sources:
+        episodes = [e for e in plan.episodes if e.meta.episode in earlier.episodes]
+        changes["sources"] = source_hashes(plan.settings, episodes)
+    return plan.manifest.model_copy(update=changes)
 
 
 def _has_same_episodes(earlier: Manifest, plan: PlannedRun) -> bool:

@@ -16,9 +16,13 @@ from sbench_ros.core.errors import InputError
 from sbench_ros.core.files import DRAFTS, write_atomically
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.scoring.row import Row
-from sbench_ros.storage.checksums import find_damage, write_checksums
+from sbench_ros.storage.checksums import find_damage
 from sbench_ros.storage.damage import damaged_units, set_aside
+from sbench_ros.storage.frames import FRAMES
+from sbench_ros.storage.growing import GRID, has_grown
 from sbench_ros.storage.manifest import MANIFEST, Manifest, read_manifest
+from sbench_ros.storage.memory_files import FRAME_INDEX
+from sbench_ros.storage.message_log import LOGS
 from sbench_ros.storage.planned_run import PlannedRun
 from sbench_ros.storage.resuming import (
     has_replies,
@@ -27,7 +31,8 @@ from sbench_ros.storage.resuming import (
     require_same_run,
     stored_servers,
 )
-from sbench_ros.storage.retention import prune_context_bag, prune_query_bag
+from sbench_ros.storage.retention import prune_context_bag, prune_frames, prune_query_bag
+from sbench_ros.storage.sealing import seal
 from sbench_ros.storage.spending import Spending
 from sbench_ros.storage.unit_folder import UnitFolder
 
@@ -40,6 +45,7 @@ _STAGING = ".partial"
 # What a process that is killed can leave: drafts, and the locks of requests in flight.
 _LEFTOVERS = (DRAFTS, f"cache/*/{DRAFTS}", "cache/*/*.lock", f"episodes/*/*/*/context/{DRAFTS}")
 _LEAST_FREE = 32 << 20
+_OF_THE_GRID = ("suite_hash", "episodes", "subset", "prompts_hash")
 
 
 class DiskFullError(Exception):
@@ -83,7 +89,8 @@ class RunFolder:
 
     def context_damage(self, query: Unit) -> str:
         """Why a query cannot start from its context, if that has been damaged during this run."""
-        found = find_damage(self.path / query.context_path)
+        context = self.path / query.context_path
+        found = find_damage(context, frames=(context / FRAME_INDEX).exists())
         return found and f"its context is damaged ({found}); the same command does it again"
 
     def logs_of(self, worker: int) -> Path:
@@ -121,9 +128,9 @@ class RunFolder:
         prunes_bags = self._plan.settings.bags == "failed" and unit.query is not None
         if prunes_bags:
             prune_query_bag(UnitFolder(staging))
-        write_checksums(staging, unit.path)
         destination.parent.mkdir(parents=True, exist_ok=True)
         with self.spending.settled(staging):
+            seal(UnitFolder(staging), unit, self.path)
             staging.rename(destination)
         if prunes_bags:
             job = next(job for job in self._plan.jobs if job.context.path == unit.context_path)
@@ -137,13 +144,16 @@ class RunFolder:
             shutil.rmtree(folder, ignore_errors=True)
         for staging in self._stagings:
             # On a full disk, this makes the room in which to note what the units have spent.
-            shutil.rmtree(UnitFolder(staging).bag, ignore_errors=True)
+            for folder in (UnitFolder(staging).bag, staging / LOGS, staging / FRAMES):
+                shutil.rmtree(folder, ignore_errors=True)
         for staging in self._stagings:
             try:
                 self._unstage(staging)
             except OSError as error:
                 if error.errno not in NO_ROOM:  # Else it stays, for the next run to count.
                     raise
+        if self._plan.settings.bags == "failed":
+            prune_frames(self.path)
 
     def _unstage(self, staging: Path) -> None:
         with self.spending.settled(staging):
@@ -227,6 +237,9 @@ def _next_manifest(earlier: Manifest | None, plan: PlannedRun, command: str) -> 
         if (servers := earlier.servers | today.servers) != earlier.servers:
             updates |= {"command": command, "servers": servers}
             adopted += ["model", "writer", "judge", "policy"]
+        if has_grown(earlier, today):
+            updates |= {name: getattr(today, name) for name in _OF_THE_GRID} | {"command": command}
+            adopted += GRID
     settings = earlier.settings.model_copy(update={n: getattr(plan.settings, n) for n in adopted})
     return earlier.model_copy(update=updates | {"settings": settings})
 
@@ -238,7 +251,7 @@ def _notices(earlier: Manifest | None, plan: PlannedRun) -> Iterator[str]:
     elif has_units(plan) and not earlier.has_hashes:
         yield (
             f"An earlier release made these rows, with the settings and servers in its {MANIFEST}. "
-            "Today's code and defaults may give others; a new --out runs them afresh."
+            "Today's code and defaults may give others; a new --out runs them again."
         )
     else:
         yield from (f"A server has moved: {move}." for move in moved_servers(earlier, plan))

@@ -14,6 +14,7 @@ from sbench_ros.core.dialogue import details_in
 from sbench_ros.core.errors import InputError
 from sbench_ros.episodes.unit import Cost
 from sbench_ros.scoring.cost import Costs, Prices, added, paid_call, priced, total_usd
+from sbench_ros.storage.unit_folder import CALLS, UnitFolder
 
 _FILE = "spending.jsonl"
 
@@ -34,7 +35,7 @@ class _CallLog:
     """Follows a unit's calls.jsonl as it grows."""
 
     def __init__(self, folder: Path) -> None:
-        self._path = folder / "calls.jsonl"
+        self._path = folder / CALLS
         self._offset = 0
         self._cost: Costs = {}
 
@@ -54,9 +55,18 @@ class _CallLog:
             file.seek(self._offset)
             *lines, unfinished = file.read().split(b"\n")
             self._offset = file.tell() - len(unfinished)
-        calls = [call for call in map(json.loads, lines) if not call["cached"]]
-        self._cost = added([self._cost, *(part for call in calls for part in _paid_for(call))])
+        self._cost = added([self._cost, _cost_of(map(json.loads, lines))])
         return self._cost
+
+
+def _of_finished_units(run: Path) -> Iterator[_SpendingRecord]:
+    for calls in run.glob(f"episodes/**/{CALLS}*"):
+        if not (unit := UnitFolder(calls.parent)).cache_mark.exists():
+            yield _SpendingRecord(format=1, id=uuid.uuid4().hex, cost=_cost_of(unit.read_calls()))
+
+
+def _cost_of(calls: Iterable[Mapping[str, Any]]) -> Costs:
+    return added(part for call in calls if not call["cached"] for part in _paid_for(call))
 
 
 def _paid_for(call: Mapping[str, Any]) -> Iterator[Costs]:
@@ -82,8 +92,7 @@ class Spending:
         self._running = {staging: _CallLog(staging) for staging in stagings}
         self._unsaved: list[_SpendingRecord] = []
         if prices is not None and not self._path.exists():
-            units = (_CallLog(path.parent) for path in folder.glob("episodes/**/calls.jsonl"))
-            self._unsaved = [_SpendingRecord(format=1, id=u.id, cost=u.cost()) for u in units]
+            self._unsaved = list(_of_finished_units(folder))
         stored = self._path.read_bytes() if self._path.exists() else b""
         self._saved_bytes = stored.rfind(b"\n") + 1
         attempts = [*self._parse(stored.split(b"\n")[:-1]), *self._unsaved]

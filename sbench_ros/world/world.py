@@ -10,6 +10,7 @@ from sbench_ros.world.log_sentences import sighting
 from sbench_ros.world.observation_filter import Thing, in_the_open, inventory
 from sbench_ros.world.playback import Playback
 from sbench_ros.world.robot.cameras import Cameras
+from sbench_ros.world.robot.render_cache import RenderCache
 from sbench_ros.world.settings import WorldSettings
 from sbench_ros.world.simulation import Simulation
 from sbench_ros.world.snapshot import Snapshot
@@ -28,10 +29,12 @@ class WorldObservation:
 class World:
     """One scene, compiled once. `begin` starts the clock and the count of observations again."""
 
-    def __init__(self, scene_spec: SceneSpec, settings: WorldSettings) -> None:
+    def __init__(
+        self, scene_spec: SceneSpec, settings: WorldSettings, renders: RenderCache | None = None
+    ) -> None:
         self.simulation = Simulation(scene_spec, settings)
         self.backend = self.simulation.backend
-        self.cameras = Cameras(self.simulation.scene, scene_spec.layout)
+        self.cameras = Cameras(self.simulation.scene, scene_spec.layout, renders, repr(scene_spec))
         self._perception = settings.perception
         self._room_labels = settings.room_labels
         self._stop_cameras = (EXO, WRIST) if settings.wrist_camera else (EXO,)

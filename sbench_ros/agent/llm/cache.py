@@ -1,18 +1,22 @@
-"""Keep a model's replies on disk, so that a resumed run does not pay for them twice."""
+"""The cache of a model's replies, by which no run pays for one twice."""
 
 import fcntl
+import gzip
 import hashlib
 import json
 import os
+import zlib
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, NonNegativeInt
 
-from sbench_ros.core.files import write_atomically
+from sbench_ros.core.files import replacing
 from sbench_ros.core.model import Model, ModelReply, ModelRequest, Part, ReplyDetails
 
 
@@ -35,7 +39,12 @@ def request_json(request: ModelRequest) -> str:
 def _part(part: Part) -> str | dict[str, str]:
     if isinstance(part, str):
         return part
-    return {"caption": part.caption, "sha256": hashlib.sha256(part.jpeg).hexdigest()}
+    return {"caption": part.caption, "sha256": _picture_digest(part.jpeg)}
+
+
+@lru_cache(maxsize=256)  # Most of a prompt's pictures were in the last one.
+def _picture_digest(jpeg: bytes) -> str:
+    return hashlib.sha256(jpeg).hexdigest()
 
 
 class _CacheEntry(BaseModel):
@@ -49,35 +58,72 @@ class _CacheEntry(BaseModel):
     details: ReplyDetails = ReplyDetails()
 
 
+@dataclass(frozen=True)
+class ReplyKey:
+    """A reply's names: in its run, and in the cache that runs share, if it may be there."""
+
+    own: str
+    shared: str = ""
+
+
+@dataclass(frozen=True)
+class ReplyStore:
+    """A run's own replies, and behind them those that runs share."""
+
+    own: Path
+    shared: Path | None = None
+
+    def load(self, key: ReplyKey) -> ModelReply | None:
+        reply = load_reply(reply_path(self.own, key.own))
+        if reply is None and (path := self._shared_path(key)):
+            # Unlike plain JSON, a compressed entry shows any damage.
+            with suppress(OSError, ValueError, EOFError, zlib.error):
+                reply = reply_from_entry(json.loads(gzip.decompress(path.read_bytes())))
+                os.utime(path)
+            if reply:
+                _write(reply_path(self.own, key.own), _encoded(reply))
+        return reply
+
+    def store(self, key: ReplyKey, reply: ModelReply) -> None:
+        _write(reply_path(self.own, key.own), data := _encoded(reply))
+        if path := self._shared_path(key):
+            with suppress(OSError):  # The run has its own copy.
+                _write(path, gzip.compress(data, 1))
+
+    def _shared_path(self, key: ReplyKey) -> Path | None:
+        return self.shared / f"{key.shared}.json.gz" if self.shared and key.shared else None
+
+
 class CachedModel:
     """A model whose replies are stored before they are used. Build one for each unit of work.
 
-    A request that recurs within a unit is asked again and stored apart. Otherwise a model that
-    gave one bad reply would be held to it for as long as its prompt stayed the same.
+    `identify` gives the names of a role's model. A request that recurs within a unit is asked
+    again and stored apart. Otherwise a model that gave one bad reply would be held to it for as
+    long as its prompt stayed the same.
     """
 
-    def __init__(self, model: Model, cache: Path, identity: str, repeat: int) -> None:
+    def __init__(
+        self, model: Model, store: ReplyStore, identify: Callable[[str], ReplyKey], repeat: int
+    ) -> None:
         self._model = model
-        self._cache = cache
-        self._identity = identity
+        self._store = store
+        self._identify = identify
         self._repeat = repeat
         self._answered: Counter[str] = Counter()
 
     def complete(self, request: ModelRequest) -> ModelReply:
         """Return the stored reply, or ask the model and store what it says."""
-        question = _digest(request_json(request))
-        key = _digest(self._identity, question, self._repeat, self._answered[question])
-        reply = self._reply_to(request, key)
+        question, model = _digest(request_json(request)), self._identify(request.role)
+        own = _digest(model.own, question, self._repeat, self._answered[question])
+        reply = self._reply_to(request, ReplyKey(own, model.shared and _digest(model.shared, own)))
         self._answered[question] += 1
         return reply
 
-    def _reply_to(self, request: ModelRequest, key: str) -> ModelReply:
-        path = reply_path(self._cache, key)
-        if (reply := load_reply(path)) is None:
-            with _locked(path):
-                if (reply := load_reply(path)) is None:
-                    reply = self._model.complete(request)
-                    store_reply(path, reply)
+    def _reply_to(self, request: ModelRequest, key: ReplyKey) -> ModelReply:
+        with _locked(reply_path(self._store.own, key.own)):
+            if (reply := self._store.load(key)) is None:
+                reply = self._model.complete(request)
+                self._store.store(key, reply)
         return reply
 
 
@@ -134,5 +180,11 @@ def load_reply(path: Path) -> ModelReply | None:
         return None
 
 
-def store_reply(path: Path, reply: ModelReply) -> None:
-    write_atomically(path, json.dumps(entry_of(reply), default=dict).encode())
+def _encoded(reply: ModelReply) -> bytes:
+    return json.dumps(entry_of(reply), default=dict).encode()
+
+
+def _write(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file:
+        file.write(data)

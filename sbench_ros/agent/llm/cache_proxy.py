@@ -8,16 +8,8 @@ import json
 import threading
 from collections.abc import Iterable
 from multiprocessing.connection import Client
-from pathlib import Path
 
-from sbench_ros.agent.llm.cache import (
-    CachedModel,
-    entry_of,
-    load_reply,
-    reply_from_entry,
-    reply_path,
-    store_reply,
-)
+from sbench_ros.agent.llm.cache import CachedModel, ReplyKey, ReplyStore, entry_of, reply_from_entry
 from sbench_ros.core.model import ModelReply, ModelRequest
 
 # A connection's number, and its message. An empty message says that it has closed.
@@ -25,15 +17,15 @@ ProxyMessage = tuple[int, bytes]
 
 
 class ProxiedModel(CachedModel):
-    """A cached model whose `cache` is a socket that leads to a `CacheProxy`."""
+    """A cached model whose own store is a socket that leads to a `CacheProxy`."""
 
-    def _reply_to(self, request: ModelRequest, key: str) -> ModelReply:
-        with Client(str(self._cache)) as connection:
-            connection.send_bytes(_encode({"key": key}))
+    def _reply_to(self, request: ModelRequest, key: ReplyKey) -> ModelReply:
+        with Client(str(self._store.own)) as connection:
+            connection.send_bytes(_encode({"key": vars(key)}))
             if stored := json.loads(connection.recv_bytes()):
                 return reply_from_entry(stored)
             reply = self._model.complete(request)
-            connection.send_bytes(_encode({"key": key, "reply": entry_of(reply)}))
+            connection.send_bytes(_encode({"key": vars(key), "reply": entry_of(reply)}))
             connection.recv_bytes()
         return reply
 
@@ -41,19 +33,17 @@ class ProxiedModel(CachedModel):
 class SharedReplyCache:
     """A run's cache, and who is asking the model for each missing key. For any thread."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self.askers: dict[str, tuple[CacheProxy, int]] = {}
+    def __init__(self, store: ReplyStore) -> None:
+        self._store = store
+        self.askers: dict[ReplyKey, tuple[CacheProxy, int]] = {}
         self.lock = threading.Lock()
 
-    def load(self, key: str) -> ModelReply | None:
-        return load_reply(reply_path(self._folder, key))
+    def load(self, key: ReplyKey) -> ModelReply | None:
+        return self._store.load(key)
 
-    def store(self, key: str, reply: ModelReply) -> None:
+    def store(self, key: ReplyKey, reply: ModelReply) -> None:
         if self.load(key) is None:
-            path = reply_path(self._folder, key)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            store_reply(path, reply)
+            self._store.store(key, reply)
 
 
 class CacheProxy:
@@ -61,7 +51,7 @@ class CacheProxy:
 
     def __init__(self, replies: SharedReplyCache) -> None:
         self._replies = replies
-        self._waiting: dict[int, str] = {}
+        self._waiting: dict[int, ReplyKey] = {}
         self._receipts: list[ProxyMessage] = []
 
     def hear(self, messages: Iterable[ProxyMessage]) -> None:
@@ -70,10 +60,10 @@ class CacheProxy:
                 self._waiting.pop(connection, None)
                 self.release(connection)
             elif "reply" in (said := json.loads(message)):
-                self._replies.store(said["key"], reply_from_entry(said["reply"]))
+                self._replies.store(ReplyKey(**said["key"]), reply_from_entry(said["reply"]))
                 self._receipts.append((connection, _encode(None)))
             else:
-                self._waiting[connection] = said["key"]
+                self._waiting[connection] = ReplyKey(**said["key"])
 
     def answers(self) -> list[ProxyMessage]:
         """The messages to send. A connection waits while another asks the model the same."""

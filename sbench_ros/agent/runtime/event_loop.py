@@ -169,7 +169,9 @@ class EventLoop:
         result = TickResult(Tick(batch.step or 0, batch.trigger, "suppressed", "error"))
         try:
             if not progress.answer:
-                result = await self._graph.run_in_thread(self._ticker(batch))
+                # No model is asked while a skill runs unwatched, so that needs no thread.
+                tick, is_quick = self._ticker(batch), self.session.running and not self._glimpses
+                result = tick() if is_quick else await self._graph.run_in_thread(tick)
             if result.follow_up:
                 self._scheduler.post(TickCause(Event(result.follow_up), result.follow_up))
         except ModelError as error:

@@ -52,12 +52,15 @@ def replay(
     policy_name: PolicyName = None,
     policy_joints: PolicyJoints = None,
     robot_dir: Annotated[str | None, option("For molmospaces: the robot.", "DIR")] = None,
+    export: Annotated[
+        Path | None, option("Write a whole copy: the bag with its frames, prompts, memory.", "DIR")
+    ] = None,
     recover: Annotated[
         bool, switch("--recover", "Write whole copies of bags that were cut off.")
     ] = False,
     out: Annotated[Path | None, option("For --fork and --recover: a new folder.", "DIR")] = None,
 ) -> None:
-    """List a run's queries, and publish, film, verify or fork them."""
+    """List a run's queries, and publish, film, export, verify or fork them."""
     request = ReplayFlags(**locals())
     from sbench_ros.cli._replaying import run_replay
 

@@ -37,15 +37,11 @@ memory_commands = typer.Typer(help="Look at what an arm has stored.", no_args_is
 
 @memory_commands.command("show")
 def show_stored(
-    file: Annotated[Path, typer.Argument(help="A memory file, or a unit's memory folder.")],
+    file: Annotated[
+        Path, typer.Argument(help="A memory file, a memory folder or a unit's folder.")
+    ],
 ) -> None:
     """Print a memory."""
-    from sbench_ros.core.escaping import visible
-    from sbench_ros.memory.display import show
+    from sbench_ros.cli._memory import show_memory
 
-    def command() -> int:
-        # In one piece, so that nothing is printed unless all of it can be read.
-        print("\n".join(visible(line).rstrip() for line in show(file)))
-        return 0
-
-    raise typer.Exit(exit_status(command))
+    raise typer.Exit(exit_status(partial(show_memory, file)))

@@ -56,6 +56,9 @@ def run(
     ray: Annotated[str | None, option("Work on the Ray cluster at HOST:PORT.", "ADDRESS")] = None,
     max_cost: Annotated[float | None, option("Stop once the folder has spent this.", "USD")] = None,
     bags: Annotated[str | None, option("Keep all, or only those of failed queries.")] = None,
+    cache: Annotated[
+        str | None, option("What to share with other runs: all, recordings or none.")
+    ] = None,
     server_moved: Annotated[
         bool, switch("--server-moved", "Resume a run whose server only has a new address.")
     ] = False,

@@ -3,12 +3,13 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from std_msgs.msg import String
 
-from sbench_ros.agent.llm.cache import CachedModel
+from sbench_ros.agent.llm.cache import CachedModel, ReplyKey, ReplyStore
 from sbench_ros.agent.llm.cache_proxy import ProxiedModel
 from sbench_ros.agent.planners.base import HouseInfo
 from sbench_ros.agent.runtime.checkpoint import CheckpointError, CheckpointFile, UnitAssignment
@@ -16,7 +17,7 @@ from sbench_ros.agent.runtime.event_loop import EventLoop
 from sbench_ros.agent.runtime.graph_interface import GoalResult, Result
 from sbench_ros.agent.runtime.inbox import Inbox
 from sbench_ros.agent.runtime.session import AgentSession, Report
-from sbench_ros.agent.settings import ReasonerSettings, own_planner
+from sbench_ros.agent.settings import ReasonerSettings, model_names, own_planner
 from sbench_ros.core.dialogue import Answer, Event, MemoryFile, Prompt, Speech, Tick
 from sbench_ros.core.model import ModelError
 from sbench_ros.core.perception import LogEntry, Observation
@@ -117,9 +118,14 @@ class Reasoner(GraphNode):
         if (arm.privileged or settings.session.done_mode == "oracle") != settings.privileged:
             raise UnitError(f"this reasoner was not started with the privilege of {assignment.arm}")
         model = self._agent.model(assignment.repeat)
-        if identity := self._agent.identity:
+        is_realtime = is_query and settings.clock == "realtime"
+        if self._agent.identity:
             cached = ProxiedModel if settings.relayed else CachedModel
-            model = cached(model, Path(settings.cache), identity, assignment.repeat)
+            shared = Path(settings.shared_cache) if settings.shared_cache else None
+            identify = partial(self._identify, is_realtime=is_realtime)
+            model = cached(
+                model, ReplyStore(Path(settings.cache), shared), identify, assignment.repeat
+            )
         session = self._new_session(
             arm,
             model,
@@ -130,7 +136,6 @@ class Reasoner(GraphNode):
             reward=self._reward,
             planner=own_planner(self._agent),
         )
-        is_realtime = is_query and settings.clock == "realtime"
         return EventLoop(
             assignment,
             session,
@@ -140,6 +145,11 @@ class Reasoner(GraphNode):
             now=time.monotonic if is_realtime else None,
             keep=self._checkpoint_file.write if is_realtime else None,
         )
+
+    def _identify(self, role: str, *, is_realtime: bool) -> ReplyKey:
+        """In real time, another run's reply would spare the agent its time to think."""
+        found = model_names(self._agent, role)
+        return ReplyKey(found.own) if is_realtime else found
 
     async def _save(self, request: Any, response: Any) -> None:
         self.require_epoch(request.epoch)

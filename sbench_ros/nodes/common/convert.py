@@ -13,7 +13,7 @@ from sensor_msgs.msg import CompressedImage
 from std_msgs.msg import Header
 
 from sbench_ros import msg
-from sbench_ros.core.clock import STEP_NS
+from sbench_ros.core.clock import START_NS, STEP_NS
 from sbench_ros.core.perception import Frame, Point, Pose
 
 Plain = TypeVar("Plain")
@@ -21,11 +21,10 @@ _Converter = Callable[[Any], Any]
 
 _CACHED = ("ObjectState", "ReceptacleState")  # By name, as the agent's side may not import them.
 _MOST_CACHED = 1000
-_START_NS = 1_000_000_000  # To tf, time zero means "the latest".
 
 
 def stamp_of(step: int) -> Time:
-    seconds, nanoseconds = divmod(_START_NS + step * STEP_NS, 1_000_000_000)
+    seconds, nanoseconds = divmod(START_NS + step * STEP_NS, 1_000_000_000)
     return Time(sec=seconds, nanosec=nanoseconds)
 
 

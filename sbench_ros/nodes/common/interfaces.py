@@ -20,7 +20,10 @@ WORLD_SIDE = ("bridge", "executor", "navigator", "director", "scorer", "recorder
 
 @dataclass(frozen=True)
 class Topic:
-    """A topic of the graph. `readers` are the nodes that must miss no message."""
+    """A topic of the graph. `readers` are the nodes that must miss no message.
+
+    The recorder reads none of the bridge's topics, which the bridge logs by itself.
+    """
 
     name: str
     type: Any
@@ -39,31 +42,30 @@ class Service:
 # Among readers, it stands for whichever node serves /agent/reset.
 AGENT = "reasoner"
 
-_AGENT = ("recorder", AGENT)
 _SCORED = ("recorder", "scorer")
 
-CLOCK = Topic(topics.CLOCK, Clock)
-TF = Topic(topics.TF, TFMessage)
-TF_STATIC = Topic(topics.TF_STATIC, TFMessage, latched=True)
-JOINT_STATES = Topic(topics.JOINT_STATES, JointState)
-MAP = Topic(topics.MAP, OccupancyGrid, latched=True)
-ODOM = Topic(topics.ODOM, Odometry)
+CLOCK = Topic(topics.CLOCK, Clock, ())
+TF = Topic(topics.TF, TFMessage, ())
+TF_STATIC = Topic(topics.TF_STATIC, TFMessage, (), latched=True)
+JOINT_STATES = Topic(topics.JOINT_STATES, JointState, ())
+MAP = Topic(topics.MAP, OccupancyGrid, (), latched=True)
+ODOM = Topic(topics.ODOM, Odometry, ())
 CMD_VEL = "/cmd_vel"  # Twist or TwistStamped.
-ROOM = Topic(topics.ROOM, String)
-INVENTORY = Topic(topics.INVENTORY, msg.Inventory)
-RAW = {c: Topic(f"/{c}/image_raw", Image, readers=()) for c in (EXO, WRIST)}
-COMPRESSED = {c: Topic(f"/{c}/image_raw/compressed", CompressedImage) for c in (EXO, WRIST)}
-CAMERA_INFO = {c: Topic(f"/{c}/camera_info", CameraInfo) for c in (EXO, WRIST)}
+ROOM = Topic(topics.ROOM, String, ())
+INVENTORY = Topic(topics.INVENTORY, msg.Inventory, ())
+RAW = {c: Topic(f"/{c}/image_raw", Image, ()) for c in (EXO, WRIST)}
+COMPRESSED = {c: Topic(f"/{c}/image_raw/compressed", CompressedImage, ()) for c in (EXO, WRIST)}
+CAMERA_INFO = {c: Topic(f"/{c}/camera_info", CameraInfo, ()) for c in (EXO, WRIST)}
 
-OBSERVATION = Topic(topics.OBSERVATION, msg.Observation, (*_SCORED, AGENT))
-HEARTBEAT = Topic(topics.HEARTBEAT, msg.Heartbeat, (*_AGENT, "director"))
+OBSERVATION = Topic(topics.OBSERVATION, msg.Observation, ("scorer", AGENT))
+HEARTBEAT = Topic(topics.HEARTBEAT, msg.Heartbeat, (AGENT, "director"))
 PROMPT = Topic(topics.PROMPT, msg.Prompt, (*_SCORED, AGENT))
 ANSWER = Topic(topics.ANSWER, msg.Answer, (*_SCORED, "director"))
 TICK = Topic(topics.TICK, msg.Tick, ("recorder", "bridge"))
 MODEL_CALL = Topic(topics.MODEL_CALL, msg.ModelCall, _SCORED)
 MEMORY_EVENT = Topic(topics.MEMORY_EVENT, msg.MemoryEvent, _SCORED)
 MEMORY_READ = Topic(topics.MEMORY_READ, msg.MemoryRead, _SCORED)
-GLIMPSE = Topic(topics.GLIMPSE, msg.Observation, _AGENT)
+GLIMPSE = Topic(topics.GLIMPSE, msg.Observation, (AGENT,))
 EVENT = Topic(topics.EVENT, msg.Event)
 SAY = Topic(topics.SAY, String)
 TASK_VERDICT = Topic(topics.TASK_VERDICT, msg.TaskVerdict, _SCORED)
@@ -72,9 +74,9 @@ ACTION_CHUNK = Topic(topics.ACTION_CHUNK, msg.ActionChunk, ("recorder", "bridge"
 POLICY_CALL = Topic(topics.POLICY_CALL, msg.PolicyCall)
 SKILL_END = Topic(topics.SKILL_END, msg.SkillEnd)
 
-STATE = Topic(topics.STATE, msg.WorldState, _SCORED)
-LOG = Topic(topics.LOG, msg.LogEntry)
-SKILL = Topic(topics.SKILL, msg.SkillRecord, _SCORED)
+STATE = Topic(topics.STATE, msg.WorldState, ("scorer",))
+LOG = Topic(topics.LOG, msg.LogEntry, ())
+SKILL = Topic(topics.SKILL, msg.SkillRecord, ("scorer",))
 BRIEF = Topic(topics.BRIEF, msg.Brief, _SCORED)
 AUDIT = Topic(topics.AUDIT, msg.Audit)
 VERDICT = Topic(topics.VERDICT, msg.Verdict)
@@ -101,6 +103,7 @@ CATCH_UP_DIALOGUE = Service("/agent/catch_up/dialogue", srv.CatchUp)
 RESET_WORLD = Service("/oracle/reset", srv.ResetWorld)
 SNAPSHOT = Service("/oracle/snapshot", srv.Snapshot)
 ADVANCE = Service("/oracle/advance", srv.Advance)
+PLAY_RECORDING = Service("/oracle/play_recording", srv.Advance)  # As far as the next stop.
 PLAY = Service("/oracle/play", srv.Play)
 PLAY_SKILL = Service("/oracle/play_skill", srv.PlaySkill)
 INTERRUPT = Service("/oracle/interrupt", srv.Interrupt)

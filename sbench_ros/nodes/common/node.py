@@ -24,6 +24,7 @@ from sbench_ros.nodes.common.interfaces import (
     AGENT,
     OBSERVATION,
     PROMPT,
+    RECORDED,
     RESET_AGENT,
     Service,
     Topic,
@@ -42,10 +43,10 @@ class UnitError(Exception):
 
 
 def qos_of(topic: Topic) -> QoSProfile:
-    """A topic's reliable QoS profile. Its queue is long only if some node must read it."""
+    """A topic's reliable QoS profile. Its queue is long unless its messages are raw images."""
     if topic.latched:
         return QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-    return QoSProfile(depth=_DEPTH if topic.readers else 5)
+    return QoSProfile(depth=_DEPTH if topic in RECORDED else 5)
 
 
 def agent_nodes(node: Node) -> list[tuple[str, str]]:
@@ -86,6 +87,7 @@ class GraphNode(QuietNode):
         self._matched: set[str] = set()
         self._handlers: dict[str, Callable[[Any], Any]] = {}
         self.is_busy = False
+        self.sent_ns = 0  # When the message in hand was published, by its sender's clock.
 
     def settings(self, model: type[Settings]) -> Settings:
         """Read settings from the node's parameters, where a nested model is JSON text."""
@@ -104,9 +106,13 @@ class GraphNode(QuietNode):
             topic.type, topic.name, qos_of(topic), event_callbacks=quiet
         )
 
-    def publish(self, topic: Topic, message: Any, publish: Any = None) -> None:
+    def publish(self, topic: Topic, message: Any) -> None:
         self._sent[topic.name] += 1
-        (publish or self._advertised[topic].publish)(message)
+        self._advertised[topic].publish(message)
+
+    def local_node(self, name: str) -> Any:
+        """Another node of this process."""
+        return next(node for node in self.executor.get_nodes() if node.get_name() == name)
 
     def has_outside_subscribers(self, topic: Topic) -> bool:
         """Whether anything but our own nodes subscribes."""
@@ -121,6 +127,7 @@ class GraphNode(QuietNode):
                 if channel:
                     self.senders.check_message(channel, info)
                 self._received[topic.name] += 1
+                self.sent_ns = info["source_timestamp"]
                 coroutine = callback(message)
                 self.recheck()
                 if coroutine is not None:

@@ -16,26 +16,20 @@ from sbench_ros.world.robot.transforms import Transform
 class TfBroadcaster:
     def __init__(self, node: GraphNode) -> None:
         self._node = node
-        self._broadcasters: dict[Topic, Any] = {}
         try:
             import tf2_ros
         except ImportError:
             node.advertise(TF)
             node.advertise(TF_STATIC)
         else:
-            self._broadcasters[TF] = tf2_ros.TransformBroadcaster(node, qos_of(TF))
-            self._broadcasters[TF_STATIC] = tf2_ros.StaticTransformBroadcaster(node)
-            for topic, broadcaster in self._broadcasters.items():
-                node.advertise(topic, broadcaster.pub_tf)
+            node.advertise(TF, tf2_ros.TransformBroadcaster(node, qos_of(TF)).pub_tf)
+            node.advertise(TF_STATIC, tf2_ros.StaticTransformBroadcaster(node).pub_tf)
 
     def send(self, topic: Topic, transforms: Iterable[Transform], stamp: Any) -> None:
         stamped = [_stamped(transform) for transform in transforms]
         for message in stamped:
             message.header.stamp = stamp
-        if broadcaster := self._broadcasters.get(topic):
-            self._node.publish(topic, stamped, broadcaster.sendTransform)
-        else:
-            self._node.publish(topic, TFMessage(transforms=stamped))
+        self._node.publish(topic, TFMessage(transforms=stamped))
 
 
 @lru_cache(maxsize=256)

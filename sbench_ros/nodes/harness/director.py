@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from sbench_ros.core.dialogue import ERRORS, Answer, MemoryFile, Outcome, Prompt, Skill
+from sbench_ros.core.perception import WRIST
 from sbench_ros.core.templates import render
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.msg import Brief, Count
@@ -23,8 +24,10 @@ from sbench_ros.world.state import Edit
 
 _SCENE_SPEC = TypeAdapter(SceneSpec)
 # Each node ends after those whose messages it must have.
-_BEGINS = ("recorder", "scorer", "executor", "navigator")
+_BEGINS = ("recorder", "scorer", "executor", "navigator", "bridge")
 _ENDS = ("executor", "navigator", "bridge", "scorer", "recorder")
+# A recording lacks these, so a context is simulated for a node that reads one.
+_RENDERED_ON_DEMAND = (*names.RAW.values(), names.COMPRESSED[WRIST], names.CAMERA_INFO[WRIST])
 _ENDINGS = (Outcome.DONE, Outcome.ABORT, Outcome.STOPPED, Outcome.PROTOCOL, Outcome.OVERFLOW)
 
 
@@ -36,12 +39,14 @@ class Director(GraphNode):
         self._answers: list[Answer] = []
         self._is_busy = False
         self._prompts = 0
+        self._is_recorded = False  # Whether the unit is a context that is played from a recording.
+        self._observation = 0
         self._external_agent: ExternalAgentMonitor | None = None
         for topic in (names.PROMPT, names.BRIEF, names.TICK):
             self.advertise(topic)
         self.subscribe(names.HEARTBEAT, self._on_heartbeat)
         self.subscribe(names.ANSWER, lambda answer: self._answers.append(from_msg(answer, Answer)))
-        self._begins = [self.client(names.begin_of(node)) for node in _BEGINS]
+        self._begins = {node: self.client(names.begin_of(node)) for node in _BEGINS}
         self._ends = {node: self.client(names.end_of(node)) for node in _ENDS}
         self._end_agent = self.client(names.end_of(names.AGENT))
         self._reset_agent = self.client(names.RESET_AGENT)
@@ -50,6 +55,7 @@ class Director(GraphNode):
         self._snapshot = self.client(names.SNAPSHOT)
         self._advance = self.client(names.ADVANCE)
         self._play_skill = self.client(names.PLAY_SKILL)
+        self._play_recording = self.client(names.PLAY_RECORDING)
         self._interrupt = self.client(names.INTERRUPT)
         self.advertise_service(names.RUN_UNIT, self._run_unit)
 
@@ -72,8 +78,9 @@ class Director(GraphNode):
                 await ask_query(unit.query, self)
             elif unit.context:
                 await play_context(unit.context, self)
-            folder.write_snapshot((await self.call(self._snapshot)).snapshot_json)
-            await self._store_memory(folder)
+            if not self._is_recorded:
+                folder.write_snapshot((await self.call(self._snapshot)).snapshot_json)
+            await self._store_memory(folder, Path(request.context_folder) if unit.query else None)
             published += await self._end_agent_unit()
         except AgentError as error:
             response.outcome, response.error = error.args
@@ -101,10 +108,10 @@ class Director(GraphNode):
             raise AgentError(Outcome.ERROR, f"{client.srv_name}: {reply.error}")
         return reply
 
-    async def _store_memory(self, folder: UnitFolder) -> None:
+    async def _store_memory(self, folder: UnitFolder, context: Path | None) -> None:
         memory = (await self._call_agent(self._save_memory)).memory
         try:
-            folder.write_memory(from_msg(file, MemoryFile) for file in memory)
+            folder.write_memory((from_msg(file, MemoryFile) for file in memory), context)
         except ValueError as error:
             raise AgentError(Outcome.ERROR, str(error)) from None
 
@@ -125,9 +132,15 @@ class Director(GraphNode):
         self._answers, self._prompts = [], 0
         await self.begin(self.epoch + 1)
         self.senders.reset(admits_external=bool(unit.external))
-        for client in self._begins:
-            await self.call(client, unit_json=request.unit_json, folder=request.folder)
-        begun += _BEGINS
+        recording = UnitFolder(Path(request.folder)).recording
+        if any(self.count_subscribers(topic.name) for topic in _RENDERED_ON_DEMAND):
+            recording.unlink(missing_ok=True)
+        self._is_recorded = recording.exists()
+        # Only the executor and the navigator read the unit from here.
+        for node, client in self._begins.items():
+            unit_json = request.unit_json if node in ("executor", "navigator") else ""
+            await self.call(client, unit_json=unit_json, folder=request.folder)
+        begun += [node for node in _BEGINS if node != "bridge"]  # It has yet to be reset.
         self.publish(names.BRIEF, Brief(epoch=self.epoch, unit_json=request.unit_json))
         context = UnitFolder(Path(request.context_folder)) if unit.query else None
         await self._call_agent(
@@ -148,13 +161,21 @@ class Director(GraphNode):
         begun.append("bridge")
 
     async def edit(self, edits: Sequence[Edit], *, observe: bool) -> int:
+        if self._is_recorded:
+            return await self._next_stop() if observe else self._observation
         messages = [to_msg(edit) for edit in edits]
         reply = await self.call(self._advance, edits=messages, observe="stop" if observe else "")
         return int(reply.observation)
 
     async def play_skill(self, skill: Skill, mishap: str) -> int:
+        if self._is_recorded:
+            return await self._next_stop()
         reply = await self.call(self._play_skill, skill=to_msg(skill), mishap=mishap)
         return int(reply.observation)
+
+    async def _next_stop(self) -> int:
+        self._observation = (await self.call(self._play_recording)).observation
+        return self._observation
 
     async def begin_request(self, interrupted_after: int) -> None:
         await self.call(self._interrupt, placements=interrupted_after)

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from sbench_ros.nodes.common.interfaces import RECORDED
 from sbench_ros.storage.bag import BagTopic
 
 _SEPARATOR = "=" * 80
@@ -42,6 +43,11 @@ def describe(name: str, message_class: type, *, latched: bool = False) -> BagTop
     return BagTopic(name, *_describe_type(message_class), latched=latched)
 
 
+def describe_recorded() -> dict[str, BagTopic]:
+    """Describe each topic that a bag can hold, by name."""
+    return {t.name: describe(t.name, t.type, latched=t.latched) for t in RECORDED}
+
+
 @cache
 def _describe_type(message_class: type) -> tuple[str, str, str]:
     """The type's name, full definition and hash."""
@@ -70,11 +76,12 @@ def _used_by(type_name: str, fields: dict[str, list[Any]]) -> set[str]:
 
 
 def _text(type_name: str, fields: list[Any]) -> str:
-    """One type's definition: its .msg file if it has one, for the comments and constants."""
+    """One type's definition: its .msg file if it has one, for the constants, without comments."""
     package, kind, name = type_name.split("/")
     source = _share(package) / kind / f"{name}.msg"
     if source.is_file():
-        return source.read_text(encoding="utf-8").rstrip() + "\n"
+        lines = (line.partition("#")[0].split() for line in source.read_text("utf-8").splitlines())
+        return "".join(" ".join(words) + "\n" for words in lines if words)
     return "".join(f"{_field_type(field['type'])} {field['name']}\n" for field in fields)
 
 

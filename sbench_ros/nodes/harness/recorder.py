@@ -1,4 +1,4 @@
-"""The recorder: writes every message of a unit to a bag, and prompts and verdicts to files."""
+"""The recorder: logs what the bridge does not, and makes a unit's bag, calls and verdict."""
 
 import time
 from collections import deque
@@ -11,17 +11,14 @@ from rclpy.serialization import deserialize_message
 from sbench_ros.core.dialogue import ModelCall
 from sbench_ros.msg import Count
 from sbench_ros.nodes.common import interfaces as names
-from sbench_ros.nodes.common.convert import from_msg, stamp_of
+from sbench_ros.nodes.common.convert import from_msg
 from sbench_ros.nodes.common.node import GraphNode
-from sbench_ros.nodes.harness.message_schemas import describe
-from sbench_ros.storage.bag import BagTopic, BagWriter
-from sbench_ros.storage.unit_folder import UnitFolder, show_progress
+from sbench_ros.nodes.harness.message_schemas import describe_recorded
+from sbench_ros.storage.message_log import MessageLog, logs_to_bag
+from sbench_ros.storage.unit_folder import UnitFolder
 
-# In real time these go on, however stuck the agent is.
-_IDLE = {t.name for t in (names.CLOCK, names.HEARTBEAT, names.GLIMPSE, names.TICK, names.EVENT)}
-_IDLE |= {t.name for t in (names.TF, names.JOINT_STATES, names.ODOM)}
-_PROGRESS_S = 0.5
 _MOST_EVENTS = 1000
+_LONGEST_DELAY_NS = 1_000_000_000  # Beyond it, the sender is taken to have another clock.
 
 
 class Recorder(GraphNode):
@@ -29,26 +26,19 @@ class Recorder(GraphNode):
 
     def __init__(self) -> None:
         super().__init__("recorder")
-        self._bag: BagWriter | None = None
-        self._time_ns = 0
-        self._progress_at = 0.0
+        self._log: MessageLog | None = None
+        self._described = describe_recorded()
         self._prompt = b""
         self._events: deque[tuple[int, bytes]] = deque(maxlen=_MOST_EVENTS)
-        for topic in names.RECORDED:
-            described = describe(topic.name, topic.type, latched=topic.latched)
-            self.subscribe(topic, partial(self._record, topic, described), raw=True)
+        for topic in (topic for topic in names.RECORDED if "recorder" in topic.readers):
+            self.subscribe(topic, partial(self._record, topic), raw=True)
         self.advertise_service(names.begin_of("recorder"), self._begin_unit)
         self.advertise_service(names.CATCH_UP_DIALOGUE, self._catch_up)
         self.advertise_end(self._close)
 
-    def destroy_node(self) -> None:
-        self._close()
-        super().destroy_node()
-
     async def _begin_unit(self, request: Any, response: Any) -> None:
         self._folder = UnitFolder(Path(request.folder))
-        self._bag = BagWriter(self._folder.bag)
-        self._time_ns = _nanoseconds(stamp_of(0))
+        self._log = MessageLog(self._folder.path, self.get_name())
         self._events.clear()
         await self.begin(request.epoch)
 
@@ -62,32 +52,24 @@ class Recorder(GraphNode):
         response.events = [deserialize_message(data, names.EVENT.type) for data in missed]
         response.published = [Count(topic=t.name, count=received[t.name]) for t in names.TOLD]
 
-    def _record(self, topic: names.Topic, described: BagTopic, data: bytes) -> None:
-        if self._bag is None:
+    def _record(self, topic: names.Topic, data: bytes) -> None:
+        if self._log is None:
             return
-        # One nanosecond a message keeps the order of arrival while the world stands still.
-        self._time_ns += 1
-        if topic is names.CLOCK:
-            now = _nanoseconds(deserialize_message(data, topic.type).clock)
-            self._time_ns = max(self._time_ns, now)
-        elif topic is names.MODEL_CALL:
-            self._folder.append_call(from_msg(deserialize_message(data, topic.type), ModelCall))
+        now_ns = time.time_ns()
+        if topic is names.MODEL_CALL:
+            call = from_msg(deserialize_message(data, topic.type), ModelCall)
+            self._folder.append_call(call, self._log.frames)
         elif topic is names.VERDICT:
             self._folder.write_verdict(deserialize_message(data, topic.type).row_json)
         elif topic is names.PROMPT:
             self._prompt = data
         elif topic is names.EVENT:
-            self._events.append((time.time_ns(), data))
-        self._bag.write(described, self._time_ns, data)
-        if topic.name not in _IDLE and time.monotonic() > self._progress_at + _PROGRESS_S:
-            self._progress_at = time.monotonic()
-            show_progress(self._folder.path)
+            self._events.append((now_ns, data))
+        is_plausible = 0 <= now_ns - self.sent_ns < _LONGEST_DELAY_NS
+        self._log.write(topic.name, data, self.sent_ns if is_plausible else now_ns)
 
     def _close(self) -> None:
-        if self._bag:
-            self._bag.close()
-        self._bag = None
-
-
-def _nanoseconds(stamp: Any) -> int:
-    return int(stamp.sec * 1_000_000_000 + stamp.nanosec)
+        if self._log:
+            self._log.close()
+            logs_to_bag(self._folder, self._described)
+        self._log = None

@@ -1,5 +1,6 @@
 """The scorer: listens to the oracle, and gives a verdict when the unit ends."""
 
+import time
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,8 @@ from sbench_ros.nodes.harness.audit import Audit
 from sbench_ros.scoring.trace import Trace
 from sbench_ros.scoring.trace_builder import HEARD, add_message, judge
 
+_AUDIT_S = 0.1  # A node takes longer than this to join the graph, read a message and leave.
+
 
 class Scorer(GraphNode):
     _unit: Unit
@@ -19,7 +22,7 @@ class Scorer(GraphNode):
     def __init__(self) -> None:
         super().__init__("scorer")
         self._trace = Trace()
-        self._audit = Audit(self)
+        self._audit, self._audit_at = Audit(self), 0.0
         self.advertise(names.AUDIT)
         self.advertise(names.VERDICT)
         self.subscribe(names.BRIEF, self._on_brief)
@@ -30,16 +33,21 @@ class Scorer(GraphNode):
         self.advertise_end(self._judge)
 
     async def _begin_unit(self, request: Any, response: Any) -> None:
-        self._trace, self._audit = Trace(), Audit(self)
+        self._trace, self._audit, self._audit_at = Trace(), Audit(self), 0.0
         await self.begin(request.epoch)
 
     def _on_brief(self, brief: Any) -> None:
         self._unit = Unit.model_validate_json(brief.unit_json)
 
     def _on_message(self, topic: names.Topic, message: Any) -> None:
+        if topic is names.OBSERVATION:
+            message.frames = message.inventory = []  # They are slow to convert, and not scored.
+        elif topic is names.MODEL_CALL:
+            message.frames, message.request_json = [], ""
         add_message(self._trace, from_msg(message, HEARD[topic.name]))
-        if topic is names.STATE:
+        if topic is names.OBSERVATION and time.monotonic() > self._audit_at:
             self._audit.look()
+            self._audit_at = time.monotonic() + _AUDIT_S
 
     def _judge(self) -> None:
         unit, trace = self._unit, self._trace

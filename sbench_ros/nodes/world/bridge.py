@@ -14,14 +14,16 @@ from sbench_ros.msg import Heartbeat
 from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.chunk_messages import chunk_from_msg, image_to_msg
 from sbench_ros.nodes.common.convert import from_msg, pose_to_msg, stamp_of, to_msg
-from sbench_ros.nodes.common.node import GraphNode
 from sbench_ros.nodes.world.backlog import Backlog
 from sbench_ros.nodes.world.clocks import Clock, LockstepClock, RealtimeClock
+from sbench_ros.nodes.world.logging_node import LoggingNode
 from sbench_ros.nodes.world.standard_topics import StandardTopics
 from sbench_ros.skills.chunk_stream import NO_ACTIONS
+from sbench_ros.storage.message_log import keep_as_recording
 from sbench_ros.world.layout import SceneSpec
 from sbench_ros.world.profiling import write_reading
 from sbench_ros.world.robot.action_chunk import Chunk, ChunkError
+from sbench_ros.world.robot.render_cache import RenderCache
 from sbench_ros.world.robot.transforms import MAP
 from sbench_ros.world.settings import WorldSettings
 from sbench_ros.world.snapshot import Snapshot
@@ -31,18 +33,19 @@ from sbench_ros.world.world import World, WorldObservation
 _SCENE_SPEC = TypeAdapter(SceneSpec)
 
 
-class Bridge(GraphNode):
+class Bridge(LoggingNode):
     _unit_clock: Clock
 
     def __init__(self) -> None:
         super().__init__("bridge")
         self._settings = self.settings(WorldSettings)
         self._world: World | None = None
+        self._renders = RenderCache()
         self._gives_glimpses = self._is_in_skill = self._has_begun = self._is_released = False
         has_map = self._settings.navigation != "teleport"
         self._standard_topics = StandardTopics(self, has_map=has_map)
         self._backlog = Backlog(self, is_served=self._settings.clock == "realtime")
-        for topic in (names.OBSERVATION, names.HEARTBEAT, names.STATE, names.LOG):
+        for topic in (names.OBSERVATION, names.HEARTBEAT, names.STATE, names.LOG, names.SKILL):
             self.advertise(topic)
         if self._settings.glimpses:
             self.advertise(names.GLIMPSE)
@@ -68,18 +71,21 @@ class Bridge(GraphNode):
         return self._world
 
     async def _reset(self, request: Any, response: Any) -> None:
+        # Only a query starts from a snapshot. A context must be the same for every arm.
+        self.is_query = is_query = bool(request.snapshot_json)
         self._has_begun = self._is_released = False
+        if self.folder.recording.exists():
+            await self.begin_recording(request.epoch)
+            return
         scene_spec = _SCENE_SPEC.validate_json(request.stage_json)
         is_new_house = self._world is None or self._world.simulation.scene_spec != scene_spec
         if self._world is None or is_new_house:
             if self._world:
                 self._world.close()
-            self._world = World(scene_spec, self._settings)
+            self._world = World(scene_spec, self._settings, self._renders)
         stored = request.snapshot_json
         snapshot = Snapshot.model_validate_json(stored) if stored else None
         self._world.begin(snapshot, [from_msg(edit, Edit) for edit in request.edits])
-        # Only a query starts from a snapshot. A context must be the same for every arm.
-        is_query = snapshot is not None
         is_realtime = is_query and self._settings.clock == "realtime"
         self._gives_glimpses, self._is_in_skill = is_query and self._settings.glimpses, False
         self._chunks = {}
@@ -99,7 +105,11 @@ class Bridge(GraphNode):
         self.recheck()
 
     def _end_unit(self) -> None:
-        self._unit_clock.stop()
+        self.close_log()
+        if self._has_begun:
+            self._unit_clock.stop()
+            if not self.is_query:
+                keep_as_recording(self.folder, self.get_name())
         write_reading()
 
     async def _snapshot(self, request: Any, response: Any) -> None:
@@ -109,7 +119,13 @@ class Bridge(GraphNode):
     async def _advance(self, request: Any, response: Any) -> None:
         world = self._running(request.epoch)
         self._is_in_skill |= request.steps > 0
-        response.steps_left, response.interrupted = await self._unit_clock.advance(request.steps)
+        if self.is_query:
+            response.steps_left, response.interrupted = await self._unit_clock.advance(
+                request.steps
+            )
+        elif request.steps:  # A context has no heartbeats.
+            world.step += request.steps
+            self._standard_topics.clock(world)
         if not response.interrupted:
             self._is_in_skill &= request.observe != "stop"
             edits = [from_msg(edit, Edit) for edit in request.edits]
@@ -177,6 +193,8 @@ class Bridge(GraphNode):
         self.publish(names.LOG, entry)
         self.publish(names.STATE, to_msg(look.state, epoch=self.epoch))
         self._standard_topics.mirror(world, observation)
+        if not observation.passing:
+            self.mark_stop()
 
 
 def _free_memory() -> None:

@@ -33,7 +33,6 @@ class Executor(MotionNode):
         self._budget = SkillBudget()
         self._navigation = NavigatorClient(self)
         self._dispatcher = SkillDispatcher(self, self._navigation, self._report)
-        self.advertise(names.SKILL)
         self.advertise_service(names.PLAY_SKILL, self._play)
         self.advertise_service(names.INTERRUPT, self._interrupt)
         self.advertise_end(self._end_unit)
@@ -79,7 +78,7 @@ class Executor(MotionNode):
             return GoalResponse.REJECT
         if is_new and not self._budget.spend():
             record = skill_record.SkillRecord(skill, skill_record.OVER_BUDGET)
-            self.publish(names.SKILL, to_msg(record, epoch=self.epoch))
+            self._publish_record(record)
             return GoalResponse.REJECT
         self.is_busy = True
         return GoalResponse.ACCEPT
@@ -132,9 +131,13 @@ class Executor(MotionNode):
             self._budget.count_placement(is_new=not continued, is_over=not is_unfinished)
         recorded_status = skill_record.CONTINUED if continued else status
         record = skill_record.record(skill, recorded_status, targets, before, mishap)
-        self.publish(names.SKILL, to_msg(record, epoch=self.epoch))
+        self._publish_record(record)
         index = await self.observe(skill_record.events(skill, status, targets, before, after))
         return _Result(error_code=code, error_msg=message, observation=index)
+
+    def _publish_record(self, record: skill_record.SkillRecord) -> None:
+        """Publish through the bridge, whose log must hold all that happens in a context."""
+        self.local_node("bridge").publish(names.SKILL, to_msg(record, epoch=self.epoch))
 
     def _report(self, progress: float) -> None:
         if self.goal:

@@ -1,5 +1,6 @@
 """The standard topics, which mirror each observation for RViz, tf and other tools."""
 
+from functools import cache
 from typing import Any
 
 from rosgraph_msgs.msg import Clock
@@ -11,8 +12,8 @@ from sbench_ros.msg import Inventory
 from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.chunk_messages import image_to_msg
 from sbench_ros.nodes.common.convert import frame_to_msg, stamp_of
-from sbench_ros.nodes.common.node import GraphNode
 from sbench_ros.nodes.common.tf import TfBroadcaster
+from sbench_ros.nodes.world.logging_node import LoggingNode
 from sbench_ros.nodes.world.odometry import map_of, odometry_of
 from sbench_ros.world.backends.base import HEIGHT, WIDTH
 from sbench_ros.world.robot.transforms import TO_ODOM, camera_transforms, robot_transforms
@@ -20,7 +21,7 @@ from sbench_ros.world.world import World
 
 
 class StandardTopics:
-    def __init__(self, node: GraphNode, *, has_map: bool) -> None:
+    def __init__(self, node: LoggingNode, *, has_map: bool) -> None:
         self._node, self._has_map = node, has_map
         self._last: tuple[int, Pose] | None = None
         self._tf = TfBroadcaster(node)
@@ -67,22 +68,26 @@ class StandardTopics:
     def _camera(self, world: World, header: Header, frame: Any) -> None:
         """Publish a camera's topics. A frame that the agent did not get is rendered on demand."""
         node, camera = self._node, header.frame_id
+        publish = node.publish_unlogged if frame is None else node.publish
         if frame is None and node.has_outside_subscribers(names.COMPRESSED[camera]):
             frame = frame_to_msg(world.cameras.frame(camera))
             frame.header = header
         if frame is not None:
-            node.publish(names.COMPRESSED[camera], frame)
+            publish(names.COMPRESSED[camera], frame)
         if wants_raw := node.has_outside_subscribers(names.RAW[camera]):
-            node.publish(names.RAW[camera], image_to_msg(header, world.backend.pixels(camera)))
-        info = names.CAMERA_INFO[camera]
-        if frame is not None or wants_raw or node.has_outside_subscribers(info):
-            node.publish(info, _info(header, world.backend.focal_length(camera)))
+            pixels = world.backend.pixels(camera)
+            node.publish_unlogged(names.RAW[camera], image_to_msg(header, pixels))
+        topic = names.CAMERA_INFO[camera]
+        if frame is not None or wants_raw or node.has_outside_subscribers(topic):
+            info = _info(world.backend.focal_length(camera))
+            info.header = header
+            publish(topic, info)
 
 
-def _info(header: Header, focal: float) -> CameraInfo:
+@cache
+def _info(focal: float) -> CameraInfo:
     x, y = (WIDTH - 1) / 2, (HEIGHT - 1) / 2
     return CameraInfo(
-        header=header,
         height=HEIGHT,
         width=WIDTH,
         distortion_model="plumb_bob",

@@ -1,6 +1,6 @@
 """Carries files between machines, in pieces that a small object store can hold."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 _BATCH_BYTES = 4 << 20
@@ -15,11 +15,18 @@ class FileChunks:
         self._folder = folder
         self._sent: dict[Path, int] = {}
 
-    def pack(self, *patterns: str, room: int = _BATCH_BYTES) -> Chunks:
-        """Return up to `room` bytes that have not been packed yet. Empty if there are none."""
+    def skip(self) -> None:
+        """Take all that the folder holds as sent."""
+        self._sent = {path: path.stat().st_size for path in self._folder.rglob("*")}
+
+    def pack(self, *patterns: str, others: Mapping[str, Path] | None = None) -> Chunks:
+        """Return a batch of what has not been packed yet. `others` are further files, by name."""
         chunks: Chunks = []
-        for path in sorted(path for pattern in patterns for path in self._folder.glob(pattern)):
-            name, sent = str(path.relative_to(self._folder)), self._sent.get(path)
+        room = _BATCH_BYTES
+        found = sorted(path for pattern in patterns for path in self._folder.glob(pattern))
+        files = {str(path.relative_to(self._folder)): path for path in found}
+        for name, path in (files | dict(others or {})).items():
+            sent = self._sent.get(path)
             if path.is_dir():
                 chunks += [(name, None)] if sent is None else []
                 self._sent[path] = 0

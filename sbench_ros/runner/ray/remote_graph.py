@@ -1,23 +1,25 @@
 """The runner's side of a Ray worker."""
 
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from sbench_ros.agent.llm.cache import ReplyStore
 from sbench_ros.agent.llm.cache_proxy import CacheProxy, SharedReplyCache
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.protocol.failures import UnitFailedError
 from sbench_ros.runner.graph import Graph
 from sbench_ros.runner.plan import Plan
-from sbench_ros.runner.ray._file_chunks import FileChunks, unpack
+from sbench_ros.runner.ray._file_chunks import Chunks, FileChunks, unpack
 from sbench_ros.runner.ray._rate_limits import RateLimitRelay
 from sbench_ros.runner.ray.cluster import Cluster, NodeLostError, WorkerHandle
 from sbench_ros.runner.ray.worker_actor import WorkerUpdate
 from sbench_ros.storage.checksums import CHECKSUMS
+from sbench_ros.storage.frames import FRAMES, FrameStore
+from sbench_ros.storage.memory_files import FRAME_INDEX, memory_frames
 from sbench_ros.storage.run_folder import RunFolder
 
-_CONTEXT = ("snapshot.json", "memory", "memory/*", CHECKSUMS)  # All that a query starts from.
+_CONTEXT = ("snapshot.json", "memory", "memory/*", FRAME_INDEX, CHECKSUMS)
 
 
 class RemoteGraph:
@@ -40,8 +42,10 @@ class RemoteGraph:
             self._proxy = CacheProxy(self._replies)
             self._pauses = RateLimitRelay(self._folder.pauses)
         try:
-            start = FileChunks(context).pack(*_CONTEXT, room=sys.maxsize) if unit.query else []
-            self._handle.call(check, "begin", unit.model_dump_json(), start)
+            self._handle.call(check, "clear")
+            for chunks in _start_of_query(context) if unit.query else _recording(folder):
+                self._handle.call(check, "put", "context" if unit.query else "unit", chunks)
+            self._handle.call(check, "begin", unit.model_dump_json())
             update = self._poll(self._handle, folder, check)
         except NodeLostError as error:
             self._cluster.release(self._handle)
@@ -66,9 +70,23 @@ class RemoteGraph:
             check()  # Before the worker is allowed another model call.
 
 
+def _start_of_query(context: Path) -> Iterator[Chunks]:
+    """A context's world and memory, with the memory's frames."""
+    store, files = FrameStore(context), FileChunks(context)
+    frames = {f"{FRAMES}/{d}.jpg": store.path_of(d) for d in memory_frames(context).values()}
+    return iter(lambda: files.pack(*_CONTEXT, others=frames), [])
+
+
+def _recording(staging: Path) -> Iterator[Chunks]:
+    """The recording that the runner has put in a context's folder, if any."""
+    files = FileChunks(staging)
+    return iter(lambda: files.pack("**/*"), [])
+
+
 @contextmanager
 def remote_graphs(cluster: Cluster, plan: Plan, folder: RunFolder) -> Iterator[Sequence[Graph]]:
-    replies = SharedReplyCache(Path(plan.graph.reasoner(privileged=False).cache))
+    own = Path(plan.graph.reasoner(privileged=False).cache)
+    replies = SharedReplyCache(ReplyStore(own, plan.graph.shared_replies))
     try:
         yield [RemoteGraph(cluster, folder, n, replies) for n in range(plan.settings.jobs)]
     finally:

@@ -71,13 +71,19 @@ class WorkerActor:
     def ready(self) -> None:
         """Return once the actor is built."""
 
-    def begin(self, unit_json: str, context: Chunks) -> None:
-        output, start = self._scratch / "unit", self._scratch / "context"
-        for folder in (output, start):
+    def clear(self) -> None:
+        for folder in (self._scratch / "unit", self._scratch / "context"):
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
-        unpack(context, start)
+
+    def put(self, folder: str, chunks: Chunks) -> None:
+        """Add to the next unit's own folder, or to its context's."""
+        unpack(chunks, self._scratch / folder)
+
+    def begin(self, unit_json: str) -> None:
+        output, start = self._scratch / "unit", self._scratch / "context"
         self._files = FileChunks(output)
+        self._files.skip()
         unit = Unit.model_validate_json(unit_json)
         self._running = self._thread.submit(self._graph.run, unit, output, start)
         self._running.add_done_callback(lambda _: self._wake_writer.send(b"."))

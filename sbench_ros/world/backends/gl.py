@@ -44,6 +44,12 @@ def check_gl() -> None:
         )
 
 
+def renderer_settings() -> dict[str, str]:
+    """The variables by which the pixels can differ."""
+    drivers = {name: v for name, v in os.environ.items() if name.startswith(_DRIVER_VARIABLES)}
+    return drivers | {"MUJOCO_GL": choose_gl()}
+
+
 def _has_gpu() -> bool:
     return Path("/dev/nvidiactl").exists() or any(Path("/dev/dri").glob("renderD*"))
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -14,21 +13,23 @@ from sbench_ros.core.perception import CLOSE_UP, EXO, Frame
 from sbench_ros.world.layout import Layout
 from sbench_ros.world.physics.scene_editor import SceneEditor
 from sbench_ros.world.robot.close_ups import CloseUps
+from sbench_ros.world.robot.render_cache import RenderCache
 from sbench_ros.world.state import WorldState
 
 _QUALITY = 90
 _FEWEST_PIXELS = 4
-_CACHE_SIZE = 2000
 
 Result = TypeVar("Result")
 
 
 class Cameras:
-    """The robot's cameras. Arms replay one context, so results are cached by what they show."""
+    """The robot's cameras. `name` tells their scene from others that have the same cache."""
 
-    def __init__(self, scene: SceneEditor, layout: Layout) -> None:
+    def __init__(
+        self, scene: SceneEditor, layout: Layout, cache: RenderCache | None = None, name: str = ""
+    ) -> None:
         self._backend, self._close_ups = scene.backend, CloseUps(scene, layout)
-        self._cache: OrderedDict[tuple[str, bytes], Any] = OrderedDict()
+        self._cache, self._name = cache, hashlib.sha256(name.encode()).digest()
 
     def close(self) -> None:
         self._close_ups.close()
@@ -64,12 +65,8 @@ class Cameras:
         return np.bincount(model.body_rootid[model.geom_bodyid], per_geom, model.nbody)
 
     def _cached(self, what: str, make: Callable[[], Result]) -> Result:
-        key = (what, hashlib.blake2b(self._backend.data.qpos.tobytes()).digest())
-        result: Result = self._cache.pop(key) if key in self._cache else make()
-        self._cache[key] = result
-        if len(self._cache) > _CACHE_SIZE:
-            self._cache.popitem(last=False)
-        return result
+        shown = self._name + what.encode() + self._backend.data.qpos.tobytes()
+        return self._cache.get(hashlib.sha256(shown).digest(), make) if self._cache else make()
 
 
 def _encoded(camera: str, pixels: NDArray[np.uint8]) -> Frame:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from sbench_ros.agent.llm.cache import ReplyKey
 from sbench_ros.agent.llm.endpoint import TRANSPORT, Endpoint
 from sbench_ros.agent.tools import Done
 from sbench_ros.core.model import TRIAL_TEXT, Model, ModelReply, ModelRequest
@@ -32,9 +34,10 @@ class OpenAIAgent:
         self._seed = seed
         self._sleep = sleep
         self.takes_images: bool = endpoints["planner"].images
+        self._names: dict[str, ReplyKey] = {}
         roles = {role: _reply_settings(endpoint) for role, endpoint in endpoints.items()}
         if roles.get("judge") == roles["planner"]:
-            del roles["judge"]  # So that replies stored by runs without a judge keep their keys.
+            del roles["judge"]  # So that a judge's stored verdicts keep their keys.
         self.identity: str | None = json.dumps(
             {"agent": "openai", "seed": seed, "roles": roles}, sort_keys=True
         )
@@ -52,6 +55,18 @@ class OpenAIAgent:
                 own.append(request)
         for client, own in by_client.items():
             check(client, own, self._seed_of(0))
+
+    def identify(self, role: str) -> ReplyKey:
+        """The names of a role's model. The shared one has its address and its listed weights."""
+        from sbench_ros.agent.llm.openai._listing import served_weights
+
+        if role not in self._names:
+            endpoint = self._endpoints[role]
+            own = json.dumps([self._seed, _reply_settings(endpoint)], sort_keys=True)
+            weights = served_weights(self._clients[role].connection, endpoint.name)
+            address = os.path.expandvars(endpoint.base_url).rstrip("/")
+            self._names[role] = ReplyKey(own, json.dumps([address, weights], sort_keys=True))
+        return self._names[role]
 
     def model(self, repeat: int) -> Model:
         """The model for one unit of work."""

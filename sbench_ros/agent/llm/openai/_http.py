@@ -4,9 +4,10 @@ import asyncio
 import json
 import os
 import re
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -20,6 +21,7 @@ EXAMPLE_URL = "http://127.0.0.1:8000/v1"
 
 _QUOTE_LENGTH = 400
 _CONNECT_TIMEOUT_S = 10.0
+_KEEP_ALIVE_S = 1.0  # Below what servers allow, so that none closes a connection as it is used.
 _MOST_BYTES = 32 << 20
 _MOST_NESTING = 8
 # What people give to servers that want no key, such as EMPTY or ollama.
@@ -81,6 +83,14 @@ def _reason(error: Any, depth: int = 0) -> str:
     return (error.lstrip().startswith(("{", "[")) and _reason(_parsed(error), depth + 1)) or error
 
 
+@cache
+def _event_loop() -> asyncio.AbstractEventLoop:
+    """The loop of all exchanges. It lasts, so that their connections can."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop
+
+
 class Connection:
     """An endpoint's HTTP client. `section` is where its settings are, for error messages."""
 
@@ -104,12 +114,13 @@ class Connection:
             self._headers |= {"Authorization": f"Bearer {self._key}"} | self._account_headers()
         try:
             certificates = httpx2.create_ssl_context()
-            self._options: dict[str, Any] = {
-                "trust_env": not is_loopback(address),
-                "verify": certificates,
-                "timeout": httpx2.Timeout(None, connect=_CONNECT_TIMEOUT_S),
-            }
-            httpx2.AsyncClient(base_url=address, **self._options)
+            self._client = httpx2.AsyncClient(
+                base_url=address,
+                trust_env=not is_loopback(address),
+                verify=certificates,
+                timeout=httpx2.Timeout(None, connect=_CONNECT_TIMEOUT_S),
+                limits=httpx2.Limits(keepalive_expiry=_KEEP_ALIVE_S),
+            )
         except Exception as error:  # A bad URL, proxy or certificate file: each has its own type.
             raise ModelMisconfiguredError(
                 f"Cannot connect to {self.url}: {without_url_secrets(self._hide(str(error)))}. "
@@ -128,7 +139,8 @@ class Connection:
         """
         url = self._address._replace(path=f"{self._address.path.rstrip('/')}/{path}").geturl()
         try:
-            return asyncio.run(asyncio.wait_for(self._exchange(url, body), timeout_s))
+            exchange = asyncio.wait_for(self._exchange(url, body), timeout_s)
+            return asyncio.run_coroutine_threadsafe(exchange, _event_loop()).result()
         except TimeoutError:
             return HttpResponse(None, f"no answer in {timeout_s:g} s", timed_out=True)
         except (httpx2.HTTPError, OSError) as error:
@@ -151,10 +163,8 @@ class Connection:
         ).encode(errors="replace")
         method = "POST" if sent else "GET"
         content = bytearray()
-        async with (
-            httpx2.AsyncClient(**self._options) as client,
-            client.stream(method, url, content=sent or None, headers=self._headers) as answer,
-        ):
+        stream = self._client.stream(method, url, content=sent or None, headers=self._headers)
+        async with stream as answer:
             async for chunk in answer.aiter_bytes():
                 content += chunk
                 if len(content) > _MOST_BYTES:

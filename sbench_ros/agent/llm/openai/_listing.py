@@ -1,4 +1,4 @@
-"""A server's list of models, and the context window that it gives for one."""
+"""A server's list of models, and what it says of one."""
 
 from typing import Any
 
@@ -23,10 +23,21 @@ def entry_for(name: str, models: dict[str, dict[str, Any]]) -> dict[str, Any] | 
     return next((models[spelling] for spelling in spellings if spelling in models), None)
 
 
+def served_weights(connection: Connection, name: str) -> dict[str, Any]:
+    """What the server says of the weights behind a name: vLLM their path, llama.cpp their size."""
+    entry = _served_entry(connection, name)
+    is_ollama = entry.get("owned_by") == "library"  # To others, `created` can be the present time.
+    return {key: entry.get(key) for key in ("id", "root", "meta", *["created"] * is_ollama)}
+
+
+def _served_entry(connection: Connection, name: str) -> dict[str, Any]:
+    models = listed_models(connection.send("models", None, TIMEOUT_S))
+    return entry_for(name, models) or (next(iter(models.values())) if len(models) == 1 else {})
+
+
 def served_window(connection: Connection, name: str) -> int | None:
     """How many tokens the prompt and the reply may have together, if the server says."""
-    models = listed_models(connection.send("models", None, TIMEOUT_S))
-    entry = entry_for(name, models) or (next(iter(models.values())) if len(models) == 1 else {})
+    entry = _served_entry(connection, name)
     if entry.get("owned_by") == "llamacpp":  # It lists the window that the model was trained with.
         match connection.send("../props", None, TIMEOUT_S).json:
             case {"default_generation_settings": {"n_ctx": int(window)}} if window > 0:

@@ -1,0 +1,68 @@
+"""Takes each context from the shared cache as far as it can, and stores what was missing."""
+
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from sbench_ros.episodes.unit import ContextReport, Cost, Unit
+from sbench_ros.runner.context_keys import ContextKeys
+from sbench_ros.runner.graph import Graph
+from sbench_ros.runner.plan import Plan
+from sbench_ros.storage.cached_contexts import CachedContexts
+from sbench_ros.storage.shared_cache import VARIABLE, cache_folder
+from sbench_ros.storage.unit_folder import UnitFolder
+
+SIMULATED, PLAYED, COPIED = "simulated", "played from a recording", "taken with their memory"
+
+
+class ContextCache:
+    """A plan's use of the cache. `counts` says how its contexts came about."""
+
+    def __init__(self, plan: Plan, tell: Callable[[str], None]) -> None:
+        self.keys = ContextKeys(plan)
+        self.counts: Counter[str] = Counter()
+        self._entries = CachedContexts(cache_folder())
+        self._tell, self._has_warned = tell, False
+
+    def unrecorded_key(self, context: Unit) -> str:
+        """The key of a context's recording, if that is to be made."""
+        key = self.keys.recording(context)
+        return "" if self._entries.has_recording(key) else key
+
+    def fill(self, context: Unit, graph: Graph, staging: Path) -> None:
+        """Fill a context's empty folder. Raises `UnitFailedError`."""
+        unit, recording = UnitFolder(staging), self.keys.recording(context)
+        memory = self.keys.memory(context)
+        if memory and self._entries.load_memory(memory, recording, staging):
+            self.counts[COPIED] += 1
+            return
+        is_recorded = bool(recording) and self._entries.load_recording(recording, staging)
+        graph.run(context, staging, staging)
+        self.counts[PLAYED if is_recorded else SIMULATED] += 1
+        if recording and not is_recorded:
+            self._store(lambda: self._entries.store_recording(recording, unit))
+
+    def keep_memory(self, context: Unit, committed: Path) -> None:
+        """Store a context that this run has made, unless some node breached the firewall in it."""
+        unit, memory = UnitFolder(committed), self.keys.memory(context)
+        is_new = memory and not unit.cache_mark.exists()
+        if is_new and not ContextReport.model_validate_json(unit.verdict.read_bytes()).breaches:
+            recording = self.keys.recording(context)
+            self._store(lambda: self._entries.store_memory(memory, recording, committed))
+
+    def _store(self, store: Callable[[], None]) -> None:
+        try:
+            store()
+        except OSError as error:
+            if not self._has_warned:
+                self._has_warned = True
+                self._tell(
+                    f"The cache in {cache_folder()} cannot be written ({error.strerror}), so "
+                    f"contexts are simulated for each arm. Set {VARIABLE} to another folder."
+                )
+
+
+def as_cached(report: ContextReport) -> ContextReport:
+    """The report of a context that another run has paid for."""
+    usage = {r: used.model_copy(update={"cached": used.calls}) for r, used in report.usage.items()}
+    return report.model_copy(update={"usage": usage, "cost": dict.fromkeys(usage, Cost())})
