@@ -3,6 +3,7 @@
 A measurement is one module with a function `measure(options)` that yields figures. Name it below.
 """
 
+import shutil
 from collections.abc import Iterator, Sequence
 from importlib import import_module
 
@@ -15,7 +16,7 @@ from sbench_ros.world.backends.robot_files import find_robot
 __all__ = ["MEASUREMENTS", "BenchOptions", "Figure", "MeasurementError", "measure_all", "tell"]
 
 MEASUREMENTS: tuple[str, ...] = ("tick", "request", "write", "recall", "pick", "report")
-MEASUREMENTS += ("start", "turnaround", "sweep", "workers")
+MEASUREMENTS += ("start", "turnaround", "sweep", "workers", "release", "length")
 
 
 def measure_all(options: BenchOptions, names: Sequence[str] = MEASUREMENTS) -> Iterator[Figure]:
@@ -25,6 +26,8 @@ def measure_all(options: BenchOptions, names: Sequence[str] = MEASUREMENTS) -> I
             raise InputError(unknown("measurement", name, MEASUREMENTS))
     if options.suite not in NAMES:
         raise InputError(unknown("suite", options.suite, NAMES))
+    if options.release and not shutil.which(options.release):
+        raise InputError(f"--release: {options.release} is not a program; name an install's sbench")
     if options.robot_dir:
         find_robot(options.robot_dir)
     for name in dict.fromkeys(names):

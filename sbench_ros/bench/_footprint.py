@@ -52,3 +52,19 @@ def _kib(processes: Sequence[int]) -> Counter[str]:
                 key, size, *_ = line.split()
                 sizes[key] += int(size)
     return sizes
+
+
+def peak_mb(worker: Worker) -> float:
+    """The largest PSS that a run's only worker reaches."""
+    peak = 0
+    while worker.is_running():
+        peak = max(peak, _kib(descendants(worker.runner))["Pss:"])
+        time.sleep(_POLL_S)
+    return peak * 1024 / 1e6
+
+
+def disk_mb(*folders: Path) -> float:
+    """The room that folders take, as `du` counts it."""
+    statuses = (path.lstat() for top in folders for path in top.rglob("*"))
+    files = {status.st_ino: status.st_blocks for status in statuses}
+    return sum(files.values()) * 512 / 1e6

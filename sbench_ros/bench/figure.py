@@ -57,6 +57,7 @@ class BenchOptions:
     rounds: int
     robot_dir: str = ""
     suite: str = "standard"
+    release: str = ""  # The `sbench` of another install.
 
 
 def tell(progress: str) -> None:

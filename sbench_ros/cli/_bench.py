@@ -18,12 +18,17 @@ _ROUNDS = 100
 
 
 def run_bench(
-    as_json: bool, only: str | None = None, robot_dir: str | None = None, suite: str | None = None
+    as_json: bool,
+    only: str | None = None,
+    robot_dir: str | None = None,
+    suite: str | None = None,
+    release: str | None = None,
 ) -> int:
     """Measure and print. A missed target is no failure, since a busy machine can cause one."""
     names = MEASUREMENTS if only is None else [name.strip() for name in only.split(",")]
     figures, status = [], 0
-    options = BenchOptions(_ROUNDS, robot_dir or "", BenchOptions.suite if suite is None else suite)
+    suite = BenchOptions.suite if suite is None else suite
+    options = BenchOptions(_ROUNDS, robot_dir or "", suite, release or "")
     try:
         for figure in measure_all(options, names):
             figures.append(figure)

@@ -216,5 +216,5 @@ class Episode(FileModel):
     remove: References = Field(default_factory=list)
     objects: Objects = Field(default_factory=dict)
     rules: dict[Name, Reference] = Field(default_factory=dict)
-    context: list[Step] = Field(default_factory=list, max_length=2000)
+    context: list[Step] = Field(default_factory=list, max_length=5000)
     queries: list[Query] = Field(min_length=1, max_length=200)

@@ -37,8 +37,10 @@ class ContextCache:
             self.counts[COPIED] += 1
             return
         is_recorded = bool(recording) and self._entries.load_recording(recording, staging)
+        loaded_ns = unit.snapshot.stat().st_mtime_ns if is_recorded else None
         graph.run(context, staging, staging)
-        self.counts[PLAYED if is_recorded else SIMULATED] += 1
+        # For a node that reads what a recording lacks, the director simulates all the same.
+        self.counts[PLAYED if unit.snapshot.stat().st_mtime_ns == loaded_ns else SIMULATED] += 1
         if recording and not is_recorded:
             self._store(lambda: self._entries.store_recording(recording, unit))
 

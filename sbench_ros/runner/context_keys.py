@@ -37,7 +37,7 @@ class ContextKeys:
             steps = (replace(step, text="", means=None) for step in context.context.steps)
             files = [scene.layout.scene, *(asset.file for asset in scene.assets)]
             models = [self._model_hash(file) for file in files if file]
-            parts = [asdict(part) for part in (scene, *start, *steps)]
+            parts = [asdict(scene), *map(asdict, start), *map(asdict, steps)]
             self._recordings[episode] = _hash(self._world, parts, models)
         return self._recordings[episode]
 

@@ -37,7 +37,7 @@ class Checksums(BaseModel):
 def write_checksums(folder: Path, unit: str, frames: Iterable[str] = ()) -> None:
     """Record the files of a folder that is to have the path `unit` in its run."""
     files = _files(folder)
-    paths = (folder, *files.values())  # The folder changed when its frames were moved away.
+    paths = [str(folder), *files.values()]  # The folder changed when its frames were moved away.
     checksums = Checksums(
         unit=unit,
         changed_ns=max(os.lstat(path).st_ctime_ns for path in paths),

@@ -38,8 +38,8 @@ def export_unit(unit: UnitFolder, out: Path) -> None:
     if (unit.bag / STORAGE).exists():
         copy_bag(unit.bag, UnitFolder(out).bag)
     if any(unit.call_lines()):
-        with (out / CALLS).open("wb") as file:
-            file.writelines(unit.call_lines())
+        with (out / CALLS).open("wb") as calls:
+            calls.writelines(unit.call_lines())
     if (unit.path / "images").is_dir():
         shutil.copytree(unit.path / "images", out / "images")
     elif checksums := read_checksums(unit.path):

@@ -5,7 +5,7 @@ from types import MappingProxyType
 
 import pytest
 
-from sbench_ros.agent.llm.cache import CachedModel, request_json
+from sbench_ros.agent.llm.cache import request_json
 from sbench_ros.core.model import (
     ModelReply,
     ModelRequest,
@@ -13,6 +13,7 @@ from sbench_ros.core.model import (
     Picture,
     ToolSpec,
 )
+from support.caching import cached
 
 TOOL = ToolSpec("Done", "Finish.", {"type": "object", "properties": {}})
 REQUEST = ModelRequest("planner", "Be brief.", ("Tidy up.", Picture("Now", b"jpeg")), (TOOL,))
@@ -32,7 +33,7 @@ class Counting:
 
 
 def ask(model, folder, request=REQUEST, identity="m", repeat=0):
-    return CachedModel(model, folder, identity, repeat).complete(request)
+    return cached(model, folder, identity, repeat).complete(request)
 
 
 def test_a_picture_stands_as_its_caption_and_hash():
@@ -73,13 +74,13 @@ def test_whatever_can_change_a_reply_is_a_miss(tmp_path, change):
 def test_a_recurring_request_is_asked_again_and_replayed_in_order(tmp_path):
     model = Counting()
     for _ in range(2):
-        unit = CachedModel(model, tmp_path, "m", 0)
+        unit = cached(model, tmp_path, "m", 0)
         assert [unit.complete(REQUEST).message["content"] for _ in range(3)] == ["1", "2", "3"]
     assert model.calls == 3
 
 
 def test_a_failure_is_neither_stored_nor_counted(tmp_path):
-    unit = CachedModel(Counting(failures=1), tmp_path, "m", 0)
+    unit = cached(Counting(failures=1), tmp_path, "m", 0)
     with pytest.raises(ModelUnreachableError):
         unit.complete(REQUEST)
     assert not list(tmp_path.glob("*/*"))

@@ -9,7 +9,6 @@ from email.utils import formatdate
 
 import pytest
 
-from sbench_ros.agent.llm.cache import CachedModel
 from sbench_ros.agent.llm.tool_caller import ToolCaller
 from sbench_ros.agent.tools import Abort
 from sbench_ros.core.model import (
@@ -20,6 +19,7 @@ from sbench_ros.core.model import (
     ModelUnreachableError,
 )
 from sbench_ros.core.tool import spec_of
+from support.caching import cached
 from support.chat_server import (
     DRIP,
     DROP,
@@ -114,7 +114,7 @@ CURABLE = [
 @pytest.mark.parametrize(("fault", "words"), CURABLE)
 def test_a_servers_fault_is_retried_and_is_never_stored(fault, words, tmp_path):
     with ChatServer(script(fault, fault, fault, ABORT)) as server:
-        model = CachedModel(agent_at(server.url, retries=1).model(0), tmp_path, "", 0)
+        model = cached(agent_at(server.url, retries=1).model(0), tmp_path, "", 0)
         with pytest.raises(ModelError, match=words) as error:
             model.complete(REQUEST)
         assert error.type in (ModelError, ModelUnreachableError)
@@ -222,7 +222,7 @@ def test_a_refused_malformed_call_is_an_invalid_reply_that_the_cache_keeps(refus
         assert "could not read your tool call" in reply.remark
         assert recorded.details.was_refused == (not recorded.prompt_tokens)
     with ChatServer(script(refused)) as server:
-        models = [CachedModel(agent_at(server.url).model(0), tmp_path, "", 0) for _ in range(2)]
+        models = [cached(agent_at(server.url).model(0), tmp_path, "", 0) for _ in range(2)]
         first, second = (model.complete(REQUEST) for model in models)
     assert second == replace(first, cached=True)
 

@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from sbench_ros.episodes.generator import generate
+from sbench_ros.storage.unit_folder import UnitFolder
 from support import failing
 from support.chat_server import ChatServer
 from support.episodes import write
@@ -90,9 +91,9 @@ def test_three_agents_fail_one_query_and_each_gets_its_cause_and_evidence(tmp_pa
     assert [row["cause"] for row in rows] == list(AGENTS)
     for row in rows:
         found = row["diagnosis"]
-        notes = (tmp_path / "out" / row["bag"]).with_name("memory") / "notes.txt"
+        _, notes = UnitFolder((tmp_path / "out" / row["bag"]).parent).read_memory()
         assert found["evidence"]
-        assert set(found["quotes"]) <= set(notes.read_text().splitlines())
+        assert set(found["quotes"]) <= set(notes.data.decode().splitlines())
         assert bool(found["quotes"]) == (row["cause"] != "write")
 
 

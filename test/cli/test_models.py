@@ -11,7 +11,7 @@ from support.chat_server import KEY_VARIABLE, ChatServer, call, images_of, refus
 from support.episodes import query, small, write
 from support.llama import llama_server
 from support.rules_server import by_rules
-from support.runs import lines_of, rows_of, sbench, served_by, twin_pairs_won
+from support.runs import calls_of, rows_of, sbench, served_by, twin_pairs_won
 
 
 def seen_in_passing(name, twin, colour, destination):
@@ -79,8 +79,8 @@ def test_a_query_with_an_image_goes_through_a_real_model(tmp_path, record_proper
     assert (row["status"], row["perception"]) == ("scored", "camera")
     assert row["usage"]["planner"]["prompt_tokens"] > 300
     unit = (tmp_path / "out" / row["bag"]).parent
-    picture = lines_of(unit / "calls.jsonl")[0]["request"]["parts"][-1]
-    assert (unit / "images" / f"{picture['sha256']}.jpg").is_file()
+    picture = calls_of(unit)[0]["request"]["parts"][-1]
+    assert (unit.parents[5] / "frames" / f"{picture['sha256']}.jpg").is_file()
 
 
 def test_two_invalid_replies_in_a_row_fail_by_protocol_and_the_model_is_told_why(tmp_path):

@@ -13,8 +13,9 @@ from support.chat_server import HANG, ChatServer, Raw, is_padded, refusal
 from support.episodes import query, small, write
 from support.ordeals import MOMENTS, VICTIMS, RateLimit, Run, litter, own_tmpfs, replies, steady
 from support.rules_server import by_rules
-from support.runs import COMMAND, is_alive, lines_of, rows_of, served_by, wait_for
+from support.runs import COMMAND, is_alive, lines_of, rows_of, sbench, served_by, wait_for
 
+SOAK = [pytest.mark.soak, pytest.mark.timeout(1800)]
 FAULTS = {
     "500": refusal(500, "It broke."),
     "hang": HANG,
@@ -44,24 +45,30 @@ def command_with(module, constant, value):
     return [*COMMAND[:-1], f"{change}; {COMMAND[-1]}"]
 
 
-def fifty_kills(part):
-    """A fifth of them. Victims take turns, and each meets every moment."""
-    kills = zip(itertools.cycle(VICTIMS), itertools.cycle(MOMENTS))
-    return list(itertools.islice(kills, 10 * part, 10 * part + 10))
+def forty_kills(seed):
+    """In a random order. Each victim meets every moment."""
+    kills = list(itertools.product(VICTIMS, MOMENTS))
+    rng = random.Random(seed)
+    return rng.sample([*kills, *kills, *rng.sample(kills, 8)], 40)
 
 
-FEW = [("harness", "start-up"), ("reasoner", "mid-unit"), ("world", "commit"), ("runner", "commit")]
+FEW = [
+    ("harness", "start-up"),
+    ("world", "recording"),
+    ("reasoner", "mid-unit"),
+    ("runner", "commit"),
+]
 
 
 @pytest.mark.parametrize(
-    ("seed", "kills", "repeats"),
+    ("seed", "kills", "houses"),
     [
-        pytest.param(1, FEW, 5, id="few"),
-        *(pytest.param(n, fifty_kills(n), 12, id=f"{n}", marks=pytest.mark.soak) for n in range(5)),
+        pytest.param(1, FEW, 2, id="few"),
+        *(pytest.param(n, forty_kills(n), 12, id=f"{n}", marks=SOAK) for n in range(5)),
     ],
 )
 def test_kills_change_no_row_repeat_no_cached_request_and_leave_nothing(
-    tmp_path, seed, kills, repeats
+    tmp_path, seed, kills, houses
 ):
     rng, left, runs = random.Random(seed), list(kills), []
     workers = itertools.cycle((1, 2) if seed % 2 else (2, 1))
@@ -69,10 +76,13 @@ def test_kills_change_no_row_repeat_no_cached_request_and_leave_nothing(
         # Another test's run that took a killed one's domain would tidy the other /dev/shm.
         apart = command_with("runner.domain", "_DOMAINS", range(51, 60))
         command = [*(memory[0] if memory else ()), *apart]
-        arguments = [*arguments_for(tmp_path, repeats), *served_by(server, tmp_path, images=False)]
+        house = small()["house"]
+        episodes = [small(id=f"e{n}", house=house | {"seed": n}) for n in range(houses)]
+        arguments = ["run", write(tmp_path / "suite", *episodes), "--arms", "notes", "--repeats", 2]
+        arguments += served_by(server, tmp_path, images=False)
         complete(arguments, calm := tmp_path / "calm", command=command)
         needed = requests_to(server)
-        assert [row["success"] for row in rows_of(calm)] == [True] * 2 * repeats
+        assert [row["success"] for row in rows_of(calm)] == [True] * 2 * houses
 
         while left:  # A run that ends too soon leaves its kills to one in a new folder.
             out, cached, in_flight = tmp_path / f"out-{len(runs)}", {}, 0
@@ -100,6 +110,7 @@ def test_kills_change_no_row_repeat_no_cached_request_and_leave_nothing(
             assert cached.items() <= replies(out).items()
             assert needed <= requests_to(server) <= needed + in_flight
             assert not litter(out)
+            assert "Differences: 0" in sbench("replay", out, "--verify", "--no-simulation").stdout
             wait_for(lambda: not any(is_alive(pid) for run in runs for pid in run.seen), 20)
             assert not memory or not [path.name for path in memory[1].glob("*fast*")]
     struck = [kill for run in runs for kill in run.struck]

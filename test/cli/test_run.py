@@ -8,7 +8,7 @@ from rosbags.highlevel import AnyReader
 
 from support.episodes import EXAMPLES, query, small, write
 from support.replaying import replay
-from support.runs import lines_of, rows_of, sbench, twin_pairs_won
+from support.runs import calls_of, rows_of, sbench, twin_pairs_won
 
 ARMS = "blind,notes,textlog-oracle,full-oracle"
 
@@ -81,8 +81,10 @@ def test_a_second_run_gives_the_same_rows_and_prompts(run, tmp_path):
     sbench("run", *files, "--arms", ARMS, "--out", tmp_path / "again")
     first = [row for row in rows_of(run[0]) if row["episode"] == "tidy-c-twin"]
     assert rows_of(tmp_path / "again") == first
-    for calls in (tmp_path / "again").rglob("calls.jsonl"):
-        assert lines_of(calls) == lines_of(run[0] / calls.relative_to(tmp_path / "again"))
+    units = [calls.parent for calls in (tmp_path / "again").rglob("calls.jsonl.zst")]
+    assert units
+    for unit in units:
+        assert calls_of(unit) == calls_of(run[0] / unit.relative_to(tmp_path / "again"))
 
 
 def test_the_same_command_again_does_only_what_is_missing(run, tmp_path):

@@ -61,6 +61,7 @@ def shell(plain, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "DEFAULT_FASTDDS_PROFILES.xml").write_text(PROFILE)
     return plain | {
+        "SBENCH_CACHE_DIR": "",
         **dict.fromkeys(("HOME", "XDG_CACHE_HOME", "TMPDIR", "ROS_LOG_DIR"), "/dev/null/none"),
         "ROS_DISCOVERY_SERVER": "127.0.0.1:11811",
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "OFF",
@@ -86,13 +87,14 @@ def test_a_run_works_on_loopback_alone_and_a_plain_node_gets_its_frames(tmp_path
         try:
             node.stdout.readline()
             suite = write(tmp_path / "suite", small())
-            run = start("run", suite, "--arms", "notes", "--out", "out", env=shell)
+            run = start("run", suite, "--arms", "notes", "--repeats", 3, "--out", "out", env=shell)
             output = require_loopback(run, 4)
             assert node.communicate(timeout=30)[0] == "640\n"
         finally:
             node.kill()
-    assert [row["success"] for row in rows_of(tmp_path / "out")] == [True]
+    assert [row["success"] for row in rows_of(tmp_path / "out")] == [True] * 3
     assert "ROS_DISCOVERY_SERVER" in output
+    assert output.count("cannot be written (Not a directory)") == 1
 
 
 @pytest.mark.soak

@@ -1,21 +1,15 @@
 """`--agent external`: the example node, and nodes that go wrong."""
 
-import os
-import subprocess
-import sys
-from contextlib import contextmanager
-
 import pytest
 
 from sbench_ros.config.settings import load_settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.templates import render
 from sbench_ros.runner.plan import Plan
-from support.episodes import EXAMPLES, write
+from support.episodes import write
+from support.external import NODE, beside, run
 from support.finding import lost_apple
 from support.runs import rows_of, sbench, twin_pairs_won
-
-NODE = EXAMPLES / "extension" / "external_node.py"
 
 # The example node, with one fault for each label.
 FAULTY = """
@@ -78,25 +72,6 @@ class Faulty(Fetcher):
 rclpy.init(args=["--ros-args", "-r", "__ns:=/lab"])
 spin(Faulty())
 """
-
-
-@contextmanager
-def beside(*command):
-    """A node with nothing but a domain, and the environment for a run on that domain."""
-    domain = 10 + os.getpid() % 40  # Other runs take theirs from the top.
-    ros = {"ROS_DOMAIN_ID": str(domain), "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
-    plain = {name: value for name, value in os.environ.items() if not name.startswith("FAST")}
-    with subprocess.Popen([sys.executable, "-B", *command], env=plain | ros) as node:
-        try:
-            yield os.environ | ros
-        finally:
-            node.terminate()
-
-
-def run(folder, episodes, arms, settings="", **options):
-    (folder / "settings.yaml").write_text(f"agent: external\n{settings}")
-    flags = ["--config", folder / "settings.yaml", "--arms", arms, "--out", folder / "out"]
-    return sbench("run", write(folder / "suite", *episodes), *flags, **options)
 
 
 def test_the_example_node_wins_a_twin_pair_only_with_its_memory(tmp_path, capfd):

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from support.episodes import query, small, write
-from support.runs import lines_of, rows_of, sbench
+from support.runs import calls_of, rows_of, sbench
 
 PACKAGE = """
 import json
@@ -66,7 +66,7 @@ def out(tmp_path_factory):
 def test_each_memory_tool_answers_from_what_the_context_showed(out):
     [row] = rows_of(out)
     unit = (out / row["bag"]).parent
-    calls = [json.dumps(c) for c in lines_of(unit / "calls.jsonl") if c["role"] == "planner"]
+    calls = [json.dumps(c) for c in calls_of(unit) if c["role"] == "planner"]
     _, pen, desk, written, found, _ = (c.partition("Result of your last call: ")[2] for c in calls)
     assert "on the side table" in pen
     assert "The way: kitchen > hall > study." in desk

@@ -18,7 +18,7 @@ from support.chat_server import ChatServer, call, refusal, text_of
 from support.episodes import EXAMPLES
 from support.offline import offline_environment
 from support.rules_server import by_rules
-from support.runs import lines_of, rows_of, sbench
+from support.runs import calls_of, rows_of, sbench
 
 TEAPOT = EXAMPLES / "teapot"
 ARMS = """
@@ -256,6 +256,6 @@ def test_mem0_runs_on_the_graph_with_no_other_connection_and_its_tokens_are_in_t
     for row in rows_of(folder / "out"):
         assert row["success"]
         assert row["context_usage"]["writer"]["prompt_tokens"] > 10_000
-        assert lines_of((folder / "out" / row["bag"]).with_name("calls.jsonl"))
+        assert calls_of((folder / "out" / row["bag"]).parent)
     assert not (home / ".mem0").exists()
     assert (folder / "connections.log").read_text() == ""

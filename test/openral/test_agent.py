@@ -7,7 +7,6 @@ from dataclasses import replace
 import pytest
 
 from sbench_ros.agent.baselines.openral import OpenRALAgent
-from sbench_ros.agent.llm.cache import CachedModel
 from sbench_ros.agent.planners.base import HouseInfo
 from sbench_ros.agent.runtime.session import AgentSession
 from sbench_ros.agent.settings import SessionSettings
@@ -17,6 +16,7 @@ from sbench_ros.core.model import ModelError, ModelUnreachableError
 from sbench_ros.core.perception import Item, Observation, Pose
 from sbench_ros.core.plugins import load_plugin
 from sbench_ros.core.templates import render
+from support.caching import cached
 from support.chat_server import DROP, ChatServer, agent_at, call, is_padded, refusal, text_of
 from support.openral import decompose, needs_openral, offered, skill
 
@@ -57,7 +57,7 @@ class Rig:
         model = agent.model(0)
         self.session = AgentSession(
             load_plugin("arms", arm),
-            CachedModel(model, cache, agent.identity, 0) if cache else model,
+            cached(model, cache, agent.identity, 0) if cache else model,
             HouseInfo(("study", "hall"), ("desk",)),
             SessionSettings(),
             takes_images=False,

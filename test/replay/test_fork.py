@@ -12,7 +12,7 @@ from support.chat_server import ChatServer
 from support.episodes import small, write
 from support.replaying import EGG, RUN, SAMPLES, copy_of, fingerprint, replay
 from support.rules_server import by_rules
-from support.runs import lines_of, rows_of, sbench, served_by
+from support.runs import calls_of, rows_of, sbench, served_by
 
 QUERY = "small/notes/0/tomato"
 UNIT = "episodes/small/notes/0/queries/tomato"
@@ -61,7 +61,7 @@ def test_fixing_one_wrong_note_turns_a_failure_into_a_success(failure, tmp_path)
         assert "The result has changed" in sbench("replay", run, QUERY, "--fork", 2, *flags).stdout
     assert (rows_of(run)[0]["success"], rows_of(fork)[0]["success"]) == (False, True)
     assert ticks_of(fork)[0] == ticks_of(run)[0]
-    calls = lines_of(fork / UNIT / "calls.jsonl")
+    calls = calls_of(fork / UNIT)
     assert [call["cached"] for call in calls] == [True, True] + [False] * (len(calls) - 2)
     assert [WRONG in json.dumps(call["request"]) for call in calls[:3]] == [True, True, False]
     assert fingerprint(run) == before

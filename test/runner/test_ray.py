@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.agent.llm.cache import CachedModel, entry_of, reply_from_entry
+from sbench_ros.agent.llm.cache import ReplyStore, entry_of, reply_from_entry
 from sbench_ros.agent.llm.cache_proxy import CacheProxy, ProxiedModel, SharedReplyCache
 from sbench_ros.agent.llm.rate_limit import FOLDER_VARIABLE, RateLimitPause
 from sbench_ros.config.settings import load_settings
@@ -22,9 +22,10 @@ from sbench_ros.runner.ray import address as ray_address
 from sbench_ros.runner.ray._file_chunks import FileChunks, unpack
 from sbench_ros.runner.ray._node_check import faults, inventory
 from sbench_ros.runner.ray._rate_limits import RateLimitRelay
+from support.caching import cached
 
 REQUEST = ModelRequest("planner", "system", ("Where?",), (), 3)
-CLAIM = b'{"key": "abcd"}'
+CLAIM = b'{"key": {"own": "abcd"}}'
 
 
 class Counting:
@@ -41,10 +42,10 @@ def usual():
 
 
 def test_a_relayed_reply_is_stored_before_use_under_the_key_of_a_local_run(tmp_path):
-    model, proxy = Counting(), CacheProxy(SharedReplyCache(tmp_path))
-    local = CachedModel(model, tmp_path, "me", 1).complete(REQUEST)
+    model, proxy = Counting(), CacheProxy(SharedReplyCache(ReplyStore(tmp_path)))
+    local = cached(model, tmp_path, "me", 1).complete(REQUEST)
     with Listener(family="AF_UNIX") as listener, ThreadPoolExecutor() as pool:
-        relayed = ProxiedModel(model, Path(listener.address), "me", 1)
+        relayed = cached(model, Path(listener.address), "me", 1, ProxiedModel)
         replies = []
         for turns in (1, 2):
             asked = pool.submit(relayed.complete, REQUEST)
@@ -58,13 +59,13 @@ def test_a_relayed_reply_is_stored_before_use_under_the_key_of_a_local_run(tmp_p
         (local.message, True),
         ({"content": "2 \ud83d"}, False),
     ]
-    again = CachedModel(model, tmp_path, "me", 1)
+    again = cached(model, tmp_path, "me", 1)
     assert [again.complete(REQUEST).message for _ in replies] == [r.message for r in replies]
     assert model.calls == 2
 
 
 def test_one_worker_at_a_time_may_ask_and_the_next_takes_over_from_a_lost_one(tmp_path):
-    replies = SharedReplyCache(tmp_path)
+    replies = SharedReplyCache(ReplyStore(tmp_path))
     desks = failed, lost, heir, last = [CacheProxy(replies) for _ in range(4)]
     for proxy in desks:
         proxy.hear([(0, CLAIM)])
@@ -74,7 +75,7 @@ def test_one_worker_at_a_time_may_ask_and_the_next_takes_over_from_a_lost_one(tm
     lost.release()
     assert [proxy.answers() for proxy in desks] == [[], [], [(0, b"null")], []]
     reply = json.loads(json.dumps(entry_of(Counting().complete(REQUEST)), default=dict))
-    heir.hear([(0, json.dumps({"key": "abcd", "reply": reply}).encode())])
+    heir.hear([(0, json.dumps({"key": {"own": "abcd"}, "reply": reply}).encode())])
     answer = json.loads(last.answers()[0][1])
     assert answer == reply
     assert reply_from_entry(answer).cached

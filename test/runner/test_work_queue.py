@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.agent.llm.cache import CachedModel
 from sbench_ros.config.settings import load_settings
 from sbench_ros.core.model import ModelError, ModelReply, ModelRequest
 from sbench_ros.runner.plan import Plan
 from sbench_ros.runner.work_queue import WorkItem, WorkQueue
+from support.caching import cached
 from support.runs import wait_for
 
 
@@ -77,7 +77,7 @@ def test_a_request_that_two_workers_make_at_once_is_sent_once(tmp_path):
             return ModelReply({"content": str(len(asked))})
 
     def ask():
-        model = CachedModel(Slow(), tmp_path, "model", 0)
+        model = cached(Slow(), tmp_path, "model", 0)
         replies.append(model.complete(ModelRequest("planner", "", ("Hello",), ())))
 
     workers = [threading.Thread(target=ask) for _ in range(4)]
@@ -100,7 +100,7 @@ def test_a_worker_that_takes_over_a_failed_request_is_still_its_only_asker(tmp_p
             return ModelReply({"content": str(number)})
 
     def ask():
-        model = CachedModel(Flaky(), tmp_path, "model", 0)
+        model = cached(Flaky(), tmp_path, "model", 0)
         return model.complete(ModelRequest("planner", "", ("Hello",), ())).message["content"]
 
     with ThreadPoolExecutor(3) as pool:

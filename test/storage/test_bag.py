@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import rclpy
 from geometry_msgs.msg import TransformStamped
+from mcap.reader import make_reader
 from nav2_msgs.action import NavigateToPose
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -24,6 +25,7 @@ import sbench_ros.msg
 from sbench_ros.action import ExecuteRskill
 from sbench_ros.nodes.harness.message_schemas import describe
 from sbench_ros.storage.bag import BagWriter, read_bag
+from sbench_ros.storage.message_log import logged_messages
 
 OUR_MESSAGES = [value for value in vars(sbench_ros.msg).values() if isinstance(value, type)]
 STANDARD_MESSAGES = [CameraInfo, Clock, CompressedImage, Empty, Image, TFMessage]
@@ -33,6 +35,7 @@ ACTION_MESSAGES = [
     for part in (action.Goal, action.Result, action.Impl.FeedbackMessage)
 ]
 TEXT = describe("/text", String)
+FIRST = "a" * 5_000_000  # It fills a chunk.
 
 
 def text(words):
@@ -173,33 +176,47 @@ def test_a_negative_time_is_refused_and_spoils_nothing(tmp_path):
     assert [message.data for _, _, message in read_with_rosbags(tmp_path)] == ["b"]
 
 
-def test_a_killed_writer_loses_no_message(tmp_path):
+def test_chunks_are_compressed_and_indexed(tmp_path):
+    with BagWriter(tmp_path) as bag:
+        for index in range(10):
+            bag.write(TEXT, index, text("a" * 1_000_000))
+
+    with (tmp_path / "bag_0.mcap").open("rb") as file:
+        chunks = make_reader(file).get_summary().chunk_indexes
+    assert [(c.compression, len(c.message_index_offsets)) for c in chunks] == [("zstd", 1)] * 2
+    assert (tmp_path / "bag_0.mcap").stat().st_size < 10_000
+
+
+def test_a_killed_logger_loses_no_message(tmp_path):
     program = """
 import pathlib, signal, sys
-from sbench_ros.storage.bag import BagTopic, BagWriter
-bag = BagWriter(pathlib.Path(sys.argv[1]))
+from sbench_ros.storage.message_log import MessageLog
+logs = [MessageLog(pathlib.Path(sys.argv[1]), node) for node in ("a", "b")]
 for index in range(50):
-    bag.write(BagTopic("/t", "a/msg/B", "", ""), index, bytes([index]))
+    logs[index % 3 > 0].write("/t", bytes([index]), sent_ns=1 + index)
 signal.raise_signal(signal.SIGKILL)
 """
     assert subprocess.run([sys.executable, "-c", program, tmp_path]).returncode == -signal.SIGKILL
-    assert [data for *_, data in read_bag(tmp_path)] == [bytes([index]) for index in range(50)]
+    with (tmp_path / "messages/a").open("ab") as log:
+        log.write(b"\x93\x01")  # Half a message.
+    assert [data for *_, data in logged_messages(tmp_path)] == [bytes([n]) for n in range(50)]
 
 
 def cut_inside_second_message(folder: Path):
     with BagWriter(folder) as bag:
-        bag.write(TEXT, 0, text("first"))
+        bag.write(TEXT, 0, text(FIRST))
         bag.write(TEXT, 1, text("second"))
     storage = folder / "bag_0.mcap"
-    content = storage.read_bytes()
-    storage.write_bytes(content[: content.index(b"second") + 3])
+    with storage.open("rb") as file:
+        second = make_reader(file).get_summary().chunk_indexes[1]
+    storage.write_bytes(storage.read_bytes()[: second.chunk_start_offset + second.chunk_length - 3])
 
 
 def test_half_a_message_is_dropped_from_an_unfinished_bag(tmp_path):
     cut_inside_second_message(tmp_path)
     (tmp_path / "metadata.yaml").unlink()
 
-    assert [data for *_, data in read_bag(tmp_path)] == [text("first")]
+    assert [data for *_, data in read_bag(tmp_path)] == [text(FIRST)]
 
 
 def test_a_finished_bag_that_was_cut_short_is_an_error(tmp_path):

@@ -16,11 +16,12 @@ from support.rules_server import by_rules
 from support.runs import COMMAND, graph_of, is_alive, rows_of, wait_for
 
 VICTIMS = ("world", "reasoner", "harness", "runner")
-MOMENTS = ("start-up", "mid-unit", "commit")
+MOMENTS = ("start-up", "mid-unit", "commit", "recording")
 
 # Times, and which of two identical calls was the one paid for.
 _VARYING = ("seconds", "cached", "cost", "context_cost")
 _KEPT = {"cache", "closing.json", "episodes", "logs", "report.html", "results.jsonl", "run.json"}
+_KEPT |= {"frames"}
 
 
 def steady(out):
@@ -82,7 +83,8 @@ class Run:
         self._log = out.with_suffix(".log")
         words = [*command, *map(str, (*arguments, "--out", out, "--jobs", jobs))]
         with self._log.open("w") as log:
-            self.process = subprocess.Popen(words, stdout=log, stderr=log)
+            own = {"SBENCH_CACHE_DIR": str(self._log.with_suffix(".cache"))}
+            self.process = subprocess.Popen(words, stdout=log, stderr=log, env=os.environ | own)
 
     def __enter__(self):
         return self
@@ -119,10 +121,17 @@ class Run:
             if victim != "runner":
                 self.until(lambda: self.newest(victim) not in {None, *old})
             time.sleep(rng.uniform(0, 1.5))
+        elif moment == "recording":
+            self.until(self._is_recording)
+            time.sleep(rng.uniform(0, 0.15))
         else:
             rows = len(rows_of(self.out))
             self.until(lambda: len(rows_of(self.out)) > rows)  # So that a graph is up.
-            sign = "bag" if moment == "mid-unit" else rng.choice(["snapshot.json", "verdict.json"])
+            sign = (
+                "messages"
+                if moment == "mid-unit"
+                else rng.choice(["snapshot.json", "verdict.json"])
+            )
             self.until(lambda: self._has_staged(sign))
             time.sleep(rng.uniform(0, 0.1 if moment == "mid-unit" else 0.004))
         if not (pid := self.until(lambda: self.newest(victim))):
@@ -142,6 +151,16 @@ class Run:
             time.sleep(0.1)
         assert "Traceback" not in self.said, self.said
         return self.process.returncode
+
+    def _is_recording(self):
+        """Whether a context is being simulated. Its first frames show that the world is up."""
+        for staging in self.out.glob(".partial*"):
+            with suppress(OSError):
+                has_begun = (staging / "frames").exists() and (staging / "messages").exists()
+                is_query = b'"task":{' in (staging / "messages/recorder").read_bytes()
+                if has_begun and not is_query and not (staging / "recording.zst").exists():
+                    return True
+        return False
 
     def _has_staged(self, name):
         return any((self.out / staging / name).exists() for staging in (".partial", ".partial-2"))

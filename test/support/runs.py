@@ -9,6 +9,8 @@ from pathlib import Path
 
 import yaml
 
+from sbench_ros.storage.unit_folder import UnitFolder
+
 COMMAND = [sys.executable, "-P", "-c", "from sbench_ros.cli import main; main()"]
 
 
@@ -30,6 +32,10 @@ def start(*arguments, **options):
 def lines_of(path):
     text = path.read_text("utf-8") if path.exists() else ""
     return [json.loads(line) for line in text.split("\n")[:-1]]
+
+
+def calls_of(unit):
+    return list(UnitFolder(unit).read_calls())
 
 
 def rows_of(out):

@@ -113,15 +113,18 @@ def bench(
     as_json: Annotated[bool, switch("--json", "Print the figures as JSON.")] = False,
     only: Annotated[
         str | None,
-        option("Of tick,request,write,pick,report,start,turnaround,sweep,workers.", "NAMES"),
+        option("Some measurements, such as tick,write,sweep.", "NAMES"),
     ] = None,
     suite: Annotated[str | None, option("The sweep's suite. Default: standard.", "NAME")] = None,
     robot_dir: Annotated[str | None, option("The robot for MolmoSpaces.", "DIR")] = None,
+    release: Annotated[
+        str | None, option("An earlier release's sbench, as a peer.", "PATH")
+    ] = None,
 ) -> None:
     """Measure the harness's speed, beside its peers where they are installed."""
     from sbench_ros.cli._bench import run_bench
 
-    raise typer.Exit(exit_status(lambda: run_bench(as_json, only, robot_dir, suite)))
+    raise typer.Exit(exit_status(lambda: run_bench(as_json, only, robot_dir, suite, release)))
 
 
 def check_arm(

@@ -174,7 +174,7 @@ class Director(GraphNode):
         return int(reply.observation)
 
     async def _next_stop(self) -> int:
-        self._observation = (await self.call(self._play_recording)).observation
+        self._observation = int((await self.call(self._play_recording)).observation)
         return self._observation
 
     async def begin_request(self, interrupted_after: int) -> None:

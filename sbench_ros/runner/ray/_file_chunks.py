@@ -19,10 +19,11 @@ class FileChunks:
         """Take all that the folder holds as sent."""
         self._sent = {path: path.stat().st_size for path in self._folder.rglob("*")}
 
-    def pack(self, *patterns: str, others: Mapping[str, Path] | None = None) -> Chunks:
-        """Return a batch of what has not been packed yet. `others` are further files, by name."""
+    def pack(
+        self, *patterns: str, others: Mapping[str, Path] | None = None, room: int = _BATCH_BYTES
+    ) -> Chunks:
+        """Return up to `room` bytes that are new. `others` are further files, by name."""
         chunks: Chunks = []
-        room = _BATCH_BYTES
         found = sorted(path for pattern in patterns for path in self._folder.glob(pattern))
         files = {str(path.relative_to(self._folder)): path for path in found}
         for name, path in (files | dict(others or {})).items():
