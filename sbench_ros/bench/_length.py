@@ -26,7 +26,7 @@ _ROOMS = {
     "study": ["desk", "shelf"],
     "bedroom": ["bed", "side table"],
 }
-_OBJECTS = ("mug", "apple", "book", "spoon", "sponge", "remote control", "egg", "tomato")
+_OBJECTS = ("mug", "apple", "book", "spoon", "pen", "fork", "egg", "tomato")
 _BUDGET = 8000  # Tokens. The whole of a long history fits no model.
 
 

@@ -20,7 +20,7 @@ def show_memory(path: Path) -> int:
 def _unpacked(unit: Path) -> list[str]:
     """Display a memory that is stored as changes, or that has frames in its run."""
     try:
-        files = read_memory(unit)
+        files = list(read_memory(unit))
     except OSError as error:
         raise InputError(f"the memory of {unit} cannot be read: {error.strerror}") from None
     with tempfile.TemporaryDirectory(prefix="sbench") as folder:

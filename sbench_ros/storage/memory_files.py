@@ -6,7 +6,7 @@ store. A committed query has only memory-changes.zst: its memory, compressed aga
 
 import json
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal
 
@@ -53,13 +53,11 @@ def write_memory(unit: Path, files: Iterable[MemoryFile], context: Path | None) 
         (unit / FRAME_INDEX).write_text(json.dumps(vars(_FrameIndex(frames=frames))) + "\n")
 
 
-def read_memory(unit: Path, frames: FrameStore | None = None) -> list[MemoryFile]:
+def read_memory(unit: Path, frames: FrameStore | None = None) -> Iterator[MemoryFile]:
     """Raises `OSError`."""
     store = frames or FrameStore(unit)
-    return [
-        MemoryFile(name, store.read(entry) if isinstance(entry, str) else entry)
-        for name, entry in read_entries(unit).items()
-    ]
+    for name, entry in read_entries(unit).items():
+        yield MemoryFile(name, store.read(entry) if isinstance(entry, str) else entry)
 
 
 def memory_frames(unit: Path) -> dict[str, str]:

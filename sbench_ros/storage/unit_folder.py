@@ -61,7 +61,7 @@ class UnitFolder:
 
     def read_memory(self) -> list[MemoryFile]:
         """The files that the agent saved. Raises `OSError`."""
-        return memory_files.read_memory(self.path)
+        return list(memory_files.read_memory(self.path))
 
     def append_call(self, call: ModelCall, frames: FrameStore) -> None:
         """Add a line to calls.jsonl, and store its pictures."""

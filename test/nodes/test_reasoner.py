@@ -15,6 +15,7 @@ from sbench_ros.config.graph_config import GraphConfig
 from sbench_ros.config.settings import load_settings
 from sbench_ros.nodes.common.interfaces import EVENT
 from sbench_ros.protocol.failures import UnitFailedError
+from sbench_ros.replay.bag_recovery import recover
 from sbench_ros.runner.domain import claim_domain
 from sbench_ros.runner.plan import Plan
 from sbench_ros.runner.supervisor import Supervisor
@@ -58,7 +59,12 @@ def running(folder, **settings):
             patch.setitem(os.environ, name, value)
         config = served_by(server, folder, images=False)[1]
         suite = write(folder / "suite", EPISODE)
-        settings |= {"episodes": [str(suite)], "arms": "notes", "planner": "ledger"}
+        settings |= {
+            "episodes": [str(suite)],
+            "arms": "notes",
+            "planner": "ledger",
+            "cache": "none",
+        }
         patch.setattr(GraphConfig, "patience_s", 60)
         plan = Plan(load_settings(config, settings), folder / "out")
         supervisor = Supervisor(plan.graph, folder / "logs", domain.id)
@@ -153,11 +159,17 @@ def test_time_passes_in_thought_and_a_safety_event_stops_a_skill(realtime):
     assert not snapshot_of(realtime.plan.out)
 
 
-def test_a_model_that_hangs_trips_the_watchdog_while_the_bag_grows(realtime, monkeypatch):
+def test_a_model_that_hangs_trips_the_watchdog_and_its_messages_are_recovered(
+    realtime, monkeypatch, tmp_path
+):
     monkeypatch.setattr(GraphConfig, "patience_s", 2)
     with pytest.raises(UnitFailedError, match="did nothing"):
         realtime.ask(HANG)
-    assert messages_of(realtime.plan.out / "query/bag")["/clock"][-1].clock.sec >= 2
+    (said,) = recover(realtime.plan.out / "query", whole := tmp_path / "whole")
+    assert "did not end" in said
+    messages = messages_of(whole / "bag")
+    assert messages["/clock"][-1].clock.sec >= 2
+    assert bytes(messages["/observation"][0].frames[0].data).startswith(b"\xff\xd8")
     assert not snapshot_of(realtime.plan.out)
 
 

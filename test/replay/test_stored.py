@@ -77,7 +77,7 @@ def test_half_a_last_line_loses_no_other(run):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('{"format": 3}', "format 1 or 2, not 3"),
+        ('{"format": 4}', "format 1 to 3, not 4"),
         ("[", "damaged"),
         ("[]", "damaged"),
         (None, "not a run"),

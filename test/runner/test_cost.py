@@ -160,8 +160,8 @@ def test_a_killed_unit_is_counted_once_however_the_run_ends(tmp_path):
         return Spending(tmp_path, [tmp_path / "unit"], PLANNER, 0.005)
 
     (tmp_path / "unit").mkdir()
-    UnitFolder(tmp_path / "unit").append_call(asked())
-    UnitFolder(tmp_path / "unit").append_call(asked(cached=True))
+    UnitFolder(tmp_path / "unit").append_call(asked(), None)
+    UnitFolder(tmp_path / "unit").append_call(asked(cached=True), None)
     (tmp_path / "spending.jsonl").write_text('{"format": 1, "id": "cut sh')
     for _ in range(2):
         assert reopen().cost["planner"].usd == 0.002

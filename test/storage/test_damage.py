@@ -104,6 +104,6 @@ def test_a_context_keeps_its_bag_while_a_query_needs_it_and_thinning_is_no_damag
 
 
 def test_a_kill_while_a_bag_is_removed_leaves_no_damage(plan):
-    forget_bag(plan.out / CONTEXT)
+    forget_bag(plan.out / CONTEXT, ())
     (plan.out / CONTEXT / "bag/metadata.yaml").unlink()
     assert fill(plan).ran == []

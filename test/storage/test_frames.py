@@ -27,14 +27,16 @@ def call_with(pictures, words=""):
 
 
 @settings(max_examples=200)
-@given(st.lists(JPEGS | st.binary(), max_size=4), st.text("ÿØ sha256:0a"))
+@given(
+    st.lists(JPEGS | st.binary().map(lambda data: b"x" + data), max_size=4), st.text("ÿØ sha256:0a")
+)
 def test_a_stripped_message_decodes_and_is_restored_byte_for_byte(pictures, words):
     message = call_with(pictures, words)
     with tempfile.TemporaryDirectory() as folder:
         stripped = FrameStore(Path(folder)).strip(message)
         decoded = deserialize_message(stripped, ModelCall)
         assert (decoded.problem, decoded.seconds) == (words, 2.5)
-        assert not any(bytes(frame.data).endswith(b"\xff\xd9") for frame in decoded.frames)
+        assert not any(bytes(frame.data).startswith(b"\xff\xd8\xff") for frame in decoded.frames)
         assert FrameStore(Path(folder, "unit/bag")).restore(stripped) == message
 
 

@@ -18,13 +18,14 @@ from sbench_ros.agent.runtime.graph_interface import GoalResult, Result
 from sbench_ros.agent.runtime.inbox import Inbox
 from sbench_ros.agent.runtime.session import AgentSession, Report
 from sbench_ros.agent.settings import ReasonerSettings, model_names, own_planner
-from sbench_ros.core.dialogue import Answer, Event, MemoryFile, Prompt, Speech, Tick
+from sbench_ros.core.dialogue import Answer, Event, Prompt, Speech, Tick
 from sbench_ros.core.model import ModelError
 from sbench_ros.core.perception import LogEntry, Observation
 from sbench_ros.nodes.agent.catch_up import catch_up
 from sbench_ros.nodes.agent.skill_client import SkillClient
 from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.convert import from_msg, to_msg
+from sbench_ros.nodes.common.memory_transfer import memory_from_msgs, memory_to_msgs
 from sbench_ros.nodes.common.node import GraphNode, UnitError
 from sbench_ros.nodes.common.threads import run_in_thread
 
@@ -78,7 +79,7 @@ class Reasoner(GraphNode):
         # Only a query starts from a memory.
         event_loop = self._new_event_loop(assignment, is_query=bool(request.memory))
         if request.memory:
-            event_loop.session.load([from_msg(file, MemoryFile) for file in request.memory])
+            event_loop.session.load(list(memory_from_msgs(request.memory)))
         await self.skills.ready()
         await self.begin(request.epoch)
         await event_loop.checkpoint()
@@ -154,7 +155,8 @@ class Reasoner(GraphNode):
     async def _save(self, request: Any, response: Any) -> None:
         self.require_epoch(request.epoch)
         assert self._event_loop
-        response.memory = [to_msg(file) for file in self._event_loop.session.save()]
+        run = Path(self._settings.cache).parent
+        response.memory = memory_to_msgs(self._event_loop.session.save(), run)
 
     def _finish(self) -> None:
         ended, self._event_loop = self._event_loop, None

@@ -13,11 +13,13 @@ from sbench_ros.episodes.unit import Unit
 from sbench_ros.msg import Brief, Count
 from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.convert import from_msg, to_msg
+from sbench_ros.nodes.common.memory_transfer import memory_from_msgs, memory_to_msgs
 from sbench_ros.nodes.common.node import GraphNode, UnitError
 from sbench_ros.nodes.common.sender_check import SERVERS, STRAY
 from sbench_ros.nodes.harness.external_agent import AgentError, ExternalAgentMonitor
 from sbench_ros.protocol.episode_loop import ask_query, play_context
 from sbench_ros.protocol.failures import LOST
+from sbench_ros.storage.memory_files import read_memory
 from sbench_ros.storage.unit_folder import UnitFolder
 from sbench_ros.world.layout import SceneSpec
 from sbench_ros.world.state import Edit
@@ -110,8 +112,11 @@ class Director(GraphNode):
 
     async def _store_memory(self, folder: UnitFolder, context: Path | None) -> None:
         memory = (await self._call_agent(self._save_memory)).memory
+        plain = (from_msg(file, MemoryFile) for file in memory)
         try:
-            folder.write_memory((from_msg(file, MemoryFile) for file in memory), context)
+            folder.write_memory(
+                plain if self._external_agent else memory_from_msgs(memory), context
+            )
         except ValueError as error:
             raise AgentError(Outcome.ERROR, str(error)) from None
 
@@ -150,7 +155,7 @@ class Director(GraphNode):
             house_rules=render("core/prompts/house_rules.j2"),
             rooms=list(unit.scene_spec.layout.room_named),
             receptacle_kinds=unit.scene_spec.layout.receptacle_kinds,
-            memory=[to_msg(file) for file in context.read_memory()] if context else [],
+            memory=self._memory_of(context.path, Path(request.folder)) if context else [],
         )
         await self.call(
             self._reset_world,
@@ -159,6 +164,10 @@ class Director(GraphNode):
             edits=[to_msg(edit) for edit in unit.start],
         )
         begun.append("bridge")
+
+    def _memory_of(self, context: Path, folder: Path) -> list[Any]:
+        files = read_memory(context)
+        return list(map(to_msg, files)) if self._external_agent else memory_to_msgs(files, folder)
 
     async def edit(self, edits: Sequence[Edit], *, observe: bool) -> int:
         if self._is_recorded:
