@@ -29,6 +29,7 @@ nav:
   - How to:
       - install.md
       - running.md
+      - cache.md
       - models.md
       - results.md
       - episodes.md

@@ -80,7 +80,11 @@ def against_cost(comparison: Comparison) -> Chart | None:
     """Plot success against the first of dollars, tokens and calls that every series has."""
     spent = {series: outlay(series) for series in comparison.series if series.scored}
     measures: tuple[tuple[str, Callable[[QueryCost], float], Callable[[float], str]], ...] = (
-        ("USD a query", lambda o: o.usd or 0, lambda usd: f"${usd:.3g}" if usd else dollars(0)),
+        (
+            "USD a query, uncached",
+            lambda o: o.uncached_usd or 0,
+            lambda usd: f"${usd:.3g}" if usd else dollars(0),
+        ),
         ("Tokens a query", lambda o: o.tokens, "{:,.0f}".format),
         ("Calls a query", lambda o: o.calls, "{:g}".format),
     )

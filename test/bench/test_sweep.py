@@ -28,7 +28,7 @@ def test_memory_has_a_growth_only_once_both_marks_are_reached():
 
 
 def test_the_one_worker_starts_only_once_and_must_do_one_repeats_calls(monkeypatch):
-    runs = {1: (15, SlowServer("", [(3, 13)])), 8: (50, SlowServer("", [(4, 15)] * 24))}
+    runs = {1: (15, SlowServer("", [(3, 13)], {})), 8: (50, SlowServer("", [(4, 15)] * 24, {}))}
     monkeypatch.setattr(_workers, "_run", lambda jobs, repeats: runs[jobs])
     [figure] = _workers.measure(BenchOptions(1))
     assert (figure.ours, figure.theirs, figure.met) == (50, 245, False)

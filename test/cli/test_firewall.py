@@ -149,5 +149,6 @@ def test_an_agent_side_node_on_the_oracle_is_caught(tmp_path, how, what):
     assert f"The graph is on ROS_DOMAIN_ID={domain}." in done.stdout
     (row,) = rows_of(tmp_path / "out")
     assert row["privileged"]
-    assert row["breaches"] == [f"/snoop reads {what}"]
+    # In the first unit, DDS may not yet have told the endpoint's node.
+    assert [b for b in row["breaches"] if "UNKNOWN" not in b] == [f"/snoop reads {what}"]
     assert f"Firewall breach: /snoop reads {what}" in done.stdout

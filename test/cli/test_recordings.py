@@ -16,6 +16,7 @@ from sbench_ros.storage.recording import read_recording
 from support.chat_server import ChatServer
 from support.episodes import small, write
 from support.ordeals import steady
+from support.reports import columns
 from support.rules_server import by_rules
 from support.runs import calls_of, lines_of, rows_of, sbench, start
 
@@ -85,7 +86,7 @@ def test_a_recorded_context_gives_the_prompts_rows_and_messages_of_a_live_one(fi
         assert one == other
 
 
-def test_another_planner_simulates_no_context_and_pays_for_no_writing(warm):
+def test_another_planner_simulates_no_context_and_pays_for_no_writing(warm, tmp_path):
     said = warm.run("other", planner="other")
     assert "Contexts: 0 simulated, 0 played from a recording, 4 taken with their memory" in said
     asked = Counter(json.loads(body)["model"] for body in warm.server.bodies)
@@ -98,6 +99,12 @@ def test_another_planner_simulates_no_context_and_pays_for_no_writing(warm):
     assert (writer["cached"], notes["context_cost"]["writer"]["usd"]) == (writer["calls"], 0)
     assert not any(line["cost"].get("writer") for line in lines_of(out / "spending.jsonl"))
     assert "Differences: 0" in sbench("replay", out, "--verify", "--no-simulation").stdout
+    costs = []
+    for run in (warm.folder / "first", out):
+        sbench("report", run, "--pages", 0, "--out", tmp_path / run.name)
+        costs.append(columns(tmp_path / run.name, "cost", "USD", "USD uncached"))
+    (paid, needed), (paid_again, needed_again) = (zip(*cost, strict=True) for cost in costs)
+    assert (paid_again != paid, needed_again) == (True, needed)
 
 
 def test_two_runs_at_once_make_damaged_entries_again(warm, cache):

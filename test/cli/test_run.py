@@ -72,7 +72,9 @@ def test_rosbags_reads_every_message_of_a_bag(run):
         assert sum(not o.passing for o in seen) == 1 + len(messages.get("/oracle/skill", ()))
         verdict = json.loads(messages["/oracle/verdict"][0].row_json)
         assert verdict == json.loads((bag.parent / "verdict.json").read_text())
-        beats = [tick.step for tick in messages["/agent/tick"] if tick.trigger == "heartbeat"]
+        beats = [
+            tick.step for tick in messages.get("/agent/tick", ()) if tick.trigger == "heartbeat"
+        ]
         assert beats == [beat.step for beat in messages.get("/heartbeat", ())]
 
 

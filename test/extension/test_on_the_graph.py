@@ -72,7 +72,7 @@ def test_each_memory_tool_answers_from_what_the_context_showed(out):
     assert "The way: kitchen > hall > study." in desk
     assert written.startswith("Written.")
     assert "Tomatoes bruise." in found
-    assert "Tomatoes bruise." in (unit / "memory/MEMORY.md").read_text()
+    assert "Tomatoes bruise." in sbench("memory", "show", unit).stdout
     assert "bruise" not in next(out.glob("episodes/**/context/memory/MEMORY.md")).read_text()
 
 

@@ -130,7 +130,7 @@ def test_two_settings_of_one_file_run_beside_ours_and_its_code_is_in_the_identit
     assert "the same" in sbench("replay", out, query, "--fork", 2, *command[2:4]).stdout
 
     config(folder, own("last", options={"k": 2}), *arms[1:])
-    assert "arms was" in sbench(*command, expect=2).stderr
+    assert "arms: last was" in sbench(*command, expect=2).stderr
     fork = ("replay", out, "teapot-a/last/0/fetch", "--fork", 1, *command[2:4])
     assert "keeps its settings" in sbench(*fork, expect=2).stderr
     config(folder, *arms)

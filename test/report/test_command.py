@@ -102,8 +102,8 @@ def test_bad_input_is_refused_before_anything_is_written(run, flags, cause):
 
 def test_a_newer_format_is_refused(run):
     manifest = json.loads((run / "run.json").read_text())
-    (run / "run.json").write_text(json.dumps(manifest | {"format": 3}))
-    assert "reads runs of format 1 or 2, not 3" in report(run, expect=2)
+    (run / "run.json").write_text(json.dumps(manifest | {"format": 4}))
+    assert "reads runs of format 1 to 3, not 4" in report(run, expect=2)
 
 
 @pytest.mark.parametrize(
