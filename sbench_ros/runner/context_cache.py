@@ -1,14 +1,17 @@
 """Takes each context from the shared cache as far as it can, and stores what was missing."""
 
+import json
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
+from sbench_ros.agent.runtime.memory_manager import HEADER
 from sbench_ros.episodes.unit import ContextReport, Cost, Unit
 from sbench_ros.runner.context_keys import ContextKeys
 from sbench_ros.runner.graph import Graph
 from sbench_ros.runner.plan import Plan
 from sbench_ros.storage.cached_contexts import CachedContexts
+from sbench_ros.storage.memory_files import FOLDER
 from sbench_ros.storage.shared_cache import VARIABLE, cache_folder
 from sbench_ros.storage.unit_folder import UnitFolder
 
@@ -41,14 +44,17 @@ class ContextCache:
         graph.run(context, staging, staging)
         # For a node that reads what a recording lacks, the director simulates all the same.
         self.counts[PLAYED if unit.snapshot.stat().st_mtime_ns == loaded_ns else SIMULATED] += 1
-        if recording and not is_recorded:
+        if recording and not is_recorded and not _was_breached(unit):
             self._store(lambda: self._entries.store_recording(recording, unit))
 
     def keep_memory(self, context: Unit, committed: Path) -> None:
-        """Store a context that this run has made, unless some node breached the firewall in it."""
+        """Store a context that this run has made, unless a larger window would change it."""
         unit, memory = UnitFolder(committed), self.keys.memory(context)
-        is_new = memory and not unit.cache_mark.exists()
-        if is_new and not ContextReport.model_validate_json(unit.verdict.read_bytes()).breaches:
+        if (
+            memory
+            and not unit.cache_mark.exists()
+            and not (_was_breached(unit) or _overflowed(unit))
+        ):
             recording = self.keys.recording(context)
             self._store(lambda: self._entries.store_memory(memory, recording, committed))
 
@@ -68,3 +74,12 @@ def as_cached(report: ContextReport) -> ContextReport:
     """The report of a context that another run has paid for."""
     usage = {r: used.model_copy(update={"cached": used.calls}) for r, used in report.usage.items()}
     return report.model_copy(update={"usage": usage, "cost": dict.fromkeys(usage, Cost())})
+
+
+def _was_breached(context: UnitFolder) -> bool:
+    """Whether an outside node could have changed the world, which other runs would not be told."""
+    return bool(ContextReport.model_validate_json(context.verdict.read_bytes()).breaches)
+
+
+def _overflowed(context: UnitFolder) -> bool:
+    return "overflow" in json.loads((context.path / FOLDER / HEADER).read_bytes())

@@ -49,17 +49,19 @@ class ContextKeys:
         spec = self._plan.settings.arm_choices.spec(context.arm)
         if spec.use not in ARMS or f"agents/{graph.settings.agent}" in graph.extensions:
             return ""
-        sources = self._manifest.sources
+        sources, writer = self._manifest.sources, self._writer if ARMS[spec.use][1] else []
+        if writer is None:
+            return ""
         return _hash(
             self.recording(context),
             context.model_dump(mode="json", exclude={"prices"}),
-            spec.model_dump(mode="json", exclude={"budget"}),
+            [spec.use, spec.options],
             [sources.get(part) for part in (*_AGENT_PARTS, f"arms/{spec.name}")],
             graph.extensions.get(f"arms/{spec.name}"),
             prompts_hash(spec.use, "extras"),
             graph.reasoner(privileged=context.privileged).session.model_dump(include=_SESSION),
             graph.agent.takes_images,
-            self._writer if ARMS[spec.use][1] else None,
+            writer,
         )
 
     def waits_for_model(self, context: Unit) -> bool:
@@ -71,8 +73,11 @@ class ContextKeys:
 
     @cached_property
     def _writer(self) -> object:
+        """None if it cannot be told from another model."""
         graph = self._plan.graph
-        return [graph.settings.agent, graph.settings.seed, model_names(graph.agent, "writer")]
+        names = model_names(graph.agent, "writer")
+        is_known = names.shared or graph.agent.identity is None
+        return [graph.settings.agent, graph.settings.seed, names] if is_known else None
 
     @cached_property
     def _world(self) -> object:
@@ -83,7 +88,7 @@ class ContextKeys:
             world.model_dump(exclude={"clock", "glimpses", "robot_dir"}),
             [manifest.sources.get(part) for part in _WORLD_PARTS],
             [manifest.versions.get(library) for library in libraries],
-            renderer_settings(),
+            self._plan.renderers or [renderer_settings()],
         ]
 
     def _model_hash(self, file: str) -> str:

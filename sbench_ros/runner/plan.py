@@ -30,6 +30,8 @@ class Plan:
     def __init__(self, settings: Settings, out: Path | None, *, server_moved: bool = False) -> None:
         self.graph = GraphConfig(settings)
         self.server_moved = server_moved
+        self.renderers: list[dict[str, str]] = []  # Those of a cluster's nodes.
+        self.weights: dict[str, str] = {}  # By role, once the servers have been asked.
         paths = [Path(path) for path in settings.episodes] or [share_folder() / "examples"]
         suite = load_suites(paths, settings.world)
         self.episodes = choose_subset(suite, settings.limit)
@@ -53,8 +55,9 @@ class Plan:
     @property
     def manifest(self) -> Manifest:
         """The run.json that a new folder would get, but for its command."""
-        # A policy's trial call completes the settings after the rest has been hashed.
-        return self._manifest.model_copy(update={"settings": self.settings})
+        # Trial calls complete it after the rest has been hashed.
+        learned = {"settings": self.settings, "weights": self.weights}
+        return self._manifest.model_copy(update=learned)
 
     def _jobs(self) -> Iterator[Job]:
         settings, graph = self.settings, self.graph

@@ -9,7 +9,7 @@ from sbench_ros.config.settings import WITHOUT_MODEL, load_settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.runner.plan import Plan
 from sbench_ros.runner.policy import recall_policy
-from sbench_ros.storage.growing import with_earlier_arms
+from sbench_ros.storage.growing import as_far_as_run, with_earlier_arms
 from sbench_ros.storage.manifest import MANIFEST, read_manifest
 from sbench_ros.storage.resuming import has_units
 from sbench_ros.storage.run_folder import check_folder
@@ -62,6 +62,7 @@ def _with_earlier_arms(plan: Plan) -> Plan:
     earlier, settings = read_manifest(plan.out), plan.settings
     has_same_rows = earlier.episodes == plan.manifest.episodes
     has_same_rows &= earlier.settings.repeats == settings.repeats
+    earlier = as_far_as_run(earlier, plan.out)
     names = earlier.settings.arm_names
     if not has_same_rows or settings.arm_names[: len(names)] == names:
         return plan

@@ -1,9 +1,14 @@
 """The checks of a run's servers, keys and robot, before anything is written."""
 
+import hashlib
+import json
+
 from sbench_ros.agent.llm.openai import OpenAIAgent
 from sbench_ros.agent.settings import SessionSettings, own_planner
 from sbench_ros.agent.trial_requests import trial_requests
+from sbench_ros.config.credentials import ROLES
 from sbench_ros.config.graph_config import GraphConfig
+from sbench_ros.config.servers import servers_of
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.model import ModelError
 from sbench_ros.memory.arm import Arm
@@ -21,6 +26,17 @@ def check_graph(config: GraphConfig) -> None:
         raise InputError(str(error)) from None
     if config.settings.world == "molmospaces":
         find_robot(config.settings.robot_dir)
+
+
+def served_weights(config: GraphConfig) -> dict[str, str]:
+    """A hash of the weights that each server in use lists, by the name of its address's setting."""
+    agent, found = config.agent, {}
+    for role, section in zip(config.endpoints, ROLES, strict=True):
+        is_used = (setting := f"{section}.base_url") in servers_of(config.settings)
+        if is_used and isinstance(agent, OpenAIAgent) and (served := agent.served(role)):
+            listed = json.dumps(served.weights, sort_keys=True)
+            found[setting] = hashlib.sha256(listed.encode()).hexdigest()[:16]
+    return found
 
 
 def _check_agent(config: GraphConfig) -> None:

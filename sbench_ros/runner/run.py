@@ -11,7 +11,7 @@ from sbench_ros.runner.context_cache import ContextCache
 from sbench_ros.runner.graph import Graph
 from sbench_ros.runner.plan import Plan
 from sbench_ros.runner.policy import check_policy, check_same_policy
-from sbench_ros.runner.preflight import check_graph
+from sbench_ros.runner.preflight import check_graph, served_weights
 from sbench_ros.runner.ray.address import check_reachable
 from sbench_ros.runner.shared_memory import free_unclaimed_memory
 from sbench_ros.runner.sweep import Sweep
@@ -86,6 +86,7 @@ def run_on_ray(
             room = int(sum(node.cpus // each for node in cluster.nodes))
             jobs = max(1, min(room, missing, _MOST_JOBS))
             plan.graph.settings = plan.settings.model_copy(update={"jobs": jobs})
+        plan.renderers = cluster.renderers()
         listener.tell(f"Ray nodes: {len(cluster.nodes)}. Workers: {plan.settings.jobs}.")
         return run_on_graphs(plan, command, listener, partial(remote_graphs, cluster, plan))
 
@@ -94,6 +95,8 @@ def run_on_graphs(
     plan: Plan, command: str, listener: RunListener, open_graphs: OpenGraphs
 ) -> RunResult:
     """Run the units that the plan's folder lacks, and write its report."""
+    if missing_rows(plan):
+        plan.weights = served_weights(plan.graph)
     with ExitStack() as stack:
         folder = stack.enter_context(open_folder(plan, command))
         stack.callback(free_unclaimed_memory)

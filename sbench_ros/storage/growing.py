@@ -1,6 +1,7 @@
 """Which arms, repeats and episodes may be added to a run that a folder already holds."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from sbench_ros.config.settings import Settings
 from sbench_ros.storage.manifest import Manifest
@@ -10,9 +11,25 @@ GRID = ("arms", "repeats", "episodes", "limit")  # The settings that say which r
 _MOST_NAMED = 3
 
 
-def has_grown(earlier: Manifest, today: Manifest) -> bool:
-    """Whether a plan that has all of a run's rows has more."""
-    return _size(today) != _size(earlier)
+def has_other_grid(earlier: Manifest, today: Manifest) -> bool:
+    was, now = ((m.episodes, m.settings.arms, m.settings.repeats) for m in (earlier, today))
+    return was != now
+
+
+def as_far_as_run(earlier: Manifest, folder: Path) -> Manifest:
+    """A run without the arms, repeats and episodes that have no unit, and so may be withdrawn."""
+    units = [path.parts[-4:-1] for path in folder.glob("episodes/*/*/*/context")]
+    units += [path.parts[-5:-2] for path in folder.glob("episodes/*/*/*/queries/*")]
+    episodes, arms, repeats = ({unit[n] for unit in units} for n in range(3))
+    settings = earlier.settings
+    grid = {
+        "arms": [spec for spec in settings.arms if spec.name in arms],
+        "repeats": max((n + 1 for n in range(settings.repeats) if str(n) in repeats), default=1),
+    }
+    kept = {name: digest for name, digest in earlier.episodes.items() if name in episodes}
+    return earlier.model_copy(
+        update={"settings": settings.model_copy(update=grid), "episodes": kept}
+    )
 
 
 def with_earlier_arms(settings: Settings, earlier: Manifest) -> Settings:
@@ -39,10 +56,6 @@ def lost_rows(earlier: Manifest, today: Manifest) -> Iterator[str]:
     for spec in (spec for spec in was.arms if given.get(spec.name, spec) != spec):
         old, new = (each.model_dump_json() for each in (spec, given[spec.name]))
         yield f"arms: {spec.name} was {old}, and is now {new}; a new name adds it beside that"
-
-
-def _size(manifest: Manifest) -> tuple[int, int, int]:
-    return len(manifest.episodes), len(manifest.settings.arms), manifest.settings.repeats
 
 
 def _listed(names: list[str]) -> str:

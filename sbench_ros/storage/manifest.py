@@ -22,7 +22,7 @@ from sbench_ros.episodes.subset import Subset
 MANIFEST = "run.json"
 
 _FORMATS = (1, 2, 3)
-_SINCE_FORMAT_2 = {"sources", "servers", "subset", "episodes"}
+_SINCE_FORMAT_2 = {"sources", "servers", "subset", "episodes", "weights"}
 _PACKAGES = ("sbench_ros", "mujoco", "rclpy", "ros-rclpy", "httpx2", "numpy", "pillow")
 _PACKAGES_OF_EXTRAS = ("molmo-spaces", "openral-reasoner")
 
@@ -31,6 +31,7 @@ class Manifest(BaseModel):
     """The contents of run.json.
 
     `sources` has hashes by part, `episodes` hashes by id, and `servers` addresses by setting.
+    `weights` has a hash of what each of those servers listed for its model.
     """
 
     format: Literal[1, 2, 3]
@@ -43,6 +44,7 @@ class Manifest(BaseModel):
     servers: dict[str, str] = Field(default_factory=dict)
     subset: Subset | None = None
     episodes: dict[str, str] = Field(default_factory=dict)
+    weights: dict[str, str] = Field(default_factory=dict)
 
     @property
     def has_hashes(self) -> bool:

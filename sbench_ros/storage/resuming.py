@@ -13,7 +13,7 @@ from sbench_ros.config.sources import ASSETS, ROBOT, source_hashes
 from sbench_ros.core.errors import InputError
 from sbench_ros.scoring.row import Row
 from sbench_ros.scoring.success import SCORING
-from sbench_ros.storage.growing import GRID, lost_rows
+from sbench_ros.storage.growing import GRID, as_far_as_run, lost_rows
 from sbench_ros.storage.identity import essential_settings, essential_versions
 from sbench_ros.storage.manifest import Manifest, hash_suite
 from sbench_ros.storage.planned_run import PlannedRun
@@ -45,7 +45,9 @@ def require_same_run(earlier: Manifest, plan: PlannedRun) -> None:
     if not (changes or moves):
         return
     listed = "".join(f"\n  {change}" for change in (*changes, *moves))
-    hint = "" if changes else "\nIf it is the same server at a new address, add --server-moved."
+    hint = (
+        "" if changes else "\nIf it is the same model at a new address or path, add --server-moved."
+    )
     raise InputError(f"--out: {plan.out} holds another run; choose a new folder.{listed}{hint}")
 
 
@@ -59,10 +61,15 @@ def moved_servers(earlier: Manifest, plan: PlannedRun) -> list[str]:
         defaults = load_settings(None, {})
         unnamed = address_of(defaults.model.base_url), address_of(defaults.policy.url)
         now = {key: address for key, address in now.items() if address not in unnamed}
+    weights = plan.manifest.weights if has_units(plan) else {}
     return [
         f"{key} was {was[key]}, and is now {now[key]}"
         for key in sorted(now)
         if has_answered[key] and was.get(key, now[key]) != now[key]
+    ] + [
+        f"{key} now lists other weights for its model"
+        for key, listed in sorted(weights.items())
+        if earlier.weights.get(key, listed) != listed
     ]
 
 
@@ -78,7 +85,7 @@ def _require_finished(plan: PlannedRun) -> None:
 def _changes(earlier: Manifest, plan: PlannedRun) -> Iterator[str]:
     today = plan.manifest
     if earlier.episodes:
-        yield from lost_rows(earlier, today)
+        yield from lost_rows(as_far_as_run(earlier, plan.out), today)
         today = _within(earlier, plan)
     elif not _has_same_episodes(earlier, plan):
         yield "the episodes are not the same"

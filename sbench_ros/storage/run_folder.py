@@ -19,7 +19,7 @@ from sbench_ros.scoring.row import Row
 from sbench_ros.storage.checksums import find_damage
 from sbench_ros.storage.damage import damaged_units, set_aside
 from sbench_ros.storage.frames import FRAMES
-from sbench_ros.storage.growing import GRID, has_grown
+from sbench_ros.storage.growing import GRID, has_other_grid
 from sbench_ros.storage.manifest import MANIFEST, Manifest, read_manifest
 from sbench_ros.storage.memory_files import FRAME_INDEX
 from sbench_ros.storage.message_log import LOGS
@@ -237,7 +237,8 @@ def _next_manifest(earlier: Manifest | None, plan: PlannedRun, command: str) -> 
         if (servers := earlier.servers | today.servers) != earlier.servers:
             updates |= {"command": command, "servers": servers}
             adopted += ["model", "writer", "judge", "policy"]
-        if has_grown(earlier, today):
+        updates["weights"] = earlier.weights | today.weights
+        if has_other_grid(earlier, today):
             updates |= {name: getattr(today, name) for name in _OF_THE_GRID} | {"command": command}
             adopted += GRID
     settings = earlier.settings.model_copy(update={n: getattr(plan.settings, n) for n in adopted})

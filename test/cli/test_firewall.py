@@ -130,7 +130,7 @@ while rclpy.ok():  # Without a timeout, rclpy can sleep through SIGTERM.
         ("node.create_client(Snapshot, '/oracle/snapshot')", "/oracle/snapshot"),
     ],
 )
-def test_an_agent_side_node_on_the_oracle_is_caught(tmp_path, how, what):
+def test_an_agent_side_node_on_the_oracle_is_caught(tmp_path, cache, how, what):
     # Other runs take theirs from the top. If one took this, ours would start away from the snoop.
     domain = 10 + os.getpid() % 40
     environment = os.environ | {"ROS_DOMAIN_ID": str(domain)}
@@ -149,6 +149,7 @@ def test_an_agent_side_node_on_the_oracle_is_caught(tmp_path, how, what):
     assert f"The graph is on ROS_DOMAIN_ID={domain}." in done.stdout
     (row,) = rows_of(tmp_path / "out")
     assert row["privileged"]
+    assert not list(cache.glob("*/*.zip"))
     # In the first unit, DDS may not yet have told the endpoint's node.
     assert [b for b in row["breaches"] if "UNKNOWN" not in b] == [f"/snoop reads {what}"]
     assert f"Firewall breach: /snoop reads {what}" in done.stdout

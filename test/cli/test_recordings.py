@@ -13,12 +13,12 @@ from rosbags.highlevel import AnyReader
 
 from sbench_ros.storage.bag import load_bag
 from sbench_ros.storage.recording import read_recording
-from support.chat_server import ChatServer
+from support.chat_server import ChatServer, refusal, text_of
 from support.episodes import small, write
 from support.ordeals import steady
 from support.reports import columns
 from support.rules_server import by_rules
-from support.runs import calls_of, lines_of, rows_of, sbench, start
+from support.runs import calls_of, lines_of, rows_of, sbench, served_by, start
 
 ARMS = "blind,notes,frames,full-oracle"
 CONTEXT = "episodes/small/notes/0/context"
@@ -166,3 +166,24 @@ def test_a_lost_frame_has_its_units_done_again(first, tmp_path):
     assert lost.name in sbench(*first.flags("first")[:-1], run, "--arms", ARMS).stdout
     assert lost.read_bytes() == jpeg
     assert steady(run) == steady(first.folder / "first")
+
+
+def test_an_overflow_is_not_shared_and_other_weights_are_not_added_to_a_run(tmp_path):
+    listed, full = {"root": "/weights/one"}, [True]
+
+    def respond(body):
+        if full and "MemoryWrite" in str(body["tools"]) and "[t=" in text_of(body):
+            return refusal(400, "This model's maximum context length is 4096 tokens.")
+        return by_rules(body)
+
+    with ChatServer(respond, listed=listed) as server:
+        suite = write(tmp_path / "suite", small())
+        flags = ["run", suite, "--arms", "notes", *served_by(server, tmp_path, images=False)]
+        for out in ("narrow", "wide"):
+            sbench(*flags, "--out", tmp_path / out)
+            full.clear()
+        listed["root"] = "/weights/two"
+        said = sbench(*flags, "--out", tmp_path / "wide", "--repeats", 2, expect=2).stderr
+    rows = [*rows_of(tmp_path / "narrow"), *rows_of(tmp_path / "wide")]
+    assert [row["outcome"] for row in rows] == ["overflow", "done"]
+    assert "writer.base_url now lists other weights" in said

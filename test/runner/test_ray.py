@@ -2,7 +2,6 @@
 
 import json
 import socket
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from multiprocessing.connection import Listener
@@ -99,7 +98,7 @@ def test_growing_files_arrive_whole_in_parcels_of_any_size(writes, room):
         while parcel := packer.pack("**/*", room=room):
             assert sum(len(data or b"") for _, data in parcel) <= room
             unpack(parcel, there)
-        unpack(FileChunks(here).pack("**/*", room=sys.maxsize), at_once := Path(folder, "at-once"))
+        unpack(FileChunks(here).pack("**/*"), at_once := Path(folder, "at-once"))
         assert contents(there) == contents(here) == contents(at_once)
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from sbench_ros.core.errors import InputError
 from sbench_ros.storage.manifest import read_manifest
+from sbench_ros.storage.run_folder import open_folder
 from support.episodes import small, write
 from support.units import fill, plan_in
 
@@ -46,3 +47,12 @@ def test_nothing_is_dropped_or_changed(tmp_path, flags, said):
     fill(plan_in(tmp_path, repeats=2))
     with pytest.raises(InputError, match=said):
         plan_in(tmp_path, **{"repeats": 2} | flags)
+
+
+def test_what_was_added_and_never_run_can_be_left_out_again(tmp_path):
+    fill(first := plan_in(tmp_path))
+    with open_folder(plan_in(tmp_path, arms="notes,blind", repeats=30), "interrupted"):
+        assert read_manifest(first.out).settings.repeats == 30
+    graph = fill(plan_in(tmp_path))
+    assert (graph.ran, len(graph.rows)) == ([], 2)
+    assert read_manifest(first.out).settings.model_dump() == first.settings.model_dump()

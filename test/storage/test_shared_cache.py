@@ -50,6 +50,7 @@ def keys_of(folder, url, episode=(), arm="notes", **changes):
     ("changes", "same"),
     [
         ({"model": {"name": "other"}}, (True, True)),
+        ({"arm": {"name": "notes", "budget": 500}}, (True, True)),
         ({"planner": "ledger"}, (True, True)),
         ({"memory_budget": 500, "bags": "failed", "jobs": 2}, (True, True)),
         ({"prices": {"w": {"prompt": 1, "completion": 1}}}, (True, True)),
@@ -97,18 +98,24 @@ def test_a_models_hash_covers_its_includes_and_their_meshes(tmp_path):
     assert len(hashes) == 2
 
 
-def test_other_weights_or_another_address_share_no_reply():
+def test_other_weights_another_window_or_another_address_share_no_reply():
     def name_at(server):
         return agent_at(server.url).identify("writer")
 
     listed = {"root": "/weights/step-1000"}
-    with ChatServer(by_rules, listed=listed) as one, ChatServer(by_rules) as other:
+    with (
+        ChatServer(by_rules, listed=listed) as one,
+        ChatServer(by_rules, listed={**listed}) as other,
+    ):
         first, elsewhere, again = name_at(one), name_at(other), name_at(one)
         listed["root"] = "/weights/step-2000"
         retrained = name_at(one)
+        listed["max_model_len"] = 8192
+        wider = name_at(one)
     assert first == again
-    assert len({first.own, elsewhere.own, retrained.own}) == 1
-    assert len({first.shared, elsewhere.shared, retrained.shared}) == 3
+    assert (elsewhere.own == first.own, elsewhere.shared == first.shared) == (True, False)
+    assert len({first.own, retrained.own, wider.own}) == 3
+    assert name_at(one).shared == ""  # It has stopped, so its list fails.
 
 
 def damaged(data, rng):

@@ -21,7 +21,7 @@ _MOST_BYTES = 8 << 20
 
 
 def memory_to_msgs(files: Iterable[MemoryFile], folder: Path) -> list[Any]:
-    rest, first, size = iter(files), [], 0
+    rest, first, size = iter(files), list[MemoryFile](), 0
     while size <= _MOST_BYTES:
         if (file := next(rest, None)) is None:
             return [to_msg(each) for each in first]

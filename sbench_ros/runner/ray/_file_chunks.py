@@ -1,6 +1,6 @@
 """Carries files between machines, in pieces that a small object store can hold."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 _BATCH_BYTES = 4 << 20
@@ -19,25 +19,33 @@ class FileChunks:
         """Take all that the folder holds as sent."""
         self._sent = {path: path.stat().st_size for path in self._folder.rglob("*")}
 
-    def pack(
+    def pack(self, *patterns: str, room: int = _BATCH_BYTES) -> Chunks:
+        """Return up to `room` bytes that have not been packed yet. Empty if there are none."""
+        return next(self.batches(*patterns, room=room), [])
+
+    def batches(
         self, *patterns: str, others: Mapping[str, Path] | None = None, room: int = _BATCH_BYTES
-    ) -> Chunks:
-        """Return up to `room` bytes that are new. `others` are further files, by name."""
-        chunks: Chunks = []
+    ) -> Iterator[Chunks]:
+        """All that has not been packed yet, `room` bytes at a time. `others` are more, by name."""
         found = sorted(path for pattern in patterns for path in self._folder.glob(pattern))
         files = {str(path.relative_to(self._folder)): path for path in found}
+        chunks: Chunks = []
+        left = room
         for name, path in (files | dict(others or {})).items():
-            sent = self._sent.get(path)
             if path.is_dir():
-                chunks += [(name, None)] if sent is None else []
+                chunks += [] if path in self._sent else [(name, None)]
                 self._sent[path] = 0
-            elif room and ((left := path.stat().st_size - (sent or 0)) > 0 or sent is None):
+                continue
+            while path.stat().st_size > self._sent.get(path, -1):
                 with path.open("rb") as file:
-                    file.seek(sent or 0)
-                    chunks.append((name, data := file.read(min(room, left))))
+                    file.seek(self._sent.get(path, 0))
+                    chunks.append((name, data := file.read(left)))
                     self._sent[path] = file.tell()
-                room -= len(data)
-        return chunks
+                if not (left := left - len(data)):
+                    yield chunks
+                    chunks, left = [], room
+        if chunks:
+            yield chunks
 
 
 def unpack(chunks: Iterable[tuple[str, bytes | None]], folder: Path) -> None:

@@ -21,6 +21,7 @@ from sbench_ros.core.errors import InputError
 from sbench_ros.runner.plan import Plan
 from sbench_ros.runner.ray._node_check import faults, inventory, outside_files
 from sbench_ros.runner.ray.worker_actor import WorkerActor
+from sbench_ros.world.backends.gl import renderer_settings
 
 _JOIN_S = 20
 _REPLY_S = 60
@@ -78,6 +79,15 @@ class Cluster:
         found = [f"\n  {node}: {fault}" for node in self.nodes for fault in self._faults(node)]
         if found:
             raise InputError(f"--ray: nothing was run; see docs/running.md.{''.join(found)}")
+
+    def renderers(self) -> list[dict[str, str]]:
+        """The settings of each kind of renderer that the nodes have."""
+        asked = {node: node.place(renderer_settings) for node in self.nodes}
+        try:
+            found = [_await(each, node, lambda: None, _EXAMINE_S) for node, each in asked.items()]
+        except NodeLostError as error:
+            raise InputError(f"--ray: nothing was run, as {error}") from None
+        return [dict(each) for each in sorted({tuple(sorted(each.items())) for each in found})]
 
     def acquire(self, check: Callable[[], None]) -> WorkerHandle:
         """Start a worker on the least loaded node. A node that is new is checked first."""

@@ -43,7 +43,9 @@ class RemoteGraph:
             self._pauses = RateLimitRelay(self._folder.pauses)
         try:
             self._handle.call(check, "clear")
-            for chunks in _start_of_query(context) if unit.query else _recording(folder):
+            # A context's own folder holds its recording, if there is one.
+            start = _start_of_query(context) if unit.query else FileChunks(folder).batches("**/*")
+            for chunks in start:
                 self._handle.call(check, "put", "context" if unit.query else "unit", chunks)
             self._handle.call(check, "begin", unit.model_dump_json())
             update = self._poll(self._handle, folder, check)
@@ -72,15 +74,9 @@ class RemoteGraph:
 
 def _start_of_query(context: Path) -> Iterator[Chunks]:
     """A context's world and memory, with the memory's frames."""
-    store, files = FrameStore(context), FileChunks(context)
+    store = FrameStore(context)
     frames = {f"{FRAMES}/{d}.jpg": store.path_of(d) for d in memory_frames(context).values()}
-    return iter(lambda: files.pack(*_CONTEXT, others=frames), [])
-
-
-def _recording(staging: Path) -> Iterator[Chunks]:
-    """The recording that the runner has put in a context's folder, if any."""
-    files = FileChunks(staging)
-    return iter(lambda: files.pack("**/*"), [])
+    return FileChunks(context).batches(*_CONTEXT, others=frames)
 
 
 @contextmanager

@@ -84,6 +84,7 @@ class WorkerActor:
         output, start = self._scratch / "unit", self._scratch / "context"
         self._files = FileChunks(output)
         self._files.skip()
+        self._all_files = self._files.batches("**/*")  # They are listed when first asked for.
         unit = Unit.model_validate_json(unit_json)
         self._running = self._thread.submit(self._graph.run, unit, output, start)
         self._running.add_done_callback(lambda _: self._wake_writer.send(b"."))
@@ -100,7 +101,8 @@ class WorkerActor:
         has_ended = self._running.done()
         error = self._running.exception() if has_ended else None
         # The runner counts what is spent from calls.jsonl as it grows.
-        files = self._files.pack("**/*" if has_ended and not error else "calls.jsonl")
+        is_whole = has_ended and not error
+        files = next(self._all_files, []) if is_whole else self._files.pack("calls.jsonl")
         logs = self._logs.pack("*.log")
         is_over = has_ended and not (files or logs)
         return WorkerUpdate(requests, self._pauses.news(), logs, files, is_over, _failure(error))

@@ -18,6 +18,7 @@ from sbench_ros.core.tool import spec_of
 
 if TYPE_CHECKING:
     from sbench_ros.agent.llm.openai._client import ChatClient
+    from sbench_ros.agent.llm.openai._listing import ServedModel
 
 
 class OpenAIAgent:
@@ -34,7 +35,7 @@ class OpenAIAgent:
         self._seed = seed
         self._sleep = sleep
         self.takes_images: bool = endpoints["planner"].images
-        self._names: dict[str, ReplyKey] = {}
+        self._served: dict[ChatClient, ServedModel | None] = {}
         roles = {role: _reply_settings(endpoint) for role, endpoint in endpoints.items()}
         if roles.get("judge") == roles["planner"]:
             del roles["judge"]  # So that a judge's stored verdicts keep their keys.
@@ -57,16 +58,19 @@ class OpenAIAgent:
             check(client, own, self._seed_of(0))
 
     def identify(self, role: str) -> ReplyKey:
-        """The names of a role's model. The shared one has its address and its listed weights."""
-        from sbench_ros.agent.llm.openai._listing import served_weights
+        """The names of a role's model. It has no shared one if its server's list has failed."""
+        endpoint, served = self._endpoints[role], self.served(role)
+        own = [self._seed, _reply_settings(endpoint), served and vars(served)]
+        address = os.path.expandvars(endpoint.base_url).rstrip("/")
+        return ReplyKey(json.dumps(own, sort_keys=True), address if served else "")
 
-        if role not in self._names:
-            endpoint = self._endpoints[role]
-            own = json.dumps([self._seed, _reply_settings(endpoint)], sort_keys=True)
-            weights = served_weights(self._clients[role].connection, endpoint.name)
-            address = os.path.expandvars(endpoint.base_url).rstrip("/")
-            self._names[role] = ReplyKey(own, json.dumps([address, weights], sort_keys=True))
-        return self._names[role]
+    def served(self, role: str) -> "ServedModel | None":
+        """What the role's server says of its model. It is asked once."""
+        from sbench_ros.agent.llm.openai._listing import served_model
+
+        if (client := self._clients[role]) not in self._served:
+            self._served[client] = served_model(client.connection, client.endpoint.name)
+        return self._served[client]
 
     def model(self, repeat: int) -> Model:
         """The model for one unit of work."""

@@ -1,11 +1,13 @@
 """A server's list of models, and what it says of one."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from sbench_ros.agent.llm.openai._http import Connection, HttpResponse
 
 TIMEOUT_S = 10.0
 
+_FINAL = (200, 400, 403, 404, 405, 501)  # It gives its list, or has none for this key.
 _WINDOW_KEYS = ("max_model_len", "context_length", "context_window", "max_context_length")
 
 
@@ -23,21 +25,38 @@ def entry_for(name: str, models: dict[str, dict[str, Any]]) -> dict[str, Any] | 
     return next((models[spelling] for spelling in spellings if spelling in models), None)
 
 
-def served_weights(connection: Connection, name: str) -> dict[str, Any]:
-    """What the server says of the weights behind a name: vLLM their path, llama.cpp their size."""
-    entry = _served_entry(connection, name)
+@dataclass(frozen=True)
+class ServedModel:
+    """What a server says of the model behind a name."""
+
+    weights: dict[str, Any]  # vLLM gives their path, and llama.cpp their size.
+    window: int | None
+
+
+def served_model(connection: Connection, name: str) -> ServedModel | None:
+    """None if the server may have a list, and did not give it."""
+    listing = connection.send("models", None, TIMEOUT_S)
+    if listing.status not in _FINAL:  # Once more, as a sound server fails now and then.
+        listing = connection.send("models", None, TIMEOUT_S)
+    if listing.status not in _FINAL:
+        return None
+    entry = _entry_in(listing, name)
     is_ollama = entry.get("owned_by") == "library"  # To others, `created` can be the present time.
-    return {key: entry.get(key) for key in ("id", "root", "meta", *["created"] * is_ollama)}
-
-
-def _served_entry(connection: Connection, name: str) -> dict[str, Any]:
-    models = listed_models(connection.send("models", None, TIMEOUT_S))
-    return entry_for(name, models) or (next(iter(models.values())) if len(models) == 1 else {})
+    weights = {key: entry.get(key) for key in ("id", "root", "meta", *["created"] * is_ollama)}
+    return ServedModel(weights, _window_of(entry, connection))
 
 
 def served_window(connection: Connection, name: str) -> int | None:
     """How many tokens the prompt and the reply may have together, if the server says."""
-    entry = _served_entry(connection, name)
+    return _window_of(_entry_in(connection.send("models", None, TIMEOUT_S), name), connection)
+
+
+def _entry_in(listing: HttpResponse, name: str) -> dict[str, Any]:
+    models = listed_models(listing)
+    return entry_for(name, models) or (next(iter(models.values())) if len(models) == 1 else {})
+
+
+def _window_of(entry: dict[str, Any], connection: Connection) -> int | None:
     if entry.get("owned_by") == "llamacpp":  # It lists the window that the model was trained with.
         match connection.send("../props", None, TIMEOUT_S).json:
             case {"default_generation_settings": {"n_ctx": int(window)}} if window > 0:
