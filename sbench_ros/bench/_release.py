@@ -20,13 +20,16 @@ _SUITES = {"short": (2, "all"), "long": (100, "finding")}
 _WRITER, _OTHER_PLANNER = OTHER_MODELS
 _MOST_JOBS = 4
 _PEER = "the release"
+# The ROS wheels have set these for our libraries, and so for our messages.
+_OWN_ROS = ("env", "-u", "LD_LIBRARY_PATH", "-u", "_ROS_WHEELS_BOOTSTRAP_COMPLETE")
 
 
 def measure(options: BenchOptions) -> Iterator[Figure]:
+    release = [*_OWN_ROS, options.release] if options.release else []
     for name, (distractors, family) in _SUITES.items():
         with tempfile.TemporaryDirectory() as scratch, slow_server(0) as server:
             flags = ["--family", family, "--houses", "1", "--distractors", str(distractors)]
-            sweeps = _Sweeps(Path(scratch), server, [options.release] if options.release else ())
+            sweeps = _Sweeps(Path(scratch), server, release)
             sweeps.generate(flags)
             yield from sweeps.beside_release(name, f"`sbench generate {' '.join(flags)}`")
             if name == "long":
@@ -45,8 +48,8 @@ class _Sweeps:
             raise MeasurementError(f"`sbench generate` failed: {done.stderr.strip()}")
 
     def beside_release(self, name: str, episodes: str) -> Iterator[Figure]:
-        ours = self._run("ours", MODEL)
         theirs = self._run("theirs", MODEL, self._release) if self._release else None
+        ours = self._run("ours", MODEL)
         skills = [sum(row.skills or 0 for row in run.rows) for run in (ours, theirs) if run]
         method = (
             f"`sbench run --arms {_ARMS} --jobs {self._jobs}` from an empty cache, on {episodes}: "
