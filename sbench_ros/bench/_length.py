@@ -41,12 +41,14 @@ class _Lengths:
 
 
 def measure(options: BenchOptions) -> Iterator[Figure]:
-    arms = [arm for arm in ARMS if arm != "mem0" or find_spec("mem0")]
-    yield from growth(arms)
-    yield from under_camera()
+    yield from growth([arm for arm in ARMS if arm != "mem0"], "detector")
+    # Close-ups add frames, and `history` keeps them all.
+    yield from _limits("camera", _run(_LONG, ["history"], "camera"))
+    if find_spec("mem0"):  # By itself, since its libraries stay in the worker.
+        yield from growth(["mem0"], "mem0")
 
 
-def growth(arms: Sequence[str]) -> Iterator[Figure]:
+def growth(arms: Sequence[str], name: str) -> Iterator[Figure]:
     short, long = (_run(steps, arms, "detector") for steps in (_SHORT, _LONG))
     for arm in arms:
         for what, unit, before, after in (
@@ -54,22 +56,17 @@ def growth(arms: Sequence[str]) -> Iterator[Figure]:
             ("disk", "MB", short.disk[arm], long.disk[arm]),
         ):
             method = f"From {before:.1f} {unit} for {_SHORT} steps to {after:.1f} for {_LONG:,}."
-            method += " It includes the recording." if arm == arms[0] else ""
+            method += " It includes start-up and the recording." if arm == arms[0] else ""
             yield Figure(f"{what}-{arm}", "times", method, after / before, limit=_MOST_GROWTH)
-    yield from _limits("detector", long)
+    yield from _limits(name, long)
 
 
-def under_camera() -> Iterator[Figure]:
-    """Close-ups add frames, and `history` keeps them all."""
-    yield from _limits("camera", _run(_LONG, ["history"], "camera"))
-
-
-def _limits(perception: str, run: _Lengths) -> Iterator[Figure]:
-    about = f"{_LONG:,} steps under {perception} perception"
+def _limits(name: str, run: _Lengths) -> Iterator[Figure]:
+    about = f"{_LONG:,} steps with {', '.join(run.seconds)}"
     method = f"The largest PSS of a worker's processes, over {about}."
-    yield Figure(f"worker-{perception}", "MB", method, run.peak_mb, limit=800)
+    yield Figure(f"worker-{name}", "MB", method, run.peak_mb, limit=800)
     method = f"The cache's recording of {about}, with its frames."
-    yield Figure(f"recording-{perception}", "MB", method, run.recording_mb, limit=300)
+    yield Figure(f"recording-{name}", "MB", method, run.recording_mb, limit=300)
 
 
 def _run(steps: int, arms: Sequence[str], perception: str) -> _Lengths:

@@ -35,6 +35,8 @@ def supervised_graphs(
             stack.callback(graph.stop)
             graphs.append(graph)
         os.environ.update(domains[0].environment(settings.discovery))
+        if settings.jobs >= len(os.sched_getaffinity(0)):
+            os.environ.setdefault("LP_NUM_THREADS", "0")  # Mesa's threads would find no idle core.
         if settings.jobs > 1:
             os.environ[FOLDER_VARIABLE] = str(folder.pauses)
         ids = ", ".join(str(domain.id) for domain in domains)

@@ -34,7 +34,7 @@ class _StoredFrame:
         return int(np.abs(self.thumbnail - other.thumbnail).sum(dtype=np.int32))
 
 
-@lru_cache(maxsize=64)  # Every query loads its context's frames again.
+@lru_cache(maxsize=512)  # Views recur, and every query loads its context's frames again.
 def _thumbnail(jpeg: bytes) -> NDArray[np.int16]:
     image = Image.open(io.BytesIO(jpeg)).convert("RGB")
     return np.asarray(image.resize(_THUMBNAIL, Image.Resampling.BOX), dtype=np.int16).ravel()

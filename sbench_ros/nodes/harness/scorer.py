@@ -4,6 +4,8 @@ import time
 from functools import partial
 from typing import Any
 
+from rclpy.serialization import deserialize_message
+
 from sbench_ros import msg
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.nodes.common import interfaces as names
@@ -22,30 +24,41 @@ class Scorer(GraphNode):
     def __init__(self) -> None:
         super().__init__("scorer")
         self._trace = Trace()
+        self._is_query = True  # Until the brief says otherwise.
         self._audit, self._audit_at = Audit(self), 0.0
         self.advertise(names.AUDIT)
         self.advertise(names.VERDICT)
         self.subscribe(names.BRIEF, self._on_brief)
         for topic in names.RECORDED:
-            if topic.name in HEARD:
+            if topic is names.OBSERVATION:
+                self.subscribe(topic, self._on_observation, raw=True)
+            elif topic.name in HEARD:
                 self.subscribe(topic, partial(self._on_message, topic))
         self.advertise_service(names.begin_of("scorer"), self._begin_unit)
         self.advertise_end(self._judge)
 
     async def _begin_unit(self, request: Any, response: Any) -> None:
         self._trace, self._audit, self._audit_at = Trace(), Audit(self), 0.0
+        self._is_query = True
         await self.begin(request.epoch)
 
     def _on_brief(self, brief: Any) -> None:
         self._unit = Unit.model_validate_json(brief.unit_json)
+        self._is_query = self._unit.query is not None
 
     def _on_message(self, topic: names.Topic, message: Any) -> None:
-        if topic is names.OBSERVATION:
-            message.frames = message.inventory = []  # They are slow to convert, and not scored.
-        elif topic is names.MODEL_CALL:
-            message.frames, message.request_json = [], ""
+        if topic is names.MODEL_CALL:
+            message.frames, message.request_json = [], ""  # They are large, and not scored.
         add_message(self._trace, from_msg(message, HEARD[topic.name]))
-        if topic is names.OBSERVATION and time.monotonic() > self._audit_at:
+
+    def _on_observation(self, data: bytes) -> None:
+        if (
+            self._is_query
+            and (seen := deserialize_message(data, msg.Observation)).epoch == self.epoch
+        ):
+            seen.frames = seen.inventory = []
+            self._on_message(names.OBSERVATION, seen)
+        if time.monotonic() > self._audit_at:
             self._audit.look()
             self._audit_at = time.monotonic() + _AUDIT_S
 
