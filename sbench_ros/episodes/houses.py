@@ -15,8 +15,9 @@ from sbench_ros.core.name_matching import fold, unknown
 from sbench_ros.episodes.schema import Episode, House, Object, Published
 from sbench_ros.world.backends.molmospaces import install_asset, install_house
 from sbench_ros.world.houses.floor_plan import plan_house
+from sbench_ros.world.houses.home.plan import plan_home
 from sbench_ros.world.houses.scene_reader.categories import categories_from
-from sbench_ros.world.layout import UNTURNED, Asset, Layout, ObjectSpec, SceneObject
+from sbench_ros.world.layout import HOME, UNTURNED, Asset, Layout, ObjectSpec, SceneObject
 
 _install_house = cache(install_house)
 _install_asset = cache(install_asset)
@@ -25,6 +26,11 @@ _install_asset = cache(install_asset)
 def find_house(house: House, folder: Path) -> Layout:
     """Build or read a house's layout, with paths relative to `folder`. Raises `Problem`."""
     source = house.molmospaces
+    if house.plan == HOME:
+        try:
+            return plan_home(house.seed, house.rooms)
+        except ValueError as error:
+            raise Problem(("house", "rooms"), f"{error}; try another seed") from None
     if source is None:
         return plan_house(house.seed, house.rooms)
 
@@ -54,7 +60,7 @@ def house_name(house: House, layout: Layout) -> str:
     if source:
         return f"scene-{layout.scene_hash[:8]}"
     digest = hashlib.sha256(json.dumps(house.rooms).encode()).hexdigest()
-    return f"builtin-{house.seed}-{digest[:8]}"
+    return f"{HOME if house.plan == HOME else 'builtin'}-{house.seed}-{digest[:8]}"
 
 
 def adopt_natives(episode: Episode, layout: Layout) -> Layout:

@@ -45,6 +45,7 @@ def _scene(value: Any) -> Any:
 
 class House(FileModel):
     seed: Seed = 0
+    plan: Annotated[str, one_of("plan", ("row", "home"))] = "row"
     rooms: dict[Name, Furniture] = Field(default_factory=dict, max_length=12)
     molmospaces: Annotated[str | Published, BeforeValidator(_scene)] | None = None
     labels: dict[Name, Name] = Field(default_factory=dict)
@@ -56,6 +57,8 @@ class House(FileModel):
             raise ValueError("needs either rooms or molmospaces")
         if self.rooms and self.labels:
             raise ValueError("labels are for the rooms of a scene; name generated ones in rooms")
+        if self.molmospaces and self.plan != "row":
+            raise ValueError("plan is for generated rooms; a scene has its own")
         return self
 
 

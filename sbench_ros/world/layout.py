@@ -13,6 +13,7 @@ from sbench_ros.core.perception import Point, Pose
 Quaternion = tuple[float, float, float, float]  # w first
 
 UNTURNED: Quaternion = (1.0, 0.0, 0.0, 0.0)
+ROW, HOME = "row", "home"  # The plans of a generated house.
 OPEN_SKY = 10.0  # The clearance of a surface with nothing above it.
 _LEAST_GAP = 0.15
 _THRESHOLD = 0.4  # So far outside every floor, as in a doorway, still counts as the nearest room.
@@ -58,6 +59,32 @@ class Box:
         return Box(
             self.x_min + margin, self.x_max - margin, self.y_min + margin, self.y_max - margin
         )
+
+    def moved(self, x: float, y: float) -> "Box":
+        return Box(self.x_min + x, self.x_max + x, self.y_min + y, self.y_max + y)
+
+    def turned(self, quarters: int) -> "Box":
+        """A copy, turned counter-clockwise about the origin."""
+        left, right, near, far = self.x_min, self.x_max, self.y_min, self.y_max
+        for _ in range(quarters % 4):
+            left, right, near, far = -far, -near, left, right
+        return Box(left, right, near, far)
+
+    def rounded(self) -> "Box":
+        """A copy to a tenth of a millimetre, so that edges that should meet are equal."""
+        return Box(*(round(edge, 4) for edge in (self.x_min, self.x_max, self.y_min, self.y_max)))
+
+    def shared_with(self, other: "Box") -> "Box":
+        """What both cover. If that is nothing, a minimum exceeds its maximum."""
+        return Box(
+            max(self.x_min, other.x_min),
+            min(self.x_max, other.x_max),
+            max(self.y_min, other.y_min),
+            min(self.y_max, other.y_max),
+        )
+
+    def overlaps(self, other: "Box") -> bool:
+        return min(self.shared_with(other).half_size) > 0
 
     def distance(self, x: float, y: float) -> float:
         return math.hypot(
@@ -112,6 +139,16 @@ class Receptacle:
     regions: tuple[Region, ...]
     doors: tuple[str, ...] = ()
     starts_open: bool = False
+    yaw: float = 0.0  # Of generated furniture, whose front faces -y at 0.
+
+
+@dataclass(frozen=True)
+class Ornament:
+    """Something on a home's floor that is only to be looked at, and driven around."""
+
+    kind: str
+    room: str
+    footprint: Box
 
 
 @dataclass(frozen=True, order=True)
@@ -170,6 +207,9 @@ class Layout:
     scene_hash: str = ""
     sealed: tuple[str, ...] = ()  # Bodies of objects that are shut in for good, and so left out.
     room_doors: tuple[str, ...] = ()  # Bodies that the robot passes, open or not.
+    plan: str = ROW  # Of a generated house.
+    doorways: tuple[Box, ...] = ()  # In a home, the gap in the walls for each of `passages`.
+    ornaments: tuple[Ornament, ...] = ()
 
     @cached_property
     def room_named(self) -> dict[str, Room]:

@@ -45,9 +45,9 @@ def plan_house(seed: int, rooms: Mapping[str, Sequence[str]]) -> Layout:
     planned: list[Room] = []
     receptacles: list[Receptacle] = []
     for index, (name, kinds) in enumerate(rooms.items()):
-        bodies = [_body_name(kind, n, index) for n, kind in enumerate(kinds, len(receptacles) + 1)]
+        bodies = [body_name(kind, n, index) for n, kind in enumerate(kinds, len(receptacles) + 1)]
         names = numbered([*kinds], name)
-        pieces = list(map(_PlannedFurniture, names, map(receptacle_kind, kinds), bodies))
+        pieces = list(map(PlannedFurniture, names, map(receptacle_kind, kinds), bodies))
         random.Random(f"{seed}:{name}").shuffle(pieces)
         left = planned[-1].bounds.x_max if planned else 0.0
         room, furniture = _plan_room(name, f"room_{index}", pieces, left)
@@ -66,20 +66,20 @@ def _walls(room: Room, rooms: Sequence[Room]) -> Iterator[Box]:
         yield from (Box(x, x + WALL, *span) for span in spans)
 
 
-class _PlannedFurniture(NamedTuple):
+class PlannedFurniture(NamedTuple):
     name: str
     kind: ReceptacleKind
     body: str
 
 
-def _body_name(kind: str, count: int, room: int) -> str:
+def body_name(kind: str, count: int, room: int) -> str:
     """A body's name in MolmoSpaces' format."""
     digest = hashlib.sha256(kind.encode()).hexdigest()[:32]
     return f"{kind.replace(' ', '')}_{digest}_{count}_0_{room}"
 
 
 def _plan_room(
-    name: str, body: str, row: Sequence[_PlannedFurniture], left: float
+    name: str, body: str, row: Sequence[PlannedFurniture], left: float
 ) -> tuple[Room, list[Receptacle]]:
     span = max(sum(piece.kind.width + _GAP for piece in row) - _GAP, 1.0)
     deepest = max((piece.kind.depth for piece in row), default=0.5)
@@ -96,7 +96,7 @@ def _plan_room(
         reach = _DOOR_SWEEP if piece.kind.door else 0.0
         stand_off = max(_STAND_OFF, reach + _BASE_RADIUS)
         stand = Pose(footprint.centre[0], front - stand_off, _FACING_FURNITURE)
-        furniture.append(_receptacle(piece, name, footprint, stand))
+        furniture.append(receptacle_of(piece, name, footprint, stand))
         keep_clear += [
             Box(edge - 0.1, footprint.x_max + 0.1, front - reach, wall),
             Box.around(stand.x, stand.y, _BASE_RADIUS, _BASE_RADIUS),
@@ -105,7 +105,7 @@ def _plan_room(
     return Room(name, body, (bounds,), pose, tuple(keep_clear)), furniture
 
 
-def _receptacle(piece: _PlannedFurniture, room: str, footprint: Box, stand: Pose) -> Receptacle:
+def receptacle_of(piece: PlannedFurniture, room: str, footprint: Box, stand: Pose) -> Receptacle:
     kind, door = piece.kind, f"{piece.body}_door"
     area = Box(*kind.region)
     region = Region(

@@ -9,7 +9,7 @@ from sbench_ros.core.catalogue import RECEPTACLE_KINDS
 from sbench_ros.world.houses.floor_plan import DOOR_HALF, WALL
 from sbench_ros.world.houses.models import add_furniture
 from sbench_ros.world.houses.placeholders import add_plinth
-from sbench_ros.world.layout import Box, Layout
+from sbench_ros.world.layout import HOME, Box, Layout
 
 _WALL_HEIGHT = 2.6
 _DOOR_HEIGHT = 2.1
@@ -36,8 +36,9 @@ def build_house(layout: Layout) -> mujoco.MjSpec:
     )
     _add_rooms(spec, layout)
     for piece in layout.receptacles:
+        centre = piece.footprint.centre
         if piece.kind in RECEPTACLE_KINDS:
-            add_furniture(spec, piece.body, piece.kind, piece.color, piece.footprint.centre, 0.0)
+            add_furniture(spec, piece.body, piece.kind, piece.color, centre, piece.yaw)
         else:
             add_plinth(spec, piece)
     return spec
@@ -51,8 +52,13 @@ def _add_rooms(spec: mujoco.MjSpec, layout: Layout) -> None:
         body = spec.worldbody.add_body(name=f"wall_{index}")
         left, right, _, far = astuple(room.bounds)
         for wall in layout.obstacles:
-            if left < wall.centre[0] < right:
+            if layout.plan == HOME:
+                if room.bounds.overlaps(wall):
+                    _add_slab(body, wall, 0, _WALL_HEIGHT, color)
+            elif left < wall.centre[0] < right:
                 _add_slab(body, wall, 0, _WALL_HEIGHT, color)
+        if layout.plan == HOME:
+            continue
         _add_slab(body, Box(left, right, far - 0.015, far), 0, 0.1, _TRIM)
         for x, has_door in ((left, index > 0), (right - WALL, index + 1 < len(layout.rooms))):
             if has_door:

@@ -1,5 +1,7 @@
 """Plain shapes for kinds that have no model. Only their names mean anything."""
 
+from math import cos, sin
+
 import mujoco
 
 from sbench_ros.core.catalogue import COLORS, object_kind, receptacle_kind
@@ -19,6 +21,7 @@ def add_block(spec: mujoco.MjSpec, name: str, prop: ObjectSpec) -> mujoco.MjsBod
 def add_plinth(spec: mujoco.MjSpec, piece: Receptacle) -> None:
     kind = receptacle_kind(piece.kind)
     body = spec.worldbody.add_body(name=piece.body, pos=(*piece.footprint.centre, 0))
+    body.quat = (cos(piece.yaw / 2), 0, 0, sin(piece.yaw / 2))
     size = (kind.width / 2, kind.depth / 2, kind.height / 2)
     body.add_geom(type=_BOX, size=size, pos=(0, 0, size[2]), rgba=(*COLORS[piece.color], 1))
     _, half_x, _, half_y = kind.region
