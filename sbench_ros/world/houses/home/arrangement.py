@@ -26,7 +26,8 @@ _BEHIND = 0.65  # From the pose to the wall behind it.
 _BESIDE = 1.6  # From the pose to either side wall, at least.
 _AHEAD = 2.5  # From the pose to the far wall, at least.
 _UNSEEN_AHEAD = 0.6  # So far ahead of the pose, the side walls are still out of the frame.
-_TRIES = 70
+_TRIES = 120
+_MOST_WORSE = 2.0
 # These have no high sides, so what lies on them shows at a slant too.
 _FIT_FOR_A_SIDE = ("bed", "coffee table", "side table", "desk", "dining table", "countertop")
 _FITTED = {"countertop", "sink", "fridge"}  # These stand close together.
@@ -40,11 +41,17 @@ class Arrangement:
     pieces: tuple[Standing, ...]
     bounds: Box
     unseen: Box
+    cost: float  # It is low for a small room that shows every surface well.
 
 
-def arrange(kinds: Sequence[ReceptacleKind], rng: random.Random) -> Arrangement:
-    """Of many random arrangements, the one that best shows every surface in a small room."""
-    return min((_draw(kinds, rng) for _ in range(_TRIES)), key=_cost)
+def arrange(kinds: Sequence[ReceptacleKind], rng: random.Random) -> list[Arrangement]:
+    """The best random arrangements with a piece on the left, on the right and on neither side."""
+    drawn = sorted((_draw(kinds, rng) for _ in range(_TRIES)), key=lambda room: room.cost)
+    best: dict[int, Arrangement] = {}
+    for room in drawn:
+        if room.cost < drawn[0].cost + _MOST_WORSE:
+            best.setdefault(sum(piece.quarters for piece in room.pieces), room)
+    return list(best.values())
 
 
 def stand_of(piece: Standing) -> complex:
@@ -80,7 +87,7 @@ def _draw(kinds: Sequence[ReceptacleKind], rng: random.Random) -> Arrangement:
     pose = complex(round(x, 2), round(y, 2))
     moved = tuple(piece._replace(centre=piece.centre - pose) for piece in pieces)
     bounds = Box(round(left - pose.real, 2), round(right - pose.real, 2), -_BEHIND, -pose.imag)
-    return Arrangement(moved, bounds, _unseen(moved, bounds))
+    return Arrangement(moved, bounds, _unseen(moved, bounds), _cost(moved, bounds))
 
 
 def _row(
@@ -131,12 +138,12 @@ def _unseen(pieces: Sequence[Standing], bounds: Box) -> Box:
     return Box(left, right, -inf, _UNSEEN_AHEAD)
 
 
-def _cost(room: Arrangement) -> float:
-    half_width, half_depth = room.bounds.half_size
+def _cost(pieces: Sequence[Standing], bounds: Box) -> float:
+    half_width, half_depth = bounds.half_size
     cost = 0.6 * half_width * half_depth + 3 * max(half_width / half_depth - 1.4, 0.0)
-    cost += 15 * sum(hidden_shares(room.pieces, 0j))
+    cost += 15 * sum(hidden_shares(pieces, 0j))
     for pair in _PAIRS:
-        found = [piece for piece in room.pieces if piece.kind.name in pair]
+        found = [piece for piece in pieces if piece.kind.name in pair]
         if len(found) == 2:
             cost += 0.3 * abs(found[0].centre - found[1].centre)
     return round(cost, 6)

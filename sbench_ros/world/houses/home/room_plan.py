@@ -8,8 +8,9 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
+from itertools import accumulate, combinations, pairwise
 from math import inf
+from operator import itemgetter
 
 from sbench_ros.world.houses.floor_plan import WALL
 from sbench_ros.world.houses.home.arrangement import Arrangement
@@ -17,10 +18,10 @@ from sbench_ros.world.layout import Box
 
 _DOORWAY = 1.0
 _FROM_CORNER = 0.14
-_TRIES = 250
+_STARTS, _CHANGES = 15, 45  # For each room.
 _MOST_DEEPENED = 0.7  # To line a room's far wall up with its neighbours'.
 _NEAR = 3  # Doorways on a short drive.
-_SHORT_DRIVES = 0.85  # The share that thinning the doorways must leave.
+_SHORT_DRIVES = 0.82  # The share that thinning the doorways must leave.
 _DEAD_ENDS = ("bath", "toilet")
 _PRIVATE = ("bed", "child", "guest", "nursery")
 _NEIGHBOURS = (("kitchen", "dining room"), ("hall", "living room"), ("kitchen", "utility room"))
@@ -51,39 +52,68 @@ class Sited:
         return self.box(self.room.unseen)
 
 
+@dataclass(frozen=True)
+class _Sketch:
+    """The rooms in order: those at each end, then those of each band."""
+
+    rooms: tuple[tuple[str, Arrangement], ...]
+    counts: tuple[int, int, int]  # Of rooms at each end, and in the first band.
+    shifts: tuple[float, float]  # For a lone room at an end, the share beside one band.
+
+
 def fit_together(
-    rooms: Mapping[str, Arrangement], rng: random.Random
+    rooms: Mapping[str, Sequence[Arrangement]], rng: random.Random
 ) -> tuple[dict[str, Sited], Doorways]:
-    """The best of many random plans. Raises `ValueError` if none joins every room."""
-    best: tuple[float, dict[str, Sited], Doorways] = (inf, {}, {})
-    for _ in range(_TRIES):
-        sited = _draw(rooms, rng)
+    """Improve a plan by random changes. Raises `ValueError` if it does not join every room."""
+    names = list(rooms)
+
+    def judged(sketch: _Sketch) -> tuple[float, _Sketch, dict[str, Sited], Doorways]:
+        sited = _sited(sketch, names)
         doorways = _possible_doorways(sited, rng)
-        if (cost := _cost(sited, doorways)) < best[0]:
-            best = cost, sited, doorways
-    cost, sited, doorways = best
+        return _cost(sited, doorways), sketch, sited, doorways
+
+    fresh = (judged(_fresh(rooms, rng)) for _ in range(_STARTS * len(names)))
+    best = min(fresh, key=itemgetter(0))
+    for _ in range(_CHANGES * len(names)):
+        best = min(best, judged(_changed(best[1], rooms, rng)), key=itemgetter(0))
+    cost, _, sited, doorways = best
     if cost == inf:
         raise ValueError("found no floor plan that joins these rooms")
-    return sited, _thinned(list(rooms), doorways, rng)
+    return sited, _thinned(names, doorways, rng)
 
 
-def _draw(rooms: Mapping[str, Arrangement], rng: random.Random) -> dict[str, Sited]:
-    names = rng.sample(list(rooms), len(rooms))
-    ends: list[list[str]] = []
-    for _ in range(2):
-        count = min(rng.choice((0, 1, 1, 2, 2)), max(len(names) - 2, 0))
-        ends.append([names.pop() for _ in range(count)])
-    half = (len(names) + rng.randrange(2)) // 2
-    bands = [{name: rooms[name] for name in band} for band in (names[:half], names[half:])]
-    length = max(sum(map(_width, band.values())) for band in bands)
-    sited = _band(bands[0], length, 0j, 0) | _band(bands[1], length, complex(length), 2)
-    for end, x, quarters in zip(ends, (0.0, length), (1, 3), strict=True):
-        widths = [_width(rooms[name]) for name in end]
-        if end:
-            before = widths[0] if len(end) > 1 else round(widths[0] * rng.uniform(0.35, 0.65), 2)
-            start = x - before * 1j**quarters
-            sited |= _band({name: rooms[name] for name in end}, sum(widths), start, quarters)
-    return {name: sited[name] for name in rooms}
+def _fresh(rooms: Mapping[str, Sequence[Arrangement]], rng: random.Random) -> _Sketch:
+    order = [(name, rng.choice(rooms[name])) for name in rng.sample(list(rooms), len(rooms))]
+    west = min(rng.choice((0, 1, 2, 2)), max(len(order) - 2, 0))
+    east = min(rng.choice((0, 1, 2, 2)), max(len(order) - 2 - west, 0))
+    north = (len(order) - west - east + rng.randrange(2)) // 2
+    shifts = rng.uniform(0.3, 0.7), rng.uniform(0.3, 0.7)
+    return _Sketch(tuple(order), (west, east, north), shifts)
+
+
+def _changed(
+    sketch: _Sketch, rooms: Mapping[str, Sequence[Arrangement]], rng: random.Random
+) -> _Sketch:
+    """Two rooms swap places and are arranged anew, and now and then the outline changes too."""
+    order = list(sketch.rooms)
+    one, other = rng.randrange(len(order)), rng.randrange(len(order))
+    for index, name in ((one, order[other][0]), (other, order[one][0])):
+        order[index] = name, rng.choice(rooms[name])
+    return replace(_fresh(rooms, rng) if rng.random() < 0.15 else sketch, rooms=tuple(order))
+
+
+def _sited(sketch: _Sketch, names: list[str]) -> dict[str, Sited]:
+    cuts = pairwise([0, *accumulate(sketch.counts), len(names)])
+    west, east, north, south = (dict(sketch.rooms[start:stop]) for start, stop in cuts)
+    length = max(sum(map(_width, band.values())) for band in (north, south))
+    sited = _band(north, length, 0j, 0, names[0]) | _band(south, length, length + 0j, 2, names[0])
+    for end, x, quarters, shift in zip(
+        (west, east), (0, length), (1, 3), sketch.shifts, strict=True
+    ):
+        if widths := [*map(_width, end.values())]:
+            before = widths[0] if len(end) > 1 else round(widths[0] * shift, 2)
+            sited |= _band(end, sum(widths), x - before * 1j**quarters, quarters, names[0])
+    return {name: sited[name] for name in names}
 
 
 def _width(room: Arrangement) -> float:
@@ -91,14 +121,17 @@ def _width(room: Arrangement) -> float:
 
 
 def _band(
-    rooms: Mapping[str, Arrangement], length: float, start: complex, quarters: int
+    rooms: Mapping[str, Arrangement], length: float, start: complex, quarters: int, hall: str
 ) -> dict[str, Sited]:
-    """Rooms side by side from `start`, with their backs in line, widened to fill `length`."""
+    """Rooms side by side from `start`, with their backs in line, widened to fill `length`.
+
+    The hall takes all the width that is to spare, since it then borders on more rooms.
+    """
     sited, edge = {}, 0.0
     spare = length - sum(map(_width, rooms.values()))
     deepest = max((room.bounds.y_max for room in rooms.values()), default=0.0)
     for index, (name, room) in enumerate(rooms.items()):
-        wider = round(spare / (len(rooms) - index), 2)
+        wider = round(spare * (name == hall if hall in rooms else 1 / (len(rooms) - index)), 2)
         spare -= wider
         # A wall with furniture against it stays where it is.
         left = 0.0 if room.unseen.x_min > -inf else wider if room.unseen.x_max < inf else wider / 2
@@ -156,8 +189,8 @@ def _cost(sited: Mapping[str, Sited], doorways: Doorways) -> float:
     halves = [room.bounds.half_size for room in sited.values()]
     half_x, half_y = Box.spanning([room.bounds for room in sited.values()]).half_size
     cost = 0.4 * sum(x * y for x, y in halves) + 0.15 * half_x * half_y + 0.2 * abs(half_x - half_y)
-    cost += 15 * (1 - short) + 20 * (len(doorways) < len(names))
-    cost -= 0.8 * min(sum(names[0] in pair for pair in doorways), 4)
+    cost += 50 * (1 - short) + 20 * (len(doorways) < len(names))
+    cost -= 1.2 * min(sum(names[0] in pair for pair in doorways), 4)
     cost -= sum(pair in doorways or pair[::-1] in doorways for pair in _NEIGHBOURS)
     return round(cost + 0.25 * sum(map(_privacy, doorways)), 6)
 
