@@ -65,7 +65,9 @@ COLORS: Mapping[str, tuple[float, float, float]] = MappingProxyType(
 )
 
 # By group: name, default colour, full size in centimetres, mass.
-_OBJECTS: Mapping[str, tuple[tuple[str, str, tuple[float, float, float], float], ...]] = {
+_Table = Mapping[str, tuple[tuple[str, str, tuple[float, float, float], float], ...]]
+
+_BASIC_OBJECTS: _Table = {
     "food": (
         ("potato", "brown", (11.1, 6.7, 6.3), 0.2),
         ("apple", "green", (7.8, 7.8, 9.6), 0.18),
@@ -135,10 +137,105 @@ _OBJECTS: Mapping[str, tuple[tuple[str, str, tuple[float, float, float], float],
     ),
 }
 
+_FURTHER_OBJECTS: _Table = {
+    "food": (
+        ("pear", "green", (7.6, 7.6, 13), 0.18),
+        ("cheese", "yellow", (14, 10, 6), 0.2),
+        ("doughnut", "pink", (12, 12, 4.2), 0.07),
+        ("pineapple", "yellow", (11, 11, 22), 0.6),
+    ),
+    "kitchen utensils": (
+        ("grater", "silver", (10, 7.5, 20), 0.2),
+        ("saucepan", "red", (25, 14, 8.5), 0.45),
+    ),
+    "dishes": (
+        ("jug", "blue", (16, 11, 18), 0.4),
+        ("kettle", "red", (20, 15, 20), 0.5),
+    ),
+    "clothes": (
+        ("scarf", "red", (24, 18, 2.6), 0.1),
+        ("tie", "blue", (25, 7.5, 2.2), 0.04),
+        ("boot", "brown", (19, 7.6, 20), 0.4),
+    ),
+    "toiletries": (
+        ("hairbrush", "purple", (23, 7.6, 4.2), 0.08),
+        ("razor", "blue", (17, 6.4, 3), 0.03),
+        ("towel", "teal", (22, 16, 7.5), 0.25),
+        ("perfume bottle", "pink", (13, 5.5, 13), 0.2),
+    ),
+    "stationery": (
+        ("scissors", "orange", (21, 10, 1.6), 0.08),
+        ("envelope", "beige", (20, 13, 1.4), 0.02),
+        ("eraser", "pink", (10, 4.5, 2.4), 0.04),
+        ("tape dispenser", "green", (16, 6, 10), 0.3),
+    ),
+    "toys": (
+        ("spinning top", "red", (13, 13, 14), 0.12),
+        ("toy plane", "blue", (20, 21, 9), 0.12),
+        ("toy boat", "red", (19, 7.6, 20), 0.12),
+    ),
+    "tools": (
+        ("paintbrush", "red", (23, 7, 2.4), 0.08),
+        ("tape measure", "yellow", (17, 4.5, 8.5), 0.2),
+        ("trowel", "green", (25, 7.4, 4), 0.18),
+    ),
+    "electronics": (
+        ("phone", "black", (16, 7.8, 1.4), 0.18),
+        ("remote control", "gray", (20, 5.6, 2.4), 0.12),
+        ("laptop", "silver", (24, 19, 16), 0.6),
+        ("camera", "black", (14, 10, 10), 0.4),
+        ("headphones", "red", (19, 19, 7), 0.2),
+        ("radio", "teal", (20, 7, 21), 0.5),
+        ("game controller", "white", (17, 11.5, 4.6), 0.2),
+        ("computer mouse", "gray", (18, 7, 4), 0.1),
+    ),
+    "sports gear": (
+        ("tennis ball", "yellow", (7.6, 7.6, 7.6), 0.06),
+        ("ping-pong paddle", "red", (25, 15, 2.4), 0.16),
+        ("dumbbell", "purple", (22, 9, 7.8), 0.6),
+        ("shuttlecock", "white", (10, 10, 13), 0.02),
+        ("rugby ball", "brown", (22, 13, 13), 0.35),
+        ("bowling pin", "white", (7.6, 7.6, 22.6), 0.4),
+        ("flying disc", "orange", (20, 20, 2.6), 0.15),
+    ),
+    "musical instruments": (
+        ("drum", "red", (17, 17, 13), 0.35),
+        ("flute", "silver", (25, 3.2, 3), 0.15),
+        ("trumpet", "yellow", (25, 9, 11), 0.45),
+        ("tambourine", "orange", (19, 19, 4.5), 0.2),
+        ("xylophone", "blue", (24, 15, 4.6), 0.35),
+        ("ukulele", "orange", (25, 11.5, 4), 0.3),
+        ("harmonica", "blue", (15, 4.6, 3), 0.1),
+        ("maraca", "red", (22, 7.8, 7.8), 0.1),
+    ),
+    "ornaments": (
+        ("vase", "blue", (11, 11, 21), 0.4),
+        ("candle", "red", (9, 9, 18), 0.2),
+        ("picture frame", "brown", (15, 7.5, 19), 0.25),
+        ("snow globe", "red", (11, 11, 14), 0.35),
+        ("trophy", "yellow", (17, 10, 20), 0.4),
+        ("hourglass", "brown", (10, 10, 18), 0.25),
+        ("figurine", "white", (10, 7.5, 20), 0.25),
+    ),
+    "cleaning supplies": (
+        ("sponge", "yellow", (13, 7.8, 5), 0.03),
+        ("dustpan", "blue", (25, 18, 5.5), 0.15),
+        ("scrubbing brush", "green", (17, 6.6, 8), 0.15),
+        ("feather duster", "pink", (25, 10, 7), 0.07),
+        ("bucket", "red", (17, 17, 22), 0.3),
+        ("squeegee", "yellow", (22, 20, 3), 0.15),
+        ("plunger", "red", (11, 11, 22.6), 0.3),
+    ),
+}
+
+BASIC_KINDS: tuple[str, ...] = tuple(row[0] for rows in _BASIC_OBJECTS.values() for row in rows)
+"""The kinds that the task families draw from. Any change to them changes the named suites."""
+
 OBJECT_KINDS: Mapping[str, ObjectKind] = MappingProxyType(
     {
         name: ObjectKind(name, group, color, (x / 200, y / 200, z / 200), mass)
-        for group, rows in _OBJECTS.items()
+        for table in (_BASIC_OBJECTS, _FURTHER_OBJECTS)
+        for group, rows in table.items()
         for name, color, (x, y, z), mass in rows
     }
 )
