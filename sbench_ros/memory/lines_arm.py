@@ -30,7 +30,7 @@ class LinesArm(Arm):
                 self.lines.append(Stamped(f"[t={stamp}] {words}", stamp))
 
     def read(self) -> Sequence[Part]:
-        return tuple(self.lines)
+        return self.lines
 
     def save(self) -> Mapping[str, bytes]:
         return {self.file_name: "".join(f"{line}\n" for line in self.lines).encode()}

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import TypedDict
+from itertools import chain
+from typing import NotRequired, TypedDict
 
 from pydantic import Field
 
@@ -20,6 +21,7 @@ class _Stay(TypedDict):
     place: str  # The thing and its place, in words.
     first: int
     last: int
+    since: NotRequired[str]  # The day and time of `first`.
 
 
 class _Node(TypedDict):
@@ -36,6 +38,7 @@ class SceneGraph(Arm):
     def __init__(self, kit: ArmKit) -> None:
         super().__init__(kit)
         self._nodes: dict[str, _Node] = {}
+        self._lines: dict[str, list[Stamped]] = {}  # One for each stay of each node.
 
     def write(self, experience: Experience) -> None:
         stamp = experience.stamp
@@ -45,7 +48,10 @@ class SceneGraph(Arm):
                 place = located(item, observation.room)
                 if not stays or stays[-1]["place"] != place:
                     stays.append(_Stay(place=place, first=stamp, last=stamp))
+                    if experience.time:
+                        stays[-1]["since"] = experience.time
                 stays[-1]["last"] = stamp
+                self._lines.setdefault(item.id, [])[len(stays) - 1 :] = [_line(stays[-1])]
 
     def recall(self, cue: Cue) -> Sequence[Part]:
         asked, most = set(words_of(cue.text)), self.kit.options["places"] or 0
@@ -57,16 +63,18 @@ class SceneGraph(Arm):
         return [_line(stay) for node in nodes for stay in node["stays"][-most:]]
 
     def read(self) -> Sequence[Part]:
-        return [_line(stay) for node in self._nodes.values() for stay in node["stays"]]
+        return list(chain.from_iterable(self._lines.values()))
 
     def save(self) -> Mapping[str, bytes]:
         return {_FILE: json.dumps({"format": 1, "nodes": self._nodes}, indent=1).encode()}
 
     def load(self, files: Mapping[str, bytes]) -> None:
         self._nodes = json.loads(files[_FILE])["nodes"]
+        self._lines = {key: [*map(_line, node["stays"])] for key, node in self._nodes.items()}
 
 
 def _line(stay: _Stay) -> Stamped:
     first, last = stay["first"], stay["last"]
     when = f"{first}" if first == last else f"{first}..{last}"
-    return Stamped(f"[t={when}] I saw {stay['place']}.", first, last)
+    since = f", first on {stay['since']}" if "since" in stay else ""
+    return Stamped(f"[t={when}] I saw {stay['place']}{since}.", first, last)
