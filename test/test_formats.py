@@ -21,7 +21,7 @@ from sbench_ros.memory import Cue
 from sbench_ros.memory.kit import ArmKit
 from sbench_ros.nodes.common.interfaces import RECORDED
 from sbench_ros.runner.planning import make_plan
-from sbench_ros.storage.bag import read_bag
+from sbench_ros.storage.bag import in_todays_types, load_bag
 from sbench_ros.storage.stored_run import open_run
 from support.chat_server import ChatServer
 from support.replaying import EGG, fingerprint, replay
@@ -130,8 +130,10 @@ def test_stored_replies_load():
 
 def test_every_message_of_a_stored_bag_decodes_with_todays_types():
     types = {topic.name: topic.type for topic in RECORDED}
-    bag = read_bag(SAMPLE / "run/episodes/sample/notes/0/queries/egg/bag")
-    messages = {topic: deserialize_message(data, types[topic]) for topic, _, _, data in bag}
+    bag = in_todays_types(load_bag(SAMPLE / "run/episodes/sample/notes/0/queries/egg/bag"))
+    messages = {topic: deserialize_message(data, types[topic]) for topic, _, data in bag}
+    prompt = messages["/prompt"]
+    assert (prompt.is_request, prompt.speaker, prompt.time) == (True, "", "")
     assert Unit.model_validate_json(messages["/oracle/brief"].unit_json).query.id == "egg"
     assert json.loads(messages["/oracle/verdict"].row_json)["success"]
     assert messages["/observation"].room == "kitchen"

@@ -30,6 +30,8 @@ class Prompt:
     indicated: str = ""
     skill: Skill = Skill()
     budget: int = 0
+    speaker: str = ""
+    time: str = ""
 
 
 class Outcome(StrEnum):

@@ -21,7 +21,7 @@ from sbench_ros.core.yaml_limits import STANDARD_TAG, YamlLimitError, check_even
 
 Place = tuple[str | int, ...]
 
-MOST_BYTES = 2_000_000
+MOST_BYTES = 20_000_000
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _WHOLE = re.compile(rf"[-+]?{_DIGITS}")

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
 from sbench_ros.core.catalogue import RECEPTACLE_KINDS, object_kind
@@ -12,9 +13,10 @@ from sbench_ros.episodes._expectation import resolve_expectation
 from sbench_ros.episodes.chance import chance_of
 from sbench_ros.episodes.context_compiler import ContextCompiler
 from sbench_ros.episodes.family import Knowledge, all_families, family_of
-from sbench_ros.episodes.history import GroupHomes
+from sbench_ros.episodes.history import GroupHomes, History
 from sbench_ros.episodes.houses import adopt_natives, find_asset, find_house, house_name
 from sbench_ros.episodes.resolved import (
+    LIFE,
     Context,
     ContextStep,
     EpisodeMeta,
@@ -54,19 +56,15 @@ def compile_episode(episode: Episode, folder: Path, world: str) -> CompiledEpiso
     )
     removed = {house.find_object(name, ("remove", i)) for i, name in enumerate(episode.remove)}
     start = [house.remove(name) for name in sorted(removed)]
-    start += [
-        house.relocate(house.find_object(name, ("objects", name)), item.at, ("objects", name, "at"))
-        if item.scene
-        else house.add(name, item, ("objects", name))
-        for name, item in episode.objects.items()
-        if item.at
-    ]
+    for name, item in episode.objects.items():
+        start += house.declare(name, item, ("objects", name)) if item.at else []
     rules = {
         group: tuple(piece.name for piece in house.find_all(reference, ("rules", group)))
         for group, reference in episode.rules.items()
     }
-    played = [list(house.play(step, ("context", i))) for i, step in enumerate(episode.context)]
+    played = [house.play(step, ("context", i)) for i, step in enumerate(episode.context)]
     steps = [step for resolved in played for step in resolved]
+    stamps = _stamps(played)
 
     queries: dict[str, ResolvedQuery] = {}
     for index, query in enumerate(episode.queries):
@@ -74,9 +72,9 @@ def compile_episode(episode: Episode, folder: Path, world: str) -> CompiledEpiso
             first = list(queries).index(fold(query.id))
             raise Problem(("queries", index, "id"), f"duplicate id: queries[{first}] has it too")
         place = ("queries", index, "evidence")
-        evidence = _evidence(query.evidence, played, place) if query.evidence else None
+        evidence = _evidence(query.evidence, stamps, place) if query.evidence else None
         resolved = _query(query, meta, house.fork(), ("queries", index))
-        queries[fold(query.id)] = replace(resolved, evidence=evidence)
+        queries[fold(query.id)] = replace(resolved, evidence=evidence, context_steps=len(played))
 
     assets = tuple(house.assets[spec] for spec in sorted(house.assets))
     scene_spec = SceneSpec(layout, tuple(sorted(house.modelled)), assets)
@@ -86,23 +84,43 @@ def compile_episode(episode: Episode, folder: Path, world: str) -> CompiledEpiso
     # A scene is known by its content, so that its files can move.
     written = episode.model_dump_json(exclude_defaults=True, exclude={"house": {"molmospaces"}})
     digest = hashlib.sha256((written + layout.scene_hash).encode()).hexdigest()
-    if not rules and family_of(meta).knowledge in (Knowledge.HOME, Knowledge.ORDER):
+    knowledge = None if meta.family == LIFE else family_of(meta).knowledge
+    if not rules and knowledge in (Knowledge.HOME, Knowledge.ORDER):
         rules = _implied_rules(queries.values())
     # A query is scored without its context, so each carries what happened there.
     past = history_of(context, layout, rules)
-    with_past = tuple(replace(query, past=past) for query in queries.values())
+    with_past = tuple(_with_past(query, past) for query in queries.values())
     return CompiledEpisode(ResolvedEpisode(meta, scene_spec, context, with_past, digest), budgets)
 
 
-def _evidence(evidence: Evidence, played: list[list[ContextStep]], place: Place) -> QueryEvidence:
-    """`played` has the resolved steps of each step of the file."""
-    if beyond := [number for number in evidence.steps if number >= len(played)]:
-        cause = f"the context has no step {beyond[0]}; its {len(played)} steps count from 0"
-        raise Problem((*place, "steps"), cause)
-    prompted = [number for number, steps in enumerate(played) for step in steps if step.is_prompted]
-    # The first look has stamp 1.
-    stamps = (stamp for stamp, number in enumerate(prompted, 2) if number in evidence.steps)
-    return QueryEvidence(tuple(evidence.channel), tuple(stamps))
+def _stamps(played: list[list[ContextStep]]) -> list[tuple[int, ...]]:
+    """For each step of the file, the stamps of its prompts. The first look has stamp 1."""
+    stamps = count(2)
+    return [tuple(next(stamps) for step in steps if step.is_prompted) for steps in played]
+
+
+def _evidence(evidence: Evidence, stamps: list[tuple[int, ...]], place: Place) -> QueryEvidence:
+    def stamps_of(key: str, numbers: list[int]) -> tuple[int, ...]:
+        if beyond := [number for number in numbers if number >= len(stamps)]:
+            cause = f"the context has no step {beyond[0]}; its {len(stamps)} steps count from 0"
+            raise Problem((*place, key), cause)
+        return tuple(stamp for number in sorted(set(numbers)) for stamp in stamps[number])
+
+    return QueryEvidence(
+        channels=tuple(evidence.channel),
+        stamps=stamps_of("steps", evidence.steps),
+        steps=tuple(sorted(set(evidence.steps))),
+        age=len(stamps) - 1 - max(evidence.steps) if evidence.steps else None,
+        rivals=None if evidence.rivals is None else len(set(evidence.rivals)),
+        rival_stamps=stamps_of("rivals", evidence.rivals or []),
+    )
+
+
+def _with_past(query: ResolvedQuery, past: History) -> ResolvedQuery:
+    """In a life, rules change, so each query has the one that it implies."""
+    if query.family and not past.rules and query.subfamily:
+        past = replace(past, rules=_implied_rules([query]))
+    return replace(query, past=past)
 
 
 def _implied_rules(queries: Iterable[ResolvedQuery]) -> GroupHomes:
@@ -116,13 +134,27 @@ def _implied_rules(queries: Iterable[ResolvedQuery]) -> GroupHomes:
     return rules
 
 
+def _subfamily(family: str, given: str | None, place: Place) -> str | None:
+    members = {f.name: f for f in all_families() if f.parent == family}
+    if given and given not in members:
+        raise Problem((*place, "subfamily"), f"the family {family!r} has no such subfamily")
+    return given or next((name for name, each in members.items() if each.is_default), None)
+
+
+def _own_family(query: Query, meta: EpisodeMeta, place: Place) -> tuple[str | None, str | None]:
+    """The family and subfamily of a life's query."""
+    if meta.family == LIFE and not query.family:
+        raise Problem(place, "in a life, each query needs a 'family' of its own")
+    if meta.family != LIFE and (query.family or query.subfamily):
+        cause = f"a query has a family of its own only where the episode's is {LIFE!r}"
+        raise Problem((*place, "family" if query.family else "subfamily"), cause)
+    return query.family, query.family and _subfamily(query.family, query.subfamily, place)
+
+
 def _meta(episode: Episode, layout: Layout) -> EpisodeMeta:
-    members = {f.name: f for f in all_families() if f.parent == episode.family}
-    if episode.subfamily and episode.subfamily not in members:
-        raise Problem(("subfamily",), f"the family {episode.family!r} has no such subfamily")
+    subfamily = _subfamily(episode.family, episode.subfamily, ())
     if episode.twin and fold(episode.twin) == fold(episode.id):
         raise Problem(("twin",), "an episode cannot be its own twin")
-    subfamily = episode.subfamily or next((n for n, f in members.items() if f.is_default), None)
     suite = (episode.suite.name, episode.suite.version) if episode.suite else (None, None)
     house = house_name(episode.house, layout)
     text_only = bool(episode.stand_ins)
@@ -153,7 +185,9 @@ def _check_objects(scene_spec: SceneSpec) -> None:
 
 
 def _query(query: Query, meta: EpisodeMeta, house: ContextCompiler, place: Place) -> ResolvedQuery:
-    knowledge = family_of(meta).knowledge
+    family, subfamily = _own_family(query, meta, place)
+    asked_in = replace(meta, family=family, subfamily=subfamily) if family else meta
+    knowledge = family_of(asked_in).knowledge
     room = house.find_room(query.start_in or house.layout.rooms[0].name, (*place, "start_in"))
     cleared = {house.find_object(n, (*place, "clear", i)) for i, n in enumerate(query.clear)}
     start = [house.remove(name) for name in sorted(cleared)]
@@ -182,6 +216,11 @@ def _query(query: Query, meta: EpisodeMeta, house: ContextCompiler, place: Place
         chance=chance_of(house.world, expect, query.mode) if query.chance is None else query.chance,
         expect=expect,
         match=query.match,
+        family=family,
+        subfamily=subfamily,
+        ability=query.ability,
+        anchor=query.anchor,
+        time=str(house.now.then(query.day, query.time, place)),
     )
 
 

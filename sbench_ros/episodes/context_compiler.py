@@ -3,12 +3,14 @@
 import copy
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 
 from sbench_ros.core.catalogue import OBJECT_KINDS, ObjectKind, object_kind
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.document import Place, Problem
 from sbench_ros.core.name_matching import unknown
-from sbench_ros.episodes.resolved import ContextStep, NamedPlace, SentenceMeaning
+from sbench_ros.episodes.calendar import DayAndTime
+from sbench_ros.episodes.resolved import OUTSIDE, ContextStep, NamedPlace, SentenceMeaning
 from sbench_ros.episodes.schema import Means, Object, Step
 from sbench_ros.episodes.symbolic_world import SymbolicWorld
 from sbench_ros.world.houses.packing import spot_in
@@ -32,6 +34,8 @@ class ContextCompiler:
         self.assets: dict[ObjectSpec, Asset] = {}
         self._sizes = {native.prop.name: native.shape.half_size for native in layout.natives}
         self._spots = {n.prop.name: (n.region, n.spot) for n in layout.natives if n.spot}
+        self._declared: dict[str, Object] = {}  # The objects that someone may bring in.
+        self.now = DayAndTime()
         self._find_asset = find_asset
         self._stand_ins = stand_ins
         self._references = _references(layout)
@@ -49,7 +53,9 @@ class ContextCompiler:
 
     def find_object(self, name: str, place: Place) -> str:
         if name not in self.world.objects:
-            raise Problem(place, unknown("object", name, self.world.objects))
+            is_outside = name in self._declared
+            cause = unknown("object", name, [*self.world.objects, *self._declared])
+            raise Problem(place, f"{name!r} is outside the house then" if is_outside else cause)
         return name
 
     def find_all(self, reference: str, place: Place) -> list[Receptacle]:
@@ -71,6 +77,18 @@ class ContextCompiler:
             others = f"; these have: {', '.join(kinds)}" if kinds else ""
             raise Problem(place, f"a {piece.kind} has no door or drawer{others}")
         return piece
+
+    def declare(self, name: str, item: Object, place: Place) -> list[Edit]:
+        """The edits that put one of the episode's objects where it starts."""
+        if item.scene:
+            found = self.find_object(name, place)
+            return [self.relocate(found, item.at, (*place, "at"))] if item.at else []
+        self._declared[name] = item
+        if self._is_outside(item.at):
+            if not item.asset:
+                _modelled_kind(name, item, self._stand_ins, place)
+            return []
+        return [self.add(name, item, place)]
 
     def add(self, name: str, item: Object, place: Place) -> Edit:
         if item.scene or not item.at:
@@ -134,12 +152,21 @@ class ContextCompiler:
             source=named(means.source, "source") if means.source else None,
             name=means.name or "",
             only=means.only or "",
+            owner=means.owner or "",
+            other=means.other or "",
+            day=means.day or 0,
         )
 
-    def play(self, step: Step, place: Place) -> Iterator[ContextStep]:
+    def play(self, step: Step, place: Place) -> list[ContextStep]:
         """The resolved steps for one step of the file."""
+        self.now = now = self.now.then(step.day, step.time, place)
+        return [replace(each, day=now.day, time=str(now)) for each in self._steps(step, place)]
+
+    def _steps(self, step: Step, place: Place) -> Iterator[ContextStep]:
         if step.say:
-            yield ContextStep(text=step.say, means=self.meaning(step.means, (*place, "means")))
+            means = self.meaning(step.means, (*place, "means"))
+            speaker = step.by if step.by and step.by != "user" else ""
+            yield ContextStep(text=step.say, means=means, speaker=speaker)
         elif step.go:
             yield self._run(Skill("navigate", self.find_room(step.go, (*place, "go"))))
         elif reference := step.open or step.close:
@@ -149,10 +176,21 @@ class ContextCompiler:
             name = self.find_object(step.move, (*place, "move"))
             yield from self._move(name, step.to, step.outcome, (*place, "to"))
         elif step.someone_moves and step.to:
-            name = self.find_object(step.someone_moves, (*place, "someone_moves"))
-            was_seen = self.world.in_view(name)
-            edit = self.relocate(name, step.to, (*place, "to"))
-            yield ContextStep(edit=edit, seen=was_seen or self.world.in_view(name))
+            yield self._moved_by_someone(step.someone_moves, step.to, place)
+
+    def _moved_by_someone(self, name: str, to: str, place: Place) -> ContextStep:
+        if name in self._declared and name not in self.world.objects and not self._is_outside(to):
+            self.find_one(to, (*place, "to"))
+            edit = self.add(name, self._declared[name].model_copy(update={"at": to}), place)
+            return ContextStep(edit=edit, seen=self.world.in_view(name))
+        was_seen = self.world.in_view(self.find_object(name, (*place, "someone_moves")))
+        if self._is_outside(to):
+            return ContextStep(edit=self.remove(name), seen=was_seen)
+        edit = self.relocate(name, to, (*place, "to"))
+        return ContextStep(edit=edit, seen=was_seen or self.world.in_view(name))
+
+    def _is_outside(self, reference: str | None) -> bool:
+        return reference == OUTSIDE and OUTSIDE not in self._references
 
     def _move(self, name: str, to: str, mishap: str, place: Place) -> Iterator[ContextStep]:
         """The skills of a move. The robot does not notice a mishap, so it runs them all."""

@@ -1,6 +1,6 @@
 """An episode with every name resolved: what the director plays and the scorer expects."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated
 
 from pydantic import Field
@@ -25,8 +25,20 @@ ACTS = (
     "routine",
     "open",
     "close",
+    "own",
+    "left",
+    "plan",
+    "cancel",
+    "event",
+    "correct",
 )
 FIRST_STEP, MOVED_BY_ROBOT, LEFT_BY_ROBOT = "first step", "moved by robot", "left by robot"
+MOST_USED, PUT_AFTER, SEEN_WITH, FAILED = "most used", "put after", "seen with", "failed"
+RESTRICTIONS = (FIRST_STEP, MOVED_BY_ROBOT, LEFT_BY_ROBOT, MOST_USED, PUT_AFTER, SEEN_WITH, FAILED)
+WHICH_ONE = "which one"  # The variant in which several objects fit the name in the request.
+NOTHING_KNOWN = "nothing known"  # The ability of a life's query that one twin cannot answer.
+LIFE = "life"  # The family of an episode whose queries each name their own.
+OUTSIDE = "outside"  # Where an object is while it is not in the house.
 
 
 @dataclass(frozen=True)
@@ -45,8 +57,11 @@ class SentenceMeaning:
     what: tuple[str, ...] = ()  # Kinds of object, or groups.
     to: tuple[NamedPlace, ...] = ()
     source: NamedPlace | None = None
-    name: str = ""  # Of a job or a routine.
+    name: str = ""  # Of a job, a routine or an event.
     only: str = ""
+    owner: str = ""
+    other: str = ""  # The kind of object that `only` refers to.
+    day: int = 0
 
 
 @dataclass(frozen=True)
@@ -55,6 +70,10 @@ class QueryEvidence:
 
     channels: tuple[str, ...]
     stamps: tuple[int, ...]
+    steps: tuple[int, ...] = ()  # The same, as indices of the file's steps.
+    age: int | None = None  # The file's steps after the last of them.
+    rivals: int | None = None  # The file's steps that support another answer.
+    rival_stamps: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -67,6 +86,9 @@ class ContextStep:
     edit: Edit | None = None
     seen: bool = False
     means: SentenceMeaning | None = None
+    speaker: str = ""
+    day: int = 0
+    time: str = ""  # As the agent is told it, with the day.
 
     @property
     def is_prompted(self) -> bool:
@@ -141,6 +163,12 @@ class ResolvedQuery:
     match: str | None = None
     evidence: QueryEvidence | None = None
     past: History | None = field(default=None, compare=False, repr=False)
+    family: str | None = None  # In a life.
+    subfamily: str | None = None
+    ability: str | None = None
+    anchor: bool = False
+    time: str = ""
+    context_steps: int | None = None  # In the file.
 
 
 @dataclass(frozen=True)
@@ -155,6 +183,12 @@ class EpisodeMeta:
     text_only: bool = False
     suite: str | None = None
     suite_version: int | None = None
+
+    def of_query(self, query: ResolvedQuery) -> "EpisodeMeta":
+        """In a life, each query has a family of its own."""
+        if query.family is None:
+            return self
+        return replace(self, family=query.family, subfamily=query.subfamily)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The episode file, format 1. docs/episodes.md explains each key."""
 
+import re
 from collections import Counter
 from typing import Annotated, Any, Self
 
@@ -20,16 +21,30 @@ from sbench_ros.core.file_models import (
     one_of,
 )
 from sbench_ros.episodes.family import family_names, subfamily_names
-from sbench_ros.episodes.resolved import ACTS, CHANNELS, FIRST_STEP, LEFT_BY_ROBOT, MOVED_BY_ROBOT
+from sbench_ros.episodes.resolved import ACTS, CHANNELS, LIFE, RESTRICTIONS
 from sbench_ros.skills.executors.instant import DROPPED, GRASP_FAILED
 
 MOST_OBJECTS = 200
 MOST_BUDGET = 1000
+MOST_DAYS = 365
+MOST_STEPS = 100_000
 _ACTIONS = ("say", "go", "move", "open", "close", "someone_moves")
 
 Names = Annotated[list[Name], OneOrMany]
 References = Annotated[list[Reference], OneOrMany]
 Furniture = Annotated[list[Kind], Field(max_length=6), OneOrMany]
+
+
+def _clock_time(value: str) -> str:
+    found = re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)", value.strip(), re.ASCII)
+    if not found:
+        raise ValueError("expected hours and minutes on a 24-hour clock, such as 08:15")
+    return f"{int(found[1]):02}:{found[2]}"
+
+
+Day = Annotated[int, Field(ge=1, le=MOST_DAYS)]
+ClockTime = Annotated[str, AfterValidator(_clock_time)]
+StepIndices = list[Annotated[int, Field(ge=0)]]
 
 
 class Published(FileModel):
@@ -87,13 +102,15 @@ class Means(FileModel):
     to: References = Field(default_factory=list)
     source: Reference | None = None
     name: Name | None = None
-    only: (
-        Annotated[str, one_of("restriction", (FIRST_STEP, MOVED_BY_ROBOT, LEFT_BY_ROBOT))] | None
-    ) = None
+    only: Annotated[str, one_of("restriction", RESTRICTIONS)] | None = None
+    owner: Kind | None = None
+    other: Name | None = None
+    day: Day | None = None
 
     @model_validator(mode="after")
     def _has_its_places(self) -> Self:
-        if self.act in ("put", "rule") and len(self.to) not in (1, len(self.what) or 1):
+        is_placing = self.act in ("put", "rule", "plan", "left")
+        if is_placing and len(self.to) not in (1, len(self.what) or 1):
             raise ValueError(f"{self.act} needs one receptacle in 'to', or one for each of 'what'")
         if self.act == "choose" and len(self.to) < 2:
             raise ValueError("choose needs two or more receptacles in 'to'")
@@ -110,6 +127,9 @@ class Step(FileModel):
     someone_moves: Name | None = None
     to: Reference | None = None
     outcome: Annotated[str, one_of("outcome", (DROPPED, GRASP_FAILED))] = ""
+    by: Kind | None = None
+    day: Day | None = None
+    time: ClockTime | None = None
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
@@ -121,6 +141,8 @@ class Step(FileModel):
             raise ValueError("move and someone_moves need 'to', and no other step takes it")
         if self.means and not self.say:
             raise ValueError("only say takes a meaning")
+        if self.by and not self.say:
+            raise ValueError("only say takes a speaker")
         if self.outcome and not self.move:
             raise ValueError("only move takes an outcome")
         return self
@@ -179,7 +201,8 @@ class Evidence(FileModel):
     channel: Annotated[
         list[Annotated[str, one_of("channel", CHANNELS)]], Field(min_length=1), OneOrMany
     ]
-    steps: list[Annotated[int, Field(ge=0)]] = Field(default_factory=list)
+    steps: StepIndices = Field(default_factory=list)
+    rivals: StepIndices | None = None
 
 
 class Suite(FileModel):
@@ -205,12 +228,18 @@ class Query(FileModel):
     match: Reference | None = None
     evidence: Evidence | None = None
     expect: Expect
+    family: Annotated[str, one_of("family", family_names)] | None = None
+    subfamily: Annotated[str, one_of("subfamily", subfamily_names)] | None = None
+    ability: Name | None = None
+    anchor: bool = False
+    day: Day | None = None
+    time: ClockTime | None = None
 
 
 class Episode(FileModel):
     format: Version
     id: Id
-    family: Annotated[str, one_of("family", family_names)]
+    family: Annotated[str, one_of("family", lambda: [*family_names(), LIFE])]
     subfamily: Annotated[str, one_of("subfamily", subfamily_names)] | None = None
     suite: Suite | None = None
     twin: Id | None = None
@@ -219,5 +248,5 @@ class Episode(FileModel):
     remove: References = Field(default_factory=list)
     objects: Objects = Field(default_factory=dict)
     rules: dict[Name, Reference] = Field(default_factory=dict)
-    context: list[Step] = Field(default_factory=list, max_length=5000)
+    context: list[Step] = Field(default_factory=list, max_length=MOST_STEPS)
     queries: list[Query] = Field(min_length=1, max_length=200)

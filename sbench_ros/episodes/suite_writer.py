@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from sbench_ros.core.errors import InputError
+from sbench_ros.core.parallel import tracked
 
 EpisodeData = Mapping[str, Any]
 
@@ -32,7 +33,7 @@ def write_suite(episodes: Sequence[EpisodeData], folder: Path) -> None:
     """Write a suite into a new or empty folder, or raise `InputError`."""
     require_empty(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    for episode in episodes:
+    for episode in tracked(episodes, len(episodes), "Writing files"):
         (folder / f"{episode['id']}.yaml").write_text(episode_text(episode), "utf-8")
     rows = (json.dumps(row, ensure_ascii=False) + "\n" for e in episodes for row in _index(e))
     (folder / "queries.jsonl").write_text("".join(rows), "utf-8")
@@ -45,12 +46,27 @@ def _index(episode: EpisodeData) -> Iterator[dict[str, Any]]:
             "episode": episode["id"],
             "query": query["id"],
             **{key: episode.get(key) for key in ("suite", "twin", "family", "subfamily", "rules")},
-            **{key: query.get(key) for key in ("mode", "variant", "match", "expect", "evidence")},
+            **{key: query.get(key) for key in ("mode", "variant", "match", "expect")},
+            **{key: query[key] for key in ("family", "subfamily") if key in query},
+            "ability": query.get("ability"),
+            "anchor": query.get("anchor", False),
+            **_of_evidence(query.get("evidence") or {}, len(episode.get("context", ()))),
             "say": _words(query["say"]),
             "start": "cleared" if query.get("clear") else "as_left",
             "context_steps": len(episode.get("context", ())),
             "text_only": bool(episode.get("stand_ins")),
         }
+
+
+def _of_evidence(evidence: Mapping[str, Any], length: int) -> dict[str, Any]:
+    """The fields that a query's row has too."""
+    channel, steps = evidence.get("channel"), evidence.get("steps")
+    return {
+        "channel": " and ".join(channel) if isinstance(channel, list) else channel,
+        "evidence": steps,
+        "age": length - 1 - max(steps) if steps else None,
+        "rivals": len(evidence["rivals"]) if "rivals" in evidence else None,
+    }
 
 
 def _words(say: Any) -> Any:

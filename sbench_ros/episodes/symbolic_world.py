@@ -121,16 +121,18 @@ def history_of(context: Context, layout: Layout, rules: GroupHomes | None = None
     world = SymbolicWorld(layout)
     world.apply(context.start)
     stays = {name: [Placement(item.support, item.room)] for name, item in world.objects.items()}
+    things = dict(world.objects)  # Also those that someone brings in, or takes away.
     for step in context.steps:
         edits = [step.edit] if step.edit else []
         world.apply(edits)
         if step.skill.name:
             _, done = world.run(step.skill, step.mishap)
             edits = [edit for motion in done for edit in motion.edits]
-        for name in {edit.item for edit in edits if edit.item}:
-            if (item := world.objects[name]).support != GRIPPER:
+        for name in {edit.item for edit in edits if edit.item in world.objects}:
+            things[name] = item = world.objects[name]
+            if item.support != GRIPPER:
                 by_robot = not step.edit and item.support != FLOOR
-                stays[name].append(Placement(item.support, item.room, by_robot))
-    objects = {n: ObjectHistory(o.kind, o.color, tuple(stays[n])) for n, o in world.objects.items()}
+                stays.setdefault(name, []).append(Placement(item.support, item.room, by_robot))
+    objects = {n: ObjectHistory(o.kind, o.color, tuple(stays[n])) for n, o in things.items()}
     said = tuple(dict.fromkeys(step.text for step in context.steps if step.text))
     return History(said, objects, rules)

@@ -17,10 +17,11 @@ from sbench_ros.memory.kit import ArmKit
 
 @dataclass(frozen=True)
 class Utterance:
-    """The user's words, and what the user pointed at while saying them."""
+    """Someone's words, and what they pointed at while saying them."""
 
     text: str
     indicated: Item | None = None
+    speaker: str = "user"  # A role. Requests are always the user's.
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Experience:
     refusal: str = ""
     observations: tuple[Observation, ...] = ()
     log: tuple[LogEntry, ...] = ()  # Empty unless the arm is privileged.
+    time: str = ""  # Such as "Tuesday (day 2), 08:15", where the episode has times.
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Cue:
     budget: int | None = None  # The most tokens that will be shown, if there is a limit.
     indicated: Item | None = None  # What the user pointed at.
     asked_at: int = 0  # Experiences from this stamp on belong to the request itself.
+    time: str = ""  # When the request was made, where the episode has times.
 
     @property
     def text(self) -> str:

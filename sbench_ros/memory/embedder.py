@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from sbench_ros.core.model import ModelMisconfiguredError
@@ -18,6 +18,7 @@ DIMENSIONS = 384
 
 _FILES = ("tokenizer.json", "onnx/model.onnx")
 _MOST_TOKENS = 256
+_MOST_KEPT = 8192
 
 
 def embed(texts: Sequence[str]) -> "Vectors":
@@ -58,8 +59,9 @@ class _SentenceEncoder:
             ) from None
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MOST_TOKENS)
+        self.encode = lru_cache(_MOST_KEPT)(self._encode)  # Arms and twins embed the same steps.
 
-    def encode(self, text: str) -> "Vectors":
+    def _encode(self, text: str) -> "Vectors":
         """Embed a text as its normalised token mean. Unbatched, so none affects another."""
         import numpy as np
 

@@ -7,12 +7,16 @@ from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.perception import HELD, Item, Observation
 from sbench_ros.core.skills import PLACING
 from sbench_ros.core.templates import quote
-from sbench_ros.memory.arm import Experience
+from sbench_ros.memory.arm import Experience, Utterance
 
 
 def named(item: Item) -> str:
     color = "" if item.is_receptacle else f"{item.color} "
     return f"the {color}{item.kind} ({item.id})"
+
+
+def reported(utterance: Utterance) -> str:
+    return f"The {utterance.speaker} said: {quote(utterance.text)}"
 
 
 def located(item: Item, room: str) -> str:
@@ -35,8 +39,10 @@ class Narrator:
     holding: bool = False
 
     def sentences(self, experience: Experience) -> Iterator[str]:
+        if experience.time:
+            yield f"It was {experience.time}."
         for utterance in experience.heard:
-            yield f"The user said: {quote(utterance.text)}"
+            yield reported(utterance)
             if utterance.indicated:
                 yield f"The user was pointing at {named(utterance.indicated)}."
         if skill := experience.skill:

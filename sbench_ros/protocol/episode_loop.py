@@ -1,6 +1,7 @@
 """The episode's loop: play a context to the agent, or put a query's requests to it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from sbench_ros.core.dialogue import Outcome, Prompt, Skill
@@ -27,14 +28,17 @@ class Participants(Protocol):
 async def play_context(context: Context, participants: Participants) -> None:
     observation = await participants.edit((), observe=True)
     # The first look is a prompt by itself, so that it is not taken for the result of a skill.
-    await participants.prompt(Prompt(observation))
+    await participants.prompt(
+        Prompt(observation, time=context.steps[0].time if context.steps else "")
+    )
     for step in context.steps:
         if step.edit:
             observation = await participants.edit([step.edit], observe=step.seen)
         elif step.skill.name:
             observation = await participants.play_skill(step.skill, step.mishap)
         if step.is_prompted:
-            await participants.prompt(Prompt(observation, text=step.text, skill=step.skill))
+            prompt = Prompt(observation, text=step.text, skill=step.skill)
+            await participants.prompt(replace(prompt, speaker=step.speaker, time=step.time))
 
 
 async def ask_query(query: ResolvedQuery, participants: Participants) -> None:
@@ -42,7 +46,7 @@ async def ask_query(query: ResolvedQuery, participants: Participants) -> None:
         await participants.begin_request(request.interrupted_after)
         observation = await participants.edit(request.edits, observe=True)
         prompt = Prompt(observation, True, request.text, request.indicated, budget=query.budget)
-        outcome = await participants.prompt(prompt)
+        outcome = await participants.prompt(replace(prompt, time=query.time))
         is_spent = outcome == Outcome.STOPPED and not request.interrupted_after
         if is_spent or outcome in (Outcome.PROTOCOL, Outcome.OVERFLOW):
             break

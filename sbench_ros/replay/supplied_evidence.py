@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from sbench_ros.core.dialogue import Prompt
 from sbench_ros.core.perception import LogEntry
-from sbench_ros.core.templates import quote
 from sbench_ros.episodes.resolved import ResolvedQuery
+from sbench_ros.memory.arm import Utterance
+from sbench_ros.memory.narration import reported
 
 _HEADING = "A true record of some earlier steps. A higher t is later."
 
@@ -25,7 +26,7 @@ def evidence_lines(
     ]
     if query.evidence and not stamps:
         earlier = enumerate(query.requests[:-1], len(prompts) + 1)
-        lines += [f"[t={stamp}] {_heard(request.text)}" for stamp, request in earlier]
+        lines += [f"[t={stamp}] {reported(Utterance(request.text))}" for stamp, request in earlier]
     return [_HEADING, *lines]
 
 
@@ -37,8 +38,10 @@ def _sentences(
     after = 0
     for stamp, prompt in enumerate(prompts, 1):
         if stamp in stamps:
+            if prompt.time:
+                yield stamp, f"It was {prompt.time}."
             if prompt.text:
-                yield stamp, _heard(prompt.text)
+                yield stamp, reported(Utterance(prompt.text, speaker=prompt.speaker or "user"))
             for entry in (e for e in log if after < e.observation <= prompt.observation):
                 for sentence in (*entry.events, *entry.sightings):
                     thing = sentence.partition("(")[2].partition(")")[0]  # Its id comes first.
@@ -46,7 +49,3 @@ def _sentences(
                         latest[thing] = sentence
                         yield stamp, sentence
         after = prompt.observation
-
-
-def _heard(text: str) -> str:
-    return f"The user said: {quote(text)}"

@@ -5,6 +5,7 @@ import json
 from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from sbench_ros.agent.settings import model_names
 from sbench_ros.config.model_files import hash_model_files
@@ -16,6 +17,7 @@ from sbench_ros.world.backends.gl import renderer_settings
 
 _WORLD_PARTS = ("world", "skills", "episodes", "harness", ROBOT)
 _AGENT_PARTS = ("memory", "agent", "tools", "scorer")
+_UNSAID: dict[str, Any] = {"text": "", "means": None, "speaker": "", "day": 0, "time": ""}
 _SESSION = {"frame_budget", "memory_cap", "ids_in_notes", "perception"}
 
 
@@ -28,13 +30,13 @@ class ContextKeys:
         self._models: dict[str, str] = {}
 
     def recording(self, context: Unit) -> str:
-        """It leaves out the user's words, which the director gives. So twins may share one."""
+        """It leaves out words and times, which the director gives. So twins may share one."""
         if self._plan.settings.cache == "none":
             return ""
         if (episode := context.meta.episode) not in self._recordings:
             assert context.context
             scene, start = context.scene_spec, context.start
-            steps = (replace(step, text="", means=None) for step in context.context.steps)
+            steps = (replace(step, **_UNSAID) for step in context.context.steps)
             files = [scene.layout.scene, *(asset.file for asset in scene.assets)]
             models = [self._model_hash(file) for file in files if file]
             parts = [asdict(scene), *map(asdict, start), *map(asdict, steps)]

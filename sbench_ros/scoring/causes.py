@@ -20,6 +20,7 @@ from sbench_ros.scoring.decision_errors import (
 )
 from sbench_ros.scoring.diagnosis import Cause, Diagnosis
 from sbench_ros.scoring.evidence import EvidenceReader
+from sbench_ros.scoring.evidence_recall import cause_by_stamps
 from sbench_ros.scoring.misleading import followed_stays, misleading
 from sbench_ros.scoring.notes import Note
 from sbench_ros.scoring.rules import rule_for
@@ -57,7 +58,7 @@ def explain(unit: Unit, trace: Trace, *, failed: bool, ask: Ask | None = None) -
     assert unit.query
     case = ScoredQuery(unit, unit.query, trace)
     analysis = _CauseAnalysis(case, ask)
-    rules = [need for need in needs_of(case) if need.sort == "rule"]
+    rules = [need for need in needs_of(case) if need.sort == "rule" and not case.query.family]
     findings = [analysis.holds(need) for need in rules]
     diagnosis = Diagnosis(quotes=_merged(f.quotes for f in findings if f.holds))
     if failed:
@@ -120,6 +121,11 @@ class _CauseAnalysis:
         return None if found is False and (shown.has_more or self._is_in_graph(need)) else found
 
     def _diagnose(self, error: DecisionError) -> Diagnosis:
+        if self._case.query.family:
+            # Claims about places and rules cannot express what a life's queries rest on.
+            is_groundless = self._case.expect.abstain
+            cause, why = ("conduct", _NO_GROUNDS) if is_groundless else cause_by_stamps(self._case)
+            return Diagnosis(cause=cause, evidence=(error.sentence, why))
         need, found = error.need, self._attribute(error)
         has_evidence = self.has_evidence(need)
         is_located = need.sort in ("place", "done")

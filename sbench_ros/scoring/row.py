@@ -15,6 +15,7 @@ from sbench_ros.scoring.cost import cost_of
 from sbench_ros.scoring.decision_errors import knew_the_answer
 from sbench_ros.scoring.decisions import procedure_match
 from sbench_ros.scoring.diagnosis import Diagnosis
+from sbench_ros.scoring.evidence_recall import was_recalled
 from sbench_ros.scoring.statements import line_key, stamps_of
 from sbench_ros.scoring.success import SCORING, faults, violations
 from sbench_ros.scoring.trace import Trace
@@ -64,6 +65,13 @@ class Row(BaseModel):
     context_cost: dict[str, Cost] = Field(default_factory=dict)
     verdicts: Agreement | None = None
     diagnosis: Diagnosis | None = None
+    ability: str | None = None
+    anchor: bool = False
+    evidence: tuple[int, ...] | None = None
+    age: int | None = None
+    rivals: int | None = None
+    context_steps: int | None = None
+    recalled: bool | None = None
 
 
 def error_row(unit: Unit, error: str | None) -> Row:
@@ -71,10 +79,11 @@ def error_row(unit: Unit, error: str | None) -> Row:
     query = unit.query
     if query is None:
         raise ValueError("a context has no row")
+    evidence = query.evidence
     return Row(
         **vars(unit.meta),
         scoring=SCORING,
-        channel=" and ".join(query.evidence.channels) if query.evidence else None,
+        channel=" and ".join(evidence.channels) if evidence else None,
         query=query.id,
         mode=query.mode,
         variant=query.variant,
@@ -89,6 +98,12 @@ def error_row(unit: Unit, error: str | None) -> Row:
         budget=query.budget,
         context_cost=unit.context_report.cost,
         error=error,
+        ability=query.ability,
+        anchor=query.anchor,
+        evidence=evidence.steps if evidence and evidence.steps else None,
+        age=evidence.age if evidence else None,
+        rivals=evidence.rivals if evidence else None,
+        context_steps=query.context_steps,
     )
 
 
@@ -127,6 +142,7 @@ def score(unit: Unit, trace: Trace) -> Row:
         "context_usage": unit.context_report.usage,
         "cost": cost_of(trace.calls, unit.prices),
         "verdicts": agreement(trace, decisions.records),
+        "recalled": was_recalled(query, trace.reads[0].stamps if trace.reads else ()),
     }
     return row.model_copy(update=verdict)
 

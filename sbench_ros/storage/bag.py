@@ -20,6 +20,7 @@ from mcap.records import Channel, Chunk, Schema
 from mcap.writer import MCAP0_MAGIC, CompressionType, Writer
 from zstandard import ZstdDecompressor, ZstdError
 
+from sbench_ros.core import topics
 from sbench_ros.core.files import replacing
 from sbench_ros.storage.frames import FrameStore, MissingFrameError
 
@@ -31,6 +32,7 @@ _MESSAGE = struct.Struct("<HIQQ")  # Channel, sequence, log time and publish tim
 _DATA = {Opcode.HEADER, Opcode.SCHEMA, Opcode.CHANNEL, Opcode.MESSAGE, Opcode.METADATA}
 _DATA |= {Opcode.MESSAGE_INDEX}
 _CHUNK_BYTES = 4 << 20
+_EMPTY_STRING = struct.pack("<I4x", 1)  # In CDR, with the padding up to the next field.
 
 
 @dataclass(frozen=True)
@@ -173,6 +175,17 @@ class Bag:
     messages: list[tuple[str, int, bytes]]
     damage: str
     """Why there may have been more, or other, messages. Empty if the file is whole."""
+
+
+def in_todays_types(bag: Bag) -> list[tuple[str, int, bytes]]:
+    """A bag's messages, migrated to be published. A prompt of format 1 has no speaker or time."""
+    prompt = bag.topics.get(topics.PROMPT)
+    if prompt is None or "string speaker" in prompt.definition:
+        return bag.messages
+    return [
+        (name, time_ns, data + 2 * _EMPTY_STRING if name == topics.PROMPT else data)
+        for name, time_ns, data in bag.messages
+    ]
 
 
 def load_bag(folder: Path, only: Container[str] | None = None, *, frames: bool = True) -> Bag:

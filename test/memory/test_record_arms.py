@@ -19,7 +19,6 @@ from sbench_ros.core.perception import Item, Observation, Pose
 from sbench_ros.core.plugins import load_plugin, plugin_names
 from sbench_ros.core.tokens import count_tokens, latest_that_fit
 from sbench_ros.memory import Cue, Experience, Record
-from sbench_ros.memory.arm import Utterance
 from sbench_ros.memory.arms.files import ReadFile, SearchFiles
 from sbench_ros.memory.bm25 import Bm25Index, words_of
 from sbench_ros.runner.perceived_contexts import feed, perceived_context
@@ -49,7 +48,7 @@ def memory_of(arm, calls=None, **settings):
 def told(arm, sentences, **settings):
     memory = memory_of(arm, **settings)
     for text in sentences:
-        memory.hear(Utterance(text))
+        memory.hear(Prompt(1, text=text))
         memory.write()
     return memory
 

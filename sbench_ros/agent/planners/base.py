@@ -42,6 +42,7 @@ class RequestStatus:
     skills_left: int = 0
     asked_in: str = ""
     has_interrupted: bool = False  # The request before it was cut short.
+    time: str = ""
 
 
 @dataclass(frozen=True)

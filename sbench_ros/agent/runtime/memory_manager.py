@@ -12,9 +12,9 @@ from pydantic import ConfigDict, TypeAdapter
 from sbench_ros.agent.llm.library_server import LibraryServer
 from sbench_ros.agent.llm.tool_caller import ToolCaller
 from sbench_ros.agent.settings import SessionSettings
-from sbench_ros.core.dialogue import MemoryEvent, MemoryFile, MemoryRead, Skill
+from sbench_ros.core.dialogue import MemoryEvent, MemoryFile, MemoryRead, Prompt, Skill
 from sbench_ros.core.model import ModelOverflowError, Part, Picture, as_text, stamps_in
-from sbench_ros.core.perception import LogEntry, Observation
+from sbench_ros.core.perception import Item, LogEntry, Observation
 from sbench_ros.core.tokens import count_tokens, latest_that_fit
 from sbench_ros.core.tool import Tool
 from sbench_ros.memory.arm import Arm, Cue, Experience, Utterance
@@ -42,7 +42,7 @@ class MemoryManager:
         arm: type[Arm],
         caller: ToolCaller,
         settings: SessionSettings,
-        report: Callable[[MemoryEvent], None],
+        report: Callable[[MemoryEvent], None] | None,
         *,
         takes_images: bool,
         rooms: tuple[str, ...],
@@ -124,9 +124,11 @@ class MemoryManager:
             log=(*self.unwritten.log, *(log if self._class.privileged else ())),
         )
 
-    def hear(self, utterance: Utterance) -> None:
-        if utterance.text:
-            self.unwritten = replace(self.unwritten, heard=(utterance,))
+    def hear(self, prompt: Prompt, indicated: Item | None = None) -> Utterance:
+        utterance = Utterance(prompt.text, indicated, prompt.speaker or "user")
+        heard = (utterance,) if prompt.text else self.unwritten.heard
+        self.unwritten = replace(self.unwritten, heard=heard, time=prompt.time)
+        return utterance
 
     def write(self, skill: Skill | None = None, refusal: str = "") -> None:
         """Close the present experience, and write it as soon as the arm wants it."""
@@ -229,6 +231,9 @@ class MemoryManager:
     @contextmanager
     def reporting(self, stamp: int, *, always: bool, is_edit: bool = False) -> Iterator[None]:
         """Report how the lines of `read` change."""
+        if self._report is None:
+            yield
+            return
         start = len(self.arm.read()) if self.arm.only_appends and not is_edit else 0
         before = dict.fromkeys(as_text(self.arm.read()[start:]))
         yield

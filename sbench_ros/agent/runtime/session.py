@@ -73,6 +73,7 @@ class _ActiveRequest:
     asked_in: str = ""
     has_interrupted: bool = False
     asked_at: int = 0  # The stamp of its first experience.
+    time: str = ""
     has_read: bool = False
     results: tuple[str, ...] = ()  # Of the latest lookups.
     running: Skill | None = None
@@ -157,13 +158,13 @@ class AgentSession:
             memory.write()
         inventory = self._now.inventory if self._now else ()
         indicated = next((item for item in inventory if item.id == prompt.indicated), None)
-        utterance = Utterance(prompt.text, indicated)
-        memory.hear(utterance)
+        utterance = memory.hear(prompt, indicated)
         if prompt.is_request:
             room = self._now.room if self._now else ""
             request = _ActiveRequest(
                 utterance, prompt.observation, room, bool(self._serving), memory.unwritten.stamp
             )
+            request.time = prompt.time
             self._serving = request, self._planner_class(self._services, utterance)
             self._caller.skills_left = prompt.budget - self._skills_run
         else:
@@ -207,7 +208,9 @@ class AgentSession:
 
         self._recall(request, self._now, has_acted=planner.last is not None)
         must_act = request.loops.must_act
-        status = RequestStatus(self._caller.skills_left, request.asked_in, request.has_interrupted)
+        status = RequestStatus(
+            self._caller.skills_left, request.asked_in, request.has_interrupted, request.time
+        )
         moment = PlannerInput(
             self._now, request.events, request.result, request.remark, must_act, status
         )
@@ -260,7 +263,7 @@ class AgentSession:
         )
         taken = math.ceil(count_tokens([request.result])) if is_latest else 0
         budget = memory.budget and max(1, memory.budget - taken)
-        cue = Cue(asked.text, now, budget, asked.indicated, request.asked_at)
+        cue = Cue(asked.text, now, budget, asked.indicated, request.asked_at, request.time)
         self._shown = memory.recall(cue, request.results[: -1 if is_latest else None])
         if not request.has_read or memory.arm.selects or budget:
             read = replace(memory.as_read(request.observation, self._shown), has_acted=has_acted)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 
 from sbench_ros.core.perception import LogEntry
-from sbench_ros.core.templates import quote
 from sbench_ros.memory.arm import Experience
 from sbench_ros.memory.kit import ArmKit
 from sbench_ros.memory.lines_arm import LinesArm
+from sbench_ros.memory.narration import reported
 
 # A sentence of the log gives the id of its subject first.
 _SUBJECT = re.compile(r"\((\w+)\)")
@@ -16,13 +16,14 @@ _SUBJECT = re.compile(r"\((\w+)\)")
 class TextlogOracle(LinesArm):
     """Logs what was said, what the robot did, and how it ended."""
 
-    privileged = True
+    privileged = only_appends = True
     file_name = "log.txt"
 
     def write(self, experience: Experience) -> None:
-        self.append(experience.stamp, (f"The user said: {quote(u.text)}" for u in experience.heard))
-        for entry in experience.log:
-            self.append(experience.stamp, self._sentences(entry))
+        news = [*map(reported, experience.heard)]
+        news += (sentence for entry in experience.log for sentence in self._sentences(entry))
+        when = [f"It was {experience.time}."] if experience.time and news else []
+        self.append(experience.stamp, when + news)
 
     def _sentences(self, entry: LogEntry) -> Iterator[str]:
         yield from entry.events

@@ -12,7 +12,7 @@ from sbench_ros.core.errors import InputError
 from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.node import QuietNode, qos_of
 from sbench_ros.nodes.common.rclpy_context import standalone_node
-from sbench_ros.storage.bag import Bag
+from sbench_ros.storage.bag import Bag, in_todays_types
 
 _CLOCK_S = 1 / 30
 _DISCOVERY_S = 2.0
@@ -39,7 +39,7 @@ class _BagPlayer:
             if topic.name in bag.topics or topic is names.CLOCK
         }
         self._clock = self._publishers.pop(names.CLOCK.name)
-        self._messages: Sequence[tuple[str, int, bytes]] = bag.messages
+        self._messages: Sequence[tuple[str, int, bytes]] = in_todays_types(bag)
 
     def play(self) -> None:
         self._require_no_listener()
