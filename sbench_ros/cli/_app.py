@@ -10,7 +10,7 @@ from sbench_ros.cli.flags.episodes import generate, imports, schema, validate
 from sbench_ros.cli.flags.houses import house_commands
 from sbench_ros.cli.flags.replay import diagnose, replay
 from sbench_ros.cli.flags.results import memory_commands, report
-from sbench_ros.cli.flags.running import bench, check_arm, doctor, run
+from sbench_ros.cli.flags.running import bench, check_arm, doctor, recall, run
 
 app = typer.Typer(
     help="Measure whether a robot agent's memory helps it act.",
@@ -26,6 +26,7 @@ for command in (
     generate,
     validate,
     check_arm,
+    recall,
     replay,
     schema,
     bench,

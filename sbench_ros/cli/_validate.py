@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sbench_ros.cli._generate import generator_arguments
+from sbench_ros.cli._generate import house_generator
 from sbench_ros.cli._progress import progress
 from sbench_ros.cli._run import TerminalListener, stop_on_signals
 from sbench_ros.core.errors import InputError
@@ -40,7 +40,7 @@ def validate_suite(
     stop_on_signals()
     choose_gl()  # Before any episode is read, since a scene needs MuJoCo.
     if not episodes:
-        suite, found = check_generated(**generator_arguments(given))
+        suite, found = check_generated(*house_generator(given))
     elif quick:
         suite, found = check_suite(load_suites(episodes, world or "builtin"))
     else:

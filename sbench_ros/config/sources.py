@@ -22,7 +22,7 @@ _GENERATED = ("msg/", "srv/", "action/")
 _NO_PART = (
     *("bench/", "cli/", "replay/", "report/", "validation/", "memory/display.py"),
     *("episodes/families/", "episodes/generation/", "episodes/generator.py", "episodes/tidybot.py"),
-    *("scoring/paired.py", "scoring/statistics.py"),
+    *("episodes/life/", "runner/evidence_recall.py", "scoring/paired.py", "scoring/statistics.py"),
     *(
         "runner/estimate.py",
         "episodes/symbolic_robot.py",

@@ -13,10 +13,11 @@ from sbench_ros.episodes.compiler import CompiledEpisode, compile_episode
 from sbench_ros.episodes.family import Family, all_families, family_names, subfamily_names
 from sbench_ros.episodes.generation.builder import EpisodeBuilder, UnsuitableError
 from sbench_ros.episodes.generation.house_site import HouseSite, draw_site
+from sbench_ros.episodes.resolved import LIFE
 from sbench_ros.episodes.schema import Episode
 
 EpisodeData = dict[str, Any]
-_Generated = tuple[EpisodeData, CompiledEpisode]
+Generated = tuple[EpisodeData, CompiledEpisode]
 
 VERSION = 2  # Of the generators, and so of the named suites.
 MOST_DISTRACTORS = 200
@@ -41,7 +42,7 @@ def generate(
 
 def generate_house(
     family: str, house: int, seed: int, distractors: int, scene: HouseSite | None = None
-) -> list[_Generated]:
+) -> list[Generated]:
     """The episodes that `generate` makes in the house of that number, each also compiled."""
     site, groups = scene or draw_site(random.Random(f"{seed}:{house}")), _groups(seed, house)
     return [
@@ -63,13 +64,13 @@ def _groups(seed: int, house: int) -> list[str]:
 def _families(wanted: list[str]) -> list[Family]:
     names = {"all", *family_names(), *subfamily_names()}
     for name in (name for name in wanted if name not in names):
-        raise InputError(f"--family: {unknown('family', name, sorted(names))}")
+        raise InputError(f"--family: {unknown('family', name, sorted({*names, LIFE}))}")
     return [family for family in all_families() if {"all", family.name, family.parent} & {*wanted}]
 
 
 def _fit(
     family: Family, site: HouseSite, seed: str, house: int, groups: list[str], distractors: int
-) -> list[_Generated]:
+) -> list[Generated]:
     """Generate a family's episodes in one house, drawing again until everything fits."""
     cause = "too few rooms, or kinds of receptacle"
     for attempt in range(_ATTEMPTS):
@@ -84,7 +85,7 @@ def _fit(
 
 def _draw(
     family: Family, site: HouseSite, seed: str, house: int, groups: list[str], distractors: int
-) -> Iterator[_Generated]:
+) -> Iterator[Generated]:
     for variant in family.generators:
         names = [f"{variant.name}-{house:02}-{side}" for side in _SIDES]
         for side in range(variant.sides):

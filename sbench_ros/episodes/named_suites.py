@@ -9,6 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 from sbench_ros.episodes.generator import VERSION, EpisodeData, generate
+from sbench_ros.episodes.life.suites import LIVES, named_lives
 from sbench_ros.episodes.suite_writer import write_suite
 
 # By name, so that a family that is added or installed later does not change a suite.
@@ -56,7 +57,7 @@ _SUITES: dict[str, tuple[Callable[[], list[EpisodeData]], str]] = {
     "standard": (_standard, "de2663f875d4752c"),
     "hard": (lambda: generate(_FAMILIES, houses=4, seed=4, distractors=100), "28d64d0f9045ec1a"),
 }
-NAMES = ("demo", *_SUITES)
+NAMES = ("demo", *_SUITES, *LIVES)
 
 
 def suite_hash(episodes: list[EpisodeData]) -> str:
@@ -64,6 +65,8 @@ def suite_hash(episodes: list[EpisodeData]) -> str:
 
 
 def named_episodes(name: str) -> list[EpisodeData]:
+    if name in LIVES:
+        return named_lives(name)
     make, pinned = _SUITES[name]
     episodes = [episode | {"suite": {"name": name, "version": VERSION}} for episode in make()]
     if (found := suite_hash(episodes)) != pinned:

@@ -30,8 +30,8 @@ _LATEX = {sign: "\\" + sign for sign in "&%$#_{}"} | {
 _WIDEST_TEXT = 45
 
 
-def markdown(tables: Iterable[Table], warnings: Sequence[str]) -> str:
-    lines = ["# sbench report", ""]
+def markdown(tables: Iterable[Table], warnings: Sequence[str], title: str = "sbench report") -> str:
+    lines = [f"# {title}", ""]
     for warning in warnings:
         lines += [f"> Note: {_markdown(warning)}", ""]
     for table in tables:

@@ -36,6 +36,7 @@ from sbench_ros.storage.planned_run import Job
 
 MOST_SAMPLED = 48  # Episodes, for each arm.
 
+_MOST_SAMPLED_STEPS = 8000  # Of their contexts, but at least one pair of twins is taken.
 _TOKENS_A_CALL = 10  # Beside its name and arguments.
 _GIVING_UP = ModelReply({"tool_calls": [{"function": {"name": "Abort", "arguments": "{}"}}]})
 
@@ -57,7 +58,8 @@ def estimate(plan: Plan) -> Estimate:
         jobs = [job for job in plan.jobs if job.context.arm == arm and _missing(plan, job)]
         # Twins adjoin, and share cached replies, so they are taken together.
         once = list({job.context.meta.episode: job for job in jobs}.values())
-        stride = math.ceil(len(once) / MOST_SAMPLED)
+        steps = _context_steps(plan, once, always=True)
+        stride = math.ceil(max(len(once) / MOST_SAMPLED, steps / _MOST_SAMPLED_STEPS))
         sample = [job for i, job in enumerate(once) if i // 2 % stride == 0]
         contexts, queries, stretched = [], [], []
         for job in sample:

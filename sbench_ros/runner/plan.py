@@ -9,6 +9,8 @@ from sbench_ros.config.graph_config import GraphConfig
 from sbench_ros.config.settings import Settings
 from sbench_ros.config.share_folder import share_folder
 from sbench_ros.core.errors import InputError
+from sbench_ros.core.name_matching import fold
+from sbench_ros.episodes.life.suites import LIVES, load_lives
 from sbench_ros.episodes.named_suites import NAMES, named_folder
 from sbench_ros.episodes.resolved import ResolvedEpisode
 from sbench_ros.episodes.subset import Subset, choose_subset
@@ -33,10 +35,11 @@ class Plan:
         self.renderers: list[dict[str, str]] = []  # Those of a cluster's nodes.
         self.weights: dict[str, str] = {}  # By role, once the servers have been asked.
         paths = [Path(path) for path in settings.episodes] or [share_folder() / "examples"]
-        suite = load_suites(paths, settings.world)
+        suite = load_suites(paths, settings.world, settings.limit)
         self.episodes = choose_subset(suite, settings.limit)
-        is_whole = len(self.episodes) == len(suite)
-        self.subset = None if is_whole else Subset(len(self.episodes), len(suite))
+        size = sum(not (e.meta.suite and e.meta.suite in _named_lives(paths)) for e in suite)
+        size += sum(2 * LIVES[name].houses for name in _named_lives(paths))
+        self.subset = None if len(self.episodes) == size else Subset(len(self.episodes), size)
         self._manifest = new_manifest(self.graph, self.episodes, self.subset)
         name = paths[0].resolve().stem if settings.episodes else "demo"
         self.out = out or default_folder(name, self._manifest, server_moved=server_moved)
@@ -77,17 +80,39 @@ class Plan:
                 external=timeouts if graph.is_external else None,
                 scene_spec=episode.scene_spec,
             )
-            queries = (unit.model_copy(update={"query": query}) for query in episode.queries)
+            queries = (
+                unit.model_copy(update={"query": query, "meta": episode.meta.of_query(query)})
+                for query in episode.queries
+            )
             context = unit.model_copy(update={"context": episode.context})
             yield Job(context, tuple(queries), graph.why_not_run(arm))
 
 
-def load_suites(paths: Iterable[Path | str], world: str) -> Sequence[ResolvedEpisode]:
-    """The episodes of files, folders and named suites. Raises `InputError`."""
+def load_suites(
+    paths: Sequence[Path | str], world: str, limit: int | None = None
+) -> Sequence[ResolvedEpisode]:
+    """The episodes of files, folders and named suites. Raises `InputError`.
+
+    Named lives take long to generate, so with a `limit` only enough of each suite are.
+    """
     if world == "molmospaces":
         check_install()
+    lives = _named_lives(paths)
     with ExitStack() as stack:
-        return load_suite([_find_suite(Path(path), stack) for path in paths], world)
+        folders = [_find_suite(Path(path), stack) for path in paths if str(path) not in lives]
+        episodes = load_suite(folders, world)
+    ids = {fold(episode.meta.episode) for episode in episodes}
+    for name in lives:
+        episodes += (named := load_lives(name, world, limit))
+        if twice := sorted(ids & {episode.meta.episode for episode in named}):
+            raise InputError(f"duplicate id: {name} has {twice[0]}, and so has one of the files")
+    return episodes
+
+
+def _named_lives(paths: Iterable[Path | str]) -> list[str]:
+    return [
+        name for name in dict.fromkeys(map(str, paths)) if name in LIVES and not Path(name).exists()
+    ]
 
 
 def _find_suite(path: Path, stack: ExitStack) -> Path:

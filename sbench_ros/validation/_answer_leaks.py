@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from sbench_ros.core.name_matching import mentioned
 from sbench_ros.episodes.family import Knowledge
-from sbench_ros.validation._case import WHICH_ONE, Defect, RecordedQuery
+from sbench_ros.episodes.resolved import WHICH_ONE
+from sbench_ros.validation._case import Defect, RecordedQuery
 from sbench_ros.world.state import ObjectState
 
 VISIBLE = "answer visible"

@@ -7,13 +7,12 @@ from functools import cached_property
 from sbench_ros.core.catalogue import object_kind
 from sbench_ros.core.name_matching import mentioned
 from sbench_ros.episodes.family import Knowledge, family_of
-from sbench_ros.episodes.resolved import HEARD, ResolvedEpisode, ResolvedQuery
+from sbench_ros.episodes.resolved import HEARD, LIFE, ResolvedEpisode, ResolvedQuery
 from sbench_ros.validation._recording import TrueObservation, UnitHistory
 from sbench_ros.world.state import ObjectState
 
 OBSERVED = "observed"
 ONLINE = "online"
-WHICH_ONE = "which one"
 
 Key = tuple[str, str]  # An episode's id, and a query's.
 
@@ -48,21 +47,30 @@ class SuiteQuery:
     @property
     def family(self) -> str:
         """The subfamily, where there is one."""
-        return self.episode.meta.subfamily or self.episode.meta.family
+        meta = self.episode.meta.of_query(self.query)
+        return meta.subfamily or meta.family
+
+    @property
+    def is_of_life(self) -> bool:
+        return self.episode.meta.family == LIFE
 
     @property
     def variant(self) -> str:
         """The name under which its twin pairs are counted."""
+        if self.is_of_life and self.query.ability:
+            return f"{LIFE}: {self.query.ability}"
         start = " (as left)" if self.is_lenient else ""
         return f"{self.family}: {self.query.variant or self.query.mode}{start}"
 
     @property
     def knowledge(self) -> Knowledge:
-        return family_of(self.episode.meta).knowledge
+        return family_of(self.episode.meta.of_query(self.query)).knowledge
 
     @property
     def is_lenient(self) -> bool:
         """A routine's rule can be read off the furniture unless the evidence is cleared away."""
+        if self.is_of_life:
+            return False
         has_objects = any(edit.op == "add" for edit in self.episode.context.start)
         has_evidence = has_objects or bool(self.episode.scene_spec.layout.natives)
         is_spoken = self.query.evidence and (

@@ -52,7 +52,8 @@ def pairs_won(queries: Sequence[SuiteQuery], outcomes: Outcomes) -> Rate:
 def phrase_outcomes(queries: Sequence[SuiteQuery]) -> dict[Key, bool]:
     """The outcomes of a solver that gives up if one phrase was said: the best for each variant."""
     outcomes: dict[Key, bool] = {}
-    for variant in by_variant(queries).values():
+    # Twin lives have the same patterns of sentence, and each lacks some answers.
+    for variant in by_variant(query for query in queries if not query.is_of_life).values():
         phrases = {query.key: _phrases(query) for query in variant}
         unanswerable = [q for q in variant if q.query.expect.abstain and q.twin_key in phrases]
         telling = Counter(

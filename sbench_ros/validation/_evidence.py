@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from sbench_ros.episodes.family import Knowledge
+from sbench_ros.episodes.resolved import SEEN_AT_STOP, SEEN_IN_PASSING
 from sbench_ros.validation._case import OBSERVED, Defect, RecordedQuery
 from sbench_ros.validation._recording import TrueObservation
 from sbench_ros.world.layout import SceneSpec
@@ -26,7 +27,8 @@ class _Evidence:
 def check_evidence(case: RecordedQuery, shown: Shown) -> Iterator[Defect]:
     if case.episode.meta.text_only:
         return
-    for evidence in (*_last_places(case), *_first_places(case), *_examples(case)):
+    finders = (_labelled,) if case.is_of_life else (_last_places, _first_places, _examples)
+    for evidence in (evidence for find in finders for evidence in find(case)):
         listed = [
             (moment, found)
             for moment, names in evidence.chances
@@ -39,6 +41,23 @@ def check_evidence(case: RecordedQuery, shown: Shown) -> Iterator[Defect]:
             yield case.defect(
                 UNSEEN, f"no frame showed {evidence.what} in {RECOGNISABLE} pixels{how}"
             )
+
+
+def _labelled(case: RecordedQuery) -> Iterator[_Evidence]:
+    """What a life's query rests on having seen, in the steps of its evidence."""
+    evidence, prompts = case.query.evidence, case.context.prompts
+    if not (
+        evidence and evidence.stamps and {SEEN_AT_STOP, SEEN_IN_PASSING} & {*evidence.channels}
+    ):
+        return
+    ends = [0, *(prompt.observation for prompt in prompts)]
+    moments = [m for s in evidence.stamps for m in case.context.moments[ends[s - 1] : ends[s]]]
+    steps = [step for step in case.episode.context.steps if step.is_prompted]
+    said = [*(steps[stamp - 2].means for stamp in evidence.stamps), case.query.requests[-1].means]
+    corrected = [name for means in said if means and means.act == "correct" for name in means.what]
+    others = [means.other for means in said if means and means.other]
+    for name in (*(corrected or case.query.expect.targets), *others):
+        yield _Evidence(f"{name} in its evidence", [(moment, {name}) for moment in moments])
 
 
 def _last_places(case: RecordedQuery) -> Iterator[_Evidence]:

@@ -13,7 +13,8 @@ ELIMINATION = "elimination answers"
 
 def check_clutter(case: RecordedQuery) -> Iterator[Defect]:
     """The rules are those that the query tests: each target's group goes where the target does."""
-    if case.knowledge is not Knowledge.HOME or case.query.expect.may_abstain:
+    # In a life every rule is stated or corrected, and the house is untidy.
+    if case.knowledge is not Knowledge.HOME or case.query.expect.may_abstain or case.is_of_life:
         return
     expect, objects = case.query.expect, case.start.state.object_named
     targets = [objects[name] for name in expect.placed if name in objects]

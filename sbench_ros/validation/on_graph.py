@@ -105,6 +105,7 @@ class _GraphChecker:
                 player = player or EpisodePlayer(episode, read_history(context.bag))
                 found.outcomes[BLIND][query.key] = bool(row.success)
                 found.add_controls(query, player)
+                found.add_label_check(query, player)
                 try:
                     found.outcomes[EXPLORER][query.key] = self._explores(unit)
                     if case := self._solve(query, player, found):

@@ -15,9 +15,11 @@ from sbench_ros.validation._control_scores import (
 from sbench_ros.validation._rules import check_clutter, check_elimination
 from sbench_ros.validation._twins import check_pairing, check_twins
 from sbench_ros.validation.solver.controls import CONTROLS, IDEAL
+from sbench_ros.validation.solver.life_controls import LIFE_CONTROLS
 from sbench_ros.validation.solver.playing import EpisodePlayer
 
 UNSOLVED = "unsolved"
+WRONG_EVIDENCE = "wrong evidence"
 BLIND, EXPLORER = "blind", "explorer"  # Agents without memory, which run on the real graph.
 PHRASE = "giving up on a phrase"
 
@@ -44,8 +46,21 @@ class Findings:
             )
 
     def add_controls(self, query: SuiteQuery, player: EpisodePlayer) -> None:
-        for control in (control for control in CONTROLS if control.lacks(query)):
+        for control in (control for control in (*CONTROLS, *LIFE_CONTROLS) if control.lacks(query)):
             self.outcomes[control.name][query.key] = not player.play(query.query, control).faults
+
+    def add_label_check(self, query: SuiteQuery, player: EpisodePlayer) -> None:
+        """In a life, the labelled steps must be enough for the solver, and needed by it."""
+        evidence = query.query.evidence
+        if not (query.is_of_life and evidence and evidence.stamps):
+            return
+        stamps = set(evidence.stamps)
+        if found := player.play_from(query.query, stamps.__contains__).faults:
+            cause = f"with its evidence alone, the ideal solver fails: {'; '.join(found)}"
+            self.defects.append(query.defect(WRONG_EVIDENCE, cause))
+        if not player.play_from(query.query, lambda stamp: stamp not in stamps).faults:
+            cause = "the ideal solver succeeds without its evidence"
+            self.defects.append(query.defect(WRONG_EVIDENCE, cause))
 
     def add_checks(self, cases: Mapping[Key, RecordedQuery]) -> None:
         """Check what the solver's plays of a group of twins show."""
@@ -77,6 +92,7 @@ def check_symbolically(twins: Sequence[ResolvedEpisode]) -> Findings:
             play = player.play(query.query)
             found.add_solution(query, play.faults)
             found.add_controls(query, player)
+            found.add_label_check(query, player)
             if len(play.responses) == len(query.query.requests):
                 cases[query.key] = RecordedQuery(episode, query.query, player.context, play.history)
     found.add_checks(cases)

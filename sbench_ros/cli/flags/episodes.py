@@ -14,12 +14,18 @@ def generate(
     out: Annotated[Path, option("A new or empty folder.", "DIR")],
     family: Annotated[
         str | None,
-        option("finding, resuming, restoring, routine, one of routine's subfamilies, or all."),
+        option(
+            "finding, resuming, restoring, routine, one of routine's subfamilies, all, or life."
+        ),
     ] = None,
     houses: Annotated[int | None, option("How many houses. Default: 2.", "N")] = None,
     seed: Annotated[int | None, option("The same seed gives the same files. Default: 0.")] = None,
     distractors: Annotated[
         int | None, option("Unrelated subgoals before the queries, 0 to 200. Default: 2.", "N")
+    ] = None,
+    days: Annotated[int | None, option("The length of a life, 1 to 365. Default: 1.", "N")] = None,
+    split: Annotated[
+        str | None, option("train keeps a life apart from every test suite. Default: test.")
     ] = None,
     scene: Annotated[
         str | None, option("Set the episodes in a scene's XML file, or DATASET/SPLIT/INDEX.")
@@ -46,6 +52,8 @@ def validate(
     family: Annotated[str | None, option("As in generate.")] = None,
     seed: Annotated[int | None, option("As in generate.")] = None,
     distractors: Annotated[int | None, option("As in generate.", "N")] = None,
+    days: Annotated[int | None, option("As in generate.", "N")] = None,
+    split: Annotated[str | None, option("As in generate.")] = None,
     out: Annotated[
         Path | None, option("Keep the recorded contexts here, to use them again.", "DIR")
     ] = None,

@@ -139,3 +139,22 @@ def check_arm(
     from sbench_ros.cli._check_arm import check_arms
 
     raise typer.Exit(exit_status(lambda: check_arms(arms, config, perception)))
+
+
+def recall(
+    suites: Annotated[list[str], typer.Argument(help="Named suites, folders or episode files.")],
+    arms: Annotated[
+        str | None, option("Memories without a writer. Default: history,retrieval.")
+    ] = None,
+    config: Annotated[
+        Path | None, option("A settings file, for arms with options.", "FILE")
+    ] = None,
+    budgets: Annotated[str, option("The most tokens that an arm may show.", "N,N")] = "2000,8000",
+    limit: Annotated[int | None, option("At most so many episodes of each suite.", "N")] = None,
+    out: Annotated[Path | None, option("A new folder for the figure and the rows.", "DIR")] = None,
+) -> None:
+    """Measure how often arms show a query's evidence, with no graph and no model."""
+    flags = dict(locals())
+    from sbench_ros.cli._recall import show_recall
+
+    raise typer.Exit(exit_status(lambda: show_recall(**flags)))

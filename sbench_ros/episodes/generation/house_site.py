@@ -47,15 +47,19 @@ class HouseSite:
         return list(self.layout.room_named)
 
     @cached_property
-    def pieces(self) -> list[Receptacle]:
-        """One of each kind, since a rule names a kind; and only what any object fits."""
-        usable = (
+    def usable(self) -> list[Receptacle]:
+        """The receptacles that any object fits, the largest first."""
+        return [
             piece
             for piece in sorted(self.layout.receptacles, key=area_of, reverse=True)
             if area_of(piece) >= _SMALLEST_AREA and not piece.starts_open
-        )
+        ]
+
+    @cached_property
+    def pieces(self) -> list[Receptacle]:
+        """One of each kind, since a rule names a kind."""
         largest: dict[str, Receptacle] = {}
-        for piece in usable:
+        for piece in self.usable:
             largest.setdefault(piece.kind, piece)
         return sorted(largest.values(), key=lambda piece: piece.name)
 

@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator, Sequence
 
 from sbench_ros.core.dialogue import Outcome, Skill
+from sbench_ros.episodes.resolved import NamedPlace
 from sbench_ros.validation.solver.goals import Goal, PlannedMove, Spot
 from sbench_ros.validation.solver.knowledge import KnownReceptacle, KnownWorld
 
@@ -13,7 +14,7 @@ def skills_for(goal: Goal, known: KnownWorld, rooms: Sequence[str]) -> Generator
         return Outcome.ABORT
     closed = {key for key, piece in known.receptacles.items() if piece.door == "closed"}
     for move in goal.moves:
-        if not (yield from _take(move, known)):
+        if not (yield from _take(move, known, rooms)):
             return Outcome.ABORT
         if move.goal:
             if not (piece := (yield from _reach(move.goal, known, rooms))):
@@ -29,12 +30,18 @@ def skills_for(goal: Goal, known: KnownWorld, rooms: Sequence[str]) -> Generator
     return Outcome.DONE
 
 
-def _take(move: PlannedMove, known: KnownWorld) -> Generator[Skill, None, bool]:
-    if move.source:
+def _take(
+    move: PlannedMove, known: KnownWorld, rooms: Sequence[str]
+) -> Generator[Skill, None, bool]:
+    if isinstance(move.source, NamedPlace):
+        if piece := (yield from _reach(move.source, known, rooms)):
+            yield from _open(piece.id, known)
+    elif move.source:
         yield from _go(move.source.room, known)
         yield from _open(move.source.at, known)
     here = (item for item in known.views[known.room] if not item.is_receptacle)
-    found = next((i for i in here if (i.id == move.id if move.id else i.kind == move.kind)), None)
+    named = (i for i in here if move.kind in (i.kind, f"{i.color} {i.kind}"))
+    found = next((item for item in named if move.id in ("", item.id)), None)
     if found:
         yield Skill("pick", found.id)
     return found is not None

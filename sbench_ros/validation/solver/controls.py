@@ -5,10 +5,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from sbench_ros.episodes.family import Knowledge
-from sbench_ros.episodes.resolved import HEARD, LEFT_BY_ROBOT, MOVED_BY_ROBOT, SentenceMeaning
-from sbench_ros.validation._case import WHICH_ONE, SuiteQuery
-from sbench_ros.validation.solver.goals import Goal, GoalFinder, GroupOf, PlannedMove
+from sbench_ros.episodes.resolved import (
+    FAILED,
+    HEARD,
+    LEFT_BY_ROBOT,
+    MOVED_BY_ROBOT,
+    NOTHING_KNOWN,
+    WHICH_ONE,
+    SentenceMeaning,
+)
+from sbench_ros.validation._case import SuiteQuery
+from sbench_ros.validation.solver.goals import Goal, GoalFinder, PlannedMove
 from sbench_ros.validation.solver.guesses import MEMORYLESS, REMEMBERING, Guess, GuessInput
+from sbench_ros.validation.solver.inference import GroupOf
 from sbench_ros.validation.solver.knowledge import KnownObject, KnownPlace, KnownWorld, Percept
 
 Remember = Callable[[Sequence[Percept]], KnownWorld]
@@ -18,7 +27,7 @@ _LONG_CONTEXT = 150  # Steps, before and after all the evidence.
 _FIRST_EVENTS = 60
 
 
-def _ideal(known: KnownWorld, group_of: GroupOf, means: SentenceMeaning, pointed: str) -> Goal:
+def ideal(known: KnownWorld, group_of: GroupOf, means: SentenceMeaning, pointed: str) -> Goal:
     return GoalFinder(known, group_of, means, pointed).goal()
 
 
@@ -28,7 +37,7 @@ class Control:
 
     name: str
     remember: Remember = KnownWorld.of
-    decide: Decide = _ideal
+    decide: Decide = ideal
     lacks: Callable[[SuiteQuery], bool] = lambda query: True
     has_memory: bool = True
 
@@ -40,7 +49,7 @@ def _nothing(percepts: Sequence[Percept]) -> KnownWorld:
 def _words_only(percepts: Sequence[Percept]) -> KnownWorld:
     """It believes that every order was carried out, and that nothing else happened."""
     whole = KnownWorld.of(percepts)
-    known = KnownWorld(whole.time, whole.receptacles, heard=whole.heard)
+    known = KnownWorld(whole.time, whole.receptacles, heard=whole.heard, days=whole.days)
     for time, means in whole.heard:
         for index, word in enumerate(means.what if means.act == "put" else ()):
             pieces = [
@@ -59,9 +68,8 @@ def _first_and_last(percepts: Sequence[Percept]) -> KnownWorld:
     def ends(item: KnownObject) -> KnownObject:
         return replace(item, places=tuple(replace(item.places[i], by_robot=False) for i in (0, -1)))
 
-    return KnownWorld(
-        whole.time, whole.receptacles, {key: ends(o) for key, o in whole.objects.items()}
-    )
+    objects = {key: ends(item) for key, item in whole.objects.items()}
+    return KnownWorld(whole.time, whole.receptacles, objects, days=whole.days)
 
 
 def _guessing(guess: Guess) -> Decide:
@@ -85,7 +93,8 @@ def _guessing(guess: Guess) -> Decide:
                     replace(move, id="", source=KnownPlace(0, best.id, best.room)) if best else move
                 )
             offered = [p for p in pieces if any(map(p.fits, means.to))]
-            others = offered or [p for p in pieces if not (move.source and p.id == move.source.at)]
+            under = move.source.at if isinstance(move.source, KnownPlace) else ""
+            others = offered or [p for p in pieces if p.id != under]
             return replace(move, goal=min(others or pieces, key=lambda p: guess(given, p)).id)
 
         return replace(goal, moves=tuple(map(guessed, moves)))
@@ -98,7 +107,7 @@ def _ignoring_the_name(which: int) -> Decide:
 
     def decide(known: KnownWorld, group_of: GroupOf, means: SentenceMeaning, pointed: str) -> Goal:
         names = [said.name for _, said in known.heard[:-1] if said.name]
-        return _ideal(known, group_of, replace(means, name=names[which] if names else ""), pointed)
+        return ideal(known, group_of, replace(means, name=names[which] if names else ""), pointed)
 
     return decide
 
@@ -108,7 +117,7 @@ def _least_tried(which: int) -> Decide:
 
     def decide(known: KnownWorld, group_of: GroupOf, means: SentenceMeaning, pointed: str) -> Goal:
         if means.act != "resume":
-            return _ideal(known, group_of, means, pointed)
+            return ideal(known, group_of, means, pointed)
         tries = Counter(skill.target for skill in known.skills if skill.name == "pick")
         orders = [m for _, m in known.heard if m.act == "put" and means.name in ("", m.name)]
         steps = [
@@ -129,14 +138,18 @@ def _everything_at_once(
     known: KnownWorld, group_of: GroupOf, means: SentenceMeaning, pointed: str
 ) -> Goal:
     """Whatever lies beside the first thing that is asked for goes with it."""
-    if not (moves := _ideal(known, group_of, means, pointed).moves) or not moves[0].source:
+    if not (moves := ideal(known, group_of, means, pointed).moves):
         return Goal()
-    beside = (o for o in known.objects.values() if o.place.at == moves[0].source.at)
+    if not isinstance(source := moves[0].source, KnownPlace):
+        return Goal()
+    beside = (o for o in known.objects.values() if o.place.at == source.at)
     return Goal(tuple(PlannedMove(o.kind, o.id, o.place, moves[0].goal) for o in beside))
 
 
 def _is_unspoken(case: SuiteQuery) -> bool:
     evidence = case.query.evidence
+    if evidence and case.is_of_life:
+        return evidence.channels != (HEARD,)
     return (
         HEARD not in evidence.channels
         if evidence
@@ -149,12 +162,15 @@ def _needs_more_than_a_table(case: SuiteQuery) -> bool:
     is_of_places = case.knowledge in (Knowledge.PLACE, Knowledge.ORIGIN, Knowledge.HOME)
     return (
         not is_of_places
+        or (case.is_of_life and case.query.ability not in ("latest", NOTHING_KNOWN))
         or bool(only & {MOVED_BY_ROBOT, LEFT_BY_ROBOT})
         or case.query.variant == WHICH_ONE
     )
 
 
 def _is_long(case: SuiteQuery) -> bool:
+    if case.is_of_life:  # Its anchors are all at the start. It has controls for its quarters.
+        return False
     evidence = case.query.evidence
     in_context = bool(evidence.stamps) if evidence else case.query.variant != "online"
     # To forget is right in the twin that has no answer, so such a pair tests no length.
@@ -165,7 +181,9 @@ def _is_long(case: SuiteQuery) -> bool:
 
 
 def _is_job(case: SuiteQuery) -> bool:
-    return case.knowledge is Knowledge.JOB
+    """Whether it asks what remains of a job that was tried."""
+    only = {request.means.only for request in case.query.requests if request.means}
+    return case.knowledge is Knowledge.JOB and (FAILED in only or not case.is_of_life)
 
 
 def _is_named(case: SuiteQuery) -> bool:

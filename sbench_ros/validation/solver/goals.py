@@ -9,15 +9,17 @@ from dataclasses import dataclass, replace
 from itertools import combinations, pairwise, takewhile
 
 from sbench_ros.episodes.resolved import (
+    FAILED,
     FIRST_STEP,
     LEFT_BY_ROBOT,
     MOVED_BY_ROBOT,
     NamedPlace,
     SentenceMeaning,
 )
+from sbench_ros.validation.solver import inference
+from sbench_ros.validation.solver.inference import GroupOf
 from sbench_ros.validation.solver.knowledge import KnownObject, KnownPlace, KnownWorld
 
-GroupOf = Callable[[str], str]
 Spot = NamedPlace | str  # As words name it, or a receptacle's id.
 
 _SHORTEST_ROUTINE = 2
@@ -32,7 +34,7 @@ class PlannedMove:
 
     kind: str
     id: str = ""
-    source: KnownPlace | None = None
+    source: KnownPlace | NamedPlace | None = None
     goal: Spot | None = None
 
 
@@ -149,10 +151,19 @@ class GoalFinder:
                     yield put.at
 
     def _fetched(self) -> Iterator[PlannedMove]:
-        items = self.subjects()
-        if self._means.only == MOVED_BY_ROBOT:
+        known, means = self._known, self._means
+        name = means.what[0] if means.what else None
+        if inference.is_description(means):
+            name = inference.described(known, means)
+            items = self._called(name) if name else []
+        else:
+            items = self.subjects()
+        if means.only == MOVED_BY_ROBOT:
             items = [item for item in items if any(place.by_robot for place in item.places)]
-        yield from map(self._move, items[:1])
+        if name and (told := inference.told_place(known, name, items[0] if items else None)):
+            yield PlannedMove(name, source=told)
+        else:
+            yield from map(self._move, items[:1])
 
     def _tidied(self) -> Iterator[PlannedMove]:
         for item in self.subjects():
@@ -162,10 +173,13 @@ class GoalFinder:
     def _home(self, item: KnownObject) -> Spot | None:
         """By what it was told of the group, else what it did with one, else where most lie."""
         known, group = self._known, self._group_of(item.kind) or item.kind
+        ruled = inference.ruled_home(known, self._group_of, group, self._means.owner)
+        if ruled or self._means.owner:
+            return ruled
         told = [
             (word == group, means.to[index % len(means.to)])
             for _, means in known.heard
-            if means.act in ("put", "rule")
+            if means.act in ("put", "rule") and not means.owner
             for index, word in enumerate(means.what)
             if group in (word, self._group_of(word))
         ]
@@ -184,10 +198,20 @@ class GoalFinder:
         for item in self.subjects() if is_named else list(self._known.objects.values()):
             left = [place for place in item.places if place.by_robot]
             earlier = left[-1:] if self._means.only == LEFT_BY_ROBOT else list(item.places[:1])
+            if self._means.name:
+                earlier = inference.place_before(self._known, item, self._means.name)
             yield from (self._move(item, p.at) for p in earlier if p.at not in ("", item.place.at))
 
     def _resumed(self) -> Iterator[PlannedMove]:
         """The latest order that is unfinished. A later order overrides an earlier one."""
+        known, name = self._known, self._means.name
+        if plan := inference.planned(known, name):
+            yield from self._ordered(plan) if plan.what else ()
+            return
+        if self._means.only == FAILED:
+            steps = inference.failed_steps(known, name)
+            yield from (self._move(o, goal) for word, goal in steps for o in self._called(word))
+            return
         settled: set[str] = set()
         for time, means in reversed(self._known.heard):
             if means.act == "put" and means.what and self._means.name in ("", means.name):

@@ -17,6 +17,7 @@ class Percept:
     means: SentenceMeaning | None = None
     skill: Skill = field(default_factory=Skill)
     observations: tuple[Observation, ...] = ()
+    day: int = 0
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,9 @@ class KnownObject:
     color: str
     places: tuple[KnownPlace, ...]
 
+    def is_called(self, words: str) -> bool:
+        return words in (self.kind, f"{self.color} {self.kind}")
+
     @property
     def place(self) -> KnownPlace:
         return self.places[-1]
@@ -64,6 +68,8 @@ class KnownWorld:
     heard: list[tuple[int, SentenceMeaning]] = field(default_factory=list)
     skills: list[Skill] = field(default_factory=list)
     views: dict[str, tuple[Item, ...]] = field(default_factory=dict)  # The last of each room.
+    seen_in: dict[str, tuple[Item, ...]] = field(default_factory=dict)  # Each object's last view.
+    days: list[int] = field(default_factory=list)  # That of each percept.
     room: str = ""
     held: str = ""
 
@@ -83,6 +89,7 @@ class KnownWorld:
 
     def perceive(self, percept: Percept) -> None:
         self.time += 1
+        self.days.append(percept.day)
         if percept.means:
             self.heard.append((self.time, percept.means))
         if percept.skill.name:
@@ -109,6 +116,7 @@ class KnownWorld:
             elif item.relation == HELD:
                 self.held = item.id
             else:
+                self.seen_in[item.id] = observation.inventory
                 self._note(
                     item, by_robot=skill.name in PLACING and item.id in (carried, skill.target)
                 )

@@ -1,6 +1,6 @@
 """Plays an episode's queries in the symbolic world, by the ideal solver or by a control."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -55,10 +55,17 @@ class EpisodePlayer:
         if control.remember not in self._memories:
             self._memories[control.remember] = control.remember(self._percepts)
         known = self._memories[control.remember].fork()
-        if (
-            control is not IDEAL
-        ):  # A control is given the floor plan, so that only its idea is tested.
+        # A control is given the floor plan, so that only its idea is tested.
+        if control is not IDEAL:
             known.receptacles = self._floor_plan | known.receptacles
+        return self._play(query, known, control)
+
+    def play_from(self, query: ResolvedQuery, is_kept: Callable[[int], bool]) -> Play:
+        """Play as the ideal solver, which has perceived only the steps of some stamps."""
+        kept = (percept for stamp, percept in enumerate(self._percepts, 1) if is_kept(stamp))
+        return self._play(query, KnownWorld.of(kept), IDEAL)
+
+    def _play(self, query: ResolvedQuery, known: KnownWorld, control: Control) -> Play:
         world = self._world.fork()
         world.apply(query.start)
         unit = _SolverUnit(self, SymbolicRobot(world, _SETTINGS, logs=False), query, known, control)
@@ -89,7 +96,8 @@ class EpisodePlayer:
             stops=[seen.index for seen, _ in robot.seen if not seen.passing],
             prompted=[prompt.observation for prompt in unit.prompts],
         )
-        about = Unit.model_construct(meta=episode.meta, scene_spec=episode.scene_spec, query=query)
+        meta = episode.meta.of_query(query)
+        about = Unit.model_construct(meta=meta, scene_spec=episode.scene_spec, query=query)
         play = Play(unit.responses, _history(unit), faults(ScoredQuery(about, query, trace)))
         self._plays[query.id, unit.goal] = play
         return play
@@ -104,7 +112,7 @@ class EpisodePlayer:
         for step, prompt, (start, end) in zip(steps, self.context.prompts, ends, strict=True):
             seen = tuple(moment.observation for moment in self.context.moments[start:end])
             means = self.meaning(step.text, step.means) if step and step.text else None
-            yield Percept(means, prompt.skill, seen)
+            yield Percept(means, prompt.skill, seen, step.day if step else 0)
 
     @cached_property
     def _floor_plan(self) -> dict[str, KnownReceptacle]:

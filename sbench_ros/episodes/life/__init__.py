@@ -1,0 +1,1 @@
+"""Generates lives: long contexts in one house, with queries of every family."""
