@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Sequence
-from itertools import groupby
 from math import pi
 from pathlib import Path
 
@@ -83,8 +82,10 @@ def object_portrait(kind: ObjectKind) -> Image.Image:
 
 def objects() -> Image.Image:
     """Every object, one group a row."""
-    groups = groupby(OBJECT_KINDS.values(), lambda kind: kind.group)
-    return sheet([[object_portrait(kind) for kind in kinds] for _, kinds in groups])
+    rows: dict[str, list[Image.Image]] = {}
+    for kind in OBJECT_KINDS.values():
+        rows.setdefault(kind.group, []).append(object_portrait(kind))
+    return sheet(list(rows.values()))
 
 
 def furniture() -> Image.Image:

@@ -6,23 +6,27 @@ from pathlib import Path
 
 import pytest
 
-from sbench_ros.core.catalogue import COLORS, OBJECT_KINDS, RECEPTACLE_KINDS
+from sbench_ros.core.catalogue import BASIC_KINDS, COLORS, OBJECT_KINDS, RECEPTACLE_KINDS
 
 ROOT = Path(__file__).parents[2]
 
 
-def test_eight_groups_have_five_kinds_or_more():
+def test_thirteen_groups_have_seven_kinds_or_more():
     sizes = Counter(kind.group for kind in OBJECT_KINDS.values())
-    assert len(sizes) == 8
-    assert min(sizes.values()) >= 5
-    assert len(OBJECT_KINDS) >= 48
+    assert len(sizes) == 13
+    assert min(sizes.values()) >= 7
+    assert len(OBJECT_KINDS) == 113
+
+
+def test_the_basic_kinds_come_first():
+    assert tuple(OBJECT_KINDS)[:51] == BASIC_KINDS
 
 
 def test_names_are_plain_and_mean_one_thing():
     groups = {kind.group for kind in OBJECT_KINDS.values()}
     names = [*OBJECT_KINDS, *RECEPTACLE_KINDS, *COLORS, *groups]
     assert len(set(names)) == len(names)
-    assert [name for name in names if not re.fullmatch(r"[a-z]+( [a-z]+)*", name)] == []
+    assert [name for name in names if not re.fullmatch(r"[a-z]+([ -][a-z]+)*", name)] == []
 
 
 def test_default_colours_exist():

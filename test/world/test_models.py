@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 import pytest
 
-from sbench_ros.core.catalogue import COLORS, OBJECT_KINDS, RECEPTACLE_KINDS
+from sbench_ros.core.catalogue import BASIC_KINDS, COLORS, OBJECT_KINDS, RECEPTACLE_KINDS
 from sbench_ros.world.houses.models import (
     ARM_HOME,
     ROBOT_PREFIX,
@@ -114,7 +114,7 @@ def test_an_object_is_built_to_its_entry(kind):
     assert not model.geom_contype[~solid].any()
     assert not model.geom_conaffinity[~solid].any()
     assert model.body("thing").mass[0] == pytest.approx(kind.mass)
-    assert model.nmeshface < 1200
+    assert model.nmeshface < (1200 if kind.name in BASIC_KINDS else 400)
     assert 2 * model.geom("thing_grip").size[:2].min() <= 0.08
     assert np.isclose(model.geom_rgba[~solid, :3], COLORS["teal"]).all(axis=1).any()
 

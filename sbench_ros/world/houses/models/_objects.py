@@ -1,5 +1,6 @@
 """Objects that the robot can carry: a drawing, fitted to the size that the catalogue gives."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import cache
 
@@ -8,12 +9,27 @@ import numpy as np
 
 from sbench_ros.core.catalogue import OBJECT_KINDS
 
-from . import _kitchen, _personal, _play_and_work
+from . import (
+    _cleaning,
+    _desk_and_shed,
+    _electronics,
+    _kitchen,
+    _music,
+    _ornaments,
+    _pantry,
+    _personal,
+    _play_and_work,
+    _sports,
+    _wardrobe,
+)
 from ._body_model import BodyModel, attach, look_up, spread_mass
 
 _DRAWINGS: Mapping[str, Callable[[BodyModel], None]] = {
-    draw.__name__.replace("_", " "): draw
-    for module in (_kitchen, _personal, _play_and_work)
+    draw.__name__: draw
+    for module in (
+        *(_kitchen, _pantry, _personal, _wardrobe, _play_and_work, _desk_and_shed),
+        *(_electronics, _sports, _music, _ornaments, _cleaning),
+    )
     for draw in module.DRAWINGS
 }
 
@@ -36,7 +52,7 @@ def add_object(spec: mujoco.MjSpec, name: str, kind: str, color: str) -> mujoco.
 def _fitted(kind: str) -> BodyModel:
     """The drawing of `kind`, stretched to fill its box. One with no solids collides as that box."""
     drawn = BodyModel()
-    _DRAWINGS[kind](drawn)
+    _DRAWINGS[re.sub("[ -]", "_", kind)](drawn)
     low, high = drawn.bounds()
     scale = 2 * np.array(OBJECT_KINDS[kind].half_size) / (high - low)
     origin = np.array([*(low + high)[:2] / 2, low[2]])

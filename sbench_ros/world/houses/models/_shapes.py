@@ -80,6 +80,11 @@ def disc(radius: float, z: Pair, sides: int = 12) -> Mesh:
     return lathe([(0, z[0]), (radius, z[0]), (radius, z[1]), (0, z[1])], sides)
 
 
+def ring(radius: float, thickness: float, sides: int = 12, around: int = 4) -> Mesh:
+    """A torus about z: a pipe of radius `thickness`, with `around` sides, bent into a circle."""
+    return lathe([(radius + a, b) for a, b in arc(thickness, -180, 180, around + 1)], sides)
+
+
 def ball(x: float, y: float = 0, z: float = 0, sides: int = 12) -> Mesh:
     """An ellipsoid with these radii, or a sphere given one."""
     angles = np.linspace(0, np.pi, sides // 2 + 1)
@@ -111,6 +116,22 @@ def slab(outline: Sequence[Pair], z: Pair) -> Mesh:
     walls = _skin(np.array([[(x, y, level) for x, y in points] for level in z]))
     cap = _triangulate(points)
     return Mesh(walls.vertices, np.vstack([walls.faces, cap[:, ::-1], cap + len(points)]))
+
+
+def decal(outline: Sequence[Pair], z: float = 0) -> Mesh:
+    """A convex, anticlockwise polygon that is seen only from above: a cheap marking."""
+    fan = [(0, i, i + 1) for i in range(1, len(outline) - 1)]
+    return Mesh(np.array([(x, y, z) for x, y in outline], dtype=float), np.array(fan))
+
+
+def patch(x: Pair, y: Pair, z: float = 0) -> Mesh:
+    """A rectangular decal, between rising values of x and y."""
+    return decal([(x[0], y[0]), (x[1], y[0]), (x[1], y[1]), (x[0], y[1])], z)
+
+
+def dot(radius: float, sides: int = 8) -> Mesh:
+    """A round decal."""
+    return decal(arc(radius, 0, 360, sides + 1)[:-1])
 
 
 def mirrored(half: Sequence[Pair]) -> list[Pair]:
