@@ -3,7 +3,7 @@
 Lengths are in metres and masses in kilograms. The 3D models are built to these numbers.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from math import inf
 from types import MappingProxyType
@@ -271,9 +271,18 @@ RECEPTACLE_KINDS: Mapping[str, ReceptacleKind] = MappingProxyType(
 )
 
 
-def object_kind(name: str) -> ObjectKind:
-    """The object kind of that name, or a plain block if the catalogue has none."""
-    return OBJECT_KINDS.get(name) or ObjectKind(name, "", "gray", (0.035, 0.03, 0.03), 0.1)
+def basic_kinds(further: Collection[str] = ()) -> Mapping[str, ObjectKind]:
+    """The part of the catalogue that has the basic kinds and those in `further`."""
+    names = {*BASIC_KINDS, *further}
+    return {name: kind for name, kind in OBJECT_KINDS.items() if name in names}
+
+
+def object_kind(name: str, kinds: Mapping[str, ObjectKind] = OBJECT_KINDS) -> ObjectKind:
+    """The object kind of that name, or a plain block if `kinds` has none.
+
+    For an object of an episode, pass its `SceneSpec.kinds`.
+    """
+    return kinds.get(name) or ObjectKind(name, "", "gray", (0.035, 0.03, 0.03), 0.1)
 
 
 def receptacle_kind(name: str) -> ReceptacleKind:

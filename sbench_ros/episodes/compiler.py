@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sbench_ros.core.catalogue import RECEPTACLE_KINDS, object_kind
+from sbench_ros.core.catalogue import BASIC_KINDS, RECEPTACLE_KINDS, object_kind
 from sbench_ros.core.document import Place, Problem
 from sbench_ros.core.name_matching import fold, unknown
 from sbench_ros.episodes._expectation import resolve_expectation
@@ -79,7 +79,8 @@ def compile_episode(episode: Episode, folder: Path, world: str) -> CompiledEpiso
         queries[fold(query.id)] = replace(resolved, evidence=evidence)
 
     assets = tuple(house.assets[spec] for spec in sorted(house.assets))
-    scene_spec = SceneSpec(layout, tuple(sorted(house.modelled)), assets)
+    further = {prop.kind for prop in house.modelled} - {*BASIC_KINDS, *episode.stand_ins}
+    scene_spec = SceneSpec(layout, tuple(sorted(house.modelled)), assets, tuple(sorted(further)))
     _check_objects(scene_spec)
     context = Context(tuple(start), tuple(steps))
     budgets = {query.id: query.budget for query in episode.queries if query.budget}
@@ -87,7 +88,7 @@ def compile_episode(episode: Episode, folder: Path, world: str) -> CompiledEpiso
     written = episode.model_dump_json(exclude_defaults=True, exclude={"house": {"molmospaces"}})
     digest = hashlib.sha256((written + layout.scene_hash).encode()).hexdigest()
     if not rules and family_of(meta).knowledge in (Knowledge.HOME, Knowledge.ORDER):
-        rules = _implied_rules(queries.values())
+        rules = _implied_rules(queries.values(), scene_spec)
     # A query is scored without its context, so each carries what happened there.
     past = history_of(context, layout, rules)
     with_past = tuple(replace(query, past=past) for query in queries.values())
@@ -105,13 +106,13 @@ def _evidence(evidence: Evidence, played: list[list[ContextStep]], place: Place)
     return QueryEvidence(tuple(evidence.channel), tuple(stamps))
 
 
-def _implied_rules(queries: Iterable[ResolvedQuery]) -> GroupHomes:
+def _implied_rules(queries: Iterable[ResolvedQuery], scene_spec: SceneSpec) -> GroupHomes:
     """The rules that the queries imply for catalogue groups, if the episode states none."""
     rules: GroupHomes = {}
     for query in queries:
         kinds = {edit.item: edit.kind for edit in query.start if edit.op == "add"}
         for name, right in query.expect.placed.items():
-            if group := object_kind(kinds.get(name, "")).group:
+            if group := object_kind(kinds.get(name, ""), scene_spec.kinds).group:
                 rules.setdefault(group, right)
     return rules
 

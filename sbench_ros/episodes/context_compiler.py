@@ -4,7 +4,7 @@ import copy
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 
-from sbench_ros.core.catalogue import OBJECT_KINDS, ObjectKind, object_kind
+from sbench_ros.core.catalogue import OBJECT_KINDS, ObjectKind, basic_kinds, object_kind
 from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.document import Place, Problem
 from sbench_ros.core.name_matching import unknown
@@ -190,7 +190,7 @@ def _modelled_kind(name: str, item: Object, stand_ins: Collection[str], place: P
         hint = "" if item.kind else " With no 'kind', the object's name is its kind."
         cause = unknown("object kind", kind, OBJECT_KINDS) + hint
         raise Problem((*place, "kind") if item.kind else place, cause)
-    return object_kind(kind)
+    return object_kind(kind, basic_kinds() if kind in stand_ins else OBJECT_KINDS)
 
 
 def _references(layout: Layout) -> dict[str, list[Receptacle]]:

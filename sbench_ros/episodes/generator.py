@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from sbench_ros.core.catalogue import OBJECT_KINDS
+from sbench_ros.core.catalogue import basic_kinds
 from sbench_ros.core.document import Problem
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.name_matching import fold, unknown
@@ -53,7 +53,7 @@ def generate_house(
 
 def _groups(seed: int, house: int) -> list[str]:
     """The groups in the order of their roles, which rotates from house to house."""
-    groups = sorted({kind.group for kind in OBJECT_KINDS.values()} - {_CONFUSABLE[1]})
+    groups = sorted({kind.group for kind in basic_kinds().values()} - {_CONFUSABLE[1]})
     random.Random(seed).shuffle(groups)
     rounds, turn = divmod(house, len(groups))
     groups[groups.index(_CONFUSABLE[0])] = _CONFUSABLE[rounds % 2]

@@ -119,9 +119,12 @@ def _pair(file: _File, twin: _File | None) -> ResolvedEpisode:
     assets = tuple(sorted({*own.assets, *twins.assets}, key=lambda asset: asset.prop))
     if len({*specs, *(asset.prop for asset in assets)}) < len(specs) + len(assets):
         raise file.error(("objects",), f"{twin.path} gives one of these names another model")
+    further = {*own.further_kinds, *twins.further_kinds}
+    if plain := further & {prop.kind for prop in own.props} - {*own.further_kinds}:
+        raise file.error(("stand_ins",), f"{min(plain)!r} is no stand-in in {twin.path}")
     queries = tuple(_share_budget(query, i, file, twin) for i, query in enumerate(episode.queries))
     meta = replace(episode.meta, twin=other.meta.episode)
-    scene_spec = replace(own, props=specs, assets=assets)
+    scene_spec = replace(own, props=specs, assets=assets, further_kinds=tuple(sorted(further)))
     return replace(episode, meta=meta, scene_spec=scene_spec, queries=queries)
 
 

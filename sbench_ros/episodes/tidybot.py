@@ -9,7 +9,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator, Field, RootModel
 
-from sbench_ros.core.catalogue import OBJECT_KINDS, RECEPTACLE_KINDS, object_kind
+from sbench_ros.core.catalogue import BASIC_KINDS, RECEPTACLE_KINDS, basic_kinds, object_kind
 from sbench_ros.core.document import Problem, read_document
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.file_models import MOST_NAME, MOST_TEXT, FileModel, OneOrMany, parse
@@ -123,7 +123,7 @@ def _episode(scenario: _Scenario, episode_id: str, seed: int) -> dict[str, Any]:
     starts = [house.set_down(thing.kind, neutral) for thing in seen]
     ends = [house.set_down(thing.kind, thing.home) for thing in seen]
     stand_ins = {kind for kind in (neutral, *kinds.values()) if kind not in RECEPTACLE_KINDS}
-    stand_ins |= {thing.kind for thing in things.values() if thing.kind not in OBJECT_KINDS}
+    stand_ins |= {thing.kind for thing in things.values() if thing.kind not in BASIC_KINDS}
     episode = {
         "format": 1,
         "id": episode_id,
@@ -215,7 +215,8 @@ class _ScenarioHouse:
         return piece.kind if is_alone else f"{piece.kind} in {piece.room}"
 
     def _takes(self, piece: _ScenarioReceptacle, kind: str) -> bool:
-        found = spot_in(_regions(piece.kind), object_kind(kind).half_size, [piece.taken])
+        half_size = object_kind(kind, basic_kinds()).half_size
+        found = spot_in(_regions(piece.kind), half_size, [piece.taken])
         piece.taken.extend(found[1:] if found else ())
         return bool(found)
 

@@ -32,23 +32,24 @@ class SkillStep:
 class ScoredQuery:
     def __init__(self, unit: Unit, query: ResolvedQuery, trace: Trace) -> None:
         self.unit, self.query, self.trace = unit, query, trace
+        self.kinds = unit.scene_spec.kinds
         self.knowledge = family_of(unit.meta).knowledge
         self.past = query.past or History()
         self.history = trace.history
         self.start, self.end = self.history[0], self.history[-1]
         self.expect: Expectation = as_answered(query, trace)
-        self.spans = request_spans(query, trace)
+        self.spans = request_spans(query, trace, self.kinds)
         self.decisions = Decisions.of(trace)
         self.requests = [request.text for request in query.requests]
         self.is_over_budget = any(record.status == OVER_BUDGET for record in trace.skills)
 
     @cached_property
     def reader(self) -> NoteReader:
-        return NoteReader(self.start, self.past, [*self.past.said, *self.requests])
+        return NoteReader(self.start, self.past, [*self.past.said, *self.requests], self.kinds)
 
     @cached_property
     def asked_about(self) -> frozenset[str]:
-        return asked_about(self.query, self.start)
+        return asked_about(self.query, self.start, self.kinds)
 
     @cached_property
     def steps(self) -> list[SkillStep]:
@@ -97,7 +98,7 @@ class ScoredQuery:
     def groups_of(self, name: str) -> list[str]:
         """The groups whose rule may cover an object. An author's groups list no members."""
         rules = {fold(group): right for group, right in (self.past.rules or {}).items()}
-        listed = object_kind(self.start.object_named[name].kind).group
+        listed = object_kind(self.start.object_named[name].kind, self.kinds).group
         right = set(self.query.expect.placed.get(name, ()))
         fitting = [group for group in rules if right & set(rules[group])]
         return [listed] if listed and (listed in fitting or not fitting) else fitting

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from sbench_ros.core.catalogue import OBJECT_KINDS, object_kind
+from sbench_ros.core.catalogue import object_kind
 from sbench_ros.core.name_matching import fold, mentioned
 from sbench_ros.episodes.family import Knowledge
 from sbench_ros.episodes.history import Placement
@@ -43,8 +43,8 @@ class EvidenceReader:
         pieces, things = case.start.receptacles, case.past.objects | case.start.object_named
         self._pieces = {name for piece in pieces for name in (piece.kind, piece.id)}
         self._rooms = {case.start.room, *(piece.room for piece in pieces)}
-        self._kinds = {*OBJECT_KINDS, *(thing.kind for thing in things.values())}
-        groups = {*map(fold, case.past.rules or ()), *(k.group for k in OBJECT_KINDS.values())}
+        self._kinds = {*case.kinds, *(thing.kind for thing in things.values())}
+        groups = {*map(fold, case.past.rules or ()), *(k.group for k in case.kinds.values())}
         self._things = {*self._kinds, *groups, *(item.id for item in case.start.objects)}
         names = (*self._things, *self._pieces, *self._rooms, *self._labels, *_DOOR_WORDS)
         self._statements = list(statements_of(lines, names, case.unit.context_report.written))
@@ -207,4 +207,5 @@ class EvidenceReader:
             put = {life.kind for life in lives if any(s.at in forbidden for s in life.stays[1:])}
             return (put or self._kinds) - {own}
         groups = case.groups_of(name)
-        return {*groups, *(k for k in self._kinds if object_kind(k).group in groups)} - {own}
+        members = (k for k in self._kinds if object_kind(k, case.kinds).group in groups)
+        return {*groups, *members} - {own}

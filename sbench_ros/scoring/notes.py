@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from sbench_ros.core.catalogue import COLORS, OBJECT_KINDS
+from sbench_ros.core.catalogue import COLORS, ObjectKind
 from sbench_ros.core.name_matching import fold
 from sbench_ros.core.perception import FLOOR, UNLABELLED
 from sbench_ros.core.templates import quote
@@ -53,16 +53,22 @@ class Note:
 class NoteReader:
     """Parses memory for one house. `said` is all the user's words, in the context and query."""
 
-    def __init__(self, start: WorldState, past: History, said: Iterable[str]) -> None:
+    def __init__(
+        self,
+        start: WorldState,
+        past: History,
+        said: Iterable[str],
+        catalogue: Mapping[str, ObjectKind],
+    ) -> None:
         self._pieces = start.receptacles
         kinds = {thing.kind for thing in (past.objects | start.object_named).values()}
         self.vocabulary = HouseVocabulary(
             {
-                "object": {*kinds, *OBJECT_KINDS},
+                "object": {*kinds, *catalogue},
                 "piece": {FLOOR, GRIPPER, *(piece.kind for piece in self._pieces)},
                 "room": {start.room, *(piece.room for piece in self._pieces)},
                 "color": COLORS,
-                "group": {*(past.rules or ()), *(kind.group for kind in OBJECT_KINDS.values())},
+                "group": {*(past.rules or ()), *(kind.group for kind in catalogue.values())},
             }
         )
         # Longest first, as one utterance may hold another.

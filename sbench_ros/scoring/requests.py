@@ -1,10 +1,10 @@
 """Splits a query into its requests: when each ran, and which objects were its work."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from sbench_ros.core.catalogue import object_kind
+from sbench_ros.core.catalogue import ObjectKind, object_kind
 from sbench_ros.core.name_matching import mentioned, plurals
 from sbench_ros.episodes.resolved import ResolvedQuery, ResolvedRequest
 from sbench_ros.scoring.trace import Trace
@@ -31,7 +31,12 @@ class Mentions:
     has_group: bool
 
 
-def mentions(request: ResolvedRequest, state: WorldState, among: Collection[str]) -> Mentions:
+def mentions(
+    request: ResolvedRequest,
+    state: WorldState,
+    among: Collection[str],
+    kinds: Mapping[str, ObjectKind],
+) -> Mentions:
     """Which of these objects a request names, by its `means` if it has one, or else its words."""
     items = [state.object_named[name] for name in among]
     by_kind: dict[str, set[str]] = defaultdict(set)
@@ -40,7 +45,7 @@ def mentions(request: ResolvedRequest, state: WorldState, among: Collection[str]
         for word in (item.kind, *plurals(item.kind)):
             by_kind[word].add(item.name)
             by_kind[f"{item.color} {word}"].add(item.name)
-        if group := object_kind(item.kind).group:
+        if group := object_kind(item.kind, kinds).group:
             by_group[group].add(item.name)
     # Longer names hide the words in them, as "toy car" hides "car".
     others = {
@@ -56,16 +61,20 @@ def mentions(request: ResolvedRequest, state: WorldState, among: Collection[str]
     return Mentions(certain.union(*fits, *groups), certain, bool(groups))
 
 
-def asked_about(query: ResolvedQuery, start: WorldState) -> frozenset[str]:
+def asked_about(
+    query: ResolvedQuery, start: WorldState, kinds: Mapping[str, ObjectKind]
+) -> frozenset[str]:
     """Every object that one of the requests names or points at."""
-    named = (mentions(request, start, start.object_named).possible for request in query.requests)
+    named = (mentions(each, start, start.object_named, kinds).possible for each in query.requests)
     return frozenset[str]().union(*named)
 
 
-def request_spans(query: ResolvedQuery, trace: Trace) -> list[RequestSpan]:
+def request_spans(
+    query: ResolvedQuery, trace: Trace, kinds: Mapping[str, ObjectKind]
+) -> list[RequestSpan]:
     """The span of each request that was made."""
     start, held = trace.states[0], query.expect.held
-    named = [mentions(request, start, query.expect.targets) for request in query.requests]
+    named = [mentions(request, start, query.expect.targets, kinds) for request in query.requests]
     works = [_work(index, named, frozenset(query.expect.targets)) for index in range(len(named))]
     naming = [index for index, each in enumerate(named) if held in each.possible]
     fetching = max(naming or [i for i, work in enumerate(works) if held in work], default=None)

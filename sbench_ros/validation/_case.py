@@ -166,7 +166,8 @@ class RecordedQuery(SuiteQuery):
 
     def group_of(self, item: ObjectState) -> str:
         """Empty for a stand-in."""
-        return self._native_groups.get(item.kind) or object_kind(item.kind).group
+        listed = object_kind(item.kind, self.episode.scene_spec.kinds).group
+        return self._native_groups.get(item.kind) or listed
 
     def is_met_by_waiting(self, moment: TrueObservation) -> bool:
         """Whether the expectation holds if nothing more is done."""

@@ -3,11 +3,12 @@
 import cmath
 import hashlib
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from sbench_ros.core.catalogue import object_kind
+from sbench_ros.core.catalogue import ObjectKind, basic_kinds, object_kind
 from sbench_ros.core.perception import Point, Pose
 
 Quaternion = tuple[float, float, float, float]  # w first
@@ -235,11 +236,22 @@ class SceneSpec:
     layout: Layout
     props: tuple[ObjectSpec, ...]
     assets: tuple[Asset, ...] = ()
+    further_kinds: tuple[str, ...] = ()  # The props' kinds that are neither basic nor stand-ins.
+
+    @cached_property
+    def kinds(self) -> Mapping[str, ObjectKind]:
+        """The part of the catalogue that applies here, which stays the same as the catalogue grows.
+
+        A stand-in or a scene's own object gets no model or group from a further kind of its name.
+        """
+        return basic_kinds(self.further_kinds)
 
     @cached_property
     def shapes(self) -> dict[ObjectSpec, BoundingShape]:
         """The shape of every prop, the scene's own among them."""
-        modelled = {prop: BoundingShape(object_kind(prop.kind).half_size) for prop in self.props}
+        modelled = {
+            prop: BoundingShape(object_kind(prop.kind, self.kinds).half_size) for prop in self.props
+        }
         natives = {native.prop: native.shape for native in self.layout.natives}
         return modelled | natives | {asset.prop: asset.shape for asset in self.assets}
 

@@ -23,7 +23,7 @@ class Robot:
         settings = WorldSettings(world=world, robot_dir=robot_dir, hook=hook)
         layout = plan_house(seed, house) if isinstance(house, dict) else house
         props = tuple(ObjectSpec(kind, kind, "red") for kind in kinds)
-        scene_spec = SceneSpec(layout.for_mount(MOUNTS[world]), props)
+        scene_spec = SceneSpec(layout.for_mount(MOUNTS[world]), props, further_kinds=tuple(kinds))
         self.simulation, self.scripted = (
             Simulation(scene_spec, settings),
             ManipulationPlanner(scene_spec, settings),

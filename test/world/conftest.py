@@ -16,7 +16,9 @@ def open_world(request):
         settings = WorldSettings(
             world=name, robot_dir=robot_dir, perception=perception, wrist_camera=True
         )
-        worlds.append(World(SceneSpec(layout.for_mount(MOUNTS[name]), tuple(props)), settings))
+        kinds = tuple(prop.kind for prop in props)
+        scene_spec = SceneSpec(layout.for_mount(MOUNTS[name]), tuple(props), further_kinds=kinds)
+        worlds.append(World(scene_spec, settings))
         return worlds[-1]
 
     yield open_world

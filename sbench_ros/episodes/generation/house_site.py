@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sbench_ros.core.catalogue import OBJECT_KINDS, RECEPTACLE_KINDS
+from sbench_ros.core.catalogue import BASIC_KINDS, RECEPTACLE_KINDS
 from sbench_ros.episodes.generation.visibility import overlooks_another, shows
 from sbench_ros.episodes.houses import find_house
 from sbench_ros.episodes.schema import House
@@ -88,9 +88,9 @@ class HouseSite:
 
     @cached_property
     def free_kinds(self) -> list[str]:
-        """Of our models, those that the scene does not have already."""
+        """Of the basic kinds, those that the scene does not have already."""
         taken = {native.prop.kind for native in self.layout.natives}
-        return [kind for kind in OBJECT_KINDS if kind not in taken]
+        return [kind for kind in BASIC_KINDS if kind not in taken]
 
 
 def area_of(piece: Receptacle) -> float:

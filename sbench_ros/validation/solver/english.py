@@ -1,7 +1,7 @@
 """The meaning of a sentence whose episode gives none, as the reference agent understands it."""
 
 from sbench_ros.agent.baselines.reference.language import Destination, Vocabulary, understand
-from sbench_ros.core.catalogue import OBJECT_KINDS
+from sbench_ros.core.catalogue import basic_kinds
 from sbench_ros.episodes.resolved import (
     FIRST_STEP,
     LEFT_BY_ROBOT,
@@ -12,7 +12,7 @@ from sbench_ros.episodes.resolved import (
 from sbench_ros.world.layout import SceneSpec
 
 _ACTS = {"resume": "resume", "usual": "routine", "back": "restore", "hold": "fetch"}
-_GROUPS = {kind.group for kind in OBJECT_KINDS.values()}
+_GROUPS = {kind.group for kind in basic_kinds().values()}
 
 
 def meaning_of(text: str, scene_spec: SceneSpec) -> SentenceMeaning:

@@ -17,6 +17,11 @@ _USUAL = {
     "stationery": ("desk", "shelf", "drawer", "side table", "coffee table"),
     "toys": ("box", "shelf", "bed", "sofa", "coffee table"),
     "tools": ("box", "drawer", "cabinet", "shelf", "desk"),
+    "electronics": ("desk", "coffee table", "side table", "shelf", "drawer"),
+    "sports gear": ("box", "shelf", "cabinet", "drawer", "bed"),
+    "musical instruments": ("shelf", "box", "cabinet", "desk", "sofa"),
+    "ornaments": ("shelf", "side table", "coffee table", "dining table", "cabinet"),
+    "cleaning supplies": ("cabinet", "sink", "box", "shelf", "countertop"),
 }
 
 

@@ -70,7 +70,8 @@ class EpisodePlayer:
 
     def group_of(self, kind: str) -> str:
         """Common sense: by the scene, the catalogue, or else the reference agent's lexicon."""
-        return self._groups.get(kind) or object_kind(kind).group or catalogue_group(group_of(kind))
+        listed = object_kind(kind, self._episode.scene_spec.kinds).group
+        return self._groups.get(kind) or listed or catalogue_group(group_of(kind))
 
     def earlier_play(self, query: ResolvedQuery, goal: Goal) -> Play | None:
         """Most controls agree with some other, and a goal need not be played twice."""

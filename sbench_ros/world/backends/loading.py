@@ -5,7 +5,6 @@ from pathlib import Path
 
 import mujoco
 
-from sbench_ros.core.catalogue import OBJECT_KINDS
 from sbench_ros.world.backends.base import HEIGHT, WIDTH, SimBackend
 from sbench_ros.world.backends.builtin import BuiltinBackend
 from sbench_ros.world.backends.collision_geoms import add_handles
@@ -62,7 +61,7 @@ def _populate(spec: mujoco.MjSpec, scene_spec: SceneSpec) -> mujoco.MjSpec:
     add_handles(spec)
     bodies, parking = bodies_of(scene_spec), parking_of(scene_spec)
     for prop in scene_spec.props:
-        if prop.kind in OBJECT_KINDS:
+        if prop.kind in scene_spec.kinds:
             add_object(spec, bodies[prop], prop.kind, prop.color).pos = parking[prop]
         else:
             add_block(spec, bodies[prop], prop).pos = parking[prop]

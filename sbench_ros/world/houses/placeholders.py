@@ -9,7 +9,7 @@ _BOX = mujoco.mjtGeom.mjGEOM_BOX
 
 
 def add_block(spec: mujoco.MjSpec, name: str, prop: ObjectSpec) -> mujoco.MjsBody:
-    kind, body = object_kind(prop.kind), spec.worldbody.add_body(name=name)
+    kind, body = object_kind(prop.kind, {}), spec.worldbody.add_body(name=name)
     body.add_freejoint()
     position, rgba = (0, 0, kind.half_size[2]), (*COLORS[prop.color], 1)
     body.add_geom(type=_BOX, size=kind.half_size, pos=position, mass=kind.mass, rgba=rgba)
