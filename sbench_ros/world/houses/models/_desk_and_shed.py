@@ -23,7 +23,7 @@ def scissors(s: BodyModel) -> None:
         s.draw(TINT, ring(2, 0.8, 10).scaled(x=1.3).at(-7, side * 2.6))
         s.draw(TINT, tube([(-4.8, side * 1.9, 0), (-1.5, side * 0.6, 0)], 0.8, 6))
         blade = [(-2.3, 1.4), (-2.3, 0), (2, -1.9), (10.5, -3.4), (2, 0.3)]
-        s.draw("silver", slab(blade, (0, side * 0.4)[::side]).scaled(y=side))
+        s.draw("silver", slab(blade, (0, 0.4)).scaled(y=side, z=side))
     s.draw("charcoal", disc(0.5, (-0.6, 0.6), 6).at(0.2))
     s.solid((-4, 10.5), (-2.2, 2.2), (-0.8, 0.8))
     s.solid((-10.6, -4), (-5.4, 5.4), (-0.8, 0.8))

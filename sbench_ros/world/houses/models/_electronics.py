@@ -13,7 +13,7 @@ def phone(s: BodyModel) -> None:
     icon = patch((-0.55, 0.55), (-0.55, 0.55), 1.4)
     s.draw("glass", *(icon.at(x, y) for x, y in product((-4.5, 1.4, 3.2, 5), (-1.6, 0, 1.6))))
     s.draw("glass", dot(0.4).at(-6.6, 0, 1.35))
-    s.solid((-8, 8), (-2.8, 2.8), (0, 1.4))
+    s.solid((-8, 8), (-3.4, 3.4), (0, 1.4))
 
 
 def remote_control(s: BodyModel) -> None:
