@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
-from sbench_ros.core.catalogue import RECEPTACLE_KINDS, object_kind
+from sbench_ros.core.catalogue import BASIC_KINDS, RECEPTACLE_KINDS, object_kind
 from sbench_ros.core.document import Place, Problem
 from sbench_ros.core.name_matching import fold, unknown
 from sbench_ros.episodes._expectation import resolve_expectation
@@ -77,7 +77,8 @@ def compile_episode(episode: Episode, folder: Path, world: str) -> CompiledEpiso
         queries[fold(query.id)] = replace(resolved, evidence=evidence, context_steps=len(played))
 
     assets = tuple(house.assets[spec] for spec in sorted(house.assets))
-    scene_spec = SceneSpec(layout, tuple(sorted(house.modelled)), assets)
+    further = {prop.kind for prop in house.modelled} - {*BASIC_KINDS, *episode.stand_ins}
+    scene_spec = SceneSpec(layout, tuple(sorted(house.modelled)), assets, tuple(sorted(further)))
     _check_objects(scene_spec)
     context = Context(tuple(start), tuple(steps))
     budgets = {query.id: query.budget for query in episode.queries if query.budget}
@@ -86,10 +87,10 @@ def compile_episode(episode: Episode, folder: Path, world: str) -> CompiledEpiso
     digest = hashlib.sha256((written + layout.scene_hash).encode()).hexdigest()
     knowledge = None if meta.family == LIFE else family_of(meta).knowledge
     if not rules and knowledge in (Knowledge.HOME, Knowledge.ORDER):
-        rules = _implied_rules(queries.values())
+        rules = _implied_rules(queries.values(), scene_spec)
     # A query is scored without its context, so each carries what happened there.
     past = history_of(context, layout, rules)
-    with_past = tuple(_with_past(query, past) for query in queries.values())
+    with_past = tuple(_with_past(query, past, scene_spec) for query in queries.values())
     return CompiledEpisode(ResolvedEpisode(meta, scene_spec, context, with_past, digest), budgets)
 
 
@@ -116,20 +117,20 @@ def _evidence(evidence: Evidence, stamps: list[tuple[int, ...]], place: Place) -
     )
 
 
-def _with_past(query: ResolvedQuery, past: History) -> ResolvedQuery:
+def _with_past(query: ResolvedQuery, past: History, scene_spec: SceneSpec) -> ResolvedQuery:
     """In a life, rules change, so each query has the one that it implies."""
     if query.family and not past.rules and query.subfamily:
-        past = replace(past, rules=_implied_rules([query]))
+        past = replace(past, rules=_implied_rules([query], scene_spec))
     return replace(query, past=past)
 
 
-def _implied_rules(queries: Iterable[ResolvedQuery]) -> GroupHomes:
+def _implied_rules(queries: Iterable[ResolvedQuery], scene_spec: SceneSpec) -> GroupHomes:
     """The rules that the queries imply for catalogue groups, if the episode states none."""
     rules: GroupHomes = {}
     for query in queries:
         kinds = {edit.item: edit.kind for edit in query.start if edit.op == "add"}
         for name, right in query.expect.placed.items():
-            if group := object_kind(kinds.get(name, "")).group:
+            if group := object_kind(kinds.get(name, ""), scene_spec.kinds).group:
                 rules.setdefault(group, right)
     return rules
 
