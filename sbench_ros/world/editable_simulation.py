@@ -1,13 +1,14 @@
 """A simulation that applies edits, lets things come to rest, and reports the true state."""
 
 from dataclasses import replace
+from operator import attrgetter
 
 import numpy as np
 
 from sbench_ros.core.perception import Pose
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import point_of
-from sbench_ros.world.layout import ObjectSpec, Receptacle, Room, SceneSpec
+from sbench_ros.world.layout import HOME, ObjectSpec, Receptacle, Room, SceneSpec
 from sbench_ros.world.physics.holding import hang
 from sbench_ros.world.physics.placement import spot_on, spot_on_floor
 from sbench_ros.world.physics.predicates import Supports
@@ -25,6 +26,8 @@ from sbench_ros.world.state import (
     ReceptacleState,
     WorldState,
 )
+
+_DISTURBED = 0.6  # m around a prop that is settling, within which it may hit another.
 
 
 class EditableSimulation:
@@ -47,7 +50,7 @@ class EditableSimulation:
 
     @property
     def present(self) -> list[ObjectSpec]:
-        return sorted(self._present.values())
+        return sorted(self._present.values(), key=attrgetter("name"))
 
     def restore(self, snapshot: Snapshot | None, *edits: Edit) -> None:
         """Start afresh, from a snapshot or from the house as it comes, and make the edits.
@@ -233,12 +236,25 @@ class EditableSimulation:
         self._settle([])
 
     def _loose(self, but: ObjectSpec | None = None) -> list[ObjectSpec]:
-        return [prop for prop in self.present if prop not in (self._held, but)]
+        left_out = {self._held, but}
+        return [prop for prop in self.present if prop not in left_out]
 
     def _settle(self, disturbed: list[ObjectSpec]) -> None:
         """Settle the disturbed props and any still moving. No other moves or changes support."""
         loose = self._loose()
-        free = [p for p in loose if p in disturbed or not self.scene.are_still([p])]
-        known = {p: self._resting[p] for p in loose if p in self._resting and p not in free}
-        with settle(self.scene, free, [prop for prop in loose if prop not in free]):
-            self._resting = known | self._supports.find(p for p in loose if p not in known)
+        stirred = {*disturbed, *self.scene.moving(loose)}
+        free, held = [p for p in loose if p in stirred], [p for p in loose if p not in stirred]
+        known = {prop: self._resting[prop] for prop in held if prop in self._resting}
+        unknown = [prop for prop in loose if prop not in known]
+        far: list[ObjectSpec] = []
+        # A home has so many props that physics leaves out those far from the change. That can
+        # alter the last digits of a pose, so other houses, whose frames are pinned, keep them all.
+        if self._layout.plan == HOME:
+            if not unknown:
+                self._resting = known
+                return
+            points = (self.scene.pose_of(prop) for prop in unknown)
+            near = {prop for at in points for prop in self.scene.near(held, at, _DISTURBED)}
+            far = [prop for prop in held if prop not in near]
+        with self.scene.suspended(far), settle(self.scene, free, held):
+            self._resting = known | self._supports.find(unknown)

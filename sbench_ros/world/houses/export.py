@@ -3,15 +3,19 @@
 import json
 from pathlib import Path
 
+import mujoco
+from PIL import Image
+
 from sbench_ros.world.houses.mjcf import build_house
 from sbench_ros.world.houses.scene_reader.categories import categories_from
 from sbench_ros.world.layout import Layout
 
 
 def export_house(layout: Layout, scene: Path) -> Path:
-    """Write the scene, which needs no other file, and its metadata beside it."""
+    """Write the scene, with its metadata beside it, and a home's textures in a folder there."""
     spec = build_house(layout)
     spec.modelname = scene.stem
+    _save_textures(spec, scene)
     spec.compile()
     room_ids = {room.name: index for index, room in enumerate(layout.rooms)}
     objects = {}
@@ -36,3 +40,14 @@ def export_house(layout: Layout, scene: Path) -> Path:
     text = json.dumps(metadata, indent=1)
     scene.with_name(f"{scene.stem}_metadata.json").write_text(text + "\n", "utf-8")
     return scene
+
+
+def _save_textures(spec: mujoco.MjSpec, scene: Path) -> None:
+    """MJCF cannot hold pixels, so each texture becomes a file."""
+    spec.modelfiledir = str(scene.parent.absolute())
+    for texture in spec.textures:
+        file = Path(f"{scene.stem}_textures", f"{texture.name}.png")
+        (scene.parent / file.parent).mkdir(exist_ok=True)
+        image = Image.frombytes("RGB", (texture.width, texture.height), bytes(texture.data))
+        image.save(scene.parent / file, compress_level=1)
+        texture.data, texture.file = b"", file.as_posix()

@@ -7,6 +7,8 @@ import mujoco
 
 from sbench_ros.core.catalogue import RECEPTACLE_KINDS
 from sbench_ros.world.houses.floor_plan import DOOR_HALF, WALL
+from sbench_ros.world.houses.home.rooms import add_rooms
+from sbench_ros.world.houses.home.textures import finish
 from sbench_ros.world.houses.models import add_furniture
 from sbench_ros.world.houses.placeholders import add_plinth
 from sbench_ros.world.layout import HOME, Box, Layout
@@ -34,17 +36,23 @@ def build_house(layout: Layout) -> mujoco.MjSpec:
         specular=(0.0, 0.0, 0.0),
         castshadow=False,
     )
-    _add_rooms(spec, layout)
+    is_home = layout.plan == HOME
+    if is_home:
+        add_rooms(spec, layout)
+    else:
+        _add_row(spec, layout)
     for piece in layout.receptacles:
-        centre = piece.footprint.centre
         if piece.kind in RECEPTACLE_KINDS:
-            add_furniture(spec, piece.body, piece.kind, piece.color, centre, piece.yaw)
+            centre = piece.footprint.centre
+            body = add_furniture(spec, piece.body, piece.kind, piece.color, centre, piece.yaw)
+            if is_home:
+                finish(spec, body, piece)
         else:
             add_plinth(spec, piece)
     return spec
 
 
-def _add_rooms(spec: mujoco.MjSpec, layout: Layout) -> None:
+def _add_row(spec: mujoco.MjSpec, layout: Layout) -> None:
     for index, room in enumerate(layout.rooms):
         paint = random.Random(f"{layout.seed}:{room.name}:paint")
         color, floor = paint.choice(_WALLS), spec.worldbody.add_body(name=room.body)
@@ -52,13 +60,8 @@ def _add_rooms(spec: mujoco.MjSpec, layout: Layout) -> None:
         body = spec.worldbody.add_body(name=f"wall_{index}")
         left, right, _, far = astuple(room.bounds)
         for wall in layout.obstacles:
-            if layout.plan == HOME:
-                if room.bounds.overlaps(wall):
-                    _add_slab(body, wall, 0, _WALL_HEIGHT, color)
-            elif left < wall.centre[0] < right:
+            if left < wall.centre[0] < right:
                 _add_slab(body, wall, 0, _WALL_HEIGHT, color)
-        if layout.plan == HOME:
-            continue
         _add_slab(body, Box(left, right, far - 0.015, far), 0, 0.1, _TRIM)
         for x, has_door in ((left, index > 0), (right - WALL, index + 1 < len(layout.rooms))):
             if has_door:

@@ -1,6 +1,7 @@
 """Chooses where an object is set down: on a receptacle, or on the floor when it is dropped."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -60,7 +61,7 @@ def spot_on_floor(
 
 def extents_of(
     scene: SceneEditor,
-    props: Iterable[ObjectSpec],
+    props: Sequence[ObjectSpec],
     frame: tuple[Vector, Vector],
     area: Box,
     height: float,
@@ -68,7 +69,9 @@ def extents_of(
     """The extents of the props above an area, to the millimetre, in its frame."""
     origin, axes = frame
     extents = []
-    for prop in props:
+    # Were the frame tilted, what is high above the area would lie to one side of it.
+    reach = math.hypot(*area.half_size) + height * math.hypot(*axes[:2, 2])
+    for prop in scene.near(props, origin + axes @ (*area.centre, 0.0), reach):
         footing, own_axes = scene.footing_of(prop)
         turn, size = axes.T @ own_axes, np.array(scene.shapes[prop].half_size)
         x, y, z = ((footing - origin) @ axes + turn[:, 2] * size[2]).round(3)

@@ -1,8 +1,11 @@
 """Loads a scene into a back end, and moves its props and doors by our names."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.backends.collision_geoms import fit_loops
@@ -39,6 +42,9 @@ class SceneEditor:
             for piece in layout.receptacles
         }
         fit_loops(model, self.door_joints)
+        # No box around a prop, however it is turned, reaches further from its body's origin.
+        spans = (4 * math.hypot(*s.half_size) + math.hypot(*s.offset) for s in self.shapes.values())
+        self._largest = max(spans, default=0.0)
         self._parking = parking_of(scene_spec)
         self._geoms = {prop: geoms_of(model, body) for prop, body in self.props.items()}
         self._loose = np.array([model.geom_contype, model.geom_conaffinity, model.geom_group])
@@ -115,8 +121,18 @@ class SceneEditor:
         return np.array([*(footing + axes @ shape.offset), *turn])
 
     def are_still(self, props: Iterable[ObjectSpec]) -> bool:
+        return not self.moving(list(props))
+
+    def moving(self, props: Sequence[ObjectSpec]) -> list[ObjectSpec]:
         starts = self._model.body_dofadr[[self.props[prop] for prop in props]]
-        return bool((np.abs(self.backend.data.qvel[starts[:, None] + np.arange(6)]) < _STILL).all())
+        speeds = np.abs(self.backend.data.qvel[starts[:, None] + np.arange(6)])
+        return [props[index] for index in np.flatnonzero(~(speeds < _STILL).all(axis=1))]
+
+    def near(self, props: Sequence[ObjectSpec], point: Vector, reach: float) -> list[ObjectSpec]:
+        """The props that may come within reach of a point, seen from above. It errs toward more."""
+        positions = self.backend.data.qpos[self.addresses(props)[:, :2]]
+        is_near = np.linalg.norm(positions - point[:2], axis=1) < reach + self._largest
+        return [props[index] for index in np.flatnonzero(is_near)]
 
     def halt(self, prop: ObjectSpec, pose: Vector) -> None:
         """Put a prop somewhere with no speed."""
@@ -135,10 +151,33 @@ class SceneEditor:
         """Take a prop out of the house, out of sight and out of the physics."""
         self._place(prop, np.array([*self._parking[prop], 1, 0, 0, 0]), loose=False, seen=False)
 
+    @contextmanager
+    def suspended(self, props: Sequence[ObjectSpec]) -> Iterator[None]:
+        """Take loose props out of the physics for a while. They stay where they are."""
+        model, bodies = self._model, [self.props[prop] for prop in props]
+        is_theirs = np.isin(model.body_rootid, bodies)
+        geoms = np.flatnonzero(is_theirs[model.geom_bodyid])
+        usual = model.geom_contype[geoms], model.geom_conaffinity[geoms]
+        model.geom_contype[geoms] = model.geom_conaffinity[geoms] = 0
+        model.body_gravcomp[is_theirs] = 1.0
+        try:
+            yield
+        finally:
+            model.geom_contype[geoms], model.geom_conaffinity[geoms] = usual
+            model.body_gravcomp[is_theirs] = 0.0
+            # They fell asleep apart from what they touch, which MuJoCo does not allow. A speed of
+            # minus zero wakes a body.
+            speeds, starts = self.backend.data.qvel, model.body_dofadr[bodies]
+            speeds[starts[speeds[starts] == 0]] = -0.0
+
     def address(self, prop: ObjectSpec) -> slice:
         """The slice of `qpos` that holds a prop's pose."""
         start = self._starts[prop]
         return slice(start, start + 7)
+
+    def addresses(self, props: Iterable[ObjectSpec]) -> NDArray[np.intp]:
+        """A row for each prop, with the indices of its pose in `qpos`."""
+        return np.array([self._starts[prop] for prop in props], np.intp)[:, None] + np.arange(7)
 
     def _place(self, prop: ObjectSpec, pose: Vector, *, loose: bool, seen: bool) -> None:
         model, body, geoms = self._model, self.props[prop], self._geoms[prop]

@@ -30,15 +30,16 @@ def settle(
     """Step until the free props are still. Contacts can be read inside; then drift is undone."""
     backend, model = scene.backend, scene.backend.model
     base, joints = backend.base, backend.joints
-    poses = {prop: scene.pose_of(prop).copy() for prop in held}
+    addresses = scene.addresses(held)
+    poses = backend.data.qpos[addresses]
     starts = {prop: scene.pose_of(prop).copy() for prop in free}
     doors, speeds = model.jnt_qposadr[scene.door_joints], model.jnt_dofadr[scene.door_joints]
     openings = backend.data.qpos[doors]
 
     def undo(beyond: float) -> None:
-        for prop, pose in poses.items():
-            if np.abs(scene.pose_of(prop) - pose).max() > beyond:
-                scene.halt(prop, pose)
+        drifts = np.abs(backend.data.qpos[addresses] - poses).max(axis=1, initial=0)
+        for index in np.flatnonzero(drifts > beyond):
+            scene.halt(held[index], poses[index])
         if np.abs(backend.data.qpos[doors] - openings).max(initial=0) > beyond:
             backend.data.qpos[doors], backend.data.qvel[speeds] = openings, 0.0
 
@@ -56,7 +57,9 @@ def settle(
         for prop, span in zip(free, np.ptp(track[-_LAST_BATCHES:], axis=0), strict=True):
             if span.max() < _WOBBLE:
                 scene.halt(prop, scene.pose_of(prop))
-    poses |= {p: was for p, was in starts.items() if np.abs(scene.pose_of(p) - was).max() < _CREEP}
+    for prop, was in starts.items():
+        if 0 < np.abs(scene.pose_of(prop) - was).max() < _CREEP:
+            scene.halt(prop, was)
     undo(0.0)
     backend.set_base(base)
     backend.set_joints(joints)
@@ -96,13 +99,14 @@ def borne_by(
     scene: SceneEditor, leaving: Sequence[ObjectSpec], others: Sequence[ObjectSpec]
 ) -> list[ObjectSpec]:
     """The others that may lie or lean on the leaving props, directly or through a stack."""
-    bounds = {prop: scene.bounds_of(prop) for prop in (*leaving, *others)} if leaving else {}
     chain = list(leaving)
     for below in chain:
-        low, high = bounds[below]
+        low, high = scene.bounds_of(below)
+        reach = float(np.linalg.norm(high - low)) / 2 + 2 * _TOUCHING
         chain += [
             prop
-            for prop, (its_low, its_high) in bounds.items()
+            for prop in scene.near(others, (low + high) / 2, reach)
+            for its_low, its_high in [scene.bounds_of(prop)]
             if (its_low < high + _TOUCHING).all()
             and (its_high > low - _TOUCHING).all()
             and its_low[2] + its_high[2] > 2 * low[2]

@@ -19,6 +19,7 @@ from sbench_ros.world.arrays import Vector
 from sbench_ros.world.layout import Layout
 from sbench_ros.world.physics.scene_editor import SceneEditor
 from sbench_ros.world.profiling import metered
+from sbench_ros.world.robot.culling import Culling, View
 from sbench_ros.world.state import CLOSED, WorldState
 
 WIDTH, HEIGHT = 1024, 400  # Of one close-up.
@@ -37,6 +38,7 @@ class CloseUps:
 
     def __init__(self, scene: SceneEditor, layout: Layout) -> None:
         self._scene, self._backend, self._layout = scene, scene.backend, layout
+        self._culling = Culling(scene.backend, layout)
         self._option = mujoco.MjvOption()
         self._option.sitegroup[:] = 0
 
@@ -62,9 +64,9 @@ class CloseUps:
         lens = self._backend.model.vis.global_
         eye, axes = self._backend.camera_pose(EXO)
         for corners in self._targets(state, eye, axes[:, 2]):
-            camera, field = _aimed(eye, corners)
+            camera, field, view = _aimed(eye, corners)
             usual, lens.fovy = lens.fovy, math.degrees(field)
-            with metered("rendering"):
+            with metered("rendering"), self._culling.only_within(view):
                 self._renderer.update_scene(self._backend.data, camera, self._option)
                 lens.fovy = usual
                 strip = self._renderer.render()
@@ -109,8 +111,8 @@ class CloseUps:
         return renderer
 
 
-def _aimed(eye: Vector, corners: Vector) -> tuple[Any, float]:
-    """A level camera at `eye`, and the vertical field in radians that just holds the corners."""
+def _aimed(eye: Vector, corners: Vector) -> tuple[Any, float, View]:
+    """A level camera at `eye`, the vertical field in radians that holds the corners, its view."""
     camera = mujoco.MjvCamera()
     camera.lookat[:] = corners.mean(axis=0)
     way = camera.lookat - eye
@@ -123,4 +125,6 @@ def _aimed(eye: Vector, corners: Vector) -> tuple[Any, float]:
     x, y, z = ((corners - eye) @ axis for axis in (right, np.cross(right, forward), forward))
     z = np.maximum(z, 0.1)
     slope = max(np.abs(y / z).max(), np.abs(x / z).max() * HEIGHT / WIDTH)
-    return camera, min(2 * math.atan(_MARGIN * slope), _WIDEST_FIELD)
+    field = min(2 * math.atan(_MARGIN * slope), _WIDEST_FIELD)
+    axes, high = np.column_stack([right, np.cross(forward, right), forward]), math.tan(field / 2)
+    return camera, field, View(eye, axes, (high * WIDTH / HEIGHT, high))

@@ -7,7 +7,7 @@ perhaps against a side wall. Doorways lie behind and beside the pose, where no v
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf
+from math import inf, prod
 
 from sbench_ros.core.catalogue import ReceptacleKind
 from sbench_ros.world.houses.floor_plan import WALL
@@ -28,8 +28,8 @@ _AHEAD = 2.5  # From the pose to the far wall, at least.
 _UNSEEN_AHEAD = 0.6  # So far ahead of the pose, the side walls are still out of the frame.
 _TRIES = 120
 _MOST_WORSE = 2.0
-# These have no high sides, so what lies on them shows at a slant too.
-_FIT_FOR_A_SIDE = ("bed", "coffee table", "side table", "desk", "dining table", "countertop")
+# On anything longer or higher, objects that are seen from one end would hide each other.
+_FIT_FOR_A_SIDE = ("coffee table", "side table")
 _FITTED = {"countertop", "sink", "fridge"}  # These stand close together.
 _PAIRS = ({"bed", "side table"}, {"sofa", "coffee table"}, {"countertop", "sink"})
 
@@ -142,6 +142,10 @@ def _cost(pieces: Sequence[Standing], bounds: Box) -> float:
     half_width, half_depth = bounds.half_size
     cost = 0.6 * half_width * half_depth + 3 * max(half_width / half_depth - 1.4, 0.0)
     cost += 15 * sum(hidden_shares(pieces, 0j))
+    if surfaces := [piece for piece in pieces if piece.kind.relation == "on"]:
+        # The most objects lie on the largest, where those in line would hide each other.
+        largest = max(surfaces, key=lambda piece: prod(Box(*piece.kind.region).half_size))
+        cost += abs(largest.centre.real)
     for pair in _PAIRS:
         found = [piece for piece in pieces if piece.kind.name in pair]
         if len(found) == 2:

@@ -189,6 +189,7 @@ def _cost(sited: Mapping[str, Sited], doorways: Doorways) -> float:
     halves = [room.bounds.half_size for room in sited.values()]
     half_x, half_y = Box.spanning([room.bounds for room in sited.values()]).half_size
     cost = 0.4 * sum(x * y for x, y in halves) + 0.15 * half_x * half_y + 0.2 * abs(half_x - half_y)
+    cost += 0.5 * sum(site.room.cost for site in sited.values())
     cost += 50 * (1 - short) + 20 * (len(doorways) < len(names))
     cost -= 1.2 * min(sum(names[0] in pair for pair in doorways), 4)
     cost -= sum(pair in doorways or pair[::-1] in doorways for pair in _NEIGHBOURS)

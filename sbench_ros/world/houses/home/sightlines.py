@@ -18,7 +18,7 @@ _DOOR_LENGTH = 0.6
 # How far the sides of a piece rise above its surface, where they can hide what lies there.
 _SIDES = {"cabinet": 0.6, "fridge": 0.8, "shelf": 0.8, "sofa": 0.21, "box": 0.3}
 _SIDES |= {"laundry basket": 0.28}
-_SAMPLES = [complex(x, y) for x in (-0.85, -0.45, 0, 0.45, 0.85) for y in (-0.5, 0.8)]
+_SAMPLES = [complex(x, y) for x in (-0.9, -0.6, -0.3, 0, 0.3, 0.6, 0.9) for y in (-0.5, 0.8)]
 
 Screen = tuple[complex, complex, float]  # Two ends on the floor, and a height.
 
@@ -86,5 +86,7 @@ def _screens(piece: Standing) -> Iterator[Screen]:
     top = kind.surface + _SIDES.get(kind.name, 0.0) if is_open else kind.height
     for side in (inset - x, x - inset):
         yield piece.point(complex(side, 0.04 - y)), piece.point(complex(side, y)), top
+    if kind.name == "bed":  # Its head.
+        yield piece.point(complex(-x, -y)), piece.point(complex(-x, y)), kind.height
     if kind.door == "hinge":
         yield piece.point(complex(-x, -y - _DOOR_LENGTH)), piece.point(complex(-x, 0.04 - y)), top

@@ -6,6 +6,9 @@ from dataclasses import replace
 from sbench_ros.world.houses.floor_plan import WALL
 from sbench_ros.world.layout import Box
 
+WALL_HEIGHT = 2.6
+DOOR_HEIGHT = 2.1
+
 
 def walls_of(bounds: Box, doorways: Sequence[Box]) -> Iterator[Box]:
     """The stretches of a room's four walls between its doorways."""

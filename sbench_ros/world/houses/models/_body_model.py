@@ -91,7 +91,7 @@ def attach(spec: mujoco.MjSpec, body: Any, model: BodyModel, key: str, color: st
     for paint, shapes in model.shapes.items():
         mesh = mesh_name(key, paint)
         if spec.mesh(mesh) is None:
-            _add_mesh(spec, mesh, merge(shapes))
+            add_mesh(spec, mesh, merge(shapes))
         body.add_geom(
             type=mujoco.mjtGeom.mjGEOM_MESH,
             meshname=mesh,
@@ -137,7 +137,8 @@ def look_up(table: Mapping[str, T], name: str, what: str) -> T:
     return table[name]
 
 
-def _add_mesh(spec: mujoco.MjSpec, name: str, shape: Mesh) -> None:
+def add_mesh(spec: mujoco.MjSpec, name: str, shape: Mesh) -> None:
+    """Add a mesh that is smooth over gentle edges."""
     unique, faces = _indexed(
         shape.vertices.astype(np.float64).tobytes(), shape.faces.astype(np.int64).tobytes()
     )
