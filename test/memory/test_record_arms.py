@@ -13,7 +13,7 @@ from sbench_ros.agent.llm.tool_caller import ToolCaller
 from sbench_ros.agent.runtime.memory_manager import MemoryManager
 from sbench_ros.agent.settings import SessionSettings
 from sbench_ros.bench._recall import writer_growth
-from sbench_ros.core.dialogue import Skill
+from sbench_ros.core.dialogue import Prompt, Skill
 from sbench_ros.core.model import Picture, as_text, stamps_in
 from sbench_ros.core.perception import Item, Observation, Pose
 from sbench_ros.core.plugins import load_plugin, plugin_names

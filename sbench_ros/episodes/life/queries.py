@@ -33,7 +33,7 @@ class QueryChooser:
             if self._has_space(question):
                 self._questions[ability_of(question)].append(question)
                 facts = question.facts
-                self._quarters[question] = [f and self._span(f.evidence) for f in facts]
+                self._quarters[question] = [self._span(f.evidence) if f else None for f in facts]
 
     def anchors(self, sets: Sequence[RivalSet]) -> list[Question]:
         """One question of each set, after the first day. Raises `UnsuitableError`."""

@@ -1,10 +1,11 @@
 """A life's Restoring queries: where things were when some event began."""
 
-from sbench_ros.episodes.life.household import ROLES, Household
+from sbench_ros.episodes.life.household import ROLES, Household, Thing
 from sbench_ros.episodes.life.rivals import Fact, Pace, Question, Request, RivalSet, Story
 from sbench_ros.episodes.life.supply import Supply
 from sbench_ros.episodes.life.wording import Wording
 from sbench_ros.episodes.resolved import HEARD, SEEN_AT_STOP
+from sbench_ros.world.layout import Receptacle
 
 
 class EarlierState(RivalSet):
@@ -21,7 +22,7 @@ class EarlierState(RivalSet):
         taken = {house.room, *(thing.room for thing in things)}
         rooms = self.unused(room for room in house.site.rooms if room not in taken)
         first = house.place_for(things, (piece for piece in house.surfaces if piece.room in rooms))
-        moves = []
+        moves: list[tuple[Thing, Receptacle]] = []
         for thing in things:
             near = (piece for piece in house.surfaces if piece.room == first.room)
             moves.append((thing, house.place_for([thing], near) if moves else first))

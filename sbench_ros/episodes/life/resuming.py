@@ -1,4 +1,4 @@
-"""A life's Resuming queries: jobs that failed in part, that were amended, or that wait for an event.
+"""A life's Resuming queries: jobs that failed in part, were amended, or wait for an event.
 
 The jobs of one ability draw on the same few objects, which are all on the table at the request.
 """
@@ -63,7 +63,7 @@ class _Jobs(RivalSet):
 
 
 class OnlyTried(_Jobs):
-    """The robot does a named job, and one step fails unannounced. Another may fail and then work."""
+    """The robot does a named job, and one step fails unannounced. Another may need two tries."""
 
     ability = "only tried"
 

@@ -1,4 +1,4 @@
-"""The named suites of lives. Each house is pinned by hash, so a few can be made without the rest."""
+"""The named suites of lives. Each house is pinned by hash, so a few can be made alone."""
 
 import hashlib
 import json

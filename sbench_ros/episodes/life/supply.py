@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Callable
-from typing import Any
 
 from sbench_ros.core.catalogue import OBJECT_KINDS
 from sbench_ros.episodes.generation.builder import UnsuitableError
@@ -87,5 +86,5 @@ def _is_large(kind: str) -> bool:
     return 2 * sorted(OBJECT_KINDS[kind].half_size)[1] >= _LEAST_SEEN
 
 
-def _shuffled(items: list[Any], rng: random.Random) -> list[Any]:
+def _shuffled(items: list[str], rng: random.Random) -> list[str]:
     return rng.sample(items, len(items))
