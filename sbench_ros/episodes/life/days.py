@@ -3,6 +3,7 @@
 import heapq
 from itertools import count
 
+from sbench_ros.episodes.generation.builder import UnsuitableError
 from sbench_ros.episodes.life.filler import fill
 from sbench_ros.episodes.life.finding import Latest, TwoFacts
 from sbench_ros.episodes.life.household import Household, Thing
@@ -37,6 +38,7 @@ class Days:
         self._named = [thing for thing in house.things if thing.room]
         self._queue: list[tuple[float, int, Story]] = []
         self._order = count()
+        self._running: set[tuple[RivalSet, int]] = set()
         for rivals in self.sets:
             self._plan_first_stories(rivals)
 
@@ -75,9 +77,17 @@ class Days:
         """A slot's story. Given its `time`, the next is planned too."""
         if time:
             self._add(time * _SLOWING, self._tell(rivals, slot, time * _SLOWING))
-        if slot not in rivals.unfinished:
-            rivals.unfinished.add(slot)
+        if (rivals, slot) in self._running:
+            return
+        self._running.add((rivals, slot))
+        rivals.unfinished.add(slot)
+        try:
             yield from rivals.story(slot)
+        except UnsuitableError:
+            # Something did not fit. The slot is not asked about until its next story.
+            if self.house.day == 1:
+                raise
+        self._running.remove((rivals, slot))
 
     def _add(self, time: float, story: Story) -> None:
         heapq.heappush(self._queue, (time, next(self._order), story))

@@ -24,7 +24,7 @@ from sbench_ros.episodes.schema import Episode
 VERSION = 1  # Of this generator, and so of the named suites of lives.
 
 _TRAIN_SEEDS = 2**31  # Those below are kept for test suites.
-_ATTEMPTS = 200
+_ATTEMPTS = 100  # About one in three works.
 
 
 def generate_life(
@@ -80,7 +80,9 @@ def life_episodes(
 
 def _first_day(site: HouseSite, seed: str, split: str) -> tuple[Days, list[Question]]:
     """Draw first days until one is a sound life by itself. Returns it, and its anchors."""
-    for attempt in range(_ATTEMPTS):
+    doors = sum(bool(piece.doors) for piece in site.usable)
+    is_large = len(site.rooms) >= 6 and doors >= 4 and len(site.usable) - doors >= 12
+    for attempt in range(_ATTEMPTS * is_large):
         try:
             life = Days(Household(site, random.Random(f"{seed}:{attempt}"), split))
             life.write_day()
@@ -92,8 +94,9 @@ def _first_day(site: HouseSite, seed: str, split: str) -> tuple[Days, list[Quest
         if chooser.others(anchors)[1]:
             return life, anchors
     raise InputError(
-        "a life cannot be set in this house: beside its start room, it needs about six rooms, "
-        "six containers with doors, and open space for 100 objects"
+        f"a life cannot be set in this house, which has {len(site.rooms)} rooms and "
+        f"{len(site.usable)} usable receptacles, {doors} of them with doors. It needs at least "
+        "6 rooms, 4 receptacles with doors and 12 without, and open space for 100 objects"
     )
 
 
