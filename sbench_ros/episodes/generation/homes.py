@@ -10,7 +10,7 @@ from sbench_ros.world.layout import HOME
 # A room gets one kind from each group, and none twice. An empty name leaves the place free.
 _HALL = (("dining table", "coffee table", "desk"), ("side table", "shelf"), ("box", "", ""))
 _ROOMS = {
-    "kitchen": (("countertop",), ("fridge",), ("sink",), ("dining table", "drawer", "shelf")),
+    "kitchen": (("countertop",), ("fridge",), ("sink",), ("drawer", "shelf")),
     "living room": (
         ("sofa",),
         ("coffee table",),
@@ -25,7 +25,7 @@ _ROOMS = {
     ),
     "child's room": (("bed",), ("box",), ("desk", "shelf"), ("drawer", "cabinet")),
     "bathroom": (("sink",), ("shelf",), ("cabinet", "drawer"), ("laundry basket", "drawer", "")),
-    "study": (("desk",), ("shelf",), ("drawer", "cabinet"), ("cabinet", "box", "sofa", "")),
+    "study": (("desk",), ("shelf",), ("drawer", "cabinet"), ("cabinet", "box", "")),
     "dining room": (
         ("dining table",),
         ("cabinet", "drawer"),
@@ -36,7 +36,7 @@ _ROOMS = {
         ("bed", "bed", "sofa"),
         ("side table", "desk"),
         ("drawer", "cabinet"),
-        ("cabinet", "box", "coffee table", ""),
+        ("cabinet", "box", "coffee table", "", ""),
     ),
     "utility room": (
         ("shelf", "countertop"),
@@ -48,6 +48,7 @@ _ROOMS = {
     "playroom": (("coffee table",), ("box",), ("sofa", "shelf"), ("drawer", "cabinet")),
 }
 _ALWAYS = 6  # Every home has the first so many of those rooms.
+_WIDEST = 5.1  # m of furniture in a room. More would make it too large to believe.
 _WITH_DOORS, _ROOMS_WITH_DOORS = 10, 6
 _WITHOUT_DOORS, _ROOMS_WITH_TWO_SURFACES = 19, 5
 
@@ -64,7 +65,10 @@ def draw_home(rng: random.Random) -> HouseSite:
 
 
 def _furnish(groups: tuple[tuple[str, ...], ...], rng: random.Random) -> list[str]:
-    return [kind for kind in dict.fromkeys(map(rng.choice, groups)) if kind]
+    while True:
+        kinds = [kind for kind in dict.fromkeys(map(rng.choice, groups)) if kind]
+        if sum(RECEPTACLE_KINDS[kind].width for kind in kinds) < _WIDEST:
+            return kinds
 
 
 def _has_enough(rooms: dict[str, list[str]]) -> bool:

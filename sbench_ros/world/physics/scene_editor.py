@@ -126,13 +126,13 @@ class SceneEditor:
     def moving(self, props: Sequence[ObjectSpec]) -> list[ObjectSpec]:
         starts = self._model.body_dofadr[[self.props[prop] for prop in props]]
         speeds = np.abs(self.backend.data.qvel[starts[:, None] + np.arange(6)])
-        return [props[index] for index in np.flatnonzero(~(speeds < _STILL).all(axis=1))]
+        return [props[index] for index in np.flatnonzero(~(speeds < _STILL).all(axis=1)).tolist()]
 
     def near(self, props: Sequence[ObjectSpec], point: Vector, reach: float) -> list[ObjectSpec]:
         """The props that may come within reach of a point, seen from above. It errs toward more."""
         positions = self.backend.data.qpos[self.addresses(props)[:, :2]]
         is_near = np.linalg.norm(positions - point[:2], axis=1) < reach + self._largest
-        return [props[index] for index in np.flatnonzero(is_near)]
+        return [props[index] for index in np.flatnonzero(is_near).tolist()]
 
     def halt(self, prop: ObjectSpec, pose: Vector) -> None:
         """Put a prop somewhere with no speed."""

@@ -38,7 +38,7 @@ def settle(
 
     def undo(beyond: float) -> None:
         drifts = np.abs(backend.data.qpos[addresses] - poses).max(axis=1, initial=0)
-        for index in np.flatnonzero(drifts > beyond):
+        for index in np.flatnonzero(drifts > beyond).tolist():
             scene.halt(held[index], poses[index])
         if np.abs(backend.data.qpos[doors] - openings).max(initial=0) > beyond:
             backend.data.qpos[doors], backend.data.qvel[speeds] = openings, 0.0

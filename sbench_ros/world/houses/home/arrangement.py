@@ -5,17 +5,18 @@ perhaps against a side wall. Doorways lie behind and beside the pose, where no v
 """
 
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from math import inf, prod
 
 from sbench_ros.core.catalogue import ReceptacleKind
 from sbench_ros.world.houses.floor_plan import WALL
 from sbench_ros.world.houses.home.sightlines import Standing, hidden_shares, nearest_view
+from sbench_ros.world.houses.packing import free_spot
 from sbench_ros.world.layout import Box
 
-BASE_RADIUS = 0.36
-DOOR_SWEEP = 0.62
+_BASE_RADIUS = 0.36
+_DOOR_SWEEP = 0.62
 FRONT_DOOR = ReceptacleKind("front door", "", 1.1, 0.02, 2.1, (-0.1, 0.1, 0.0, 0.0), 1.0)
 """Takes its place in a row as furniture does, but is only drawn."""
 
@@ -26,6 +27,8 @@ _BEHIND = 0.65  # From the pose to the wall behind it.
 _BESIDE = 1.6  # From the pose to either side wall, at least.
 _AHEAD = 2.5  # From the pose to the far wall, at least.
 _UNSEEN_AHEAD = 0.6  # So far ahead of the pose, the side walls are still out of the frame.
+_FLOOR_AHEAD, _FLOOR_ASIDE = 0.95, 1.7  # The frame shows the floor beyond and within these.
+_DROPPED, _DROPPED_HALF_SIZE = 4, (0.14, 0.14)
 _TRIES = 120
 _MOST_WORSE = 2.0
 # On anything longer or higher, objects that are seen from one end would hide each other.
@@ -51,18 +54,44 @@ def arrange(kinds: Sequence[ReceptacleKind], rng: random.Random) -> list[Arrange
     for room in drawn:
         if room.cost < drawn[0].cost + _MOST_WORSE:
             best.setdefault(sum(piece.quarters for piece in room.pieces), room)
-    return list(best.values())
+    return [*map(_with_free_floor, best.values())]
 
 
 def stand_of(piece: Standing) -> complex:
-    off = DOOR_SWEEP + BASE_RADIUS if piece.kind.door else _STAND_OFF
+    off = _DOOR_SWEEP + _BASE_RADIUS if piece.kind.door else _STAND_OFF
     return piece.point(-1j * (piece.kind.depth / 2 + off))
 
 
 def swept_by(piece: Standing) -> Box:
     """Its footprint, with the floor that its door passes over."""
     x, y = piece.kind.width / 2, piece.kind.depth / 2
-    return piece.box(Box(-x, x, -y - (DOOR_SWEEP if piece.kind.door else 0.0), y))
+    return piece.box(Box(-x, x, -y - (_DOOR_SWEEP if piece.kind.door else 0.0), y))
+
+
+def keep_clear_of(room: Arrangement) -> Iterator[Box]:
+    """Where nothing is dropped: all but the open floor that the room's pose shows."""
+    bounds = room.bounds
+    yield replace(bounds, y_max=_FLOOR_AHEAD)
+    if bounds.x_min < -_FLOOR_ASIDE:
+        yield replace(bounds, x_max=-_FLOOR_ASIDE)
+    if bounds.x_max > _FLOOR_ASIDE:
+        yield replace(bounds, x_min=_FLOOR_ASIDE)
+    for piece in room.pieces:
+        swept, stand = swept_by(piece).shrunk(-0.1), stand_of(piece)
+        yield replace(swept, y_max=bounds.y_max)
+        yield Box.around(stand.real, stand.imag, _BASE_RADIUS, _BASE_RADIUS)
+
+
+def _with_free_floor(room: Arrangement) -> Arrangement:
+    """Move the far wall away until several dropped objects fit on the floor."""
+    taken, floor = [*keep_clear_of(room)], room.bounds.shrunk(0.1)
+    for _ in range(_DROPPED):
+        if not (spot := free_spot(floor, _DROPPED_HALF_SIZE, taken)):
+            pieces = tuple(piece._replace(centre=piece.centre + 0.1j) for piece in room.pieces)
+            bounds = replace(room.bounds, y_max=round(room.bounds.y_max + 0.1, 2))
+            return _with_free_floor(replace(room, pieces=pieces, bounds=bounds))
+        taken.append(spot)
+    return room
 
 
 def _draw(kinds: Sequence[ReceptacleKind], rng: random.Random) -> Arrangement:
@@ -140,7 +169,7 @@ def _unseen(pieces: Sequence[Standing], bounds: Box) -> Box:
 
 def _cost(pieces: Sequence[Standing], bounds: Box) -> float:
     half_width, half_depth = bounds.half_size
-    cost = 0.6 * half_width * half_depth + 3 * max(half_width / half_depth - 1.4, 0.0)
+    cost = 0.9 * half_width * half_depth + 3 * max(half_width / half_depth - 1.4, 0.0)
     cost += 15 * sum(hidden_shares(pieces, 0j))
     if surfaces := [piece for piece in pieces if piece.kind.relation == "on"]:
         # The most objects lie on the largest, where those in line would hide each other.

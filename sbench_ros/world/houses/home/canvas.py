@@ -49,7 +49,7 @@ class Canvas:
         self._pixels *= (1 - depth * across) * (1 - depth * along)
 
     def image(self) -> NDArray[np.uint8]:
-        return (self._pixels.clip(0, 1) * 255).astype(np.uint8)
+        return np.asarray(self._pixels.clip(0, 1) * 255, np.uint8)
 
 
 def _eased(share: Shades) -> Shades:

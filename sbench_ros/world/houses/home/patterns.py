@@ -1,4 +1,4 @@
-"""Draws the materials of a home as arrays of brightness, with rows first and 1 for the brightest."""
+"""Draws the materials of a home as arrays of brightness, from 0 to 1."""
 
 import numpy as np
 from numpy.typing import NDArray

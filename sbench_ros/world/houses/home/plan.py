@@ -11,18 +11,17 @@ from sbench_ros.core.catalogue import receptacle_kind
 from sbench_ros.core.perception import Pose
 from sbench_ros.world.houses.floor_plan import PlannedFurniture, body_name, receptacle_of
 from sbench_ros.world.houses.home.arrangement import (
-    BASE_RADIUS,
     FRONT_DOOR,
     arrange,
+    keep_clear_of,
     stand_of,
     swept_by,
 )
 from sbench_ros.world.houses.home.room_plan import Sited, fit_together
-from sbench_ros.world.houses.home.styles import furniture_color
+from sbench_ros.world.houses.home.styles import furniture_color, is_wet_room
 from sbench_ros.world.houses.home.walls import walls_of
 from sbench_ros.world.layout import HOME, Box, Layout, Ornament, Receptacle, Room, numbered
 
-_FLOOR_IN_VIEW = 0.95  # The frame shows the floor from so far ahead of the pose.
 _ORNAMENT_HALF = 0.22
 _ORNAMENT_FROM_CORNER = 0.32
 _WAY_THROUGH = 0.75  # Around a doorway.
@@ -62,7 +61,7 @@ def _plan(seed: int, rooms: tuple[tuple[str, tuple[str, ...]], ...]) -> Layout:
         receptacles += sorted(pieces, key=lambda piece: piece.name)
         own = [*_ornaments(name, site, [*doorways.values()], rng)]
         ornaments += own
-        keep_clear = (*map(site.box, _keep_clear(site)), *(each.footprint for each in own))
+        keep_clear = (*map(site.box, keep_clear_of(site.room)), *(each.footprint for each in own))
         pose = _pose(site.origin, site.quarters)
         planned.append(Room(name, f"room_{index}", (site.bounds,), pose, keep_clear))
     walls = (wall for room in planned for wall in walls_of(room.bounds, [*doorways.values()]))
@@ -86,21 +85,6 @@ def _pose(point: complex, quarters: int) -> Pose:
     return Pose(round(point.real, 4), round(point.imag, 4), _yaw(quarters + 1))
 
 
-def _keep_clear(site: Sited) -> Iterator[Box]:
-    """All but the open floor that the room's pose shows."""
-    bounds = site.room.bounds
-    yield replace(bounds, y_max=_FLOOR_IN_VIEW)
-    edge = _FLOOR_IN_VIEW + 0.75
-    if bounds.x_min < -edge:
-        yield replace(bounds, x_max=-edge)
-    if bounds.x_max > edge:
-        yield replace(bounds, x_min=edge)
-    for piece in site.room.pieces:
-        swept, stand = swept_by(piece).shrunk(-0.1), stand_of(piece)
-        yield replace(swept, y_max=bounds.y_max)
-        yield Box.around(stand.real, stand.imag, BASE_RADIUS, BASE_RADIUS)
-
-
 def _ornaments(
     room: str, site: Sited, doorways: Sequence[Box], rng: random.Random
 ) -> Iterator[Ornament]:
@@ -108,7 +92,7 @@ def _ornaments(
     corners = site.room.bounds.shrunk(_ORNAMENT_FROM_CORNER)
     taken = [site.box(swept_by(piece)).shrunk(-0.04) for piece in site.room.pieces]
     taken += [doorway.shrunk(-_WAY_THROUGH) for doorway in doorways]
-    kinds = [*rng.sample(["plant", "floor lamp"], 2), "plant"]
+    kinds = ["plant"] if is_wet_room(room) else [*rng.sample(["plant", "floor lamp"], 2), "plant"]
     for y in (corners.y_max, corners.y_min):
         for x in rng.sample([corners.x_min, corners.x_max], 2):
             spot = site.box(Box.around(x, y, _ORNAMENT_HALF, _ORNAMENT_HALF))

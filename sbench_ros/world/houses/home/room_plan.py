@@ -19,7 +19,7 @@ from sbench_ros.world.layout import Box
 _DOORWAY = 1.0
 _FROM_CORNER = 0.14
 _STARTS, _CHANGES = 15, 45  # For each room.
-_MOST_DEEPENED = 0.7  # To line a room's far wall up with its neighbours'.
+_MOST_DEEPENED = 0.45  # To line a room's far wall up with its neighbours'.
 _NEAR = 3  # Doorways on a short drive.
 _SHORT_DRIVES = 0.82  # The share that thinning the doorways must leave.
 _DEAD_ENDS = ("bath", "toilet")
@@ -150,11 +150,12 @@ def _possible_doorways(sited: Mapping[str, Sited], rng: random.Random) -> Doorwa
         for one, other in combinations(sited, 2)
         if (doorway := _doorway(sited[one], sited[other], rng))
     }
-    for name in sited:
-        if len(sited) > 4 and any(word in name for word in _DEAD_ENDS):
-            own = [pair for pair in doorways if name in pair]
-            for pair in rng.sample(own, max(len(own) - 1, 0)):
-                del doorways[pair]
+    # No way leads through a bathroom, if the house has enough other rooms.
+    dead_ends = [name for name in sited if any(word in name for word in _DEAD_ENDS)]
+    for name in dead_ends[: len(sited) // 5]:
+        own = [pair for pair in doorways if name in pair]
+        for pair in rng.sample(own, max(len(own) - 1, 0)):
+            del doorways[pair]
     return doorways
 
 
@@ -188,7 +189,7 @@ def _cost(sited: Mapping[str, Sited], doorways: Doorways) -> float:
         return inf
     halves = [room.bounds.half_size for room in sited.values()]
     half_x, half_y = Box.spanning([room.bounds for room in sited.values()]).half_size
-    cost = 0.4 * sum(x * y for x, y in halves) + 0.15 * half_x * half_y + 0.2 * abs(half_x - half_y)
+    cost = 0.4 * sum(x * y for x, y in halves) + 0.15 * half_x * half_y + 0.7 * abs(half_x - half_y)
     cost += 0.5 * sum(site.room.cost for site in sited.values())
     cost += 50 * (1 - short) + 20 * (len(doorways) < len(names))
     cost -= 1.2 * min(sum(names[0] in pair for pair in doorways), 4)

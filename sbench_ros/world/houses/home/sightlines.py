@@ -14,6 +14,7 @@ from sbench_ros.world.layout import Box
 EYE_BEHIND, _EYE_HEIGHT = 0.1, 1.7  # From the robot's pose.
 _WIDER_BELOW = 0.53  # It looks down, so its 45 degrees to each side widen by this for each metre.
 _FRAME_MARGIN = 0.12
+_WIDEST_SLANT = 1.1  # The tangent of a turn that still gets a close-up.
 _DOOR_LENGTH = 0.6
 # How far the sides of a piece rise above its surface, where they can hide what lies there.
 _SIDES = {"cabinet": 0.6, "fridge": 0.8, "shelf": 0.8, "sofa": 0.21, "box": 0.3}
@@ -43,13 +44,18 @@ class Standing(NamedTuple):
 
 
 def nearest_view(pieces: Sequence[Standing], x: float) -> float:
-    """The greatest y from which a robot at `x` has every surface in its frame."""
+    """The greatest y from which a robot at `x` has every surface in its frame and close-ups."""
     limits = [0.0]
     for piece in pieces:
         area = piece.box(Box(*piece.kind.region))
         aside = max(x - area.x_min, area.x_max - x) + _FRAME_MARGIN
         ahead = aside - _WIDER_BELOW * (_EYE_HEIGHT - piece.kind.surface - 0.1)
-        limits.append(area.y_min - ahead + EYE_BEHIND)
+        # An open drawer comes nearer, and its objects lie from the back.
+        pulled = _DOOR_LENGTH if piece.kind.door == "slide" else 0.0
+        limits.append(min(area.y_min, area.y_max - pulled) - ahead + EYE_BEHIND)
+        limits.append(
+            area.centre[1] - pulled - abs(area.centre[0] - x) / _WIDEST_SLANT + EYE_BEHIND
+        )
     return min(limits)
 
 

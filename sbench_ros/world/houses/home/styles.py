@@ -69,8 +69,11 @@ def furniture_color(
         "shelf",
     ):
         options = _PLAYFUL
+    if options is _UNITS:  # Those of one room match.
+        options = tuple(color for color in _UNITS if used[f"units in {room}", color]) or _UNITS
     color = min(rng.sample(options, len(options)), key=lambda color: used[kind.name, color])
     used[kind.name, color] += 1
+    used[f"units in {room}", color] += _FURNITURE.get(kind.name) is _UNITS
     return color
 
 
@@ -88,10 +91,14 @@ class RoomStyle:
     is_wet: bool
 
 
+def is_wet_room(room: str) -> bool:
+    return any(word in room for word in _WET)
+
+
 def room_style(seed: int, room: str) -> RoomStyle:
     """A room's use is read from its name. All the floorboards of a house are of one wood."""
     wood, rng = random.Random(f"{seed}:wood").choice(_WOODS), random.Random(f"{seed}:{room}:style")
-    is_wet = any(word in room for word in _WET)
+    is_wet = is_wet_room(room)
     floors, papers = ("boards", "boards", "parquet"), ("plain", "stripes", "lattice", "sprigs")
     dado = rng.choice(("panels", "", ""))
     if is_wet:

@@ -75,7 +75,7 @@ def finish(spec: mujoco.MjSpec, body: mujoco.MjsBody, piece: Receptacle) -> None
     for geom in body.find_all("geom"):
         paint = geom.meshname.rpartition("/")[2]
         if _REPAINTED.get(piece.kind) == paint:
-            geom.rgba, paint = (*(0.75 * np.array(COLORS[piece.color])), 1.0), "shade"
+            geom.rgba, paint = (*COLORS[piece.color], 1.0), "tint"
         is_own = paint in _OWN_PAINTS and piece.kind not in _SMOOTH
         if is_own or paint in _WOODS:
             geom.material = "cloth" if is_own and piece.kind in _UPHOLSTERED else "wood"
