@@ -29,7 +29,7 @@ from sbench_ros.world.state import Edit
 ROOT = Path(__file__).parents[1]
 TILE = (480, 276)
 ABOVE = (3 * TILE[0], 440)
-FIELD, DOWNWARD = 16, 58  # Degrees.
+FIELD, DOWNWARD = 16, 66  # Degrees.
 
 
 def main() -> None:
@@ -70,7 +70,7 @@ def overview(simulation: Simulation, width: int = 2000) -> Image.Image:
     model.vis.map.znear, model.vis.map.zfar = (
         np.array([0.4, 2]) * camera.distance / model.stat.extent
     )
-    model.vis.headlight.diffuse = (0.4, 0.4, 0.4)
+    model.vis.headlight.ambient, model.vis.headlight.diffuse = (0.55,) * 3, (0.3,) * 3
     with mujoco.Renderer(model, size[1], size[0]) as renderer:
         renderer.update_scene(data, camera)
         pixels = renderer.render()

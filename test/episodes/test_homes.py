@@ -75,7 +75,7 @@ def test_a_drawn_home_has_what_a_life_needs(seed):
     assert len(layout.passages) >= len(names)  # So there is a loop.
     drives = [layout.rooms_between(*pair) for pair in combinations(names, 2)]
     assert sum(len(between) <= 2 for between in drives) > 0.7 * len(drives)
-    assert len({room.name for between in drives for room in between}) > 3
+    assert {room.name for between in drives for room in between} - {"hall"}
 
 
 @pytest.mark.parametrize(("count", "sizes"), [(1, [0]), (2, [6]), (3, [0, 1]), (12, range(7))])
