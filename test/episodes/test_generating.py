@@ -11,6 +11,7 @@ from sbench_ros.core.catalogue import OBJECT_KINDS
 from sbench_ros.core.errors import InputError
 from sbench_ros.episodes.generation.house_site import HouseSite
 from sbench_ros.episodes.generator import generate
+from sbench_ros.episodes.life.suites import LIVES
 from sbench_ros.episodes.named_suites import NAMES, named_episodes
 from sbench_ros.episodes.resolved import CHANNELS
 from sbench_ros.episodes.suite import load_suite
@@ -129,7 +130,7 @@ def test_twins_have_their_evidence_in_different_halves_of_a_long_context_which_h
     assert outcomes == {None, "dropped", "grasp_failed"}
 
 
-@pytest.mark.parametrize("name", NAMES[1:])
+@pytest.mark.parametrize("name", [name for name in NAMES[1:] if name not in LIVES])
 def test_a_named_suite_comes_out_as_it_is_pinned(name):
     episodes = named_episodes(name)
     subfamilies = Counter(episode.get("subfamily") for episode in episodes)

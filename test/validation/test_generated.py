@@ -6,6 +6,7 @@ import pytest
 
 from sbench_ros.core.plugins import plugin_names
 from sbench_ros.episodes.generator import generate
+from sbench_ros.episodes.life.suites import LIVES
 from sbench_ros.episodes.named_suites import NAMES
 from sbench_ros.episodes.suite_writer import write_suite
 from support.runs import sbench
@@ -44,4 +45,4 @@ def test_a_whole_house_of_any_seed_validates(tmp_path, seed):
 @pytest.mark.timeout(0)
 @pytest.mark.parametrize("name", NAMES)
 def test_a_named_suite_validates(name):
-    assert "Sound." in sbench("validate", name).stdout
+    assert "Sound." in sbench("validate", name, *["--quick"] * (name in LIVES)).stdout

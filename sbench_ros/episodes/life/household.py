@@ -65,7 +65,7 @@ class Household:
         self.ends: list[int] = []  # For each step, the prompts up to its end.
         self.room, self.day, self.prompts = site.rooms[0], 0, 0
         self._dawn, self._minutes, self._clock = 0, 0, dict[str, Any]()
-        self._spots: dict[str, dict[object, Sequence[_Spot]]] = {p.name: {} for p in pieces}
+        self._spots: dict[str, dict[object, Sequence[_Spot]]] = {p.name: {} for p in site.usable}
         for native in site.layout.natives:
             if native.spot and native.support in self._spots:
                 self._spots[native.support][native.body] = [(native.region, native.spot)] * 2

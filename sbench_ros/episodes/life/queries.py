@@ -121,7 +121,7 @@ class QueryChooser:
         return spans in ({(0, 0)}, {(QUARTERS - 1, QUARTERS - 1)})
 
     def _cost(self, chosen: Sequence[Question]) -> tuple[int, int]:
-        """The evidence that quarters lack, and then how much the life's two ends would answer."""
+        """What quarters lack and twins differ by, and then how much the two ends would answer."""
         least = math.ceil(LEAST_IN_A_QUARTER * len(chosen))
         last = Counter(
             (side, span[1]) for q in chosen for side, span in enumerate(self._quarters[q]) if span
@@ -129,7 +129,8 @@ class QueryChooser:
         lacking = sum(
             max(0, least - last[s, quarter]) for s in SIDES for quarter in range(QUARTERS)
         )
-        return lacking, sum(
+        blanks = [sum(q.facts[side] is None for q in chosen) for side in SIDES]
+        return lacking + abs(blanks[0] - blanks[1]) // 2, sum(
             1 if ability_of(q) == NOTHING_KNOWN else 2 for q in chosen if self._is_at_an_end(q)
         )
 

@@ -57,21 +57,25 @@ class Supply:
 
     def things(self, count: int, *, seen: bool = False) -> list[Thing]:
         """Objects of different kinds, which start anywhere in the open."""
-        house = self._house
-        return [house.add(Thing(kind), house.open_pieces) for kind in self.kinds(count, seen=seen)]
+        return self._added([*map(Thing, self.kinds(count, seen=seen))])
 
     def look_alikes(self, count: int, *, outside: bool = False) -> list[Thing]:
         """Objects of one kind, in different colours."""
-        house = self._house
         kind = self._take(lambda k: k in _LOOK_ALIKES and (_is_large(k) or not outside))
-        places = () if outside else house.open_pieces
-        colors = house.rng.sample(phrasebook()["colors"], count)
-        return [house.add(Thing(kind, color), places) for color in colors]
+        colors = self._house.rng.sample(phrasebook()["colors"], count)
+        return self._added([Thing(kind, color) for color in colors], outside=outside)
 
     def rest(self) -> list[str]:
         """The kinds that are left."""
         left, self._kinds = self._kinds, []
         return left
+
+    def _added(self, things: list[Thing], *, outside: bool = False) -> list[Thing]:
+        """Add objects that a query may show together, in the order of their names."""
+        house, in_order = self._house, sorted(things, key=lambda thing: str(thing.name))
+        if not house.has_space(house.source, [thing.size(0) for thing in in_order], 0):
+            raise UnsuitableError
+        return [house.add(thing, () if outside else house.open_pieces) for thing in things]
 
     def _take(self, is_wanted: Callable[[str], bool]) -> str:
         """Look-alikes are scarce, so they go last."""
