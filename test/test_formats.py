@@ -16,17 +16,22 @@ from sbench_ros.core.dialogue import MemoryFile
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.model import stamps_in
 from sbench_ros.core.plugins import load_plugin
+from sbench_ros.episodes.suite import load_suite
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.memory import Cue
 from sbench_ros.memory.kit import ArmKit
 from sbench_ros.nodes.common.interfaces import RECORDED
 from sbench_ros.runner.planning import make_plan
 from sbench_ros.storage.bag import in_todays_types, load_bag
+from sbench_ros.storage.cached_contexts import CachedContexts
+from sbench_ros.storage.message_log import read_log
+from sbench_ros.storage.shared_cache import KINDS
 from sbench_ros.storage.stored_run import open_run
+from sbench_ros.storage.unit_folder import UnitFolder
 from support.chat_server import ChatServer
 from support.replaying import EGG, fingerprint, replay
 from support.rules_server import by_rules
-from support.runs import rows_of, sbench
+from support.runs import calls_of, rows_of, sbench
 
 SAMPLE = Path(__file__).parent / "samples" / "format-1"
 
@@ -99,6 +104,30 @@ def test_a_run_of_format_2_opens_and_its_checksums_hold(tmp_path):
     ]
     (context / "memory/notes.txt").write_text("")
     assert "memory/notes.txt is empty" in stored.damage(context)
+
+
+def test_a_run_of_format_3_verifies_and_gives_its_frames_calls_and_memory(tmp_path):
+    out = shutil.copytree(SAMPLE.with_name("format-3") / "run", tmp_path / "run")
+    stored = open_run(out)
+    (row,) = stored.rows
+    assert (stored.manifest.format, row.ability, row.evidence) == (3, "whose", (0,))
+    assert "no checksums" not in replay(out, "--verify", "--no-simulation")
+    query = UnitFolder(stored.query_folder(row))
+    assert len(calls_of(query.path)) == 2
+    assert sum(file.data.startswith(b"\xff\xd8") for file in query.read_memory()) >= 3
+    (life,) = load_suite([SAMPLE.with_name("format-3") / "life.yaml"])
+    assert life.context.steps[0].speaker == "child"
+
+
+def test_stored_entries_of_the_shared_cache_load(tmp_path):
+    cache = shutil.copytree(SAMPLE.with_name("format-3") / "cache", tmp_path / "cache")
+    (recording,), (memory,) = ([p.stem for p in (cache / k).iterdir()] for k in KINDS[:2])
+    (unit := tmp_path / "unit").mkdir()
+    assert CachedContexts(cache).load_memory(memory, recording, unit)
+    assert (unit / "memory/frames.json").exists()
+    assert CachedContexts(cache).load_recording(recording, unit)
+    assert [*read_log(UnitFolder(unit).recording)]
+    assert all(load_reply(entry).message["tool_calls"] for entry in (cache / "replies").iterdir())
 
 
 def test_rows_of_another_scoring_version_are_not_added_to(tmp_path):
