@@ -25,6 +25,7 @@ nav:
       - tutorial.md
       - concepts.md
       - tasks.md
+      - lives.md
       - scoring.md
   - How to:
       - install.md
