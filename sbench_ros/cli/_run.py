@@ -6,29 +6,44 @@ from collections.abc import Callable, Iterator
 from rich.console import Console
 
 from sbench_ros.cli._estimate import show_estimate
-from sbench_ros.cli._progress import progress
+from sbench_ros.cli._progress import ProgressBars
 from sbench_ros.cli.terminal import complain, interrupt_once, printable
 from sbench_ros.config.settings import WITHOUT_MODEL
+from sbench_ros.episodes.resolved import ResolvedEpisode
 from sbench_ros.report.closing_table import closing_table, cost_line
 from sbench_ros.runner.context_cache import COPIED, PLAYED, SIMULATED
 from sbench_ros.runner.plan import Plan
 from sbench_ros.runner.run import RunListener, RunResult, describe
 
+_MOST_QUERIES_NAMED = 12
+
 
 def show_plan(plan: Plan) -> int:
     print(describe(plan))
     for episode in plan.episodes:
-        queries = ", ".join(f"{query.id} ({query.budget})" for query in episode.queries)
-        print(f"{episode.meta.episode}: {queries}")
+        print(f"{episode.meta.episode}: {_queries_of(episode)}")
     print("Each query's budget of skills is in brackets. Nothing was run.")
     show_estimate(plan)
     return 0
 
 
+def _queries_of(episode: ResolvedEpisode) -> str:
+    """Each query with its budget, or only their number if they would not fit a few lines."""
+    queries = episode.queries
+    if len(queries) <= _MOST_QUERIES_NAMED:
+        return ", ".join(f"{query.id} ({query.budget})" for query in queries)
+    least, most = (end(query.budget for query in queries) for end in (min, max))
+    budgets = f"{least} to {most}" if least < most else f"{most}"
+    steps = queries[0].context_steps or len(episode.context.steps)
+    return f"{len(queries)} queries ({budgets}), after {steps:,} steps"
+
+
 class TerminalListener:
     """The `RunListener` that prints."""
 
-    progress = staticmethod(progress)
+    def __init__(self) -> None:
+        bars = ProgressBars()
+        self.progress, self.context_progress = bars.rows, bars.context
 
     def tell(self, text: str) -> None:
         print(*map(printable, text.split("\n")), sep="\n", flush=True)

@@ -7,7 +7,9 @@ from functools import partial
 from typing import Protocol
 
 from sbench_ros.config.environment import ignored_variables
+from sbench_ros.episodes.unit import Unit
 from sbench_ros.runner.context_cache import ContextCache
+from sbench_ros.runner.context_progress import FollowedGraph
 from sbench_ros.runner.graph import Graph
 from sbench_ros.runner.plan import Plan
 from sbench_ros.runner.policy import check_policy, check_same_policy
@@ -19,6 +21,7 @@ from sbench_ros.runner.workers import supervised_graphs
 from sbench_ros.scoring.cost import Costs
 from sbench_ros.scoring.row import Row
 from sbench_ros.storage.run_folder import RunFolder, open_folder
+from sbench_ros.storage.step_count import StepCount
 
 OpenGraphs = Callable[[RunFolder], AbstractContextManager[Sequence[Graph]]]
 
@@ -32,6 +35,11 @@ class RunListener(Protocol):
 
     def progress(self, done: int, missing: int) -> AbstractContextManager[Callable[[Row], None]]:
         """A context for the sweep, which gives a function to call with each new row."""
+
+    def context_progress(
+        self, unit: Unit, steps: int
+    ) -> AbstractContextManager[Callable[[StepCount], None]]:
+        """The same for each long context, whose function is called from another thread."""
 
 
 @dataclass(frozen=True)
@@ -110,7 +118,8 @@ def run_on_graphs(
         graphs = stack.enter_context(open_graphs(folder))
         cache = ContextCache(plan, listener.tell)
         on_row = stack.enter_context(listener.progress(len(sweep.rows), sweep.missing))
-        sweep.run(graphs, on_row, cache)
+        followed = [FollowedGraph(graph, listener.context_progress) for graph in graphs]
+        sweep.run(followed, on_row, cache)
     error = _write_report(plan, sweep.missing, has_changed=has_work) if sweep.rows else ""
     spent = folder.spending.cost
     return RunResult(sweep.rows, sweep.missing, sweep.stopped, spent, has_work, error, cache.counts)

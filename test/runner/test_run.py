@@ -20,6 +20,9 @@ class Listener:
     def progress(self, done, missing):
         return nullcontext(self.rows.append)
 
+    def context_progress(self, unit, steps):
+        return nullcontext(lambda count: None)
+
 
 def test_python_starts_a_run_and_a_report_that_cannot_be_written_does_not_fail_it(tmp_path):
     suite, out = (

@@ -1,5 +1,6 @@
 """The director: plays a context or asks a query, from the beginning of a unit to its end."""
 
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from pydantic import TypeAdapter
 from sbench_ros.core.dialogue import ERRORS, Answer, MemoryFile, Outcome, Prompt, Skill
 from sbench_ros.core.perception import WRIST
 from sbench_ros.core.templates import render
+from sbench_ros.episodes.resolved import Context
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.msg import Brief, Count
 from sbench_ros.nodes.common import interfaces as names
@@ -20,6 +22,7 @@ from sbench_ros.nodes.harness.external_agent import AgentError, ExternalAgentMon
 from sbench_ros.protocol.episode_loop import ask_query, play_context
 from sbench_ros.protocol.failures import LOST
 from sbench_ros.storage.memory_files import read_memory
+from sbench_ros.storage.step_count import StepCount, write_step_count
 from sbench_ros.storage.unit_folder import UnitFolder
 from sbench_ros.world.layout import SceneSpec
 from sbench_ros.world.state import Edit
@@ -31,6 +34,7 @@ _ENDS = ("executor", "navigator", "bridge", "scorer", "recorder")
 # A recording lacks these, so a context is simulated for a node that reads one.
 _RENDERED_ON_DEMAND = (*names.RAW.values(), names.COMPRESSED[WRIST], names.CAMERA_INFO[WRIST])
 _ENDINGS = (Outcome.DONE, Outcome.ABORT, Outcome.STOPPED, Outcome.PROTOCOL, Outcome.OVERFLOW)
+_COUNT_EVERY_S = 0.5
 
 
 class Director(GraphNode):
@@ -43,6 +47,8 @@ class Director(GraphNode):
         self._prompts = 0
         self._is_recorded = False  # Whether the unit is a context that is played from a recording.
         self._observation = 0
+        self._counted_in: Path | None = None  # The folder of the context that is being played.
+        self._count_at = 0.0
         self._external_agent: ExternalAgentMonitor | None = None
         for topic in (names.PROMPT, names.BRIEF, names.TICK):
             self.advertise(topic)
@@ -79,7 +85,7 @@ class Director(GraphNode):
             if unit.query:
                 await ask_query(unit.query, self)
             elif unit.context:
-                await play_context(unit.context, self)
+                await self._play(unit.context, folder.path)
             if not self._is_recorded:
                 folder.write_snapshot((await self.call(self._snapshot)).snapshot_json)
             await self._store_memory(folder, Path(request.context_folder) if unit.query else None)
@@ -100,6 +106,19 @@ class Director(GraphNode):
             response.outcome = LOST if self._external_agent else Outcome.MISCONFIGURED
             response.error = self.senders.stray
         self._is_busy = False
+
+    async def _play(self, context: Context, folder: Path) -> None:
+        self._counted_in, self._count_at = folder, time.monotonic() + _COUNT_EVERY_S
+        try:
+            await play_context(context, self)
+        finally:
+            self._counted_in = None
+            write_step_count(folder, None)
+
+    def _count_step(self) -> None:
+        if self._counted_in and time.monotonic() >= self._count_at:
+            self._count_at = time.monotonic() + _COUNT_EVERY_S
+            write_step_count(self._counted_in, StepCount(self._prompts, self._is_recorded))
 
     async def _call_agent(self, client: Any, **fields: Any) -> Any:
         try:
@@ -203,6 +222,7 @@ class Director(GraphNode):
         if prompt.is_request and answer.outcome not in _ENDINGS:
             cause = f"the agent answered a request with {answer.outcome[:40]!r}"
             raise AgentError(Outcome.ERROR, f"{cause}, and not one of {', '.join(_ENDINGS)}")
+        self._count_step()
         return answer.outcome
 
     async def _end(self, client: Any, **fields: Any) -> list[Count]:

@@ -18,6 +18,7 @@ from sbench_ros.storage.checksums import CHECKSUMS
 from sbench_ros.storage.frames import FRAMES, FrameStore
 from sbench_ros.storage.memory_files import FRAME_INDEX, memory_frames
 from sbench_ros.storage.run_folder import RunFolder
+from sbench_ros.storage.step_count import write_step_count
 
 _CONTEXT = ("snapshot.json", "memory", "memory/*", FRAME_INDEX, CHECKSUMS)
 
@@ -67,6 +68,7 @@ class RemoteGraph:
             self._folder.require_space()
             unpack(update.logs, self._logs)
             unpack(update.files, folder)
+            write_step_count(folder, update.steps)
             if update.is_over:
                 return update
             check()  # Before the worker is allowed another model call.

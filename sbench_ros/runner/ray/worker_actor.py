@@ -24,6 +24,7 @@ from sbench_ros.runner.domain import claim_domain
 from sbench_ros.runner.ray._file_chunks import Chunks, FileChunks, unpack
 from sbench_ros.runner.ray._rate_limits import RateLimitRelay
 from sbench_ros.runner.supervisor import Supervisor
+from sbench_ros.storage.step_count import StepCount, read_step_count
 
 _POLL_S = 0.2
 _PREFIX = "sbench-ray-"
@@ -40,6 +41,7 @@ class WorkerUpdate:
     files: Chunks
     is_over: bool  # The unit has ended, and this is the last of it.
     failure: tuple[str, str] | None  # The arguments of a `UnitFailedError`.
+    steps: StepCount | None = None  # Of a context that is still running.
 
 
 class WorkerActor:
@@ -105,7 +107,9 @@ class WorkerActor:
         files = next(self._all_files, []) if is_whole else self._files.pack("calls.jsonl")
         logs = self._logs.pack("*.log")
         is_over = has_ended and not (files or logs)
-        return WorkerUpdate(requests, self._pauses.news(), logs, files, is_over, _failure(error))
+        steps = None if has_ended else read_step_count(self._scratch / "unit")
+        pauses = self._pauses.news()
+        return WorkerUpdate(requests, pauses, logs, files, is_over, _failure(error), steps)
 
     def stop(self) -> None:
         self._is_stopping = True
