@@ -49,7 +49,7 @@ class FrameRenderer:
         pen = ImageDraw.Draw(image)
         self._draw_state(pen, shot)
         lines = [(f"{self._title}    {shot.step * STEP_NS / 1e9:.1f} s", _DIM)]
-        lines += [(line, _WORDS) for line in _wrapped(shot.words and f'"{shot.words}"', 2)]
+        lines += [(line, _WORDS) for line in _wrapped(shot.speech, 2)]
         for age, call in enumerate(shot.calls, 1 - len(shot.calls)):
             lines += [(line, _DIM if age else _INK) for line in _wrapped(call, 1)]
         color = _SUCCESS if shot.verdict == "Success" else _FAILURE

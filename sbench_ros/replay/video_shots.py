@@ -37,8 +37,15 @@ class Shot:
     state: WorldState | None = None
     path: tuple[Pose, ...] = ()
     words: str = ""
+    said_by: str = ""  # With the time. Empty for the user of an episode without times.
     calls: tuple[str, ...] = ()
     verdict: str = ""
+
+    @property
+    def speech(self) -> str:
+        """The words in quotes, after who said them and when."""
+        quoted = self.words and f'"{self.words}"'
+        return f"{self.said_by}: {quoted}" if self.said_by else quoted
 
 
 def shots_of(recording: Recording, film: Mapping[int, bytes]) -> Iterator[Shot]:
@@ -100,7 +107,8 @@ def _caption(message: BagMessage, tick: int, *, has_ticks: bool) -> dict[str, An
     value = message.value
     match message.topic:
         case topics.PROMPT if value.text:
-            return {"words": value.text}
+            speaker = value.speaker or ("user" if value.time else "")
+            return {"words": value.text, "said_by": ", ".join(filter(None, (speaker, value.time)))}
         case topics.TICK if value.tool:
             return {"call": f"Tick {tick}: {value.tool}({_arguments(value.arguments_json)})"}
         case topics.TICK if value.outcome == "invalid":

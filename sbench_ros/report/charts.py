@@ -11,7 +11,7 @@ from sbench_ros.report.spending import QueryCost, outlay
 from sbench_ros.report.tables import Table, rate
 from sbench_ros.scoring.cost import dollars
 
-_COLORS = 7
+COLORS = 7
 _DODGE = 0.018
 _HIDDEN = 0.008
 
@@ -42,6 +42,7 @@ class Chart:
     axis: str
     ticks: Sequence[tuple[float, str]]
     traces: Sequence[ChartLine]
+    title: str = ""
 
     def radius(self, index: int, mark: ChartPoint) -> int:
         """A mark's radius. One that later traces would hide is drawn as a ring around them."""
@@ -61,9 +62,14 @@ def against_length(comparison: Comparison, table: Table) -> Chart | None:
     """Plot success against context length, from the last columns of the table of distractors."""
     if len(table.lines) < 2 or table.lines[-1].cells[0].text == UNKNOWN:
         return None
+    return over_lines(table, [(curve.label, curve.role) for curve in curves(comparison)])
+
+
+def over_lines(table: Table, columns: Sequence[tuple[str, str]]) -> Chart:
+    """Plot a table's last columns, given by label and role, with a tick for each of its lines."""
     places = [(index + 0.5) / len(table.lines) for index in range(len(table.lines))]
-    traces, count = [], len(found := curves(comparison))
-    for index, curve in enumerate(found):
+    traces, count = [], len(columns)
+    for index, (label, role) in enumerate(columns):
         shift = (index - (count - 1) / 2) * min(_DODGE, 0.6 / len(places) / count)
         cells = [line.cells[index - count] for line in table.lines]
         marks = [
@@ -71,7 +77,7 @@ def against_length(comparison: Comparison, table: Table) -> Chart | None:
             for x, cell in zip(places, cells, strict=True)
             if (bar := cell.bar)
         ]
-        traces.append(ChartLine(curve.label, index % _COLORS, curve.role == RESULTS, marks))
+        traces.append(ChartLine(label, index % COLORS, role == RESULTS, marks))
     ticks = [(x, line.cells[0].text) for x, line in zip(places, table.lines, strict=True)]
     return Chart(table.columns[0], ticks, traces)
 
@@ -99,7 +105,7 @@ def against_cost(comparison: Comparison) -> Chart | None:
         if bar := cell.bar:
             x = measure(spent[series]) / (4 * step)
             mark = ChartPoint(x, bar.value, bar.low, bar.high, str(cell))
-            traces.append(ChartLine(series.label, index % _COLORS, series.role == RESULTS, [mark]))
+            traces.append(ChartLine(series.label, index % COLORS, series.role == RESULTS, [mark]))
     return Chart(axis, [(index / 4, text(index * step)) for index in range(5)], traces)
 
 

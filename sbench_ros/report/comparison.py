@@ -2,13 +2,14 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from sbench_ros.config.settings import WITHOUT_MODEL
 from sbench_ros.core.secrets import without_url_secrets
 from sbench_ros.report.ceilings import ceiling_notes, lacks_evidence
+from sbench_ros.report.life_lengths import Length, LifeLengths, is_life
 from sbench_ros.scoring.answerers import changes_of_answerer
 from sbench_ros.scoring.diagnosis import Diagnosis
 from sbench_ros.scoring.row import Row
@@ -26,6 +27,7 @@ FORKS = "Forks: edited, and not results"
 _ROLES = (RESULTS, CONTROLS, CEILINGS, FORKS)
 # What several runs are meant to differ in. Their arms and repeats show in the tables.
 _COMPARED = ("agent", "planner", "model.name", "arms", "repeats")
+_OF_EPISODES = ("episodes", "limit", "hash of assets")
 _DOT = " \N{MIDDLE DOT} "
 
 
@@ -84,6 +86,7 @@ class Comparison:
         self.names = dict(zip(sources, _names(sources), strict=True))
         self.rows = [row for source in sources for row in source.run.rows]
         self.perceptions = sorted({row.perception for row in self.rows})
+        self.lengths = LifeLengths(self.rows)
         self._versions = version_labels(self.rows)
         found = [series for source in sources for series in self._split(source)]
         self.series = sorted(found, key=lambda s: (_ROLES.index(s.role), s.summary.perception))
@@ -105,6 +108,10 @@ class Comparison:
     def label_across_runs(self, series: Series) -> str:
         """A label that is equal for the same arm, model and planner in several runs."""
         return self._label(series.summary, _setups(self.sources)[self.sources.index(series.source)])
+
+    def lengths_of(self, series: Series) -> tuple[Length, ...]:
+        """The lengths of a series' lives. Series are like for like only if these are equal."""
+        return tuple(self.lengths.split(series.listed))
 
     @cached_property
     def suites(self) -> list[str]:
@@ -136,7 +143,8 @@ class Comparison:
             found.append(f"Too small to compare arms{whose}: under 3 queries, or under 2 houses.")
         if differences := "; ".join(self._differences()):
             found.append(f"The runs differ in more than model or planner: {differences}.")
-        if len({frozenset((r.episode, r.query) for r in s.listed) for s in self.series}) > 1:
+        found += self._length_warnings()
+        if self._has_other_queries():
             found.append(
                 "The arms do not all have the same queries, so their rates are not like for like. "
                 "Paired differences use only the queries that both have."
@@ -184,16 +192,59 @@ class Comparison:
 
     def _differences(self) -> Iterator[str]:
         facts = [_facts(source) for source in self.sources]
+        lengths = [tuple(self.lengths.split(source.run.rows)) for source in self.sources]
         for key in dict.fromkeys(key for each in facts for key in each):
-            values = [each[key] for each in facts if key in each]
-            if len(set(values)) > 1:
-                yield f"{key} ({' against '.join(dict.fromkeys(values))})"
+            found = [
+                (at, each[key]) for at, each in zip(lengths, facts, strict=True) if key in each
+            ]
+            values = dict.fromkeys(value for _, value in found)
+            # Lives of other lengths are meant to be other episodes.
+            is_meant = key in _OF_EPISODES and self._is_by_length and _is_one_each(found)
+            if len(values) > 1 and not is_meant:
+                yield f"{key} ({' against '.join(values)})"
+
+    @cached_property
+    def _is_by_length(self) -> bool:
+        """Whether there are only lives, and each series has a single length of them."""
+        are_lives = all(map(is_life, self.rows))
+        return are_lives and all(len(self.lengths_of(series)) == 1 for series in self.series)
+
+    def _has_other_queries(self) -> bool:
+        """Whether series that a reader would compare were asked different queries."""
+        return not _is_one_each(
+            (
+                self._is_by_length and self.lengths_of(series),
+                frozenset((row.episode, row.query) for row in series.listed),
+            )
+            for series in self.series
+        )
+
+    def _length_warnings(self) -> Iterator[str]:
+        if len(self.lengths.all) < 2:
+            return
+        if any(len(self.lengths_of(series)) > 1 for series in self.series):
+            yield "A run has lives of several lengths. Only the tables of lives keep them apart."
+        anchors = self.lengths.split(row for row in self.rows if row.anchor).values()
+        each = [{(row.house, row.query) for row in rows} for rows in anchors]
+        if len(each) < 2 or not set.intersection(*each):
+            yield "The lengths of life share no anchor query in one house, so are not compared."
+        else:
+            yield (
+                "Lives of different lengths have different queries. To compare lengths, see "
+                "Success against length of life, which has only those that they share."
+            )
+
+
+def _is_one_each(pairs: Iterable[tuple[Hashable, Hashable]]) -> bool:
+    """Whether pairs that have the same first also have the same second."""
+    distinct = set(pairs)
+    return len(distinct) == len(dict(distinct))
 
 
 def differ_only_in_episodes(one: ReportedRun, other: ReportedRun) -> bool:
     """Whether two runs of one model and planner were made alike, each on its own suite."""
     first, second = _facts(one), _facts(other)
-    shared = (first.keys() & second.keys()) - {"episodes", "limit", "hash of assets"}
+    shared = (first.keys() & second.keys()) - set(_OF_EPISODES)
     return all(first[key] == second[key] for key in shared)
 
 

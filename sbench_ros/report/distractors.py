@@ -13,6 +13,7 @@ from sbench_ros.report.comparison import (
     Series,
     differ_only_in_episodes,
 )
+from sbench_ros.report.life_lengths import is_life
 from sbench_ros.report.scores import grouped, line_of
 from sbench_ros.report.tables import NOTHING, Table
 from sbench_ros.scoring.row import Row
@@ -60,7 +61,7 @@ def curves(comparison: Comparison) -> list[Curve]:
 
 def _by_suite(comparison: Comparison) -> list[Curve]:
     """Each arm's curve over suites. Empty unless each cell would be one series of alike runs."""
-    suites = _suites(comparison)
+    suites = {} if comparison.lengths.all else _suites(comparison)
     columns: dict[tuple[str, str], dict[str, Sequence[Row]]] = defaultdict(dict)
     firsts: dict[tuple[str, str], ReportedRun] = {}
     for series in comparison.series:
@@ -99,10 +100,11 @@ def _by_band(series: Series) -> dict[str, list[Row]]:
         low = _BANDS[-len(above) - 1]
         return f"{low}{NOTHING}{above[0] - 1}" if above else f"{low} or more"
 
-    bands = grouped(series.scored, band)
+    rows = [row for row in series.scored if not is_life(row)]  # Lives have tables of their own.
+    bands = grouped(rows, band)
     if UNKNOWN in bands and series.source.run.manifest.settings.bags == "failed":
         # Only episodes with a failure have a known length, so their bands would score too low.
-        return {UNKNOWN: series.scored}
+        return {UNKNOWN: rows}
     return bands
 
 

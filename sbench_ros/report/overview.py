@@ -8,6 +8,10 @@ from sbench_ros.core.secrets import without_url_secrets
 from sbench_ros.report import charts, contrasts, distractors, failures, scores, spending
 from sbench_ros.report.comparison import Comparison, ReportedRun, Series
 from sbench_ros.report.html import render
+from sbench_ros.report.life_charts import life_charts
+from sbench_ros.report.life_lengths import is_life
+from sbench_ros.report.lives import life_tables
+from sbench_ros.report.memory_size import memory_sizes
 from sbench_ros.report.tables import Table
 from sbench_ros.scoring.answerers import answerer_names
 from sbench_ros.scoring.row import Row
@@ -45,16 +49,22 @@ def sections(comparison: Comparison) -> list[Section]:
     findings = failures.evidence, failures.induction
     causes = failures.causes, *findings, failures.shortfalls, failures.wrong_places
     errors = failures.errors(comparison), failures.error_messages(comparison)
-    return [
+    costs = spending.cost(comparison), memory_sizes(comparison), spending.roles(comparison)
+    has_lives = bool(comparison.lengths.all)
+    parts = [
         section("results", "Results", results),
+        section("lives", "Lives", life_tables(comparison)) if has_lives else None,
         section("kinds", "Kinds of query", kinds),
         section("differences", "Differences", differences, _NO_PAIRS),
         section("failures", "Failures", [table(comparison) for table in causes]),
-        section("difficulty", "Distractors", [distractors.distractors(comparison)]),
-        section("spending", "Cost", [spending.cost(comparison), spending.roles(comparison)]),
+        None
+        if has_lives and all(map(is_life, comparison.rows))
+        else section("difficulty", "Distractors", [distractors.distractors(comparison)]),
+        section("spending", "Cost", costs),
         section("faults", "Errors", errors, "No row ended in error."),
         Section("repeat", "Repeat", [spending.commands(comparison)]),
     ]
+    return [part for part in parts if part]
 
 
 def main_page(
@@ -67,6 +77,10 @@ def main_page(
     """Render report.html. `links` is None where it stands alone; the command `again` remakes it."""
     tables = {table.name: table for section in parts for table in section.tables}
     lengths = tables.get("distractors")
+    plots = {
+        "distractors": charts.against_length(comparison, lengths) if lengths else None,
+        "cost": charts.against_cost(comparison),
+    }
     return render(
         "report",
         title=", ".join(source.run.path.resolve().name for source in comparison.sources),
@@ -75,10 +89,7 @@ def main_page(
         warnings=comparison.warnings,
         problems=[without_url_secrets(problem) for problem in problems],
         sections=parts,
-        plots={
-            "distractors": lengths and charts.against_length(comparison, lengths),
-            "cost": charts.against_cost(comparison),
-        },
+        plots={name: [p] for name, p in plots.items() if p} | life_charts(comparison, tables),
         stacks=charts.cause_stacks(comparison),
         queries=[_entry(s, row, links or {}) for s in comparison.series for row in s.listed],
         pages=None if links is None else len(links),

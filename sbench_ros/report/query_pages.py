@@ -17,16 +17,23 @@ from sbench_ros.report.comparison import Comparison, ReportedRun, Series
 from sbench_ros.report.expected import ExpectedOutcome, checks
 from sbench_ros.report.failures import MEANINGS
 from sbench_ros.report.html import encoded, render
+from sbench_ros.report.life_lengths import is_life
+from sbench_ros.report.life_steps import LifeSteps
+from sbench_ros.report.life_timeline import life_timeline
+from sbench_ros.report.memory_size import in_bytes, size_of
 from sbench_ros.report.overview import Links
 from sbench_ros.scoring.diagnosis import Diagnosis
 from sbench_ros.scoring.row import Row
-from sbench_ros.storage.frames import FrameStore, digest_of
+from sbench_ros.storage.frames import FrameStore, MissingFrameError, digest_of, references_in
+from sbench_ros.storage.memory_files import FOLDER
 from sbench_ros.storage.recording import BagError, Recording, read_recording
 from sbench_ros.storage.stored_run import id_of, result_of
 from sbench_ros.storage.unit_folder import UnitFolder
 
 SeriesRow = tuple[Series, Row]
 _RECENT = 16
+_TWINS = 2
+_LETTERS_OF_MEMORY = 24_000  # In the timeline of a life's query.
 
 
 @dataclass(frozen=True)
@@ -41,8 +48,18 @@ class QueryPage:
     replay: str = ""
     gaps: Sequence[str] = ()
     requests: Sequence[str] = ()
+    asked_at: str = ""
     checks: Sequence[ExpectedOutcome] = ()
     parts: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Life:
+    """What the queries of one life share. `steps` is None if its bag cannot be read."""
+
+    steps: LifeSteps | None
+    size: str
+    gaps: Sequence[str]
 
 
 def choose(comparison: Comparison, most: int | None, patterns: Sequence[str]) -> list[SeriesRow]:
@@ -82,6 +99,7 @@ class QueryPageWriter:
         # Twins, and the queries of one context, are written one after another.
         self._page = lru_cache(_RECENT)(self._build_page)
         self._context = lru_cache(_RECENT)(self._read_context)
+        self._life = lru_cache(_TWINS)(self._read_life)
 
     def write(self, queries: Sequence[SeriesRow], back: str) -> Links:
         """Write the queries' pages. `back` is the main page's address, from those pages."""
@@ -133,10 +151,14 @@ class QueryPageWriter:
         diagnosis = source.diagnosis(row)
         error = without_url_secrets(row.error or "")
         page = QueryPage(row, result_of(row), source.cause_of(row), diagnosis, error)
-        parts, gaps = self._context(run.context_folder(row), page.result == "failure")
+        parts: dict[str, str] = {}
+        gaps: list[str] = []
+        folders = [run.query_folder(row)]
+        if not is_life(row):
+            parts, gaps = self._context(run.context_folder(row), page.result == "failure")
+            folders.insert(0, run.context_folder(row))
         if row.status == "error":
             return replace(page, parts=parts, gaps=gaps)
-        folders = run.context_folder(row), run.query_folder(row)
         damage = list(filter(None, map(run.damage, folders)))
         self.problems += damage
         gaps = [*gaps, *damage]
@@ -146,15 +168,45 @@ class QueryPageWriter:
         if recording is None:
             return page
         replay = shlex.join(["sbench", "replay", str(run.path), name])
-        page = replace(page, parts=parts | {"query": self._timeline(recording)}, replay=replay)
+        told = self._timeline(recording, is_of_life=is_life(row))
+        page = replace(page, parts=parts | {"query": told}, replay=replay)
         try:
-            return _with_query(page, recording)
+            page = _with_query(page, recording)
+            return self._with_life(page, source, recording) if is_life(row) else page
+        except MissingFrameError as error:
+            problem = f"{run.path}: {error.strerror}"
         except BagError as error:
             problem = str(error)
         except (LookupError, ValueError, ArithmeticError) as error:
             problem = f"{recording.path} is corrupt: its messages disagree ({error!r})"
         self.problems.append(problem)
         return replace(page, gaps=list(dict.fromkeys([*page.gaps, problem])))
+
+    def _with_life(self, page: QueryPage, source: ReportedRun, query: Recording) -> QueryPage:
+        folder = source.run.context_folder(page.row)
+        life, store = self._life(source, folder), FrameStore(folder)
+        page = replace(page, gaps=[*page.gaps, *life.gaps])
+        if life.steps is None:
+            return page
+
+        def keep(frame: bytes) -> str:
+            digest = next(iter(references_in(frame)), None)
+            return self._store_frame(store.read(digest) if digest else frame)
+
+        found = life_timeline(life.steps, query, keep)
+        html = render("life", life=found, size=life.size, memory=folder / FOLDER)
+        return replace(page, parts=page.parts | {"life": html})
+
+    def _read_life(self, source: ReportedRun, folder: Path) -> _Life:
+        """Read a life's bag. Of its frames, only those that a page shows are checked."""
+        try:
+            steps = LifeSteps(UnitFolder(folder).bag)
+            damage = steps.damage
+        except BagError as problem:
+            steps, damage = None, str(problem)
+        gaps = list(filter(None, (source.run.damage(folder, frames=False), damage)))
+        self.problems += gaps
+        return _Life(steps, in_bytes(size.total) if (size := size_of(folder)) else "", gaps)
 
     def _read_context(self, folder: Path, is_needed: bool) -> tuple[dict[str, str], list[str]]:
         recording, gaps = self._read(folder, timeline.TOPICS, is_needed)
@@ -187,8 +239,14 @@ class QueryPageWriter:
         self.problems += gaps
         return recording, gaps
 
-    def _timeline(self, recording: Recording) -> str:
-        return render("timeline", moments=timeline.moments(recording, self._store_frame))
+    def _timeline(self, recording: Recording, *, is_of_life: bool = False) -> str:
+        if not is_of_life:
+            return render("timeline", moments=timeline.moments(recording, self._store_frame))
+        # What was shown at the first decision is beside the life's evidence.
+        first = next((m for m in recording.messages if m.topic == topics.MEMORY_READ), None)
+        rest = replace(recording, messages=tuple(m for m in recording.messages if m is not first))
+        moments = timeline.moments(rest, self._store_frame)
+        return render("timeline", moments=timeline.shortened(moments, _LETTERS_OF_MEMORY))
 
 
 def _with_query(page: QueryPage, recording: Recording) -> QueryPage:
@@ -200,6 +258,7 @@ def _with_query(page: QueryPage, recording: Recording) -> QueryPage:
     return replace(
         page,
         requests=[request.text for request in unit.query.requests],
+        asked_at=unit.query.time,
         checks=list(checks(unit.query.expect, page.row, states)),
         parts=page.parts | {"route": render("route", route=drawn)},
     )

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from sbench_ros.core.secrets import without_url_secrets
 from sbench_ros.report.comparison import CONTROLS, FORKS, RESULTS, Comparison, Series
+from sbench_ros.report.life_lengths import Length
 from sbench_ros.report.tables import Cell, Line, Table, count, percent, rate, share, words
 from sbench_ros.scoring.row import Row
 from sbench_ros.scoring.statistics import (
@@ -19,7 +20,7 @@ from sbench_ros.scoring.statistics import (
     with_chance,
 )
 
-_RATES = "Each rate has k/n and its 95% interval, which takes the house as the unit."
+RATES = "Each rate has k/n and its 95% interval, which takes the house as the unit."
 _CHANCE = (
     "Chance covers the same queries as the rates beside it. Where some of those have none, it is "
     "left out: see Success against chance."
@@ -53,7 +54,7 @@ def headline(comparison: Comparison) -> Table:
         lines.append(Line(cells, series.role or apart))
     columns = ("Arm", "Success", "Chance", "Object match", "Procedure match", "Twin score")
     note = (
-        f"{_RATES} Repeats do not narrow it. Twin score is the share of twin pairs with both "
+        f"{RATES} Repeats do not narrow it. Twin score is the share of twin pairs with both "
         "right, and twin chance is what independent guessing scores on them."
     )
     if any(_is_mixed(series.scored) for series in comparison.series):
@@ -78,7 +79,7 @@ def against_chance(comparison: Comparison) -> Table:
         lines += [replace(line_of(key, parts), group=f"By {name}") for key in sorted(mixed)]
     note = (
         "Only the queries that have a chance. Those without one, such as the sibling that forbids "
-        f"nothing, are in the other tables' rates and not in these. {_RATES}"
+        f"nothing, are in the other tables' rates and not in these. {RATES}"
     )
     return Table("chance", "Success against chance", _columns(comparison, "queries"), lines, note)
 
@@ -99,7 +100,7 @@ def breakdowns(comparison: Comparison) -> Iterator[Table]:
         lines = [line_of(each, groups) for each in sorted({key for g in groups for key in g})]
         title = {"start": "start state", "channel": "channel of evidence"}.get(name, name)
         is_mixed = any(_is_mixed(rows) for group in groups for rows in group.values())
-        note = f"{_RATES} {_CHANCE}" if is_mixed else _RATES
+        note = f"{RATES} {_CHANCE}" if is_mixed else RATES
         yield Table(name, f"Success by {title}", _columns(comparison, title), lines, note)
 
 
@@ -142,18 +143,19 @@ def _queries(rows: Sequence[Row]) -> set[Hashable]:
 
 
 def verdict(comparison: Comparison) -> list[str]:
-    """The best result of each perception and version. Privileged rows have no part in it."""
+    """The best result of each perception, version and length of life. No ceiling is among them."""
     results = [series for series in comparison.series if series.role == RESULTS and series.scored]
     groups = defaultdict(list)
     for series in results:
-        groups[series.summary.perception, series.summary.versions].append(series)
-    if sentences := [_best(group) for group in groups.values()]:
+        lengths = comparison.lengths_of(series)
+        groups[series.summary.perception, series.summary.versions, lengths].append(series)
+    if sentences := [_best(group, comparison, key[2]) for key, group in groups.items()]:
         return sentences
     is_fork = any(series.role == FORKS for series in comparison.series)
     return ["A fork, and no result." if is_fork else "No arm has a result to report."]
 
 
-def _best(results: Sequence[Series]) -> str:
+def _best(results: Sequence[Series], comparison: Comparison, lengths: Sequence[Length]) -> str:
     """Name the best series, on the queries that all scored, or one could lead by its errors."""
     each = [_queries(series.scored) for series in results]
     shared = set.intersection(*each)
@@ -163,6 +165,8 @@ def _best(results: Sequence[Series]) -> str:
     best = max(found.k / found.n for found in rates.values())
     firsts = [label for label, found in rates.items() if found.k / found.n == best]
     lead = "Success" if len(rates) == 1 else "Highest success"
+    if len(lengths) == 1 < len(comparison.lengths.all):
+        lead += f" in lives of {lengths[0].steps:,} steps"
     if any(queries != shared for queries in each):
         lead += f" on the queries that every arm scored ({len(shared)})"
     return f"{lead}: {', '.join(firsts)}, at {percent(best)}."

@@ -14,6 +14,8 @@ Keep = Callable[[bytes], str]
 """Stores a JPEG, and returns its address."""
 
 _MOST_RECALLED = 60
+_LONGEST_LINE = 2000
+_MARKUP = 40  # The letters that a quote takes beside its own.
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,9 @@ class TimelineEntry:
     frames: Sequence[tuple[str, str]] = ()  # Address and caption.
     seconds: float = 0.0
     times: int = 1
+    speaker: str = ""  # Of words that are not the user's.
+    when: str = ""  # The day and time of words.
+    left_out: int = 0  # Further quotes, for which there is no room.
 
 
 def _quoted(*texts: str) -> list[tuple[str, str]]:
@@ -35,8 +40,9 @@ def _quoted(*texts: str) -> list[tuple[str, str]]:
 def _prompt(prompt: Any) -> Iterator[TimelineEntry]:
     if prompt.text or prompt.indicated:
         pointing = f"pointing at {prompt.indicated}" if prompt.indicated else ""
-        kind = "request" if prompt.is_request else "user"
-        yield TimelineEntry(kind, pointing, _quoted(prompt.text))
+        kind = "request" if prompt.is_request else "person" if prompt.speaker else "user"
+        said = _quoted(prompt.text)
+        yield TimelineEntry(kind, pointing, said, speaker=prompt.speaker, when=prompt.time)
 
 
 def _tick(tick: Any) -> Iterator[TimelineEntry]:
@@ -123,6 +129,26 @@ def moments(recording: Recording, keep: Keep) -> list[TimelineEntry]:
         for entry in new:
             _append(found, replace(entry, seconds=seconds))
     return found
+
+
+def shortened(entries: Sequence[TimelineEntry], letters: int) -> list[TimelineEntry]:
+    """The entries, with about so many letters of memory in all. Each keeps its last lines."""
+    of_memory = [e for e in entries if e.kind in ("memory", "recalled")]
+    share = letters // max(1, len(of_memory))
+    return [_within(e, share) if e.kind in ("memory", "recalled") else e for e in entries]
+
+
+def _within(entry: TimelineEntry, letters: int) -> TimelineEntry:
+    kept: list[tuple[str, str]] = []
+    longest = min(letters, _LONGEST_LINE)
+    for kind, whole in reversed(entry.quotes):
+        text = whole if len(whole) <= longest else f"{whole[:longest]}\N{HORIZONTAL ELLIPSIS}"
+        letters -= len(text) + _MARKUP
+        if letters < 0 and kept:
+            break
+        kept.append((kind, text))
+    left_out = entry.left_out + len(entry.quotes) - len(kept)
+    return replace(entry, quotes=kept[::-1], left_out=left_out)
 
 
 def _append(found: list[TimelineEntry], entry: TimelineEntry) -> None:

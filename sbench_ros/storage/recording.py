@@ -1,7 +1,7 @@
 """A unit's bag as plain data, decoded without ROS from the schemas that it carries."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -17,7 +17,7 @@ from sbench_ros.core.perception import Frame, LogEntry, Observation, Point, Pose
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.scoring.trace import Trace
 from sbench_ros.scoring.trace_builder import HEARD, add_message
-from sbench_ros.storage.bag import BagTopic, load_bag
+from sbench_ros.storage.bag import Bag, BagTopic, load_bag
 
 SCORED = (*HEARD, topics.AUDIT)  # The topics that `Recording.trace` needs.
 
@@ -90,10 +90,7 @@ def read_recording(bag: Path, wanted: Iterable[str] = SCORED, *, frames: bool = 
 
     Without `frames`, a frame's bytes may be only a reference.
     """
-    try:
-        stored = load_bag(bag, {*wanted, topics.BRIEF}, frames=frames)
-    except OSError as error:
-        raise BagError(f"{bag} cannot be read: {error.strerror}") from None
+    stored = _load(bag, wanted, frames=frames)
     messages = []
     damage = stored.damage
     for name, time_ns, data in stored.messages:
@@ -103,6 +100,50 @@ def read_recording(bag: Path, wanted: Iterable[str] = SCORED, *, frames: bool = 
             damage = f"is corrupt at a message on {name}"
             break
     return Recording(bag, tuple(messages), damage and f"{bag} {damage}")
+
+
+class LazyMessages:
+    """A topic's messages, each decoded when it is asked for. That raises `BagError`."""
+
+    def __init__(self, bag: Path, topic: BagTopic | None, raw: Sequence[tuple[int, bytes]]) -> None:
+        self._bag, self._topic, self._raw = bag, topic, raw
+        self._decoded: dict[int, BagMessage] = {}
+
+    def __len__(self) -> int:
+        return len(self._raw)
+
+    def __getitem__(self, index: int) -> BagMessage:
+        if index not in self._decoded:
+            time_ns, data = self._raw[index]
+            assert self._topic
+            name = self._topic.name
+            try:
+                self._decoded[index] = BagMessage(name, time_ns, _decoder(self._topic)(data))
+            except Exception:  # As in `read_recording`.
+                raise BagError(f"{self._bag} is corrupt at a message on {name}") from None
+        return self._decoded[index]
+
+
+def read_lazily(bag: Path, wanted: Sequence[str]) -> tuple[Recording, dict[str, LazyMessages]]:
+    """A long bag's brief, and these topics undecoded. Raises `BagError` if it is absent.
+
+    A frame's bytes may be only a reference.
+    """
+    stored = _load(bag, wanted, frames=False)
+    raw: dict[str, list[tuple[int, bytes]]] = {name: [] for name in (*wanted, topics.BRIEF)}
+    for name, time_ns, data in stored.messages:
+        raw[name].append((time_ns, data))
+    lazy = {name: LazyMessages(bag, stored.topics.get(name), each) for name, each in raw.items()}
+    briefs = lazy.pop(topics.BRIEF)
+    damage = stored.damage and f"{bag} {stored.damage}"
+    return Recording(bag, (briefs[0],) if briefs else (), damage), lazy
+
+
+def _load(bag: Path, wanted: Iterable[str], *, frames: bool) -> Bag:
+    try:
+        return load_bag(bag, {*wanted, topics.BRIEF}, frames=frames)
+    except OSError as error:
+        raise BagError(f"{bag} cannot be read: {error.strerror}") from None
 
 
 @cache

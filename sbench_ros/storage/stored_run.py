@@ -36,11 +36,11 @@ class StoredRun:
     def context_folder(self, row: Row) -> Path:
         return self.path / "episodes" / row.episode / row.arm / str(row.repeat) / "context"
 
-    def damage(self, unit: Path, *, thorough: bool = False) -> str:
+    def damage(self, unit: Path, *, thorough: bool = False, frames: bool = True) -> str:
         """Say how a unit's folder differs from its checksums. Empty if sound or absent."""
         if not (self.manifest.has_hashes and unit.exists()):
             return ""
-        found = find_damage(unit, thorough=thorough)
+        found = find_damage(unit, thorough=thorough, frames=frames)
         return found and f"{unit} is damaged: {found}"
 
 

@@ -108,7 +108,7 @@ class Director(GraphNode):
         self._is_busy = False
 
     async def _play(self, context: Context, folder: Path) -> None:
-        self._counted_in, self._count_at = folder, time.monotonic() + _COUNT_EVERY_S
+        self._counted_in, self._count_at = folder, 0.0
         try:
             await play_context(context, self)
         finally:
