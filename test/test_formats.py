@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from rclpy.serialization import deserialize_message
 
-from sbench_ros.agent.llm.cache import load_reply
+from sbench_ros.agent.llm.cache import ReplyKey, ReplyStore, load_reply
 from sbench_ros.agent.llm.schema_filler import SchemaFiller
 from sbench_ros.agent.llm.tool_caller import ToolCaller
 from sbench_ros.agent.runtime.memory_manager import MemoryManager
@@ -127,7 +127,9 @@ def test_stored_entries_of_the_shared_cache_load(tmp_path):
     assert (unit / "memory/frames.json").exists()
     assert CachedContexts(cache).load_recording(recording, unit)
     assert [*read_log(UnitFolder(unit).recording)]
-    assert all(load_reply(entry).message["tool_calls"] for entry in (cache / "replies").iterdir())
+    keys = [ReplyKey("own", path.name[:64]) for path in (cache / "replies").iterdir()]
+    replies = [ReplyStore(tmp_path / key.shared, cache / "replies").load(key) for key in keys]
+    assert [bool(reply.message["tool_calls"]) for reply in replies] == [True, True]
 
 
 def test_rows_of_another_scoring_version_are_not_added_to(tmp_path):

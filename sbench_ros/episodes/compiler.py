@@ -64,7 +64,7 @@ def compile_episode(episode: Episode, folder: Path, world: str) -> CompiledEpiso
     }
     played = [house.play(step, ("context", i)) for i, step in enumerate(episode.context)]
     steps = [step for resolved in played for step in resolved]
-    stamps = _stamps(played)
+    stamps = _stamps(played, is_life=meta.family == LIFE)
 
     queries: dict[str, ResolvedQuery] = {}
     for index, query in enumerate(episode.queries):
@@ -94,10 +94,19 @@ def compile_episode(episode: Episode, folder: Path, world: str) -> CompiledEpiso
     return CompiledEpisode(ResolvedEpisode(meta, scene_spec, context, with_past, digest), budgets)
 
 
-def _stamps(played: list[list[ContextStep]]) -> list[tuple[int, ...]]:
-    """For each step of the file, the stamps of its prompts. The first look has stamp 1."""
+def _stamps(played: list[list[ContextStep]], *, is_life: bool) -> list[tuple[int, ...]]:
+    """For each step of the file, the stamps of its prompts. The first look has stamp 1.
+
+    In a life, the drives within a move are left out, since no answer needs them to be recalled.
+    """
     stamps = count(2)
-    return [tuple(next(stamps) for step in steps if step.is_prompted) for steps in played]
+
+    def of(steps: list[ContextStep]) -> tuple[int, ...]:
+        stamped = [(next(stamps), step) for step in steps if step.is_prompted]
+        is_trimmed = is_life and len(steps) > 1
+        return tuple(n for n, step in stamped if not (is_trimmed and step.skill.name == "navigate"))
+
+    return [*map(of, played)]
 
 
 def _evidence(evidence: Evidence, stamps: list[tuple[int, ...]], place: Place) -> QueryEvidence:

@@ -53,8 +53,12 @@ class Narrator:
             yield f"I commanded {skill.name}({', '.join(filter(None, words))})."
         if experience.refusal:
             yield f"It was refused: {quote(experience.refusal)}"
-        for observation in experience.observations:
-            yield from self._seen(observation, skill or Skill())
+        for index, observation in enumerate(experience.observations, 1):
+            # A request's own view comes before its first skill.
+            is_before = experience.heard and index == 1 < len(experience.observations)
+            yield from self._seen(observation, skill if skill and not is_before else Skill())
+        if skill and skill.name == "pick" and not (experience.refusal or self.holding):
+            yield "My gripper stayed empty."
 
     def _seen(self, observation: Observation, skill: Skill) -> Iterator[str]:
         room, before = observation.room, self.in_view

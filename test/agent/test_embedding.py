@@ -126,6 +126,7 @@ def computed_directly(scenarios):
     return answers
 
 
+@pytest.mark.soak
 @pytest.mark.skipif(not SCENARIOS.exists(), reason="no ../shared/data/tidybot/ beside the checkout")
 def test_on_tidybot_the_graph_agrees_with_the_direct_computation(model, tmp_path):
     sbench("import", "tidybot", SCENARIOS, "--out", tmp_path / "suite")

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sbench_ros.config.settings import load_settings
-from sbench_ros.core.document import read_document, typed
+from sbench_ros.core.document import MOST_BYTES, read_document, typed
 from sbench_ros.core.errors import InputError
 from sbench_ros.episodes import check_episode, read_episode, write_episode
 from sbench_ros.world.houses.scene_reader.categories import categories_from
@@ -153,7 +153,7 @@ def test_aliases_that_multiply_are_refused_before_they_are_expanded(saved, text)
     try:
         with pytest.raises(InputError, match="with its aliases expanded"):
             read_document(file)
-        assert tracemalloc.get_traced_memory()[1] < 5_000_000
+        assert tracemalloc.get_traced_memory()[1] < MOST_BYTES + 3_000_000
     finally:
         tracemalloc.stop()
 

@@ -20,6 +20,7 @@ from sbench_ros.episodes import (
     write_episode,
 )
 from sbench_ros.episodes import schema as schema_module
+from sbench_ros.episodes.life.generator import life_episodes
 from sbench_ros.episodes.suite import load_suite
 from sbench_ros.episodes.tidybot import read_tidybot
 from support.episodes import EXAMPLES, query, script_of, small
@@ -132,7 +133,7 @@ def test_wrong_data_is_refused_with_its_place_and_not_written(tmp_path, data, me
 def test_an_episode_too_large_to_read_does_not_replace_a_file(tmp_path):
     write_episode(small(), file := tmp_path / "a.yaml")
     with pytest.raises(InputError, match=re.escape(f"{file}: larger than the limit")):
-        write_episode(small(context=[{"say": "x" * 2000}] * 1100), file)
+        write_episode(small(context=[{"say": "x" * 2000}] * 9950), file)
     assert [*tmp_path.iterdir()] == [file]
     assert len(read_episode(file)["context"]) == 2
 
@@ -180,7 +181,8 @@ def test_the_schema_accepts_generated_episodes(tmp_path):
     for episode in generated:
         SCHEMA.validate(episode)
     families = episode_schema()["properties"]["family"]["enum"]
-    assert {episode["family"] for episode in generated} == set(families)
+    assert {episode["family"] for episode in generated} == set(families) - {"life"}
+    SCHEMA.validate(life_episodes(0, 3, 1)[0])
 
 
 def test_the_schema_accepts_imported_episodes(tmp_path):

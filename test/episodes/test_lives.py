@@ -203,5 +203,5 @@ def test_a_wrong_key_of_a_life_is_named(path, value, said):
 
 def test_a_context_past_the_limit_is_refused():
     episode = tiny_life() | {"context": [{"go": "study"}] * 100_001}
-    with pytest.raises(InputError, match="100,?000"):
+    with pytest.raises(InputError, match=r"100,?000"):
         check_episode(episode)

@@ -88,7 +88,7 @@ def test_decomposed_korean_is_the_same_room(tmp_path):
         ("  seed: 1", "\tseed: 1", ":7: not valid YAML: a tab is used"),
         ("objects:", "bomb: &a [*a, *a]\nobjects:", "past the limit"),
         ("objects:", "deep: " + "[" * 50 + "]" * 50 + "\nobjects:", "nested deeper than the limit"),
-        ("objects:", "#" * 2_000_000 + "\nobjects:", "larger than the limit of 2,000,000 bytes"),
+        pytest.param("objects:", "#" * 20_000_000 + "\nobjects:", "limit of 20,000,000", id="large"),
     ],
     ids=lambda value: value[:24],
 )  # fmt: skip

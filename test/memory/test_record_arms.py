@@ -18,7 +18,7 @@ from sbench_ros.core.model import Picture, as_text, stamps_in
 from sbench_ros.core.perception import Item, Observation, Pose
 from sbench_ros.core.plugins import load_plugin, plugin_names
 from sbench_ros.core.tokens import count_tokens, latest_that_fit
-from sbench_ros.memory import Cue, Experience, Record
+from sbench_ros.memory import Cue, Experience, Record, Utterance
 from sbench_ros.memory.arms.files import ReadFile, SearchFiles
 from sbench_ros.memory.bm25 import Bm25Index, words_of
 from sbench_ros.runner.perceived_contexts import feed, perceived_context
@@ -132,6 +132,22 @@ def test_a_tools_result_may_take_half_of_the_budget():
     result = memory.use(ReadFile(name="log-1.txt"), view())
     assert count_tokens([result]) <= 50
     assert result.endswith('[t=10] The user said: "It may rain."')
+
+
+def test_what_has_moved_before_a_request_is_not_told_as_dropped_by_its_first_pick():
+    record, pick = Record(), Skill("pick", MUG.id)
+    record.add(Experience(1, observations=(view(FALLEN),)))
+    views = view(MUG), view(HELD, holding=True)
+    step = record.add(Experience(2, (Utterance("Fetch it."),), pick, observations=views))
+    assert [sentence.split(" the ")[0] for sentence in step.sentences[1:3]] == [
+        "I saw",
+        "I picked up",
+    ]
+
+
+def test_a_pick_that_closes_on_nothing_is_told():
+    step = Record().add(Experience(1, skill=Skill("pick", MUG.id), observations=(view(MUG),)))
+    assert step.sentences[-1] == "My gripper stayed empty."
 
 
 def test_history_keeps_the_latest_that_fits():

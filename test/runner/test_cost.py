@@ -171,7 +171,7 @@ def test_a_killed_unit_is_counted_once_however_the_run_ends(tmp_path):
     spending = reopen()
     spending.check()
     (tmp_path / "unit").mkdir()
-    UnitFolder(tmp_path / "unit").append_call(asked(0))
+    UnitFolder(tmp_path / "unit").append_call(asked(0), None)
     with pytest.raises(CostLimitError, match="counted no tokens"):
         spending.check()
 

@@ -38,7 +38,8 @@ def simulation():
 
 
 def judged(*states):
-    unit = Unit.model_construct(meta=EpisodeMeta("e", None, "h", "resuming", None))
+    meta = EpisodeMeta("e", None, "h", "resuming", None)
+    unit = Unit.model_construct(meta=meta, scene_spec=SceneSpec(plan_house(0, {"a": []}), ()))
     return faults(ScoredQuery(unit, TASK, Trace(list(states), answers=[Answer("done", "")])))
 
 

@@ -82,7 +82,10 @@ class Household:
         """Give the next step a new time."""
         paced = _WAKING + _MINUTES_A_STEP * self.prompts_today + self.rng.randrange(_MINUTES_A_STEP)
         self._minutes = min(max(self._minutes, paced), _BEDTIME)
-        self._clock["time"] = "{:02}:{:02}".format(*divmod(self._minutes, 60))
+        self._clock["time"] = self.time_in(0)
+
+    def time_in(self, minutes: int) -> str:
+        return "{:02}:{:02}".format(*divmod(self._minutes + minutes, 60))
 
     def add(self, thing: Thing, places: Sequence[Receptacle] = ()) -> Thing:
         """Make it one of the episode's objects: at one of these places, or else outside."""

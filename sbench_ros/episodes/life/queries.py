@@ -19,7 +19,7 @@ LEAST_IN_A_QUARTER = 0.15  # Of the queries that are no anchors, by their last e
 _UNKNOWN_PAIRS = 2 / 7  # Each has no answer in one twin, so one query in seven has none.
 _LONG_LIFE = 14  # Days.
 _SWAPS = 25  # For each query.
-_ASKED_AT = "22:45"
+_MINUTES_LATER = 30  # Than the last step.
 
 
 class QueryChooser:
@@ -75,7 +75,11 @@ class QueryChooser:
         words = Wording(random.Random(f"{self._seed}:{_key(question)}"), split)
         request = rivals.request(question, words)
         query = {"id": name, "family": rivals.family, "ability": ability_of(question)}
-        query |= {"day": house.day, "time": _ASKED_AT, "start_in": house.source.room}  # type: ignore[dict-item]
+        query |= {
+            "day": house.day,
+            "time": house.time_in(_MINUTES_LATER),
+            "start_in": house.source.room,
+        }  # type: ignore[dict-item]
         at = {"at": house.source.name}
         evidence = fact.evidence if fact else []
         channels = (fact or question.facts[1 - side]).channels  # type: ignore[union-attr]

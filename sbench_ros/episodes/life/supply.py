@@ -18,7 +18,7 @@ _UNCLEAR = {
     *("cloth", "handkerchief", "knife", "spray bottle", "kettle", "saucepan", "sponge", "trowel"),
     *("paintbrush", "flying disc", "bucket", "hourglass", "snow globe", "boot", "rubber duck"),
     *("toilet paper", "tape measure", "envelope", "towel", "drum", "xylophone", "maraca"),
-    *("bowling pin", "figurine"),
+    *("bowling pin", "figurine", "plunger", "squeegee"),
 }
 _PLURAL = {"pliers", "shorts", "scissors", "headphones"}  # Sentences say "it".
 # A spoon may well be one of "the dishes", so only one of those groups has a rule.

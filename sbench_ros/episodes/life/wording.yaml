@@ -41,7 +41,7 @@ patterns:
     - I came across {it} a moment ago.
     - That was me, walking off with {it}.
     - I have finished with {it}.
-    - I nearly knocked {it} over just then.
+    - I picked up {it} just then.
     - I needed {it} for something.
     - I have been carrying {it} around.
     - In case you wondered about {it}, I took it.
@@ -60,7 +60,7 @@ patterns:
     - "{it} is mine."
     - "{it} belongs to me, you know."
     - Nobody else is to use {it}. It is mine.
-    - I have had {it} for ages. It is my own.
+    - I am keeping {it}. It is my own.
     - Mine is {it}, in case you wondered.
     - Do you like {it}? It is mine.
     - I am the owner of {it}.
@@ -83,8 +83,8 @@ patterns:
     - This time I choose {it}.
     - I think I will use {it}.
     - It is {it} for me, thank you.
-    - I am going with {it} this once.
-    - Let me have {it}. I can get it myself.
+    - I am going with {it}.
+    - I am helping myself to {it}.
     - I have picked {it} this time.
     - I fancy using {it} right now.
     - My choice this time is {it}.
@@ -109,7 +109,7 @@ patterns:
     - "A quick job for the {name}: take {it} and put them {there}."
     - I need {it} {there} now. It is a job for the {name}.
     - Could you do a job for the {name}? Put {it} {there}.
-    - Your job for the {name} is to get {it} {there}. Off you go.
+    - Your job for the {name} is to put {it} {there}. Off you go.
     - Put {it} {there}, please. That is the job for the {name}.
   plan:
     - "Not yet, but when I ask: for the {name}, put {it} {there}."
@@ -184,10 +184,10 @@ patterns:
     - Remember that we normally put the {group} {there}.
     - When you tidy up, put the {group} {there}.
     - The usual home of the {group} is {there}.
-    - We have always kept the {group} {there}.
+    - We always keep the {group} {there}.
     - Our habit is to leave the {group} {there}.
     - In general you should put the {group} away {there}.
-    - If you wonder where we keep the {group}, it is {there}.
+    - In case you wonder, we keep the {group} {there}.
   example:
     - "{it} belongs {there}, with the rest of the {group}."
     - Like all the {group}, {it} is kept {there}.
@@ -220,7 +220,7 @@ patterns:
     - Please put the {group} {there} from here on.
     - I have reorganised, and we now keep the {group} {there}.
     - Forget the old spot for the {group}. It is {there} now.
-    - As of now, when you tidy the {group} away, it is {there}.
+    - As of now, tidy the {group} away {there}.
   correct:
     - No, {it} does not go there any more. Come and see where I put it.
     - That is not the place for {it} now. Follow me.
@@ -234,7 +234,7 @@ patterns:
     - Hm, no. I will take {it} to where it belongs now. You come too.
   exception:
     - There is an exception for {whose} {group}. Put those {there}.
-    - But we keep {whose} {group} {there}.
+    - As an exception, we keep {whose} {group} {there}.
     - Only {whose} {group} are different. They go {there}.
     - Mind you, {whose} {group} go {there} instead.
     - The usual place is not for {whose} {group}. Those belong {there}.
@@ -295,7 +295,7 @@ patterns:
     - I would like you to fetch {it}.
     - Get me {it}, please.
     - Can you bring me {it}?
-    - Pick up {it} for me.
+    - Do me a favour and fetch {it}.
     - Let me have {it}, if you would.
   redo:
     - Part of the last job for the {name} did not get done at the time. Do just that part now.
@@ -335,9 +335,9 @@ patterns:
     - Please return {it} to the same spot as right before the last {name}.
     - I want {it} placed exactly as when the last {name} began.
     - Think back to the start of the last {name}, and put {it} back accordingly.
-    - Could you arrange {it} the way things stood as the last {name} started?
+    - Could you put {it} back to how things stood as the last {name} started?
     - Set {it} back to how things were just before we had the last {name}.
-    - Just before the last {name}, I liked where we had {it}. Put that back.
+    - Remember where we had {it} just before the last {name}? I want that again.
     - Restore {it} to the position from right before the last {name}.
     - Undo the last {name} for {it}. I mean the place from just before it began.
     - Take {it} back to wherever was right before the last {name} got under way.
@@ -348,25 +348,25 @@ patterns:
     - Put this where it belongs. It is {whose}.
     - It is {whose}, this one. Would you take it to its proper place?
     - Could you put this away? It is {whose}.
-    - This is {whose}, so put it in the right place for that.
+    - This is {whose}. Could you tidy it away?
     - Find this its proper place. It is {whose}.
     - Here is one that is {whose}. Put it where it goes.
-    - Tidy this up, bearing in mind that it is {whose}.
+    - Tidy this up, please. It happens to be {whose}.
 
 # Parts of a request to fetch one of several look-alikes.
 phrases:
   most used:
-    - the {kind} that {who} chosen most often
-    - the {kind} that {who} picked the most times
-    - whichever {kind} {who} gone for most often
+    - the {kind} that {who} chosen most often so far
+    - the {kind} that {who} picked the most times in all
+    - whichever {kind} {who} gone for most often overall
   put after:
     - the {kind} that you put away {day}, right after the {other}
     - the {kind} that came straight after the {other} when you put things away {day}
     - whichever {kind} you put away next after the {other} {day}
   seen with:
-    - the {kind} that you last saw on the same piece of furniture as the {other}
-    - the {kind} that shared a surface with the {other} when you last saw that
-    - whichever {kind} stood with the {other} the last time that you passed it
+    - the {kind} that was on the same piece of furniture the last time you saw the {other}
+    - the {kind} that shared a surface with the {other} when you last saw the {other}
+    - whichever {kind} stood with the {other} the last time you passed the {other}
 
 # What a standing order waits for, and how the user later says that it has happened.
 triggers:
