@@ -8,7 +8,7 @@ import yaml
 from sbench_ros.core.quoting import quoted
 
 MOST_VALUES = 1_000_000
-MOST_CHARACTERS = 20_000_000
+MOST_CHARACTERS = 25_000_000
 MOST_DEPTH = 20
 STANDARD_TAG = "tag:yaml.org,2002:"
 _USUAL_KEY = 64

@@ -133,7 +133,7 @@ def test_wrong_data_is_refused_with_its_place_and_not_written(tmp_path, data, me
 def test_an_episode_too_large_to_read_does_not_replace_a_file(tmp_path):
     write_episode(small(), file := tmp_path / "a.yaml")
     with pytest.raises(InputError, match=re.escape(f"{file}: larger than the limit")):
-        write_episode(small(context=[{"say": "x" * 2000}] * 9950), file)
+        write_episode(small(context=[{"say": "x" * 2000}] * 10_100), file)
     assert [*tmp_path.iterdir()] == [file]
     assert len(read_episode(file)["context"]) == 2
 

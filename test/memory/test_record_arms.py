@@ -18,7 +18,8 @@ from sbench_ros.core.model import Picture, as_text, stamps_in
 from sbench_ros.core.perception import Item, Observation, Pose
 from sbench_ros.core.plugins import load_plugin, plugin_names
 from sbench_ros.core.tokens import count_tokens, latest_that_fit
-from sbench_ros.memory import Cue, Experience, Record, Utterance
+from sbench_ros.memory import Cue, Experience, Record
+from sbench_ros.memory.arm import Utterance
 from sbench_ros.memory.arms.files import ReadFile, SearchFiles
 from sbench_ros.memory.bm25 import Bm25Index, words_of
 from sbench_ros.runner.perceived_contexts import feed, perceived_context

@@ -8,7 +8,7 @@ from sbench_ros.episodes.generation.house_site import HouseSite
 from sbench_ros.world.layout import HOME
 
 # A room gets one kind from each group, and none twice. An empty name leaves the place free.
-_HALL = (("dining table", "coffee table", "desk"), ("side table", "shelf"), ("box", "", ""))
+_HALL = (("dining table", "desk"), ("side table", "shelf"), ("box", "", ""))
 _ROOMS = {
     "kitchen": (("countertop",), ("fridge",), ("sink",), ("drawer", "shelf")),
     "living room": (

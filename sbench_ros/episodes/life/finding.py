@@ -1,5 +1,7 @@
 """A life's Finding queries about where something is shut away."""
 
+from dataclasses import replace
+
 from sbench_ros.episodes.generation.builder import UnsuitableError
 from sbench_ros.episodes.life.filler import errand
 from sbench_ros.episodes.life.household import ROLES, USER, Household, Thing
@@ -37,8 +39,7 @@ class Latest(RivalSet):
             else:
                 _tell(self, thing, house.place_for([thing], house.open_pieces))
             yield Pause.A_WHILE
-        piece, evidence, channel = _shut_away(self, thing)
-        self.conclude(slot, Fact(piece, {"held": thing.name}, evidence, [channel]))
+        self.conclude(slot, _shut_away(self, thing))
 
     def request(self, question: Question, words: Wording) -> Request:
         text = words.sentence("fetch", it=words.things(question.label))
@@ -64,10 +65,10 @@ class TwoFacts(RivalSet):
         else:
             _tell(self, thing, house.place_for([thing], house.open_pieces))
         yield Pause.OVERNIGHT
-        piece, evidence, channel = _shut_away(self, thing)
-        channels = list(dict.fromkeys([HEARD, channel]))
-        evidence = [self._claims[slot], *evidence]
-        self.conclude(slot, Fact(piece, {"held": thing.name}, evidence, channels))
+        fact = _shut_away(self, thing)
+        channels = list(dict.fromkeys([HEARD, *fact.channels]))
+        evidence = [self._claims[slot], *fact.evidence]
+        self.conclude(slot, replace(fact, evidence=evidence, channels=channels))
 
     def request(self, question: Question, words: Wording) -> Request:
         kind = self._things[0].kind
@@ -86,7 +87,7 @@ def _tell(rivals: RivalSet, thing: Thing, to: Receptacle) -> list[int]:
     speaker, it = house.rng.choice(ROLES), words.things(thing.name)
     means = {"act": "left", "what": thing.name, "to": to.name}
     house.someone_moves(thing, to)
-    if house.rng.random() < (0.5 if to.doors else 0.2):
+    if house.rng.random() < (0.6 if to.doors else 0.3):
         lead = house.say(words.sentence("had", it=it), by=speaker)
         text = words.sentence("left it", there=words.place(to))
         return [rivals.note(lead), rivals.note(house.say(text, means, speaker))]
@@ -94,11 +95,8 @@ def _tell(rivals: RivalSet, thing: Thing, to: Receptacle) -> list[int]:
     return [rivals.note(house.say(text, means, speaker))]
 
 
-def _shut_away(rivals: RivalSet, thing: Thing) -> tuple[Receptacle, list[int], str]:
-    """Returns the container, the evidence and its channel.
-
-    The robot opens only empty containers, or it would see older evidence again.
-    """
+def _shut_away(rivals: RivalSet, thing: Thing) -> Fact:
+    """The robot opens only empty containers, or it would see older evidence again."""
     house, options = rivals.house, rivals.unused(rivals.house.containers)
     empty = [piece for piece in options if not house.count_at(piece)]
     if empty and house.rng.random() < _BY_ROBOT[rivals.pace]:
@@ -112,9 +110,10 @@ def _shut_away(rivals: RivalSet, thing: Thing) -> tuple[Receptacle, list[int], s
             house.work_door("open", piece)
             evidence = [rivals.note(house.move(thing, piece))]
             house.work_door("close", piece)
-            return piece, evidence, DONE
+            return Fact(piece, {"held": thing.name}, evidence, [DONE])
     try:
         piece = house.place_for([thing], (piece for piece in options if piece not in empty))
     except UnsuitableError:
         piece = house.place_for([thing], empty)
-    return piece, _tell(rivals, thing, piece), HEARD
+    evidence = _tell(rivals, thing, piece)
+    return Fact(piece, {"held": thing.name}, evidence, [HEARD], is_indirect=len(evidence) > 1)

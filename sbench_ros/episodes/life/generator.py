@@ -24,7 +24,7 @@ from sbench_ros.episodes.schema import Episode
 VERSION = 1  # Of this generator, and so of the named suites of lives.
 
 _TRAIN_SEEDS = 2**31  # Those below are kept for test suites.
-_ATTEMPTS = 100  # About one in three works.
+_ATTEMPTS = 150  # About one in five works.
 
 
 def generate_life(

@@ -17,6 +17,10 @@ QUARTERS = 4
 LEAST_IN_A_QUARTER = 0.15  # Of the queries that are no anchors, by their last evidence.
 
 _UNKNOWN_PAIRS = 2 / 7  # Each has no answer in one twin, so one query in seven has none.
+_INDIRECT = 1 / 3  # The least share of queries that need a step with none of their nouns.
+# The cost of a question that one end of the life answers, where it is not 2. Many queries have no
+# answer, and `when` has many such questions, so that it would get more than its share.
+_AT_AN_END = {NOTHING_KNOWN: 1, "when": 3}
 _LONG_LIFE = 14  # Days.
 _SWAPS = 25  # For each query.
 _MINUTES_LATER = 30  # Than the last step.
@@ -46,7 +50,7 @@ class QueryChooser:
         return anchors
 
     def others(self, anchors: Sequence[Question]) -> tuple[list[Question], bool]:
-        """The rest, and whether each quarter of both twins has its share of their evidence."""
+        """The rest, and whether both twins then have every share that is wanted."""
         taken = {_key(anchor) for anchor in anchors}
         pools = {
             ability: [question for question in questions if _key(question) not in taken]
@@ -60,12 +64,12 @@ class QueryChooser:
         wanted = 2 * int(known * _UNKNOWN_PAIRS / (1 - _UNKNOWN_PAIRS) / 2)
         counts[NOTHING_KNOWN] = min(wanted, len(pools.setdefault(NOTHING_KNOWN, [])))
         chosen = [q for ability, n in counts.items() for q in rng.sample(pools[ability], n)]
-        cost = self._cost(chosen)
+        cost = self._cost(chosen, anchors)
         for _ in range(_SWAPS * len(chosen)):
             index = rng.randrange(len(chosen))
             if (other := rng.choice(pools[ability_of(chosen[index])])) not in chosen:
                 swapped = [*chosen[:index], other, *chosen[index + 1 :]]
-                if (after := self._cost(swapped)) <= cost:
+                if (after := self._cost(swapped, anchors)) <= cost:
                     chosen, cost = swapped, after
         return chosen, not cost[0]
 
@@ -74,15 +78,19 @@ class QueryChooser:
         house, rivals, fact = self._house, question.rivals, question.facts[side]
         words = Wording(random.Random(f"{self._seed}:{_key(question)}"), split)
         request = rivals.request(question, words)
-        query = {"id": name, "family": rivals.family, "ability": ability_of(question)}
+        query: dict[str, Any] = {
+            "id": name,
+            "family": rivals.family,
+            "ability": ability_of(question),
+        }
         query |= {
             "day": house.day,
             "time": house.time_in(_MINUTES_LATER),
             "start_in": house.source.room,
-        }  # type: ignore[dict-item]
+        }
         at = {"at": house.source.name}
         evidence = fact.evidence if fact else []
-        channels = (fact or question.facts[1 - side]).channels  # type: ignore[union-attr]
+        channels = (fact or next(filter(None, question.facts))).channels
         more = {
             "say": [{"say": request.text, "means": request.means}],
             "clear": [thing.name for thing in request.shown if thing.room],
@@ -124,8 +132,8 @@ class QueryChooser:
         spans = {span for span in self._quarters[question] if span}
         return spans in ({(0, 0)}, {(QUARTERS - 1, QUARTERS - 1)})
 
-    def _cost(self, chosen: Sequence[Question]) -> tuple[int, int]:
-        """What quarters lack and twins differ by, and then how much the two ends would answer."""
+    def _cost(self, chosen: Sequence[Question], anchors: Sequence[Question]) -> tuple[int, int]:
+        """How far it is from the wanted shares, and then how much the two ends would answer."""
         least = math.ceil(LEAST_IN_A_QUARTER * len(chosen))
         last = Counter(
             (side, span[1]) for q in chosen for side, span in enumerate(self._quarters[q]) if span
@@ -133,10 +141,13 @@ class QueryChooser:
         lacking = sum(
             max(0, least - last[s, quarter]) for s in SIDES for quarter in range(QUARTERS)
         )
+        for side in SIDES:
+            facts = [question.facts[side] for question in (*chosen, *anchors)]
+            indirect = sum(fact.is_indirect for fact in facts if fact)
+            lacking += max(0, math.ceil(_INDIRECT * len(facts)) - indirect)
         blanks = [sum(q.facts[side] is None for q in chosen) for side in SIDES]
-        return lacking + abs(blanks[0] - blanks[1]) // 2, sum(
-            1 if ability_of(q) == NOTHING_KNOWN else 2 for q in chosen if self._is_at_an_end(q)
-        )
+        at_ends = sum(_AT_AN_END.get(ability_of(q), 2) for q in chosen if self._is_at_an_end(q))
+        return lacking + abs(blanks[0] - blanks[1]) // 2, at_ends
 
 
 def ability_of(question: Question) -> str:

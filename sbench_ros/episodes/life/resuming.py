@@ -52,7 +52,8 @@ class _Jobs(RivalSet):
             "placed": {thing.name: goal.name for thing in left},
             "untouched": [thing.name for thing in self.things if thing not in left],
         }
-        self.conclude(slot, Fact(goal, expect, evidence, channels, [(t, goal) for t in left]))
+        moves = [(thing, goal) for thing in left]
+        self.conclude(slot, Fact(goal, expect, evidence, channels, moves, is_indirect=True))
 
     def resume(self, text: Twinned, question: Question, count: int = 1, **means: str) -> Request:
         chance = 1 / math.comb(len(self.things), count) / len(self.house.open_pieces)

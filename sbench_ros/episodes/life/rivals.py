@@ -44,6 +44,7 @@ class Fact:
     evidence: Sequence[int]
     channels: Sequence[str]
     moves: Sequence[tuple[Thing, Receptacle]] = ()  # For which there must be space.
+    is_indirect: bool = False  # Whether a step of its evidence shares no noun with the request.
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,10 @@ class _Rules(RivalSet):
 
     def finish(self, slot: int, asked: Any, evidence: Sequence[int], *channels: str) -> None:
         kind = self.homes[slot].kind
-        self.conclude(slot, Fact(kind, {"placed": {asked: kind}}, evidence, channels))
+        is_indirect = isinstance(self, ChangedRule) or not slot  # An exception names its owner.
+        self.conclude(
+            slot, Fact(kind, {"placed": {asked: kind}}, evidence, channels, (), is_indirect)
+        )
 
     def tidy(self, text: Twinned, kind: str, **means: str) -> Request:
         chance = 1 / len(self._kinds)
