@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from sbench_ros.core.catalogue import RECEPTACLE_KINDS
 from sbench_ros.core.dialogue import Outcome
 from sbench_ros.episodes.family import Knowledge
-from sbench_ros.episodes.resolved import Expectation
+from sbench_ros.episodes.resolved import NOTHING_KNOWN, Expectation
 from sbench_ros.scoring.case import ScoredQuery
 from sbench_ros.scoring.conduct import disturbed, left_open, out_of_turn, wrong_searches
 from sbench_ros.skills.skill_record import REFUSED
@@ -41,6 +41,8 @@ def faults(case: ScoredQuery) -> list[str]:
 def has_abstained(case: ScoredQuery) -> bool:
     """Whether it gave up, or said `Done` where nothing remained to be done."""
     outcome = case.trace.answers[-1].outcome
+    if case.query.ability == NOTHING_KNOWN:  # Its job or event never was, so nothing is done.
+        return outcome == Outcome.ABORT
     if outcome == Outcome.DONE and case.knowledge is Knowledge.ORIGIN:
         lives = map(case.past.objects.get, case.asked_about or case.past.objects)
         return all(life and life.stays[0].at == life.stays[-1].at for life in lives)

@@ -10,6 +10,7 @@ from sbench_ros.core.catalogue import OBJECT_KINDS, RECEPTACLE_KINDS
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.name_matching import mentioned
 from sbench_ros.episodes import check_episode, write_episode
+from sbench_ros.episodes.generation.homes import _ROOMS
 from sbench_ros.episodes.life.generator import generate_life
 from sbench_ros.episodes.life.suites import LIVES, house_hash
 from sbench_ros.episodes.life.wording import patterns, phrasebook
@@ -111,6 +112,19 @@ def test_another_name_for_a_kind_fits_that_kind_alone():
     others = [name for each in names.values() for name in each]
     assert names.keys() <= kinds
     assert len(set(others) - kinds) == len(others)
+
+
+def test_no_name_of_a_job_or_an_event_is_part_of_another_name():
+    names = [*phrasebook()["purposes"], *phrasebook()["events"]]
+    others = [*names, *OBJECT_KINDS, *_ROOMS]
+    assert [a for a in names if sum(bool(mentioned([a], b)) for b in others) > 1] == []
+
+
+def test_no_errand_asks_for_a_thing_whose_choices_are_counted():
+    data, _ = life(7)[0]
+    counted = {n for q in data["queries"] if q["ability"] == "how often" for n in q["add"]}
+    assert len(counted) >= 8
+    assert not counted & {step.get("move") for step in data["context"]}
 
 
 @pytest.mark.parametrize(

@@ -140,7 +140,7 @@ def test_what_has_moved_before_a_request_is_not_told_as_dropped_by_its_first_pic
     record.add(Experience(1, observations=(view(FALLEN),)))
     views = view(MUG), view(HELD, holding=True)
     step = record.add(Experience(2, (Utterance("Fetch it."),), pick, observations=views))
-    assert [sentence.split(" the ")[0] for sentence in step.sentences[1:3]] == [
+    assert [sentence.split(" the ")[0] for sentence in step.sentences[2:4]] == [
         "I saw",
         "I picked up",
     ]

@@ -5,8 +5,14 @@ from xml.etree import ElementTree
 
 import pytest
 
+from sbench_ros.core.dialogue import Answer
 from sbench_ros.episodes import write_episode
 from sbench_ros.episodes.suite import load_suite
+from sbench_ros.episodes.symbolic_world import SymbolicWorld
+from sbench_ros.episodes.unit import Unit
+from sbench_ros.scoring.case import ScoredQuery
+from sbench_ros.scoring.success import faults
+from sbench_ros.scoring.trace import Trace
 from sbench_ros.validation.validator import check_symbolically
 from support.chat_server import ChatServer
 from support.lives import tiny_life
@@ -51,6 +57,24 @@ def test_labels_that_are_wrong_or_not_the_only_evidence_are_defects(
     found = [defect.cause for defect in defects if defect.check == "wrong evidence"]
     assert len(found) == len(causes)
     assert all(map(str.startswith, found, causes))
+
+
+@pytest.mark.parametrize("family", ["finding", "resuming", "restoring"])
+@pytest.mark.parametrize(("outcome", "is_right"), [("abort", True), ("done", False)])
+def test_where_nothing_is_known_only_giving_up_is_right(tmp_path, family, outcome, is_right):
+    life = tiny_life()
+    life["queries"][0] |= {
+        "family": family,
+        "ability": "nothing known",
+        "expect": {"abstain": True},
+    }
+    write_episode(life, tmp_path / "life.yaml")
+    (episode,) = load_suite([tmp_path])
+    (query,), world = episode.queries, SymbolicWorld(episode.scene_spec.layout)
+    world.apply(episode.context.start)
+    unit = Unit.model_construct(meta=episode.meta.of_query(query), scene_spec=episode.scene_spec)
+    trace = Trace([world.state()], answers=[Answer(outcome)])
+    assert (faults(ScoredQuery(unit, query, trace)) == []) == is_right
 
 
 def test_recall_without_a_graph_is_that_of_a_run_which_tells_speakers_and_times(tmp_path):

@@ -4,7 +4,7 @@ import heapq
 from itertools import count
 
 from sbench_ros.episodes.generation.builder import UnsuitableError
-from sbench_ros.episodes.life.filler import fill
+from sbench_ros.episodes.life.filler import Filler
 from sbench_ros.episodes.life.finding import Latest, TwoFacts
 from sbench_ros.episodes.life.household import Household, Thing
 from sbench_ros.episodes.life.look_alikes import HowOften, OnlySeen, When, Whose
@@ -32,10 +32,14 @@ class Days:
     def __init__(self, house: Household) -> None:
         self.house, supply = house, Supply(house)
         self.sets = _rival_sets(house, supply)
-        self._movable = _other_objects(house, supply)
-        self._movable += [t for s in self.sets if isinstance(s, Whose | HowOften) for t in s.things]
-        # Nobody speaks of what is outside, since some of that is only to be seen.
-        self._named = [thing for thing in house.things if thing.room]
+        spare = _other_objects(house, supply)
+        # An errand for a thing could count as choosing it. Some of what is outside is only seen.
+        owned = [thing for each in self.sets if isinstance(each, Whose) for thing in each.things]
+        chosen = [
+            thing for each in self.sets if isinstance(each, HowOften) for thing in each.things
+        ]
+        named = [thing for thing in house.things if thing.room]
+        self._filler = Filler(house, spare, owned, owned + chosen, named)
         self._queue: list[tuple[float, int, Story]] = []
         self._order = count()
         self._running: set[tuple[RivalSet, int]] = set()
@@ -102,7 +106,7 @@ class Days:
         """Add filler until the day is as far on as that share of it."""
         while self.house.prompts_today < share * _PROMPTS_A_DAY:
             self.house.pass_time()
-            fill(self.house, self._movable, self._named)
+            self._filler.write()
 
 
 def _rival_sets(house: Household, supply: Supply) -> list[RivalSet]:

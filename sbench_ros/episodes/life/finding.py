@@ -31,10 +31,16 @@ class Latest(RivalSet):
 
     def story(self, slot: int) -> Story:
         house, thing = self.house, self._things[slot]
-        if thing.piece and thing.piece.doors:
-            house.someone_moves(thing, house.place_for([thing], house.open_pieces))
-        for _ in range(house.rng.randint(*_MOVES[self.pace])):
-            if self.pace is not Pace.ONCE and house.rng.random() < 1 / 4:
+        count = house.rng.randint(*_MOVES[self.pace])
+        hidden = house.rng.randrange(
+            count
+        )  # So that the last move is not the only one of its kind.
+        for index in range(count):
+            if index == hidden:
+                _tell(self, thing, _container_for(house, thing, house.containers))
+            elif self.pace is not Pace.ONCE and house.rng.random() < 1 / 3:
+                if thing.is_shut_away:
+                    house.someone_moves(thing, house.place_for([thing], house.open_pieces))
                 self.note(errand(house, thing))
             else:
                 _tell(self, thing, house.place_for([thing], house.open_pieces))
@@ -95,6 +101,14 @@ def _tell(rivals: RivalSet, thing: Thing, to: Receptacle) -> list[int]:
     return [rivals.note(house.say(text, means, speaker))]
 
 
+def _container_for(house: Household, thing: Thing, options: list[Receptacle]) -> Receptacle:
+    """One that is in use if it can be, so that empty ones are left for the robot."""
+    try:
+        return house.place_for([thing], filter(house.count_at, options))
+    except UnsuitableError:
+        return house.place_for([thing], options)
+
+
 def _shut_away(rivals: RivalSet, thing: Thing) -> Fact:
     """The robot opens only empty containers, or it would see older evidence again."""
     house, options = rivals.house, rivals.unused(rivals.house.containers)
@@ -102,18 +116,16 @@ def _shut_away(rivals: RivalSet, thing: Thing) -> Fact:
     if empty and house.rng.random() < _BY_ROBOT[rivals.pace]:
         piece = house.rng.choice(empty)
         near = [each for each in house.open_pieces if each.room == piece.room]
-        if thing.room != piece.room and (near := [p for p in near if house.fits([thing], p)]):
+        is_away = thing.room != piece.room or thing.is_shut_away
+        if is_away and (near := [each for each in near if house.fits([thing], each)]):
             house.someone_moves(thing, house.rng.choice(near))
-        if thing.room == piece.room and house.fits([thing], piece):
+        if thing.room == piece.room and not thing.is_shut_away and house.fits([thing], piece):
             text = house.words.sentence("hide", it=house.words.things(thing.name))
             house.say(text, by=house.rng.choice(ROLES))
             house.work_door("open", piece)
             evidence = [rivals.note(house.move(thing, piece))]
             house.work_door("close", piece)
             return Fact(piece, {"held": thing.name}, evidence, [DONE])
-    try:
-        piece = house.place_for([thing], (piece for piece in options if piece not in empty))
-    except UnsuitableError:
-        piece = house.place_for([thing], empty)
+    piece = _container_for(house, thing, options)
     evidence = _tell(rivals, thing, piece)
     return Fact(piece, {"held": thing.name}, evidence, [HEARD], is_indirect=len(evidence) > 1)

@@ -39,6 +39,10 @@ class Thing:
     def name(self) -> Twinned | str:
         return f"{self.color} {self.kind}" if self.color else self.kind
 
+    @property
+    def is_shut_away(self) -> bool:
+        return bool(self.piece and self.piece.doors)
+
     def size(self, side: int) -> Point:
         return OBJECT_KINDS[for_side(self.kind, side)].half_size
 
@@ -161,7 +165,7 @@ class Household:
         return self._write(step, int(was_seen or self._is_in_view(thing)))
 
     def _is_in_view(self, thing: Thing) -> bool:
-        return thing.room == self.room and not (thing.piece and thing.piece.doors)
+        return thing.room == self.room and not thing.is_shut_away
 
     def _write(self, step: dict[str, Any], prompts: int) -> int:
         self.steps.append(self._clock | step)

@@ -88,11 +88,11 @@ class HowOften(_WhichOne):
         house, rng, person = self.house, self.house.rng, self.labels[slot]
         best = rng.choice([t for t in self.things if t not in self._favourites.values()])
         self._favourites[slot] = best
-        others = rng.sample([thing for thing in self.things if thing is not best], 2)
+        others = [thing for thing in self.things if thing is not best]
         counts = Counter([*self._choices[slot].values(), *others])
         needed = max(n for thing, n in counts.items() if thing is not best) + 1 - counts[best]
-        # Neither the first choice nor the last is the favourite.
-        for index, thing in enumerate([others[0], *[best] * needed, others[1]]):
+        choices = [*others, *[best] * needed]
+        for index, thing in enumerate(rng.sample(choices, len(choices))):
             yield from [Pause.A_WHILE] * bool(index)
             text = house.words.sentence("use", it=house.words.things(thing.name))
             step = house.say(text, {"act": "use", "what": thing.name, "owner": person}, by=person)

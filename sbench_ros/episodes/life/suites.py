@@ -28,9 +28,22 @@ class LifeSuite:
 
 
 LIVES = {
-    "life-day": LifeSuite(1, "x " * 30),
-    "life-week": LifeSuite(7, "x " * 30),
-    "life-month": LifeSuite(28, "x " * 12),
+    "life-day": LifeSuite(
+        1,
+        "9987a5 be12ec a7e1ee 805015 a44655 4ce1db 4717e4 538f64 65a53a 6e9d62 d6cb5c 30d927 "
+        "534df0 5111e7 46a293 201451 2a6620 763cf5 764668 17095b 261e1c 21b296 c98b86 a55159 "
+        "0d36e9 779218 eccb17 3492fb c34c09 809e25",
+    ),
+    "life-week": LifeSuite(
+        7,
+        "4202ac 659bb5 d03abe fba2e5 cf5f2e 1a8ed6 62dfde 461991 64e620 5217bb ca2f87 5c7ffa "
+        "aa808f a2f2aa bca8ae ac2b93 8af348 92507f 687a4e d60459 369d62 ab2686 66bb81 e056f8 "
+        "9db1ed 7472f7 64f288 07b086 4614f5 909be7",
+    ),
+    "life-month": LifeSuite(
+        28,
+        "5dfefc 0c6633 d23d1e 28c954 37fc0a a97646 458194 bd1f94 bed489 f4a5b6 0976a4 0332e4",
+    ),
 }
 
 
@@ -62,7 +75,7 @@ def load_lives(name: str, world: str, limit: int | None = None) -> list[Resolved
 
 def _pinned(name: str, house: int) -> list[EpisodeData]:
     (twins, found), pinned = house_hash(name, house), LIVES[name].hashes.split()[house]
-    if found != pinned != "x":
+    if found != pinned:
         raise RuntimeError(
             f"house {house} of {name} came out as {found}, but is pinned to {pinned}"
         )

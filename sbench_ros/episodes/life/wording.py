@@ -24,9 +24,9 @@ def phrasebook() -> dict[str, Any]:
     return book
 
 
-def patterns(kind: str, split: str) -> list[str]:
+def patterns(kind: str, split: str, section: str = "patterns") -> list[str]:
     """Those to draw from. In a test suite, half of the draws are patterns that are kept for it."""
-    every = phrasebook()["patterns"][kind]
+    every = phrasebook()[section][kind]
     kept = every[_KEPT_FOR_TESTS - 1 :: _KEPT_FOR_TESTS]
     common = [pattern for pattern in every if pattern not in kept]
     return common if split == TRAIN else common + kept * (_KEPT_FOR_TESTS - 1)
@@ -57,7 +57,7 @@ class Wording:
         return f"{piece.relation} the {kind} in the {piece.room}"
 
     def phrase(self, kind: str) -> str:
-        return str(self._rng.choice(phrasebook()["phrases"][kind]))
+        return self._rng.choice(patterns(kind, self._split, "phrases"))
 
 
 def _called(name: str, draw: float) -> str:

@@ -90,16 +90,16 @@ patterns:
     - My choice this time is {it}.
     - I shall help myself to {it}.
   put away:
-    - Put away {it}, in any order. They go {there} today.
-    - Please put {it} away {there}, in whichever order you like.
-    - Time to put away {it}. Today they all go {there}.
-    - Would you put away {it}? Anywhere {there} will do.
-    - I want {it} put away {there}. The order is up to you.
+    - Put away {it}, in any order. Just for today they go {there}.
+    - Just this once, please put {it} away {there}, in whichever order you like.
+    - Time to put away {it}. For today only, they all go {there}.
+    - Would you put away {it}? For today, anywhere {there} will do.
+    - I want {it} put away {there}, just for today. The order is up to you.
     - Can you put {it} away for me, {there} for now?
-    - Help me put away {it}. There is space {there}.
+    - Help me put away {it}. For the moment they can go {there}.
     - "{it} need putting away. Put them {there} for today."
-    - Start wherever you like, and put {it} away {there}.
-    - One by one, put {it} away {there}.
+    - Start wherever you like, and put {it} away {there} for the time being.
+    - One by one, put {it} away {there}, only for today.
   job:
     - "Here is a job for the {name}: put {it} {there}."
     - I have a job for the {name}. Put {it} {there}.
@@ -206,9 +206,9 @@ patterns:
     - Put {it} where it belongs.
     - Would you take {it} to its proper place?
     - Could you see that {it} gets put away?
-    - Tidy up {it} for me.
-    - Find {it} its right place, please.
-    - Back to its home with {it}, please.
+    - Tidy {it} up for me.
+    - Put {it} in its right place, please.
+    - Take {it} to its home, please.
     - Do put {it} where we keep such things.
   new rule:
     - From now on we keep the {group} {there}.
@@ -235,7 +235,7 @@ patterns:
   exception:
     - There is an exception for {whose} {group}. Put those {there}.
     - As an exception, we keep {whose} {group} {there}.
-    - Only {whose} {group} are different. They go {there}.
+    - We treat {whose} {group} differently. They go {there}.
     - Mind you, {whose} {group} go {there} instead.
     - The usual place is not for {whose} {group}. Those belong {there}.
     - Keep {whose} {group} apart from the others, {there}.
@@ -332,7 +332,7 @@ patterns:
     - "{news} Act on what I told you."
   restore:
     - Put {it} back as things were just before the last {name}.
-    - Please return {it} to the same spot as right before the last {name}.
+    - Please put {it} back, just as before the last {name} began.
     - I want {it} placed exactly as when the last {name} began.
     - Think back to the start of the last {name}, and put {it} back accordingly.
     - Could you put {it} back to how things stood as the last {name} started?
@@ -340,7 +340,7 @@ patterns:
     - Remember where we had {it} just before the last {name}? I want that again.
     - Restore {it} to the position from right before the last {name}.
     - Undo the last {name} for {it}. I mean the place from just before it began.
-    - Take {it} back to wherever was right before the last {name} got under way.
+    - Take {it} back to where you saw {it} just before the last {name} got under way.
   this is:
     - This is {whose}. Put it away, please.
     - Please tidy this away. It is {whose}.
@@ -349,7 +349,7 @@ patterns:
     - It is {whose}, this one. Would you take it to its proper place?
     - Could you put this away? It is {whose}.
     - This is {whose}. Could you tidy it away?
-    - Find this its proper place. It is {whose}.
+    - Put this in its proper place. It is {whose}.
     - Here is one that is {whose}. Put it where it goes.
     - Tidy this up, please. It happens to be {whose}.
 
@@ -359,38 +359,44 @@ phrases:
     - the {kind} that {who} chosen most often so far
     - the {kind} that {who} picked the most times in all
     - whichever {kind} {who} gone for most often overall
+    - the {kind} that {who} used more times than any other
+    - whichever {kind} {who} taken most often of all
   put after:
     - the {kind} that you put away {day}, right after the {other}
     - the {kind} that came straight after the {other} when you put things away {day}
     - whichever {kind} you put away next after the {other} {day}
+    - the first {kind} that you put away after the {other} {day}
+    - the {kind} that followed the {other} when you were putting things away {day}
   seen with:
     - the {kind} that was on the same piece of furniture the last time you saw the {other}
     - the {kind} that shared a surface with the {other} when you last saw the {other}
     - whichever {kind} stood with the {other} the last time you passed the {other}
+    - the {kind} that you saw together with the {other}, the last time the {other} was about
+    - whichever {kind} was with the {other} when you last had the {other} in view
 
 # What a standing order waits for, and how the user later says that it has happened.
 triggers:
   visitors come: Some friends are at the door.
   it rains: It has started to pour outside.
   I am ill: I have come down with a fever.
-  the power goes off: We have just had a blackout.
-  the postman calls: Somebody is here, delivering the mail.
+  the power fails: We have just had a blackout.
+  the smoke alarm goes off: The fire detector is beeping.
   it snows: White flakes are falling outside.
   I work late: I will be stuck at the office until midnight.
-  the cleaner comes: The person who mops our floors has arrived.
+  I bake: I am about to put a cake in the oven.
   there is a heatwave: It is thirty-eight degrees in the shade, for the third day.
   we go on holiday: We are off for two weeks at the seaside.
   the dog barks: Our spaniel is making a racket.
   there is a birthday: Someone in the family turns a year older today.
-  the plumber comes: The man who mends the pipes is here.
-  there is a thunderstorm: Lightning is flashing outside.
+  a pipe leaks: Water is dripping from the plumbing.
+  it is foggy: The mist is so thick that I cannot see the road.
   I go jogging: I am off for a run round the park.
-  the landlord visits: The owner of this building has dropped by.
+  I get paid: My wages have just come in.
 purposes: [picnic, photo, raffle, market, lesson, trip, concert, jumble sale, school play,
-  exhibition, sleepover, barbecue, parade, workshop, quiz, fair, camp, charity stall, contest,
-  road trip, carnival, open day, treasure hunt, talent show, hike, book club, fancy dress, regatta]
-events: [party, spring clean, rehearsal, dinner, games night, video call, inspection, meeting,
-  dance practice, film night, yoga class, tea party, painting session, choir practice, reunion]
+  exhibition, sleepover, barbecue, parade, wedding, quiz, fair, camp, charity stall, auction,
+  marathon, carnival, open day, treasure hunt, talent show, hike, book club, fancy dress, regatta]
+events: [party, spring clean, interview, brunch, games night, video call, inspection, haircut,
+  dance practice, film night, yoga class, magic show, painting session, karaoke, science experiment]
 
 colors: [red, orange, yellow, green, blue, purple, pink, white, black]
 # Other names for a kind. None may also fit another kind in the catalogue.

@@ -38,11 +38,29 @@ def _most_examples(percepts: Sequence[Percept]) -> KnownWorld:
     return known
 
 
-def _first_told(percepts: Sequence[Percept]) -> KnownWorld:
-    """It keeps the first place that it was told of each thing, and sees nothing."""
-    heard = KnownWorld.of(Percept(p.means) for p in percepts).heard
-    first = {said.what: said for _, said in reversed(heard) if said.act == "left"}
+def _first_container(percepts: Sequence[Percept]) -> KnownWorld:
+    """It keeps the first container that it was told of for each thing, and sees nothing."""
+    whole = KnownWorld.of(percepts)
+    shut = [piece for piece in whole.receptacles.values() if piece.door]
+    told = (said for _, said in reversed(whole.heard) if said.act == "left")
+    first = {said.what: said for said in told if any(piece.fits(said.to[0]) for piece in shut)}
     return KnownWorld(heard=[(0, said) for said in first.values()])
+
+
+def _one_choice(which: int) -> Decide:
+    """It takes one of the right person's choices for their favourite, without counting."""
+
+    def decide(known: KnownWorld, group_of: GroupOf, means: SentenceMeaning, pointed: str) -> Goal:
+        own = (said for _, said in known.heard if (said.act, said.owner) == ("use", means.owner))
+        names = [said.what[0] for said in own if (said.what[0].partition(" ")[2],) == means.what]
+        chosen = names[which:][:1]
+        return (
+            ideal(known, group_of, SentenceMeaning("fetch", (*chosen,)), pointed)
+            if chosen
+            else Goal()
+        )
+
+    return decide
 
 
 def _look_alike(choose: Callable[[list[str]], str]) -> Decide:
@@ -83,7 +101,9 @@ def _is_described(case: SuiteQuery) -> bool:
 def _controls() -> Iterator[Control]:
     yield Control("first quarter", _quarter(0), lacks=_tests())
     yield Control("last quarter", _quarter(_QUARTERS - 1), lacks=_tests())
-    yield Control("first place told", _first_told, lacks=_tests("latest"))
+    yield Control("first container", _first_container, lacks=_tests("latest"))
+    for name, which in (("first choice", 0), ("last choice but one", -2), ("last choice", -1)):
+        yield Control(name, decide=_one_choice(which), lacks=_tests("how often"))
     yield Control("most examples", _most_examples, lacks=_tests("changed rule"))
     yield Control("no amendments", _deaf_to(lambda s: s.act == "cancel"), lacks=_tests("open job"))
     yield Control("no exceptions", _deaf_to(lambda s: bool(s.owner)), lacks=_tests("exception"))
