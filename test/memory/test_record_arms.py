@@ -97,7 +97,7 @@ def test_the_record_tells_what_was_perceived_and_never_how_a_skill_went():
     mug, desk = "the red mug (o000001)", "the desk (r000001)"
     assert texts == [
         f"I was in the study. I saw {desk} in the study. I saw {mug} on {desk} in the study.",
-        f"I commanded pick({mug}).",
+        f"I commanded pick({mug}). My gripper stayed empty.",
         f"I commanded pick({mug}). I picked up {mug} on {desk} in the study. "
         "My gripper closed on something.",
         f"I commanded place({desk}). I dropped {mug} on the floor in the study. "
