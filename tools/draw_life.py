@@ -32,6 +32,7 @@ def main() -> None:
         for life in lives
         for query in life.queries
         if query.ability == "two facts" and not query.anchor and DONE in _evidence(query)[0]
+        if query.past and "fridge" not in query.past.objects[query.expect.held or ""].stays[-1].at
     )
     simulation = Simulation(life.scene_spec, WorldSettings())
     tiles = story(life, query, simulation)

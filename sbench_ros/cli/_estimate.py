@@ -22,8 +22,9 @@ from sbench_ros.storage.run_folder import RunFolder
 
 _METHOD = (
     f"Method: the reference agent's rules answered this run's prompts for up to {MOST_SAMPLED} "
-    f"episodes an arm, without physics. A token is {BYTES_A_TOKEN} bytes and a picture is "
-    f"{TOKENS_A_PICTURE} tokens. A model that thinks, retries or writes longer notes costs more."
+    f"episodes an arm, without physics. A token is a digit or {BYTES_A_TOKEN} other bytes, and a "
+    f"picture is {TOKENS_A_PICTURE} tokens. A model that thinks, retries or writes longer notes "
+    "costs more."
 )
 
 

@@ -38,6 +38,7 @@ MOST_SAMPLED = 48  # Episodes, for each arm.
 
 _MOST_SAMPLED_STEPS = 8000  # Of their contexts, but at least one pair of twins is taken.
 _TOKENS_A_CALL = 10  # Beside its name and arguments.
+_WITHOUT_DIGITS = str.maketrans("", "", "0123456789")
 _GIVING_UP = ModelReply({"tool_calls": [{"function": {"name": "Abort", "arguments": "{}"}}]})
 
 
@@ -166,12 +167,10 @@ class _DryRun(SymbolicUnit):
             endpoint = self._endpoints[request.role]
             pictures = sum(isinstance(part, Picture) for part in request.parts)
             tools = json.dumps([vars(tool) for tool in request.tools])
-            prompt = round(text_tokens(request.system + request.text + tools))
+            prompt = _tokens(request.system + request.text + tools)
             if endpoint.images:
                 prompt += min(pictures, endpoint.max_images) * TOKENS_A_PICTURE
-            completion = _TOKENS_A_CALL + round(
-                text_tokens(function["name"] + function["arguments"])
-            )
+            completion = _TOKENS_A_CALL + _tokens(function["name"] + function["arguments"])
             self.paid.append({request.role: paid_call(prompt, completion)})
         self._asked.add(key)
         return reply
@@ -201,6 +200,12 @@ class _DryRun(SymbolicUnit):
     def _perceive(self) -> None:
         new, self._perceived = self.robot.seen[self._perceived :], len(self.robot.seen)
         self.session.perceive([seen for seen, _ in new], [entry for _, entry in new])
+
+
+def _tokens(text: str) -> int:
+    """Ids and stamps take more tokens than words do, so each digit counts as one."""
+    words = text.translate(_WITHOUT_DIGITS)
+    return round(text_tokens(words)) + len(text) - len(words)
 
 
 @cache

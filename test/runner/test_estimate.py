@@ -31,8 +31,9 @@ def compare(folder, model, **settings):
     return [(likely[role], spent[role]) for role in spent]
 
 
-@pytest.mark.parametrize("planner", ["stepwise", "ledger"])
-def test_with_a_server_that_acts_as_the_rules_do_and_counts_real_tokens(tmp_path, planner):
+@pytest.fixture
+def model():
+    """A server that acts as the rules do, and counts real tokens."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import hf_hub_download
     from tokenizers import Tokenizer
@@ -50,11 +51,25 @@ def test_with_a_server_that_acts_as_the_rules_do_and_counts_real_tokens(tmp_path
         return Raw(200, json.dumps({"choices": [{"message": message}], "usage": usage}).encode())
 
     with ChatServer(respond) as server:
-        model = {"name": "test-model", "base_url": server.url}
-        pairs = compare(tmp_path, model, episodes="smoke", arms="notes", planner=planner)
-    for likely, spent in pairs:
+        yield {"name": "test-model", "base_url": server.url}
+
+
+@pytest.mark.parametrize("planner", ["stepwise", "ledger"])
+def test_short_episodes_are_estimated(tmp_path, model, planner):
+    for likely, spent in compare(tmp_path, model, episodes="smoke", arms="notes", planner=planner):
         assert likely.calls == pytest.approx(spent.calls, rel=0.1)
         assert likely.usd == pytest.approx(spent.usd, rel=0.35)
+
+
+def test_each_arms_tokens_for_a_week_are_estimated(tmp_path, model):
+    settings = {"episodes": "life-week", "limit": 1, "memory_budget": 8000}
+    pairs = []
+    for arm in ("history", "retrieval", "notes"):
+        (folder := tmp_path / arm).mkdir()
+        pairs += compare(folder, model, arms=arm, **settings)
+    for likely, spent in pairs:
+        tokens = [cost.prompt_tokens + cost.completion_tokens for cost in (likely, spent)]
+        assert tokens[0] == pytest.approx(tokens[1], rel=0.25)
 
 
 @pytest.mark.model
