@@ -30,19 +30,19 @@ class LifeSuite:
 LIVES = {
     "life-day": LifeSuite(
         1,
-        "9987a5 be12ec a7e1ee 805015 a44655 4ce1db 4717e4 538f64 65a53a 6e9d62 d6cb5c 30d927 "
-        "534df0 5111e7 46a293 201451 2a6620 763cf5 764668 17095b 261e1c 21b296 c98b86 a55159 "
-        "0d36e9 779218 eccb17 3492fb c34c09 809e25",
+        "30075a 902abf a7e1ee 775ecf a44655 4ce1db 4717e4 1ba757 65a53a 6e9d62 d6cb5c d108f9 "
+        "3e796c 5111e7 b4573e 201451 50f29e e05065 764668 320b1a aa6407 73b6bd c98b86 a55159 "
+        "d3c1ea d23c5f eccb17 cbea05 a72c8c 7627da",
     ),
     "life-week": LifeSuite(
         7,
-        "4202ac 659bb5 d03abe fba2e5 cf5f2e 1a8ed6 62dfde 461991 64e620 5217bb ca2f87 5c7ffa "
-        "aa808f a2f2aa bca8ae ac2b93 8af348 92507f 687a4e d60459 369d62 ab2686 66bb81 e056f8 "
-        "9db1ed 7472f7 64f288 07b086 4614f5 909be7",
+        "d5045b d66748 ea3b33 ee2c87 69e826 0e56a1 413756 83ed44 75c0d4 5217bb 340e98 e63ad9 "
+        "b4e997 9458e2 09ebc8 83768c d1c1a1 7b8582 687a4e 7c014b 1f03be e8ba7c 7eacf7 e056f8 "
+        "d5b362 6e8b73 769d3c 6ffaae 17ca70 0240a3",
     ),
     "life-month": LifeSuite(
         28,
-        "5dfefc 0c6633 d23d1e 28c954 37fc0a a97646 458194 bd1f94 bed489 f4a5b6 0976a4 0332e4",
+        "611ddf aa6b68 6b505c 930bfc 79e277 82a06c 98cd34 0147ba 97410b c648fa 7ede90 85052a",
     ),
 }
 

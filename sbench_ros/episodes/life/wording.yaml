@@ -128,7 +128,7 @@ patterns:
     - One more thing about the {name}.
     - There is a change to the job for the {name}.
     - You remember what I wanted for the {name}?
-    - Now, the {name}.
+    - I have one more thought on the {name}.
     - Let me amend my plan for the {name}.
     - Going back to the {name} for a second.
     - I have had second thoughts on the {name}.
@@ -395,7 +395,7 @@ triggers:
 purposes: [picnic, photo, raffle, market, lesson, trip, concert, jumble sale, school play,
   exhibition, sleepover, barbecue, parade, wedding, quiz, fair, camp, charity stall, auction,
   marathon, carnival, open day, treasure hunt, talent show, hike, book club, fancy dress, regatta]
-events: [party, spring clean, interview, brunch, games night, video call, inspection, haircut,
+events: [eye test, spring clean, interview, brunch, games night, video call, inspection, haircut,
   dance practice, film night, yoga class, magic show, painting session, karaoke, science experiment]
 
 colors: [red, orange, yellow, green, blue, purple, pink, white, black]
