@@ -96,6 +96,7 @@ def test_a_silent_port_is_a_wrong_url(port):
     assert "no answer in 0.1 s" in complaint(url, timeout_s=0.1)
 
 
+@pytest.mark.soak
 def test_a_port_that_does_not_speak_http_is_a_wrong_url(port):
     bound, url = port
     bound.listen()

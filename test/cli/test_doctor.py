@@ -81,6 +81,7 @@ def test_molmospaces_loads_renders_steps_and_tests_a_predicate(environment):
 
 
 @needs_molmo
+@pytest.mark.soak
 def test_a_missing_or_incomplete_robot_is_named(environment, tmp_path):
     step, text = failure(environment(), *in_molmospaces(tmp_path))
     assert step == "robot"

@@ -67,6 +67,7 @@ def test_a_server_that_decides_from_pixels_gets_the_twin_pair_only_with_frames(t
 
 
 @pytest.mark.model
+@pytest.mark.soak
 def test_a_query_with_an_image_goes_through_a_real_model(tmp_path, record_property):
     suite = write(tmp_path / "suite", small(queries=[query(budget=2)]))
     with llama_server() as server:

@@ -107,6 +107,7 @@ def test_another_planner_simulates_no_context_and_pays_for_no_writing(warm, tmp_
     assert (paid_again != paid, needed_again) == (True, needed)
 
 
+@pytest.mark.soak
 def test_two_runs_at_once_make_damaged_entries_again(warm, cache):
     entries = sorted(cache.glob("*/*"))
     for number, entry in enumerate(entries):

@@ -114,6 +114,7 @@ def test_no_body_name_and_nothing_of_the_spawn_room_reaches_the_agent(tmp_path):
     assert "apple" not in told
 
 
+@pytest.mark.soak
 def test_twins_in_a_scene_that_start_cleared_look_identical(tmp_path):
     folder = shutil.copytree(SCENE, tmp_path / "scene")
     # Each twin has a run of its own, since the cache would answer for the second.

@@ -117,6 +117,7 @@ def test_a_server_that_fails_after_its_trial_is_an_error_row_and_then_openpi_com
     assert server.requests[1]["inference_delay"] == 2
 
 
+@pytest.mark.soak
 def test_molmospaces_own_server_completes_a_pick_and_place(tmp_path):
     run = Run(tmp_path, policy={"protocol": "molmospaces", "steps_per_turn": TURN})
     with molmospaces_server(one_by_one(record(run.plan))) as server:
@@ -203,6 +204,7 @@ def test_a_long_turn_is_not_silence_of_an_external_agent(tmp_path):
         pytest.param({"length": 20, "rate_hz": 30, "lead": 5}, 50, 256, marks=pytest.mark.soak),
     ],
 )
+@pytest.mark.soak
 def test_in_real_time_the_arm_never_waits_for_a_server_that_takes_half_a_chunk(
     tmp_path, chunks, count, steps
 ):

@@ -130,7 +130,14 @@ def test_twins_have_their_evidence_in_different_halves_of_a_long_context_which_h
     assert outcomes == {None, "dropped", "grasp_failed"}
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES[1:] if name not in LIVES])
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(n, marks=[pytest.mark.soak] * (n == "hard"))
+        for n in NAMES[1:]
+        if n not in LIVES
+    ],
+)
 def test_a_named_suite_comes_out_as_it_is_pinned(name):
     episodes = named_episodes(name)
     subfamilies = Counter(episode.get("subfamily") for episode in episodes)

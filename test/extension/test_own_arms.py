@@ -111,6 +111,7 @@ def reads_of(out, row):
     return read_recording(out / row["bag"], [topics.MEMORY_READ]).of(topics.MEMORY_READ)
 
 
+@pytest.mark.soak
 def test_two_settings_of_one_file_run_beside_ours_and_its_code_is_in_the_identity(folder):
     arms = own("last", options={"k": 1}), own("all", budget=5000), "history", "retrieval"
     out = folder / "out"

@@ -130,6 +130,7 @@ def test_it_says_why(report):
     assert re.search(r"tidy/cluttered: .*shirt lies in view at: sofa in hall", report)
 
 
+@pytest.mark.soak
 def test_an_interrupted_validation_leaves_no_process_and_a_sound_suite_then_passes(tmp_path):
     suite, out = write(tmp_path / "suite", *SOUND), tmp_path / "out"
     with start("validate", suite, "--out", out) as process:
