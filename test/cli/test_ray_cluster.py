@@ -109,6 +109,7 @@ def test_two_nodes_give_the_rows_of_one_worker_also_when_one_is_lost(cluster, su
     on_ray = ["--ray", cluster.address]
     with ChatServer(answer) as server:
         flags = served_by(server, tmp_path, images=False, api_key_env=KEY_VARIABLE)
+        flags += ["--cache", "recordings"]  # So that each run writes its own memories.
         command = ["run", suite, "--arms", "notes,blind", *flags, "--out"]
         sbench(*command, one, "--jobs", 1)
         alone, _ = asked.total(), asked.clear()
