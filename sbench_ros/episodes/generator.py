@@ -1,5 +1,7 @@
 """Generates suites. The same arguments give the same episodes, each checked as it is made."""
 
+import hashlib
+import json
 import random
 from collections.abc import Iterator
 from pathlib import Path
@@ -50,6 +52,10 @@ def generate_house(
         for each in _families([fold(name) for name in family.split(",")])
         for episode in _fit(each, site, f"{seed}:{house}:{each.name}", house, groups, distractors)
     ]
+
+
+def suite_hash(episodes: list[EpisodeData]) -> str:
+    return hashlib.sha256(json.dumps(episodes).encode()).hexdigest()[:16]
 
 
 def _groups(seed: int, house: int) -> list[str]:

@@ -1,14 +1,12 @@
 """Named suites: made when first asked for, and pinned by hash so that a name means one thing."""
 
-import hashlib
-import json
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 
-from sbench_ros.episodes.generator import VERSION, EpisodeData, generate
+from sbench_ros.episodes.generator import VERSION, EpisodeData, generate, suite_hash
 from sbench_ros.episodes.life.suites import LIVES, named_lives
 from sbench_ros.episodes.suite_writer import write_suite
 
@@ -58,10 +56,6 @@ _SUITES: dict[str, tuple[Callable[[], list[EpisodeData]], str]] = {
     "hard": (lambda: generate(_FAMILIES, houses=4, seed=4, distractors=100), "28d64d0f9045ec1a"),
 }
 NAMES = ("demo", *_SUITES, *LIVES)
-
-
-def suite_hash(episodes: list[EpisodeData]) -> str:
-    return hashlib.sha256(json.dumps(episodes).encode()).hexdigest()[:16]
 
 
 def named_episodes(name: str) -> list[EpisodeData]:

@@ -37,8 +37,9 @@ class Plan:
         paths = [Path(path) for path in settings.episodes] or [share_folder() / "examples"]
         suite = load_suites(paths, settings.world, settings.limit)
         self.episodes = choose_subset(suite, settings.limit)
-        size = sum(not (e.meta.suite and e.meta.suite in _named_lives(paths)) for e in suite)
-        size += sum(2 * LIVES[name].houses for name in _named_lives(paths))
+        lives = _named_lives(paths)  # Of these, only some may have been generated.
+        size = sum(episode.meta.suite not in lives for episode in suite)
+        size += sum(2 * LIVES[name].houses for name in lives)
         self.subset = None if len(self.episodes) == size else Subset(len(self.episodes), size)
         self._manifest = new_manifest(self.graph, self.episodes, self.subset)
         name = paths[0].resolve().stem if settings.episodes else "demo"

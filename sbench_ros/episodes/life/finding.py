@@ -115,10 +115,8 @@ def _shut_away(rivals: RivalSet, thing: Thing) -> Fact:
     empty = [piece for piece in options if not house.count_at(piece)]
     if empty and house.rng.random() < _BY_ROBOT[rivals.pace]:
         piece = house.rng.choice(empty)
-        near = [each for each in house.open_pieces if each.room == piece.room]
-        is_away = thing.room != piece.room or thing.is_shut_away
-        if is_away and (near := [each for each in near if house.fits([thing], each)]):
-            house.someone_moves(thing, house.rng.choice(near))
+        if thing.room != piece.room or thing.is_shut_away:
+            house.someone_brings_near(thing, piece)
         if thing.room == piece.room and not thing.is_shut_away and house.fits([thing], piece):
             text = house.words.sentence("hide", it=house.words.things(thing.name))
             house.say(text, by=house.rng.choice(ROLES))

@@ -164,6 +164,12 @@ class Household:
         step = {"someone_moves": thing.name, "to": to.name if to else OUTSIDE}
         return self._write(step, int(was_seen or self._is_in_view(thing)))
 
+    def someone_brings_near(self, thing: Thing, goal: Receptacle) -> None:
+        """Someone sets it in the open in the goal's room, if there is space, to save a drive."""
+        near = (p for p in self.open_pieces if p.room == goal.room and p is not goal)
+        if roomy := [piece for piece in near if self.fits([thing], piece)]:
+            self.someone_moves(thing, self.rng.choice(roomy))
+
     def _is_in_view(self, thing: Thing) -> bool:
         return thing.room == self.room and not thing.is_shut_away
 

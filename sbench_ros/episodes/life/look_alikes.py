@@ -130,9 +130,7 @@ class When(_WhichOne):
         in_order = [thing for _, *pair in order for thing in pair]
         goal = house.place_for(in_order, (piece for piece in pieces if rooms[piece.room] > 1))
         for thing in (thing for thing in rng.sample(moved, len(moved)) if thing.room != goal.room):
-            near = (p for p in house.open_pieces if p.room == goal.room and p is not goal)
-            if roomy := [piece for piece in near if house.fits([thing], piece)]:
-                house.someone_moves(thing, rng.choice(roomy))
+            house.someone_brings_near(thing, goal)
         names = sorted(label.values[0] for label in self.labels)
         it = house.words.things(*names, *(thing.name for thing in self.things))
         house.say(house.words.sentence("put away", it=it, there=house.words.place(goal)))

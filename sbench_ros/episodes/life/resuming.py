@@ -72,9 +72,8 @@ class OnlyTried(_Jobs):
         house, rng, words, name = self.house, self.house.rng, self.house.words, self.labels[slot]
         things, goal = self.draw(slot, 2 if self.pace is Pace.ONCE else 3)
         for thing in things:
-            near = [p for p in house.open_pieces if p.room == goal.room and p is not goal]
-            if thing.room != goal.room and (near := [p for p in near if house.fits([thing], p)]):
-                house.someone_moves(thing, rng.choice(near))
+            if thing.room != goal.room:
+                house.someone_brings_near(thing, goal)
         names = [thing.name for thing in things]
         text = words.sentence("job", it=words.things(*names), there=words.place(goal), name=name)
         means = {"act": "put", "what": names, "to": goal.name, "name": name}

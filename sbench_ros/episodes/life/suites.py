@@ -1,14 +1,12 @@
 """The named suites of lives. Each house is pinned by hash, so a few can be made alone."""
 
-import hashlib
-import json
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from sbench_ros.core.parallel import on_every_core
 from sbench_ros.episodes.compiler import compile_episode
-from sbench_ros.episodes.generator import EpisodeData
+from sbench_ros.episodes.generator import EpisodeData, suite_hash
 from sbench_ros.episodes.life.generator import VERSION, life_episodes
 from sbench_ros.episodes.resolved import ResolvedEpisode
 from sbench_ros.episodes.schema import Episode
@@ -51,7 +49,7 @@ def house_hash(name: str, house: int) -> tuple[list[EpisodeData], str]:
     """The twins in one house of a suite, and their hash."""
     suite = {"suite": {"name": name, "version": VERSION}}
     twins = [episode | suite for episode in life_episodes(house, _SEED, LIVES[name].days)]
-    return twins, hashlib.sha256(json.dumps(twins).encode()).hexdigest()[:6]
+    return twins, suite_hash(twins)[:6]
 
 
 def named_lives(name: str) -> list[EpisodeData]:
