@@ -15,7 +15,7 @@ from sbench_ros.report.comparison import (
 )
 from sbench_ros.report.life_lengths import is_life
 from sbench_ros.report.scores import grouped, line_of
-from sbench_ros.report.tables import NOTHING, Table
+from sbench_ros.report.tables import NOTHING, Table, band_of
 from sbench_ros.scoring.row import Row
 
 UNKNOWN = "unknown"
@@ -93,12 +93,7 @@ def _suites(comparison: Comparison) -> dict[str, str]:
 
 def _by_band(series: Series) -> dict[str, list[Row]]:
     def band(row: Row) -> str:
-        steps = series.source.context_steps.get(row.episode)
-        if steps is None:
-            return UNKNOWN
-        above = [edge for edge in _BANDS if edge > steps]
-        low = _BANDS[-len(above) - 1]
-        return f"{low}{NOTHING}{above[0] - 1}" if above else f"{low} or more"
+        return band_of(series.source.context_steps.get(row.episode), _BANDS) or UNKNOWN
 
     rows = [row for row in series.scored if not is_life(row)]  # Lives have tables of their own.
     bands = grouped(rows, band)

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from sbench_ros.agent.baselines.external import EXTERNAL
 from sbench_ros.report.comparison import Comparison, ReportedRun, Series, differ_only_in_episodes
 from sbench_ros.report.life_lengths import Length
 from sbench_ros.report.scores import RATES, grouped, line_of
-from sbench_ros.report.tables import NOTHING, Cell, Line, Table, count, rate, words
+from sbench_ros.report.tables import Cell, Line, Table, band_of, bands, count, rate, words
 from sbench_ros.scoring.row import Row
 from sbench_ros.scoring.statistics import Rate
 
@@ -69,29 +68,17 @@ def life_tables(comparison: Comparison) -> Iterator[Table]:
         "age",
         "Success against the age of the evidence",
         "Age in steps",
-        by(lambda row: _band(row.age, _AGES), _bands(_AGES)),
+        by(lambda row: band_of(row.age, _AGES), bands(_AGES)),
         f"Age is the number of steps after a query's last evidence. {_CONFOUNDED}",
     )
     yield table(
         "rivals",
         "Success against rivals",
         "Rival steps",
-        by(lambda row: _band(row.rivals, _RIVALS), _bands(_RIVALS)),
+        by(lambda row: band_of(row.rivals, _RIVALS), bands(_RIVALS)),
         f"A rival is a step that supports another answer. {_CONFOUNDED}",
     )
     yield _recall(comparison)
-
-
-def _bands(edges: Sequence[int]) -> list[str]:
-    closed = [
-        f"{low:,}" if above == low + 1 else f"{low:,}{NOTHING}{above - 1:,}"
-        for low, above in pairwise(edges)
-    ]
-    return [*closed, f"{edges[-1]:,} or more"]
-
-
-def _band(value: int | None, edges: Sequence[int]) -> str | None:
-    return None if value is None else _bands(edges)[sum(value >= edge for edge in edges[1:])]
 
 
 def _anchors(comparison: Comparison, columns: Sequence[LifeColumn]) -> tuple[list[Line], str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from sbench_ros.scoring.paired import Difference
 from sbench_ros.scoring.statistics import Rate
@@ -88,6 +89,19 @@ def share(value: float | None) -> Cell:
 
 def span(low: float, high: float) -> str:
     return f"{100 * low:.0f}{NOTHING}{high:.0%}"
+
+
+def bands(edges: Sequence[int]) -> list[str]:
+    """The labels of the ranges of whole numbers that begin at these edges."""
+    closed = [
+        f"{low:,}" if above == low + 1 else f"{low:,}{NOTHING}{above - 1:,}"
+        for low, above in pairwise(edges)
+    ]
+    return [*closed, f"{edges[-1]:,} or more"]
+
+
+def band_of(value: int | None, edges: Sequence[int]) -> str | None:
+    return None if value is None else bands(edges)[sum(value >= edge for edge in edges[1:])]
 
 
 def rate(found: Rate, chance: float | None = None) -> Cell:
