@@ -10,6 +10,9 @@ episodes: []           # Files or folders, relative to the settings file. With n
 arms: [blind, notes]
 agent: reference       # reference (rules), openai (any compatible server), external (your node)...
 planner: stepwise      # stepwise, plan-first or ledger
+# With either of these, the file is a matrix: one run for each model and planner, in one folder.
+planners:              # Such as [stepwise, ledger], in place of planner.
+models:                # Such as [small, {name: big, base_url: URL}]. An entry changes keys of model.
 clock: lockstep        # Or realtime, in which the world runs on while the model thinks.
 world: builtin         # builtin (plain MuJoCo) or molmospaces
 robot_dir: ""          # For molmospaces: a folder with a robot, in place of its download.
@@ -82,7 +85,7 @@ progress:
   stall_tolerance: 0.02   # that do not beat the best estimate by this much.
 
 prices: {}             # By model name: {prompt: 0.25, cached: 0.03, completion: 2}, in USD a million tokens.
-max_cost:              # Stop once a run folder has spent this many US dollars.
+max_cost:              # Stop once a run folder, or a whole matrix, has spent this many US dollars.
 
 external_wait_s: 60       # How long an external agent may take to appear,
 external_silence_s: 120   # and to reply, answer or run its next skill.

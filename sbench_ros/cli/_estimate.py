@@ -20,7 +20,7 @@ from sbench_ros.runner.sweep import Sweep
 from sbench_ros.scoring.cost import dollars, total_usd
 from sbench_ros.storage.run_folder import RunFolder
 
-_METHOD = (
+METHOD = (
     f"Method: the reference agent's rules answered this run's prompts for up to {MOST_SAMPLED} "
     f"episodes an arm, without physics. A token is a digit or {BYTES_A_TOKEN} other bytes, and a "
     f"picture is {TOKENS_A_PICTURE} tokens. A model that thinks, retries or writes longer notes "
@@ -29,25 +29,32 @@ _METHOD = (
 
 
 def show_estimate(plan: Plan) -> None:
+    if found := show_missing_cost(plan):
+        spent = total_usd(RunFolder(plan).spending.cost.values())
+        print(*_notes(plan, found, spent), sep="\n")
+
+
+def show_missing_cost(plan: Plan) -> Estimate | None:
+    """Print and return the estimate for the rows that are missing, or say why there is none."""
     if plan.graph.prices is None:
         print(f"The {plan.settings.agent} agent makes no model calls, and costs nothing.")
-        return
+        return None
     folder = RunFolder(plan)
     if spent := folder.spending.cost:
         print(f"Spent in this folder so far: {cost_line(spent)}.")
     if not (missing := Sweep(plan.jobs, folder).missing):
         print("No row is missing, so nothing would be spent.")
-        return
+        return None
     if plan.graph.is_external:
         print("An external agent's model calls cannot be estimated.")
-        return
+        return None
     try:
         found = estimate(plan)
     except ModelError as error:
         raise InputError(str(error)) from None
     print(f"\nEstimate for the {missing} missing rows:")
     show_costs(plan.graph, found)
-    print(*_notes(plan, found, total_usd(spent.values())), sep="\n")
+    return found
 
 
 def show_costs(graph: GraphConfig, found: Estimate) -> None:
@@ -79,4 +86,4 @@ def _notes(plan: Plan, found: Estimate, spent: float | None) -> list[str]:
         notes.append(f"--max-cost {limit:g} is likely to stop the run before its end.")
     if plan.settings.agent == "openral":
         notes.append("These are the ledger planner's prompts. OpenRAL's own are longer.")
-    return [*notes, _METHOD]
+    return [*notes, METHOD]

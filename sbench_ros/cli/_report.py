@@ -8,7 +8,7 @@ from sbench_ros.core.errors import InputError
 from sbench_ros.report.comparison import Comparison
 from sbench_ros.report.failures import DIAGNOSE_HINT
 from sbench_ros.report.files import FOLDER, PAGE, check_place, write_report
-from sbench_ros.storage.stored_run import open_run
+from sbench_ros.storage.stored_run import open_runs
 
 PAGES = 300
 _MOST_PROBLEMS_SHOWN = 20
@@ -28,19 +28,22 @@ def report(
     from sbench_ros.report.query_pages import matches
 
     most = _most_pages(pages)
-    runs = [open_run(path) for path in {path.resolve(): path for path in paths}.values()]
+    runs, notes = open_runs(paths)
+    if not runs:
+        raise InputError("\n  ".join(["there are no rows to report", *notes[:5]]))
     for run in runs:
         if not run.rows:
             raise InputError("\n  ".join([f"{run.path} has no rows to report", *run.problems[:5]]))
     for pattern in patterns:
         if not any(matches(row, pattern) for run in runs for row in run.rows):
             raise InputError(f"--query: no EPISODE/ARM/REPEAT/QUERY matches {pattern!r}")
-    out = out or (runs[0].path if len(runs) == 1 else Path("comparison"))
+    out = out or (paths[0] if len({path.resolve() for path in paths}) == 1 else Path("comparison"))
     check_place(out)
     judges = [
         build_judge(run.manifest.settings, judge_model, base_url, api_key_env) for run in runs
     ]
-    comparison = Comparison([examine(run, judge) for run, judge in zip(runs, judges, strict=True)])
+    sources = [examine(run, judge) for run, judge in zip(runs, judges, strict=True)]
+    comparison = Comparison(sources, notes)
     written, problems = write_report(comparison, out, most, patterns)
 
     for problem in problems[:_MOST_PROBLEMS_SHOWN]:

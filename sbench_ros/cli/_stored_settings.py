@@ -56,7 +56,13 @@ def stored_settings(run: StoredRun, request: ServerFlags) -> Settings:
     data |= {role: data[role] | {"api_key_env": None} for role in ROLES}
     data["policy"]["api_key_env"] = PolicySettings().api_key_env
     named = {request.base_url, request.policy_url}
-    other = load_settings(request.config, {}).model_dump()
+    # Of a matrix's file, the cell that has the model.
+    name, cells = request.model or data["model"]["name"], load_settings(request.config, {}).cells
+    if len({cell.model.name for cell in cells}) > 1:
+        cells = [cell for cell in cells if cell.model.name == name]
+        if not cells:
+            raise InputError(f"--config: {name!r} is not among its models; choose with --model")
+    other = cells[0].model_dump()
     if request.config and _has_more_than_arms(request.config):
         data |= {key: other[key] for key in (*ROLES, "prices")}
         data["policy"]["api_key_env"] = other["policy"]["api_key_env"]

@@ -1,12 +1,12 @@
 """The settings of a run: config/default.yaml, then a settings file, then flags."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
-    BeforeValidator,
     Field,
     TypeAdapter,
     ValidationError,
@@ -16,13 +16,22 @@ from pydantic import (
 )
 
 from sbench_ros.agent.baselines.external import EXTERNAL
-from sbench_ros.agent.llm.endpoint import Endpoint
-from sbench_ros.agent.planners.progress import VLM, ProgressSettings
+from sbench_ros.agent.planners.progress import ProgressSettings
 from sbench_ros.agent.settings import ArmChoices
 from sbench_ros.config.arm_settings import resolved_arms
 from sbench_ros.config.credentials import ROLES, moved, secrets_in, with_key_variable
+from sbench_ros.config.matrix import Endpoints, resolved_models
+from sbench_ros.config.setting_types import (
+    Arms,
+    EndpointSetting,
+    Models,
+    Planner,
+    Planners,
+    ProgressSetting,
+    without_none,
+)
 from sbench_ros.config.share_folder import share_folder
-from sbench_ros.core.document import Document, Place, Problem, read_document, typed
+from sbench_ros.core.document import Document, Place, Problem, read_document
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.file_models import (
     FileModel,
@@ -32,7 +41,6 @@ from sbench_ros.core.file_models import (
     key_spelling,
     one_of,
     refusal,
-    spell_keys,
 )
 from sbench_ros.core.name_matching import fold, unknown
 from sbench_ros.core.plugins import plugin_names
@@ -49,30 +57,7 @@ _FLAGS |= {("policy", "url"): "--policy-url", ("policy", "protocol"): "--protoco
 _FLAGS |= {("policy", "name"): "--policy-name", ("policy", "joints"): "--policy-joints"}
 # The sections whose keys a layer overrides one by one.
 _SECTIONS = ("model", "policy")
-
-
-def _endpoint(data: Any) -> Any:
-    data = spell_keys(data, Endpoint.model_fields)
-    if isinstance(data, dict) and "extra_body" in data:
-        return data | {"extra_body": typed(data["extra_body"]) or {}}
-    return data
-
-
-def _progress(data: Any) -> Any:
-    data = spell_keys(data, ProgressSettings.model_fields)
-    if isinstance(data, dict) and data.get("reward"):
-        choose = one_of("reward model", [VLM, *plugin_names("rewards")]).func
-        return data | {"reward": choose(data["reward"])}  # type: ignore[call-arg]
-    return _without_none(data) if isinstance(data, dict) else data
-
-
-def _split(value: Any) -> Any:
-    if isinstance(value, str):
-        return [part.strip() for part in value.split(",") if part.strip()]
-    return [value] if isinstance(value, dict) else value
-
-
-Arms = Annotated[list[ArmSpec], Field(min_length=1, max_length=100), BeforeValidator(_split)]
+_MOST_COMBINATIONS = 10_000  # In a matrix. It is what one run's arms and repeats allow.
 
 
 class PriceSetting(FileModel):
@@ -90,7 +75,10 @@ class Settings(FileModel):
     episodes: Annotated[list[str], OneOrMany]
     agent: Annotated[str, one_of("agent", partial(plugin_names, "agents"))]
     arms: Arms
-    planner: Annotated[str, one_of("planner", ("stepwise", "plan-first", "ledger"))]
+    planner: Planner
+    # These two make a matrix. A run is one of its `cells`, so they are never stored.
+    models: Models = Field(default_factory=list, exclude=True)
+    planners: Planners = Field(default_factory=list, exclude=True)
     clock: Annotated[str, one_of("clock", ("lockstep", "realtime"))] = "lockstep"
     world: Annotated[WorldName, one_of("world", get_args(WorldName))]
     robot_dir: str = ""
@@ -104,7 +92,7 @@ class Settings(FileModel):
         Literal["auto", "camera", "detector"], one_of("perception", ("auto", "camera", "detector"))
     ]
     done_mode: Annotated[str, one_of("done_mode", ("vlm", "oracle"))]
-    progress: Annotated[ProgressSettings, BeforeValidator(_progress)] = ProgressSettings()
+    progress: ProgressSetting = ProgressSettings()
     seed: Seed
     repeats: int = Field(ge=1, le=100)
     jobs: int = Field(default=1, ge=1, le=100)
@@ -120,14 +108,15 @@ class Settings(FileModel):
     bags: Annotated[str, one_of("choice of bags", ("all", "failed"))] = "all"
     cache: Annotated[str, one_of("choice of what to cache", ("all", "recordings", "none"))] = "all"
     discovery: Annotated[str, one_of("discovery", ("localhost", "subnet"))]
-    model: Annotated[Endpoint, BeforeValidator(_endpoint)]
-    writer: Annotated[Endpoint, BeforeValidator(_endpoint)]
-    judge: Annotated[Endpoint, BeforeValidator(_endpoint)]
+    model: EndpointSetting
+    writer: EndpointSetting
+    judge: EndpointSetting
     prices: dict[str, PriceSetting] = Field(default_factory=dict)
     max_cost: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     external_wait_s: float = Field(default=60, gt=0, le=86_400)
     external_silence_s: float = Field(default=120, gt=0, le=86_400)
     _arm_folders: tuple[str, ...] = ()
+    _endpoints: tuple[Endpoints, ...] = ()  # Of each of `models`.
 
     @model_validator(mode="before")
     @classmethod
@@ -153,6 +142,31 @@ class Settings(FileModel):
     def arm_choices(self) -> ArmChoices:
         return ArmChoices(specs=self.arms, folders=self._arm_folders)
 
+    @property
+    def endpoints(self) -> tuple[Endpoints, ...]:
+        """Those of each of a matrix's models."""
+        return self._endpoints
+
+    @property
+    def is_matrix(self) -> bool:
+        return bool(self.models or self.planners)
+
+    @property
+    def cells(self) -> list[Self]:
+        """The settings of one run for each model and planner."""
+        single = self.with_endpoints(()).model_copy(update={"models": [], "planners": []})
+        return [
+            single.model_copy(update={**endpoints, "planner": planner})
+            for endpoints in self._endpoints or [{}]
+            for planner in dict.fromkeys(self.planners or [self.planner])
+        ]
+
+    def with_endpoints(self, endpoints: Iterable[Endpoints]) -> Self:
+        """A copy whose cells have these models."""
+        copy = self.model_copy()
+        copy._endpoints = tuple(endpoints)
+        return copy
+
     def with_arm_folders(self, folders: Iterable[str]) -> Self:
         """A copy that looks for arms' modules in these folders. They are never stored."""
         copy = self.model_copy()
@@ -169,27 +183,19 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
     file = read_document(_find(config)) if config else Document("", {})
     if not isinstance(file.data, dict):
         raise InputError(file.describe((), "expected keys with values"))
-    data = _merged(defaults.data, _without_none(file.data))
+    data = _merged(defaults.data, without_none(file.data))
     if file.has(("model", "base_url")) and isinstance(data["model"], dict) and flags.get("model"):
         flags = {**flags, "model": moved(data["model"], flags["model"])}
-    given = _without_none(flags)
+    given = without_none(flags)
     data = _merged(data, given)
-    has_arms = "arms" in map(key_spelling, _without_none(file.data) | given)
+    has_arms = "arms" in map(key_spelling, without_none(file.data) | given)
     if fold(str(data["agent"])) == EXTERNAL and not has_arms:
         data["arms"] = [EXTERNAL]  # Rows must not bear the names of memories that were not run.
     model = data["model"] if isinstance(data["model"], dict) else defaults.data["model"]
-    data |= {role: _role(model, data[role]) for role in ("writer", "judge")}
+    own_keys = {role: {*map(key_spelling, _keys(data[role]))} for role in ("writer", "judge")}
+    data |= {role: _role(model, data[role]) for role in own_keys}
     data |= {role: with_key_variable(data[role]) for role in ROLES if isinstance(data[role], dict)}
-
-    def describe(place: Place, cause: str) -> str:
-        if place[0] in ("writer", "judge") and not file.has(place[:2]):
-            place = ("model", *place[1:]) if len(place) > 1 else place
-        if place[:2] in _FLAGS and place[1] in given.get(str(place[0]), ()):
-            return f"{_FLAGS[str(place[0]), str(place[1])]}: {cause}"
-        if place[0] not in _SECTIONS and place[0] in given:
-            return f"--{str(place[0]).replace('_', '-')}: {cause}"
-        return file.describe(place, cause)
-
+    describe = partial(_describe, file, given)
     if unsafe := dict.fromkeys(describe(*secret) for secret in secrets_in(data)):
         raise InputError("\n".join(unsafe))
     try:
@@ -199,6 +205,9 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
     try:
         defined = _defined_arms(file) if "arms" in given else []
         arms = resolved_arms(settings.arms, defined, are_labels=settings.agent == EXTERNAL)
+        shared = {role: getattr(settings, role) for role in ROLES}
+        settings = settings.with_endpoints(resolved_models(settings.models, shared, own_keys))
+        _check_matrix(settings, file, given)
     except Problem as problem:
         raise InputError(describe(problem.place, str(problem))) from None
 
@@ -214,6 +223,41 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
         update={"episodes": episodes, "robot_dir": robot_dir, "arms": arms}
     )
     return settings.with_arm_folders(str(f.resolve()) for f in (Path(file.source).parent, Path()))
+
+
+def _describe(file: Document, given: Mapping[str, Any], place: Place, cause: str) -> str:
+    """An error's text, which begins with the flag, or the file and line, that gave the value."""
+    is_given = len(place) > 1 and place[1] in _keys(given.get(str(place[0])))
+    if place[0] in ("writer", "judge") and not (is_given or file.has(place[:2])):
+        place = ("model", *place[1:]) if len(place) > 1 else place
+    if place[:2] in _FLAGS and place[1] in given.get(str(place[0]), ()):
+        return f"{_FLAGS[str(place[0]), str(place[1])]}: {cause}"
+    if is_given or (place[0] in ("models", "planners") and place[0] in given):
+        return Document("").describe(place, cause)  # From Python, which can give any key.
+    if place[0] not in _SECTIONS and place[0] in given:
+        return f"--{str(place[0]).replace('_', '-')}: {cause}"
+    return file.describe(place, cause)
+
+
+def _check_matrix(settings: Settings, file: Document, flags: Mapping[str, Any]) -> None:
+    """Raise `Problem` if a matrix contradicts its file, or is too large."""
+    written = {key_spelling(key) for key in without_none(file.data)} - flags.keys()
+    if {"planner", "planners"} <= written:
+        raise Problem(("planners",), "give `planner` or `planners`, and not both")
+    if "models" in written and settings.model.name and "name" not in _keys(flags.get("model")):
+        raise Problem(("model", "name"), "beside `models`, `model` has only what they share")
+    if settings.models and settings.agent in WITHOUT_MODEL:
+        raise Problem(("models",), f"the {settings.agent} agent uses no model; set `agent: openai`")
+    sizes = len(settings.cells), len(settings.arms), settings.repeats
+    if math.prod(sizes) > _MOST_COMBINATIONS:
+        cause = "{} cells, {} arms and {} repeats".format(*sizes)
+        cause += f" play each episode {math.prod(sizes):,} times"
+        place = ("models" if settings.models else "planners",)
+        raise Problem(place, f"{cause}; the limit is {_MOST_COMBINATIONS:,}")
+
+
+def _keys(section: Any) -> Collection[str]:
+    return section.keys() if isinstance(section, Mapping) else ()
 
 
 def _defined_arms(file: Document) -> list[ArmSpec]:
@@ -241,10 +285,6 @@ def _role(model: Mapping[str, Any], own: Any) -> Any:
         return own
     keyed = dict(model) | moved(model, {key_spelling(key): value for key, value in own.items()})
     return _merged({**model, "api_key_env": keyed["api_key_env"]}, own)
-
-
-def _without_none(layer: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in layer.items() if value is not None}
 
 
 def _merged(base: Mapping[str, Any], layer: Any) -> Any:

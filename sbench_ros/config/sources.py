@@ -20,6 +20,7 @@ _GENERATED = ("msg/", "srv/", "action/")
 # Code that cannot change a row, by the start of its path. What generators make is in the
 # suite's hash.
 _NO_PART = (
+    *("__init__.py", "api/"),
     *("bench/", "cli/", "replay/", "report/", "validation/", "memory/display.py"),
     *("episodes/families/", "episodes/generation/", "episodes/generator.py", "episodes/tidybot.py"),
     *("episodes/life/", "runner/evidence_recall.py", "scoring/paired.py", "scoring/statistics.py"),

@@ -154,7 +154,7 @@ def parse(model: type[ModelT], document: Document) -> ModelT:
 
 def refusal(error: ValidationError, describe: Callable[[Place, str], str]) -> InputError:
     errors = error.errors(include_url=False)
-    lines = list(dict.fromkeys(describe(*_explain(each)) for each in errors[:_MOST_EXPLAINED]))
+    lines = list(dict.fromkeys(describe(*explain(each)) for each in errors[:_MOST_EXPLAINED]))
     rest = len(lines[_MOST_REPORTED:]) + len(errors[_MOST_EXPLAINED:])
     more = [f"and {rest} more"] if rest else []
     return InputError("\n".join(lines[:_MOST_REPORTED] + more))
@@ -175,7 +175,7 @@ def _without_secret(cause: str, found: Any) -> str:
     return cause.replace(repr(found), HIDDEN).replace(repr(found.strip()), HIDDEN)
 
 
-def _explain(details: ErrorDetails) -> tuple[Place, str]:
+def explain(details: ErrorDetails) -> tuple[Place, str]:
     """The place and cause of an error. Only numbers are repeated: text may be a password."""
     place = tuple(part for part in details["loc"] if part != "[key]")
     context, found = details.get("ctx", {}), details["input"]

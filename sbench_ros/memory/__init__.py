@@ -7,6 +7,7 @@ from sbench_ros.core.tool import Tool
 from sbench_ros.memory.arm import Arm, ArmOptions, Cue, Experience
 from sbench_ros.memory.kit import ArmKit
 from sbench_ros.memory.record import Record, Step
+from sbench_ros.memory.record_arm import RecordArm
 
 __all__ = [
     "Arm",
@@ -18,6 +19,7 @@ __all__ = [
     "Observation",
     "Picture",
     "Record",
+    "RecordArm",
     "Stamped",
     "Step",
     "Tool",

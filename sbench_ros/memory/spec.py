@@ -1,6 +1,7 @@
 """An arm as the settings give it: a name, the class to use, and its options."""
 
 import importlib
+import re
 import sys
 from collections.abc import Mapping
 from functools import cache
@@ -47,7 +48,9 @@ class ArmSpec(FileModel):
     def _names_a_class(cls, use: str) -> str:
         module, colon, name = (part.strip() for part in use.rpartition(":"))
         module = module.removesuffix(".py")
-        if colon and not all(part.isidentifier() for part in (*module.split("."), name)):
+        # A script may have a name that `import` could not take, such as 01-compare.py.
+        is_module = all(re.fullmatch(r"[\w-]+", part) for part in module.split("."))
+        if colon and not (is_module and name.isidentifier()):
             raise ValueError(
                 "expected module:Class, such as my_arm:MyArm, with my_arm.py beside the "
                 "settings file or in the current folder"

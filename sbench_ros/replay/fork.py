@@ -1,6 +1,5 @@
 """Runs a recorded query again up to a tick, and from there with another agent or memory."""
 
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,6 +30,7 @@ from sbench_ros.storage.frames import FrameStore
 from sbench_ros.storage.manifest import MANIFEST, Manifest, new_manifest
 from sbench_ros.storage.memory_files import read_memory
 from sbench_ros.storage.recording import Recording, read_recording
+from sbench_ros.storage.row_labels import labelled, row_labels
 from sbench_ros.storage.run_folder import FORK
 from sbench_ros.storage.sealing import copy_unit, seal
 from sbench_ros.storage.stored_run import StoredRun, id_of
@@ -127,8 +127,10 @@ class Fork:
             )
             (staging / FORK).write_text(origin.model_dump_json(indent=2) + "\n", "utf-8")
             (staging / MANIFEST).write_text(manifest.as_json(), "utf-8")
-            shutil.copy(folder.verdict, staging / "results.jsonl")
-            return Row.model_validate_json(folder.verdict.read_bytes())
+            row = Row.model_validate_json(folder.verdict.read_bytes())
+            row = labelled(row, row_labels(manifest.settings))
+            (staging / "results.jsonl").write_text(f"{row.model_dump_json()}\n", "utf-8")
+            return row
 
     @cached_property
     def _step(self) -> int:

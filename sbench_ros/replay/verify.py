@@ -17,6 +17,7 @@ from sbench_ros.replay.resimulation import Resimulator, why_not
 from sbench_ros.scoring.row import Row
 from sbench_ros.scoring.trace_builder import judge
 from sbench_ros.storage.recording import SCORED, BagError, Recording, read_recording
+from sbench_ros.storage.row_labels import labelled, row_labels
 from sbench_ros.storage.run_summary import SUMMARY_FILE, read_run_summary
 from sbench_ros.storage.stored_run import StoredRun, id_of, result_of
 from sbench_ros.storage.unit_folder import UnitFolder
@@ -40,6 +41,7 @@ class Verifier:
             unseen = "a changed memory would not show"
             self.remarks.append(f"The run's units have no checksums, so {unseen}.")
         self._run, self._resimulator = run, resimulator
+        self._labels = row_labels(run.manifest.settings)
         self._contexts: set[Path] = set()
         self._hashed: set[Path] = set()
 
@@ -93,7 +95,7 @@ class Verifier:
             else:
                 yield f"results.jsonl has a row for it, and there is no {folder.path}"
             return
-        verdict = _read_verdict(folder, Row)
+        verdict = labelled(_read_verdict(folder, Row), self._labels)
         if verdict.bag is None and verdict.success and not folder.bag.exists():
             self.skipped["the bag of a success was not kept"] += 1
             original = verdict.model_dump(exclude_unset=True)
@@ -103,7 +105,7 @@ class Verifier:
         today, original = _verdicts(recording)
         if not isinstance(today, Row):
             raise BagError(f"{folder.bag} does not hold a query")
-        expected = self._expected(recording, today, original)
+        expected = labelled(self._expected(recording, today, original), self._labels)
         stored = {"results.jsonl": row, "verdict.json": verdict}
         yield from _differences(stored, expected, original, "the bag")
         self.scored += 1

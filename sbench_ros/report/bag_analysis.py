@@ -23,6 +23,13 @@ def examine(run: StoredRun, judge: CauseJudge | None) -> ReportedRun:
     return ReportedRun(run, found.of, closing.context_steps, problems, closing.missing)
 
 
+def without_bags(run: StoredRun) -> ReportedRun:
+    """A run with what its summary adds. Bags are read only if it has none. Raises `InputError`."""
+    if closing := read_run_summary(run.path):
+        return ReportedRun(run, context_steps=closing.context_steps, missing=closing.missing)
+    return ReportedRun(run, context_steps=_context_steps(run))
+
+
 def _context_steps(run: StoredRun) -> dict[str, int]:
     """The length of each episode's context, from any one of its context bags."""
     steps: dict[str, int] = {}

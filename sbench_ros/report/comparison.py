@@ -81,8 +81,9 @@ class Series:
 
 
 class Comparison:
-    def __init__(self, sources: Sequence[ReportedRun]) -> None:
+    def __init__(self, sources: Sequence[ReportedRun], notes: Sequence[str] = ()) -> None:
         self.sources = sources
+        self._notes = notes  # Warnings about runs that are not among the sources.
         self.names = dict(zip(sources, _names(sources), strict=True))
         self.rows = [row for source in sources for row in source.run.rows]
         self.perceptions = sorted({row.perception for row in self.rows})
@@ -137,7 +138,7 @@ class Comparison:
 
     @cached_property
     def warnings(self) -> list[str]:
-        found = [*self._version_warnings(), *ceiling_notes(self.rows)]
+        found = [*self._notes, *self._version_warnings(), *ceiling_notes(self.rows)]
         if small := [series.label for series in self.series if series.summary.is_too_small]:
             whose = "" if len(small) == len(self.series) else f" ({', '.join(small)})"
             found.append(f"Too small to compare arms{whose}: under 3 queries, or under 2 houses.")

@@ -27,23 +27,33 @@ class Plan:
     """The jobs of a run, and its folder. Building one raises `InputError` for a wrong episode.
 
     With `server_moved`, the user vouches that a server at a new address is the same server.
+    `suite_of` is a plan of the same episodes, which then need not be loaded again.
     """
 
-    def __init__(self, settings: Settings, out: Path | None, *, server_moved: bool = False) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        out: Path | None,
+        *,
+        server_moved: bool = False,
+        suite_of: "Plan | None" = None,
+    ) -> None:
         self.graph = GraphConfig(settings)
         self.server_moved = server_moved
+        self.usd_elsewhere = 0.0  # What a matrix's other cells have spent of `max_cost`.
         self.renderers: list[dict[str, str]] = []  # Those of a cluster's nodes.
         self.weights: dict[str, str] = {}  # By role, once the servers have been asked.
         paths = [Path(path) for path in settings.episodes] or [share_folder() / "examples"]
-        suite = load_suites(paths, settings.world, settings.limit)
+        suite = suite_of._suite if suite_of else load_suites(paths, settings.world, settings.limit)
+        self._suite: Sequence[ResolvedEpisode] = suite
         self.episodes = choose_subset(suite, settings.limit)
         lives = _named_lives(paths)  # Of these, only some may have been generated.
         size = sum(episode.meta.suite not in lives for episode in suite)
         size += sum(2 * LIVES[name].houses for name in lives)
         self.subset = None if len(self.episodes) == size else Subset(len(self.episodes), size)
         self._manifest = new_manifest(self.graph, self.episodes, self.subset)
-        name = paths[0].resolve().stem if settings.episodes else "demo"
-        self.out = out or default_folder(name, self._manifest, server_moved=server_moved)
+        self.name = paths[0].resolve().stem if settings.episodes else "demo"
+        self.out = out or default_folder(self.name, self._manifest, server_moved=server_moved)
         self.graph.out = self.out
         self.graph.shared_replies = cache_folder() / REPLIES if settings.cache == "all" else None
         if self.graph.perception == "camera" and any(e.meta.text_only for e in self.episodes):

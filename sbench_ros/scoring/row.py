@@ -41,6 +41,9 @@ class Row(BaseModel):
     channel: str | None = None
     text_only: bool = False
     start: Literal["as_left", "cleared"]
+    agent: str | None = None  # These three are added when the row goes into results.jsonl.
+    model: str | None = None
+    planner: str | None = None
     arm: str
     perception: str
     repeat: int

@@ -115,7 +115,8 @@ def summarise(rows: Iterable[Row]) -> list[Summary]:
 def version_labels(rows: Sequence[Row]) -> Callable[[Row], str]:
     """A function that names a row's scoring and suite versions, where these rows have several."""
     has_scorings = len({row.scoring for row in rows}) > 1
-    suites = Counter(suite for suite, _ in {(row.suite, row.suite_version) for row in rows})
+    versions = {(row.suite, row.suite_version) for row in rows if row.suite_version}
+    suites = Counter(suite for suite, _ in versions)
 
     def label(row: Row) -> str:
         parts = [suite_of(row)] if suites[row.suite] > 1 else []
@@ -126,12 +127,12 @@ def version_labels(rows: Sequence[Row]) -> Callable[[Row], str]:
 
 def suite_of(row: Row) -> str:
     """A named suite with its version, such as `core v2`. Empty for other episodes."""
-    return f"{row.suite} v{row.suite_version}" if row.suite else ""
+    return f"{row.suite} v{row.suite_version}" if row.suite_version else ""
 
 
 def query_of(row: Row) -> Hashable:
     """What two rows must share to be results on the same query, by the same rules."""
-    return row.scoring, row.suite, row.suite_version, row.house, row.episode, row.query
+    return row.scoring, suite_of(row), row.house, row.episode, row.query
 
 
 def poolable(rows: Iterable[Row], versions: Callable[[Row], str]) -> dict[PoolKey, list[Row]]:

@@ -77,6 +77,15 @@ def default_folder(name: str, manifest: Manifest, *, server_moved: bool) -> Path
     return next(_RUNS / each for each in names if _RUNS / each not in alike)
 
 
+def default_matrix_folder(name: str, cell: Manifest) -> Path:
+    """The folder under runs/ of a matrix, named so that it stays when models or planners change."""
+    varied = (*ROLES, "planner")
+    settings = {k: v for k, v in essential_settings(cell).items() if k.split(".")[0] not in varied}
+    shared = [cell.suite_hash, cell.sources, settings, essential_versions(cell)]
+    digest = hashlib.sha256(json.dumps(shared, sort_keys=True).encode()).hexdigest()
+    return _RUNS / f"{name}-matrix-{digest[:8]}"
+
+
 def _alike_but_for_servers(name: str, manifest: Manifest) -> Iterator[tuple[Path, Manifest]]:
     pattern = re.compile(re.escape(name) + r"-[0-9a-f]{8}(-\d+)?")
     for path in sorted(_RUNS.glob(f"*/{MANIFEST}")):

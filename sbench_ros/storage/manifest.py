@@ -18,6 +18,7 @@ from sbench_ros.config.sources import source_hashes
 from sbench_ros.core.errors import InputError
 from sbench_ros.episodes.resolved import ResolvedEpisode
 from sbench_ros.episodes.subset import Subset
+from sbench_ros.storage.matrix_folder import is_matrix, why_not_a_run
 
 MANIFEST = "run.json"
 
@@ -90,6 +91,8 @@ def hash_suite(
 def read_manifest(folder: Path) -> Manifest:
     """Read run.json. Raises `InputError` if the folder is no run, or of a newer format."""
     path = folder / MANIFEST
+    if is_matrix(folder):
+        raise InputError(why_not_a_run(folder))
     if not path.is_file():
         cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
         raise InputError(f"{folder} is not a run: {cause}")

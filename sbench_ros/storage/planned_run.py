@@ -28,6 +28,7 @@ class PlannedRun(Protocol):
     graph: GraphConfig
     jobs: list[Job]
     server_moved: bool
+    usd_elsewhere: float
 
     @property
     def episodes(self) -> Sequence[ResolvedEpisode]: ...

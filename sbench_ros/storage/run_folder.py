@@ -15,12 +15,14 @@ from pydantic import BaseModel, ValidationError
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.files import DRAFTS, write_atomically
 from sbench_ros.episodes.unit import Unit
+from sbench_ros.scoring.cost import Costs, Prices
 from sbench_ros.scoring.row import Row
 from sbench_ros.storage.checksums import find_damage
 from sbench_ros.storage.damage import damaged_units, set_aside
 from sbench_ros.storage.frames import FRAMES
 from sbench_ros.storage.growing import GRID, has_other_grid
 from sbench_ros.storage.manifest import MANIFEST, Manifest, read_manifest
+from sbench_ros.storage.matrix_folder import is_matrix
 from sbench_ros.storage.memory_files import FRAME_INDEX
 from sbench_ros.storage.message_log import LOGS
 from sbench_ros.storage.planned_run import PlannedRun
@@ -32,6 +34,7 @@ from sbench_ros.storage.resuming import (
     stored_servers,
 )
 from sbench_ros.storage.retention import prune_context_bag, prune_frames, prune_query_bag
+from sbench_ros.storage.row_labels import labelled, row_labels
 from sbench_ros.storage.sealing import seal
 from sbench_ros.storage.spending import Spending
 from sbench_ros.storage.unit_folder import UnitFolder
@@ -68,7 +71,7 @@ class RunFolder:
         own = map(self._staging_of, range(plan.settings.jobs))
         self._stagings = sorted({*own, *self.path.glob(f"{_STAGING}*")})
         self.spending = Spending(
-            self.path, self._stagings, plan.graph.prices, plan.settings.max_cost
+            self.path, self._stagings, plan.graph.prices, plan.settings.max_cost, plan.usd_elsewhere
         )
         self.notices: list[str] = []
 
@@ -163,25 +166,45 @@ class RunFolder:
         return self.path / (f"{_STAGING}-{worker + 1}" if worker else _STAGING)
 
     def write_results(self, rows: Iterable[Row]) -> None:
-        lines = "".join(f"{row.model_dump_json()}\n" for row in rows)
-        write_atomically(self._results, lines.encode())
+        write_atomically(self._results, "".join(map(self._line, rows)).encode())
 
     def append_result(self, row: Row) -> None:
         size = self._results.stat().st_size if self._results.exists() else 0
         try:
             with self._results.open("a", encoding="utf-8") as file:
-                file.write(row.model_dump_json() + "\n")
+                file.write(self._line(row))
         except OSError:
             os.truncate(self._results, size)  # A full disk must not leave half a row.
             raise
+
+    def _line(self, row: Row) -> str:
+        return f"{labelled(row, self._labels).model_dump_json()}\n"
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        """Those of run.json, since a resumed run may give its episodes by another path."""
+        has_manifest = (self.path / MANIFEST).exists()
+        return row_labels((read_manifest(self.path) if has_manifest else self._plan).settings)
+
+
+def spent_in(run: Path, prices: Prices) -> Costs:
+    """What a run folder has paid for, including the units that a killed run left unfinished."""
+    return Spending(run, run.glob(f"{_STAGING}*"), prices, None).cost
+
+
+def is_unused(folder: Path) -> bool:
+    """Whether a folder is absent or empty."""
+    drafts = {*folder.glob(DRAFTS)}  # All that a run has, if it is killed at once.
+    return not folder.exists() or (folder.is_dir() and {*folder.iterdir()} <= drafts)
 
 
 def check_folder(plan: PlannedRun) -> bool:
     """Raise `InputError` unless the plan may use its folder. Returns whether it resumes a run."""
     path = plan.out / MANIFEST
+    if is_matrix(plan.out):
+        raise InputError(f"--out: {plan.out} is a matrix, so it needs `models` or `planners`")
     if not path.exists():
-        drafts = {*plan.out.glob(DRAFTS)}  # All that a run has, if it is killed at once.
-        if plan.out.exists() and (not plan.out.is_dir() or {*plan.out.iterdir()} - drafts):
+        if not is_unused(plan.out):
             raise InputError(f"--out: {plan.out} exists, and is neither a run nor an empty folder")
         return False
     if (plan.out / FORK).exists():
@@ -202,16 +225,23 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def open_folder(plan: PlannedRun, command: str) -> Iterator[RunFolder]:
-    """Make or reopen the plan's folder, and keep other runs out of it."""
+def locked_out(out: Path) -> Iterator[None]:
+    """Make the folder of `--out` if it is absent, and hold its lock. Raises `InputError`."""
     with ExitStack() as stack:
         try:
-            plan.out.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(locked(plan.out))
+            out.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(locked(out))
         except BlockingIOError:
-            raise InputError(f"--out: another run is writing to {plan.out}") from None
+            raise InputError(f"--out: another run is writing to {out}") from None
         except OSError as error:
-            raise InputError(f"--out: {plan.out}: {error.strerror}") from None
+            raise InputError(f"--out: {out}: {error.strerror}") from None
+        yield
+
+
+@contextmanager
+def open_folder(plan: PlannedRun, command: str) -> Iterator[RunFolder]:
+    """Make or reopen the plan's folder, and keep other runs out of it."""
+    with locked_out(plan.out), ExitStack() as stack:
         check_folder(plan)
         earlier = read_manifest(plan.out) if (plan.out / MANIFEST).exists() else None
         if (manifest := _next_manifest(earlier, plan, command)) != earlier:

@@ -81,14 +81,19 @@ class Spending:
     """Tracks a run's cost and its limit.
 
     Thread-safe, and building one only reads. `stagings` are the folders where units in progress
-    write.
+    write. `usd_elsewhere` is what other runs have spent under the same limit.
     """
 
     def __init__(
-        self, folder: Path, stagings: Iterable[Path], prices: Prices, limit: float | None
+        self,
+        folder: Path,
+        stagings: Iterable[Path],
+        prices: Prices,
+        limit: float | None,
+        usd_elsewhere: float = 0.0,
     ) -> None:
         self._path = folder / _FILE
-        self._prices, self._limit = prices, limit
+        self._prices, self._limit, self._usd_elsewhere = prices, limit, usd_elsewhere
         self._running = {staging: _CallLog(staging) for staging in stagings}
         self._unsaved: list[_SpendingRecord] = []
         if prices is not None and not self._path.exists():
@@ -147,7 +152,7 @@ class Spending:
             raise CostLimitError(
                 f"Stopped, as --max-cost cannot be kept: {_why_unpriced(role, first)}."
             )
-        if spent >= self._limit:
+        if spent + self._usd_elsewhere >= self._limit:
             raise CostLimitError(
                 f"Stopped by --max-cost {self._limit:g}. "
                 "The same command with a higher limit goes on from here."

@@ -1,6 +1,7 @@
 """A run folder, opened for reading: whatever of it is sound, and what is not."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -8,7 +9,9 @@ from typing import Literal
 from sbench_ros.scoring.diagnosis import CAUSES, Diagnosis
 from sbench_ros.scoring.row import Row
 from sbench_ros.storage.checksums import find_damage
-from sbench_ros.storage.manifest import Manifest, first_cause, read_manifest
+from sbench_ros.storage.manifest import MANIFEST, Manifest, first_cause, read_manifest
+from sbench_ros.storage.matrix_folder import is_matrix, read_cells
+from sbench_ros.storage.row_labels import labelled, row_labels
 from sbench_ros.storage.run_folder import FORK
 
 Result = Literal["success", "failure", "error"]
@@ -67,18 +70,37 @@ def open_run(path: Path) -> StoredRun:
     except OSError as error:
         return StoredRun(path, manifest, (), (f"{results}: {error.strerror}",))
     rows: dict[str, tuple[int, Row]] = {}
-    problems = []
+    labels, problems = row_labels(manifest.settings), []
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         try:
-            row = _row(line)
+            row = labelled(_row(line), labels)
             if earlier := rows.get(id_of(row)):
                 raise ValueError(f"{id_of(row)} is on line {earlier[0]} already")
             rows[id_of(row)] = number, row
         except ValueError as error:
             problems.append(f"{results}:{number}: skipped: {first_cause(error)}")
     return StoredRun(path, manifest, tuple(row for _, row in rows.values()), tuple(problems))
+
+
+def open_runs(paths: Iterable[Path]) -> tuple[list[StoredRun], list[str]]:
+    """Read runs and matrices, each run once. Raises `InputError`.
+
+    A matrix's cell that has no rows yet is left out, and gets a sentence in the second list.
+    """
+    runs: dict[Path, StoredRun] = {}
+    notes = []
+    for path in paths:
+        if not is_matrix(path):
+            runs[path.resolve()] = open_run(path)
+            continue
+        for cell, planned in read_cells(path).items():
+            if (cell / MANIFEST).exists() and (run := open_run(cell)).rows:
+                runs[cell.resolve()] = run
+            else:
+                notes.append(f"{cell} has no rows. Queries that have yet to run: {planned}.")
+    return list(runs.values()), list(dict.fromkeys(notes))
 
 
 def _row(line: bytes) -> Row:

@@ -87,7 +87,7 @@ class UnitFolder:
 
     def pictures(self) -> set[str]:
         """The digests of the pictures in its prompts."""
-        parts = (part for call in self.read_calls() for part in _parts_of(call["request"]))
+        parts = (part for call in self.read_calls() for part in parts_of(call["request"]))
         return {
             str(part["sha256"]) for part in parts if isinstance(part, dict) and "sha256" in part
         }
@@ -101,7 +101,7 @@ class UnitFolder:
             plain.unlink()
 
 
-def _parts_of(request: object) -> list[object]:
+def parts_of(request: object) -> list[object]:
     """A request's parts. An external agent's request may have any shape."""
     parts = request.get("parts") if isinstance(request, dict) else None
     return parts if isinstance(parts, list) else []

@@ -11,7 +11,9 @@ from sbench_ros.cli.terminal import exit_status
 
 
 def report(
-    runs: Annotated[list[Path], typer.Argument(help="Run folders. Several are compared.")],
+    runs: Annotated[
+        list[Path], typer.Argument(help="Run or matrix folders. Several are compared.")
+    ],
     out: Annotated[
         Path | None, option("Default: the run's folder, or comparison/ for several.", "DIR")
     ] = None,

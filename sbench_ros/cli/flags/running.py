@@ -2,7 +2,6 @@
 
 import shlex
 import sys
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -67,23 +66,13 @@ def run(
     ] = False,
 ) -> None:
     """Compare memory arms on episodes. The same command again does only what is missing."""
-    flags = {name: value for name, value in locals().items() if name not in ("ray", "dry_run")}
-    from sbench_ros.cli._run import run_in_terminal, show_plan
-    from sbench_ros.runner.planning import make_plan
-    from sbench_ros.runner.ray.address import check_request
-    from sbench_ros.runner.run import run_locally, run_on_ray
+    flags = dict(locals())
+    from sbench_ros.cli.run_command import run_command
 
     def command() -> int:
-        flags["episodes"] = episodes or None
-        plan = make_plan(**flags)
-        if ray is not None:
-            check_request(ray, plan.settings)
-        if dry_run:
-            return show_plan(plan)
         typed = shlex.join(["sbench", *sys.argv[1:]])
-        if ray:
-            return run_in_terminal(plan, partial(run_on_ray, plan, typed, address=ray, jobs=jobs))
-        return run_in_terminal(plan, partial(run_locally, plan, typed))
+        flags["episodes"] = flags["episodes"] or None
+        return int(not run_command(typed, **flags).is_complete)
 
     raise typer.Exit(exit_status(command))
 

@@ -1,0 +1,32 @@
+"""The fields of a row that name its run. They come from run.json, since no bag holds them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from sbench_ros.agent.baselines.external import EXTERNAL
+from sbench_ros.config.settings import WITHOUT_MODEL, Settings
+from sbench_ros.scoring.row import Row
+
+_WITH_OWN_PLANNER = (EXTERNAL, "openral")
+
+
+def row_labels(settings: Settings) -> dict[str, str]:
+    """The labels by field. None is empty, as grouping a table drops rows with a null key."""
+    agent = settings.agent
+    return {
+        "agent": agent,
+        "model": agent if agent in WITHOUT_MODEL else settings.model.name or agent,
+        "planner": agent if agent in _WITH_OWN_PLANNER else settings.planner,
+        "suite": _suite_name(settings.episodes),
+    }
+
+
+def labelled(row: Row, labels: dict[str, str]) -> Row:
+    """The row with those of the labels that it lacks."""
+    return row.model_copy(update={k: v for k, v in labels.items() if getattr(row, k) is None})
+
+
+def _suite_name(paths: Sequence[str]) -> str:
+    """The name for episodes that name no suite: that of their folders or files."""
+    names = (Path(path).name or path for path in paths)
+    return "+".join(sorted(set(names))) or "demo"
