@@ -30,6 +30,7 @@ nav:
   - How to:
       - install.md
       - running.md
+      - python.md
       - cache.md
       - models.md
       - results.md

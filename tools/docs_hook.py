@@ -127,6 +127,7 @@ def _catalogue() -> Iterator[str]:
 SECTIONS: dict[str, Callable[[], Iterable[str]]] = {
     "commands": lambda: _commands(get_command(app), "sbench"),
     "settings": lambda: [_listing(ROOT / "config/default.yaml", "yaml")],
+    "example script": lambda: [_listing(ROOT / "examples/compare_arms.py", "python")],
     "launch arguments": _launch_arguments,
     "interfaces": _interfaces,
     "episode keys": _episode_keys,

@@ -112,8 +112,7 @@ def run_matrix(matrix: Matrix, command: str, listener: RunListener) -> MatrixRes
                 results[plan] = result = run_on_graphs(plan, command, listener, graphs)
             spent[plan.out] = result.spent
             stopped = stopped or result.stopped or _why_unpriced(plan, result)
-        has_rows = any(result.rows for result in results.values())
-        error = _write_report(matrix.out) if has_rows else ""
+        error = _write_report(matrix.out, has_changed=any(r.has_changed for r in results.values()))
     missing = sum(results[p].missing if p in results else missing_rows(p) for p in matrix.cells)
     return MatrixResult(results, missing, stopped if missing else "", added(spent.values()), error)
 
@@ -141,16 +140,17 @@ def _spent(cell: Path, prices: Mapping[str, PriceSetting]) -> Costs:
     return spent_in(cell, GraphConfig(settings).prices)
 
 
-def _write_report(folder: Path) -> str:
+def _write_report(folder: Path, *, has_changed: bool) -> str:
     """Write the report, and return any error: the rows are safe, so the job must not fail."""
     from sbench_ros.report.bag_analysis import without_bags  # SciPy is slow to import.
     from sbench_ros.report.comparison import Comparison
-    from sbench_ros.report.files import write_page
+    from sbench_ros.report.files import PAGE, write_page
     from sbench_ros.storage.stored_run import open_runs
 
     try:
         runs, notes = open_runs([folder])
-        write_page(Comparison([without_bags(run) for run in runs], notes), folder)
+        if runs and (has_changed or not (folder / PAGE).exists()):
+            write_page(Comparison([without_bags(run) for run in runs], notes), folder)
     except Exception as error:
         return str(error) or repr(error)
     return ""
