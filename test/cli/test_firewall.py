@@ -1,6 +1,7 @@
 """What reaches the model, byte for byte, and who may listen to the oracle."""
 
 import copy
+import functools
 import json
 import os
 import re
@@ -12,7 +13,7 @@ import pytest
 from support.chat_server import ChatServer, call, images_of, text_of
 from support.episodes import example, query, small, write
 from support.rules_server import by_rules
-from support.runs import rows_of, sbench, served_by, wait_for
+from support.runs import rows_of, sbench, served_by
 
 
 def requests_of(folder, episodes, respond, *flags):
@@ -112,12 +113,19 @@ def test_a_camera_agent_is_not_told_names_places_or_outcomes(tmp_path):
 SNOOP = """
 import rclpy
 from sbench_ros.msg import WorldState
-from sbench_ros.srv import Snapshot
+from sbench_ros.srv import CatchUp, Snapshot
 
 rclpy.init()
 node = rclpy.create_node("snoop")
 {how}
-print("ready", flush=True)
+# Once the harness replies to this later endpoint, it has discovered the one above.
+harness = node.create_client(CatchUp, "/agent/catch_up/dialogue")
+reply = None
+while rclpy.ok() and not (reply and reply.done()):
+    if harness.wait_for_service(0.5):
+        reply = harness.call_async(CatchUp.Request())
+        rclpy.spin_until_future_complete(node, reply, timeout_sec=2)
+print("discovered", flush=True)
 while rclpy.ok():  # Without a timeout, rclpy can sleep through SIGTERM.
     rclpy.spin_once(node, timeout_sec=0.5)
 """
@@ -138,18 +146,19 @@ def test_an_agent_side_node_on_the_oracle_is_caught(tmp_path, cache, how, what):
     with subprocess.Popen(
         command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as snoop:
+        # On a fast machine the whole run can be over before discovery is, so the model waits.
+        discovered = functools.cache(snoop.stdout.readline)
         try:
-            wait_for(snoop.stdout.readline)
-            suite = write(tmp_path / "suite", small())
-            done = sbench(
-                "run", suite, "--arms", "notes", "--out", tmp_path / "out", env=environment
-            )
+            with ChatServer(lambda body: discovered() and by_rules(body)) as server:
+                arguments = [write(tmp_path / "suite", small()), "--arms", "notes"]
+                arguments += served_by(server, tmp_path, images=False)
+                done = sbench("run", *arguments, "--out", tmp_path / "out", env=environment)
         finally:
             snoop.terminate()
     assert f"The graph is on ROS_DOMAIN_ID={domain}." in done.stdout
     (row,) = rows_of(tmp_path / "out")
     assert row["privileged"]
     assert not list(cache.glob("*/*.zip"))
-    # In the first unit, DDS may not yet have told the endpoint's node.
-    assert [b for b in row["breaches"] if "UNKNOWN" not in b] == [f"/snoop reads {what}"]
-    assert f"Firewall breach: /snoop reads {what}" in done.stdout
+    names = ("/snoop", "a node that DDS has not named")
+    assert set(row["breaches"]) <= {f"{name} reads {what}" for name in names}
+    assert f"Firewall breach: {row['breaches'][0]}" in done.stdout

@@ -21,7 +21,7 @@ from sbench_ros.nodes.common import interfaces as names
 STRAY = "a stray node"  # Every finding begins so.
 
 _PARTICIPANT_BYTES = 12  # The first of an endpoint's id.
-_UNNAMED = "_NODE_NAME_UNKNOWN_"
+UNKNOWN_NAME = "_NODE_NAME_UNKNOWN_"
 
 
 @dataclass(frozen=True)
@@ -91,13 +91,18 @@ class SenderCheck:
         self._own |= {_participant(info.endpoint_gid) for info in markers}
         return {info.node_name for info in markers}
 
+    def owns(self, endpoint: bytes) -> bool:
+        """Whether an endpoint is in one of the run's own processes."""
+        self.own_nodes()
+        return _participant(endpoint) in self._own
+
     def check(self, channels: Iterable[GuardedTopic]) -> str:
         """Check who writes to these topics now, and return `stray`."""
         for channel in channels:
             for info in self._writers(channel):
                 if not self.stray and not self._admits(_participant(info.endpoint_gid), channel):
                     name = f"{info.node_namespace.rstrip('/')}/{info.node_name}"
-                    self._report(channel, "" if info.node_name == _UNNAMED else name)
+                    self._report(channel, "" if info.node_name == UNKNOWN_NAME else name)
         return self.stray
 
     def check_message(self, channel: GuardedTopic, info: Any) -> None:

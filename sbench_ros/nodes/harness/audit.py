@@ -4,9 +4,9 @@ It stops accidents. A hostile agent could take the name of a world-side node, or
 """
 
 from contextlib import suppress
+from typing import Any
 
 from rclpy.impl.implementation_singleton import rclpy_implementation
-from rclpy.node import Node
 
 from sbench_ros.nodes.common.interfaces import (
     AGENT,
@@ -17,59 +17,73 @@ from sbench_ros.nodes.common.interfaces import (
     ORACLE_TOPICS,
     WORLD_SIDE,
 )
-from sbench_ros.nodes.common.node import agent_nodes
+from sbench_ros.nodes.common.node import GraphNode, agent_nodes
+from sbench_ros.nodes.common.sender_check import UNKNOWN_NAME
 
 _DRIVING = f"{NAVIGATE_TO_POSE.name}/"
 _TRUSTED = {f"/{name}" for name in WORLD_SIDE}
+_UNNAMED = "a node that DDS has not named"
 
 
 class Audit:
-    """One unit's findings. A node that has come and gone stays among them."""
+    """One unit's findings. A node that has come and gone stays among them.
 
-    def __init__(self, node: Node) -> None:
+    It goes by endpoints, since discovery can report one seconds before the name of its node.
+    """
+
+    def __init__(self, node: GraphNode) -> None:
         self._node = node
-        # By endpoint, since discovery can report one before the name of its node.
-        self._readers: dict[object, tuple[str, str]] = {}
-        # How many read a topic when all of them were ours. Counting is cheaper than listing.
+        self._readers: dict[bytes, tuple[str, str]] = {}
+        # How many read an interface when all of them were ours. Counting is cheaper than listing.
         self._ours: dict[str, int] = {}
 
     def look(self) -> None:
         node = self._node
         for topic in ORACLE_TOPICS:
-            if node.count_subscribers(topic.name) != self._ours.get(topic.name):
-                self._list_readers(topic.name)
-        for name, namespace in node.get_node_names_and_namespaces():
-            if (full_name := _full_name(name, namespace)) not in _TRUSTED:
-                with suppress(rclpy_implementation.NodeNameNonExistentError):
-                    for service, _ in node.get_client_names_and_types_by_node(name, namespace):
-                        if service.startswith(ORACLE):
-                            self._readers[full_name, service] = (full_name, service)
-                        elif service.startswith(_DRIVING) and self._is_ours(service):
-                            self._readers[full_name] = (full_name, NAVIGATE_TO_POSE.name)
+            self._list_readers(f"rt{topic.name}", node.count_subscribers(topic.name), topic.name)
+        services = dict(node.get_service_names_and_types())
+        guarded = {name: name for name in services if name.startswith(ORACLE)}
+        for service, what in (guarded | self._own_navigation()).items():
+            self._list_readers(f"rr{service}Reply", node.count_clients(service), what)
 
-    def _list_readers(self, topic: str) -> None:
+    def _list_readers(self, dds_topic: str, count: int, what: str) -> None:
+        if count == self._ours.get(dds_topic):
+            return
         names = {
-            bytes(info.endpoint_gid): _full_name(info.node_name, info.node_namespace)
-            for info in self._node.get_subscriptions_info_by_topic(topic)
+            bytes(info.endpoint_gid): _name_of(info)
+            for info in self._node.get_subscriptions_info_by_topic(dds_topic, no_mangle=True)
         }
-        self._readers |= {endpoint: (name, topic) for endpoint, name in names.items()}
+        for endpoint, name in names.items():
+            if name != _UNNAMED or endpoint not in self._readers:
+                self._readers[endpoint] = name, what
         if _TRUSTED.issuperset(names.values()):
-            self._ours[topic] = len(names)
+            self._ours[dds_topic] = len(names)
 
-    def _is_ours(self, service: str) -> bool:
-        """Whether our navigator serves it. An outside stack's own clients move nothing of ours."""
-        return service in dict(self._node.get_service_names_and_types_by_node("navigator", "/"))
+    def _own_navigation(self) -> dict[str, str]:
+        """What our navigator serves. An outside stack's own clients move nothing of ours."""
+        with suppress(rclpy_implementation.NodeNameNonExistentError):
+            served = self._node.get_service_names_and_types_by_node("navigator", "/")
+            return {name: NAVIGATE_TO_POSE.name for name, _ in served if name.startswith(_DRIVING)}
+        return {}
 
     def breaches(self, *, privileged: bool) -> tuple[str, ...]:
         """Describe each forbidden access. In a privileged unit, the agent may read the log."""
-        found = {reader for reader in self._readers.values() if reader[0] not in _TRUSTED}
+        found = {
+            (name, what)
+            for endpoint, (name, what) in self._readers.items()
+            if name not in _TRUSTED and not (name == _UNNAMED and self._node.senders.owns(endpoint))
+        }
         if privileged:
             agents = {f"/{AGENT}", *(_full_name(*agent) for agent in agent_nodes(self._node))}
-            # A reasoner that was killed can leave an endpoint behind, with no node to name it.
-            agents.add("_NODE_NAMESPACE_UNKNOWN_/_NODE_NAME_UNKNOWN_")
-            found -= {(agent, log.name) for agent in agents for log in (LOG, CATCH_UP_LOG)}
+            # An agent that was killed can leave an endpoint behind, with no node to name it.
+            found -= {(a, log.name) for a in (*agents, _UNNAMED) for log in (LOG, CATCH_UP_LOG)}
         verbs = {NAVIGATE_TO_POSE.name: "calls"}
         return tuple(sorted(f"{node} {verbs.get(what, 'reads')} {what}" for node, what in found))
+
+
+def _name_of(info: Any) -> str:
+    is_unnamed = info.node_name == UNKNOWN_NAME
+    return _UNNAMED if is_unnamed else _full_name(info.node_name, info.node_namespace)
 
 
 def _full_name(name: str, namespace: str) -> str:
