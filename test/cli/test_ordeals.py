@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import pytest
 
-from support.chat_server import HANG, ChatServer, Raw, is_padded, refusal
+from support.chat_server import HANG, ChatServer, Raw, is_padded, prompt_tokens, refusal
 from support.episodes import query, small, write
 from support.ordeals import MOMENTS, VICTIMS, RateLimit, Run, litter, own_tmpfs, replies, steady
 from support.rules_server import by_rules
@@ -202,4 +202,7 @@ def test_a_disk_that_fills_up_mid_unit_stops_the_run_cleanly_and_it_resumes(tmp_
             cost for line in lines_of(out / "spending.jsonl") for cost in line["cost"].values()
         ]
         # Each worker may have had a call that it could not store or report.
-        assert 0 <= len(server.bodies) - sum(cost["calls"] for cost in spent) <= 2
+        assert 0 <= requests_to(server) - sum(cost["calls"] for cost in spent) <= 2
+        # A padded request, which checks a prompt's length, is no call but is paid for.
+        tokens = sorted(prompt_tokens(json.loads(body)) for body in server.bodies)
+        assert sum(tokens[:-4]) <= sum(cost["prompt_tokens"] for cost in spent) <= sum(tokens)

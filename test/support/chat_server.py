@@ -207,7 +207,9 @@ class ChatServer:
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self) -> None:
-                content = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                content = self.rfile.read(length := int(self.headers.get("Content-Length", 0)))
+                if len(content) < length or (self.command == "POST" and not content):
+                    return  # The client was killed as it wrote.
                 try:
                     reply = server._route(self.path, self.headers["Authorization"], content)
                 except Exception as error:  # The test's own thread raises it.
