@@ -1,5 +1,6 @@
 """Digests of a class's code and constants, to tell whether two processes have the same class."""
 
+import dis
 import hashlib
 import inspect
 from argparse import Namespace
@@ -27,7 +28,7 @@ def digests_of(cls: type) -> Digests:
         text = _text(value)
         found[name] = text and hashlib.sha256(text.encode(errors="replace")).hexdigest()
         if isinstance(value, FunctionType) and value.__module__ in modules:
-            for used in value.__globals__.keys() & {*_names(value.__code__)}:
+            for used in value.__globals__.keys() & {*_globals_read(value.__code__)}:
                 if not used.startswith("__"):
                     add(used, value.__globals__[used])
 
@@ -47,11 +48,11 @@ def differences(one: Digests, other: Digests) -> list[str]:
     return [name for name, a, b in pairs if a != b and "" not in (a, b)]
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _globals_read(code: CodeType) -> Iterator[str]:
+    yield from (each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL")
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names(constant)
+            yield from _globals_read(constant)
 
 
 def _text(value: object) -> str:

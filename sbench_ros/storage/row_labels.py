@@ -8,6 +8,7 @@ from sbench_ros.config.settings import WITHOUT_MODEL, Settings
 from sbench_ros.scoring.row import Row
 
 _WITH_OWN_PLANNER = (EXTERNAL, "openral")
+_MOST_NAMES = 3
 
 
 def row_labels(settings: Settings) -> dict[str, str]:
@@ -28,5 +29,7 @@ def labelled(row: Row, labels: dict[str, str]) -> Row:
 
 def _suite_name(paths: Sequence[str]) -> str:
     """The name for episodes that name no suite: that of their folders or files."""
-    names = (Path(path).name or path for path in paths)
-    return "+".join(sorted(set(names))) or "demo"
+    names = {Path(path).name or path for path in paths}
+    if len(names) > _MOST_NAMES:  # As from a shell's `suite/*.yaml`.
+        names = {Path(path).parent.name or "." for path in paths}
+    return "+".join(sorted(names)) or "demo"

@@ -12,8 +12,10 @@ from hypothesis import strategies as st
 import sbench_ros
 from sbench_ros import InputError
 from sbench_ros.api.table import COLUMNS
+from sbench_ros.config.settings import load_settings
 from sbench_ros.replay.verify import Verifier
 from sbench_ros.scoring.row import Row
+from sbench_ros.storage.row_labels import row_labels
 from sbench_ros.storage.stored_run import open_run
 from support.runs import rows_of
 
@@ -161,3 +163,15 @@ def test_verifying_finds_a_row_that_names_another_model(tmp_path):
     run = open_run(folder)
     (difference,) = Verifier(run, None).check_row(run.rows[0])
     assert 'model is "better" in results.jsonl' in difference
+
+
+@pytest.mark.parametrize(
+    ("paths", "suite"),
+    [
+        ([], "demo"),
+        (["../b/", "a.yaml"], "a.yaml+b"),
+        ([f"mine/{n}.yaml" for n in range(9)], "mine"),
+    ],
+)
+def test_episodes_that_name_no_suite_are_named_by_their_paths(paths, suite):
+    assert row_labels(load_settings(None, {"episodes": paths}))["suite"] == suite

@@ -125,7 +125,7 @@ def test_a_run_with_error_rows_raises_and_goes_on_and_leaves_its_caller_as_it_wa
     )
 
     with ThreadPoolExecutor() as pool:
-        again = dict(arms=good, out="out", wrist_camera=False, quiet=True)
+        again = {"arms": good, "out": "out", "wrist_camera": False, "quiet": True}
         results = pool.submit(sbench_ros.run, TEAPOT, **again).result()
     assert (list(results.rows.arm), results.folder) == (["last"], Path("out").resolve())
     assert capsys.readouterr().out == ""
@@ -163,7 +163,8 @@ def test_a_module_that_starts_a_run_when_imported_is_refused_although_it_retries
     ],
 )
 def test_a_script_may_have_any_name_that_no_other_module_has(tmp_path, name, said):
-    calls = f"if __name__ == '__main__':\n    run({str(TEAPOT)!r}, arms=Last, dry_run=True)"
+    # `scale` is a global that only the caller has, and no concern of the class's attribute.
+    calls = f"if __name__ == '__main__':\n for scale in [3]: run({str(TEAPOT)!r}, arms=Last, dry_run=True)"
     (tmp_path / name).write_text(ARM + calls)
     done = python(tmp_path / name, cwd=tmp_path.parent)
     assert said in done.stdout + done.stderr
