@@ -65,9 +65,10 @@ def _records(source: ReportedRun) -> Iterator[dict[str, Any]]:
                 "breaches": "; ".join(row.breaches) or None,
                 "lacks_evidence": lacks_evidence(row),
                 "context_length": source.context_steps.get(row.episode),
+                # A context's first query bears its cost, so the others have usage and no cost.
+                "context_usd": _usd(row, row.context_cost, {} if row.cost else row.context_usage),
             }
             | (_usage(row) if row.status == "scored" else {"success": None})
-            | ({"context_usd": _usd(row, row.context_cost, {})} if row.context_cost else {})
         )
 
 
@@ -84,8 +85,6 @@ def _usage(row: Row) -> dict[str, Any]:
         "invalid_replies": sum(used.invalid for used in row.usage.values()),
         "seconds": sum(used.seconds for used in row.usage.values()),
         "usd": _usd(row, row.cost, row.usage),
-        # Only a context's first query bears its cost. If that is unknown, so is the query's.
-        "context_usd": _usd(row, row.context_cost, {} if row.cost else row.context_usage),
     }
 
 

@@ -139,6 +139,11 @@ def test_a_command_for_one_run_names_the_sub_folders(job, words):
     assert f"Give one of its sub-folders:\n  {job.out}/org-small-" in said
 
 
+def test_a_matrix_is_refused_on_ray(job):
+    said = command("run", "--config", job.config, "--ray", "127.0.0.1:1", "--dry-run", expect=2)
+    assert "--ray: a matrix runs on one machine" in said
+
+
 def test_a_fork_or_diagnosis_takes_its_cells_server_and_key_from_the_file(job):
     run = open_run(job.out / "big_stepwise")
     model = stored_settings(run, ServerFlags(config=job.config)).model

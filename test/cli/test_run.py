@@ -82,7 +82,7 @@ def test_a_second_run_gives_the_same_rows_and_prompts(run, tmp_path):
     files = [EXAMPLES / "tidy-c-twin.yaml"]
     sbench("run", *files, "--arms", ARMS, "--out", tmp_path / "again")
     first = [row for row in rows_of(run[0]) if row["episode"] == "tidy-c-twin"]
-    assert rows_of(tmp_path / "again") == first
+    assert rows_of(tmp_path / "again") == [row | {"suite": "tidy-c-twin.yaml"} for row in first]
     units = [calls.parent for calls in (tmp_path / "again").rglob("calls.jsonl.zst")]
     assert units
     for unit in units:
