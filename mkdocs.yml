@@ -33,6 +33,8 @@ nav:
       - cache.md
       - models.md
       - results.md
+      - gymnasium.md
+      - play.md
       - episodes.md
       - robot.md
       - extending.md

@@ -16,7 +16,7 @@ from sbench_ros.world.backends.robot_files import find_robot
 __all__ = ["MEASUREMENTS", "BenchOptions", "Figure", "MeasurementError", "measure_all", "tell"]
 
 MEASUREMENTS: tuple[str, ...] = ("tick", "request", "write", "recall", "pick", "report")
-MEASUREMENTS += ("start", "turnaround", "sweep", "workers", "release", "length", "life")
+MEASUREMENTS += ("start", "turnaround", "sweep", "workers", "release", "length", "life", "gym")
 
 
 def measure_all(options: BenchOptions, names: Sequence[str] = MEASUREMENTS) -> Iterator[Figure]:

@@ -7,7 +7,6 @@ from importlib.metadata import EntryPoint
 from pathlib import Path
 from typing import Any
 
-from sbench_ros.agent.baselines.external import EXTERNAL
 from sbench_ros.agent.llm.schema_filler import SchemaFiller
 from sbench_ros.agent.planners.progress import VLM
 from sbench_ros.agent.settings import SessionSettings
@@ -44,7 +43,7 @@ def check_extensions(settings: Settings) -> dict[str, str]:
         if fault := _fault(group, load_plugin(group, name)):
             raise InputError(f"{plugin_title(group, name)} {fault}")
         versions[f"{group}/{name}"] = _version(entry)
-    if settings.agent != EXTERNAL:
+    if not settings.is_external:
         folders = settings.arm_choices.folders
         for spec in settings.arms:
             if settings.agent in WITHOUT_MODEL and getattr(
@@ -117,8 +116,8 @@ def _version(entry: EntryPoint) -> str:
 
 
 def _used(settings: Settings) -> Iterator[tuple[Group, str]]:
-    yield "agents", settings.agent
-    if settings.agent != EXTERNAL and settings.progress.reward in plugin_names("rewards"):
+    yield "agents", settings.agent_plugin
+    if not settings.is_external and settings.progress.reward in plugin_names("rewards"):
         yield "rewards", settings.progress.reward
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from sbench_ros.agent.baselines.external import EXTERNAL
+from sbench_ros.agent.baselines.external import HUMAN
 from sbench_ros.agent.llm.endpoint import Endpoint
 from sbench_ros.agent.planners.registry import PLANNERS, why_no_pictures
 from sbench_ros.agent.settings import (
@@ -48,7 +48,8 @@ class GraphConfig:
     """The settings of each process of a graph. It needs no episodes.
 
     `out` is the folder for the reasoner's cache and state. With `relayed`, the cache is on another
-    machine. `swaps` replaces a process by one with more parameters, or by none.
+    machine. `swaps` replaces a process by one with more parameters, or by none. `player` is the
+    socket of an interactive run's player, for whom the relay acts.
     """
 
     settings: Settings
@@ -56,6 +57,7 @@ class GraphConfig:
     relayed: bool = False
     swaps: Mapping[str, Process | None] = field(default_factory=dict)
     shared_replies: Path | None = None
+    player: str = ""
 
     @cached_property
     def extensions(self) -> dict[str, str]:
@@ -64,7 +66,7 @@ class GraphConfig:
 
     @property
     def is_external(self) -> bool:
-        return self.settings.agent == EXTERNAL
+        return self.settings.is_external
 
     @property
     def prompts_hash(self) -> str:
@@ -82,10 +84,10 @@ class GraphConfig:
     @cached_property
     def agent(self) -> Agent:
         try:
-            agent = build_agent(self.settings.agent, self.endpoints, self.settings.seed)
+            agent = build_agent(self.settings.agent_plugin, self.endpoints, self.settings.seed)
         except ModelError as error:
             raise InputError(str(error)) from None
-        title = plugin_title("agents", self.settings.agent)
+        title = plugin_title("agents", self.settings.agent_plugin)
         if not isinstance(getattr(agent, "takes_images", None), bool):
             raise InputError(f"{title} needs an attribute takes_images, True or False")
         if not isinstance(getattr(agent, "identity", 0), str | None):
@@ -110,7 +112,9 @@ class GraphConfig:
     def perception(self) -> Perception:
         if self.settings.perception != "auto":
             return self.settings.perception
-        return "camera" if self.agent.takes_images and not self.is_external else "detector"
+        if self.is_external:
+            return "camera" if self.settings.agent == HUMAN else "detector"
+        return "camera" if self.agent.takes_images else "detector"
 
     @property
     def patience_s(self) -> float:
@@ -152,6 +156,8 @@ class GraphConfig:
         table = {"world": _parameters(self.world) | _parameters(self.skills)}
         if not self.is_external:
             table["reasoner"] = _parameters(self.reasoner(privileged=privileged))
+        elif self.player:
+            table["relay"] = {"player": self.player}
         table["harness"] = {}
         return [
             Process(swap.executable, parameters | swap.parameters)

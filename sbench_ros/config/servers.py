@@ -5,7 +5,6 @@ import os
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from sbench_ros.agent.baselines.external import EXTERNAL
 from sbench_ros.config.settings import WITHOUT_MODEL, Settings
 from sbench_ros.config.sources import ARMS
 
@@ -22,7 +21,7 @@ def has_judge(settings: Settings) -> bool:
 def servers_of(settings: Settings) -> dict[str, str]:
     """The address of each server that the run uses, by the name of its setting."""
     urls = {}
-    if settings.agent not in (*WITHOUT_MODEL, EXTERNAL):
+    if settings.agent not in WITHOUT_MODEL and not settings.is_external:
         urls["model.base_url"] = settings.model.base_url
         if any(spec.use not in ARMS or ARMS[spec.use][1] for spec in settings.arms):
             urls["writer.base_url"] = settings.writer.base_url

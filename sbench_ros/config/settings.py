@@ -1,7 +1,6 @@
 """The settings of a run: config/default.yaml, then a settings file, then flags."""
 
 from collections.abc import Iterable, Mapping
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -15,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from sbench_ros.agent.baselines.external import EXTERNAL
+from sbench_ros.agent.baselines.external import EXTERNAL, INTERACTIVE
 from sbench_ros.agent.llm.endpoint import Endpoint
 from sbench_ros.agent.planners.progress import VLM, ProgressSettings
 from sbench_ros.agent.settings import ArmChoices
@@ -43,6 +42,7 @@ from sbench_ros.skills.settings import ChunkSettings, Executor, Navigation, Stan
 from sbench_ros.world.settings import PassingViews, WorldName
 
 WITHOUT_MODEL = ("reference", "explorer", "embedding")  # The agents that call no model.
+MOST_REPEATS = 100
 _FLAGS = {("model", "name"): "--model", ("model", "base_url"): "--base-url"}
 _FLAGS |= {("model", "api_key_env"): "--api-key-env"}
 _FLAGS |= {("policy", "url"): "--policy-url", ("policy", "protocol"): "--protocol"}
@@ -88,7 +88,7 @@ class Settings(FileModel):
 
     format: Version
     episodes: Annotated[list[str], OneOrMany]
-    agent: Annotated[str, one_of("agent", partial(plugin_names, "agents"))]
+    agent: Annotated[str, one_of("agent", lambda: [*plugin_names("agents"), *INTERACTIVE])]
     arms: Arms
     planner: Annotated[str, one_of("planner", ("stepwise", "plan-first", "ledger"))]
     clock: Annotated[str, one_of("clock", ("lockstep", "realtime"))] = "lockstep"
@@ -106,7 +106,7 @@ class Settings(FileModel):
     done_mode: Annotated[str, one_of("done_mode", ("vlm", "oracle"))]
     progress: Annotated[ProgressSettings, BeforeValidator(_progress)] = ProgressSettings()
     seed: Seed
-    repeats: int = Field(ge=1, le=100)
+    repeats: int = Field(ge=1, le=MOST_REPEATS)
     jobs: int = Field(default=1, ge=1, le=100)
     limit: int | None = Field(default=None, ge=1)
     wrist_camera: bool
@@ -144,6 +144,16 @@ class Settings(FileModel):
                 " and lockstep would not wait for it"
             )
         return navigation
+
+    @property
+    def agent_plugin(self) -> str:
+        """The name of the installed agent that stands for `agent`."""
+        return EXTERNAL if self.agent in INTERACTIVE else self.agent
+
+    @property
+    def is_external(self) -> bool:
+        """Whether the agent decides outside the reasoner, and keeps its own memory."""
+        return self.agent_plugin == EXTERNAL
 
     @property
     def arm_names(self) -> list[str]:
@@ -198,7 +208,7 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
         raise refusal(error, describe) from None
     try:
         defined = _defined_arms(file) if "arms" in given else []
-        arms = resolved_arms(settings.arms, defined, are_labels=settings.agent == EXTERNAL)
+        arms = resolved_arms(settings.arms, defined, are_labels=settings.is_external)
     except Problem as problem:
         raise InputError(describe(problem.place, str(problem))) from None
 

@@ -65,6 +65,10 @@ def _nodes(process: str) -> list[Any]:
         from sbench_ros.nodes.agent.reasoner import Reasoner
 
         return [Reasoner()]
+    if process == "relay":
+        from sbench_ros.nodes.agent.relay import Relay
+
+        return [Relay()]
     if process in ("rerun", "fork_world"):
         choose_gl()
         from sbench_ros.nodes.replay.resimulation import resimulation_nodes

@@ -11,7 +11,6 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from sbench_ros.agent.baselines.external import EXTERNAL
 from sbench_ros.agent.runtime.forked_session import SAVED, RecordedCalls
 from sbench_ros.config.graph_config import GraphConfig, Process
 from sbench_ros.config.settings import Settings
@@ -63,7 +62,7 @@ class Fork:
     def at(cls, run: StoredRun, row: Row, tick: int) -> "Fork":
         """Build a fork. Raises `InputError` if the query cannot be brought back to that tick."""
         settings = run.manifest.settings
-        if settings.agent == EXTERNAL:
+        if settings.is_external:
             raise InputError("an external agent's query cannot be forked: its state is its own")
         for folder in (run.context_folder(row), run.query_folder(row)):
             if damage := run.damage(folder):
@@ -141,7 +140,7 @@ class Fork:
 
     def _check_agent(self, settings: Settings) -> None:
         old, new = self.run.manifest.settings.agent, settings.agent
-        if new == EXTERNAL:
+        if settings.is_external:
             raise InputError("--agent: an external agent cannot take over another's state")
         if old != new and "openral" in (old, new) and self.tick > 1:
             raise InputError("--agent: openral has its own planner, so fork at tick 1 to change")

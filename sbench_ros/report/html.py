@@ -11,8 +11,8 @@ from sbench_ros.report.tables import percent
 GENERATOR = '<meta name="generator" content="sbench report">'
 
 
-def render(template: str, **values: object) -> Markup:
-    html = _environment().get_template(f"{template}.html.j2").render(values)
+def render(template: str, *, package: str = "sbench_ros.report", **values: object) -> Markup:
+    html = _environment(package).get_template(f"{template}.html.j2").render(values)
     return Markup(visible(html, keep="\n\t"))
 
 
@@ -22,9 +22,9 @@ def encoded(text: str) -> bytes:
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def _environment(package: str) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("sbench_ros.report", "templates"),
+        loader=jinja2.PackageLoader(package, "templates"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -50,7 +50,9 @@ class Plan:
             cause = "has stand-in shapes, which no camera can tell apart; use --perception detector"
             raise InputError(f"{paths[0]} {cause}")
         # Privileged arms come last, so that the graph is restarted only once.
-        self.jobs = sorted(self._jobs(), key=lambda job: job.context.privileged)
+        self.jobs = sorted(
+            self._jobs(range(settings.repeats)), key=lambda job: job.context.privileged
+        )
 
     @property
     def settings(self) -> Settings:
@@ -63,14 +65,19 @@ class Plan:
         learned = {"settings": self.settings, "weights": self.weights}
         return self._manifest.model_copy(update=learned)
 
-    def _jobs(self) -> Iterator[Job]:
+    def add_repeat(self) -> list[Job]:
+        """Plan one more repeat of everything, and return its jobs."""
+        repeats = self.settings.repeats
+        self.graph.settings = self.settings.model_copy(update={"repeats": repeats + 1})
+        self.jobs += (added := list(self._jobs([repeats])))
+        return added
+
+    def _jobs(self, repeats: Iterable[int]) -> Iterator[Job]:
         settings, graph = self.settings, self.graph
         timeouts = Timeouts(
             to_appear_s=settings.external_wait_s, to_act_s=settings.external_silence_s
         )
-        for episode, repeat, arm in product(
-            self.episodes, range(settings.repeats), settings.arm_names
-        ):
+        for episode, repeat, arm in product(self.episodes, repeats, settings.arm_names):
             unit = Unit(
                 meta=episode.meta,
                 arm=arm,

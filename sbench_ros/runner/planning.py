@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from sbench_ros.agent.baselines.external import INTERACTIVE
 from sbench_ros.config.environment import check_environment
 from sbench_ros.config.settings import WITHOUT_MODEL, load_settings
 from sbench_ros.core.errors import InputError
@@ -34,6 +35,8 @@ def make_plan(
     served = {"url": policy_url, "name": policy_name, "joints": policy_joints}
     policy = {key: value for key, value in served.items() if value is not None} or None
     settings = load_settings(config, {**flags, "model": endpoint or None, "policy": policy})
+    if settings.agent in INTERACTIVE:
+        raise InputError(f"the {settings.agent} agent is not run this way; see docs/play.md")
     if policy and settings.executor != "vla":
         raise InputError(f"the {settings.executor} executor uses no policy; add --executor vla")
     if endpoint and settings.agent in WITHOUT_MODEL:

@@ -120,12 +120,12 @@ def run_on_graphs(
         on_row = stack.enter_context(listener.progress(len(sweep.rows), sweep.missing))
         followed = [FollowedGraph(graph, listener.context_progress) for graph in graphs]
         sweep.run(followed, on_row, cache)
-    error = _write_report(plan, sweep.missing, has_changed=has_work) if sweep.rows else ""
+    error = write_report(plan, sweep.missing, has_changed=has_work) if sweep.rows else ""
     spent = folder.spending.cost
     return RunResult(sweep.rows, sweep.missing, sweep.stopped, spent, has_work, error, cache.counts)
 
 
-def _write_report(plan: Plan, missing: int, *, has_changed: bool) -> str:
+def write_report(plan: Plan, missing: int, *, has_changed: bool) -> str:
     """Write the report, and return any error: the rows are safe, so the run must not fail."""
     from sbench_ros.report.comparison import Comparison, ReportedRun  # SciPy is slow to import.
     from sbench_ros.report.files import PAGE, write_page

@@ -57,13 +57,19 @@ class Sweep:
         cache: ContextCache | None = None,
     ) -> None:
         """Run the units. Raises `InputError` if a setting proves wrong for every unit."""
+        with self.running(cache, has_work=bool(self.missing)):
+            self._run_workers(graphs, on_row)
+
+    @contextmanager
+    def running(self, cache: ContextCache | None, *, has_work: bool) -> Iterator[None]:
+        """A context in which to run units. However it ends, the folder's files are in order."""
         self._cache = cache
-        if has_work := bool(self.missing):
+        if has_work:
             (self._folder.path / SUMMARY_FILE).unlink(missing_ok=True)
         try:
             with self._stopping_cleanly():
                 self._folder.write_results(self.rows)
-                self._run_workers(graphs, on_row)
+                yield
         finally:
             # A unit may have been committed just as the run was interrupted.
             for job in self._jobs:
@@ -75,6 +81,28 @@ class Sweep:
                 # A run that was killed after its last unit has left none.
                 if has_work or not (self._folder.path / SUMMARY_FILE).exists():
                     write_run_summary(self._folder.path, self._jobs, self.rows)
+
+    def add(self, jobs: Sequence[Job]) -> None:
+        """Take on jobs that the plan has gained."""
+        self._folder.store_repeats()
+        self._rows |= {unit.path: None for job in jobs for unit in job.queries}
+
+    def run_context(self, graph: Graph, job: Job) -> str | None:
+        """Run one job's context unless the folder has it. Returns why it failed, if it did."""
+        if self._folder.verdict(job.context, ContextReport):
+            return None
+        self._context_errors[job.context.path] = error = self._run_unit(0, graph, job.context)
+        return error
+
+    def run_query(self, graph: Graph, job: Job, unit: Unit) -> Row:
+        """Run one query after its context, and store its row."""
+        row = self._run_query(0, graph, job, unit)
+        is_new, self._rows[unit.path] = self._rows[unit.path] is None, row
+        if is_new:
+            self._folder.append_result(row)
+        else:  # It takes the place of an error row.
+            self._folder.write_results(self.rows)
+        return row
 
     @contextmanager
     def _stopping_cleanly(self) -> Iterator[None]:

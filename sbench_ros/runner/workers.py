@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from sbench_ros.agent.baselines.external import EXTERNAL
 from sbench_ros.agent.llm.rate_limit import FOLDER_VARIABLE
 from sbench_ros.config.settings import Settings
 from sbench_ros.episodes.unit import Unit
@@ -23,7 +24,7 @@ def supervised_graphs(
     plan: Plan, tell: Callable[[str], None], folder: RunFolder
 ) -> Iterator[list[Graph]]:
     """One graph for each of `jobs`. A graph starts with its first unit."""
-    settings, is_external = plan.settings, plan.graph.is_external
+    settings, is_external = plan.settings, plan.settings.agent == EXTERNAL
     with ExitStack() as stack:
         domains: list[Domain] = []
         graphs: list[Graph] = []

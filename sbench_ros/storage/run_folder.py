@@ -162,6 +162,14 @@ class RunFolder:
     def _staging_of(self, worker: int) -> Path:
         return self.path / (f"{_STAGING}-{worker + 1}" if worker else _STAGING)
 
+    def store_repeats(self) -> None:
+        """Update run.json, after the plan has gained a repeat."""
+        manifest = read_manifest(self.path)
+        manifest.settings = manifest.settings.model_copy(
+            update={"repeats": self._plan.settings.repeats}
+        )
+        write_atomically(self.path / MANIFEST, manifest.as_json().encode())
+
     def write_results(self, rows: Iterable[Row]) -> None:
         lines = "".join(f"{row.model_dump_json()}\n" for row in rows)
         write_atomically(self._results, lines.encode())

@@ -8,7 +8,6 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from sbench_ros.agent.baselines.external import EXTERNAL
 from sbench_ros.core.files import read_record, read_text, write_atomically
 from sbench_ros.scoring.diagnosis import Diagnosis, SecondTry
 from sbench_ros.scoring.row import Row
@@ -52,7 +51,7 @@ def read_second_tries(run: Path) -> SecondTries:
 
 def why_not_asked_again(run: StoredRun) -> str:
     """Why a run's queries cannot be asked again, if they cannot."""
-    if run.manifest.settings.agent == EXTERNAL:
+    if run.manifest.settings.is_external:
         return "an external agent's memory is its own, so no evidence can be added to it"
     if run.is_fork:
         return "a fork does not follow from its context alone; diagnose the original run"

@@ -53,3 +53,11 @@ def write(folder, *episodes):
 
 def script_of(folder, episode):
     return load_suite([write(folder, episode)])[0]
+
+
+def twins(said="Put the food on the desk."):
+    """The episodes `a` and `b`, in which food belongs on the desk and on the side table."""
+    one = small(id="a", twin="b", context=[{"say": said}, {"move": "apple", "to": "desk"}])
+    context = [{"say": "Put the food on the side table."}, {"move": "apple", "to": "side table"}]
+    queries = [query(expect={"placed": {"tomato": "side table"}})]
+    return one, small(id="b", twin="a", context=context, queries=queries)

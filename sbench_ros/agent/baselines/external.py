@@ -6,6 +6,8 @@ from sbench_ros.agent.llm.endpoint import Endpoint
 from sbench_ros.core.model import Model, ModelMisconfiguredError
 
 EXTERNAL = "external"
+HUMAN, GYM = "human", "gym"
+INTERACTIVE = (HUMAN, GYM)  # External agents whose node is our relay.
 
 
 class ExternalAgent:

@@ -1,0 +1,1 @@
+"""`sbench play`: a person watches each context in a browser, and carries out its requests."""

@@ -1,0 +1,19 @@
+"""Headless Chromium, which can reach nothing but loopback."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+CHROMIUM = shutil.which("chromium")
+needs_chromium = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    flags = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with (
+        sync_playwright() as driver,
+        driver.chromium.launch(executable_path=CHROMIUM, args=flags) as started,
+    ):
+        yield started
