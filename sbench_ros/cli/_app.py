@@ -7,6 +7,7 @@ import typer
 
 from sbench_ros.cli.flags.cache import cache_commands
 from sbench_ros.cli.flags.episodes import generate, imports, schema, validate
+from sbench_ros.cli.flags.export import export
 from sbench_ros.cli.flags.houses import house_commands
 from sbench_ros.cli.flags.replay import diagnose, replay
 from sbench_ros.cli.flags.results import memory_commands, report
@@ -28,6 +29,7 @@ for command in (
     check_arm,
     recall,
     replay,
+    export,
     schema,
     bench,
 ):

@@ -21,6 +21,7 @@ _GENERATED = ("msg/", "srv/", "action/")
 # suite's hash.
 _NO_PART = (
     *("bench/", "cli/", "replay/", "report/", "validation/", "memory/display.py"),
+    "export/",
     *("episodes/families/", "episodes/generation/", "episodes/generator.py", "episodes/tidybot.py"),
     *("episodes/life/", "runner/evidence_recall.py", "scoring/paired.py", "scoring/statistics.py"),
     *(

@@ -16,7 +16,11 @@ from sbench_ros.core.dialogue import Outcome
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.perception import Pose
 from sbench_ros.episodes.unit import Unit
-from sbench_ros.nodes.replay.recorded_decisions import RecordedDecisions, decisions_of
+from sbench_ros.nodes.replay.recorded_decisions import (
+    RecordedDecisions,
+    WantedMotions,
+    decisions_of,
+)
 from sbench_ros.protocol.failures import UnitFailedError
 from sbench_ros.replay.stored_graph import open_graph
 from sbench_ros.runner.graph import Graph
@@ -57,11 +61,16 @@ class Resimulator(ExitStack):
         return self
 
     def differences(
-        self, recording: Recording, context: Path, film: Path | None = None
+        self,
+        recording: Recording,
+        context: Path,
+        film: Path | None = None,
+        motions: WantedMotions | None = None,
     ) -> Iterator[str]:
         """Simulate a query, and yield the first difference of each kind. Raises `BagError`."""
         try:
-            decisions = decisions_of(recording).model_copy(update={"film": str(film or "")})
+            outputs = {"film": str(film or ""), "motions": motions}
+            decisions = decisions_of(recording).model_copy(update=outputs)
             again = self.play(recording.unit, decisions, context)
         except UnitFailedError as failure:
             if failure.outcome == Outcome.MISCONFIGURED:

@@ -1,10 +1,7 @@
 """Exports a unit as a video, which ffmpeg encodes."""
 
-import shutil
-import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +9,7 @@ from sbench_ros.config.settings import Settings
 from sbench_ros.core import topics
 from sbench_ros.core.errors import InputError
 from sbench_ros.nodes.replay.recorded_decisions import DECIDED
+from sbench_ros.replay.ffmpeg import encode_video, find_ffmpeg
 from sbench_ros.replay.resimulation import Resimulator, why_not
 from sbench_ros.replay.video_frame import SIZE, FrameRenderer
 from sbench_ros.replay.video_shots import TOPICS, Shot, shots_of
@@ -43,7 +41,7 @@ def export_video(
         raise InputError(f"--video: {out} must end in one of {', '.join(_CODECS)}")
     if out.exists():
         raise InputError(f"--video: {out} exists already")
-    ffmpeg = _find_ffmpeg()
+    ffmpeg = find_ffmpeg("--video")
     recording = read_recording(bag, (*TOPICS, *DECIDED))
     renderer = FrameRenderer(recording.unit)
     if not recording.of(topics.OBSERVATION):
@@ -62,7 +60,8 @@ def export_video(
             yield from _film(recording, source, folder)
         film = {int(path.stem): path.read_bytes() for path in folder.glob("*.jpg")}
         draft = folder / f"video{out.suffix.lower()}"
-        count = _encode(ffmpeg, _frames(shots_of(recording, film), renderer, rate), draft)
+        frames = _frames(shots_of(recording, film), renderer, rate)
+        count = encode_video(ffmpeg, frames, SIZE, _FPS, _CODECS[draft.suffix], draft)
         draft.rename(out)
     yield f"Wrote {out}: {count / _FPS:.1f} s."
 
@@ -88,33 +87,3 @@ def _frames(shots: Iterable[Shot], renderer: FrameRenderer, rate: float) -> Iter
             shown += count
     if shot and not count:
         yield renderer.draw(shot).tobytes()
-
-
-def _encode(ffmpeg: str, frames: Iterable[bytes], out: Path) -> int:
-    command = [ffmpeg, "-loglevel", "error", "-f", "rawvideo", "-pix_fmt", "rgb24"]
-    command += ["-s", f"{SIZE[0]}x{SIZE[1]}", "-r", str(_FPS), "-i", "-", *_CODECS[out.suffix]]
-    log, count = out.with_suffix(".log"), 0
-    with (
-        log.open("wb") as errors,
-        suppress(BrokenPipeError),
-        subprocess.Popen([*command, out], stdin=subprocess.PIPE, stderr=errors) as process,
-    ):
-        assert process.stdin
-        for frame in frames:
-            process.stdin.write(frame)
-            count += 1
-    if process.wait():
-        cause = " ".join(log.read_text("utf-8", "replace").split())[:300]
-        raise InputError(f"--video: {ffmpeg} could not write {out.suffix}: {cause}")
-    return count
-
-
-def _find_ffmpeg() -> str:
-    """Find ffmpeg, preferring the package's: a system's may lack codecs that we use."""
-    with suppress(ImportError, RuntimeError):
-        import imageio_ffmpeg
-
-        return str(imageio_ffmpeg.get_ffmpeg_exe())
-    if found := shutil.which("ffmpeg"):
-        return found
-    raise InputError("--video needs ffmpeg: put it on the PATH, or `pip install imageio-ffmpeg`")

@@ -1,7 +1,7 @@
 """A unit's bag as plain data, decoded without ROS from the schemas that it carries."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -114,14 +114,19 @@ class LazyMessages:
 
     def __getitem__(self, index: int) -> BagMessage:
         if index not in self._decoded:
-            time_ns, data = self._raw[index]
-            assert self._topic
-            name = self._topic.name
-            try:
-                self._decoded[index] = BagMessage(name, time_ns, _decoder(self._topic)(data))
-            except Exception:  # As in `read_recording`.
-                raise BagError(f"{self._bag} is corrupt at a message on {name}") from None
+            self._decoded[index] = self._decode(*self._raw[index])
         return self._decoded[index]
+
+    def values(self) -> Iterator[Any]:
+        """Each message's value in turn. None is kept, so a long bag takes little memory."""
+        return (self._decode(time_ns, data).value for time_ns, data in self._raw)
+
+    def _decode(self, time_ns: int, data: bytes) -> BagMessage:
+        assert self._topic
+        try:
+            return BagMessage(self._topic.name, time_ns, _decoder(self._topic)(data))
+        except Exception:  # As in `read_recording`.
+            raise BagError(f"{self._bag} is corrupt at a message on {self._topic.name}") from None
 
 
 def read_lazily(bag: Path, wanted: Sequence[str]) -> tuple[Recording, dict[str, LazyMessages]]:

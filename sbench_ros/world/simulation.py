@@ -30,6 +30,11 @@ class Simulation(EditableSimulation):
     def arm_home(self) -> tuple[float, ...]:
         return self.backend.parts.home
 
+    @property
+    def last_action(self) -> list[float]:
+        """The command in force: seven joints, the gripper, and the base's x, y and yaw."""
+        return self._robot.last_action
+
     def embody(self) -> None:
         """Make the robot physical. No physics runs, so the first frames show the restored state."""
         if self._embodiment is None:

@@ -1,5 +1,7 @@
 """What an agent and a policy decided in a query, as far as the world could tell."""
 
+from pathlib import Path
+
 from pydantic import BaseModel
 
 from sbench_ros.core import topics
@@ -30,12 +32,20 @@ class PolicyReply(BaseModel):
     problem: str
 
 
+class WantedMotions(BaseModel):
+    """The scripted skills whose motions are to be saved, by their goals' numbers, and where."""
+
+    goals: list[int]
+    folder: Path
+
+
 class RecordedDecisions(BaseModel):
     """A query's decisions, sent to the graph as a file. `film` is a folder to render into."""
 
     responses: list[RecordedResponse]
     policy: list[PolicyReply]
     film: str = ""
+    motions: WantedMotions | None = None
 
 
 def decisions_of(recording: Recording) -> RecordedDecisions:

@@ -9,6 +9,7 @@ from std_msgs.msg import Header
 
 from sbench_ros.core.perception import EXO, WRIST
 from sbench_ros.nodes.common.chunk_messages import image_to_msg
+from sbench_ros.nodes.replay.motion_recorder import MotionRecorder
 from sbench_ros.nodes.replay.recorded_decisions import RecordedDecisions
 from sbench_ros.nodes.replay.recorded_policy import NoCameras, RecordedPolicy, film
 from sbench_ros.nodes.replay.replay_agent import ReplayAgent
@@ -44,6 +45,9 @@ class _ReplayExecutor(Executor):
             then = self._served if self._is_fork else None
             self._dispatcher._policy = RecordedPolicy(self.decisions().policy, then)
         await super().begin_unit(request, response)
+        if not self._is_fork and (wanted := self.decisions().motions):
+            planner, go = await self.manipulation_planner(), self._navigation.go
+            self._dispatcher._physical = MotionRecorder(self, go, planner, wanted)
 
 
 class _BlindBridge(Bridge):

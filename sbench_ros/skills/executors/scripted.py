@@ -34,7 +34,11 @@ class ScriptedExecutor(PhysicalExecutor):
             return reason
         if manipulation.verb == "place" and was_gripping and not (await robot.play()).gripping:
             return DROPPED
-        sequence = self._planner.script(manipulation, self._period_s)
+        return await self._manipulate(manipulation)
+
+    async def _manipulate(self, manipulation: Manipulation) -> str:
+        """Play a manipulation from where the robot stands. Returns why it ended."""
+        robot, sequence = self._robot, self._planner.script(manipulation, self._period_s)
         while True:
             actions = await robot.run_in_thread(partial(sequence.next, await robot.snapshot()))
             if actions is None:

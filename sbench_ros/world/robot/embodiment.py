@@ -78,6 +78,11 @@ class Embodiment:
         """The prop between the fingers, whether or not they bear it."""
         return next((self._prop_at[body] for body in self._pinched if body in self._prop_at), None)
 
+    @property
+    def last_action(self) -> list[float]:
+        """The command in force, as a whole-body action."""
+        return [*self._command[ARM_JOINTS].tolist(), self._grip, *self._command[BASE_POSE].tolist()]
+
     def command(self, action: Sequence[float] | Vector) -> None:
         values = np.asarray(action, dtype=float)
         if values.shape not in ((ARM,), (WHOLE_BODY,)) or not np.isfinite(values).all():

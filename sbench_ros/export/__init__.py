@@ -1,0 +1,1 @@
+"""Writes what a run recorded as data sets: Parquet for `datasets`, and LeRobot's format."""
