@@ -33,6 +33,7 @@ nav:
       - cache.md
       - models.md
       - results.md
+      - export.md
       - episodes.md
       - robot.md
       - extending.md

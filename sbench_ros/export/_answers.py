@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from sbench_ros.core.dialogue import Answer, Outcome
-from sbench_ros.episodes.resolved import Expectation, ResolvedQuery
+from sbench_ros.episodes.resolved import Expectation
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.export._inputs import TableRow
 from sbench_ros.export._schemas import TABLES
@@ -25,7 +25,7 @@ def answer_row(row: Row, unit: Unit, start: WorldState) -> TableRow:
     is_labelled = bool(evidence and evidence.stamps)
     return row.model_dump(include=set(TABLES["answers"].names)) | {
         "expect": _by_ids(expect, layout),
-        "things": list(_things(query, start, layout)),
+        "things": list(_things(start)),
         "interrupted_after": [request.interrupted_after for request in query.requests],
         "evidence_stamps": evidence.stamps if evidence and is_labelled else None,
         "rival_stamps": evidence.rival_stamps if evidence and is_labelled else None,
@@ -50,14 +50,8 @@ def _by_ids(expect: Expectation, layout: Layout) -> TableRow:
     }
 
 
-def _things(query: ResolvedQuery, start: WorldState, layout: Layout) -> Iterator[TableRow]:
-    """What is in the house at the start, and then what a later request brings, with no place."""
+def _things(start: WorldState) -> Iterator[TableRow]:
     yield from map(vars, start.receptacles)
     for item in start.objects:
         under = start.receptacle_named.get(item.support)
         yield vars(item) | {"support": under.id if under else item.support}
-    edits = (edit for request in query.requests for edit in request.edits)
-    for edit in edits:
-        if edit.op == "add" and edit.item not in start.object_named:
-            named = {"id": layout.object_id(edit.item), "name": edit.item}
-            yield named | {"kind": edit.kind, "color": edit.color}

@@ -23,7 +23,8 @@ class Provenance:
         self.queries: Counter[tuple[str, str]] = Counter()  # By suite and family.
         self.perception, self.scoring = "", 0
         self.has_tidybot = False
-        self.has_other_models = run.manifest.settings.world == "molmospaces"
+        self.has_other_models = is_molmo = run.manifest.settings.world == "molmospaces"
+        self.packages = ["sbench_ros", "mujoco", *(["molmo-spaces"] if is_molmo else [])]
 
     def add(self, row: Row, unit: Unit) -> None:
         suite = f"{row.suite}, version {row.suite_version}" if row.suite else "(no name)"

@@ -17,14 +17,19 @@ EGG = "sample/notes/0/egg"
 UNIT = "episodes/sample/notes/0/queries/egg"
 
 
-def replay(*arguments, expect=0):
-    handler = signal.getsignal(signal.SIGTERM)
+def in_process(*arguments, expect=0):
+    handlers = {n: signal.getsignal(n) for n in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
     try:
-        done = CliRunner().invoke(app, ["replay", *map(str, arguments)], catch_exceptions=False)
+        done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
     finally:
-        signal.signal(signal.SIGTERM, handler)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
     assert done.exit_code == expect, done.output
     return done.output
+
+
+def replay(*arguments, expect=0):
+    return in_process("replay", *arguments, expect=expect)
 
 
 def copy_of(run, folder):
