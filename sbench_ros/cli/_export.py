@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from sbench_ros.cli._run import TerminalListener, stop_on_signals
 from sbench_ros.cli._stored_settings import open_with_robot
@@ -22,11 +23,11 @@ from sbench_ros.storage.new_folder import new_folder
 from sbench_ros.storage.stored_run import StoredRun
 
 # How a suite is run for each format. No model is asked, whatever a settings file says.
-_RULES = {"agent": "reference", "planner": "stepwise", "clock": "lockstep", "done_mode": "vlm"}
-_RULES_AND_BAGS = _RULES | {"repeats": 1, "bags": "all"}
-_SETTINGS = {
-    "parquet": _RULES_AND_BAGS | {"arms": "blind", "executor": "instant"},
-    "lerobot": _RULES_AND_BAGS | {"arms": "full-oracle", "executor": "scripted"},
+_FOR_BOTH: dict[str, Any] = {"agent": "reference", "planner": "stepwise", "done_mode": "vlm"}
+_FOR_BOTH |= {"clock": "lockstep", "repeats": 1, "bags": "all"}
+_SETTINGS: dict[str, dict[str, Any]] = {
+    "parquet": _FOR_BOTH | {"arms": "blind", "executor": "instant"},
+    "lerobot": _FOR_BOTH | {"arms": "full-oracle", "executor": "scripted"},
 }
 _FOR_A_SUITE = ("perception", "limit", "jobs", "config")
 

@@ -102,7 +102,7 @@ class _Dataset:
         number, length = len(self.episodes), len(shown.actions)
         chunk, file = divmod(number, _FILES_IN_A_CHUNK)
         place, frames = {"chunk_index": chunk, "file_index": file}, np.arange(length)
-        columns = {
+        columns: dict[str, NDArray[Any]] = {
             "observation.state": shown.states,
             "action": shown.actions,
             "timestamp": (frames / float(_FPS)).astype(np.float32),

@@ -27,6 +27,7 @@ from sbench_ros.scoring.row import Row
 from sbench_ros.scoring.success import SCORING
 from sbench_ros.storage.frames import MissingFrameError
 from sbench_ros.storage.recording import BagError, LazyMessages, Recording, read_lazily
+from sbench_ros.storage.run_summary import read_run_summary
 from sbench_ros.storage.stored_run import StoredRun
 
 _ROWS_IN_A_GROUP = 100  # As many as the Hugging Face Hub wants for images.
@@ -50,7 +51,8 @@ def export_parquet(run: StoredRun, folder: Path, split: str) -> Iterator[str]:
             tables.add_episode(list(queries.values()))
         counts = tables.write(folder)
     failed = {(row.episode, row.query) for row in run.rows} - tables.request_keys.keys()
-    unrun = run.manifest.episodes.keys() - {row.episode for row in run.rows}
+    summary = read_run_summary(run.path)
+    is_unfinished = summary.missing > 0 if summary else run.manifest.has_hashes
     write_card(
         folder,
         "parquet",
@@ -60,10 +62,12 @@ def export_parquet(run: StoredRun, folder: Path, split: str) -> Iterator[str]:
         tables=TABLES,
         counts=counts,
         contexts=len(tables.contexts),
-        is_partial=bool(failed or unrun or run.problems or run.manifest.subset),
+        is_partial=bool(failed or is_unfinished or run.problems or run.manifest.subset),
     )
-    if failed or unrun:
-        yield f"Left out: {len(failed)} queries that ended in error, {len(unrun)} episodes not run."
+    if failed:
+        yield f"Queries left out, as they ended in error with every arm: {len(failed)}."
+    if is_unfinished:
+        yield "The run has not finished, so queries may be missing."
     yield (
         f"Contexts: {len(tables.contexts):,}, in {counts['contexts']:,} steps. "
         f"Requests: {counts['requests']:,}. Frames: {counts['frames']:,}."

@@ -79,9 +79,12 @@ def test_what_a_run_lacks_is_said_and_is_in_the_card(tmp_path):
     [row] = rows_of(run)
     error = row | {"query": "other", "status": "error", "success": None}
     write_rows(run, [row, error])
-    assert "Left out: 1 queries that ended in error" in export(run, "--split", "train")
+    (run / "closing.json").unlink()
+    said = export(run, "--split", "train")
+    assert "ended in error with every arm: 1." in said
+    assert "The run has not finished" in said
     front, text = card(tmp_path / "run-parquet")
-    assert "only a part of their suite" in text
+    assert "an incomplete run" in text
     assert front["configs"][0]["data_files"] == [{"split": "train", "path": "contexts.parquet"}]
     write_rows(run, [error])
     assert "no scored query" in export(run, "--out", "none", expect=2)
