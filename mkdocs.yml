@@ -35,6 +35,7 @@ nav:
       - results.md
       - gymnasium.md
       - play.md
+      - export.md
       - episodes.md
       - robot.md
       - extending.md

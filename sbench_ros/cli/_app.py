@@ -7,6 +7,7 @@ import typer
 
 from sbench_ros.cli.flags.cache import cache_commands
 from sbench_ros.cli.flags.episodes import generate, imports, schema, validate
+from sbench_ros.cli.flags.export import export
 from sbench_ros.cli.flags.houses import house_commands
 from sbench_ros.cli.flags.playing import play
 from sbench_ros.cli.flags.replay import diagnose, replay
@@ -30,6 +31,7 @@ for command in (
     recall,
     replay,
     play,
+    export,
     schema,
     bench,
 ):

@@ -14,11 +14,11 @@ from sbench_ros.agent.turn import Action, Turn
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.processes import start_child, stop_children
 from sbench_ros.interactive import runner_process
-from sbench_ros.interactive.context import read_context
 from sbench_ros.interactive.runner_process import UnitRequest
 from sbench_ros.memory.arm import Experience
 from sbench_ros.runner.plan import Plan
 from sbench_ros.scoring.row import Row
+from sbench_ros.storage.experiences import read_experiences
 from sbench_ros.storage.unit_folder import UnitFolder
 
 _GRACE_S = 120  # For the runner to stop the graph and write the report.
@@ -79,7 +79,7 @@ class InteractiveRun:
                 units = (job.context for job in self.plan.jobs)
                 unit = next(unit for unit in units if unit.meta.episode == episode)
                 path = unit.model_copy(update={"repeat": repeat}).path
-                self._context = episode, read_context(UnitFolder(self.plan.out / path).bag)
+                self._context = episode, read_experiences(UnitFolder(self.plan.out / path).bag)
             return self._context[1]
 
     def begin(
