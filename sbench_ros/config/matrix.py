@@ -20,10 +20,13 @@ def resolved_models(
     entries: Sequence[Mapping[str, Any]],
     shared: Endpoints,
     own_keys: Mapping[str, Collection[str]],
+    *,
+    is_rekeyed: bool,
 ) -> list[Endpoints]:
     """The endpoints of each entry. Raises `Problem`.
 
-    `own_keys` has the keys that the user gave under `writer` and under `judge`.
+    `own_keys` has the keys that the user gave under `writer` and under `judge`. With `is_rekeyed`,
+    the shared key replaces those of the entries that use the shared server.
     """
     models: dict[str, Endpoints] = {}
     for index, entry in enumerate(entries):
@@ -31,6 +34,8 @@ def resolved_models(
             model = _model(entry, shared["model"])
         except Problem as problem:
             raise Problem(("models", index, *problem.place), str(problem)) from None
+        if is_rekeyed and "base_url" not in entry:
+            model = model.model_copy(update={"api_key_env": shared["model"].api_key_env})
         if model.name in models:
             cause = f"{model.name!r} is listed twice, and rows tell models apart only by name"
             raise Problem(("models", index), cause)

@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from sbench_ros.agent.baselines.external import EXTERNAL
+from sbench_ros.agent.baselines.external import EXTERNAL, INTERACTIVE
 from sbench_ros.agent.planners.progress import ProgressSettings
 from sbench_ros.agent.settings import ArmChoices
 from sbench_ros.config.arm_settings import resolved_arms
@@ -51,6 +51,7 @@ from sbench_ros.skills.settings import ChunkSettings, Executor, Navigation, Stan
 from sbench_ros.world.settings import PassingViews, WorldName
 
 WITHOUT_MODEL = ("reference", "explorer", "embedding")  # The agents that call no model.
+MOST_REPEATS = 100
 _FLAGS = {("model", "name"): "--model", ("model", "base_url"): "--base-url"}
 _FLAGS |= {("model", "api_key_env"): "--api-key-env"}
 _FLAGS |= {("policy", "url"): "--policy-url", ("policy", "protocol"): "--protocol"}
@@ -73,7 +74,7 @@ class Settings(FileModel):
 
     format: Version
     episodes: Annotated[list[str], OneOrMany]
-    agent: Annotated[str, one_of("agent", partial(plugin_names, "agents"))]
+    agent: Annotated[str, one_of("agent", lambda: [*plugin_names("agents"), *INTERACTIVE])]
     arms: Arms
     planner: Planner
     # These two make a matrix. A run is one of its `cells`, so they are never stored.
@@ -94,7 +95,7 @@ class Settings(FileModel):
     done_mode: Annotated[str, one_of("done_mode", ("vlm", "oracle"))]
     progress: ProgressSetting = ProgressSettings()
     seed: Seed
-    repeats: int = Field(ge=1, le=100)
+    repeats: int = Field(ge=1, le=MOST_REPEATS)
     jobs: int = Field(default=1, ge=1, le=100)
     limit: int | None = Field(default=None, ge=1)
     wrist_camera: bool
@@ -133,6 +134,16 @@ class Settings(FileModel):
                 " and lockstep would not wait for it"
             )
         return navigation
+
+    @property
+    def agent_plugin(self) -> str:
+        """The name of the installed agent that stands for `agent`."""
+        return EXTERNAL if self.agent in INTERACTIVE else self.agent
+
+    @property
+    def is_external(self) -> bool:
+        """Whether the agent decides outside the reasoner, and keeps its own memory."""
+        return self.agent_plugin == EXTERNAL
 
     @property
     def arm_names(self) -> list[str]:
@@ -204,9 +215,12 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
         raise refusal(error, describe) from None
     try:
         defined = _defined_arms(file) if "arms" in given else []
-        arms = resolved_arms(settings.arms, defined, are_labels=settings.agent == EXTERNAL)
+        arms = resolved_arms(settings.arms, defined, are_labels=settings.is_external)
         shared = {role: getattr(settings, role) for role in ROLES}
-        settings = settings.with_endpoints(resolved_models(settings.models, shared, own_keys))
+        # A flag has named the shared server's key, or has moved that server to another host.
+        is_rekeyed = "api_key_env" in _keys(given.get("model"))
+        models = resolved_models(settings.models, shared, own_keys, is_rekeyed=is_rekeyed)
+        settings = settings.with_endpoints(models)
         _check_matrix(settings, file, given)
     except Problem as problem:
         raise InputError(describe(problem.place, str(problem))) from None

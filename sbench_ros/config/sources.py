@@ -22,6 +22,7 @@ _GENERATED = ("msg/", "srv/", "action/")
 _NO_PART = (
     *("__init__.py", "api/"),
     *("bench/", "cli/", "replay/", "report/", "validation/", "memory/display.py"),
+    *("export/", "gym/", "interactive/", "play/"),
     *("episodes/families/", "episodes/generation/", "episodes/generator.py", "episodes/tidybot.py"),
     *("episodes/life/", "runner/evidence_recall.py", "scoring/paired.py", "scoring/statistics.py"),
     *(

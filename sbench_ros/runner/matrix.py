@@ -65,7 +65,7 @@ def cell_title(settings: Settings) -> str:
 def plan_matrix(settings: Settings, out: Path | None, *, server_moved: bool = False) -> Matrix:
     """Plan and check every cell. Nothing is written, started or contacted."""
     cells = settings.cells
-    if settings.agent == "external":
+    if settings.is_external:
         raise InputError("an external agent chooses its own model and planner, so has no matrix")
     check_settings(cells[0])
     first = Plan(cells[0], Path())  # Only for its episodes, which take long to load.

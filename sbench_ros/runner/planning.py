@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from sbench_ros.agent.baselines.external import INTERACTIVE
 from sbench_ros.config.environment import check_environment
 from sbench_ros.config.settings import WITHOUT_MODEL, Settings, load_settings
 from sbench_ros.core.errors import InputError
@@ -46,6 +47,8 @@ def read_settings(
     served = {"url": policy_url, "name": policy_name, "joints": policy_joints}
     policy = {**(policy or {}), **{k: v for k, v in served.items() if v is not None}} or None
     settings = load_settings(config, {**flags, "model": endpoint or None, "policy": policy})
+    if settings.agent in INTERACTIVE:
+        raise InputError(f"the {settings.agent} agent is not run this way; see docs/play.md")
     if policy and settings.executor != "vla":
         raise InputError(f"the {settings.executor} executor uses no policy; add --executor vla")
     if endpoint and settings.agent in WITHOUT_MODEL:
@@ -68,10 +71,9 @@ def _chosen_cells(settings: Settings, model: Mapping[str, Any], planner: str | N
             raise InputError(f"--model: {unknown('model of the matrix', name, entries)}")
         entries = {name: entries[name]}
         settings = settings.with_endpoints(e for e in settings.endpoints if e["model"].name == name)
-    for key in (key for key in ("base_url", "api_key_env") if key in model):
-        if all(key in entry for entry in entries.values()):
-            cause = f"each model has a {key} of its own; change that under `models`"
-            raise InputError(f"--{key.replace('_', '-')}: {cause}")
+    flags = [f"--{key.replace('_', '-')}" for key in ("base_url", "api_key_env") if key in model]
+    if flags and all("base_url" in entry for entry in entries.values()):
+        raise InputError(f"{flags[0]}: each model has a base_url of its own; change its entry")
     return settings
 
 

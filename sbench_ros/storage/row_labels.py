@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from sbench_ros.agent.baselines.external import EXTERNAL
+from sbench_ros.agent.baselines.external import INTERACTIVE
 from sbench_ros.config.settings import WITHOUT_MODEL, Settings
 from sbench_ros.scoring.row import Row
 
-_WITH_OWN_PLANNER = (EXTERNAL, "openral")
 _MOST_NAMES = 3
 
 
@@ -16,8 +15,8 @@ def row_labels(settings: Settings) -> dict[str, str]:
     agent = settings.agent
     return {
         "agent": agent,
-        "model": agent if agent in WITHOUT_MODEL else settings.model.name or agent,
-        "planner": agent if agent in _WITH_OWN_PLANNER else settings.planner,
+        "model": agent if agent in (*WITHOUT_MODEL, *INTERACTIVE) else settings.model.name or agent,
+        "planner": agent if settings.is_external or agent == "openral" else settings.planner,
         "suite": _suite_name(settings.episodes),
     }
 

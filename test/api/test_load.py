@@ -165,6 +165,11 @@ def test_verifying_finds_a_row_that_names_another_model(tmp_path):
     assert 'model is "better" in results.jsonl' in difference
 
 
+def test_a_person_who_plays_with_a_models_settings_is_not_labelled_as_that_model():
+    labels = row_labels(load_settings(None, {"agent": "human", "model": {"name": "big"}}))
+    assert (labels["model"], labels["planner"]) == ("human", "human")
+
+
 @pytest.mark.parametrize(
     ("paths", "suite"),
     [

@@ -133,7 +133,7 @@ def test_one_report_compares_the_cells(job):
     assert "has no rows" not in (job.out / "report.html").read_text()
 
 
-@pytest.mark.parametrize("words", [("replay", "--verify"), ("diagnose",)])
+@pytest.mark.parametrize("words", [("replay", "--verify"), ("diagnose",), ("export",)])
 def test_a_command_for_one_run_names_the_sub_folders(job, words):
     said = command(words[0], job.out, *words[1:], expect=2)
     assert f"Give one of its sub-folders:\n  {job.out}/org-small-" in said

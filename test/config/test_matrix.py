@@ -78,6 +78,12 @@ def test_each_key_goes_only_to_its_own_server(read, writer):
     }
 
 
+def test_a_models_key_does_not_follow_a_flag_to_another_host(read):
+    text = f"model: {{base_url: '{HOSTED}'}}\nmodels: [{{name: a, api_key_env: A}}]"
+    flags = ({}, {"base_url": "https://other.example/v1"}, {"api_key_env": "B"})
+    assert [read(text, **each).cells[0].model.api_key_env for each in flags] == ["A", "", "B"]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
