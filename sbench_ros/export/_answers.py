@@ -24,6 +24,7 @@ def answer_row(row: Row, unit: Unit, start: WorldState) -> TableRow:
         expect = as_answered(query, Trace([start], answers=[Answer(Outcome.DONE)]))
     is_labelled = bool(evidence and evidence.stamps)
     return row.model_dump(include=set(TABLES["answers"].names)) | {
+        "suite": unit.meta.suite,  # A row may name a folder of this machine instead.
         "expect": _by_ids(expect, layout),
         "things": list(_things(start)),
         "interrupted_after": [request.interrupted_after for request in query.requests],
