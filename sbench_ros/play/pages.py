@@ -107,8 +107,8 @@ def _page(game: Game, template: str, **values: Any) -> bytes:
 def _results(game: Game) -> bytes:
     rows = {(row.episode, row.query): row for row in game.rows}
     played = [
-        (" ".join(request.text for request in query.requests), rows[episode.meta.episode, query.id])
-        for episode in game.episodes
+        (number, query.requests, rows[episode.meta.episode, query.id])
+        for number, episode in enumerate(game.episodes, 1)
         for query in episode.queries
     ]
     solved = sum(bool(row.success) for row in game.rows)

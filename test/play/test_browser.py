@@ -124,6 +124,11 @@ def test_one_query_right_and_one_wrong_by_mouse_and_by_keyboard(page, suite, tmp
 
     with served(suite, "--out", tmp_path, "--player", 2) as url:
         page.goto(url)
+        for name in ("Watch the past", "Next", "All steps as text", "Back"):
+            click(page, name)
+        assert page.title().startswith("Step 2 of")
+        click(page, "Previous")
+        click(page, "Previous")
         assert watch(page, click) == wrong
         put_at(page, click, wrong)
         click(page, "Look back")
