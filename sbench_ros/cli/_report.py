@@ -8,6 +8,9 @@ from sbench_ros.core.errors import InputError
 from sbench_ros.report.comparison import Comparison
 from sbench_ros.report.failures import DIAGNOSE_HINT
 from sbench_ros.report.files import FOLDER, PAGE, check_place, write_report
+from sbench_ros.report.headline import findings
+from sbench_ros.report.page_choice import matches
+from sbench_ros.report.ranking import Ranking
 from sbench_ros.storage.stored_run import open_run
 
 PAGES = 300
@@ -25,7 +28,6 @@ def report(
 ) -> int:
     from sbench_ros.report.bag_analysis import examine
     from sbench_ros.report.diagnosis import build_judge
-    from sbench_ros.report.query_pages import matches
 
     most = _most_pages(pages)
     runs = [open_run(path) for path in {path.resolve(): path for path in paths}.values()]
@@ -49,8 +51,8 @@ def report(
         complain(f"and {more} more, which the report lists.")
     rows = sum(len(run.rows) for run in runs)
     rest = " Failures come first; --pages all or --query ID writes others."
-    for warning in comparison.warnings:
-        print(printable(warning))
+    for note in (*findings(comparison, Ranking(comparison)), *comparison.warnings):
+        print(printable(str(note)))
     if undecided := sum(source.count_to_ask_again for source in comparison.sources):
         print(f"Undecided causes: {undecided}. {DIAGNOSE_HINT}")
     print(f"{written} of {rows} queries have a page.{rest if written < rows else ''}")

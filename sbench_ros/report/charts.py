@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sbench_ros.report.comparison import RESULTS, Comparison
 from sbench_ros.report.distractors import UNKNOWN, curves
 from sbench_ros.report.failures import MEANINGS, tally
+from sbench_ros.report.run_names import PLAYERS
 from sbench_ros.report.spending import QueryCost, outlay
 from sbench_ros.report.tables import Table, rate
 from sbench_ros.scoring.cost import dollars
@@ -44,8 +45,15 @@ class Chart:
     traces: Sequence[ChartLine]
     title: str = ""
 
+    @property
+    def is_numbered(self) -> bool:
+        """Whether the traces need numbers, since their colours repeat."""
+        return len(self.traces) > COLORS
+
     def radius(self, index: int, mark: ChartPoint) -> int:
         """A mark's radius. One that later traces would hide is drawn as a ring around them."""
+        if self.is_numbered:
+            return 4
         later = (other for trace in self.traces[index + 1 :] for other in trace.marks)
         return 4 + 3 * sum(math.dist((mark.x, mark.y), (o.x, o.y)) < _HIDDEN for o in later)
 
@@ -83,8 +91,12 @@ def over_lines(table: Table, columns: Sequence[tuple[str, str]]) -> Chart:
 
 
 def against_cost(comparison: Comparison) -> Chart | None:
-    """Plot success against the first of dollars, tokens and calls that every series has."""
-    spent = {series: outlay(series) for series in comparison.series if series.scored}
+    """Plot success against the first of dollars, tokens and calls that every series has.
+
+    People and Gymnasium agents report none of these, and are left out.
+    """
+    metered = (s for s in comparison.series if s.scored and s.source.agent not in PLAYERS)
+    spent = {series: outlay(series) for series in metered}
     measures: tuple[tuple[str, Callable[[QueryCost], float], Callable[[float], str]], ...] = (
         (
             "USD a query, uncached",
@@ -102,7 +114,7 @@ def against_cost(comparison: Comparison) -> Chart | None:
     traces = []
     for index, series in enumerate(comparison.series):
         cell = rate(series.summary.success)
-        if bar := cell.bar:
+        if series in spent and (bar := cell.bar):
             x = measure(spent[series]) / (4 * step)
             mark = ChartPoint(x, bar.value, bar.low, bar.high, str(cell))
             traces.append(ChartLine(series.label, index % COLORS, series.role == RESULTS, [mark]))

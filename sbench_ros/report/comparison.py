@@ -1,22 +1,26 @@
 """The runs of one report, split into series whose rows may be pooled."""
 
-import json
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from sbench_ros.config.settings import WITHOUT_MODEL
-from sbench_ros.core.secrets import without_url_secrets
 from sbench_ros.report.ceilings import ceiling_notes, lacks_evidence
 from sbench_ros.report.life_lengths import Length, LifeLengths, is_life
+from sbench_ros.report.run_facts import OF_EPISODES, facts_of
+from sbench_ros.report.run_names import HUMAN, run_names, setup_names
 from sbench_ros.scoring.answerers import changes_of_answerer
 from sbench_ros.scoring.diagnosis import Diagnosis
 from sbench_ros.scoring.row import Row
-from sbench_ros.scoring.statistics import Summary, poolable, suite_of, summary_of, version_labels
+from sbench_ros.scoring.statistics import (
+    Summary,
+    poolable,
+    query_of,
+    suite_of,
+    summary_of,
+    version_labels,
+)
 from sbench_ros.scoring.success import SCORING
-from sbench_ros.storage.identity import essential_settings
-from sbench_ros.storage.resuming import stored_servers
 from sbench_ros.storage.second_tries import to_ask_again
 from sbench_ros.storage.stored_run import StoredRun, stored_diagnosis
 
@@ -25,10 +29,7 @@ CONTROLS = "Controls"
 CEILINGS = "Ceilings: privileged, and not results"
 FORKS = "Forks: edited, and not results"
 _ROLES = (RESULTS, CONTROLS, CEILINGS, FORKS)
-# What several runs are meant to differ in. Their arms and repeats show in the tables.
-_COMPARED = ("agent", "planner", "model.name", "arms", "repeats")
-_OF_EPISODES = ("episodes", "limit", "hash of assets")
-_DOT = " \N{MIDDLE DOT} "
+DOT = " \N{MIDDLE DOT} "
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +47,26 @@ class ReportedRun:
         settings = self.run.manifest.settings
         return settings.agent, settings.model.name, settings.planner
 
-    def has_arm(self, arm: str) -> bool:
-        return any(row.arm == arm for row in self.run.rows)
+    @property
+    def agent(self) -> str:
+        return self.run.manifest.settings.agent
+
+    @cached_property
+    def facts(self) -> dict[str, str]:
+        return facts_of(self.run)
+
+    def differences_from(self, other: "ReportedRun") -> list[str]:
+        """The names of the facts in which two runs differ, other than model and planner."""
+        return [key for key, value in self.facts.items() if other.facts.get(key, value) != value]
+
+    @cached_property
+    def arms(self) -> set[str]:
+        return {row.arm for row in self.run.rows}
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether queries have yet to run. People need not play them all."""
+        return bool(self.missing) and self.agent != HUMAN
 
     @cached_property
     def count_to_ask_again(self) -> int:
@@ -79,11 +98,21 @@ class Series:
     def scored(self) -> list[Row]:
         return [row for row in self.rows if row.status == "scored"]
 
+    @cached_property
+    def outcomes(self) -> dict[Hashable, list[bool]]:
+        """For each scored query, whether each of its repeats succeeded."""
+        found: dict[Hashable, list[bool]] = {}
+        for row in self.scored:
+            found.setdefault(query_of(row), []).append(bool(row.success))
+        return found
+
 
 class Comparison:
     def __init__(self, sources: Sequence[ReportedRun]) -> None:
         self.sources = sources
-        self.names = dict(zip(sources, _names(sources), strict=True))
+        runs = [source.run for source in sources]
+        self.names = dict(zip(sources, run_names(runs), strict=True))
+        self._setups = dict(zip(sources, setup_names(runs), strict=True))
         self.rows = [row for source in sources for row in source.run.rows]
         self.perceptions = sorted({row.perception for row in self.rows})
         self.lengths = LifeLengths(self.rows)
@@ -95,7 +124,7 @@ class Comparison:
         for key, listed in poolable(source.run.rows, self._versions).items():
             rows = [row for row in listed if not lacks_evidence(row)]
             summary = summary_of(key, rows)
-            role = CONTROLS if source.run.manifest.settings.agent == "explorer" else RESULTS
+            role = CONTROLS if source.agent == "explorer" else RESULTS
             role = FORKS if source.run.is_fork else CEILINGS if summary.privileged else role
             label = self._label(summary, self.names[source])
             yield Series(label, role, source, listed, rows, summary)
@@ -103,11 +132,12 @@ class Comparison:
     def _label(self, summary: Summary, run: str) -> str:
         arm = f"{summary.arm}*" if summary.privileged else summary.arm
         perception = summary.perception if len(self.perceptions) > 1 else ""
-        return _DOT.join(filter(None, (arm, run, perception, summary.versions)))
+        run = "" if run == summary.arm else run
+        return DOT.join(filter(None, (arm, run, perception, summary.versions)))
 
     def label_across_runs(self, series: Series) -> str:
         """A label that is equal for the same arm, model and planner in several runs."""
-        return self._label(series.summary, _setups(self.sources)[self.sources.index(series.source)])
+        return self._label(series.summary, self._setups[series.source])
 
     def lengths_of(self, series: Series) -> tuple[Length, ...]:
         """The lengths of a series' lives. Series are like for like only if these are equal."""
@@ -152,14 +182,10 @@ class Comparison:
         found += [
             f"{s.run.path} is unfinished. Queries that have yet to run: {s.missing}."
             for s in self.sources
-            if s.missing
+            if s.is_unfinished
         ]
         runs = [source.run for source in self.sources]
-        found += [
-            f"{run.path} is a subset, {run.manifest.subset}, and not the suite's result."
-            for run in runs
-            if run.manifest.subset
-        ]
+        found += _subset_warnings(runs)
         found += [f"{run.path}: {text}" for run in runs for text in changes_of_answerer(run.rows)]
         found += [
             f"{series.label} has a score although its pictures never reached the agent. "
@@ -191,7 +217,7 @@ class Comparison:
             )
 
     def _differences(self) -> Iterator[str]:
-        facts = [_facts(source) for source in self.sources]
+        facts = [source.facts for source in self.sources]
         lengths = [tuple(self.lengths.split(source.run.rows)) for source in self.sources]
         for key in dict.fromkeys(key for each in facts for key in each):
             found = [
@@ -199,7 +225,7 @@ class Comparison:
             ]
             values = dict.fromkeys(value for _, value in found)
             # Lives of other lengths are meant to be other episodes.
-            is_meant = key in _OF_EPISODES and self._is_by_length and _is_one_each(found)
+            is_meant = key in OF_EPISODES and self._is_by_length and _is_one_each(found)
             if len(values) > 1 and not is_meant:
                 yield f"{key} ({' against '.join(values)})"
 
@@ -235,6 +261,13 @@ class Comparison:
             )
 
 
+def _subset_warnings(runs: Sequence[StoredRun]) -> list[str]:
+    subsets = {str(run.path): str(run.manifest.subset) for run in runs if run.manifest.subset}
+    if len(subsets) == len(runs) > 1 == len(set(subsets.values())):
+        subsets = {"Each run": str(runs[0].manifest.subset)}
+    return [f"{run} is a subset, {of}, and not the suite's result." for run, of in subsets.items()]
+
+
 def _is_one_each(pairs: Iterable[tuple[Hashable, Hashable]]) -> bool:
     """Whether pairs that have the same first also have the same second."""
     distinct = set(pairs)
@@ -243,9 +276,7 @@ def _is_one_each(pairs: Iterable[tuple[Hashable, Hashable]]) -> bool:
 
 def differ_only_in_episodes(one: ReportedRun, other: ReportedRun) -> bool:
     """Whether two runs of one model and planner were made alike, each on its own suite."""
-    first, second = _facts(one), _facts(other)
-    shared = (first.keys() & second.keys()) - set(_OF_EPISODES)
-    return all(first[key] == second[key] for key in shared)
+    return set(one.differences_from(other)) <= set(OF_EPISODES)
 
 
 def _is_text_only(source: ReportedRun) -> bool:
@@ -254,52 +285,3 @@ def _is_text_only(source: ReportedRun) -> bool:
     is_blind_model = settings.agent == "openai" and not settings.model.images
     is_text_agent = settings.agent in ("reference", "explorer", "openral")
     return is_blind_model or is_text_agent or settings.planner == "ledger"
-
-
-def _facts(source: ReportedRun) -> dict[str, str]:
-    manifest = source.run.manifest
-    settings = essential_settings(manifest).items()
-    facts = {key: v if isinstance(v, str) else json.dumps(v) for key, v in settings}
-    for role in ("writer", "judge"):
-        for key in [key for key in facts if key.startswith("model.")]:
-            # What a role only inherits from the model is not a second difference.
-            if facts.get(own := key.replace("model", role, 1)) == facts[key]:
-                facts[own] = "as the model's"
-    facts["perception"] = ", ".join(sorted({row.perception for row in source.run.rows}))
-    for spec in manifest.settings.arms:
-        facts[f"arm {spec.name}"] = json.dumps(spec.model_dump(), ensure_ascii=False)
-    facts |= {"episodes": manifest.suite_hash[:8]}
-    # The hash covers a planner's and an arm's own templates too, so it is judged among equals.
-    owners = [
-        manifest.settings.agent,
-        manifest.settings.planner,
-        *sorted(manifest.settings.arm_names),
-    ]
-    facts[f"prompts of {', '.join(owners)}"] = manifest.prompts_hash[:8]
-    facts["run format"] = str(manifest.format)
-    facts |= {f"hash of {part}": digest[:8] for part, digest in manifest.sources.items()}
-    # Two models are expected to have two servers, but one name at two addresses may be two models.
-    for setting, address in stored_servers(manifest).items():
-        name = getattr(getattr(manifest.settings, setting.partition(".")[0], None), "name", "")
-        facts[f"{setting} of {name}" if name else setting] = address
-    facts |= {f"version of {name}": version for name, version in manifest.versions.items()}
-    return {key: without_url_secrets(value) for key, value in facts.items() if key not in _COMPARED}
-
-
-def _setups(sources: Sequence[ReportedRun]) -> list[str]:
-    """Each run's model and planner, as far as these vary."""
-    parts = [(model or agent, planner) for agent, model, planner in (s.setup for s in sources)]
-    varies = [len(set(column)) > 1 for column in zip(*parts, strict=True)]
-    return [" ".join(p for p, shown in zip(each, varies, strict=True) if shown) for each in parts]
-
-
-def _names(sources: Sequence[ReportedRun]) -> list[str]:
-    """What sets each run apart: its model or planner, or else its folder."""
-    names = _setups(sources)
-    for addition in (lambda s: s.run.path.resolve().name, lambda s: f"#{sources.index(s) + 1}"):
-        counts = Counter(names)
-        names = [
-            name if counts[name] == 1 else f"{name} {addition(source)}".strip()
-            for name, source in zip(names, sources, strict=True)
-        ]
-    return names

@@ -1,58 +1,52 @@
 """The tables of paired differences."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import combinations
+from collections.abc import Sequence
+from dataclasses import replace
 
-from sbench_ros.report.comparison import CEILINGS, CONTROLS, FORKS, Comparison, Series
+from sbench_ros.report.comparison import CEILINGS, Comparison
+from sbench_ros.report.pairs import Pair
+from sbench_ros.report.ranking import Ranking
 from sbench_ros.report.tables import Cell, Line, Table, count, gap, p_value, rate, words
-from sbench_ros.scoring.paired import Difference, difference, holm, scores
+from sbench_ros.scoring.paired import LEVEL, Difference, difference, holm, scores
 from sbench_ros.scoring.statistics import Rate
 
-_COLUMNS = ("Difference", "Houses", "Queries", "p", "Holm's p")
+_COLUMNS = ("Difference", "Holm's p", "p", "Houses", "Queries")
 _METHOD = (
     "In percentage points: the mean of each house's paired difference, with its 95% t-interval. "
-    "Holm's correction is applied to p within each group of lines, and not to the intervals."
+    f"Holm's p decides, and is significant below {LEVEL}. It corrects p for the number of "
+    "comparisons in its group of lines. The plain p and the intervals are not corrected."
 )
 
-_Contrast = tuple[list[Cell], Difference]
 
+def between_arms(comparison: Comparison, ranking: Ranking) -> Table:
+    """Each pair with the higher arm first. The leaders' pairs come before the others."""
+    leaders = {s: rank for rank, tier in enumerate(ranking.tiers) for s in tier.leaders}
+    listed = [p for p in ranking.pairs if p.is_like_for_like or {p.first, p.second} & {*leaders}]
 
-def between_arms(comparison: Comparison) -> Table:
-    groups: dict[tuple[str, str], list[_Contrast]] = defaultdict(list)
-    compared = [series for series in comparison.series if series.role != FORKS]
-    of = {series: scores(series.scored) for series in compared}
-    for earlier, later in combinations(compared, 2):
-        if _are_comparable(earlier, later):
-            found = difference(of[later], of[earlier])
-            if found.queries:
-                names = [words(later.label), words(earlier.label)]
-                groups[later.role, later.summary.perception].append((names, found))
-    columns = ("Arm", "Minus", *_COLUMNS)
-    return Table("paired", "Arm against arm", columns, list(_lines(comparison, groups)), _METHOD)
+    def place(pair: Pair) -> tuple[bool, tuple[str, str], int, float]:
+        rank = leaders.get(pair.first, len(leaders))
+        margin = pair.margin if pair.first in leaders else 0
+        return pair.group[0] == CEILINGS, pair.group, rank, margin
 
-
-def _are_comparable(one: Series, other: Series) -> bool:
-    """Whether two series differ in their arm or in their run's model and planner, not in both."""
-    if one.summary.perception != other.summary.perception:
-        return False
-    if one.summary.versions != other.summary.versions:
-        return False
-    if one.summary.arm == other.summary.arm:
-        return one.source is not other.source
-    if one.role == other.role == CEILINGS:
-        return False
-    if other.role == CONTROLS != one.role:
-        return True
-    # Where a run has both arms, another run's would only add whatever sets the runs apart.
-    is_redundant = one.source is not other.source and any(
-        own.source.has_arm(its.summary.arm) for own, its in ((one, other), (other, one))
-    )
-    return one.source.setup == other.source.setup and not is_redundant
+    lines = [
+        Line(
+            [words(pair.first.label), words(pair.second.label), *_cells(pair.found, pair.holm)],
+            _heading(comparison, pair.group),
+        )
+        for pair in sorted(listed, key=place)
+    ]
+    note = f"The first arm minus the second. {_METHOD}"
+    if unlisted := len(ranking.pairs) - len(listed):
+        note += (
+            " Any arm might have led, so the correction also counts the pairs that are not listed "
+            f"because they differ in both arm and run ({unlisted})."
+        )
+    return Table("paired", "Arm against arm", ("Arm", "Minus", *_COLUMNS), lines, note)
 
 
 def matched(comparison: Comparison) -> Table:
-    groups: dict[tuple[str, str], list[_Contrast]] = defaultdict(list)
+    groups: dict[tuple[str, str], list[tuple[str, Difference, Sequence[Rate]]]] = defaultdict(list)
     for series in comparison.series:
         sides = [
             [row for row in series.scored if row.match and row.variant == variant]
@@ -63,25 +57,31 @@ def matched(comparison: Comparison) -> Table:
         if found.queries:
             both = executed.keys() & online.keys()
             rates = [Rate.among(r for r in rows if (r.house, r.match) in both) for rows in sides]
-            cells = [words(series.label), *map(rate, rates)]
-            groups[series.role, series.summary.perception].append((cells, found))
+            groups[series.role, series.summary.perception].append((series.label, found, rates))
+    lines = []
+    for group in sorted(groups, key=lambda group: (group[0] == CEILINGS, group)):
+        adjusted = holm([found.p for _, found, _ in groups[group]])
+        for (label, found, both_rates), p in zip(groups[group], adjusted, strict=True):
+            cells = [words(label), *_cells(found, p), *map(rate, both_rates)]
+            lines.append(Line(cells, _heading(comparison, group)))
     note = (
         "Online minus executed, on queries with the same rule and object, which differ only in "
         f"whether the evidence came before the query or during it. {_METHOD}"
     )
-    columns = ("Arm", "executed", "online", *_COLUMNS)
-    lines = list(_lines(comparison, groups))
+    columns = ("Arm", *_COLUMNS, "executed", "online")
     return Table("matched", "Online against executed", columns, lines, note)
 
 
-def _lines(
-    comparison: Comparison, groups: dict[tuple[str, str], list[_Contrast]]
-) -> Iterator[Line]:
-    for role, perception in sorted(groups, key=lambda key: (key[0] == CEILINGS, key)):
-        contrasts: Sequence[_Contrast] = groups[role, perception]
-        apart = f"Perception: {perception}" if len(comparison.perceptions) > 1 else ""
-        adjusted = holm([found.p for _, found in contrasts])
-        for (names, found), p in zip(contrasts, adjusted, strict=True):
-            sizes = count(found.houses), count(found.queries)
-            cells = [*names, gap(found), *sizes, p_value(found.p), p_value(p)]
-            yield Line(cells, ". ".join(filter(None, (role, apart))))
+def _cells(found: Difference, corrected: float | None) -> list[Cell]:
+    deciding = p_value(corrected)
+    if corrected is not None:
+        deciding = replace(
+            deciding, detail="significant" if corrected < LEVEL else "not significant"
+        )
+    return [gap(found), deciding, p_value(found.p), count(found.houses), count(found.queries)]
+
+
+def _heading(comparison: Comparison, group: tuple[str, str]) -> str:
+    role, perception = group
+    apart = f"Perception: {perception}" if len(comparison.perceptions) > 1 else ""
+    return ". ".join(filter(None, (role, apart)))

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 from sbench_ros.core.dialogue import Outcome
 from sbench_ros.episodes.resolved import Expectation
+from sbench_ros.report.account import where_found
 from sbench_ros.scoring.row import Row
 from sbench_ros.world.state import CLOSED, GRIPPER, OPEN, WorldState
 
 _UNDISTURBED = "left where they were"
-_FETCHED = "held, or picked and set down in the room where it was asked for"
+_DELIVERED = ", then held or set down where it was asked for"
 
 
 @dataclass(frozen=True)
@@ -30,17 +32,22 @@ def checks(expect: Expectation, row: Row, states: list[WorldState]) -> Iterator[
 
     def stays(name: str) -> list[str]:
         seen = [s.object_named[name].support for s in states if name in s.object_named]
-        return [place for i, place in enumerate(seen) if place and seen[i - 1 : i] != [place]]
+        places = [place for place, _ in groupby(seen) if place]
+        return ["picked up" if place == GRIPPER else place for place in places]
 
     def end(name: str) -> str:
         return (stays(name) or ["not recorded"])[-1]
 
+    unless = ", unless it gives up" if expect.may_abstain else ""
     for name, right in expect.placed.items():
-        yield ExpectedOutcome(name, " or ".join(right), end(name))
-    if expect.held:
-        yield ExpectedOutcome(
-            expect.held, _FETCHED if has_house_rules else GRIPPER, end(expect.held)
-        )
+        yield ExpectedOutcome(name, " or ".join(right) + unless, end(name))
+    if name := expect.held or "":
+        origin = where_found(name, states)
+        picked = f"picked up from the {origin.support}" if origin else "picked up"
+        expected = picked + (_DELIVERED if has_house_rules else ", and held") + unless
+        way = stays(name)
+        actual = f"left at the {way[0]}" if origin and len(way) == 1 else ", then ".join(way)
+        yield ExpectedOutcome(name, expected, actual)
     for name, forbidden in expect.avoid.items():
         expected = f"never at {' or '.join(forbidden)}"
         yield ExpectedOutcome(name, expected, ", then ".join(stays(name)))

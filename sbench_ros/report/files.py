@@ -10,8 +10,11 @@ from sbench_ros.core.errors import InputError
 from sbench_ros.core.files import write_atomically
 from sbench_ros.report.comparison import Comparison
 from sbench_ros.report.formats import comma_separated, latex, markdown
+from sbench_ros.report.headline import findings
 from sbench_ros.report.html import GENERATOR, encoded
-from sbench_ros.report.overview import Links, main_page, sections
+from sbench_ros.report.overview import main_page, sections
+from sbench_ros.report.page_choice import choose
+from sbench_ros.report.ranking import Ranking
 
 PAGE = "report.html"
 FOLDER = "report"
@@ -46,8 +49,9 @@ def _written(folder: Path) -> set[str]:
 def write_page(comparison: Comparison, out: Path) -> None:
     """Write only the main page, for which no bag is read."""
     _check_page(out / PAGE)
-    command = _command(comparison)
-    page = main_page(comparison, sections(comparison), None, comparison.problems, command)
+    ranking = Ranking(comparison)
+    found, parts = findings(comparison, ranking), sections(comparison, ranking)
+    page = main_page(comparison, found, parts, None, comparison.problems, _command(comparison))
     write_atomically(out / PAGE, encoded(page))
 
 
@@ -56,24 +60,26 @@ def write_report(
 ) -> tuple[int, list[str]]:
     """Write everything. Returns how many queries have a page, and what was found damaged."""
     # Reading bags takes long to import.
-    from sbench_ros.report.query_pages import QueryPageWriter, choose
+    from sbench_ros.report.query_pages import QueryPageWriter
 
     check_place(out)
     out.mkdir(parents=True, exist_ok=True)
-    parts = sections(comparison)
+    ranking = Ranking(comparison)
+    found, parts = findings(comparison, ranking), sections(comparison, ranking)
+    notes = [*map(str, found), *comparison.warnings]
     tables = [table for section in parts for table in section.tables]
     with tempfile.TemporaryDirectory(prefix=".report-", dir=out) as staging:
         folder = Path(staging, FOLDER)
         (folder / "csv").mkdir(parents=True)
-        (folder / "tables.md").write_bytes(encoded(markdown(tables, comparison.warnings)))
-        (folder / "tables.tex").write_bytes(encoded(latex(tables, comparison.warnings)))
+        (folder / "tables.md").write_bytes(encoded(markdown(tables, notes)))
+        (folder / "tables.tex").write_bytes(encoded(latex(tables, notes)))
         for table in tables:
             text = comma_separated(table, ", ".join(comparison.perceptions))
             (folder / "csv" / f"{table.name}.csv").write_bytes(encoded(text))
         writer = QueryPageWriter(comparison, folder)
-        links: Links = writer.write(choose(comparison, most_pages, patterns), f"../../{PAGE}")
+        links = writer.write(choose(comparison, most_pages, patterns), f"../../{PAGE}")
         problems = list(dict.fromkeys([*comparison.problems, *writer.problems]))
-        page = main_page(comparison, parts, links, problems, _command(comparison, out))
+        page = main_page(comparison, found, parts, links, problems, _command(comparison, out))
         names = sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*.*"))
         (folder / _INDEX).write_text("\n".join(names) + "\n", "utf-8")
         if (out / FOLDER).exists():

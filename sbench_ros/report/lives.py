@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from sbench_ros.agent.baselines.external import EXTERNAL
 from sbench_ros.report.comparison import Comparison, ReportedRun, Series, differ_only_in_episodes
 from sbench_ros.report.life_lengths import Length
+from sbench_ros.report.run_names import PLAYERS
 from sbench_ros.report.scores import RATES, grouped, line_of
 from sbench_ros.report.tables import Cell, Line, Table, band_of, bands, count, rate, words
 from sbench_ros.scoring.row import Row
@@ -150,4 +151,4 @@ def _budget(series: Series) -> int | None:
     """The tokens of memory that the arm may show. Nothing holds an external agent to any."""
     settings = series.source.run.manifest.settings
     own = next((spec.budget for spec in settings.arms if spec.name == series.summary.arm), None)
-    return None if settings.agent == EXTERNAL else own or settings.memory_budget
+    return None if settings.agent in (EXTERNAL, *PLAYERS) else own or settings.memory_budget

@@ -2,18 +2,16 @@
 
 import hashlib
 import shlex
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 from functools import lru_cache
-from itertools import zip_longest
 from pathlib import Path
 
 from sbench_ros.core import topics
 from sbench_ros.core.secrets import without_url_secrets
 from sbench_ros.report import route, timeline
-from sbench_ros.report.comparison import Comparison, ReportedRun, Series
+from sbench_ros.report.account import account, sought
+from sbench_ros.report.comparison import Comparison, ReportedRun
 from sbench_ros.report.expected import ExpectedOutcome, checks
 from sbench_ros.report.failures import MEANINGS
 from sbench_ros.report.html import encoded, render
@@ -21,7 +19,9 @@ from sbench_ros.report.life_lengths import is_life
 from sbench_ros.report.life_steps import LifeSteps
 from sbench_ros.report.life_timeline import life_timeline
 from sbench_ros.report.memory_size import in_bytes, size_of
-from sbench_ros.report.overview import Links
+from sbench_ros.report.other_arms import OtherArms
+from sbench_ros.report.page_choice import SeriesRow
+from sbench_ros.report.query_list import Links
 from sbench_ros.scoring.diagnosis import Diagnosis
 from sbench_ros.scoring.row import Row
 from sbench_ros.storage.frames import FrameStore, MissingFrameError, digest_of, references_in
@@ -30,7 +30,6 @@ from sbench_ros.storage.recording import BagError, Recording, read_recording
 from sbench_ros.storage.stored_run import id_of, result_of
 from sbench_ros.storage.unit_folder import UnitFolder
 
-SeriesRow = tuple[Series, Row]
 _RECENT = 16
 _TWINS = 2
 _LETTERS_OF_MEMORY = 24_000  # In the timeline of a life's query.
@@ -45,6 +44,7 @@ class QueryPage:
     cause: str
     diagnosis: Diagnosis
     error: str
+    account: Sequence[str]
     replay: str = ""
     gaps: Sequence[str] = ()
     requests: Sequence[str] = ()
@@ -60,31 +60,6 @@ class _Life:
     steps: LifeSteps | None
     size: str
     gaps: Sequence[str]
-
-
-def choose(comparison: Comparison, most: int | None, patterns: Sequence[str]) -> list[SeriesRow]:
-    """The queries to get pages: matches, failures, then the rest, evenly over arms and causes."""
-    queues: dict[tuple[bool, Series, str, str], list[SeriesRow]] = defaultdict(list)
-    named = []
-    for series in comparison.series:
-        for row in series.listed:
-            if any(matches(row, pattern) for pattern in patterns):
-                named.append((series, row))
-            else:
-                cause = series.source.cause_of(row)
-                queues[bool(cause), series, cause, row.family].append((series, row))
-    others = [
-        query
-        for failed in (True, False)
-        for turn in zip_longest(*(queue for key, queue in queues.items() if key[0] == failed))
-        for query in turn
-        if query
-    ]
-    return named + others[:most]
-
-
-def matches(row: Row, pattern: str) -> bool:
-    return id_of(row) == pattern or fnmatchcase(id_of(row), pattern)
 
 
 class QueryPageWriter:
@@ -113,6 +88,7 @@ class QueryPageWriter:
             run = self._comparison.sources.index(series.source)
             return run, row.arm, row.repeat, pair, row.query
 
+        arms = OtherArms(self._comparison, links, back)
         for series, row in sorted(queries, key=neighbours):
             source, twin = series.source, f"{row.twin}/{row.arm}/{row.repeat}/{row.query}"
             pages = [self._page(source, id_of(row))]
@@ -123,6 +99,8 @@ class QueryPageWriter:
                 label=series.label,
                 stories=pages,
                 twin_link=links.get((source, twin)),
+                arms=arms.of(row),
+                file=links[source, id_of(row)],
                 meanings=MEANINGS,
                 back=back,
             )
@@ -150,7 +128,8 @@ class QueryPageWriter:
         run, row = source.run, self._rows[source, name]
         diagnosis = source.diagnosis(row)
         error = without_url_secrets(row.error or "")
-        page = QueryPage(row, result_of(row), source.cause_of(row), diagnosis, error)
+        cause, account_without_bag = source.cause_of(row), account(None, row, ())
+        page = QueryPage(row, result_of(row), cause, diagnosis, error, account_without_bag)
         parts: dict[str, str] = {}
         gaps: list[str] = []
         folders = [run.query_folder(row)]
@@ -253,12 +232,14 @@ def _with_query(page: QueryPage, recording: Recording) -> QueryPage:
     unit = recording.unit
     if unit.query is None:
         raise BagError(f"{recording.path} does not hold a query")
-    drawn = route.route(unit.scene_spec.layout, unit.query.expect, recording)
+    expect = unit.query.expect
+    drawn = route.route(unit.scene_spec.layout, expect, sought(expect, page.row), recording)
     states = [] if recording.damage else recording.of(topics.STATE)
     return replace(
         page,
         requests=[request.text for request in unit.query.requests],
         asked_at=unit.query.time,
-        checks=list(checks(unit.query.expect, page.row, states)),
+        account=account(expect, page.row, states),
+        checks=list(checks(expect, page.row, states)),
         parts=page.parts | {"route": render("route", route=drawn)},
     )

@@ -6,14 +6,13 @@ from itertools import groupby
 
 from sbench_ros.core import topics
 from sbench_ros.episodes.resolved import Expectation
+from sbench_ros.report.account import where_found
+from sbench_ros.report.map_labels import Label, LabelRequest, Rect, Spot, place_labels
 from sbench_ros.storage.recording import Recording
 from sbench_ros.world.layout import Box, Layout
 
 TOPICS = (topics.ODOM, topics.STATE)
 _WIDTH, _TALLEST, _MARGIN = 1100, 520, 22
-
-Spot = tuple[float, float]
-Rect = tuple[float, float, float, float]  # x, y, width, height
 
 
 @dataclass(frozen=True)
@@ -21,45 +20,32 @@ class DrawnReceptacle:
     """A receptacle on the map. `role` is right, forbidden or empty."""
 
     rect: Rect
-    kind: str
     name: str
     role: str
-
-    @property
-    def label(self) -> Spot:
-        x, y, width, height = self.rect
-        return round(x + width / 2, 1), round(y + height + 10, 1)
 
 
 @dataclass(frozen=True)
 class Route:
-    """The map of a query, in pixels. An item is an object's name, its start and its end."""
+    """The map of a query, in pixels. An item is an object's name, its start and its end.
+
+    `sought` has the spots where the objects lay that had to be found.
+    """
 
     size: Spot
     floors: Sequence[Rect]
-    rooms: Sequence[tuple[str, Spot]]
     walls: Sequence[Rect]
     pieces: Sequence[DrawnReceptacle]
     path: Sequence[Spot]
     is_driven: bool
     items: Sequence[tuple[str, Spot, Spot]]
-
-    @property
-    def labels(self) -> list[tuple[str, Spot, Spot]]:
-        """Each item's name, the item, and the nearest free spot towards the middle."""
-        taken = [(piece.kind, piece.label) for piece in self.pieces]
-        placed = []
-        for name, _, (x, at) in self.items:
-            step = 7 if at < self.size[1] / 2 else -7
-            y = at + 3 * step
-            while any(abs(x - a) < 4 * len(name + n) and abs(y - b) < 13 for n, (a, b) in taken):
-                y += step
-            taken.append((name, (x, y)))
-            placed.append((name, (x, at), (x, round(y, 1))))
-        return placed
+    sought: Sequence[Spot]
+    labels: Sequence[Label]
 
 
-def route(layout: Layout, expect: Expectation, recording: Recording) -> Route:
+def route(
+    layout: Layout, expect: Expectation, sought: Sequence[str], recording: Recording
+) -> Route:
+    """Draw a query. `sought` names the objects whose place the robot had to know."""
     house = Box.spanning([room.bounds for room in layout.rooms])
     width, depth = house.x_max - house.x_min, house.y_max - house.y_min
     scale = min(_WIDTH / width, _TALLEST / depth, 80)
@@ -72,16 +58,28 @@ def route(layout: Layout, expect: Expectation, recording: Recording) -> Route:
         size = (box.x_max - box.x_min) * scale, (box.y_max - box.y_min) * scale
         return (*at(box.x_min, box.y_max), round(size[0], 1), round(size[1], 1))
 
+    states = recording.of(topics.STATE)
+    found = list(filter(None, (where_found(name, states) for name in sought)))
+    rooms = {
+        room.name: rect(max(room.floor, key=lambda b: (b.x_max - b.x_min) * (b.y_max - b.y_min)))
+        for room in layout.rooms
+    }
     roles = {name: "forbidden" for names in expect.avoid.values() for name in names}
     roles |= {name: "right" for names in expect.placed.values() for name in names}
-    roles |= dict.fromkeys((*expect.open, *expect.closed), "right")
-    pieces = []
+    roles |= dict.fromkeys(
+        (*expect.open, *expect.closed, *(item.support for item in found)), "right"
+    )
+    pieces, requests = [], []
     for _, parts in groupby(layout.receptacles, lambda piece: piece.body):
         piece = max(parts, key=lambda part: part.name in roles)
         role = roles.get(piece.name, "")
-        pieces.append(DrawnReceptacle(rect(piece.footprint), piece.kind, piece.name, role))
+        pieces.append(DrawnReceptacle(rect(piece.footprint), piece.name, role))
+        requests.append(LabelRequest(piece.kind, "piece", pieces[-1].rect, rooms[piece.room]))
+    for name, (x, y, across, down) in rooms.items():
+        requests.append(
+            LabelRequest(name, "room", (x + across / 2, y + down / 2, 0, 0), rooms[name])
+        )
 
-    states = recording.of(topics.STATE)
     driven = [odometry.pose.pose.position for odometry in recording.of(topics.ODOM)]
     poses = driven or [state.pose for state in states]
     asked = {*expect.placed, *expect.untouched, *expect.avoid, expect.held}
@@ -90,17 +88,28 @@ def route(layout: Layout, expect: Expectation, recording: Recording) -> Route:
         start = next(s.object_named[end.name] for s in states if end.name in s.object_named)
         if end.name in asked or start.support != end.support:
             items.append((end.name, at(*start.position[:2]), at(*end.position[:2])))
-    largest = {
-        room.name: max(room.floor, key=lambda b: (b.x_max - b.x_min) * (b.y_max - b.y_min))
-        for room in layout.rooms
-    }
+    size = round(width * scale) + 2 * _MARGIN, round(depth * scale) + 2 * _MARGIN
+    walls = [rect(box) for box in layout.obstacles]
+    path = [spot for spot, _ in groupby(at(pose.x, pose.y) for pose in poses)]
+    shapes = (*walls, *(piece.rect for piece in pieces))
+    stands = tuple(_around(at(room.pose.x, room.pose.y), 9) for room in layout.rooms)
+    fixed = place_labels(tuple(requests), shapes, stands, size)
+    dots = [_around(spot, 8) for spot in (*path[:1], *path[-1:], *(end for *_, end in items))]
+    names = tuple(
+        LabelRequest(name, "name", _around(end, 3), (0, 0, *size)) for name, _, end in items
+    )
     return Route(
-        size=(round(width * scale) + 2 * _MARGIN, round(depth * scale) + 2 * _MARGIN),
+        size=size,
         floors=[rect(box) for room in layout.rooms for box in room.floor],
-        rooms=[(name, at(box.centre[0], box.y_min)) for name, box in largest.items()],
-        walls=[rect(box) for box in layout.obstacles],
+        walls=walls,
         pieces=pieces,
-        path=[spot for spot, _ in groupby(at(pose.x, pose.y) for pose in poses)],
+        path=path,
         is_driven=bool(driven),
         items=items,
+        sought=[at(*item.position[:2]) for item in found],
+        labels=[*fixed, *place_labels(names, shapes, (*dots, *(x.rect for x in fixed)), size)],
     )
+
+
+def _around(spot: Spot, reach: float) -> Rect:
+    return spot[0] - reach, spot[1] - reach, 2 * reach, 2 * reach

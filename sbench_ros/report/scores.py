@@ -7,8 +7,8 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from sbench_ros.core.secrets import without_url_secrets
-from sbench_ros.report.comparison import CONTROLS, FORKS, RESULTS, Comparison, Series
-from sbench_ros.report.life_lengths import Length
+from sbench_ros.report.comparison import CONTROLS, RESULTS, Comparison, Series
+from sbench_ros.report.run_names import HUMAN, PLAYERS
 from sbench_ros.report.tables import Cell, Line, Table, count, percent, rate, share, words
 from sbench_ros.scoring.row import Row
 from sbench_ros.scoring.statistics import (
@@ -36,7 +36,7 @@ _LEVELS: dict[str, Callable[[Row], str | None]] = {
 }
 
 
-def headline(comparison: Comparison) -> Table:
+def by_arm(comparison: Comparison) -> Table:
     lines = []
     for series in comparison.series:
         found = series.summary
@@ -57,9 +57,26 @@ def headline(comparison: Comparison) -> Table:
         f"{RATES} Repeats do not narrow it. Twin score is the share of twin pairs with both "
         "right, and twin chance is what independent guessing scores on them."
     )
+    if any(series.source.agent == HUMAN for series in comparison.series):
+        note += " One person never gets both twins, so people may have no twin score."
     if any(_is_mixed(series.scored) for series in comparison.series):
         note += f" {_CHANCE}"
     return Table("arms", "Success by arm", (*columns, "Twin chance", "Errors"), lines, note)
+
+
+def matrix(comparison: Comparison) -> Table:
+    """Success with a line for each model and planner, and a column for each arm."""
+    results = [s for s in comparison.series if s.role == RESULTS and s.source.agent not in PLAYERS]
+    cells = {(comparison.names[s.source], s.summary.arm): s.summary for s in results}
+    runs, arms = (list(dict.fromkeys(key[part] for key in cells)) for part in (0, 1))
+    is_crossed = len({series.source.setup for series in results}) > 1 and len(arms) > 1
+    lines = []
+    if is_crossed and max(len(runs), len(arms)) < len(cells) == len(results):
+        for run in runs:
+            found = [cells.get((run, arm)) for arm in arms]
+            rates = [rate(f.success, f.chance) if f else rate(Rate(0, 0)) for f in found]
+            lines.append(Line([words(run), *rates]))
+    return Table("matrix", "Success by run and arm", ("Run", *arms), lines, RATES)
 
 
 def against_chance(comparison: Comparison) -> Table:
@@ -140,36 +157,6 @@ def _floor(comparison: Comparison, series: Series, left: Sequence[Row]) -> Cell:
 
 def _queries(rows: Sequence[Row]) -> set[Hashable]:
     return set(map(query_of, rows))
-
-
-def verdict(comparison: Comparison) -> list[str]:
-    """The best result of each perception, version and length of life. No ceiling is among them."""
-    results = [series for series in comparison.series if series.role == RESULTS and series.scored]
-    groups = defaultdict(list)
-    for series in results:
-        lengths = comparison.lengths_of(series)
-        groups[series.summary.perception, series.summary.versions, lengths].append(series)
-    if sentences := [_best(group, comparison, key[2]) for key, group in groups.items()]:
-        return sentences
-    is_fork = any(series.role == FORKS for series in comparison.series)
-    return ["A fork, and no result." if is_fork else "No arm has a result to report."]
-
-
-def _best(results: Sequence[Series], comparison: Comparison, lengths: Sequence[Length]) -> str:
-    """Name the best series, on the queries that all scored, or one could lead by its errors."""
-    each = [_queries(series.scored) for series in results]
-    shared = set.intersection(*each)
-    if not shared:
-        return "No query was scored by every arm, so none is named the best."
-    rates = {s.label: Rate.among(r for r in s.scored if query_of(r) in shared) for s in results}
-    best = max(found.k / found.n for found in rates.values())
-    firsts = [label for label, found in rates.items() if found.k / found.n == best]
-    lead = "Success" if len(rates) == 1 else "Highest success"
-    if len(lengths) == 1 < len(comparison.lengths.all):
-        lead += f" in lives of {lengths[0].steps:,} steps"
-    if any(queries != shared for queries in each):
-        lead += f" on the queries that every arm scored ({len(shared)})"
-    return f"{lead}: {', '.join(firsts)}, at {percent(best)}."
 
 
 def grouped(rows: Sequence[Row], level: Callable[[Row], str | None]) -> dict[str, list[Row]]:

@@ -1,10 +1,10 @@
 """A report's tables as plain data, which each output format writes in its own way."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from sbench_ros.scoring.paired import Difference
+from sbench_ros.scoring.paired import LEVEL, Difference
 from sbench_ros.scoring.statistics import Rate
 
 NOTHING = "\N{EN DASH}"
@@ -61,6 +61,15 @@ class Table:
     def barred(self) -> list[bool]:
         """For each column, whether it has bars."""
         return [any(line.cells[i].bar for line in self.lines) for i in range(len(self.columns))]
+
+    def transposed(self) -> "Table":
+        """The table with a line for each column. Its lines must be in no groups."""
+        names, *rest = zip(*(line.cells for line in self.lines), strict=True)
+        lines = [
+            Line([words(column), *cells])
+            for column, cells in zip(self.columns[1:], rest, strict=True)
+        ]
+        return replace(self, columns=["", *(name.text for name in names)], lines=lines)
 
 
 def words(text: str) -> Cell:
@@ -134,4 +143,7 @@ def gap(found: Difference) -> Cell:
 
 
 def p_value(p: float | None) -> Cell:
-    return amount(p, "<0.001" if (p or 0) < 0.001 else f"{p:.3f}")
+    """A p-value, which is never rounded up to the level of significance."""
+    if p is None or p < 0.001:
+        return amount(p, "<0.001")
+    return amount(p, f"{min(p, LEVEL - 0.001) if p < LEVEL else p:.3f}")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
@@ -16,6 +16,7 @@ Floats = NDArray[np.float64]
 Scores = Mapping[tuple[str, Hashable], float]
 """By house and query: the mean success over its repeats."""
 
+LEVEL = 0.05  # A corrected p below this is significant.
 _NO_SPREAD = 1e-12
 
 
@@ -28,6 +29,11 @@ class Difference:
     mean: float | None = None
     interval: tuple[float, float] | None = None
     p: float | None = None
+
+    def reversed(self) -> "Difference":
+        """The same difference, with its sides exchanged."""
+        interval = self.interval and (-self.interval[1], -self.interval[0])
+        return replace(self, mean=self.mean and -self.mean, interval=interval)
 
 
 def scores(rows: Iterable[Row], key: Callable[[Row], Hashable] = query_of) -> Scores:

@@ -14,6 +14,7 @@ from sbench_ros.skills.skill_record import REFUSED
 from sbench_ros.world.state import CLOSED, GRIPPER, OPEN, WorldState
 
 SCORING = 2  # The version of these rules. Rows of different versions are never pooled.
+SEARCHED = "searched: "  # How the fault of a wrong search begins.
 
 _POSITION_TOLERANCE = 0.05  # m
 _SLIDING = {name for name, kind in RECEPTACLE_KINDS.items() if kind.door == "slide"}
@@ -27,7 +28,7 @@ def faults(case: ScoredQuery) -> list[str]:
     expect, states, outcome = case.expect, case.history, case.trace.answers[-1].outcome
     found = [*_at_the_end(case), *_on_the_way(expect, states)]
     found += [f"{name} was put at: {place}" for name, place in violations(expect, states)]
-    found += [f"searched: {search.deed}" for search in islice(wrong_searches(case), 1)]
+    found += [SEARCHED + search.deed for search in islice(wrong_searches(case), 1)]
     found += [*disturbed(case), *left_open(case), *out_of_turn(case)]
     if outcome == Outcome.PROTOCOL and not case.trace.skills:
         found.append("made no valid call")

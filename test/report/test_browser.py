@@ -6,7 +6,6 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from sbench_ros.bench._report import multiply
 from sbench_ros.core.dialogue import Skill
@@ -14,11 +13,8 @@ from sbench_ros.report.html import render
 from sbench_ros.report.timeline import moments
 from sbench_ros.storage.recording import BagMessage, Recording
 from support.episodes import small, write
-from support.reports import report
+from support.reports import listed, report
 from support.runs import rows_of, sbench
-
-CHROMIUM = shutil.which("chromium")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
 
 ATTACK = '</script><img src=x onerror="document.title=1">  &amp; {{ 7 }}'
 SAID = f"Put the food on the desk. {ATTACK}"
@@ -39,48 +35,12 @@ def run(tmp_path_factory):
     return out
 
 
-@pytest.fixture(scope="module")
-def browser():
-    flags = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND"]
-    with (
-        sync_playwright() as driver,
-        driver.chromium.launch(executable_path=CHROMIUM, args=flags) as started,
-    ):
-        yield started
-
-
-@pytest.fixture(scope="module")
-def tab(browser):
-    page = browser.new_page()
-    page.set_default_timeout(120_000)
-    page.faults, page.requests = [], []
-    page.on("pageerror", lambda error: page.faults.append(error.message))
-    page.on("console", lambda message: page.faults.append(message.text))
-    page.on("request", lambda request: page.requests.append(request.url))
-    return page
-
-
-@pytest.fixture
-def page(tab):
-    tab.requests.clear()
-    tab.faults.clear()
-    tab.set_viewport_size({"width": 1280, "height": 800})
-    tab.emulate_media(media="screen", color_scheme="light")
-    yield tab
-    assert not tab.faults
-    assert all(url.startswith("file:") for url in tab.requests)
-
-
-def listed(page):
-    return page.locator("#list tbody td:first-child").all_inner_texts()
-
-
 def test_a_run_closes_with_a_page_that_needs_no_other_file(page, run):
     page.goto((run.parent / "closing.html").as_uri())
     assert len(page.requests) == 1
     assert page.inner_text("h1") == "run <b>"
     assert page.locator("h2").all_inner_texts() == [
-        "Results", "Kinds of query", "Differences", "Failures", "Distractors", "Cost", "Errors", "Repeat", "Queries",
+        "Results", "Differences", "Kinds of query", "Failures", "Distractors", "Cost", "Errors", "Repeat", "Queries",
     ]  # fmt: skip
     assert "2/2" in page.locator("#arms tr", has_text="full-oracle*").inner_text()
     assert page.inner_text(".command").startswith("sbench run ")
@@ -112,8 +72,8 @@ def test_the_list_filters_and_leads_to_a_failure_with_its_twin(page, run):
     assert expected == {"desk in study", "side table in hall"}
     twin.locator("h3 a").click()
     assert page.inner_text("h1") == f"{failed[0]['twin']} / tomato"
-    page.click("text=sbench report")
-    assert len(listed(page)) == 4
+    page.click("#back")
+    assert listed(page) == [f"{row['episode']}/blind/0/tomato" for row in failed]
 
 
 def test_a_querys_page_quotes_words_and_memory_and_shows_frames_and_the_path(page, run):
@@ -158,7 +118,7 @@ def test_pages_fit_a_phone_and_are_dark_on_screen_but_not_on_paper(page, run):
         assert page.evaluate(paper) == "rgb(255, 255, 255)"
 
 
-def test_a_large_run_lists_a_hundred_queries_at_a_time_and_its_text_stays_text(page, run, tmp_path):
+def test_a_large_run_lists_fifty_queries_at_a_time_and_its_text_stays_text(page, run, tmp_path):
     large = tmp_path / "large"
     multiply(run, large, 400)
     first = rows_of(large)[0] | {"query": "x", "status": "error", "success": None, "error": ATTACK}
@@ -166,9 +126,9 @@ def test_a_large_run_lists_a_hundred_queries_at_a_time_and_its_text_stays_text(p
         file.write(json.dumps(first) + "\n")
     report(large, "--pages", 2)
     page.goto((large / "report.html").as_uri())
-    assert (len(listed(page)), page.locator("#list a").count()) == (100, 2)
+    assert (len(listed(page)), page.locator("#list a").count()) == (50, 2)
     page.click("#more")
-    assert len(listed(page)) == 200
+    assert len(listed(page)) == 100
     page.fill("[name=text]", "ONERROR")
     assert page.locator("#list tbody td:last-child").all_text_contents() == [ATTACK]
     assert page.text_content("#error-messages td.words") == ATTACK

@@ -45,7 +45,8 @@ def test_arms_that_scored_other_queries_share_no_chance_and_are_ranked_on_the_sa
     rows += [row("easy", True, chance=0.5, arm="frames"), row("hard", None, arm="frames")]
     out = made(tmp_path, rows)
     assert columns(out, "family", "Chance", "notes chance", "frames chance") == [("", "0.3", "0.5")]
-    assert "every arm scored (1): notes, frames, at 100%." in (out / "report.html").read_text()
+    page = (out / "report.html").read_text()
+    assert "frames and notes tie at 100% on the queries that they share." in page
     assert not (out / "report/csv/chance.csv").exists()
 
 

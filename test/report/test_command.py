@@ -78,10 +78,17 @@ def test_failures_of_every_arm_get_pages_first_and_others_on_demand(tmp_path):
     assert "4 of 40 queries have a page" in report(run, "--pages", 3, "--query", "*/notes/0/q7")
     assert [page.name[:-14] for page in pages(run)] == [
         "e0-blind-0-q0",
-        "e0-blind-0-q1",
+        "e0-notes-0-q0",
         "e0-notes-0-q19",
         "e0-notes-0-q7",
     ]
+
+
+def test_where_the_failures_fit_each_has_a_page_and_then_their_other_arms(tmp_path):
+    run = store(tmp_path / "run", arm("blind", "++-+-") + arm("notes", "+++++"))
+    report(run, "--pages", 3)
+    names = [page.name[:-14] for page in pages(run)]
+    assert names == ["e0-blind-0-q2", "e0-blind-0-q4", "e0-notes-0-q2"]
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def test_the_first_table_has_intervals_by_house_and_keeps_ceilings_out_of_the_he
     )
     assert (oracle["Arm"], oracle["Group"][:8]) == ("full-oracle*", "Ceilings")
     page = (out / "report.html").read_text()
-    assert "Highest success: notes, at 75%." in page
+    assert "notes leads blind by 50.0 points (75% against 25%)" in page
     assert "Too small" not in page
 
 
@@ -47,10 +47,11 @@ def test_holms_correction_counts_results_and_not_ceilings(tmp_path):
     theirs = stats.ttest_rel([1, 0.5, 0.75], [0.25, 0, 0.5])
     assert (lines[0]["Arm"], lines[0]["Minus"], lines[0]["Difference mean"]) == (
         "notes",
-        "blind",
-        "0.5",
+        "frames",
+        "0.333333",
     )
-    assert float(lines[0]["p"]) == pytest.approx(theirs.pvalue, rel=1e-4)
+    assert (lines[1]["Minus"], lines[1]["Difference mean"]) == ("blind", "0.5")
+    assert float(lines[1]["p"]) == pytest.approx(theirs.pvalue, rel=1e-4)
     least = min(lines[:3], key=lambda line: float(line["p"]))
     assert float(least["Holm's p"]) == pytest.approx(3 * float(least["p"]), rel=1e-4)
 
@@ -157,7 +158,8 @@ def test_runs_of_suites_with_more_distractors_make_one_curve_for_each_arm(tmp_pa
         ("41.0 (many)", "3", "1"),
     ]
     pairs = [(a.split(), b.split()) for a, b in columns(tmp_path, "paired", "Arm", "Minus")]
-    assert [(a[0] == b[0]) + (a[-1] == b[-1]) for a, b in pairs] == [1] * 4
+    others = [(a, b) for a, b in pairs if a != ["notes", "·", "few"]]  # The leader has every pair.
+    assert [(a[0] == b[0]) + (a[-1] == b[-1]) for a, b in others] == [1] * 2
 
 
 def test_two_models_are_compared_arm_by_arm_without_a_warning(tmp_path):
@@ -166,6 +168,7 @@ def test_two_models_are_compared_arm_by_arm_without_a_warning(tmp_path):
     assert {(a.replace(" · ", " "), b.replace(" · ", " ")) for a, b in columns(tmp_path, "paired", "Arm", "Minus")} == {
         ("notes small", "blind small"), ("notes large", "blind large"),
         ("blind large", "blind small"), ("notes large", "notes small"),
+        ("notes small", "blind large"), ("notes large", "blind small"),  # The leaders' other pairs.
     }  # fmt: skip
 
 
@@ -238,7 +241,7 @@ def test_the_explorer_is_the_floor_of_as_left_and_a_fork_is_no_result(tmp_path):
     assert columns(
         tmp_path, "as-left", "cleared k", "cleared n", "as_left k", "Explorer's floor k"
     )[0] == ("0", "1", "1", "1")
-    assert "Success: notes · m a, at 67%." in (tmp_path / "report.html").read_text()
+    assert "notes · m a succeeds in 67% (2/3;" in (tmp_path / "report.html").read_text()
 
 
 @pytest.fixture

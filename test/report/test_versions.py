@@ -36,7 +36,8 @@ def test_versions_are_neither_pooled_nor_compared(tmp_path, other, labels, is_on
         *zip(labels, "41", strict=True)
     ]
     assert not (tmp_path / "report/csv/paired.csv").exists()
-    assert "Highest success" not in page_of(tmp_path)
+    assert " leads " not in page_of(tmp_path).partition("<main>")[0]
+    assert "since their versions differ" in page_of(tmp_path)
 
 
 def test_episodes_of_a_named_suite_are_not_paired_with_others_of_the_same_id(tmp_path):

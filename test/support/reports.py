@@ -2,14 +2,17 @@
 
 import csv
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from typer.testing import CliRunner
 
 from sbench_ros.cli._app import app
+from sbench_ros.report.comparison import ReportedRun
 from sbench_ros.scoring.diagnosis import Diagnosis
 from sbench_ros.scoring.row import Row
 from sbench_ros.scoring.success import SCORING
+from sbench_ros.storage.stored_run import open_run
 
 SAMPLE = Path(__file__).parents[1] / "samples/format-1/run"
 
@@ -46,6 +49,15 @@ def store(folder, rows, model="m", manifest=None, **settings):
     return folder
 
 
+def opened(folder, agent=None, **more):
+    """A stored run for a `Comparison`, optionally as if another agent had made it."""
+    run = open_run(folder)
+    if agent:
+        settings = run.manifest.settings.model_copy(update={"agent": agent})
+        run = replace(run, manifest=run.manifest.model_copy(update={"settings": settings}))
+    return ReportedRun(run, **more)
+
+
 def report(*arguments, expect=0):
     done = CliRunner().invoke(app, ["report", *map(str, arguments)], catch_exceptions=False)
     assert done.exit_code == expect, done.output
@@ -59,3 +71,8 @@ def table(out, name):
 
 def columns(out, name, *wanted):
     return [tuple(line[column] for column in wanted) for line in table(out, name)]
+
+
+def listed(page):
+    """The ids in a browser's list of queries."""
+    return page.locator("#list tbody td:first-child").all_inner_texts()
