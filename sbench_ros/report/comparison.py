@@ -7,7 +7,7 @@ from functools import cached_property
 from sbench_ros.config.settings import WITHOUT_MODEL
 from sbench_ros.report.ceilings import ceiling_notes, lacks_evidence
 from sbench_ros.report.life_lengths import Length, LifeLengths, is_life
-from sbench_ros.report.run_facts import OF_EPISODES, facts_of
+from sbench_ros.report.run_facts import OF_EPISODES, differing, facts_of
 from sbench_ros.report.run_names import HUMAN, run_names, setup_names
 from sbench_ros.scoring.answerers import changes_of_answerer
 from sbench_ros.scoring.diagnosis import Diagnosis
@@ -57,7 +57,7 @@ class ReportedRun:
 
     def differences_from(self, other: "ReportedRun") -> list[str]:
         """The names of the facts in which two runs differ, other than model and planner."""
-        return [key for key, value in self.facts.items() if other.facts.get(key, value) != value]
+        return differing([self.facts, other.facts])
 
     @cached_property
     def arms(self) -> set[str]:
@@ -132,7 +132,7 @@ class Comparison:
     def _label(self, summary: Summary, run: str) -> str:
         arm = f"{summary.arm}*" if summary.privileged else summary.arm
         perception = summary.perception if len(self.perceptions) > 1 else ""
-        run = "" if run == summary.arm else run
+        run = "" if run == summary.arm else run  # As for people, who have no arm of ours.
         return DOT.join(filter(None, (arm, run, perception, summary.versions)))
 
     def label_across_runs(self, series: Series) -> str:
@@ -219,14 +219,14 @@ class Comparison:
     def _differences(self) -> Iterator[str]:
         facts = [source.facts for source in self.sources]
         lengths = [tuple(self.lengths.split(source.run.rows)) for source in self.sources]
-        for key in dict.fromkeys(key for each in facts for key in each):
+        for key in differing(facts):
             found = [
                 (at, each[key]) for at, each in zip(lengths, facts, strict=True) if key in each
             ]
             values = dict.fromkeys(value for _, value in found)
             # Lives of other lengths are meant to be other episodes.
             is_meant = key in OF_EPISODES and self._is_by_length and _is_one_each(found)
-            if len(values) > 1 and not is_meant:
+            if not is_meant:
                 yield f"{key} ({' against '.join(values)})"
 
     @cached_property

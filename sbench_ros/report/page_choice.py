@@ -18,7 +18,8 @@ def choose(comparison: Comparison, most: int | None, patterns: Sequence[str]) ->
 
     Where the failures alone are too many, each brings its other arms, so that a page has links.
     """
-    named, others = [], []
+    named: list[SeriesRow] = []
+    others: list[SeriesRow] = []
     for series in comparison.series:
         for row in series.listed:
             is_named = any(matches(row, pattern) for pattern in patterns)

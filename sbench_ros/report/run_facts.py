@@ -1,6 +1,7 @@
 """All that can change a run's rows, so that a report can say how its runs differ."""
 
 import json
+from collections.abc import Mapping, Sequence
 
 from sbench_ros.core.secrets import without_url_secrets
 from sbench_ros.report.run_names import PLAYERS
@@ -20,15 +21,10 @@ _OF_THE_TASK = (
 
 
 def facts_of(run: StoredRun) -> dict[str, str]:
-    """A run's settings, hashes and versions by name, but for those that are meant to differ."""
+    """A run's settings, hashes and versions by name."""
     manifest = run.manifest
     settings = essential_settings(manifest).items()
     facts = {key: v if isinstance(v, str) else json.dumps(v) for key, v in settings}
-    for role in ("writer", "judge"):
-        for key in [key for key in facts if key.startswith("model.")]:
-            # What a role only inherits from the model is not a second difference.
-            if facts.get(own := key.replace("model", role, 1)) == facts[key]:
-                facts[own] = "as the model's"
     facts["perception"] = ", ".join(sorted({row.perception for row in run.rows}))
     for spec in manifest.settings.arms:
         facts[f"arm {spec.name}"] = json.dumps(spec.model_dump(), ensure_ascii=False)
@@ -49,4 +45,20 @@ def facts_of(run: StoredRun) -> dict[str, str]:
     facts |= {f"version of {name}": version for name, version in manifest.versions.items()}
     if manifest.settings.agent in PLAYERS:
         facts = {key: value for key, value in facts.items() if key in _OF_THE_TASK}
-    return {key: without_url_secrets(value) for key, value in facts.items() if key not in _COMPARED}
+    return {key: without_url_secrets(value) for key, value in facts.items()}
+
+
+def differing(runs: Sequence[Mapping[str, str]]) -> list[str]:
+    """The names of the facts in which runs differ, but for those that are meant to."""
+
+    def differs(key: str) -> bool:
+        having = [facts for facts in runs if key in facts]
+        role, _, setting = key.partition(".")
+        # What a role only inherits from the model is not a second difference.
+        is_inherited = role in ("writer", "judge") and all(
+            facts[key] == facts.get(f"model.{setting}") for facts in having
+        )
+        return len({facts[key] for facts in having}) > 1 and not is_inherited
+
+    keys = dict.fromkeys(key for facts in runs for key in facts)
+    return [key for key in keys if key not in _COMPARED and differs(key)]

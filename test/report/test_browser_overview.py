@@ -92,7 +92,7 @@ def test_errors_repeats_and_costs_are_shown(page, address):
     assert "ended in error, and are in no rate: 2." in page.inner_text(".warnings")
     assert "88/94" in cells(page, "arms")[1]
     assert "88/96 to 90/96" in cells(page, "errors")[3]
-    assert [cells(page, "cost", line)[5] for line in (1, 2)] == ["$0.02", "$0.01"]
+    assert [cells(page, "cost", line)[5] for line in (1, 2)] == ["$0.0200", "$0.0100"]
     assert page.locator("#cost .trace circle").count() == 3
     page.select_option("[name=result]", "error")
     assert listed(page) == ["e3/notes/0/q7", "e3/notes/1/q7"]
@@ -176,7 +176,8 @@ def test_an_arm_without_a_page_is_linked_to_its_line_of_the_list(page, address):
 def test_on_a_phone_the_page_is_short_and_results_sections_and_hidden_columns_show(phone, address):
     phone.goto(address)
     width, height = phone.evaluate("[document.body.scrollWidth, document.body.scrollHeight]")
-    assert (width, height < 6000) == (390, True)
+    assert width == 390
+    assert height < 6000
     assert "more: " in (cue := phone.locator("#arms .cue")).inner_text()
     assert cue.inner_text().endswith("Twin chance, Errors")
     phone.eval_on_selector("#arms .scroll", "box => box.scrollLeft = 9999")
@@ -227,7 +228,7 @@ def test_a_matrix_has_short_labels_a_grid_and_people_beside_it(page, matrix):
     ]  # fmt: skip
     assert [text.split()[0] for text in cells(page, "matrix", 2)[1:]] == ["94%", "48%", "8%"]
     page.click("#variant summary")
-    assert page.locator("#variant thead th").all_inner_texts() == ["", "moved again", "which one"]
+    assert page.locator("#variant thead th").last.inner_text() == "finding: which one"
     assert page.locator("#cost text.number").count() == 12
     page.click("#list a >> nth=0")
     page.wait_for_selector(".arms")

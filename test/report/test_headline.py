@@ -1,5 +1,6 @@
 """The sentence that opens a report, on made-up runs."""
 
+import json
 from dataclasses import replace
 from itertools import combinations
 
@@ -123,6 +124,14 @@ def test_across_models_the_correction_counts_pairs_that_differ_in_both_arm_and_m
     assert found.sentence.startswith("notes · large leads files · small by 45.8 points")
     assert "all 6 pairs" in str(found)
     assert "Their runs also differ in seed, which may explain the lead." in found.remarks
+
+
+def test_one_writer_for_all_models_is_no_difference_even_if_it_is_one_of_them(tmp_path):
+    runs = [store(tmp_path / name, arm("notes", *HIGH), model=name) for name in ("small", "large")]
+    manifest = json.loads((file := runs[0] / "run.json").read_text())
+    manifest["settings"]["writer"]["name"] = "large"
+    file.write_text(json.dumps(manifest))
+    assert Comparison([*map(opened, runs)]).warnings == []
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def test_three_lengths_make_one_curve_of_the_anchors_in_the_houses_that_they_sha
     assert "The runs differ" not in said
     assert "not all have the same queries" not in said
     page = (out / "report.html").read_text()
-    assert "in lives of 4,005 steps: notes · month, at 50%." in page
+    assert "In lives of 4,005 steps, notes · month succeeds in 50%" in page
     assert "Only the anchor queries" in page
     assert page.count('aria-label="Success against age in steps"') == 3
     assert page.count('aria-label="Success against mean length"') == 1

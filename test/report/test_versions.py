@@ -115,7 +115,7 @@ def test_a_fetch_is_worded_by_the_rows_own_rules():
     old, new = (
         next(checks(Expectation(held="mug"), row("a", True, scoring=n), [])) for n in (1, 2)
     )
-    assert (old.expected, "set down in the room" in new.expected) == ("gripper", True)
+    assert (old.expected, "or set down" in new.expected) == ("picked up, and held", True)
 
 
 @pytest.mark.parametrize(("stored", "shown"), [("control", "control"), (None, "undecided")])
