@@ -35,7 +35,7 @@ def account(expect: Expectation | None, row: Row, states: Sequence[WorldState]) 
     names = sought(expect, row) if expect else ()
     if states and not row.success and (names or row.family == _FINDING):
         sentences = [
-            f"The robot first {fault.removeprefix(SEARCHED)}, and searching counts as not knowing."
+            f"The robot searched, which counts as not knowing: it {fault.removeprefix(SEARCHED)}."
             for fault in row.faults
             if fault.startswith(SEARCHED)
         ]

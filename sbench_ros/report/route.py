@@ -76,9 +76,8 @@ def route(
         pieces.append(DrawnReceptacle(rect(piece.footprint), piece.name, role))
         requests.append(LabelRequest(piece.kind, "piece", pieces[-1].rect, rooms[piece.room]))
     for name, (x, y, across, down) in rooms.items():
-        requests.append(
-            LabelRequest(name, "room", (x + across / 2, y + down / 2, 0, 0), rooms[name])
-        )
+        foot = x + across / 2, y + down - 14, 0, 0
+        requests.append(LabelRequest(name, "room", foot, rooms[name]))
 
     driven = [odometry.pose.pose.position for odometry in recording.of(topics.ODOM)]
     poses = driven or [state.pose for state in states]
