@@ -1,6 +1,7 @@
 """What the robot did in a query, in words: what it picked up, and whether it might give up."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from sbench_ros.core.dialogue import Outcome
 from sbench_ros.episodes.generation.sentences import listed
@@ -20,13 +21,20 @@ def sought(expect: Expectation, row: Row) -> tuple[str, ...]:
 
 
 def where_found(name: str, states: Sequence[WorldState]) -> ObjectState | None:
-    """An object as it lay before it was first picked up, or else at the end."""
-    found = None
-    for item in filter(None, (state.object_named.get(name) for state in states)):
-        if item.support == GRIPPER:
-            break
-        found = item
-    return found
+    """An object as it lay until the robot moved it. Nobody else moves things during a query."""
+    first = next(filter(None, (state.object_named.get(name) for state in states)), None)
+    return None if first is None or first.support == GRIPPER else first
+
+
+def _taken(states: Sequence[WorldState]) -> dict[str, ObjectState]:
+    """What the robot picked up, in order. `pick_and_place` leaves no state in which it is held."""
+    return {
+        item.name: item
+        for before, after in pairwise(states)
+        for item in after.objects
+        if item.support != before.object_named.get(item.name, item).support
+        and (item.support == GRIPPER or item.support in after.receptacle_named)
+    }
 
 
 def account(expect: Expectation | None, row: Row, states: Sequence[WorldState]) -> list[str]:
@@ -60,17 +68,16 @@ def _giving_up(expect: Expectation | None, row: Row, states: Sequence[WorldState
             "The robot gave up, which was allowed: this query accepts giving up with nothing "
             "moved, as well as doing the task."
         )
-    elif expect and any(state.held for state in states):
+    elif expect and _taken(states):
         yield "The robot did all that was asked and then gave up, which was allowed."
     else:
         yield "The robot gave up, which was allowed."
 
 
 def _picking(names: Sequence[str], states: Sequence[WorldState]) -> str:
-    taken = {held.name: held for state in states if (held := state.held)}
     kinds = {item.kind for item in states[-1].objects if item.name in names}
     phrases = []
-    for name, item in taken.items():
+    for name, item in _taken(states).items():
         phrase = f"the {name}"
         if name not in names and item.kind in kinds:
             rivals = [o for o in states[-1].objects if o.kind == item.kind and o.name not in names]
@@ -81,7 +88,7 @@ def _picking(names: Sequence[str], states: Sequence[WorldState]) -> str:
 
 
 def _right_places(names: Sequence[str], states: Sequence[WorldState]) -> Iterator[str]:
-    taken = {state.held.name for state in states if state.held}
+    taken = _taken(states)
     for item in filter(None, (where_found(name, states) for name in names if name not in taken)):
         piece = states[-1].receptacle_named.get(item.support)
         place = (

@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from sbench_ros.agent.baselines.external import INTERACTIVE
 from sbench_ros.report.comparison import RESULTS, Comparison
 from sbench_ros.report.distractors import UNKNOWN, curves
 from sbench_ros.report.failures import MEANINGS, tally
-from sbench_ros.report.run_names import PLAYERS
 from sbench_ros.report.spending import QueryCost, outlay
 from sbench_ros.report.tables import Table, rate
 from sbench_ros.scoring.cost import dollars
@@ -95,7 +95,7 @@ def against_cost(comparison: Comparison) -> Chart | None:
 
     People and Gymnasium agents report none of these, and are left out.
     """
-    metered = (s for s in comparison.series if s.scored and s.source.agent not in PLAYERS)
+    metered = (s for s in comparison.series if s.scored and s.source.agent not in INTERACTIVE)
     spent = {series: outlay(series) for series in metered}
     measures: tuple[tuple[str, Callable[[QueryCost], float], Callable[[float], str]], ...] = (
         (

@@ -4,11 +4,12 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from sbench_ros.agent.baselines.external import HUMAN
 from sbench_ros.config.settings import WITHOUT_MODEL
 from sbench_ros.report.ceilings import ceiling_notes, lacks_evidence
 from sbench_ros.report.life_lengths import Length, LifeLengths, is_life
 from sbench_ros.report.run_facts import OF_EPISODES, differing, facts_of
-from sbench_ros.report.run_names import HUMAN, run_names, setup_names
+from sbench_ros.report.run_names import run_names, setup_names
 from sbench_ros.scoring.answerers import changes_of_answerer
 from sbench_ros.scoring.diagnosis import Diagnosis
 from sbench_ros.scoring.row import Row
@@ -29,7 +30,7 @@ CONTROLS = "Controls"
 CEILINGS = "Ceilings: privileged, and not results"
 FORKS = "Forks: edited, and not results"
 _ROLES = (RESULTS, CONTROLS, CEILINGS, FORKS)
-DOT = " \N{MIDDLE DOT} "
+_DOT = " \N{MIDDLE DOT} "
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,8 +133,8 @@ class Comparison:
     def _label(self, summary: Summary, run: str) -> str:
         arm = f"{summary.arm}*" if summary.privileged else summary.arm
         perception = summary.perception if len(self.perceptions) > 1 else ""
-        run = "" if run == summary.arm else run  # As for people, who have no arm of ours.
-        return DOT.join(filter(None, (arm, run, perception, summary.versions)))
+        run = "" if run == summary.arm else run  # As for the default arm of Gymnasium.
+        return _DOT.join(filter(None, (arm, run, perception, summary.versions)))
 
     def label_across_runs(self, series: Series) -> str:
         """A label that is equal for the same arm, model and planner in several runs."""

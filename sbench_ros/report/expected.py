@@ -41,7 +41,8 @@ def checks(expect: Expectation, row: Row, states: list[WorldState]) -> Iterator[
     unless = ", unless it gives up" if expect.may_abstain else ""
     for name, right in expect.placed.items():
         yield ExpectedOutcome(name, " or ".join(right) + unless, end(name))
-    if name := expect.held or "":
+    if expect.held:
+        name = expect.held
         origin = where_found(name, states)
         picked = f"picked up from the {origin.support}" if origin else "picked up"
         expected = picked + (_DELIVERED if has_house_rules else ", and held") + unless

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
+from sbench_ros.agent.baselines.external import HUMAN, INTERACTIVE
 from sbench_ros.report.comparison import CEILINGS, CONTROLS, FORKS, RESULTS, Comparison, Series
-from sbench_ros.report.run_names import HUMAN, PLAYERS
 from sbench_ros.scoring.paired import LEVEL, Difference, difference, holm, scores
 
 _PEOPLE = "Against people"  # A group apart, so that adding people changes no other p.
@@ -92,7 +92,9 @@ def _is_like_for_like(one: Series, other: Series) -> bool:
         return one.source is not other.source
     if one.role == other.role == CEILINGS:
         return False
-    if other.role == CONTROLS != one.role or {one.source.agent, other.source.agent} & {*PLAYERS}:
+    if other.role == CONTROLS != one.role or {one.source.agent, other.source.agent} & {
+        *INTERACTIVE
+    }:
         return True
     # Where a run has both arms, another run's would only add whatever sets the runs apart.
     is_redundant = one.source is not other.source and any(

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from sbench_ros.agent.baselines.external import HUMAN
 from sbench_ros.report.comparison import RESULTS, Comparison, Series
 from sbench_ros.report.pairs import Pair, pairs_of
-from sbench_ros.report.run_names import HUMAN
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Mapping, Sequence
 
+from sbench_ros.agent.baselines.external import INTERACTIVE
 from sbench_ros.core.secrets import without_url_secrets
-from sbench_ros.report.run_names import PLAYERS
 from sbench_ros.storage.identity import essential_settings
 from sbench_ros.storage.resuming import stored_servers
 from sbench_ros.storage.stored_run import StoredRun
@@ -43,7 +43,7 @@ def facts_of(run: StoredRun) -> dict[str, str]:
         name = getattr(getattr(manifest.settings, setting.partition(".")[0], None), "name", "")
         facts[f"{setting} of {name}" if name else setting] = address
     facts |= {f"version of {name}": version for name, version in manifest.versions.items()}
-    if manifest.settings.agent in PLAYERS:
+    if manifest.settings.agent in INTERACTIVE:
         facts = {key: value for key, value in facts.items() if key in _OF_THE_TASK}
     return {key: without_url_secrets(value) for key, value in facts.items()}
 

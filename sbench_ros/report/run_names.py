@@ -3,21 +3,18 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from sbench_ros.agent.baselines.external import EXTERNAL
+from sbench_ros.agent.baselines.external import INTERACTIVE
 from sbench_ros.config.settings import Settings
 from sbench_ros.storage.stored_run import StoredRun
-
-HUMAN = "human"
-PLAYERS = (HUMAN, "gym")  # The agents that use none of our arms, models or planners.
 
 
 def planner_of(settings: Settings) -> str:
     """A run's planner. Empty where the agent brings its own."""
-    return "" if settings.agent in (*PLAYERS, EXTERNAL) else settings.planner
+    return "" if settings.is_external else settings.planner
 
 
 def setup_names(runs: Sequence[StoredRun]) -> list[str]:
-    """Each run's model and planner, as far as these vary."""
+    """Each run's model and planner, as far as these vary. People and Gymnasium are always named."""
     settings = [run.manifest.settings for run in runs]
     models = [each.model.name or each.agent for each in settings]
     short = [model.rstrip("/").rpartition("/")[2] for model in models]
@@ -25,7 +22,10 @@ def setup_names(runs: Sequence[StoredRun]) -> list[str]:
         models = short
     columns = (models, [planner_of(each) for each in settings])
     varying = [column for column in columns if len(set(column) - {""}) > 1]
-    return [" ".join(filter(None, (c[index] for c in varying))) for index in range(len(runs))]
+    return [
+        each.agent if each.agent in INTERACTIVE else " ".join(filter(None, (c[i] for c in varying)))
+        for i, each in enumerate(settings)
+    ]
 
 
 def run_names(runs: Sequence[StoredRun]) -> list[str]:

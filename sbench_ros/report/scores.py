@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from sbench_ros.agent.baselines.external import HUMAN, INTERACTIVE
 from sbench_ros.core.secrets import without_url_secrets
 from sbench_ros.report.comparison import CONTROLS, RESULTS, Comparison, Series
-from sbench_ros.report.run_names import HUMAN, PLAYERS
 from sbench_ros.report.tables import Cell, Line, Table, count, percent, rate, share, words
 from sbench_ros.scoring.row import Row
 from sbench_ros.scoring.statistics import (
@@ -66,7 +66,9 @@ def by_arm(comparison: Comparison) -> Table:
 
 def matrix(comparison: Comparison) -> Table:
     """Success with a line for each model and planner, and a column for each arm."""
-    results = [s for s in comparison.series if s.role == RESULTS and s.source.agent not in PLAYERS]
+    results = [
+        s for s in comparison.series if s.role == RESULTS and s.source.agent not in INTERACTIVE
+    ]
     cells = {(comparison.names[s.source], s.summary.arm): s.summary for s in results}
     runs, arms = (list(dict.fromkeys(key[part] for key in cells)) for part in (0, 1))
     is_crossed = len({series.source.setup for series in results}) > 1 and len(arms) > 1

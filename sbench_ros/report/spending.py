@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from sbench_ros.agent.baselines.external import INTERACTIVE
 from sbench_ros.core.secrets import without_url_secrets
 from sbench_ros.episodes.unit import Cost, Price
 from sbench_ros.report.comparison import Comparison, Series
-from sbench_ros.report.run_names import PLAYERS
 from sbench_ros.report.tables import Cell, Line, Table, amount, count, rate, words
 from sbench_ros.scoring.cost import Costs, added, dollars, priced, total_usd
 
@@ -82,7 +82,7 @@ def cost(comparison: Comparison) -> Table:
     lines = [
         Line([words(s.label), rate(s.summary.success), *outlay(s).cells], s.role)
         for s in comparison.series
-        if s.scored and s.source.agent not in PLAYERS
+        if s.scored and s.source.agent not in INTERACTIVE
     ]
     note = (
         "Means for one scored query, with its share of the context. Calls, tokens and seconds "

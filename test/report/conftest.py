@@ -1,27 +1,21 @@
 """A tab of headless Chromium, which must log no error and ask for nothing but files."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
+
+from support.browser import CHROMIUM, browser  # noqa: F401
 
 
 @pytest.fixture(scope="module")
-def tab():
-    if not (chromium := shutil.which("chromium")):
+def tab(request):
+    if not CHROMIUM:
         pytest.skip("needs chromium on the PATH")
-    flags = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND"]
-    with (
-        sync_playwright() as driver,
-        driver.chromium.launch(executable_path=chromium, args=flags) as browser,
-    ):
-        page = browser.new_page()
-        page.set_default_timeout(120_000)
-        page.faults, page.requests = [], []
-        page.on("pageerror", lambda error: page.faults.append(error.message))
-        page.on("console", lambda message: page.faults.append(message.text))
-        page.on("request", lambda request: page.requests.append(request.url))
-        yield page
+    page = request.getfixturevalue("browser").new_page()
+    page.set_default_timeout(120_000)
+    page.faults, page.requests = [], []
+    page.on("pageerror", lambda error: page.faults.append(error.message))
+    page.on("console", lambda message: page.faults.append(message.text))
+    page.on("request", lambda sent: page.requests.append(sent.url))
+    return page
 
 
 @pytest.fixture

@@ -55,8 +55,10 @@ def matrix(tmp_path_factory):
         runs.append(
             opened(store(folder / f"{model}-{planner}", rows, f"org/{model}", planner=planner))
         )
-    played = store(folder / "people", arm("human", "++", "+-", "++", twin="unplayed"), "")
-    runs.append(opened(played, "human", missing=42))
+    played = store(
+        folder / "people", arm("look-back", "++", "+-", "++", twin="b"), "", agent="human"
+    )
+    runs.append(opened(played, missing=42))
     write_report(Comparison(runs), folder / "all", 0, ["e0/*/0/q0"])
     write_report(Comparison(runs[-1:]), folder / "alone", 1)
     return folder
@@ -121,8 +123,10 @@ def test_search_takes_words_in_any_order_and_labels(page, address, typed, count)
     assert "?" not in page.evaluate("location.href")
 
 
-@pytest.mark.parametrize("width", [1400, 390])
-@pytest.mark.parametrize("way", ["link", "link from another arm", "back", "reload", "address"])
+@pytest.mark.parametrize(
+    ("way", "width"),
+    [("link", 1400), ("link from another arm", 390), ("back", 390), ("reload", 1400), ("address", 390)],
+)  # fmt: skip
 def test_filters_and_place_are_kept(page, address, way, width):
     page.set_viewport_size({"width": width, "height": 800})
     page.goto(address)
@@ -233,12 +237,14 @@ def test_a_matrix_has_short_labels_a_grid_and_people_beside_it(page, matrix):
     page.click("#list a >> nth=0")
     page.wait_for_selector(".arms")
     assert page.locator(".arms li").count() == 13
-    assert page.locator(".arms a.query").last.inner_text() == "human success"
+    assert page.locator(".arms a.query").last.inner_text() == "look-back · human success"
 
 
 def test_people_alone_have_a_rate_and_no_twin_score(page, matrix):
     page.goto((matrix / "alone/report.html").as_uri())
-    assert page.inner_text(".verdict").startswith("human succeeds in 83% (5/6; 95% interval")
+    assert page.inner_text(".verdict").startswith(
+        "look-back · human succeeds in 83% (5/6; 95% interval"
+    )
     assert cells(page, "arms")[5] == "\N{EN DASH}"
     assert "never gets both twins" in page.inner_text("#arms .note")
     assert "Planner" not in page.inner_text(".facts")

@@ -26,10 +26,11 @@ def run_of(tmp_path_factory):
     """Makes a run in memory from rows, an agent and settings."""
     folder, stored = tmp_path_factory.mktemp("runs"), {}
 
-    def make(rows, agent=None, missing=0, **settings):
+    def make(rows, agent="openai", missing=0, **settings):
+        settings["agent"] = agent
         if (key := repr(settings)) not in stored:
             stored[key] = store(folder / f"run{len(stored)}", [], **settings)
-        source = opened(stored[key], agent, missing=missing)
+        source = opened(stored[key], missing=missing)
         return replace(source, run=replace(source.run, rows=tuple(rows)))
 
     return make
@@ -151,17 +152,18 @@ def test_runs_that_cannot_be_compared_have_no_winner(run_of, change, reason):
 @pytest.mark.parametrize("agent", ["human", "gym"])
 def test_a_few_played_queries_are_set_beside_the_leader_and_do_not_replace_it(run_of, agent):
     model = run_of(arm("notes", *MIDDLE) + arm("blind", *LOW))
-    player = run_of(arm(agent, "+", "+", "++"), agent, model="", planner="plan-first")
+    player = run_of(arm("mine", "+", "+", "++"), agent, model="", planner="plan-first")
     first, second = said(player, model)
     assert first.sentence.startswith("notes · m leads blind · m by 37.5 points (46% against 8%)")
-    assert second.sentence.startswith(f"{agent} succeeds in 100% (4/4")
+    assert said(player)[0].sentence == second.sentence
+    assert second.sentence.startswith(f"mine · {agent} succeeds in 100% (4/4")
     assert "(100% against 75% on the 4 queries that both scored)" in second.remarks[0]
     assert not any("differ in" in text for text in Comparison([player, model]).warnings)
 
 
 def test_people_change_no_p_of_the_models(run_of):
     model = run_of(arm("notes", *MIDDLE) + arm("blind", *LOW))
-    beside = said(model, run_of(arm("human", *HIGH), "human", model=""))[0]
+    beside = said(model, run_of(arm("look-back", *HIGH), "human", model=""))[0]
     assert beside.sentence.replace(" · m", "") == said(model)[0].sentence
 
 

@@ -2,7 +2,6 @@
 
 import csv
 import json
-from dataclasses import replace
 from pathlib import Path
 
 from typer.testing import CliRunner
@@ -49,13 +48,8 @@ def store(folder, rows, model="m", manifest=None, **settings):
     return folder
 
 
-def opened(folder, agent=None, **more):
-    """A stored run for a `Comparison`, optionally as if another agent had made it."""
-    run = open_run(folder)
-    if agent:
-        settings = run.manifest.settings.model_copy(update={"agent": agent})
-        run = replace(run, manifest=run.manifest.model_copy(update={"settings": settings}))
-    return ReportedRun(run, **more)
+def opened(folder, **more):
+    return ReportedRun(open_run(folder), **more)
 
 
 def report(*arguments, expect=0):
