@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from sbench_ros.core.perception import Point, Pose
+from sbench_ros.core.perception import Pose
 from sbench_ros.episodes.resolved import Expectation
 from sbench_ros.report.account import account
 from sbench_ros.world.state import ObjectState, ReceptacleState, WorldState
 from support.reports import row
 
-SPOT = Point(0, 0, 0)
+SPOT = (0.0, 0.0, 0.0)
 PIECES = tuple(ReceptacleState(n, n, n, "", "hall", SPOT, "on", "") for n in ("desk", "sofa"))
 
 
