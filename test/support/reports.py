@@ -7,9 +7,11 @@ from pathlib import Path
 from typer.testing import CliRunner
 
 from sbench_ros.cli._app import app
+from sbench_ros.report.comparison import ReportedRun
 from sbench_ros.scoring.diagnosis import Diagnosis
 from sbench_ros.scoring.row import Row
 from sbench_ros.scoring.success import SCORING
+from sbench_ros.storage.stored_run import open_run
 
 SAMPLE = Path(__file__).parents[1] / "samples/format-1/run"
 
@@ -46,6 +48,10 @@ def store(folder, rows, model="m", manifest=None, **settings):
     return folder
 
 
+def opened(folder, **more):
+    return ReportedRun(open_run(folder), **more)
+
+
 def report(*arguments, expect=0):
     done = CliRunner().invoke(app, ["report", *map(str, arguments)], catch_exceptions=False)
     assert done.exit_code == expect, done.output
@@ -59,3 +65,8 @@ def table(out, name):
 
 def columns(out, name, *wanted):
     return [tuple(line[column] for column in wanted) for line in table(out, name)]
+
+
+def listed(page):
+    """The ids in a browser's list of queries."""
+    return page.locator("#list tbody td:first-child").all_inner_texts()
