@@ -109,9 +109,9 @@ class Series:
 
 
 class Comparison:
-    def __init__(self, sources: Sequence[ReportedRun], notes: Sequence[str] = ()) -> None:
+    def __init__(self, sources: Sequence[ReportedRun], unstarted: Sequence[str] = ()) -> None:
         self.sources = sources
-        self._notes = notes  # Warnings about runs that are not among the sources.
+        self.unstarted = unstarted  # A warning for each cell of a matrix that has no rows yet.
         runs = [source.run for source in sources]
         self.names = dict(zip(sources, run_names(runs), strict=True))
         self._setups = dict(zip(sources, setup_names(runs), strict=True))
@@ -169,7 +169,7 @@ class Comparison:
 
     @cached_property
     def warnings(self) -> list[str]:
-        found = [*self._notes, *self._version_warnings(), *ceiling_notes(self.rows)]
+        found = [*self.unstarted, *self._version_warnings(), *ceiling_notes(self.rows)]
         if small := [series.label for series in self.series if series.summary.is_too_small]:
             whose = "" if len(small) == len(self.series) else f" ({', '.join(small)})"
             found.append(f"Too small to compare arms{whose}: under 3 queries, or under 2 houses.")

@@ -51,7 +51,7 @@ def _scope(tier: Tier, comparison: Comparison) -> str:
         parts.append(f"in lives of {lengths[0].steps:,} steps")
     if any(series.source.run.manifest.subset for series in tier.members):
         parts.append("on a subset of the suite")
-    if any(series.source.is_unfinished for series in tier.members):
+    if comparison.unstarted or any(series.source.is_unfinished for series in tier.members):
         parts.append("so far")
     return ", ".join(parts).capitalize()
 

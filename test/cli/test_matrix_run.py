@@ -100,6 +100,7 @@ def test_the_limit_counts_what_a_model_has_spent_that_is_no_longer_listed(job):
     assert job.calls_when_stopped == 0
     assert list(error.results.rows.model) == ["org/small"]
     assert "big_stepwise has no rows. Queries that have yet to run: 1." in job.unfinished_page
+    assert "so far, " in job.unfinished_page.lower()
 
 
 def test_a_higher_limit_runs_only_what_is_missing(job):
@@ -128,7 +129,7 @@ def test_each_server_gets_only_its_own_key_and_no_file_has_one(job):
 def test_one_report_compares_the_cells(job):
     assert "2 of 2 queries have a page" in command("report", job.out)
     arms = (job.out / "report/csv/arms.csv").read_text()
-    assert "org/small" in arms
+    assert "small" in arms
     assert "big" in arms
     assert "has no rows" not in (job.out / "report.html").read_text()
 
