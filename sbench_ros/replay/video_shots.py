@@ -11,7 +11,7 @@ from sbench_ros.core import topics
 from sbench_ros.core.clock import STEP_NS
 from sbench_ros.core.perception import EXO, Pose
 from sbench_ros.storage.recording import BagMessage, Recording
-from sbench_ros.world.robot.transforms import BASE_LINK
+from sbench_ros.world.robot.transforms import MAP, ODOM
 from sbench_ros.world.state import WorldState
 
 TOPICS = (
@@ -97,7 +97,7 @@ def _view(message: BagMessage) -> dict[str, Any]:
     if message.topic == topics.STATE:
         return {"state": value}
     for link in value.transforms if message.topic == topics.TF else ():
-        if link.child_frame_id == BASE_LINK:
+        if link.header.frame_id in (ODOM, MAP):  # In older bags the base is a child of `map`.
             at, turn = link.transform.translation, link.transform.rotation
             return {"pose": Pose(at.x, at.y, 2 * math.atan2(turn.z, turn.w))}
     return {}

@@ -17,7 +17,7 @@ from sbench_ros.agent.runtime.tick_scheduler import (
     TickCause,
     TickScheduler,
 )
-from sbench_ros.core.dialogue import Answer, Event, Outcome, Prompt, Tick
+from sbench_ros.core.dialogue import ERRORS, Answer, Event, Outcome, Prompt, Tick
 from sbench_ros.core.model import ModelError, ModelMisconfiguredError, ModelUnreachableError
 
 _OUTCOMES: dict[type, Outcome] = {
@@ -157,7 +157,10 @@ class EventLoop:
         progress = self._progress
         goal, progress.goal, self._ending = progress.goal, None, None
         assert goal
-        progress.answer = progress.answer or ending.answer
+        # An agent that gave up on a skill must not be scored if the executor was at fault.
+        answers = [answer for answer in (progress.answer, ending.answer) if answer]
+        errors = [answer for answer in answers if answer.outcome in ERRORS]
+        progress.answer = next(iter(errors or answers), None)
         if not progress.answer:
             self.session.perceive(*self.inbox.take(ending.observation))
             end = partial(self.session.end_skill, canceled=ending.canceled)

@@ -6,7 +6,7 @@ from typing import Any
 from nav2_msgs.action import NavigateToPose
 from nav_msgs.msg import OccupancyGrid, Odometry
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState, LaserScan
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
@@ -50,6 +50,7 @@ TF_STATIC = Topic(topics.TF_STATIC, TFMessage, (), latched=True)
 JOINT_STATES = Topic(topics.JOINT_STATES, JointState, ())
 MAP = Topic(topics.MAP, OccupancyGrid, (), latched=True)
 ODOM = Topic(topics.ODOM, Odometry, ())
+SCAN = Topic(topics.SCAN, LaserScan, ())
 CMD_VEL = "/cmd_vel"  # Twist or TwistStamped.
 ROOM = Topic(topics.ROOM, String, ())
 INVENTORY = Topic(topics.INVENTORY, msg.Inventory, ())

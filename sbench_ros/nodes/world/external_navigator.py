@@ -1,4 +1,8 @@
-"""Hands a leg to an outside NavigateToPose server, and obeys its /cmd_vel meanwhile."""
+"""Hands a leg to an outside NavigateToPose server, and obeys its /cmd_vel meanwhile.
+
+The server gets only goals that the base can reach, so its failure is a fault of the set-up and
+makes an error row. It is never the agent's failure.
+"""
 
 import math
 import time
@@ -11,6 +15,7 @@ from rclpy.action import ActionClient
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from std_msgs.msg import Header
 
+from sbench_ros.core.clock import steps_in
 from sbench_ros.core.perception import Pose
 from sbench_ros.nodes.common.convert import pose_to_msg, stamp_of
 from sbench_ros.nodes.common.interfaces import CMD_VEL, NAVIGATE_TO_POSE
@@ -18,7 +23,7 @@ from sbench_ros.nodes.common.node import UnitError
 from sbench_ros.nodes.world.motion_node import MotionNode
 from sbench_ros.skills.chunk_stream import FINISHED, RobotState
 from sbench_ros.skills.motion import CANCELED
-from sbench_ros.skills.navigation.driving import NO_PROGRESS, NO_VALID_PATH, NoWayError, is_near
+from sbench_ros.skills.navigation.driving import HELD_UP, NO_PROGRESS, NoWayError, is_near
 from sbench_ros.skills.navigation.path_planner import PathPlanner
 from sbench_ros.skills.navigation.path_timing import SPEED
 from sbench_ros.skills.navigation.velocity_follower import VelocityFollower
@@ -28,12 +33,16 @@ Report = Callable[[RobotState, int, float], None]  # With the nanoseconds and me
 
 # In seconds of wall time.
 TO_APPEAR_S, TO_REAPPEAR_S, TO_MOVE_S, TO_ARRIVE_S = 60.0, 5.0, 30.0, 300.0
+TO_BE_BLAMED_S = 3.0  # An agent that cancels after standing for so long may have lost patience.
 _RETRY_S = 0.5
+# For the server to learn where the base is. It may have been teleported, or the clock reset.
+_SETTLING_STEPS = steps_in(0.5)
+
+NEAR_ENOUGH = (0.6, math.pi)  # m and rad from its goal, within which a server has arrived.
 
 _TYPES = {"geometry_msgs/msg/TwistStamped": TwistStamped, "geometry_msgs/msg/Twist": Twist}
 _LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 _MOVED = (0.1, 0.3)  # m or rad
-_NEAR_ENOUGH = (0.6, math.pi)
 
 
 class ExternalNavigator:
@@ -45,17 +54,23 @@ class ExternalNavigator:
         self._subscription: Any = None
         self._steering: VelocityFollower | None = None
         self._was_absent = False
+        self._moved_at = 0.0  # When the base last moved, or the leg began.
 
     async def go(self, paths: PathPlanner, pose: Pose, report: Report) -> str:
-        """Drive near a pose. Returns FINISHED or CANCELED. Raises `NoWayError`, `UnitError`."""
+        """Drive near a pose that can be reached. Returns FINISHED or CANCELED.
+
+        Raises `UnitError` if the server fails, and `NoWayError` if an object holds the base.
+        """
         node = self._node
+        self._moved_at = time.monotonic()
         handle = await self._send(pose)
         if handle is None:
+            self._check_cancel()
             return CANCELED
         result, now = handle.get_result_async(), await node.play()
         steering = self._steering = VelocityFollower(paths, now)
         try:
-            reason = await self._steer(steering, pose, result, report)
+            failure = await self._steer(steering, pose, result, report)
         finally:
             self._steering = None
             if not result.done():
@@ -65,13 +80,36 @@ class ExternalNavigator:
             while not steering.is_still:
                 node.command(steering.chunk(now))
                 now = await node.play(1)
-        if reason == FINISHED and not is_near(now.base, pose, _NEAR_ENOUGH):
-            raise NoWayError(NO_PROGRESS, "The server ended its goal far from it.")
-        return reason
+        if not failure and not node.is_canceled and not is_near(now.base, pose, NEAR_ENOUGH):
+            failure = f"reported success {_metres(now.base, pose):.1f} m from its goal"
+        if node.is_embodied and steering.held_at and is_near(now.base, steering.held_at, HELD_UP):
+            self._moved_at = time.monotonic()  # The server is not why the base stands.
+            if failure:
+                raise NoWayError(NO_PROGRESS, "The base is stuck.")
+        if failure:
+            raise self._fault(failure)
+        if node.is_canceled:
+            self._check_cancel()
+            return CANCELED
+        return FINISHED
+
+    def _check_cancel(self) -> None:
+        """Raise `UnitError` if the agent cancelled while the server kept it waiting."""
+        if (waited_s := time.monotonic() - self._moved_at) > TO_BE_BLAMED_S:
+            raise self._fault(f"had not moved the base for {waited_s:.0f} s when the agent gave up")
+
+    def _fault(self, failure: str) -> UnitError:
+        domain = self._node.context.get_domain_id()
+        where = f"{NAVIGATE_TO_POSE.name} on ROS_DOMAIN_ID={domain}"
+        return UnitError(f"navigation is external, but a server of {where} {failure}")
 
     async def _send(self, pose: Pose) -> Any:
         """Send the goal, and again if it is rejected, as Nav2 does until it is active."""
         node, wait_s = self._node, TO_REAPPEAR_S if self._was_absent else TO_APPEAR_S
+        for _ in range(_SETTLING_STEPS):
+            if node.is_canceled:
+                return None
+            await node.play(1)
         deadline, fault = time.monotonic() + wait_s, "appear"
 
         async def wait(condition: Callable[[], object]) -> bool:
@@ -96,34 +134,33 @@ class ExternalNavigator:
         if node.is_canceled:
             return None
         self._was_absent = True
-        where = f"{NAVIGATE_TO_POSE.name} on ROS_DOMAIN_ID={node.context.get_domain_id()}"
-        raise UnitError(
-            f"navigation is external, but a server of {where} did not {fault} in {wait_s:g} s"
-        )
+        raise self._fault(f"did not {fault} in {wait_s:g} s")
 
     async def _steer(
         self, steering: VelocityFollower, pose: Pose, result: Any, report: Report
     ) -> str:
+        """Obey the server until its goal ends or is cancelled. Returns how it failed, if it did."""
         node, began = self._node, time.monotonic()
         now = await node.play()
-        rested, since = now.base, began
+        rested = now.base
         while not node.is_canceled and not result.done():
             self._subscribe()
             node.command(steering.chunk(now))
             now = await node.play(1)
-            metres = math.dist((now.base.x, now.base.y), (pose.x, pose.y))
+            metres = _metres(now.base, pose)
             report(now, round(metres / SPEED * 1e9), metres)
             if not is_near(now.base, rested, _MOVED):
-                rested, since = now.base, time.monotonic()
+                rested, self._moved_at = now.base, time.monotonic()
             if not result.done() and not self._client.server_is_ready():
-                raise UnitError(f"the server of {NAVIGATE_TO_POSE.name} left during a goal")
-            if time.monotonic() > min(since + TO_MOVE_S, began + TO_ARRIVE_S):
-                raise NoWayError(NO_PROGRESS, "The server did not bring the base to the goal.")
-        if node.is_canceled:
-            return CANCELED
-        if (reply := result.result()).status != GoalStatus.STATUS_SUCCEEDED:
-            raise NoWayError(NO_VALID_PATH, reply.result.error_msg or "The server gave up.")
-        return FINISHED
+                raise self._fault("left during a goal")
+            if time.monotonic() > max(began, self._moved_at) + TO_MOVE_S:
+                return f"did not move the base by {CMD_VEL} for {TO_MOVE_S:g} s"
+            if time.monotonic() > began + TO_ARRIVE_S:
+                return f"did not arrive in {TO_ARRIVE_S:g} s"
+        if not result.done() or (reply := result.result()).status == GoalStatus.STATUS_SUCCEEDED:
+            return ""
+        why = f"error_code {reply.result.error_code} {reply.result.error_msg[:200]}".strip()
+        return f"gave up {_metres(now.base, pose):.1f} m from a goal that can be reached ({why})"
 
     def _subscribe(self) -> None:
         """Subscribe to /cmd_vel with its publisher's type. A process can use only one."""
@@ -143,6 +180,10 @@ class ExternalNavigator:
         twist = getattr(message, "twist", message)
         if self._steering:
             self._steering.tell((twist.linear.x, twist.linear.y, twist.angular.z))
+
+
+def _metres(one: Pose, other: Pose) -> float:
+    return math.dist((one.x, one.y), (other.x, other.y))
 
 
 def _withdraw(sending: Any) -> None:

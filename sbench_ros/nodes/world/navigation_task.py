@@ -12,7 +12,7 @@ from sbench_ros.core.clock import STEP_NS
 from sbench_ros.core.perception import Pose
 from sbench_ros.nodes.common.convert import pose_to_msg, stamp_of
 from sbench_ros.nodes.common.interfaces import NAVIGATE_TO_POSE
-from sbench_ros.nodes.world.external_navigator import ExternalNavigator
+from sbench_ros.nodes.world.external_navigator import NEAR_ENOUGH, ExternalNavigator
 from sbench_ros.nodes.world.motion_node import MotionNode
 from sbench_ros.skills.chunk_stream import FINISHED, RobotState
 from sbench_ros.skills.executors.physical import tuck
@@ -25,11 +25,11 @@ from sbench_ros.skills.navigation.driving import (
     follow,
     is_near,
     plan_drives,
-    point_at,
     require_room,
+    roomy_pose,
     stop_for,
 )
-from sbench_ros.skills.navigation.path_planner import TIGHTEST, PathPlanner, path_planner_for
+from sbench_ros.skills.navigation.path_planner import PathPlanner, path_planner_for
 from sbench_ros.skills.navigation.route import Leg, plan_route
 from sbench_ros.world.robot.transforms import MAP
 from sbench_ros.world.state import Edit
@@ -71,9 +71,11 @@ class NavigationTask:
         require_room(paths, snapshot.base, stops[-1])
         if teleports:
             return await self._teleport(snapshot.base, legs, stops)
-        if self._outside:
-            return await self._drive_externally(self._outside, paths, legs, stops)
+        # In every mode it is our planner that says whether there is a way.
         drives = await self._plan(paths, snapshot.base, stops)
+        if self._outside:
+            stops = [drive.goal for drive in drives]
+            return await self._drive_externally(self._outside, paths, legs, stops)
         for index, drive in enumerate(drives):
             if await self._follow(drive, drives[index + 1 :]) != FINISHED:
                 return CANCELED
@@ -111,9 +113,9 @@ class NavigationTask:
     async def _external_leg(
         self, server: ExternalNavigator, paths: PathPlanner, stop: Pose, later: list[Leg]
     ) -> str:
-        """Drive one leg with an outside server, but the first and last few centimetres ourselves.
+        """Drive one leg with an outside server, but its two ends ourselves.
 
-        A server cannot start where the base does not fit, and stops within its own tolerance.
+        A server cannot start or stop close to furniture, and stops within its own tolerance.
         """
         node = self._node
 
@@ -128,12 +130,14 @@ class NavigationTask:
         start = (await node.play()).base
         if is_near(start, stop, ARRIVED):
             return FINISHED
-        x, y = paths.nearest_spot(point_at(start), TIGHTEST).tolist()
-        free = Pose(x, y, start.yaw)
-        if await drive_to(start, free) != FINISHED:
-            return CANCELED
-        if await server.go(paths, stop, report) != FINISHED:
-            return CANCELED
+        first, last = [
+            await node.run_in_thread(partial(roomy_pose, paths, end)) for end in (start, stop)
+        ]
+        if not is_near(first, last, NEAR_ENOUGH):
+            if await drive_to(start, first) != FINISHED:
+                return CANCELED
+            if await server.go(paths, last, report) != FINISHED:
+                return CANCELED
         return await drive_to((await node.play(rest=True)).base, stop)
 
     async def _plan(self, paths: PathPlanner, start: Pose, stops: list[Pose]) -> list[Drive]:

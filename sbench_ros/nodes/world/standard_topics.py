@@ -14,9 +14,10 @@ from sbench_ros.nodes.common.chunk_messages import image_to_msg
 from sbench_ros.nodes.common.convert import frame_to_msg, stamp_of
 from sbench_ros.nodes.common.tf import TfBroadcaster
 from sbench_ros.nodes.world.logging_node import LoggingNode
-from sbench_ros.nodes.world.odometry import map_of, odometry_of
+from sbench_ros.nodes.world.navigation_messages import map_of, odometry_of, scan_of
 from sbench_ros.world.backends.base import HEIGHT, WIDTH
-from sbench_ros.world.robot.transforms import TO_ODOM, camera_transforms, robot_transforms
+from sbench_ros.world.houses.furnishing import furnishing_of
+from sbench_ros.world.robot.transforms import moving_transforms, static_transforms
 from sbench_ros.world.world import World
 
 
@@ -24,20 +25,24 @@ class StandardTopics:
     def __init__(self, node: LoggingNode, *, has_map: bool) -> None:
         self._node, self._has_map = node, has_map
         self._last: tuple[int, Pose] | None = None
+        self._scanned_step = -1
         self._tf = TfBroadcaster(node)
         cameras = (*names.RAW.values(), *names.COMPRESSED.values(), *names.CAMERA_INFO.values())
         for topic in (names.CLOCK, names.JOINT_STATES, names.ROOM, names.INVENTORY, *cameras):
             node.advertise(topic)
+        node.advertise(names.SCAN)
         for topic in (names.MAP, names.ODOM) if has_map else ():
             node.advertise(topic)
 
     def begin(self, world: World) -> None:
         self.clock(world)
-        fixed = camera_transforms(world.backend) + ([TO_ODOM] if self._has_map else [])
-        self._tf.send(names.TF_STATIC, fixed, stamp_of(0))
-        self._last = None
+        self._tf.send(names.TF_STATIC, static_transforms(world.backend), stamp_of(0))
+        self._last, self._scanned_step = None, -1
+        layout = world.simulation.scene_spec.layout
         if self._has_map:
-            self._node.publish(names.MAP, map_of(world.simulation.scene_spec.layout))
+            self._node.publish(names.MAP, map_of(layout))
+        if self._wants_scan:
+            furnishing_of(layout)  # It compiles the house, which must not hold up a running clock.
 
     def clock(self, world: World) -> None:
         self._node.publish(names.CLOCK, Clock(clock=stamp_of(world.step)))
@@ -45,7 +50,7 @@ class StandardTopics:
     def motion(self, world: World, *, is_moving: bool = False) -> None:
         stamp = stamp_of(world.step)
         world.backend.refresh()
-        self._tf.send(names.TF, robot_transforms(world.backend), stamp)
+        self._tf.send(names.TF, moving_transforms(world.backend), stamp)
         joints = world.backend.joints
         state = JointState(header=Header(stamp=stamp), name=[*joints], position=[*joints.values()])
         self._node.publish(names.JOINT_STATES, state)
@@ -53,6 +58,15 @@ class StandardTopics:
             now, before = (world.step, world.backend.base), self._last if is_moving else None
             self._node.publish(names.ODOM, odometry_of(*now, before))
             self._last = now
+        # A teleport gives a step two poses, and tf could not say which a second scan is from.
+        if world.step > self._scanned_step and self._wants_scan:
+            self._scanned_step = world.step
+            self._node.publish_unlogged(names.SCAN, scan_of(world))
+
+    @property
+    def _wants_scan(self) -> bool:
+        """Whether the laser is read. A context has no scans, as it may come from a recording."""
+        return self._node.is_query and self._node.has_outside_subscribers(names.SCAN)
 
     def mirror(self, world: World, observation: Any) -> None:
         node, stamp = self._node, observation.header.stamp

@@ -70,6 +70,15 @@ def stop_for(planner: PathPlanner, pose: Pose, *, is_embodied: bool) -> Pose:
     return replace(pose, x=x, y=y)
 
 
+def roomy_pose(planner: PathPlanner, pose: Pose) -> Pose:
+    """The nearest pose with room for an outside server to drive, or else for the base alone."""
+    for gap in (DRIVING_RADIUS, TIGHTEST):
+        spot = planner.nearest_spot(point_at(pose), gap)
+        if planner.gap(spot) >= gap - SLACK and planner.path(point_at(pose), spot) is not None:
+            return Pose(float(spot[0]), float(spot[1]), pose.yaw)
+    return pose
+
+
 def require_room(planner: PathPlanner, start: Pose, goal: Pose) -> None:
     """Raise `NoWayError` unless the base fits at the goal, or is there already."""
     if planner.gap(point_at(goal)) < TIGHTEST - SLACK and not is_near(start, goal, ARRIVED):

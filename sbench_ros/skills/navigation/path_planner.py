@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -120,19 +120,37 @@ class PathPlanner:
         return self._corners(points, first, middle) + self._corners(points, middle, last)
 
 
+class OpenDoor(NamedTuple):
+    """One of a receptacle's doors, open by a share of its travel."""
+
+    receptacle: str
+    number: int
+    share: float
+
+
 def path_planner_for(
     layout: Layout, shares: Mapping[str, float], joints: Mapping[str, float]
 ) -> PathPlanner:
     """A planner for receptacles that are open by `shares`. `joints` may place single doors."""
+    return _cached_planner(layout, open_doors(layout, shares, joints))
+
+
+def open_doors(
+    layout: Layout, shares: Mapping[str, float], joints: Mapping[str, float]
+) -> tuple[OpenDoor, ...]:
     opened = []
     for name in sorted(name for name, share in shares.items() if share > _AJAR):
-        for index, door in enumerate(furnishing_of(layout)[name].doors):
+        for number, door in enumerate(furnishing_of(layout)[name].doors):
             share = door.share_at(joints[door.joint]) if door.joint in joints else shares[name]
-            opened.append((name, index, round(share, 2)))
-    return _cached_planner(layout, tuple(opened))
+            opened.append(OpenDoor(name, number, round(share, 2)))
+    return tuple(opened)
+
+
+def door_outline(layout: Layout, door: OpenDoor) -> Vector:
+    return furnishing_of(layout)[door.receptacle].doors[door.number].outline(door.share)
 
 
 @lru_cache(maxsize=4)
-def _cached_planner(layout: Layout, opened: tuple[tuple[str, int, float], ...]) -> PathPlanner:
-    outlines = (furnishing_of(layout)[name].doors[i].outline(share) for name, i, share in opened)
+def _cached_planner(layout: Layout, opened: tuple[OpenDoor, ...]) -> PathPlanner:
+    outlines = (door_outline(layout, door) for door in opened)
     return PathPlanner(layout, occupancy_of(layout).beside(outlines))

@@ -26,6 +26,7 @@ class VelocityFollower:
     """Follows the velocity commands of one goal, in real time."""
 
     def __init__(self, planner: PathPlanner, now: RobotState) -> None:
+        self.held_at: Pose | None = None  # Where the base last fell behind its commands.
         self._planner = planner
         self._wanted, self._told_at = (0j, 0.0), now.step
         self._step = now.step
@@ -45,6 +46,7 @@ class VelocityFollower:
         """The poses from this step on."""
         state = self._states[min(now.step - self._step, len(self._states) - 1)]
         if not is_near(now.base, _pose(*state[:2]), HELD_UP):
+            self.held_at = now.base
             state = (complex(now.base.x, now.base.y), now.base.yaw, 0j, 0.0)
         self._step, self._states = now.step, [state]
         for step in range(now.step, now.step + _AHEAD):

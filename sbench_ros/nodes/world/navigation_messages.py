@@ -1,4 +1,4 @@
-"""What a navigation stack reads: the map, and the base's odometry."""
+"""What a navigation stack reads: the map, the base's odometry and the laser scan."""
 
 import cmath
 import math
@@ -6,14 +6,17 @@ from array import array
 
 from geometry_msgs.msg import Vector3
 from nav_msgs.msg import MapMetaData, OccupancyGrid, Odometry
+from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Header
 
 from sbench_ros.core.clock import STEP_NS
 from sbench_ros.core.perception import Pose
 from sbench_ros.nodes.common.convert import pose_to_msg, stamp_of
+from sbench_ros.skills.navigation.laser import ANGLES, BEAMS, MAX_RANGE, scan
 from sbench_ros.world.houses.occupancy import CELL, occupancy_of
 from sbench_ros.world.layout import Layout
-from sbench_ros.world.robot.transforms import BASE_LINK, MAP, ODOM
+from sbench_ros.world.robot.transforms import BASE_LINK, LASER, MAP, ODOM
+from sbench_ros.world.world import World
 
 
 def map_of(layout: Layout) -> OccupancyGrid:
@@ -38,3 +41,16 @@ def odometry_of(step: int, pose: Pose, before: tuple[int, Pose] | None) -> Odome
         message.twist.twist.linear = Vector3(x=way.real, y=way.imag)
         message.twist.twist.angular.z = math.remainder(pose.yaw - was.yaw, math.tau) / seconds
     return message
+
+
+def scan_of(world: World) -> LaserScan:
+    now, layout = world.simulation.snapshot(), world.simulation.scene_spec.layout
+    return LaserScan(
+        header=Header(stamp=stamp_of(world.step), frame_id=LASER),
+        angle_min=float(ANGLES[0]),
+        angle_max=float(ANGLES[-1]),
+        angle_increment=math.tau / BEAMS,
+        scan_time=STEP_NS / 1e9,
+        range_max=MAX_RANGE,
+        ranges=array("f", scan(layout, now.base, now.doors, now.joints)),
+    )
