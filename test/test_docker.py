@@ -1,4 +1,4 @@
-"""What can be checked of docker/ without an engine."""
+"""What can be checked of docker/ and the workflow without an engine."""
 
 import json
 import os
@@ -76,6 +76,13 @@ def test_compose_gives_both_sides_the_same_preset_and_key(preset):
     assert sweep["environment"]["VLLM_API_KEY"] == vllm["environment"]["VLLM_API_KEY"] == "a-key"
     assert sweep["depends_on"]["vllm"]["condition"] == "service_healthy"
     assert int(sweep["shm_size"]) == int(services["sbench"]["shm_size"]) >= 2**30
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
+def test_actionlint_finds_nothing():
+    command = ["actionlint", *ROOT.glob(".github/workflows/*.yaml")]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
 
 
 @pytest.mark.skipif(not shutil.which("hadolint"), reason="hadolint is not on PATH")

@@ -19,15 +19,23 @@ pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="the ros2 comma
 LAUNCH = ["ros2", "launch", "sbench_ros", "episode.launch.py"]
 LISTENER = """
 import rclpy, tf2_ros
+from rclpy.parameter import Parameter
+from rclpy.time import Time
+from sensor_msgs.msg import LaserScan
 
 rclpy.init()
-node = rclpy.create_node("listener")
-buffer = tf2_ros.Buffer()
+node = rclpy.create_node("listener", parameter_overrides=[Parameter("use_sim_time", value=True)])
+buffer, scans, heights = tf2_ros.Buffer(node=node), [], []
 listener = tf2_ros.TransformListener(buffer, node)
-now = rclpy.time.Time()
-while not all(buffer.can_transform("map", frame, now) for frame in ("exo_camera", "wrist_camera")):
+node.create_subscription(LaserScan, "/scan", scans.append, 5)
+while not heights:
     rclpy.spin_once(node)
-print(round(buffer.lookup_transform("map", "exo_camera", now).transform.translation.z, 2))
+    for scan in scans[-5:]:
+        time = Time.from_msg(scan.header.stamp)
+        frames = ("base_footprint", scan.header.frame_id, "exo_camera", "wrist_camera")
+        if all(buffer.can_transform("map", frame, time) for frame in frames):
+            heights = [buffer.lookup_transform("map", f, time).transform.translation.z for f in frames]
+print(*(round(height, 2) for height in heights))
 """
 
 
@@ -65,7 +73,7 @@ def test_it_ends_by_itself_with_results_while_standard_tools_listen(tmp_path, en
         done = subprocess.run(
             [*LAUNCH, *arguments], env=environment, capture_output=True, text=True
         )
-        room, width, height = (tool.communicate(timeout=20)[0] for tool in tools)
+        room, width, heights = (tool.communicate(timeout=20)[0] for tool in tools)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "[ERROR]" not in done.stdout
     assert [(row["success"], row["privileged"]) for row in rows_of(tmp_path / "out")] == [
@@ -73,7 +81,7 @@ def test_it_ends_by_itself_with_results_while_standard_tools_listen(tmp_path, en
     ] * 16
     assert room.split("\n")[0] in ("data: kitchen", "data: living room", "data: bedroom")
     assert width.split()[0] == "640"
-    assert float(height) == 1.7
+    assert [float(height) for height in heights.split()[:3]] == [0, 0.2, 1.7]
 
 
 def test_bad_input_is_refused_before_any_node_starts(environment):

@@ -77,8 +77,8 @@ local_costmap:
       # The base halts 0.3 m from an obstacle. The rest allows for the size of a cell.
       robot_radius: 0.33
       footprint_padding: 0.0
-      # The first transform comes with the first episode, and a context's clock can leap by days.
-      initial_transform_timeout: 100000000.0
+      # The first transform comes with the first episode, and a context's clock runs very fast.
+      initial_transform_timeout: 1000000.0
       rolling_window: true
       width: 4
       height: 4
@@ -109,7 +109,7 @@ global_costmap:
       robot_base_frame: base_footprint
       robot_radius: 0.33
       footprint_padding: 0.0
-      initial_transform_timeout: 100000000.0
+      initial_transform_timeout: 1000000.0
       resolution: 0.05
       track_unknown_space: true
       update_frequency: 5.0  # The planner waits for one update at the start of each goal.

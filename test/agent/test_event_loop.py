@@ -223,6 +223,13 @@ def test_a_heartbeat_waits_for_its_glimpse_and_its_tick_for_the_cancel():
     assert backend.ticks[-1].reason == "stalled at 76"
 
 
+def test_a_fault_of_the_executor_outranks_the_agents_giving_up():
+    backend, fault = Rig().work(), Answer("error", "the executor failed")
+    backend.event_loop._progress.answer = Answer("abort")
+    backend.event_loop.end_skill(GoalResult(answer=fault))
+    assert backend.work().told[-1] == fault
+
+
 def test_an_error_during_a_skill_is_answered_once_the_skill_has_stopped():
     backend = Rig(planner=Impatient).work()
     for _ in range(3):

@@ -1,6 +1,7 @@
 """The navigator with `drive`, on a real graph."""
 
 import math
+from collections import Counter
 from dataclasses import astuple, replace
 
 import numpy as np
@@ -8,17 +9,27 @@ import pytest
 from action_msgs.msg import GoalStatus
 
 from sbench_ros.core.perception import Pose
+from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.convert import pose_from_msg
+from sbench_ros.nodes.world import navigation_messages
 from sbench_ros.nodes.world.clocks import LockstepClock
+from sbench_ros.replay.video_shots import TOPICS, shots_of
+from sbench_ros.skills.navigation.laser import scan
 from sbench_ros.storage.bag import read_bag
+from sbench_ros.storage.recording import read_recording
 from support.episodes import query, small
 from support.navigation import apart, open_graph
+from support.runs import wait_for
 
 EPISODE = small(context=[{"go": "hall"}, {"go": "kitchen"}], queries=[query(budget=9)])
 
 
 def topics_of(folder):
     return [topic for topic, *_ in read_bag(folder / "bag")]
+
+
+def ns_of(stamp):
+    return stamp.sec * 10**9 + stamp.nanosec
 
 
 def views_of(observations):
@@ -58,6 +69,36 @@ def test_driving_gives_the_views_that_teleporting_does(graph, teleported):
     # It faces the furniture, so the next room is to its right.
     assert min(twist.y for twist in twists) == pytest.approx(-0.7, abs=0.01)
     assert (twists[-1].x, twists[-1].y) == (0, 0)
+
+
+def test_a_listener_gets_a_scan_with_each_odometry_and_changes_nothing(graph, monkeypatch):
+    def run():
+        folder = graph.play(lambda agent: agent.run("navigate", "hall"))
+        return folder, (folder / "verdict.json").read_text(), Counter(topics_of(folder))
+
+    with monkeypatch.context() as patch:
+        patch.delattr(navigation_messages, "scan")  # Nobody listens, so none may be worked out.
+        _, *unheard = run()
+    scans, agent = [], graph.agent
+    listener = agent.create_subscription(names.SCAN.type, names.SCAN.name, scans.append, 1000)
+    wait_for(lambda: agent.local_node("bridge").has_outside_subscribers(names.SCAN))
+    folder, *heard = run()
+    agent.destroy_subscription(listener)
+    assert heard == unheard
+    recording = read_recording(folder / "bag", ("/clock", "/odom", "/tf"))
+    clock = {ns_of(tick.clock) for tick in recording.of("/clock")}
+    odometry = {ns_of(each.header.stamp): each.pose.pose for each in recording.of("/odom")}
+    bases = {ns_of(tf.transforms[0].header.stamp): tf.transforms[0] for tf in recording.of("/tf")}
+    assert len(scans) > 10
+    assert [ns_of(each.header.stamp) for each in scans] == sorted(odometry)[: len(scans)]
+    assert clock >= odometry.keys() == bases.keys()
+    for each in scans[::3]:
+        pose = pose_from_msg(odometry[ns_of(each.header.stamp)])
+        base = bases[ns_of(each.header.stamp)].transform.translation
+        assert (base.x, base.y) == pytest.approx((pose.x, pose.y))
+        assert each.ranges == pytest.approx(scan(graph.layout, pose, {}, {}), abs=1e-4)
+    shots = shots_of(read_recording(folder / "bag", TOPICS), {})
+    assert apart([*shots][-1].path[-1], graph.layout.room_named["hall"].pose) < 1e-6
 
 
 def test_the_map_has_walls_and_furniture(graph):

@@ -10,7 +10,9 @@ from geometry_msgs.msg import Twist, TwistStamped
 from sbench_ros.config.settings import load_settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.nodes.common.convert import pose_from_msg
-from sbench_ros.nodes.world import external_navigator
+from sbench_ros.nodes.world import external_navigator, navigation_task
+from sbench_ros.skills.navigation.path_planner import PathPlanner
+from sbench_ros.world.houses.occupancy import occupancy_of
 from support.episodes import query, small
 from support.navigation import apart, open_graph, serving
 
@@ -62,7 +64,7 @@ def test_the_base_stops_when_commands_do_and_at_a_wall(graph):
 
     async def episode(agent):
         result = await agent.run("navigate", "hall")
-        assert (result.error_code, result.error_msg[:16]) == (result.REFUSED, "Approach blocked")
+        assert result.error_code == result.FAULT  # It moved, but the hall could be reached.
         assert agent.pose.y == pytest.approx(graph.layout.rooms[0].bounds.y_min + 0.3, abs=0.02)
 
     with serving(Twist) as server:
@@ -72,10 +74,12 @@ def test_the_base_stops_when_commands_do_and_at_a_wall(graph):
     assert 0 < graph.layout.rooms[0].pose.x - marks[0].x < 0.5
 
 
-def test_a_cancel_stops_the_base_and_commands_outside_a_goal_are_ignored(graph):
+def test_a_cancel_stops_the_base_and_commands_outside_a_goal_are_ignored(graph, monkeypatch):
+    monkeypatch.setattr(external_navigator, "TO_BE_BLAMED_S", math.inf)
+
     async def episode(agent):
         start, running = agent.observations[-1], agent.executor.create_task(run, agent)
-        await agent.until(lambda: agent.odometry and agent.pose.x > start.pose.position.x + 0.1)
+        await agent.until(lambda: agent.odometry and agent.pose.x > start.pose.position.x + 0.2)
         await agent.cancel()
         await running
         for _ in range(5):
@@ -91,15 +95,70 @@ def test_a_cancel_stops_the_base_and_commands_outside_a_goal_are_ignored(graph):
         graph.play(episode)
 
 
-def test_a_server_that_does_nothing_is_given_up_on(graph, monkeypatch):
-    monkeypatch.setattr(external_navigator, "TO_MOVE_S", 0.3)
+async def at_once(server):
+    pass
+
+
+async def never(server):
+    await server.steps(10**6)
+
+
+@pytest.mark.parametrize(
+    ("conduct", "limit", "said"),
+    [
+        ({"steer": at_once}, None, "from a goal that can be reached"),
+        ({"steer": at_once, "ending": "succeed"}, None, "reported success"),
+        ({"steer": never}, "TO_MOVE_S", "did not move the base by /cmd_vel"),
+        ({"steer": never}, "TO_ARRIVE_S", "did not arrive"),
+    ],
+)
+def test_a_server_that_leaves_the_base_standing_is_a_fault(
+    graph, monkeypatch, conduct, limit, said
+):
+    if limit:
+        monkeypatch.setattr(external_navigator, limit, 0.2)
 
     async def episode(agent):
-        assert "Approach blocked" in (await agent.run("navigate", "hall")).error_msg
+        result = await agent.run("navigate", "study")  # The first leg is only for a look.
+        assert (result.error_code, said in result.error_msg) == (result.FAULT, True)
 
     with serving(Twist) as server:
-        server.steer = lambda server: server.steps(10**6)
+        vars(server).update(conduct)
         graph.play(episode)
+    assert len(server.goals) == 1
+
+
+@pytest.mark.parametrize("conduct", [{"steer": never}, {"accepts": False}])
+def test_it_is_a_fault_too_if_the_agent_loses_patience_first(graph, monkeypatch, conduct):
+    monkeypatch.setattr(external_navigator, "TO_BE_BLAMED_S", 0.5)
+
+    async def episode(agent):
+        running = agent.executor.create_task(agent.run, "navigate", "hall")
+        await agent.until(lambda: agent.odometry and agent.local_node("navigator").goal)
+        await agent.until(lambda count=len(agent.odometry): len(agent.odometry) > count + 20)  # noqa: B008
+        await agent.cancel()
+        result = await running
+        assert result.error_code == result.FAULT
+        assert result.error_msg.endswith("when the agent gave up")
+
+    with serving(Twist) as server:
+        vars(server).update(conduct)
+        graph.play(episode)
+
+
+def test_a_goal_that_cannot_be_reached_is_refused_without_asking_the_server(graph, monkeypatch):
+    x = graph.layout.rooms[2].bounds.x_min
+    barrier = np.array([(x - 0.1, -9), (x + 0.1, -9), (x + 0.1, 9), (x - 0.1, 9)])
+    barred = PathPlanner(graph.layout, occupancy_of(graph.layout).beside([barrier]))
+    monkeypatch.setattr(navigation_task, "path_planner_for", lambda *_: barred)
+
+    async def episode(agent):
+        result = await agent.run("navigate", "study")
+        assert (result.error_code, result.error_msg[:16]) == (result.REFUSED, "Approach blocked")
+
+    with serving(Twist) as server:
+        graph.play(episode)
+    assert server.goals == []
 
 
 def test_a_server_that_never_appears_is_a_fault_that_names_it(graph, monkeypatch):

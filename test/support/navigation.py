@@ -11,7 +11,7 @@ import rclpy
 import yaml
 from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
 from nav_msgs.msg import Odometry
-from rclpy.action import ActionClient, ActionServer, CancelResponse
+from rclpy.action import ActionClient, ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
@@ -105,11 +105,15 @@ class Agent(GraphNode):
 
 
 class Server(Node):
-    """Heads straight for each goal by /odom, until it is within 20 cm. `steer` overrides that."""
+    """Heads straight for each goal by /odom, until it is within 20 cm. `steer` overrides that.
+
+    After `steer`, it aborts the goal, or does as `ending` says.
+    """
 
     def __init__(self, kind, context):
         super().__init__("pilot", context=context)
         self.goals, self.steer, self.pose, self._next = [], None, None, Future()
+        self.ending, self.accepts = "abort", True
         self.kind, self.wheel = kind, self.create_publisher(kind, "/cmd_vel", 1)
         self.create_subscription(Odometry, "/odom", self.on_odometry, 10)
         self.server = ActionServer(
@@ -118,6 +122,7 @@ class Server(Node):
             "/navigate_to_pose",
             self.navigate,
             callback_group=ReentrantCallbackGroup(),
+            goal_callback=lambda _: GoalResponse.ACCEPT if self.accepts else GoalResponse.REJECT,
             cancel_callback=lambda _: CancelResponse.ACCEPT,
         )
 
@@ -139,7 +144,7 @@ class Server(Node):
         await self.steps()
         if self.steer:
             await self.steer(self)
-            goal.abort()
+            getattr(goal, self.ending)()
             return NavigateToPose.Result()
         while not goal.is_cancel_requested and apart(self.pose, target) > 0.2:
             way = complex(target.x - self.pose.x, target.y - self.pose.y)

@@ -73,7 +73,9 @@ class ScanningServer(Node):
 
     def on_tf(self, message, is_static=False):
         for link in message.transforms:
-            self.links[link.child_frame_id, None if is_static else seconds(link.header.stamp)] = link
+            self.links[link.child_frame_id, None if is_static else seconds(link.header.stamp)] = (
+                link
+            )
 
     def on_odometry(self, message):
         self.odometry, due, self._next = message, self._next, Future()
@@ -151,7 +153,13 @@ class ScanningServer(Node):
             else:
                 self.command(SPEED * way / heading)
         self.cmd_vel.publish(Twist())
-        (handle.abort if code else handle.canceled if handle.is_cancel_requested else handle.succeed)()
+        (
+            handle.abort
+            if code
+            else handle.canceled
+            if handle.is_cancel_requested
+            else handle.succeed
+        )()
         return NavigateToPose.Result(error_code=code)
 
 

@@ -3,6 +3,7 @@
 import io
 import math
 import random
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from sbench_ros.world.geometry import matrix_of
 from sbench_ros.world.houses.floor_plan import plan_house
 from sbench_ros.world.houses.scene_reader.reader import read_scene
 from sbench_ros.world.layout import ObjectSpec
-from sbench_ros.world.robot.transforms import camera_transforms, robot_transforms
+from sbench_ros.world.robot.transforms import moving_transforms, static_transforms
 from sbench_ros.world.snapshot import Snapshot
 from sbench_ros.world.state import Edit
 from support.episodes import EXAMPLES
@@ -211,15 +212,26 @@ def test_a_stop_has_a_frame_from_each_camera_and_a_passing_view_has_the_exo_fram
 
 def test_tf_has_only_the_robots_frames_and_leads_to_its_cameras(build):
     world = build([])
+    static = static_transforms(world.backend)
     drive(world, "bedroom")
+    links = [*static, *moving_transforms(world.backend)]
+    arm = [f"fr3_link{number}" for number in range(8)]
+    chain = ["map", "odom", "base_footprint", "base_link", *arm, "hand"]
+    sensors = [("base_link", "base_scan"), ("base_link", EXO), ("hand", WRIST)]
+    tree = [*pairwise(chain), *sensors]
+    links.sort(key=lambda link: tree.index((link.parent, link.child)))
+    assert [(link.parent, link.child) for link in links] == tree
     poses = {"map": (np.zeros(3), np.eye(3))}
-    for link in (*robot_transforms(world.backend), *camera_transforms(world.backend)):
+    for link in links:
         origin, axes = poses[link.parent]
         poses[link.child] = origin + axes @ link.translation, axes @ matrix_of(link.rotation)
-    arm = [f"fr3_link{number}" for number in range(8)]
-    assert list(poses) == ["map", "base_link", *arm, "hand", EXO, WRIST]
     base = world.state().pose
-    assert poses["base_link"][0][:2] == pytest.approx((base.x, base.y))
+    assert poses["base_footprint"][0][2] == 0
+    for frame in ("base_footprint", "base_link", "base_scan"):
+        assert poses[frame][0][:2] == pytest.approx((base.x, base.y))
+        assert poses[frame][1][:, 0] == pytest.approx(
+            (math.cos(base.yaw), math.sin(base.yaw), 0), abs=1e-6
+        )
     for camera in (EXO, WRIST):
         for found, true in zip(poses[camera], world.backend.camera_pose(camera), strict=True):
             assert found == pytest.approx(true, abs=1e-5)
