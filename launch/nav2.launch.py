@@ -40,7 +40,7 @@ def generate_launch_description() -> LaunchDescription:
 
 def _nav2(context: LaunchContext, bringup: Path) -> list[Action]:
     """Nav2 and RViz, with the domain and the DDS profile of the graph."""
-    environment = context.locals.sbench_launch.environment
+    exports = context.locals.sbench_launch.exports
     rviz = Node(
         package="rviz2",
         executable="rviz2",
@@ -49,7 +49,7 @@ def _nav2(context: LaunchContext, bringup: Path) -> list[Action]:
         condition=IfCondition(LaunchConfiguration("rviz")),
     )
     actions = [
-        *(SetEnvironmentVariable(name, value) for name, value in environment.items()),
+        *(SetEnvironmentVariable(name, value) for name, value in exports.items()),
         # Or one late heartbeat on a busy machine would have the lifecycle manager stop all of Nav2.
         SetParameter("bond_timeout", 0.0),
         _include(bringup, use_sim_time="true"),

@@ -67,6 +67,7 @@ class Launch:
 
     processes: list[Process]
     environment: dict[str, str]
+    exports: dict[str, str]  # The part of it that other nodes need to join the graph.
     runner_arguments: list[str]
     domain: Domain
     sidecar: VllmServer | None
@@ -93,7 +94,8 @@ def prepare(arguments: Mapping[str, str], logs: Path) -> Launch:
         runner_arguments = [json.dumps(given)]
         if plan.settings.executor == "vla":
             runner_arguments.append(plan.settings.policy.model_dump_json(include=LEARNED))
-        prepared.append(Launch(processes, environment, runner_arguments, domain, sidecar))
+        exports = domain.exports(plan.settings.discovery)
+        prepared.append(Launch(processes, environment, exports, runner_arguments, domain, sidecar))
         return 0
 
     if status := exit_status(check):

@@ -4,6 +4,7 @@ import pytest
 from geometry_msgs.msg import TwistStamped
 
 from sbench_ros.nodes.common.convert import pose_from_msg
+from sbench_ros.skills.navigation import velocity_follower
 from sbench_ros.skills.navigation.driving import ARRIVED, is_near
 from support.episodes import query, small
 from support.navigation import open_graph, serving
@@ -40,6 +41,25 @@ def test_an_outside_server_carries_it_too(tmp_path):
     settings = {"executor": "scripted", "navigation": "external", "clock": "realtime"}
     with open_graph(tmp_path, EPISODE, **settings) as graph, serving(TwistStamped):
         graph.play(carrying_through(graph))
+
+
+def test_a_base_that_is_physically_held_is_blocked_and_no_fault_of_the_server(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(velocity_follower, "TIGHTEST", -1.0)  # So a wall is as if unmapped.
+
+    async def steer(server):
+        for _ in range(80):
+            server.command(-0.7)
+            await server.steps()
+
+    async def episode(agent):
+        assert "Approach blocked" in (await agent.run("navigate", "hall")).error_msg
+
+    settings = {"executor": "scripted", "navigation": "external", "clock": "realtime"}
+    with open_graph(tmp_path, EPISODE, **settings) as graph, serving(TwistStamped) as server:
+        server.steer = steer
+        graph.play(episode)
 
 
 def test_an_object_stays_in_the_hand_when_a_drive_is_canceled_at_speed(tmp_path):
