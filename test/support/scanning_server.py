@@ -51,7 +51,7 @@ class ScanningServer(Node):
     def __init__(self):
         super().__init__("scanning_server")
         self.grid = self.odometry = None
-        self.scans, self.links, self._next = [], {}, Future()
+        self.scans, self.links, self.time, self._next = [], {}, 0.0, Future()
         self.cmd_vel = self.create_publisher(Twist, "cmd_vel", 1)
         self.create_subscription(OccupancyGrid, "map", lambda m: setattr(self, "grid", m), LATCHED)
         self.create_subscription(LaserScan, "scan", self.on_scan, qos_profile_sensor_data)
@@ -72,10 +72,12 @@ class ScanningServer(Node):
         self.scans = [scan, *self.scans[:4]]
 
     def on_tf(self, message, is_static=False):
-        for link in message.transforms:
-            self.links[link.child_frame_id, None if is_static else seconds(link.header.stamp)] = (
-                link
-            )
+        time = None if is_static else seconds(message.transforms[0].header.stamp)
+        if time is not None:
+            if time < self.time:  # The clock has been reset, at which tf2 forgets too.
+                self.links = {key: link for key, link in self.links.items() if key[1] is None}
+            self.time = time
+        self.links |= {(link.child_frame_id, time): link for link in message.transforms}
 
     def on_odometry(self, message):
         self.odometry, due, self._next = message, self._next, Future()
