@@ -75,7 +75,7 @@ def test_the_base_stops_when_commands_do_and_at_a_wall(graph):
 
 
 def test_a_cancel_stops_the_base_and_commands_outside_a_goal_are_ignored(graph, monkeypatch):
-    monkeypatch.setattr(external_navigator, "TO_BE_BLAMED_S", math.inf)
+    monkeypatch.setattr(external_navigator, "STALLED_S", math.inf)
 
     async def episode(agent):
         start, running = agent.observations[-1], agent.executor.create_task(run, agent)
@@ -130,7 +130,7 @@ def test_a_server_that_leaves_the_base_standing_is_a_fault(
 
 @pytest.mark.parametrize("conduct", [{"steer": never}, {"accepts": False}])
 def test_it_is_a_fault_too_if_the_agent_loses_patience_first(graph, monkeypatch, conduct):
-    monkeypatch.setattr(external_navigator, "TO_BE_BLAMED_S", 0.5)
+    monkeypatch.setattr(external_navigator, "STALLED_S", 0.5)
 
     async def episode(agent):
         running = agent.executor.create_task(agent.run, "navigate", "hall")

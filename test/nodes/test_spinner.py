@@ -76,3 +76,13 @@ def test_a_shutdown_on_its_own_thread_ends_the_spin(spinner):
     query = spinner.create_task(rclpy.try_shutdown)
     spinner.spin()
     assert query.done()
+
+
+def test_a_signal_ends_the_spin_although_rclpy_wakes_it_before_the_shutdown(spinner):
+    def as_rclpy_handles_it():
+        spinner._sigint_gc.trigger()
+        threading.Timer(0.1, spinner.context.handle.shutdown).start()
+
+    spinner.create_task(as_rclpy_handles_it)
+    spinner.spin()
+    assert not spinner.context.ok()

@@ -9,6 +9,7 @@ from Jazzy's 7.1.9 it can lose what a task raises after it has awaited a future.
 
 import inspect
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Coroutine
 from functools import partial
@@ -70,6 +71,10 @@ class _WaitSet:
         ready = [("waitable", each) for each in self._waitables if each.is_ready(wait_set)]
         return ready + [(k, e) for _, k, e in ranked if k != "timer" or e.is_ready()]
 
+    def has_fired(self, guard: Any) -> bool:
+        """Whether a guard condition ended the last wait."""
+        return guard.handle.pointer in self._set.get_ready_entities("guard_condition")
+
 
 class FastExecutor(SingleThreadedExecutor):  # type: ignore[misc]
     """The executor of the graph's processes.
@@ -98,6 +103,9 @@ class FastExecutor(SingleThreadedExecutor):  # type: ignore[misc]
                 if wait_set is None or wait_set.entities != entities:
                     wait_set = _WaitSet(self.context, entities, [self._guard, self._sigint_gc])
             ready = wait_set.wait()
+            # At a signal, rclpy wakes us first and shuts down after. Another wait would never end.
+            while wait_set.has_fired(self._sigint_gc) and self.context.ok():
+                time.sleep(0.001)
             for kind, entity in ready if self.context.ok() else ():
                 if entity.callback_group.beginning_execution(entity):
                     self._advance(self._serve(kind, entity))

@@ -33,7 +33,7 @@ Report = Callable[[RobotState, int, float], None]  # With the nanoseconds and me
 
 # In seconds of wall time.
 TO_APPEAR_S, TO_REAPPEAR_S, TO_MOVE_S, TO_ARRIVE_S = 60.0, 5.0, 30.0, 300.0
-TO_BE_BLAMED_S = 3.0  # An agent that cancels after standing for so long may have lost patience.
+STALLED_S = 3.0  # A cancel after the base has stood for so long is put down to the server.
 _RETRY_S = 0.5
 # For the server to learn where the base is. It may have been teleported, or the clock reset.
 _SETTLING_STEPS = steps_in(0.5)
@@ -95,7 +95,7 @@ class ExternalNavigator:
 
     def _check_cancel(self) -> None:
         """Raise `UnitError` if the agent cancelled while the server kept it waiting."""
-        if (waited_s := time.monotonic() - self._moved_at) > TO_BE_BLAMED_S:
+        if (waited_s := time.monotonic() - self._moved_at) > STALLED_S:
             raise self._fault(f"had not moved the base for {waited_s:.0f} s when the agent gave up")
 
     def _fault(self, failure: str) -> UnitError:
