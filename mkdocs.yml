@@ -33,6 +33,9 @@ nav:
       - cache.md
       - models.md
       - results.md
+      - gymnasium.md
+      - play.md
+      - export.md
       - episodes.md
       - robot.md
       - extending.md
