@@ -22,7 +22,7 @@ LAUNCH = ["ros2", "launch", str(Path(__file__).parents[1] / "launch/episode.laun
 
 
 @contextmanager
-def launched(folder, behaviour):
+def launched(folder, behaviour, *more):
     """Afterwards, nothing of the server may be left."""
     environment = os.environ | {
         "PATH": fake_vllm.install(folder, behaviour),
@@ -33,7 +33,7 @@ def launched(folder, behaviour):
     arguments = ["vllm:=cosmos3", "perception:=detector", f"out:={folder / 'out'}"]
     arguments.append(f"base_url:=http://127.0.0.1:{fake_vllm.free_port()}/v1")
     with subprocess.Popen(
-        [*LAUNCH, *arguments],
+        [*LAUNCH, *arguments, *more],
         env=environment,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -55,7 +55,7 @@ def test_it_serves_the_run_and_is_not_started_for_a_finished_one(tmp_path):
     assert {(row["status"], row["success"]) for row in rows_of(tmp_path / "out")} == {
         ("scored", True)
     }
-    with launched(tmp_path, "crash") as process:
+    with launched(tmp_path, "crash", "server_moved:=true") as process:  # To another free port.
         output = process.communicate()[0]
     assert process.returncode == 0, output
 
