@@ -10,6 +10,7 @@ import tomllib
 import zipfile
 from pathlib import Path
 
+import httpx2
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -29,10 +30,13 @@ INHERITED = {
 }
 
 
-def run(*command, cwd):
+def environment():
     env = {name: value for name, value in os.environ.items() if name not in INHERITED}
-    env["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
+    return env | {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+
+
+def run(*command, cwd):
+    done = subprocess.run(command, cwd=cwd, env=environment(), capture_output=True, text=True)
     assert done.returncode == 0, f"{command}\n{done.stdout[-4000:]}\n{done.stderr[-4000:]}"
     return done.stdout
 
@@ -139,6 +143,31 @@ print(*(entry.name for entry in entry_points(group=sys.argv[1]) if entry.load())
 
 def test_the_demo_runs_from_a_wheel(venv, tmp_path):
     assert_runs_the_demo(venv, tmp_path)
+
+
+def test_the_python_interfaces_the_export_and_the_game_work_from_a_wheel(wheel, venv, tmp_path):
+    run(venv / "bin/pip", "install", "--no-compile", f"{wheel}[export]", "matplotlib", cwd=tmp_path)
+    python, examples = venv / "bin/python", venv / "share/sbench_ros/examples"
+    episode = examples / "tidy-a.yaml"
+    run(python, examples / "compare_arms.py", episode, cwd=tmp_path)
+    assert (tmp_path / "success.png").stat().st_size
+    [folder] = tmp_path.glob("runs/*")
+    run(venv / "bin/sbench", "export", folder, "--out", "data", cwd=tmp_path)
+    assert len(list(tmp_path.glob("data/**/*.parquet"))) == 4
+
+    manual = (ROOT / "docs/gymnasium.md").read_text(encoding="utf-8")
+    program = manual.split("```python\n")[1].split("```")[0]
+    program += "print(*sbench_ros.load('runs/gym').rows.agent)"
+    assert run(python, "-c", program, cwd=tmp_path).endswith("\ngym\n")
+
+    command = [venv / "bin/sbench", "play", "--limit", "2"]
+    with subprocess.Popen(command, cwd=tmp_path, env=environment(), stdout=subprocess.PIPE) as game:
+        try:
+            url = next(line.split()[1] for line in game.stdout if line.startswith(b"Open"))
+            page = httpx2.get(f"{url.decode()}context?episode=1&step=1", trust_env=False).text
+        finally:
+            game.terminate()
+    assert "data:image/jpeg" in page
 
 
 @pytest.mark.soak
