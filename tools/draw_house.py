@@ -20,6 +20,7 @@ from sbench_ros.core.errors import InputError
 from sbench_ros.core.perception import EXO
 from sbench_ros.episodes.suite import load_suite
 from sbench_ros.world.backends.loading import UNSEEN_GROUP
+from sbench_ros.world.geometry import points_of
 from sbench_ros.world.houses.home.rooms import UPPER
 from sbench_ros.world.layout import HOME, Box
 from sbench_ros.world.settings import WorldSettings
@@ -30,6 +31,7 @@ ROOT = Path(__file__).parents[1]
 TILE = (480, 276)
 ABOVE = (3 * TILE[0], 440)
 FIELD, DOWNWARD = 16, 66  # Degrees.
+LOWEST_CEILING = 2.0  # m
 
 
 def main() -> None:
@@ -81,11 +83,14 @@ def overview(simulation: Simulation, width: int = 2000) -> Image.Image:
 
 
 def _open_up(simulation: Simulation, house: Box) -> None:
-    """In a home, only a far wall with no room behind it keeps its height."""
+    """In a home, only a far wall with no room behind it keeps its height. No ceiling stays."""
     model, layout = simulation.backend.model, simulation.scene_spec.layout
     if layout.plan != HOME:
         is_near = simulation.backend.data.geom_xpos[:, 1] < house.y_min
         model.geom_group[is_near] = UNSEEN_GROUP
+        for geom in range(model.ngeom) if layout.scene else ():
+            if points_of(model, simulation.backend.data, geom)[:, 2].min() > LOWEST_CEILING:
+                model.geom_group[geom] = UNSEEN_GROUP
         return
     kept = {
         f"wall_{index}_0{UPPER}"

@@ -21,6 +21,7 @@ from sbench_ros.episodes.named_suites import NAMES, named_episodes
 from sbench_ros.episodes.resolved import LIFE
 from sbench_ros.episodes.schema import MOST_DAYS
 from sbench_ros.episodes.suite_writer import require_empty, write_suite
+from sbench_ros.world.backends.gl import check_gl
 
 _DEFAULTS = {"family": "all", "houses": 2, "seed": 0, "distractors": 2, "days": 1, "split": TEST}
 _RANGES = {"houses": (1, MOST_HOUSES), "seed": (0, 2**31 - 1), "distractors": (0, MOST_DISTRACTORS)}
@@ -78,6 +79,7 @@ def _generated(given: dict[str, Any], out: Path) -> list[dict[str, Any]]:
     if scene is not None:
         if (source := scene_source(scene)) is None:
             raise InputError(f"--scene: {scene!r} is neither an XML file nor DATASET/SPLIT/INDEX")
+        check_gl()  # Before the scene is read, which imports MuJoCo.
         try:
             site = HouseSite.of({"molmospaces": source}, Path())
         except Problem as problem:

@@ -34,8 +34,7 @@ def show_house(words: str, out: Path | None, categories: str | None) -> int:
         if strays := [item for item in in_room if item.support not in layout.receptacle_named]:
             print("  on the floor, or on what is no receptacle")
             _list(strays, layout)
-    if layout.sealed:
-        print(printable(f"Left out, shut in where no skill can open: {', '.join(layout.sealed)}"))
+    _list_doubts(layout)
     name = Path(words).resolve().stem if Path(words).exists() else words.replace("/", "-")
     out = out or Path(f"{name}.png")
     try:
@@ -69,7 +68,17 @@ def export_scene(episode: str, out: Path) -> int:
 
 def _receptacle(piece: Receptacle, layout: Layout) -> str:
     door = ", open" if piece.starts_open else ", closed" if piece.doors else ""
-    return f"{layout.receptacles.index(piece) + 1}. {piece.name}: {piece.color}{door}"
+    stands = f", {len(piece.stands)} places to stand" if piece.stands else ""
+    return f"{layout.receptacles.index(piece) + 1}. {piece.name}: {piece.color}{door}{stands}"
+
+
+def _list_doubts(layout: Layout) -> None:
+    if layout.doubts:
+        print("Not understood:")
+    for doubt in layout.doubts:
+        print(f"  {doubt.cause} ({len(doubt.bodies)}):")
+        for body in doubt.bodies:
+            print(printable(f"       {body}"))
 
 
 def _list(objects: list[ObjectState], layout: Layout) -> None:

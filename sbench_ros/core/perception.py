@@ -11,6 +11,7 @@ WRIST = "wrist_camera"
 CLOSE_UP = "close_ups"  # The exo camera, zoomed in on each receptacle in turn.
 FLOOR = "floor"
 HELD = "held"
+RECOGNISABLE = 400  # The fewest pixels by which an object can be recognised.
 UNLABELLED = "unknown"  # Every room, with `room_labels: false`.
 
 

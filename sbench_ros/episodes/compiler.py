@@ -1,7 +1,7 @@
 """Compiles one episode into a `ResolvedEpisode`. suite.py then settles what twins share."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -29,7 +29,7 @@ from sbench_ros.episodes.resolved import (
 from sbench_ros.episodes.schema import MOST_BUDGET, MOST_OBJECTS, Episode, Evidence, Query
 from sbench_ros.episodes.shortest_solution import shortest_solution
 from sbench_ros.episodes.symbolic_world import SymbolicWorld, history_of
-from sbench_ros.world.layout import Layout, SceneSpec
+from sbench_ros.world.layout import UNKNOWN_KIND, Layout, SceneSpec
 from sbench_ros.world.settings import MOUNTS
 
 _SKILLS_A_REQUEST = 3
@@ -213,6 +213,7 @@ def _query(query: Query, meta: EpisodeMeta, house: ContextCompiler, place: Place
         raise Problem((*place, "present"), cause)
 
     expect = resolve_expectation(query.expect, house, (*place, "expect"))
+    _require_kinds([*expect.targets, presented], house.layout, place)
     # An agent that looked in one room and then gave up would win both twins without any memory.
     expect = replace(expect, stay=expect.abstain and knowledge is Knowledge.PLACE)
     return ResolvedQuery(
@@ -232,6 +233,17 @@ def _query(query: Query, meta: EpisodeMeta, house: ContextCompiler, place: Place
         anchor=query.anchor,
         time=str(house.now.then(query.day, query.time, place)),
     )
+
+
+def _require_kinds(names: Collection[str | None], layout: Layout, place: Place) -> None:
+    """Raise `Problem` if a query is about an object that the agent is told only to be an object."""
+    for native in layout.natives:
+        if native.prop.name in names and native.prop.kind == UNKNOWN_KIND:
+            raise Problem(
+                place,
+                f"the scene's files do not say what {native.prop.name!r} is, so no query can ask "
+                f"about it. Name it under 'objects', with {{scene: {native.body}, kind: ...}}",
+            )
 
 
 def _requests(query: Query, house: ContextCompiler, place: Place) -> Iterator[ResolvedRequest]:

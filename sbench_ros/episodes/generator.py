@@ -78,15 +78,25 @@ def _fit(
     family: Family, site: HouseSite, seed: str, house: int, groups: list[str], distractors: int
 ) -> list[Generated]:
     """Generate a family's episodes in one house, drawing again until everything fits."""
-    cause = "too few rooms, or kinds of receptacle"
+    cause = "too few rooms, or kinds of receptacle in view"
     for attempt in range(_ATTEMPTS):
         try:
-            return list(_draw(family, site, f"{seed}:{attempt}", house, groups, distractors))
+            drawn = list(_draw(family, site, f"{seed}:{attempt}", house, groups, distractors))
         except UnsuitableError:
             continue
         except Problem as problem:
             cause = str(problem)
+            continue
+        if not (unseen := _unseen(drawn) if site.layout.scene else ""):
+            return drawn
+        cause = f"no frame shows {unseen}"
     raise InputError(f"{family.name} cannot be set in this house: {cause}")
+
+
+def _unseen(drawn: list[Generated]) -> str:
+    from sbench_ros.episodes.generation.visibility import unseen_evidence  # It imports MuJoCo.
+
+    return next(filter(None, (unseen_evidence(made.episode) for _, made in drawn)), "")
 
 
 def _draw(

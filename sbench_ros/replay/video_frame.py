@@ -36,8 +36,8 @@ class FrameRenderer:
             pen.rectangle(self._corners(box), "#ece7dc")
         for box in layout.obstacles:
             pen.rectangle(self._corners(box), "#8d939c")
-        for piece in layout.receptacles:
-            pen.rectangle(self._corners(piece.footprint), "white", "#555555")
+        for box in (box for piece in layout.receptacles for box in piece.outline):
+            pen.rectangle(self._corners(box), "white", "#555555")
         for each in layout.rooms:
             text, font = _label(each.name, (each.bounds.x_max - each.bounds.x_min) * self._scale)
             pen.text(self._at(*each.bounds.centre), text, "#555555", font, "mm", 0, "center")

@@ -41,17 +41,27 @@ def draw_floor_plan(layout: Layout, state: WorldState) -> Image.Image:
         pen.rectangle(corners(box), _OBSTACLE)
     numbered = enumerate(layout.receptacles, 1)
     furniture = [list(parts) for _, parts in groupby(numbered, lambda entry: entry[1].body)]
-    for (_, piece), *_ in furniture:
-        pen.rectangle(corners(piece.footprint), "white", _INK, 2)
+    for (_, piece), *_ in sorted(furniture, key=lambda parts: not parts[0][1].sections):
+        for box in piece.outline:
+            pen.rectangle(corners(box), "white", None if piece.sections else _INK, 2)
     for item in state.objects:
         x, y = at(*item.position[:2])
         red, green, blue = (round(255 * share) for share in COLORS[item.color])
         pen.ellipse((x - 4, y - 4, x + 4, y + 4), (red, green, blue), _INK)
+    labelled: list[tuple[float, float]] = []
     for parts in furniture:
         (first, piece), last = parts[0], parts[-1][0]
         numbers = f"{first}-{last}" if last > first else str(first)
         box = piece.footprint
-        write(box.centre[0], box.y_min + 4 / scale, f"{numbers}. {piece.kind}", "md")
+        x, y = piece.position[:2] if piece.sections else (box.centre[0], box.y_min + 4 / scale)
+        # Built-in drawers and cabinets lie above each other.
+        while any(abs(x - a) < 60 / scale and abs(y - b) < 15 / scale for a, b in labelled):
+            y += 16 / scale
+        labelled.append((x, y))
+        write(x, y, f"{numbers}. {piece.kind}", "md")
+    for stand in (stand for piece in layout.receptacles for stand in piece.stands):
+        x, y = at(stand.pose.x, stand.pose.y)
+        pen.ellipse((x - 5, y - 5, x + 5, y + 5), None, _ROBOT, 2)
     for room in layout.rooms:
         pose = room.pose
         x, y = at(pose.x, pose.y)

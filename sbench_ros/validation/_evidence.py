@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from sbench_ros.core.perception import RECOGNISABLE
 from sbench_ros.episodes.family import Knowledge
 from sbench_ros.episodes.resolved import SEEN_AT_STOP, SEEN_IN_PASSING
 from sbench_ros.validation._case import OBSERVED, Defect, RecordedQuery
@@ -11,7 +12,6 @@ from sbench_ros.world.layout import SceneSpec
 from sbench_ros.world.state import GRIPPER, WorldState
 
 UNSEEN = "evidence unseen"
-RECOGNISABLE = 400  # The fewest pixels by which an object can be recognised.
 
 Shown = Callable[[SceneSpec, WorldState], set[str]]
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sbench_ros.validation._evidence import RECOGNISABLE
+from sbench_ros.core.perception import RECOGNISABLE
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import turn_about_z
 from sbench_ros.world.layout import ObjectSpec, SceneSpec

@@ -203,7 +203,10 @@ class EditableSimulation:
 
     def _put(self, prop: ObjectSpec, receptacle: str) -> None:
         piece = self._layout.receptacle_named[receptacle]
-        spot = spot_on(self.scene, prop, piece, self._loose(prop))
+        # Of a long counter, the robot reaches only the stretch before it.
+        is_reaching = piece.stands and prop == self._held
+        near = piece.stand_near(self.backend.base).target if is_reaching else None
+        spot = spot_on(self.scene, prop, piece, self._loose(prop), near)
         if spot is not None:
             self._present[prop.name] = prop
             self._release(prop, spot)

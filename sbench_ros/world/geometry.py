@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sbench_ros.core.perception import Point
 from sbench_ros.world.arrays import Vector
-from sbench_ros.world.layout import BoundingShape, Quaternion
+from sbench_ros.world.layout import BoundingShape, Quaternion, Region
 
 UP = np.array([0.0, 0.0, 1.0])
 _CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
@@ -41,6 +41,12 @@ def level_axes(axes: Vector) -> Vector:
 def point_of(vector: Vector) -> Point:
     x, y, z = vector[:3].round(4).tolist()
     return x, y, z
+
+
+def is_within(interior: Region, point: Vector) -> bool:
+    """Whether a point is in the space above a region of the world's body."""
+    x, y, z = (point - interior.origin) @ matrix_of(interior.rotation)
+    return bool(0 <= z < interior.clearance and interior.area.distance(x, y) == 0)
 
 
 def geoms_of(model: Any, root: int) -> NDArray[np.intp]:

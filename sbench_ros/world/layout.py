@@ -16,6 +16,7 @@ Quaternion = tuple[float, float, float, float]  # w first
 UNTURNED: Quaternion = (1.0, 0.0, 0.0, 0.0)
 ROW, HOME = "row", "home"  # The plans of a generated house.
 OPEN_SKY = 10.0  # The clearance of a surface with nothing above it.
+UNKNOWN_KIND = "object"  # Of what a scene's files do not identify.
 _LEAST_GAP = 0.15
 _THRESHOLD = 0.4  # So far outside every floor, as in a doorway, still counts as the nearest room.
 
@@ -121,6 +122,14 @@ class Region:
 
 
 @dataclass(frozen=True)
+class Stand:
+    """A place to work at a receptacle: the robot's pose, and the point that it faces there."""
+
+    pose: Pose
+    target: Point
+
+
+@dataclass(frozen=True)
 class Receptacle:
     """Somewhere to put things, which the robot works at from `stand`. `doors` are joints.
 
@@ -141,6 +150,25 @@ class Receptacle:
     doors: tuple[str, ...] = ()
     starts_open: bool = False
     yaw: float = 0.0  # Of generated furniture, whose front faces -y at 0.
+    stands: tuple[Stand, ...] = ()  # All places, `stand` first, if one does not reach it all.
+    sections: tuple[Box, ...] = ()  # The floor that it covers, if far less than its footprint.
+    interior: Region | None = None  # Of a built-in cabinet: all that is behind its doors.
+
+    @property
+    def outline(self) -> tuple[Box, ...]:
+        return self.sections or (self.footprint,)
+
+    @property
+    def all_stands(self) -> tuple[Stand, ...]:
+        return self.stands or (Stand(self.stand, self.position),)
+
+    def stand_for(self, x: float, y: float) -> Stand:
+        """The place that faces the part nearest to a point."""
+        return min(self.all_stands, key=lambda stand: math.dist(stand.target[:2], (x, y)))
+
+    def stand_near(self, base: Pose) -> Stand:
+        """The place nearest to the robot."""
+        return min(self.all_stands, key=lambda s: math.hypot(s.pose.x - base.x, s.pose.y - base.y))
 
 
 @dataclass(frozen=True)
@@ -195,6 +223,14 @@ class Asset:
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """Bodies of a scene that could not be made sense of, for one cause."""
+
+    cause: str
+    bodies: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Layout:
     """A house's rooms and furniture. `passages` join rooms. A generated one has no `scene` file."""
 
@@ -211,6 +247,8 @@ class Layout:
     plan: str = ROW  # Of a generated house.
     doorways: tuple[Box, ...] = ()  # In a home, the gap in the walls for each of `passages`.
     ornaments: tuple[Ornament, ...] = ()
+    deleted: tuple[str, ...] = ()  # Blacklisted bodies of a scene.
+    doubts: tuple[Doubt, ...] = ()
 
     @cached_property
     def room_named(self) -> dict[str, Room]:
@@ -253,11 +291,14 @@ class Layout:
             fits = fits and all(box.distance(x, y) > _LEAST_GAP for box in self.obstacles)
             return Pose(round(x, 4), round(y, 4), yaw) if fits else replace(pose, yaw=yaw)
 
+        def moved(piece: Receptacle) -> Receptacle:
+            stands = tuple(replace(s, pose=aimed(s.pose, piece.room)) for s in piece.stands)
+            return replace(piece, stand=aimed(piece.stand, piece.room), stands=stands)
+
         if mount == Pose():
             return self
         rooms = tuple(replace(room, pose=aimed(room.pose, room.name)) for room in self.rooms)
-        pieces = tuple(replace(p, stand=aimed(p.stand, p.room)) for p in self.receptacles)
-        return replace(self, rooms=rooms, receptacles=pieces)
+        return replace(self, rooms=rooms, receptacles=tuple(map(moved, self.receptacles)))
 
     def object_id(self, name: str) -> str:
         return self._opaque_id("o", name)

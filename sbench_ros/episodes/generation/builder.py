@@ -18,7 +18,7 @@ from sbench_ros.episodes.generation.distractors import Block, distractor_blocks,
 from sbench_ros.episodes.generation.house_site import HouseSite
 from sbench_ros.episodes.generation.sentences import Said, order, sentence
 from sbench_ros.episodes.resolved import SEEN_AT_STOP, SEEN_IN_PASSING
-from sbench_ros.world.layout import Receptacle
+from sbench_ros.world.layout import Receptacle, SceneObject
 
 Option = TypeVar("Option")
 Slot = TypeVar("Slot")
@@ -90,14 +90,15 @@ class EpisodeBuilder:
         return self.some(list(zip(turned, slots, strict=True)), len(slots))
 
     def pieces(self, *, doors: bool | None = False, seen: bool = False) -> list[Receptacle]:
-        """The receptacles outside the start room, which therefore looks the same in both twins.
+        """The receptacles out of the start's view, which is therefore the same in both twins.
 
         With `seen`, only surfaces that their room's pose shows.
         """
+        in_view = self.site.rooms_in_view(self.start)
         return [
             piece
             for piece in self.site.pieces
-            if piece.room != self.start
+            if piece.room not in in_view
             and doors in (None, bool(piece.doors))
             and (not seen or self.site.is_in_view(piece))
         ]
@@ -192,7 +193,8 @@ class EpisodeBuilder:
             native.prop.name
             for native in self.site.layout.natives
             if native.support == self.source.name
-            or (self.rules and native.group in self._used_groups)
+            or (self.rules and _group_of(native) in self._used_groups)
+            or native.prop.name in self.site.unknown_objects
         ]
         episode = {
             "format": 1,
@@ -226,3 +228,8 @@ class EpisodeBuilder:
         if query.pop("cleared", False) and self.objects:
             query["clear"] = list(self.objects)
         return query
+
+
+def _group_of(native: SceneObject) -> str:
+    listed = OBJECT_KINDS.get(native.prop.kind)
+    return native.group or (listed.group if listed else "")

@@ -5,13 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sbench_ros.core.catalogue import BASIC_KINDS, RECEPTACLE_KINDS
-from sbench_ros.episodes.generation.visibility import overlooks_another, shows
 from sbench_ros.episodes.houses import find_house
 from sbench_ros.episodes.schema import House
-from sbench_ros.world.layout import Layout, Receptacle
+from sbench_ros.world.layout import UNKNOWN_KIND, Layout, Receptacle
+
+if TYPE_CHECKING:
+    from sbench_ros.episodes.generation.visibility import RoomViews
 
 # What may stand in each room. The first few are surfaces, of which every room gets one.
 _FURNITURE = {
@@ -48,11 +50,13 @@ class HouseSite:
 
     @cached_property
     def usable(self) -> list[Receptacle]:
-        """The receptacles that any object fits, the largest first."""
+        """The receptacles that any object fits and that can be named, the largest first."""
         return [
             piece
             for piece in sorted(self.layout.receptacles, key=area_of, reverse=True)
-            if area_of(piece) >= _SMALLEST_AREA and not piece.starts_open
+            if area_of(piece) >= _SMALLEST_AREA
+            and not piece.starts_open
+            and piece.kind != UNKNOWN_KIND
         ]
 
     @cached_property
@@ -70,7 +74,7 @@ class HouseSite:
         kinds = [piece.kind for piece in layout.receptacles]
         rooms = [piece.room for piece in self.pieces if not piece.doors]
         wishes: tuple[Callable[[Receptacle], bool], ...] = (
-            lambda piece: not overlooks_another(layout, layout.room_named[piece.room]),
+            lambda piece: not self.rooms_in_view(piece.room)[1:],
             lambda piece: bool(layout.scene) or piece.room == self.rooms[0],
             lambda piece: kinds.count(piece.kind) == 1,  # So that the user can name it.
             lambda piece: area_of(piece) >= _ROOMY_AREA,
@@ -88,13 +92,33 @@ class HouseSite:
 
     def is_in_view(self, piece: Receptacle) -> bool:
         """Whether what lies on it can be seen from its room's pose."""
-        return piece.relation == "on" and not piece.doors and shows(self.layout, piece)
+        if self.layout.scene:
+            return piece.name in self._views.surfaces
+        return piece.relation == "on" and not piece.doors
+
+    def rooms_in_view(self, room: str) -> list[str]:
+        """A room, and those that its pose shows through an opening."""
+        return [room, *sorted(self._views.other_rooms[room] if self.layout.scene else ())]
+
+    @cached_property
+    def unknown_objects(self) -> list[str]:
+        """A scene's objects of unknown kind. Any might be what a request or a rule speaks of."""
+        return [n.prop.name for n in self.layout.natives if n.prop.kind == UNKNOWN_KIND]
+
+    def has_kind(self, kind: str) -> bool:
+        """Whether a scene has something that a person might call so, as a coffee mug a mug."""
+        return any(f" {native.prop.kind}".endswith(f" {kind}") for native in self.layout.natives)
 
     @cached_property
     def free_kinds(self) -> list[str]:
         """Of the basic kinds, those that the scene does not have already."""
-        taken = {native.prop.kind for native in self.layout.natives}
-        return [kind for kind in BASIC_KINDS if kind not in taken]
+        return [kind for kind in BASIC_KINDS if not self.has_kind(kind)]
+
+    @cached_property
+    def _views(self) -> "RoomViews":
+        from sbench_ros.episodes.generation.visibility import render_views  # It imports MuJoCo.
+
+        return render_views(self.layout)
 
 
 def area_of(piece: Receptacle) -> float:

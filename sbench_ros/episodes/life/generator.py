@@ -66,6 +66,7 @@ def life_episodes(
             "suite": {"name": f"generated-{LIFE}-{split}", "version": VERSION},
             "twin": twin,
             "house": site.house,
+            **({"remove": site.unknown_objects} if site.unknown_objects else {}),
             "objects": for_side(life.house.objects, side),
             "context": for_side(life.house.steps, side),
             "queries": [

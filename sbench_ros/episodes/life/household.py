@@ -59,7 +59,8 @@ class Household:
         if not (sources := site.sources if site.layout.scene else [*in_first_room]):
             raise UnsuitableError
         self.source = sources[0]
-        pieces = [piece for piece in site.usable if piece.room != self.source.room]
+        in_view = site.rooms_in_view(self.source.room)
+        pieces = [piece for piece in site.usable if piece.room not in in_view]
         self.containers = [piece for piece in pieces if piece.doors]
         self.open_pieces = [piece for piece in pieces if not piece.doors]
         self.surfaces = [piece for piece in pieces if site.is_in_view(piece)]

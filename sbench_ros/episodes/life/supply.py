@@ -30,7 +30,7 @@ _LEAST_SEEN = 0.06  # m: the second largest side of what is only seen, so that p
 class Supply:
     def __init__(self, house: Household) -> None:
         self._house, rng = house, house.rng
-        taken = {native.prop.kind for native in house.site.layout.natives} | _PLURAL
+        taken = {*filter(house.site.has_kind, OBJECT_KINDS), *_PLURAL}
         self._kinds = _shuffled([kind for kind in OBJECT_KINDS if kind not in taken], rng)
         groups = {kind.group for kind in OBJECT_KINDS.values()} - {_UNRULED}
         self._names = {"groups": _shuffled(sorted(groups), rng)}

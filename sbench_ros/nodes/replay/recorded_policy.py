@@ -63,7 +63,7 @@ def film(world: World, folder: Path) -> None:
             has_moved |= (moves := play(step - 1, 1))
             if moves and step % FILM_STEPS == 0:
                 world.backend.refresh()
-                Image.fromarray(world.backend.pixels(EXO)).save(folder / f"{step}.jpg", quality=90)
+                Image.fromarray(world.cameras.pixels(EXO)).save(folder / f"{step}.jpg", quality=90)
         return has_moved
 
     world.playback.play = play_and_film  # type: ignore[method-assign]

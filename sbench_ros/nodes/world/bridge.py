@@ -165,7 +165,7 @@ class Bridge(LoggingNode):
         response.drops, response.waited_steps = world.playback.drops, world.playback.waited_steps
         for camera in (EXO, WRIST) if request.images and not left else ():
             world.backend.refresh()
-            pixels = world.backend.pixels(camera)
+            pixels = world.cameras.pixels(camera)
             response.images.append(image_to_msg(Header(frame_id=camera), pixels))
 
     def _on_steps(self, world: World, is_heartbeat: bool) -> None:

@@ -75,7 +75,7 @@ class StandardTopics:
         if frame is not None:
             publish(names.COMPRESSED[camera], frame)
         if wants_raw := node.has_outside_subscribers(names.RAW[camera]):
-            pixels = world.backend.pixels(camera)
+            pixels = world.cameras.pixels(camera)
             node.publish_unlogged(names.RAW[camera], image_to_msg(header, pixels))
         topic = names.CAMERA_INFO[camera]
         if frame is not None or wants_raw or node.has_outside_subscribers(topic):

@@ -33,7 +33,7 @@ class BasePlacement:
         self._model, self._target, self._heading = model, target[:2].copy(), heading
         self._room = model.layout.room_at(*model.start[BASE_XY])
         self._points = self._lattice(self._target, _WORKING_RANGE + 0.3, _WORKING_PITCH)
-        furniture = [astuple(piece.footprint) for piece in model.layout.receptacles]
+        furniture = [astuple(box) for piece in model.layout.receptacles for box in piece.outline]
         gaps = _distances(self._points, np.array(furniture))
         self._points, self._gaps = self._points[gaps > _LEAST_GAP], gaps[gaps > _LEAST_GAP]
         self._blocked = np.zeros(len(self._points), dtype=bool)
@@ -94,7 +94,7 @@ class BasePlacement:
     def _obstacles(self) -> Vector:
         """Walls, furniture, doors as they now stand, and what lies on the floor."""
         layout, scene, backend = self._model.layout, self._model.scene, self._model.backend
-        boxes = [*layout.obstacles, *(piece.footprint for piece in layout.receptacles)]
+        boxes = [*layout.obstacles, *(box for p in layout.receptacles for box in p.outline)]
         backend.refresh()
         leaves = np.isin(backend.model.geom_bodyid, backend.model.jnt_bodyid[scene.door_joints])
         solids = np.flatnonzero(leaves & is_solid(backend.model))

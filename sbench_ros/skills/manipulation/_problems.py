@@ -12,7 +12,7 @@ from sbench_ros.skills.manipulation._doors import DoorPlanner
 from sbench_ros.skills.manipulation._pick_and_place import PickPlacePlanner
 from sbench_ros.skills.manipulation._plan import Manipulation, MotionPlan
 from sbench_ros.world.arrays import Vector
-from sbench_ros.world.layout import Receptacle
+from sbench_ros.world.layout import Receptacle, Stand
 from sbench_ros.world.state import OPEN_SHARE
 
 VERBS = ("pick", "place", "open", "close")
@@ -37,19 +37,20 @@ def problem_of(model: CollisionModel, manipulation: Manipulation, leaf: int = 0)
     if manipulation.verb == "pick":
         return _pick(model, manipulation.item)
     piece = model.layout.receptacle_named[manipulation.receptacle]
-    heading = _heading(model, piece)
-    stand = np.array([piece.stand.x, piece.stand.y, heading])
+    place = piece.stand_near(model.backend.base)
+    heading = _heading(model, place)
+    stand = np.array([place.pose.x, place.pose.y, heading])
     if manipulation.verb != "place" and piece.doors:
         door = DoorPlanner(model, piece, piece.doors[leaf])
         return PlanningProblem(door.floor, door.plans(opening=manipulation.verb == "open"), stand)
     model.backend.refresh()
     origins = [model.scene.frame_of(region)[0] for region in piece.regions]
-    target = np.mean(origins, axis=0) if origins else np.array(piece.position)
+    target = np.mean(origins, axis=0) if origins and not piece.stands else np.array(place.target)
     share = model.scene.opening(piece.name)
     if manipulation.verb == "place" and model.hand.prop and (share is None or share >= OPEN_SHARE):
         planner = PickPlacePlanner(model, model.hand.prop, target, heading)
         return PlanningProblem(planner.floor, planner.places(piece), stand)
-    return PlanningProblem(BasePlacement(model, np.array(piece.position), heading), None, stand)
+    return PlanningProblem(BasePlacement(model, np.array(place.target), heading), None, stand)
 
 
 def _pick(model: CollisionModel, name: str) -> PlanningProblem:
@@ -60,7 +61,7 @@ def _pick(model: CollisionModel, name: str) -> PlanningProblem:
     piece = min(pieces, key=lambda piece: _distance(model, piece, target), default=None)
     is_raised = target[2] > _ON_THE_FLOOR
     if piece and is_raised and piece.footprint.distance(*target[:2]) < _AT_FURNITURE:
-        heading = _heading(model, piece)
+        heading = _heading(model, piece.stand_for(*target[:2]))
     else:
         heading = math.atan2(target[1] - room.pose.y, target[0] - room.pose.x)
     planner = PickPlacePlanner(model, prop, target, heading)
@@ -68,9 +69,9 @@ def _pick(model: CollisionModel, name: str) -> PlanningProblem:
     return PlanningProblem(planner.floor, plans, np.array([room.pose.x, room.pose.y, heading]))
 
 
-def _heading(model: CollisionModel, piece: Receptacle) -> float:
+def _heading(model: CollisionModel, stand: Stand) -> float:
     """The heading that faces a receptacle. Its stand aims the camera, which may look aside."""
-    return piece.stand.yaw + model.gaze
+    return stand.pose.yaw + model.gaze
 
 
 def _distance(model: CollisionModel, piece: Receptacle, point: Vector) -> float:

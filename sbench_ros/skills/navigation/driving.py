@@ -62,7 +62,8 @@ def is_near(one: Pose, other: Pose, limits: tuple[float, float]) -> bool:
 def stop_for(planner: PathPlanner, pose: Pose, *, is_embodied: bool) -> Pose:
     """The pose to stop at. A house's own suit the camera, so may be moved for the base to fit."""
     layout = planner.layout
-    own = (*(room.pose for room in layout.rooms), *(piece.stand for piece in layout.receptacles))
+    stands = (stand.pose for piece in layout.receptacles for stand in piece.all_stands)
+    own = (*(room.pose for room in layout.rooms), *stands)
     if not any(is_near(pose, other, (1e-6, 1e-6)) for other in own):
         return pose
     gap = DRIVING_RADIUS if is_embodied else TIGHTEST

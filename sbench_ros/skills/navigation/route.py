@@ -43,5 +43,6 @@ def _metres(start: Pose, end: Pose) -> float:
 
 
 def _viewpoints(layout: Layout, room: Room, views: PassingViews) -> list[Pose]:
-    stands = list({p.body: p.stand for p in layout.receptacles if p.room == room.name}.values())
+    pieces = {p.body: p for p in layout.receptacles if p.room == room.name}.values()
+    stands = [stand.pose for piece in pieces for stand in piece.all_stands]
     return stands if views == "furniture" and stands else [room.pose]

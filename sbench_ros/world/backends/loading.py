@@ -15,6 +15,7 @@ from sbench_ros.world.houses.export import export_house
 from sbench_ros.world.houses.mjcf import build_house
 from sbench_ros.world.houses.models import add_object
 from sbench_ros.world.houses.placeholders import add_block
+from sbench_ros.world.houses.scene_file import open_scene
 from sbench_ros.world.layout import Box, ObjectSpec, SceneSpec
 from sbench_ros.world.settings import WorldSettings
 
@@ -24,14 +25,15 @@ _PARKING_PITCH = 0.7
 
 
 def load_scene(scene_spec: SceneSpec, settings: WorldSettings) -> SimBackend:
-    scene = Path(scene_spec.layout.scene) if scene_spec.layout.scene else None
+    layout = scene_spec.layout
+    scene = Path(layout.scene) if layout.scene else None
     if settings.world == "builtin":
-        spec = mujoco.MjSpec.from_file(str(scene)) if scene else build_house(scene_spec.layout)
+        spec = open_scene(scene, layout.deleted) if scene else build_house(layout)
         return BuiltinBackend(_populate(spec, scene_spec))
 
     with tempfile.TemporaryDirectory() as folder:
-        scene = scene or export_house(scene_spec.layout, Path(folder) / "house.xml")
-        spec = _populate(mujoco.MjSpec.from_file(str(scene)), scene_spec)
+        scene = scene or export_house(layout, Path(folder) / "house.xml")
+        spec = _populate(open_scene(scene, layout.deleted), scene_spec)
         robot_dir = find_robot(settings.robot_dir) if settings.robot_dir else None
         return open_backend(spec, scene, robot_dir)
 

@@ -13,6 +13,7 @@ from scipy.spatial.transform import Rotation
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import is_solid, matrix_of, points_of_all, travel_of
 from sbench_ros.world.houses.mjcf import build_house
+from sbench_ros.world.houses.scene_file import open_scene
 from sbench_ros.world.layout import Layout, Receptacle, Region
 
 _SWEEPS = np.linspace(0, 1, 7)
@@ -76,7 +77,7 @@ class ReceptacleGeometry:
 @lru_cache(maxsize=2)
 def furnishing_of(layout: Layout) -> dict[str, ReceptacleGeometry]:
     """Each receptacle's geometry, by name. It compiles the house."""
-    spec = mujoco.MjSpec.from_file(layout.scene) if layout.scene else build_house(layout)
+    spec = open_scene(layout.scene, layout.deleted) if layout.scene else build_house(layout)
     model = spec.compile()
     data = mujoco.MjData(model)
     for joint in (model.joint(door) for piece in layout.receptacles for door in piece.doors):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sbench_ros.core.perception import EXO
+from sbench_ros.core.perception import EXO, Point
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.houses.packing import free_spot, spot_in
 from sbench_ros.world.layout import Box, ObjectSpec, Receptacle, Room
@@ -20,9 +20,16 @@ Extent = tuple[Box, float]  # A footprint, and the height of the top.
 
 
 def spot_on(
-    scene: SceneEditor, prop: ObjectSpec, piece: Receptacle, others: Sequence[ObjectSpec]
+    scene: SceneEditor,
+    prop: ObjectSpec,
+    piece: Receptacle,
+    others: Sequence[ObjectSpec],
+    near: Point | None = None,
 ) -> Vector | None:
-    """A pose on a receptacle, beside the others or, when it is full, on top. None if none fits."""
+    """A pose on a receptacle, beside the others or, when it is full, on top. None if none fits.
+
+    It is as close to `near` as can be, if that is given.
+    """
     scene.backend.refresh()
     size = scene.shapes[prop].half_size
     frames = [scene.frame_of(region) for region in piece.regions]
@@ -35,7 +42,20 @@ def spot_on(
         origin, axes = frames[index]
         return scene.upright(prop, origin + axes @ (*spot.centre, level + _LIFT), axes)
 
-    if found := spot_in(piece.regions, size, [[box for box, _ in each] for each in taken]):
+    boxes = [[box for box, _ in each] for each in taken]
+    if near:
+        poses = [
+            pose(index, spot, 0.0)
+            for index, (region, (origin, axes)) in enumerate(
+                zip(piece.regions, frames, strict=True)
+            )
+            for x, y, _ in [(near - origin) @ axes]
+            if 2 * size[2] < region.clearance
+            and (spot := free_spot(region.area, size[:2], [*region.blocked, *boxes[index]], (x, y)))
+        ]
+        if poses:
+            return min(poses, key=lambda each: math.dist(each[:3], near))
+    elif found := spot_in(piece.regions, size, boxes):
         return pose(*found, 0.0)
     for level, index in sorted({(top, i) for i, each in enumerate(taken) for _, top in each}):
         region, higher = piece.regions[index], [box for box, top in taken[index] if top > level]

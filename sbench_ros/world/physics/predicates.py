@@ -7,6 +7,7 @@ import numpy as np
 
 from sbench_ros.core.perception import FLOOR
 from sbench_ros.world.arrays import Vector
+from sbench_ros.world.geometry import is_within
 from sbench_ros.world.layout import Layout, ObjectSpec, Receptacle
 from sbench_ros.world.physics.scene_editor import SceneEditor
 from sbench_ros.world.state import GRIPPER
@@ -48,6 +49,9 @@ class Supports:
                 parts = self._parts[self._scene.furniture[part.name]]
                 if found := self._part_at(parts, centre):
                     return found.name
+        for part in self._with_doors:
+            if part.interior and is_within(part.interior, centre):
+                return part.name
         return self._by_contacts(prop, centre, below) or self._initial_support(prop)
 
     def _initial_support(self, prop: ObjectSpec) -> str:

@@ -3,6 +3,7 @@
 import hashlib
 import io
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from sbench_ros.world.backends.base import HEIGHT, WIDTH
 from sbench_ros.world.layout import Layout
 from sbench_ros.world.physics.scene_editor import SceneEditor
 from sbench_ros.world.robot.close_ups import CloseUps
+from sbench_ros.world.robot.concealment import concealing
 from sbench_ros.world.robot.culling import Culling, View
 from sbench_ros.world.robot.render_cache import RenderCache
 from sbench_ros.world.state import WorldState
@@ -32,38 +34,42 @@ class Cameras:
     ) -> None:
         self._backend, self._culling = scene.backend, Culling(scene.backend, layout)
         self._close_ups = CloseUps(scene, layout)
+        self._concealing = partial(concealing, scene, layout)
         self._cache, self._name = cache, hashlib.sha256(name.encode()).digest()
 
     def close(self) -> None:
         self._close_ups.close()
 
     def frame(self, camera: str) -> Frame:
-        return self._cached(camera, lambda: _encoded(camera, self._pixels(camera)))
+        return self._cached(camera, lambda: _encoded(camera, self.pixels(camera)))
 
     def close_ups(self, state: WorldState) -> tuple[Frame, ...]:
         """The frame of close-ups, if any receptacle is ahead."""
 
         def encode() -> tuple[Frame, ...]:
-            pixels = self._close_ups.pixels(state)
+            with self._concealing():
+                pixels = self._close_ups.pixels(state)
             return () if pixels is None else (_encoded(CLOSE_UP, pixels),)
 
         return self._cached(CLOSE_UP, encode)
 
     def largest_views(self, state: WorldState) -> NDArray[np.int64]:
         """For each top-level body, the most pixels that it has in the exo frame or a close-up."""
-        views = [self._geoms(), *self._close_ups.geoms(state)]
+        with self._concealing():
+            strips = self._close_ups.geoms(state)
+        views = [self._geoms(), *strips]
         return np.max([self._pixels_by_body(view) for view in views], axis=0).astype(np.int64)
 
     def bodies_in_view(self) -> frozenset[int]:
         """The top-level bodies that show in the exo frame, by segmentation pixels."""
         return self._cached("segmentation", self._segment)
 
-    def _pixels(self, camera: str) -> NDArray[np.uint8]:
-        with self._culling.only_within(self._view(camera)):
+    def pixels(self, camera: str) -> NDArray[np.uint8]:
+        with self._concealing(), self._culling.only_within(self._view(camera)):
             return self._backend.pixels(camera)
 
     def _geoms(self) -> NDArray[np.int32]:
-        with self._culling.only_within(self._view(EXO)):
+        with self._concealing(), self._culling.only_within(self._view(EXO)):
             return self._backend.geoms_in_view(EXO)
 
     def _view(self, camera: str) -> View:

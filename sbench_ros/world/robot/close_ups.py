@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from sbench_ros.core.perception import EXO
 from sbench_ros.world.arrays import Vector
-from sbench_ros.world.layout import Layout
+from sbench_ros.world.layout import Box, Layout, Receptacle
 from sbench_ros.world.physics.scene_editor import SceneEditor
 from sbench_ros.world.profiling import metered
 from sbench_ros.world.robot.culling import Culling, View
@@ -30,6 +30,7 @@ _OBJECT_HEIGHT = 0.24
 _MARGIN = 1.08
 _WIDEST_FIELD = math.radians(60)  # From top to bottom.
 _GAP = 6
+_STRETCH = 0.75  # m to each side of where the robot works at a long counter.
 _FLAG = mujoco.mjtRndFlag
 
 
@@ -73,22 +74,11 @@ class CloseUps:
             yield strip
 
     def _targets(self, state: WorldState, eye: Vector, gaze: Vector) -> list[Vector]:
-        """For each receptacle to show, the corners of the space that objects can take up."""
+        """For each strip, the corners of the space that objects can take up."""
         found = []
-        for piece in state.receptacles:
-            regions = self._layout.receptacle_named[piece.name].regions
-            if piece.room != state.room or piece.door == CLOSED or not regions:
-                continue
-            corners = [
-                origin + axes @ point
-                for region in regions
-                for origin, axes in [self._scene.frame_of(region)]
-                for point in product(
-                    (region.area.x_min, region.area.x_max),
-                    (region.area.y_min, region.area.y_max),
-                    (0.0, _OBJECT_HEIGHT),
-                )
-            ]
+        shown = (p for p in state.receptacles if p.room == state.room and p.door != CLOSED)
+        pieces = (self._layout.receptacle_named[piece.name] for piece in shown)
+        for corners in (each for piece in pieces for each in self._stretches(piece) if each):
             way = np.mean(corners, axis=0) - eye
             turn = math.remainder(
                 math.atan2(way[1], way[0]) - math.atan2(gaze[1], gaze[0]), math.tau
@@ -97,6 +87,21 @@ class CloseUps:
                 found.append((float(np.linalg.norm(way)), turn, np.array(corners)))
         nearest = sorted(found, key=lambda target: target[0])[:_MOST]
         return [corners for _, _, corners in sorted(nearest, key=lambda target: -target[1])]
+
+    def _stretches(self, piece: Receptacle) -> Iterator[list[Vector]]:
+        """The corners of all its regions, or of their parts before each place to stand."""
+        for stand in piece.all_stands:
+            corners = []
+            for region in piece.regions:
+                (origin, axes), area = self._scene.frame_of(region), region.area
+                if piece.stands:
+                    x, y, _ = (stand.target - origin) @ axes
+                    area = area.shared_with(Box.around(x, y, _STRETCH, _STRETCH))
+                if min(area.half_size) >= 0:
+                    sides = (area.x_min, area.x_max), (area.y_min, area.y_max)
+                    points = product(*sides, (0.0, _OBJECT_HEIGHT))
+                    corners += [origin + axes @ point for point in points]
+            yield corners
 
     @cached_property
     def _renderer(self) -> Any:

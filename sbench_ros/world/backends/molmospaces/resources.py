@@ -3,7 +3,6 @@
 Do not resolve the paths: they are links into a cache, and name their meshes relative to the link.
 """
 
-import gzip
 import json
 import math
 import re
@@ -15,6 +14,7 @@ from sbench_ros.core.errors import InputError
 from sbench_ros.core.name_matching import unknown
 from sbench_ros.world.backends.molmospaces._downloads import resource_manager
 from sbench_ros.world.backends.molmospaces.install_check import check_install
+from sbench_ros.world.houses.scene_reader.kinds import ANNOTATIONS, read_annotations
 from sbench_ros.world.layout import Quaternion
 
 _SPLITS = {
@@ -22,6 +22,11 @@ _SPLITS = {
     "ithor": ("train", "val", "test"),
     "procthor-objaverse": ("train", "val"),
     "holodeck-objaverse": ("train", "val"),
+}
+# Holodeck's own files do not say what its objects are, so it comes with their annotations.
+_OBJECTS = {
+    "procthor-objaverse": ("thor", "objaverse"),
+    "holodeck-objaverse": ("thor", "objaverse", "objathor_metadata"),
 }
 _ROBOT = "franka_droid"
 _OBJAVERSE_ID = re.compile("[0-9a-f]{32}")
@@ -37,17 +42,18 @@ def install_house(dataset: str, split: str, index: int) -> Path:
         raise InputError(unknown(f"{dataset} split", split, _SPLITS[dataset]))
     sources = {
         "scenes": ("refs", dataset if dataset == "ithor" else f"{dataset}-{split}"),
-        "objects": ("thor", "objaverse") if dataset.endswith("objaverse") else ("thor",),
+        "objects": _OBJECTS.get(dataset, ("thor",)),
     }
     with resource_manager(f"house {index} of {dataset} {split}", sources):
         from molmo_spaces.molmo_spaces_constants import get_scenes
         from molmo_spaces.utils import lazy_loading_utils
 
-        # iTHOR lists a path for each house, and the others a path for each variant.
+        # iTHOR lists a path for each house, and the others a path for each variant. The one with
+        # ceilings is MolmoSpaces' default.
         houses = {
             number: path
             for number, entry in get_scenes(dataset, split)[split].items()
-            if (path := entry["base"] if isinstance(entry, dict) else entry)
+            if (path := entry["ceiling"] or entry["base"] if isinstance(entry, dict) else entry)
         }
         if index not in houses:
             nearest = sorted(houses, key=lambda number: abs(number - index))[:1]
@@ -76,7 +82,8 @@ def install_asset(asset_id: str) -> tuple[Path, Quaternion, str]:
         # Its listing may date from before the objects were installed.
         lazy_loading_utils.get_thor_uid_to_xmls.cache_clear()
         if not from_thor:
-            categories = _objaverse_categories(manager.cache_path("objects", "objathor_metadata"))
+            folder = manager.cache_path("objects", "objathor_metadata")
+            categories = read_annotations(folder / ANNOTATIONS.name)
         source, package, path = lazy_loading_utils.locate_uid_package(asset_id)
         if source is None or asset_id not in categories:
             # Comparing with every Objaverse id would take a minute.
@@ -94,12 +101,6 @@ def install_asset(asset_id: str) -> tuple[Path, Quaternion, str]:
 def _thor_categories() -> dict[str, str]:
     listing = resources.files("molmo_spaces") / "resources" / "asset_id_to_object_type.json"
     return dict(json.loads(listing.read_text()))
-
-
-@cache
-def _objaverse_categories(folder: Path) -> dict[str, str]:
-    with gzip.open(folder / "objects_metadata.json.gz") as file:
-        return {uid: entry["category"] for uid, entry in json.load(file).items()}
 
 
 def _present(path: Path) -> Path:

@@ -11,25 +11,28 @@ from sbench_ros.core.perception import Pose
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import geoms_of, is_solid, points_of
 from sbench_ros.world.houses.scene_reader._grid import Grid, Mask
-from sbench_ros.world.houses.scene_reader.bodies import SceneBodies
+from sbench_ros.world.houses.scene_reader.bodies import SceneBodies, SceneBody
 from sbench_ros.world.layout import Box
+
+EYE_LEVEL = 1.3
 
 _CELL = 0.05
 _DOORS = ("door", "doorway", "doorframe")
-_STEPPED_OVER, _EYE_LEVEL, _HEADROOM = 0.12, 1.3, 1.7
+_STEPPED_OVER, _HEADROOM = 0.12, 1.7
 _ROBOT_RADIUS, _ROOMY = 0.35, 0.8
 _NARROWEST_HALF = 0.2
 _THRESHOLD = 0.3
 _AROUND_ONE_ROOM = 1.0
 _HALF_FIELD = math.radians(42)
 _NEAREST_SEEN = 1.3
+_LARGE, _HOLLOW = 2.0, 0.7  # A footprint in m², and the share of it below which it is no outline.
 
 
 class Floors:
     """A grid over a scene's floor. A scene without room bodies, as iTHOR's are, is one room."""
 
     def __init__(self, scene: SceneBodies) -> None:
-        model, data = scene.model, scene.data
+        self._scene, model, data = scene, scene.model, scene.data
         floors = [geoms_of(model, model.body(room).id) for room in scene.rooms]
         outlines = [points_of(model, data, geom) for geoms in floors for geom in geoms]
         outlines = outlines or [body.hull for body in scene.bodies] or [np.zeros((1, 3))]
@@ -49,6 +52,7 @@ class Floors:
         self._blocked, self._opaque = self._obstacles(scene)
         inside = np.pad(~self._blocked & (self._gap <= _THRESHOLD), 1)
         self._space = ndimage.distance_transform_edt(inside, _CELL)[1:-1, 1:-1]
+        self._islands = ndimage.label(self._space >= _NARROWEST_HALF)[0]
 
     @property
     def obstacles(self) -> tuple[Box, ...]:
@@ -66,6 +70,21 @@ class Floors:
         within[self.grid.span_of(self.grid.centres[self.rooms == room])] = True
         return self.grid.boxes_of(within & (self._blocked | (self.rooms != room)))
 
+    def sections_of(self, body: SceneBody) -> tuple[Box, ...]:
+        """The floor that a body covers, if it is large and bent, as an L-shaped counter is."""
+        model, data = self._scene.model, self._scene.data
+        covered = np.zeros(self.grid.shape, dtype=bool)
+        for geom in geoms_of(model, body.id).tolist():
+            covered[self.grid.span_of(points_of(model, data, geom))] |= is_solid(model)[geom]
+        area = 4 * math.prod(body.footprint.half_size)
+        is_bent = area > _LARGE and covered.sum() * _CELL**2 < _HOLLOW * area
+        return self.grid.boxes_of(covered) if is_bent else ()
+
+    def is_roomy(self, points: Vector) -> Mask:
+        """Whether the robot fits at each point."""
+        fits = self._space >= min(_ROBOT_RADIUS, self._space.max())
+        return np.asarray(fits[self.grid.cells_of(points)])
+
     def passages(self) -> list[tuple[int, int]]:
         """The pairs of rooms with an opening between them."""
         rooms = np.where(self._space >= _NARROWEST_HALF, self._nearest_room, -1)
@@ -76,14 +95,23 @@ class Floors:
             pairs |= {(min(pair), max(pair)) for pair in touching}
         return sorted(pairs)
 
-    def stand_at(self, room: int, target: Vector, stand_off: float) -> Pose:
-        """A free pose about `stand_off` from a point and in sight of it, facing it."""
+    def way_out(self, room: int, point: Vector) -> Vector:
+        """The direction from a point to the nearest place where the robot fits."""
+        ways = self._standing_places(room, stride=1) - point
+        way = ways[np.linalg.norm(ways, axis=1).round(6).argmin()]
+        return np.asarray(way / max(np.linalg.norm(way), 1e-6))
+
+    def places_at(
+        self, room: int, target: Vector, stand_off: float, front: Vector | None
+    ) -> Vector:
+        """Free places, best first: about `stand_off` from a point, in sight, and to its `front`."""
         places = self._standing_places(room, stride=2)
         cost = np.abs(np.linalg.norm(places - target, axis=1) - stand_off)
         cost += 2 * ~self._in_sight(places, target, stand_off * 0.6)
         cost -= 0.3 * np.minimum(self._space[self.grid.cells_of(places)], stand_off)
-        place = places[cost.round(6).argmin()]
-        return _pose(place, math.atan2(*(target - place)[::-1]))
+        if front is not None:
+            cost += np.abs(np.angle(((places - target) @ (1, 1j)) * complex(*front).conjugate()))
+        return np.asarray(places[cost.round(6).argsort(kind="stable")])
 
     def viewpoint(self, room: int, targets: Sequence[Vector]) -> Pose:
         """Where one frame shows the most of these points, from as near as it can."""
@@ -107,7 +135,10 @@ class Floors:
 
     def _standing_places(self, room: int, stride: int) -> Vector:
         """Cells with space for the robot, or in a cramped room those with the most."""
-        space = np.where(self.rooms == room, self._space, -1.0)
+        within = self.rooms == room
+        # Not in a nook that furniture shuts off, nor beyond the walls of a scene of one room.
+        sizes = np.bincount(self._islands[within & (self._islands > 0)], minlength=1)
+        space = np.where(within & (self._islands == sizes.argmax()), self._space, -1.0)
         fits = space >= min(_ROBOT_RADIUS, space.max())
         sparse = self.grid.centres[::stride, ::stride][fits[::stride, ::stride]]
         return sparse if len(sparse) else self.grid.centres[fits]
@@ -149,8 +180,12 @@ class Floors:
             points = points_of(model, scene.data, geom)
             bottom, top, span = points[:, 2].min(), points[:, 2].max(), self.grid.span_of(points)
             blocked[span] |= top > _STEPPED_OVER and bottom < _HEADROOM
-            opaque[span] |= bottom < _EYE_LEVEL < top
+            opaque[span] |= bottom < EYE_LEVEL < top
         return blocked, opaque
+
+
+def facing(place: Vector, target: Vector) -> Pose:
+    return _pose(place, math.atan2(*(target[:2] - place)[::-1]))
 
 
 def _pose(place: Vector, yaw: float) -> Pose:

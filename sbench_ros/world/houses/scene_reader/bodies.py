@@ -16,7 +16,9 @@ from sbench_ros.core.errors import InputError
 from sbench_ros.core.file_models import Name
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import geoms_of, hull_of
+from sbench_ros.world.houses.scene_file import blacklisted_bodies, delete_bodies
 from sbench_ros.world.houses.scene_reader.categories import Categories, Category
+from sbench_ros.world.houses.scene_reader.kinds import Kinds
 from sbench_ros.world.layout import Box
 
 _ROOM = re.compile(r"room_(\d+)")
@@ -36,7 +38,26 @@ class SceneBody:
     kind: str
     category: Category
     is_object: bool
+    is_loose: bool
+    is_annotated: bool
     hull: Vector
+
+    @property
+    def is_furniture(self) -> bool:
+        """Whether it is a fixture that may be a receptacle."""
+        return bool(self.name) and not (self.is_object or self.category.ignore)
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether the categories say anything of it."""
+        return self.category != Category()
+
+    @property
+    def order(self) -> tuple[str, int, tuple[float, float]]:
+        """A sort key: the name without its spawn room, so that no numbering depends on that."""
+        found = _FORMAT.fullmatch(self.name)
+        stem, count = (found[1], int(found[2])) if found else (self.name, 0)
+        return stem, count, self.footprint.centre
 
     @cached_property
     def footprint(self) -> Box:
@@ -56,19 +77,23 @@ class SceneBodies:
     """A compiled scene with its top-level bodies. Raises `InputError` if it cannot be read."""
 
     def __init__(self, path: Path, categories: Categories) -> None:
-        self.model = compile_file(path)
+        self.model, self.deleted = compile_file(path, is_scene=True)
         self.data = mujoco.MjData(self.model)
         mujoco.mj_kinematics(self.model, self.data)
         self.metadata = _read_metadata(path)
         self.labels = _read_labels(path, self.metadata)
-        described = json.dumps(self.metadata, sort_keys=True).encode()
-        self.hash = hashlib.sha256(path.read_bytes() + described).hexdigest()
         roots = [self.model.body(i) for i in np.flatnonzero(self.model.body_parentid == 0)[1:]]
         roots = [root for root in roots if len(geoms_of(self.model, root.id))]
         rooms = [root.name for root in roots if _ROOM.fullmatch(root.name)]
         self.rooms = sorted(rooms, key=lambda name: int(name.removeprefix("room_")))
-        bodies = [self._classify(root, categories) for root in roots if root.name not in rooms]
-        self.bodies = sorted(bodies, key=_order)
+        kinds = Kinds(path, categories)
+        bodies = [self._classify(root, kinds) for root in roots if root.name not in rooms]
+        # Annotated bodies come last, so that annotations do not renumber others of their kinds.
+        self.bodies = sorted(bodies, key=lambda body: (body.is_annotated, body.order))
+        # Annotations and the blacklist change a house as its own files do.
+        outside = [*self.deleted, *(body.kind for body in self.bodies if body.is_annotated)]
+        described = json.dumps(self.metadata, sort_keys=True) + ",".join(outside)
+        self.hash = hashlib.sha256(path.read_bytes() + described.encode()).hexdigest()
         hulls = [hull_of(self.model, self.data, root.id) for root in roots] or [np.zeros((1, 3))]
         if (width := np.ptp(np.concatenate(hulls), axis=0).max()) > _LARGEST_HOUSE:
             raise InputError(
@@ -76,22 +101,27 @@ class SceneBodies:
                 "Are its lengths in metres?"
             )
 
-    def _classify(self, root: Any, categories: Categories) -> SceneBody:
-        named = self.metadata["objects"].get(root.name, {}).get("category")
-        kind, category = categories.look_up(named or root.name.split("_")[0])
-        hull = hull_of(self.model, self.data, root.id)
-        is_loose = root.jntnum[0] and self.model.jnt_type[root.jntadr[0]] == _FREE
+    def _classify(self, root: Any, kinds: Kinds) -> SceneBody:
+        named = self.metadata["objects"].get(root.name, {}).get("category") or ""
+        is_loose = bool(root.jntnum[0] and self.model.jnt_type[root.jntadr[0]] == _FREE)
+        found = kinds.identify(root.name, named, is_loose=is_loose)
+        category, hull = found.category, hull_of(self.model, self.data, root.id)
         is_small = category.group or np.ptp(hull, axis=0).max() <= _LARGEST_OBJECT
         is_fixture = category.relation or category.ignore
-        is_object = root.name and is_loose and is_small and not is_fixture
-        return SceneBody(root.id, root.name, kind, category, bool(is_object), hull)
+        is_object = bool(root.name and is_loose and is_small and not is_fixture)
+        return SceneBody(
+            root.id, root.name, found.kind, category, is_object, is_loose, found.is_annotated, hull
+        )
 
 
-def compile_file(path: Path) -> Any:
+def compile_file(path: Path, *, is_scene: bool = False) -> tuple[Any, tuple[str, ...]]:
+    """A file's model, and the blacklisted bodies that were deleted from it if it is a scene."""
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     try:
-        return mujoco.MjSpec.from_file(str(path)).compile()
+        spec = mujoco.MjSpec.from_file(str(path))
+        deleted = blacklisted_bodies(spec) if is_scene else ()
+        return delete_bodies(spec, deleted).compile(), deleted
     except (ValueError, mujoco.FatalError) as error:
         cause = " ".join(str(error).split())
         hint = " Its assets may not be installed." if "open" in cause.lower() else ""
@@ -125,10 +155,3 @@ def _read_labels(scene: Path, metadata: dict[str, Any]) -> dict[str, str]:
         raise InputError(
             f"{scene}: in its metadata, sbench_ros.labels must map room bodies to names"
         ) from None
-
-
-def _order(body: SceneBody) -> tuple[str, int, tuple[float, float]]:
-    """A sort key: the name without its spawn room, so that no numbering depends on that room."""
-    found = _FORMAT.fullmatch(body.name)
-    stem, count = (found[1], int(found[2])) if found else (body.name, 0)
-    return stem, count, body.footprint.centre

@@ -12,9 +12,14 @@ from pydantic import Field, FiniteFloat, field_validator
 from sbench_ros.core.document import read_document
 from sbench_ros.core.file_models import FileModel, Kind, Name, Version, one_of, parse
 from sbench_ros.core.quoting import quoted
+from sbench_ros.world.layout import UNKNOWN_KIND
+
+OBJAVERSE_PREFIX = re.compile("obja(verse)?", re.IGNORECASE)
 
 _NO_LABEL = "hallway"
-_NO_KIND = "object"
+_SYNSET = re.compile(r"\.n\.\d+$")
+_STRUCTURE = re.compile(r"standard(\D+?)(?:height|width|size|\d)*|(\D+)mesh\d*")
+_SAYS_NOTHING = ("", "none", "null", "undefined", "unknown", "untagged")
 _MOST_WORDS = 4
 
 
@@ -42,8 +47,11 @@ class Categories(FileModel):
 
     def look_up(self, category: str) -> tuple[str, Category]:
         """The kind, and what else is known of the category."""
-        name, entry = self._by_key.get(_key(category), (category, Category()))
+        name, entry = self._find(category) or (_plain(category), Category())
         return entry.kind or _words(name), entry
+
+    def lists(self, category: str) -> bool:
+        return self._find(category) is not None
 
     def category_of(self, kind: str) -> str:
         known = (name for name in self.categories if self.look_up(name)[0] == kind)
@@ -56,6 +64,13 @@ class Categories(FileModel):
         }
         best = max(weights, key=weights.__getitem__)
         return best if weights[best] > 0 else _NO_LABEL
+
+    def _find(self, category: str) -> tuple[str, Category] | None:
+        """The entry, also for `ObjaMug`, and for iTHOR's `StandardWallSize2` and `SinkMesh`."""
+        keys = [_key(category), _key(_plain(category))]
+        if found := _STRUCTURE.fullmatch(keys[0]):
+            keys += [f"standard{found[1]}", found[1]] if found[1] else [found[2]]
+        return next((self._by_key[key] for key in keys if key in self._by_key), None)
 
     @cached_property
     def _by_key(self) -> dict[str, tuple[str, Category]]:
@@ -82,9 +97,16 @@ def _key(category: str) -> str:
     return "".join(filter(_is_in_word, unicodedata.normalize("NFC", category.lower())))
 
 
+def _plain(category: str) -> str:
+    """A category without the marks of Objaverse and of WordNet."""
+    prefix = OBJAVERSE_PREFIX.match(category)
+    return _SYNSET.sub("", category[prefix.end() if prefix else 0 :])
+
+
 def _words(category: str) -> str:
     """A kind's name: `odd thing` for `OddThing_3f2a_1`. Parts with digits could name a room."""
     words = "".join(c if _is_in_word(c) else " " for c in category).split()
     parts = [word for word in words if not any(unicodedata.category(c)[0] == "N" for c in word)]
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", " ".join(parts))
-    return " ".join(spaced.lower().split()[:_MOST_WORDS]) or _NO_KIND
+    kind = " ".join(spaced.lower().split()[:_MOST_WORDS])
+    return UNKNOWN_KIND if kind in _SAYS_NOTHING else kind

@@ -7,7 +7,7 @@ format: 1
 #   group:    the household group of an object, which may then be of any size
 #   ignore:   true keeps it out of inventories
 # A category that is not listed is an object if it is loose and small, and else a receptacle if it
-# has a site.
+# has a site. A name may also be the 32 digits in the names of an asset's bodies.
 categories:
   ArmChair: {kind: armchair, relation: "on"}
   Bathtub: {relation: in}
@@ -45,6 +45,11 @@ categories:
   Toilet: {relation: "on"}
   TVStand: {kind: tv stand, relation: "on"}
   WashingMachine: {relation: in}
+  # Parts of iTHOR's buildings. A cabinet's door is a body of its own, so these are what is left.
+  StandardCounter: {kind: countertop, relation: "on"}
+  StandardIsland: {kind: countertop, relation: "on"}
+  StandardUpperCabinet: {kind: shelf, relation: "on"}
+  UpperCabinets: {kind: shelf, relation: "on"}
 
   Apple: {group: food}
   Bread: {group: food}
@@ -107,7 +112,6 @@ categories:
   HousePlant: {}
   KeyChain: {}
   Laptop: {}
-  Obja: {kind: object}
   PepperShaker: {}
   Pillow: {}
   RemoteControl: {}

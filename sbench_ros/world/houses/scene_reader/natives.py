@@ -9,7 +9,7 @@ import numpy as np
 
 from sbench_ros.core.errors import InputError
 from sbench_ros.world.arrays import Vector
-from sbench_ros.world.geometry import is_solid, measure, point_of
+from sbench_ros.world.geometry import is_solid, is_within, measure, point_of
 from sbench_ros.world.houses.assets import attach_asset
 from sbench_ros.world.houses.scene_reader._colors import color_of
 from sbench_ros.world.houses.scene_reader._floors import Floors
@@ -17,7 +17,14 @@ from sbench_ros.world.houses.scene_reader._furniture import Part
 from sbench_ros.world.houses.scene_reader._rays import SEALED, Rays
 from sbench_ros.world.houses.scene_reader._surfaces import Surface
 from sbench_ros.world.houses.scene_reader.bodies import SceneBodies, SceneBody, compile_file
-from sbench_ros.world.layout import BoundingShape, Box, ObjectSpec, Quaternion, SceneObject
+from sbench_ros.world.layout import (
+    UNKNOWN_KIND,
+    BoundingShape,
+    Box,
+    ObjectSpec,
+    Quaternion,
+    SceneObject,
+)
 
 _SUNK, _PILED, _OVERHANG = 0.04, 0.3, 0.05
 
@@ -31,20 +38,24 @@ def find_natives(
 
     Each is named by its kind and a number, never by its body, which names its spawn room.
     """
+    objects = [body for body in scene.bodies if body.is_object]
+    places = [(body, _reachable_at(body, scene, rays, parts)) for body in objects]
+    reachable = [(body, place) for body, place in places if place]
+    built_in = {name for name, part in parts.items() if part.interior}
+    # One of unknown kind keeps its number when annotations identify the others.
+    unnamed = [body for body, _ in reachable if body.is_annotated or body.kind == UNKNOWN_KIND]
+    numbers = {body.id: n for n, body in enumerate(sorted(unnamed, key=lambda b: b.order), 1)}
     counts: Counter[str] = Counter()
-    natives, sealed = [], []
-    for body in (body for body in scene.bodies if body.is_object):
-        place = _reachable_at(body, scene, rays, parts)
-        if place is None:
-            sealed.append(body.name)
-            continue
+    natives = []
+    for body, place in sorted(reachable, key=lambda entry: entry[1][0] in built_in):
         counts[body.kind] += 1
+        number = numbers[body.id] if body.kind == UNKNOWN_KIND else counts[body.kind]
         color = color_of(scene.model, scene.data, body.id)
         support, region, spot = place
         stands_in = (parts[support].body if support else body).footprint.centre
         natives.append(
             SceneObject(
-                prop=ObjectSpec(f"scene {body.kind} {counts[body.kind]}", body.kind, color),
+                prop=ObjectSpec(f"scene {body.kind} {number}", body.kind, color),
                 group=body.category.group or "",
                 body=body.name,
                 shape=measure(scene.model, scene.data, body.id),
@@ -55,12 +66,12 @@ def find_natives(
                 spot=spot,
             )
         )
-    return tuple(natives), tuple(sealed)
+    return tuple(natives), tuple(body.name for body, place in places if not place)
 
 
 def measure_asset(file: Path, upright: Quaternion) -> tuple[BoundingShape, str]:
     """The shape and colour of an asset, as the loader will attach it. Raises `InputError`."""
-    model = compile_file(file)
+    model, _ = compile_file(file)
     if not (is_solid(model) & (model.body_rootid[model.geom_bodyid] == 1)).any():
         raise InputError(f"{file}: its first body must have a geom that collides")
     spec = mujoco.MjSpec()
@@ -82,10 +93,13 @@ def _reachable_at(
     own = parts.get(found[0])
     low, high = body.bounds
     centre = (low + high) / 2
+    for name, part in parts.items():
+        if part.interior and not (own and own.doors) and is_within(part.interior, centre):
+            found, own = (name, 0, _spot(body.hull, part.surfaces[0])[0]), part
     for around in scene.bodies:
-        is_within = ((around.bounds[0] < low + _SUNK) & (high - _SUNK < around.bounds[1])).all()
-        is_within &= (high - low).prod() < (around.bounds[1] - around.bounds[0]).prod()
-        if around is body or not is_within or (own and own.doors and not around.is_object):
+        is_held = ((around.bounds[0] < low + _SUNK) & (high - _SUNK < around.bounds[1])).all()
+        is_held &= (high - low).prod() < (around.bounds[1] - around.bounds[0]).prod()
+        if around is body or not is_held or (own and own.doors and not around.is_object):
             continue
         its = [name for name, part in parts.items() if part.body is around]
         data = rays.shut if any(parts[name].doors for name in its) else rays.as_filed

@@ -9,9 +9,12 @@ import numpy as np
 
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.name_matching import fold, unknown
+from sbench_ros.world.arrays import Vector
+from sbench_ros.world.houses.scene_reader._doubts import find_doubts
 from sbench_ros.world.houses.scene_reader._floors import Floors
-from sbench_ros.world.houses.scene_reader._furniture import Part, parts_of
+from sbench_ros.world.houses.scene_reader._furniture import Part, find_parts
 from sbench_ros.world.houses.scene_reader._rays import Rays
+from sbench_ros.world.houses.scene_reader._surfaces import surfaces_of
 from sbench_ros.world.houses.scene_reader.bodies import SceneBodies
 from sbench_ros.world.houses.scene_reader.categories import Categories, categories_from
 from sbench_ros.world.houses.scene_reader.natives import find_natives
@@ -32,11 +35,13 @@ def read_scene(scene: Path, labels: Mapping[str, str], categories: Path | None =
 def _read_layout(path: Path, overrides: Path | None, labels: tuple[tuple[str, str], ...]) -> Layout:
     categories = categories_from(overrides)
     scene = SceneBodies(path, categories)
-    floors, rays = Floors(scene), Rays(scene)
+    floors = Floors(scene)
     if empty := [room for index, room in enumerate(scene.rooms) if not floors.floor_of(index)]:
         raise InputError(f"{path}: {empty[0]} has no floor of its own")
-    names = _labels(scene, floors, categories, dict(labels))
-    found = [part for body in scene.bodies for part in parts_of(body, rays)]
+    rays = Rays(scene, floors)
+    surfaces = {body.id: surfaces_of(body, rays) for body in scene.bodies if not body.is_object}
+    found = find_parts(scene.bodies, surfaces, rays)
+    names = _labels(scene, found, floors, categories, dict(labels))
     if not found:
         raise InputError(f"{path}: no receptacle: no furniture has a site above a surface")
 
@@ -47,10 +52,9 @@ def _read_layout(path: Path, overrides: Path | None, labels: tuple[tuple[str, st
         here = [part for part in found if floors.room_of(*part.body.footprint.centre) == index]
         named = dict(zip(numbered([part.kind for part in here], name), here, strict=True))
         parts |= named
-        receptacles += [part.finish(piece, name, scene, floors) for piece, part in named.items()]
-        footprints = {astuple(part.body.footprint) for part in here}
-        corners = [np.array([x, y]) for box in sorted(footprints) for x in box[:2] for y in box[2:]]
-        pose = floors.viewpoint(index, corners)
+        pieces = [part.finish(piece, name, scene, floors, rays) for piece, part in named.items()]
+        receptacles += pieces
+        pose = floors.viewpoint(index, _landmarks(pieces))
         body = scene.rooms[index] if scene.rooms else "world"
         rooms.append(Room(name, body, floors.floor_of(index), pose, floors.keep_clear(index)))
     natives, sealed = find_natives(scene, floors, rays, names, parts)
@@ -65,16 +69,31 @@ def _read_layout(path: Path, overrides: Path | None, labels: tuple[tuple[str, st
         scene_hash=scene.hash,
         sealed=sealed,
         room_doors=floors.doors,
+        deleted=scene.deleted,
+        doubts=find_doubts(scene, surfaces, found, sealed, rays),
     )
 
 
+def _landmarks(pieces: list[Receptacle]) -> list[Vector]:
+    """The points that a room's pose should show: corners, or a bent counter's stretches."""
+    footprints = {astuple(piece.footprint) for piece in pieces if not piece.sections}
+    corners = [(x, y) for box in sorted(footprints) for x in box[:2] for y in box[2:]]
+    stretches = [s.target[:2] for piece in pieces if piece.sections for s in piece.all_stands]
+    return [np.array(point) for point in (*corners, *stretches)]
+
+
 def _labels(
-    scene: SceneBodies, floors: Floors, categories: Categories, given: Mapping[str, str]
+    scene: SceneBodies,
+    parts: list[Part],
+    floors: Floors,
+    categories: Categories,
+    given: Mapping[str, str],
 ) -> list[str]:
     """Each room's label, from the furniture that stands in it, not from where that was spawned."""
     bodies = scene.rooms or ["world"]
-    fixtures = [body for body in scene.bodies if not body.is_object]
-    kinds = [(floors.room_of(*body.footprint.centre), body.kind) for body in fixtures]
+    fixtures = [(body, body.kind) for body in scene.bodies if not body.is_object]
+    fixtures += [(part.body, part.kind) for part in parts if not part.doors]
+    kinds = [(floors.room_of(*body.footprint.centre), kind) for body, kind in fixtures]
     stored = scene.labels
     plain = [
         fold(stored.get(body, "")) or categories.label_for({k for r, k in kinds if r == index})
