@@ -6,7 +6,7 @@ from itertools import cycle, groupby
 from PIL import Image, ImageDraw, ImageFont
 
 from sbench_ros.core.catalogue import COLORS
-from sbench_ros.world.layout import Box, Layout
+from sbench_ros.world.layout import Box, Layout, Receptacle
 from sbench_ros.world.state import WorldState
 
 _LONGEST_SIDE, _MARGIN = 1400, 30
@@ -34,31 +34,21 @@ def draw_floor_plan(layout: Layout, state: WorldState) -> Image.Image:
             at(x, y), text, _INK, font, anchor, align="center", stroke_width=2, stroke_fill="white"
         )
 
-    for room, color in zip(layout.rooms, cycle(_FLOORS)):
-        for box in room.floor:
-            pen.rectangle(corners(box), color)
-    for box in layout.obstacles:
-        pen.rectangle(corners(box), _OBSTACLE)
+    areas = [(box, color) for r, color in zip(layout.rooms, cycle(_FLOORS)) for box in r.floor]
+    areas += [(box, _OBSTACLE) for box in layout.obstacles]
+    areas += [(box, "white") for piece in layout.receptacles for box in piece.sections]
+    for box, color in areas:
+        pen.rectangle(corners(box), color)
     numbered = enumerate(layout.receptacles, 1)
     furniture = [list(parts) for _, parts in groupby(numbered, lambda entry: entry[1].body)]
-    for (_, piece), *_ in sorted(furniture, key=lambda parts: not parts[0][1].sections):
-        for box in piece.outline:
-            pen.rectangle(corners(box), "white", None if piece.sections else _INK, 2)
+    for piece in (piece for (_, piece), *_ in furniture if not piece.sections):
+        pen.rectangle(corners(piece.footprint), "white", _INK, 2)
     for item in state.objects:
         x, y = at(*item.position[:2])
         red, green, blue = (round(255 * share) for share in COLORS[item.color])
         pen.ellipse((x - 4, y - 4, x + 4, y + 4), (red, green, blue), _INK)
-    labelled: list[tuple[float, float]] = []
-    for parts in furniture:
-        (first, piece), last = parts[0], parts[-1][0]
-        numbers = f"{first}-{last}" if last > first else str(first)
-        box = piece.footprint
-        x, y = piece.position[:2] if piece.sections else (box.centre[0], box.y_min + 4 / scale)
-        # Built-in drawers and cabinets lie above each other.
-        while any(abs(x - a) < 60 / scale and abs(y - b) < 15 / scale for a, b in labelled):
-            y += 16 / scale
-        labelled.append((x, y))
-        write(x, y, f"{numbers}. {piece.kind}", "md")
+    for (x, y), text in _labels(furniture, scale).items():
+        write(x, y, text, "md")
     for stand in (stand for piece in layout.receptacles for stand in piece.stands):
         x, y = at(stand.pose.x, stand.pose.y)
         pen.ellipse((x - 5, y - 5, x + 5, y + 5), None, _ROBOT, 2)
@@ -71,3 +61,19 @@ def draw_floor_plan(layout: Layout, state: WorldState) -> Image.Image:
         # The font has only Latin letters, so the body's name is given too.
         write(pose.x, pose.y - 14 / scale, f"{room.name} ({room.body})", "ma")
     return image
+
+
+def _labels(
+    furniture: list[list[tuple[int, Receptacle]]], scale: float
+) -> dict[tuple[float, float], str]:
+    """Each piece's numbers and kind, by where they are written."""
+    labels: dict[tuple[float, float], str] = {}
+    for parts in furniture:
+        (first, piece), last = parts[0], parts[-1][0]
+        numbers, box = f"{first}-{last}" if last > first else str(first), piece.footprint
+        x, y = piece.position[:2] if piece.sections else (box.centre[0], box.y_min + 4 / scale)
+        # Built-in drawers and cabinets lie above each other.
+        while any(abs(x - a) < 60 / scale and abs(y - b) < 15 / scale for a, b in labels):
+            y += 16 / scale
+        labels[x, y] = f"{numbers}. {piece.kind}"
+    return labels

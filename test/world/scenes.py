@@ -4,9 +4,16 @@ import hashlib
 import json
 import math
 from collections import Counter
+from pathlib import Path
 
+import pytest
 from PIL import Image
 from scipy.spatial.transform import Rotation
+
+ITHOR = Path(__file__).parents[3] / "shared/data/ithor/FloorPlan1_physics.xml"
+needs_ithor = pytest.mark.skipif(
+    not ITHOR.exists(), reason="no ../shared/data/ithor/ beside the checkout"
+)
 
 _SOFT = 'group="4" friction="0.9 0.9 0.001" solref="0.025 1" solimp="0.998 0.998 0.001"'
 _HEAD = f"""
@@ -105,11 +112,13 @@ class House:
         geoms = [self._slab(xs, ys, (0, 2.6), kind) for kind in ("visual", "structural")]
         self._bodies.append(f'<body name="wall_2_{len(self._bodies)}">{"".join(geoms)}</body>')
 
-    def add(self, category, content, pos, *, loose=False, yaw=0.0, lemma=None, listed=True):
+    def add(
+        self, category, content, pos, *, loose=False, yaw=0.0, lemma=None, listed=True, asset=None
+    ):
         """Returns the body's name. With no `yaw`, it faces -y."""
-        self._counts[category] += 1
-        digest = hashlib.md5(category.encode()).hexdigest()
-        stem = f"{lemma or category.lower()}_{digest}_{self._counts[category]}"
+        digest = asset or hashlib.md5(category.encode()).hexdigest()
+        self._counts[digest] += 1
+        stem = f"{lemma or category.lower()}_{digest}_{self._counts[digest]}"
         solid = "dynamic" if loose else "articulable" if "<joint" in content else "structural"
         content = content.replace("STEM", stem).replace("ROOM", "2").replace("SOLID", solid)
         turn = Rotation.from_euler("xz", (math.pi / 2, yaw)).as_quat(scalar_first=True)

@@ -26,6 +26,8 @@ from sbench_ros.world.backends.molmospaces import (
     install_house,
     install_robot,
 )
+from sbench_ros.world.houses.scene_reader.categories import categories_from
+from sbench_ros.world.houses.scene_reader.kinds import Kinds
 from support.molmo import needs_molmo
 
 VASE, LAMP = "0123456789abcdef" * 2, "f" * 32
@@ -38,7 +40,8 @@ CATEGORIES = gzip.compress(
 def houses(mesh, name="val_{}"):
     xml = f'<mujoco><asset><mesh file="../../objects/{mesh}"/></asset></mujoco>'
     names = [name.format(index) for index in (*range(1, 13), 20)]
-    return {name: {f"{name}.xml": xml, f"{name}_metadata.json": "{}"} for name in names}
+    endings = (".xml",) if "FloorPlan" in name else (".xml", "_ceiling.xml")
+    return {n: {f"{n}_metadata.json": "{}"} | {n + end: xml for end in endings} for n in names}
 
 
 # By source, then by archive.
@@ -121,18 +124,21 @@ def bucket(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("dataset", "file"),
     [
-        ("procthor-10k", "val_20.xml"),
+        ("procthor-10k", "val_20_ceiling.xml"),
         ("ithor", "FloorPlan20_physics.xml"),
-        ("procthor-objaverse", "val_20.xml"),
-        ("holodeck-objaverse", "val_20.xml"),
+        ("procthor-objaverse", "val_20_ceiling.xml"),
+        ("holodeck-objaverse", "val_20_ceiling.xml"),
     ],
 )
 def test_a_house_comes_quietly_with_its_objects_and_no_other_house(bucket, capfd, dataset, file):
     scene = install_house(dataset, "val", 20)
     assert scene.name == file
     assert mujoco.MjSpec.from_file(str(scene)).compile().nmesh == 1
-    assert scene.with_name(f"{scene.stem}_metadata.json").is_file()
-    assert len(list(scene.parent.glob("*.xml"))) == 1
+    stem = scene.stem.removesuffix("_ceiling")
+    assert scene.with_name(f"{stem}_metadata.json").is_file()
+    assert all(path.name.startswith(stem) for path in scene.parent.glob("*.xml"))
+    vase = Kinds(scene, categories_from()).identify(f"obja_{VASE}_1_0_0", "", is_loose=True)
+    assert vase.kind == ("vase" if dataset == "holodeck-objaverse" else "object")
     assert not any(LAMP in path for path in bucket.asked)
     assert capfd.readouterr() == ("", "")
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sbench_ros.core.catalogue import BASIC_KINDS, RECEPTACLE_KINDS
+from sbench_ros.core.perception import RECOGNISABLE
 from sbench_ros.episodes.houses import find_house
 from sbench_ros.episodes.schema import House
 from sbench_ros.world.layout import UNKNOWN_KIND, Layout, Receptacle
@@ -31,6 +32,7 @@ _ROOMS_WITH_DOORS = 3
 _SMALLEST_AREA = 0.1  # m²
 _ROOMY_AREA = 0.5
 _HEADROOM = 0.27
+_EGGS_AN_OBJECT = 3  # Most objects cover at least so many times the pixels of an egg.
 
 
 @dataclass(frozen=True)
@@ -90,10 +92,11 @@ class HouseSite:
         """The rooms that a drive from the first room to the last shows in passing."""
         return [] if self.layout.scene else self.rooms[1:-1]
 
-    def is_in_view(self, piece: Receptacle) -> bool:
-        """Whether what lies on it can be seen from its room's pose."""
+    def is_in_view(self, piece: Receptacle, *, smallest: bool = False) -> bool:
+        """Whether most things on it, or even the `smallest`, show from its room's pose."""
         if self.layout.scene:
-            return piece.name in self._views.surfaces
+            pixels = self._views.egg_pixels.get(piece.name, 0)
+            return pixels * (1 if smallest else _EGGS_AN_OBJECT) >= RECOGNISABLE
         return piece.relation == "on" and not piece.doors
 
     def rooms_in_view(self, room: str) -> list[str]:

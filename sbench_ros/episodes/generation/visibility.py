@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from statistics import median
 
 from sbench_ros.core.catalogue import OBJECT_KINDS
 from sbench_ros.core.perception import RECOGNISABLE
@@ -21,15 +22,15 @@ _PROBES = tuple(ObjectSpec(f"probe {n}", "egg", OBJECT_KINDS["egg"].color) for n
 
 @dataclass(frozen=True)
 class RoomViews:
-    """What the rooms' poses show: `surfaces` of their own, and by room, the `other_rooms`."""
+    """What the rooms' poses show: the pixels of an egg on each surface, and by room, the others."""
 
-    surfaces: frozenset[str]
+    egg_pixels: dict[str, int]
     other_rooms: dict[str, frozenset[str]]
 
 
 def render_views(layout: Layout) -> RoomViews:
-    """A surface shows if most of three eggs on it can be recognised among the scene's objects."""
-    surfaces, other_rooms = set(), {}
+    """Render each room from its pose, with three eggs on each surface in turn."""
+    egg_pixels, other_rooms = {}, {}
     with _opened(SceneSpec(layout, _PROBES)) as (simulation, cameras):
         model = simulation.backend.model
         bodies = [(room.name, room.body) for room in layout.rooms]
@@ -40,16 +41,15 @@ def render_views(layout: Layout) -> RoomViews:
             shown = {name for name, body in bodies if pixels[model.body(body).id]}
             other_rooms[room.name] = frozenset(shown - {room.name})
             for piece in layout.receptacles:
-                is_open = piece.room == room.name and piece.relation == "on" and not piece.doors
-                if is_open and _shows_probes(piece, simulation, cameras):
-                    surfaces.add(piece.name)
-    return RoomViews(frozenset(surfaces), other_rooms)
+                if piece.room == room.name and piece.relation == "on" and not piece.doors:
+                    egg_pixels[piece.name] = _median_pixels(piece, simulation, cameras)
+    return RoomViews(egg_pixels, other_rooms)
 
 
 def unseen_evidence(episode: ResolvedEpisode) -> str:
     """What a query rests on having seen, though no frame of the context shows it. Empty if none.
 
-    Objects may hide each other, or be too flat for a surface on which an egg shows.
+    Objects may hide each other, or be too small for a surface on which most things show.
     """
     stops = list(_stops(episode))
     needed = {what for _, chances in stops for what in chances}
@@ -106,7 +106,7 @@ def _stops(episode: ResolvedEpisode) -> Iterator[tuple[list[Edit], dict[str, set
         yield edits, chances
 
 
-def _shows_probes(piece: Receptacle, simulation: EditableSimulation, cameras: Cameras) -> bool:
+def _median_pixels(piece: Receptacle, simulation: EditableSimulation, cameras: Cameras) -> int:
     scene, placed = simulation.scene, list[ObjectSpec]()
     for probe in _PROBES:
         if (pose := spot_on(scene, probe, piece, [*simulation.present, *placed])) is not None:
@@ -116,7 +116,7 @@ def _shows_probes(piece: Receptacle, simulation: EditableSimulation, cameras: Ca
     pixels = cameras.largest_views(simulation.state(0))
     for probe in placed:
         scene.park(probe)
-    return 2 * sum(pixels[scene.props[probe]] >= _ENOUGH for probe in placed) > len(_PROBES)
+    return int(median(pixels[scene.props[probe]] for probe in _PROBES))
 
 
 @contextmanager

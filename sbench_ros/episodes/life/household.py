@@ -63,7 +63,7 @@ class Household:
         pieces = [piece for piece in site.usable if piece.room not in in_view]
         self.containers = [piece for piece in pieces if piece.doors]
         self.open_pieces = [piece for piece in pieces if not piece.doors]
-        self.surfaces = [piece for piece in pieces if site.is_in_view(piece)]
+        self.surfaces = [piece for piece in pieces if site.is_in_view(piece, smallest=True)]
         self.things: list[Thing] = []
         self.objects: dict[Twinned | str, dict[str, Any]] = {}
         self.steps: list[dict[str, Any]] = []

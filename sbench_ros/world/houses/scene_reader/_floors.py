@@ -25,7 +25,7 @@ _THRESHOLD = 0.3
 _AROUND_ONE_ROOM = 1.0
 _HALF_FIELD = math.radians(42)
 _NEAREST_SEEN = 1.3
-_LARGE, _HOLLOW = 2.0, 0.7  # A footprint in m², and the share of it below which it is no outline.
+_LARGE, _HOLLOW = 3.0, 0.7  # A footprint in m², and the share of it below which it is no outline.
 
 
 class Floors:
@@ -71,14 +71,14 @@ class Floors:
         return self.grid.boxes_of(within & (self._blocked | (self.rooms != room)))
 
     def sections_of(self, body: SceneBody) -> tuple[Box, ...]:
-        """The floor that a body covers, if it is large and bent, as an L-shaped counter is."""
+        """The floor that a body covers, if it is large, and L-shaped or askew."""
         model, data = self._scene.model, self._scene.data
         covered = np.zeros(self.grid.shape, dtype=bool)
-        for geom in geoms_of(model, body.id).tolist():
-            covered[self.grid.span_of(points_of(model, data, geom))] |= is_solid(model)[geom]
-        area = 4 * math.prod(body.footprint.half_size)
-        is_bent = area > _LARGE and covered.sum() * _CELL**2 < _HOLLOW * area
-        return self.grid.boxes_of(covered) if is_bent else ()
+        area, geoms = 4 * math.prod(body.footprint.half_size), geoms_of(model, body.id)
+        for geom in geoms[is_solid(model)[geoms]].tolist() if area > _LARGE else ():
+            span, cells = self.grid.under(points_of(model, data, geom))
+            covered[span] |= cells
+        return self.grid.boxes_of(covered) if covered.sum() * _CELL**2 < _HOLLOW * area else ()
 
     def is_roomy(self, points: Vector) -> Mask:
         """Whether the robot fits at each point."""
@@ -178,9 +178,11 @@ class Floors:
         solid &= model.geom_type != mujoco.mjtGeom.mjGEOM_PLANE
         for geom in np.flatnonzero(solid).tolist():
             points = points_of(model, scene.data, geom)
-            bottom, top, span = points[:, 2].min(), points[:, 2].max(), self.grid.span_of(points)
-            blocked[span] |= top > _STEPPED_OVER and bottom < _HEADROOM
-            opaque[span] |= bottom < EYE_LEVEL < top
+            bottom, top = points[:, 2].min(), points[:, 2].max()
+            if top > _STEPPED_OVER and bottom < _HEADROOM:
+                span, cells = self.grid.under(points)
+                blocked[span] |= cells
+                opaque[span] |= cells & (bottom < EYE_LEVEL < top)
         return blocked, opaque
 
 

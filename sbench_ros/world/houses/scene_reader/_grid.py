@@ -6,11 +6,14 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import ConvexHull
 
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.layout import Box
 
 Mask = NDArray[np.bool_]
+
+_FEW_CELLS = 4
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,20 @@ class Grid:
         """The cells that the points' bounding box touches."""
         columns, rows = self.cells_of(np.array([points.min(axis=0), points.max(axis=0)]))
         return slice(columns[0], columns[1] + 1), slice(rows[0], rows[1] + 1)
+
+    def under(self, points: Vector) -> tuple[tuple[slice, slice], Mask]:
+        """The span of some points, and which of its cells their convex hull touches.
+
+        The bounding box of a wall that runs askew would fill a room.
+        """
+        span = self.span_of(points)
+        centres = self.centres[span]
+        if min(centres.shape[:2]) <= _FEW_CELLS:
+            return span, np.ones(centres.shape[:2], dtype=bool)
+        sides = ConvexHull(points[:, :2], qhull_options="QJ").equations
+        half_cell = np.array(self.area.half_size) / self.shape + 1e-4
+        gaps = centres @ sides[:, :2].T + sides[:, 2] - np.abs(sides[:, :2]) @ half_cell
+        return span, np.asarray((gaps <= 0).all(axis=-1))
 
     def boxes_of(self, mask: Mask) -> tuple[Box, ...]:
         """A few rectangles that cover exactly the true cells."""

@@ -20,6 +20,8 @@ from sbench_ros.world.houses.scene_reader.categories import Categories, categori
 from sbench_ros.world.houses.scene_reader.natives import find_natives
 from sbench_ros.world.layout import Layout, Receptacle, Room, numbered
 
+_CORNERS_A_STRETCH = 4  # So that it weighs as much as a piece of furniture.
+
 
 class LabelError(InputError):
     """A label that an episode gives does not fit the scene."""
@@ -76,10 +78,11 @@ def _read_layout(path: Path, overrides: Path | None, labels: tuple[tuple[str, st
 
 def _landmarks(pieces: list[Receptacle]) -> list[Vector]:
     """The points that a room's pose should show: corners, or a bent counter's stretches."""
-    footprints = {astuple(piece.footprint) for piece in pieces if not piece.sections}
+    bent = {piece.body: piece.stands for piece in pieces if piece.sections and piece.stands}
+    footprints = {astuple(piece.footprint) for piece in pieces if piece.body not in bent}
     corners = [(x, y) for box in sorted(footprints) for x in box[:2] for y in box[2:]]
-    stretches = [s.target[:2] for piece in pieces if piece.sections for s in piece.all_stands]
-    return [np.array(point) for point in (*corners, *stretches)]
+    stretches = [stand.target[:2] for stands in bent.values() for stand in stands]
+    return [np.array(point) for point in (*corners, *stretches * _CORNERS_A_STRETCH)]
 
 
 def _labels(
