@@ -22,11 +22,13 @@ MUG = ObjectSpec("mug", "mug", "red")
 BAY = 0.6  # m wide
 
 
-def units(widths, bottom, top, *, has_worktop):
+def units(widths, bottom, top, *, has_worktop, partitions=True):
     """A run of bays from x = 0, so many doors wide each. Sites mark only the front of a floor."""
     edges, middle, half = BAY * np.cumsum([0, *widths]), (bottom + top) / 2, (top - bottom) / 2
     length = edges[-1] / 2
-    boards = [box((x, middle, 0), (0.01, half, 0.3)) for x in edges]
+    boards = [
+        box((x, middle, 0), (0.01, half, 0.3)) for x in edges[:: 1 if partitions else len(widths)]
+    ]
     boards += [box((length, y, 0), (length, 0.01, 0.3)) for y in (bottom, top)]
     boards.append(box((length, middle, -0.3), (length, half, 0.01)))
     sites = [
@@ -46,7 +48,9 @@ def leaf(index, bottom, top):
     return part(1, panel, joint, f'pos="{BAY * (index + (side + 1) / 2)} 0 0.315"')
 
 
-def kitchen(folder, widths, *, yaw=0.0, counter="StandardCounterHeightWidth", doors=None):
+def kitchen(
+    folder, widths, *, yaw=0.0, counter="StandardCounterHeightWidth", doors=None, partitions=True
+):
     """A shut room with a solid ceiling, turned about the origin. Returns it, and how to place."""
     house, length = House(folder), BAY * sum(widths)
 
@@ -61,7 +65,9 @@ def kitchen(folder, widths, *, yaw=0.0, counter="StandardCounterHeightWidth", do
         ("Ceiling", box((0, 2.52, 0), (2.6, 0.02, 2.6))),
     ):
         house.add(category, content, (0, 0, 0), yaw=yaw)
-    house.add(counter, units(widths, 0.1, 0.9, has_worktop=True), at(0, 0), yaw=yaw)
+    house.add(
+        counter, units(widths, 0.1, 0.9, has_worktop=True, partitions=partitions), at(0, 0), yaw=yaw
+    )
     house.add("UpperCabinets", units([1], 1.5, 2.1, has_worktop=False), at(0, 0), yaw=yaw)
     for index in range(sum(widths)) if doors is None else doors:
         house.add("Cabinet", leaf(index, 0.1, 0.9), at(0, 0), yaw=yaw)
@@ -122,6 +128,13 @@ def test_each_bay_is_a_cabinet_that_holds_all_that_is_behind_its_doors(tmp_path,
     assert world.state().object_named["mug"].hidden
     run(world, "open", cabinets[bay].name)
     assert pixels_of(world, MUG) >= RECOGNISABLE
+
+
+def test_bays_without_partitions_are_cabinets_of_their_own_even_beside_an_open_one(tmp_path):
+    house, _ = kitchen(tmp_path, [1, 1, 1], doors=[0, 1], partitions=False)
+    _, first, second, _ = read_scene(house.write(), {}).receptacles
+    assert [(len(p.doors), len(p.regions)) for p in (first, second)] == [(1, 1), (1, 1)]
+    assert not first.footprint.shrunk(0.01).overlaps(second.footprint)
 
 
 def test_a_half_open_bay_is_no_cabinet_and_is_reported(tmp_path):

@@ -1,7 +1,12 @@
 """In a scene that is not ours, on both worlds: what is shut in is hidden, and what stands stays."""
 
+import re
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
+from sbench_ros.core.perception import EXO
 from sbench_ros.world.houses.scene_reader.reader import read_scene
 from sbench_ros.world.layout import ObjectSpec
 from sbench_ros.world.observation_filter import in_the_open
@@ -103,6 +108,18 @@ def test_a_top_is_not_behind_the_door_under_it_although_something_hangs_above(tm
     house.add("CounterTop", carcass() + INSIDE + TOP + hood + door(), (3, 3, 0))
     house.add("Egg", thing(), (3, 3, 0.8), loose=True)
     assert read_scene(house.write(), {}).natives[0].support == "countertop in kitchen"
+
+
+def test_a_ceiling_changes_neither_the_survey_nor_the_light(open_world, tmp_path):
+    house = one_room(tmp_path)
+    house.add("Egg", thing(), (1, 1, 0.7), loose=True)
+    house.extra = '<worldbody><light pos="1 -1 1.5" dir="-1 1 -1" type="directional"/></worldbody>'
+    roofed = house.write().rename(tmp_path / "val_7_ceiling.xml")
+    house.path.write_text(re.sub('<body name="ceiling_2">.*?</body>', "", roofed.read_text()))
+    with_it, without = (read_scene(scene, {}) for scene in (roofed, house.path))
+    assert replace(with_it, scene="", scene_hash="") == replace(without, scene="", scene_hash="")
+    lower_halves = (open_world(each).cameras.pixels(EXO)[184:] for each in (with_it, without))
+    assert np.array_equal(*lower_halves)
 
 
 def test_a_ball_that_would_roll_stays_until_it_is_moved(open_world, tmp_path):

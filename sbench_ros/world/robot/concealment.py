@@ -10,7 +10,7 @@ import numpy as np
 
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.backends.loading import UNSEEN_GROUP
-from sbench_ros.world.geometry import is_within
+from sbench_ros.world.geometry import geoms_of, is_within
 from sbench_ros.world.layout import Layout, Receptacle
 from sbench_ros.world.physics.scene_editor import SceneEditor
 from sbench_ros.world.state import OPEN_SHARE
@@ -20,7 +20,7 @@ from sbench_ros.world.state import OPEN_SHARE
 def concealing(scene: SceneEditor, layout: Layout) -> Iterator[None]:
     model = scene.backend.model
     bodies = list(_shut_in(scene, layout)) if layout.scene else []
-    geoms = np.flatnonzero(np.isin(model.body_rootid[model.geom_bodyid], bodies)) if bodies else []
+    geoms = [geom for body in bodies for geom in geoms_of(model, body).tolist()]
     usual, model.geom_group[geoms] = model.geom_group[geoms], UNSEEN_GROUP
     try:
         yield

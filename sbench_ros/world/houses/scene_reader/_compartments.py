@@ -1,30 +1,30 @@
 """Finds built-in cabinets, whose door is one body while their shelves belong to another."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import UP, point_of, quaternion_of
-from sbench_ros.world.houses.scene_reader._rays import Rays
+from sbench_ros.world.houses.scene_reader._rays import Leaf, Rays
 from sbench_ros.world.houses.scene_reader._surfaces import Surface
 from sbench_ros.world.houses.scene_reader.bodies import SceneBody
-from sbench_ros.world.layout import Box, Region
+from sbench_ros.world.layout import OPEN_SKY, Box, Region
 
 _THICKEST_PANEL = 0.15  # m, with its handle
-_LEAST_SHARE = 0.02  # Of the rays from a shelf. Fewer reach a door only through a crack.
-_SPREAD = 0.6 * np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
+_BEHIND_DOOR = 0.25  # m from a door to the nearest edge of a site, at most.
+_LEAST_SHARE, _SHUT = 0.15, 0.8  # Of a surface's front: what one door covers, and all of them.
+_SPREAD = np.array([*product(np.linspace(-0.8, 0.8, 6), np.linspace(-0.8, 0.8, 6), [0.0])])
 _BEYOND_SITE = 0.5  # m that a cabinet without a back is taken to reach.
-_LIFT = 0.02
+_LIFT = 0.1
 
 
 @dataclass(frozen=True)
 class Compartment:
-    """The shelves of a `carcass` behind the same doors. `door` is the first door's body."""
+    """The shelves behind the same doors. `door` is the first door's body."""
 
-    carcass: SceneBody
     door: SceneBody
     joints: tuple[str, ...]
     surfaces: list[Surface]
@@ -36,62 +36,65 @@ def find_compartments(
 ) -> list[Compartment]:
     """The compartments, in the order of their doors. `surfaces` are keyed by the bodies' ids.
 
-    Doors that open on the same space are one cabinet, since either would show what is in it.
+    Doors before the same surface are one cabinet, and so are surfaces behind the same door.
     """
-    panels = {
+    owners = {
         joint: body
         for body in bodies
         if body.is_furniture and not surfaces[body.id]
         for joint in rays.doors_of(body)
-        if rays.leaf_of(joint).thickness < _THICKEST_PANEL
     }
-    order, found = list(panels), []
+    leaves = {joint: rays.leaf_of(joint) for joint in owners}
+    panels = {joint: leaf for joint, leaf in leaves.items() if leaf.thickness < _THICKEST_PANEL}
+    groups: list[tuple[set[int], list[tuple[Surface, SceneBody]]]] = []
     for carcass in bodies if panels else ():
-        groups: list[tuple[set[int], list[tuple[float, Surface]]]] = []
-        for surface in (s for s in surfaces.get(carcass.id, ()) if s.is_enclosed and not s.drawer):
-            if not (shares := _panels_seen(surface, carcass, order, rays)):
-                continue
-            joined = [group for group in groups if group[0] & shares.keys()]
-            groups = [group for group in groups if not group[0] & shares.keys()]
-            joints = set(shares).union(*(joints for joints, _ in joined))
-            shelves = [shelf for _, shelves in joined for shelf in shelves]
-            groups.append((joints, [*shelves, (sum(shares.values()), surface)]))
-        for joints, shelves in groups:
-            # A door belongs to one receptacle, even if shelves of two bodies lie behind it.
-            own = [joint for joint in order if joint in joints]
-            order = [joint for joint in order if joint not in joints]
-            # Things go first where they show best through the doors, and last in a blind corner.
-            shelves.sort(key=lambda shelf: (-round(shelf[0], 1), -round(shelf[1].area, 3)))
-            inside = [surface for _, surface in shelves]
-            names = tuple(rays.model.joint(joint).name for joint in own)
-            interior = _interior(inside, own, carcass, rays)
-            found.append((own[0], Compartment(carcass, panels[own[0]], names, inside, interior)))
-    return [each for _, each in sorted(found, key=lambda entry: list(panels).index(entry[0]))]
+        for surface in surfaces.get(carcass.id, ()):
+            is_shelf = surface.region.clearance < OPEN_SKY and not surface.drawer
+            if is_shelf and (joints := _doors_before(surface, panels, rays)):
+                joined = [group for group in groups if group[0] & joints]
+                groups = [group for group in groups if not group[0] & joints]
+                shelves = [shelf for _, shelves in joined for shelf in shelves]
+                joints = joints.union(*(others for others, _ in joined))
+                groups.append((joints, [*shelves, (surface, carcass)]))
+    found = []
+    for joints, shelves in sorted(groups, key=lambda group: min(map([*owners].index, group[0]))):
+        shelves.sort(key=lambda shelf: (-round(shelf[0].area, 2), shelf[0].origin[2]))
+        inside, own = [surface for surface, _ in shelves], [j for j in owners if j in joints]
+        names = tuple(rays.model.joint(joint).name for joint in own)
+        interior = _interior(inside, [panels[joint] for joint in own], shelves[0][1], rays)
+        found.append(Compartment(owners[own[0]], names, inside, interior))
+    return found
 
 
-def _panels_seen(
-    surface: Surface, carcass: SceneBody, joints: Sequence[int], rays: Rays
-) -> dict[int, float]:
-    """For each of these doors that closes in a surface, the share of its rays that meet it."""
-    model, half = rays.model, (*surface.region.area.half_size, 0.0)
-    points = surface.origin + _LIFT * UP + (_SPREAD * half) @ surface.axes.T
-    met = np.concatenate([rays.spray(rays.shut, point, carcass)[1] for point in points])
-    counts = Counter(model.body_weldid[met[met >= 0]].tolist())
-    shares = {joint: counts[model.jnt_bodyid[joint]] / len(met) for joint in joints}
-    return {joint: share for joint, share in shares.items() if share >= _LEAST_SHARE}
+def _doors_before(surface: Surface, panels: Mapping[int, Leaf], rays: Rays) -> set[int]:
+    """The doors straight before a surface. There are none if they leave its front open."""
+    half, model = np.array([*surface.region.area.half_size, 0.0]), rays.model
+    lift = min(surface.region.clearance / 2, _LIFT) * UP
+    points = surface.origin + lift + (_SPREAD * half) @ surface.axes.T
+    covered = {}
+    for joint, leaf in panels.items():
+        depth = leaf.normal @ (leaf.centre - surface.origin)
+        edge = np.abs(leaf.normal @ surface.axes) @ (half + surface.region.clearance * UP)
+        if abs(depth) < edge + _BEHIND_DOOR:
+            met = [rays.cast(rays.shut, point, np.sign(depth) * leaf.normal)[1] for point in points]
+            covered[joint] = (np.array(met) >= 0) & (
+                model.body_weldid[met] == model.jnt_bodyid[joint]
+            )
+    doors = {joint for joint, hits in covered.items() if hits.mean() >= _LEAST_SHARE}
+    is_shut = doors and np.any([covered[joint] for joint in doors], axis=0).mean() >= _SHUT
+    return doors if is_shut or surface.is_enclosed else set()
 
 
 def _interior(
-    surfaces: Sequence[Surface], joints: Sequence[int], carcass: SceneBody, rays: Rays
+    surfaces: Sequence[Surface], leaves: Sequence[Leaf], carcass: SceneBody, rays: Rays
 ) -> Region:
     """The whole space behind the doors, of which the sites may mark only a part."""
     axes, bottom = surfaces[0].axes, min(surface.origin[2] for surface in surfaces)
     origin = np.array([*surfaces[0].origin[:2], bottom])
-    leaves = [rays.leaf_of(joint) for joint in joints]
     doors = np.concatenate([leaf.points for leaf in leaves])
     walls, marked = list[Vector](), list(doors)
     for surface in surfaces:
-        start = surface.origin + min(surface.region.clearance / 2, 0.1) * UP
+        start = surface.origin + min(surface.region.clearance / 2, _LIFT) * UP
         for axis, half in zip(surface.axes.T, surface.region.area.half_size, strict=False):
             # Sideways it ends with the doors, since the next bay may have no partition.
             is_depth = any(abs(leaf.normal @ axis) > 0.5 for leaf in leaves)

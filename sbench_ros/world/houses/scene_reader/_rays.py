@@ -8,7 +8,6 @@ from typing import Any
 
 import mujoco
 import numpy as np
-from numpy.typing import NDArray
 
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import geoms_of, is_solid, points_of_all, travel_of
@@ -105,16 +104,11 @@ class Rays:
         with self._all_of(around):
             return self.cast(data, start, direction)
 
-    def spray(self, data: Any, point: Vector, around: SceneBody) -> tuple[Vector, NDArray[np.intp]]:
-        """How far upward and sideways rays go from a point in a body, and what each meets."""
-        with self._all_of(around):
-            hits = np.array([self.cast(data, point, way) for way in _SKY])
-        return hits[:, 0], hits[:, 1].astype(np.intp)
-
     def openness(self, data: Any, point: Vector, around: SceneBody) -> float:
         """The share of upward and sideways rays from a point that get out of a body."""
-        lengths, (low, high) = self.spray(data, point, around)[0], around.bounds
-        ends = point + lengths[:, None] * _SKY
+        with self._all_of(around):
+            lengths = np.array([self.cast(data, point, way)[0] for way in _SKY])
+        ends, (low, high) = point + lengths[:, None] * _SKY, around.bounds
         is_out = ((ends < low - _BACKING) | (ends > high + _BACKING)).any(axis=1)
         if not around.is_object:
             # The bounds of a fitted kitchen, or of all the walls, also hold the robot's floor.

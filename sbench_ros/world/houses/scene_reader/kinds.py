@@ -16,8 +16,10 @@ ANNOTATIONS = Path("objects", "objathor_metadata", "objects_metadata.json.gz")
 
 _ASSET = re.compile(r"_([0-9a-f]{32})_\d+_\d+_\d+$")
 _MOST_WORDS = 4
-# What modelling programs call a shape. iTHOR keeps such names for parts of a building.
-_SHAPE = re.compile(r"p?(cube|cylinder|plane|sphere)|poly ?surface|mesh|structure|fp")
+# iTHOR leaves parts of a building with the names that a modeller or a program gave them.
+_SHAPE = re.compile(
+    r"p?(cube|cylinder|plane|sphere)|poly ?surface|mesh|structure|fp|standard.*(height|width|size)"
+)
 # MolmoSpaces names a body after a WordNet lemma, which alone may mean something else.
 _LEMMAS = {
     "ashcan": "GarbageCan",
@@ -81,7 +83,7 @@ class Kinds:
         if asset and self._categories.lists(asset):
             return Identity(*self._categories.look_up(asset), is_annotated=True)
         named = self._named(category, is_loose=is_loose)
-        if named.kind != UNKNOWN_KIND:
+        if named.kind != UNKNOWN_KIND or self._categories.lists(category):
             return named
         if asset and OBJAVERSE_PREFIX.match(lemma) and self._annotations.is_file():
             words = read_annotations(self._annotations).get(asset, "").split()
@@ -89,8 +91,6 @@ class Kinds:
             kind, entry = self._categories.look_up(" ".join(words[-_MOST_WORDS:]))
             if kind != UNKNOWN_KIND:
                 return Identity(kind, entry, is_annotated=True)
-        if self._categories.lists(category) and named.category.ignore:
-            return named
         is_lemma = asset and not self._categories.lists(lemma)
         return self._named(_LEMMAS.get(lemma, lemma) if is_lemma else lemma, is_loose=is_loose)
 
