@@ -13,7 +13,7 @@ from sbench_ros.skills.targets import resolve
 from sbench_ros.world.houses.scene_reader.reader import read_scene
 from sbench_ros.world.layout import ObjectSpec, SceneSpec
 from sbench_ros.world.settings import WorldSettings
-from sbench_ros.world.state import Edit
+from sbench_ros.world.state import GRIPPER, Edit
 from sbench_ros.world.world import World
 from support.handling import Robot
 from world.scenes import ITHOR, House, box, needs_ithor, part, thing
@@ -200,3 +200,6 @@ def test_in_ithor_scripted_skills_work_at_the_counter_and_a_cabinet():
     ):
         assert robot.do(verb, target), verb
     assert (robot.support("cup"), robot.state.object_named["cup"].hidden) == (cabinet, True)
+    robot.begin({"cup": cabinet}, opened=[cabinet])
+    assert robot.do("pick", "cup")
+    assert robot.support("cup") == GRIPPER

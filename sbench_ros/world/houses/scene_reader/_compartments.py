@@ -1,7 +1,7 @@
 """Finds built-in cabinets, whose door is one body while their shelves belong to another."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -19,6 +19,7 @@ _LEAST_SHARE, _SHUT = 0.15, 0.8  # Of a surface's front: what one door covers, a
 _SPREAD = np.array([*product(np.linspace(-0.8, 0.8, 6), np.linspace(-0.8, 0.8, 6), [0.0])])
 _BEYOND_SITE = 0.5  # m that a cabinet without a back is taken to reach.
 _LIFT = 0.1
+_HAND, _LEAST_HALF_WIDTH = 0.08, 0.13  # m. The second leaves room for any basic kind.
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,13 @@ def find_compartments(
     found = []
     for joints, shelves in sorted(groups, key=lambda group: min(map([*owners].index, group[0]))):
         shelves.sort(key=lambda shelf: (-round(shelf[0].area, 2), shelf[0].origin[2]))
-        inside, own = [surface for surface, _ in shelves], [j for j in owners if j in joints]
+        own = [joint for joint in owners if joint in joints]
+        door = panels[own[0]]
+        out = door.normal * np.sign(door.normal @ (door.centre - shelves[0][0].origin))
+        inside = [surface.facing(out) for surface, _ in shelves]
         names = tuple(rays.model.joint(joint).name for joint in own)
         interior = _interior(inside, [panels[joint] for joint in own], shelves[0][1], rays)
-        found.append(Compartment(owners[own[0]], names, inside, interior))
+        found.append(Compartment(owners[own[0]], names, [*map(_off_walls, inside)], interior))
     return found
 
 
@@ -83,6 +87,13 @@ def _doors_before(surface: Surface, panels: Mapping[int, Leaf], rays: Rays) -> s
     doors = {joint for joint, hits in covered.items() if hits.mean() >= _LEAST_SHARE}
     is_shut = doors and np.any([covered[joint] for joint in doors], axis=0).mean() >= _SHUT
     return doors if is_shut or surface.is_enclosed else set()
+
+
+def _off_walls(surface: Surface) -> Surface:
+    """A narrower copy. iTHOR's sites reach the side walls, where no hand fits round an object."""
+    half_x, half_y = surface.region.area.half_size
+    area = Box.around(0.0, 0.0, max(half_x - _HAND, min(half_x, _LEAST_HALF_WIDTH)), half_y)
+    return replace(surface, region=replace(surface.region, area=area.rounded()))
 
 
 def _interior(

@@ -43,10 +43,10 @@ def _causes(
         return
     worked = {door for part in parts for door in part.doors}
     doors = {rays.model.joint(joint).name for joint in rays.doors_of(body)}
-    used = {id(surface) for part in parts for surface in part.surfaces}
+    used = {surface.site for part in parts for surface in part.surfaces}
     if any(part.body is body and part.kind == UNKNOWN_KIND for part in parts):
         yield _UNKNOWN_FURNITURE
-    if any(id(surface) not in used for surface in surfaces):
+    if any(surface.site not in used for surface in surfaces):
         yield _IDLE_SURFACE
     if doors - worked:
         yield _IDLE_DOOR

@@ -72,10 +72,10 @@ def find_parts(
 ) -> list[Part]:
     """Every receptacle, with the built-in cabinets last. `surfaces` are keyed by bodies' ids."""
     compartments = find_compartments(bodies, surfaces, rays)
-    built_in = {id(surface) for each in compartments for surface in each.surfaces}
+    built_in = {surface.site for each in compartments for surface in each.surfaces}
     parts = []
     for body in (body for body in bodies if body.is_furniture):
-        own = [surface for surface in surfaces[body.id] if id(surface) not in built_in]
+        own = [surface for surface in surfaces[body.id] if surface.site not in built_in]
         is_carcass = len(own) < len(surfaces[body.id])
         parts += _parts_of(body, _carcass_kind(body, own) if is_carcass else body.kind, own, rays)
     for each in compartments:

@@ -1,13 +1,20 @@
 """Finds by rays where on a fixture things can be put, and what shuts each place."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import mode
 
 import mujoco
 import numpy as np
 
 from sbench_ros.world.arrays import Vector
-from sbench_ros.world.geometry import UP, level_axes, matrix_of, point_of, quaternion_of
+from sbench_ros.world.geometry import (
+    UP,
+    level_axes,
+    matrix_of,
+    point_of,
+    quaternion_of,
+    turn_about_z,
+)
 from sbench_ros.world.houses.scene_reader._grid import Grid
 from sbench_ros.world.houses.scene_reader._rays import SEALED, Rays
 from sbench_ros.world.houses.scene_reader.bodies import SceneBody
@@ -29,6 +36,7 @@ class Surface:
     `is_roofed` (by its own furniture) and `is_enclosed` assume shut doors; `is_sealed` does not.
     """
 
+    site: int
     region: Region
     origin: Vector
     axes: Vector
@@ -40,6 +48,18 @@ class Surface:
     @property
     def area(self) -> float:
         return 4 * self.region.area.x_max * self.region.area.y_max
+
+    def facing(self, way: Vector) -> "Surface":
+        """A copy whose y points most nearly that way. Things are put at that edge first."""
+        quarters = max(range(4), key=lambda n: way @ self.axes @ turn_about_z(n * np.pi / 2)[:, 1])
+        turn, region = turn_about_z(quarters * np.pi / 2), self.region
+        region = replace(
+            region,
+            rotation=quaternion_of(matrix_of(region.rotation) @ turn),
+            area=region.area.turned(-quarters),
+            blocked=tuple(box.turned(-quarters) for box in region.blocked),
+        )
+        return replace(self, region=region, axes=self.axes @ turn)
 
 
 def surfaces_of(body: SceneBody, rays: Rays) -> list[Surface]:
@@ -93,6 +113,7 @@ def _surface_under(site: int, body: SceneBody, rays: Rays) -> Surface | None:
     filed = rays.as_filed.xpos[carrier] + turn @ region.origin
     is_covered, lift = clearance < OPEN_SKY, min(clearance / 2, 0.05) * UP
     return Surface(
+        site=site,
         region=region,
         origin=filed,
         axes=turn @ matrix_of(region.rotation),
