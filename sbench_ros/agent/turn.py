@@ -9,6 +9,7 @@ from sbench_ros.core.templates import render
 from sbench_ros.memory.arm import Utterance
 
 Action = Skill | Outcome  # A skill to run, or the answer to the request.
+ANSWERS = {"done": Outcome.DONE, "abort": Outcome.ABORT}
 
 WITHDRAWN = "the player has withdrawn from the query"  # The relay's error, which leaves no row.
 
@@ -23,6 +24,13 @@ class Turn:
     status: RequestStatus
     now: Observation
     last: LastSkill | None
+
+    def targets(self, kind: str) -> list[str]:
+        """The rooms, or the ids of the objects or of the receptacles that are here."""
+        if kind == "room":
+            return list(self.house.rooms)
+        is_receptacle = kind == "receptacle"
+        return [item.id for item in self.now.inventory if item.is_receptacle == is_receptacle]
 
     @property
     def text(self) -> str:

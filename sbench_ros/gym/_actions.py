@@ -6,13 +6,12 @@ from gymnasium.error import InvalidAction
 from pydantic import ValidationError
 
 from sbench_ros.agent.tools import ExecuteRskill
-from sbench_ros.agent.turn import Action, Turn
-from sbench_ros.core.dialogue import Outcome, Skill
+from sbench_ros.agent.turn import ANSWERS, Action, Turn
+from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.name_matching import unknown
 from sbench_ros.core.skills import SKILLS
 
-_ANSWERS = {"done": Outcome.DONE, "abort": Outcome.ABORT}
-ACTIONS = (*SKILLS, *_ANSWERS)
+ACTIONS = (*SKILLS, *ANSWERS)
 
 _CHOICES = 256  # More than the objects that an episode may have.
 _NOTHING = "nothing"  # The target where the room has none to choose, which is then refused.
@@ -34,14 +33,9 @@ def parse_action(action: object, turn: Turn) -> Action:
         )
     number, *indices = map(int, np.asarray(action))
     name = ACTIONS[number]
-    if name in _ANSWERS:
-        return _ANSWERS[name]
-    choices = {
-        "room": turn.house.rooms,
-        "object": [item.id for item in turn.now.inventory if not item.is_receptacle],
-        "receptacle": [item.id for item in turn.now.inventory if item.is_receptacle],
-    }
-    lists = [choices[kind] or [_NOTHING] for kind in _arguments(name)]
+    if name in ANSWERS:
+        return ANSWERS[name]
+    lists = [turn.targets(kind) or [_NOTHING] for kind in _arguments(name)]
     return Skill(name, *(each[i % len(each)] for each, i in zip(lists, indices, strict=False)))
 
 
@@ -51,7 +45,7 @@ def _from_words(name: str, *targets: str) -> Action:
     if len(targets) != len(wanted := _arguments(name)):
         raise InvalidAction(f"the action is {name}({', '.join(wanted)}), and it got {targets!r}")
     if not targets:
-        return _ANSWERS.get(name) or Skill(name)
+        return ANSWERS.get(name) or Skill(name)
     try:
         fields = dict(zip(("skill", "target", "destination"), (name, *targets), strict=False))
         return ExecuteRskill(**fields).command

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from sbench_ros.agent.turn import Action, Turn
-from sbench_ros.core.dialogue import Outcome, Skill
+from markupsafe import Markup
+
+from sbench_ros.agent.turn import ANSWERS, Action, Turn
+from sbench_ros.core.dialogue import Skill
 from sbench_ros.core.perception import CLOSE_UP, EXO, HELD, WRIST, Item, Observation
 from sbench_ros.core.skills import SKILLS
 from sbench_ros.core.templates import render as render_prompt
@@ -14,7 +16,6 @@ from sbench_ros.play.game import Game
 from sbench_ros.report.html import encoded, render
 
 _CAMERAS = {EXO: "View", CLOSE_UP: "Close-ups", WRIST: "Wrist camera"}
-_ANSWERS = {"done": Outcome.DONE, "abort": Outcome.ABORT}
 _VERBS = {
     "navigate": "go to {}",
     "pick": "pick up {}",
@@ -24,7 +25,13 @@ _VERBS = {
     "close": "close {}",
 }
 
-_render = partial(render, package="sbench_ros.play")
+# Back would show a page from the browser's memory, even one that must not be stored.
+SCRIPT = Markup(
+    "onpagehide = () => document.body.replaceChildren();"
+    "onpageshow = (event) => event.persisted && location.reload();"
+)
+
+_render = partial(render, package="sbench_ros.play", script=SCRIPT)
 
 
 def present_page(game: Game) -> bytes:
@@ -69,19 +76,14 @@ def message_page(title: str, text: str) -> bytes:
 def chosen_action(form: Mapping[str, str], turn: Turn) -> Action | None:
     """The action that a form of the request's page stands for. None if the page offers no such."""
     name, _, target = form.get("action", "").partition(":")
-    if name in _ANSWERS:
-        return _ANSWERS[name]
+    if name in ANSWERS:
+        return ANSWERS[name]
     if not (known := SKILLS.get(name)):
         return None
     skill = Skill(name, target or form.get("target", ""), form.get("destination", ""))
-    offered = {
-        None: [""],
-        "room": list(turn.house.rooms),
-        "object": [item.id for item in turn.now.inventory if not item.is_receptacle],
-        "receptacle": [item.id for item in turn.now.inventory if item.is_receptacle],
-    }
-    is_offered = skill.target in offered[known.target]
-    return skill if is_offered and skill.destination in offered[known.destination] else None
+    arguments = (skill.target, known.target), (skill.destination, known.destination)
+    is_offered = all(word in turn.targets(kind) if kind else not word for word, kind in arguments)
+    return skill if is_offered else None
 
 
 def _page(game: Game, template: str, **values: Any) -> bytes:

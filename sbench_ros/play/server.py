@@ -1,5 +1,7 @@
 """Serves a game on loopback, under a secret path, to its own pages alone."""
 
+import base64
+import hashlib
 import secrets
 import threading
 from contextlib import suppress
@@ -10,6 +12,7 @@ from urllib.parse import parse_qsl
 from sbench_ros.core.errors import InputError
 from sbench_ros.play.game import Game
 from sbench_ros.play.pages import (
+    SCRIPT,
     chosen_action,
     message_page,
     present_page,
@@ -19,12 +22,14 @@ from sbench_ros.play.pages import (
 
 _HOST = "127.0.0.1"
 _LONGEST_FORM = 4096
+_SCRIPT_HASH = base64.b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode()
 _HEADERS = {
     "Content-Type": "text/html; charset=utf-8",
     "Cache-Control": "no-store",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Content-Security-Policy": "default-src 'none'; img-src data:; style-src 'unsafe-inline'; "
+    f"script-src 'sha256-{_SCRIPT_HASH}'; "
     "form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
 }
 

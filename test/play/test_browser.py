@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import httpx2
 import pytest
 
-from support.browser import browser, needs_chromium  # noqa: F401
+from support.browser import chromium, needs_chromium
 from support.episodes import query, twins, write
 from support.runs import descendants, is_alive, rows_of, sbench, start
 
@@ -30,8 +30,15 @@ def suite(tmp_path_factory):
     return write(tmp_path_factory.mktemp("play") / "suite", *episodes)
 
 
+@pytest.fixture(scope="module")
+def browser():
+    """One that keeps pages in memory for Back, as people's browsers do."""
+    with chromium(ignore_default_args=["--disable-back-forward-cache"]) as started:
+        yield started
+
+
 @pytest.fixture
-def page(browser):  # noqa: F811
+def page(browser):
     tab, faults = browser.new_page(), []
     tab.set_default_timeout(120_000)
     tab.on("console", lambda message: faults.append(message.text))
@@ -148,6 +155,9 @@ def test_a_reload_or_a_restart_loses_nothing_and_nobody_else_can_act(page, suite
         assert page.title().startswith("Step 2 of")
         page.goto(f"{url}context?episode=1&step=999")
         click(page, "Begin task")
+        with page.expect_request(re.compile("step=2")), page.expect_navigation(url=url):
+            page.evaluate("history.go(-3)")
+        assert page.title().startswith("Task 1 of")
         first = page.locator("[name=moment]").first.get_attribute("value")
         page.get_by_label("To ").last.select_option(index=1)
         click(page, "Move")
