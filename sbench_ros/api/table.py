@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from sbench_ros.agent.baselines.external import INTERACTIVE
 from sbench_ros.config.settings import WITHOUT_MODEL
 from sbench_ros.episodes.unit import Usage
 from sbench_ros.report.ceilings import lacks_evidence
@@ -89,6 +90,6 @@ def _usage(row: Row) -> dict[str, Any]:
 
 
 def _usd(row: Row, cost: Costs, usage: Mapping[str, Usage]) -> float | None:
-    """None if a model has no price, or if the row's release stored no cost for its calls."""
+    """None for a player, for a model without a price, and if the row's release stored no cost."""
     is_unknown = usage and not cost and row.agent not in WITHOUT_MODEL
-    return None if is_unknown else total_usd(cost.values())
+    return None if is_unknown or row.agent in INTERACTIVE else total_usd(cost.values())

@@ -13,10 +13,11 @@ from typing import Any
 from sbench_ros.cli._run import TerminalListener, stop_on_signals
 from sbench_ros.cli._stored_settings import open_with_robot
 from sbench_ros.cli.terminal import printable
+from sbench_ros.config.settings import load_settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.name_matching import fold, unknown
 from sbench_ros.replay.ffmpeg import find_ffmpeg
-from sbench_ros.runner.planning import make_plan
+from sbench_ros.runner.planning import plan_run
 from sbench_ros.runner.run import run_locally
 from sbench_ros.storage.manifest import MANIFEST
 from sbench_ros.storage.matrix_folder import is_matrix
@@ -104,7 +105,9 @@ def _stored_run(flags: ExportFlags) -> StoredRun | None:
 def _new_run(flags: ExportFlags, kind: str) -> StoredRun:
     """Run the suite in its usual folder, from which the same command can go on."""
     given = {name: getattr(flags, name) for name in (*_FOR_A_SUITE, "robot_dir")}
-    plan = make_plan(out=None, episodes=flags.sources, **given, **_SETTINGS[kind])
+    given |= {"episodes": flags.sources, **_SETTINGS[kind]}
+    settings = load_settings(given.pop("config"), given, without_models=True)
+    plan = plan_run(settings, None, server_moved=False)
     print(printable(f"Recording in {plan.out}, which can be deleted afterwards."), flush=True)
     result = run_locally(plan, shlex.join(["sbench", *sys.argv[1:]]), TerminalListener())
     errors = [row.error for row in result.rows if row.status == "error"]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
@@ -58,6 +59,7 @@ _FLAGS |= {("policy", "url"): "--policy-url", ("policy", "protocol"): "--protoco
 _FLAGS |= {("policy", "name"): "--policy-name", ("policy", "joints"): "--policy-joints"}
 # The sections whose keys a layer overrides one by one.
 _SECTIONS = ("model", "policy")
+_OF_MODELS = {*ROLES, "models", "planners", "arms", "prices", "max_cost"}
 _MOST_COMBINATIONS = 10_000  # In a matrix. It is what one run's arms and repeats allow.
 
 
@@ -185,15 +187,21 @@ class Settings(FileModel):
         return copy
 
 
-def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
+def load_settings(
+    config: Path | None, flags: Mapping[str, Any], *, without_models: bool = False
+) -> Settings:
     """Merge the defaults, a settings file and flags, and validate the result.
 
-    Flags are keyed like the file, and None where not given. Raises `InputError`.
+    Flags are keyed like the file, and None where not given. `without_models` ignores the file's
+    models, arms and prices, for a run that only borrows its world. Raises `InputError`.
     """
     defaults = read_document(share_folder() / "config" / "default.yaml")
     file = read_document(_find(config)) if config else Document("", {})
     if not isinstance(file.data, dict):
         raise InputError(file.describe((), "expected keys with values"))
+    if without_models:
+        kept = {k: v for k, v in file.data.items() if key_spelling(k) not in _OF_MODELS}
+        file = replace(file, data=kept)
     data = _merged(defaults.data, without_none(file.data))
     if file.has(("model", "base_url")) and isinstance(data["model"], dict) and flags.get("model"):
         flags = {**flags, "model": moved(data["model"], flags["model"])}

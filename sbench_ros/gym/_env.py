@@ -3,8 +3,9 @@
 import os
 import time
 import uuid
-from collections.abc import Sequence
-from contextlib import suppress
+import weakref
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,6 @@ from numpy.typing import NDArray
 from sbench_ros.agent.baselines.external import GYM
 from sbench_ros.agent.turn import Turn
 from sbench_ros.config.settings import MOST_REPEATS
-from sbench_ros.core.dialogue import Outcome
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.name_matching import unknown
 from sbench_ros.gym._actions import action_space, parse_action
@@ -24,11 +24,10 @@ from sbench_ros.gym._observations import Data, image_of, observation, observatio
 from sbench_ros.interactive.planning import interactive_plan
 from sbench_ros.interactive.run import InteractiveRun
 from sbench_ros.runner.plan import Plan
-from sbench_ros.scoring.row import Row
 
 StrPath = str | os.PathLike[str]
 
-_VERDICT = {"episode", "query", "twin", "family", "success", "cause", "faults", "outcome", "skills"}
+_VERDICT = {"query", "twin", "family", "success", "cause", "faults", "outcome", "skills"}
 
 
 class MemoryEnv(gymnasium.Env[Data, Any]):
@@ -64,16 +63,18 @@ class MemoryEnv(gymnasium.Env[Data, Any]):
         self.action_space, self.observation_space = action_space(), observation_space()
         paths = [suite] if isinstance(suite, str | os.PathLike) else suite
         flags = settings | {"episodes": paths and [os.fspath(path) for path in paths]}
-        self._command = f"gymnasium.make('sbench_ros/Memory-v0', suite={flags['episodes']!r})"
+        given = {"suite": flags["episodes"], "arm": arm, "config": config and os.fspath(config)}
+        arguments = ", ".join(f"{key}={value!r}" for key, value in (given | settings).items())
+        self._command = f"gymnasium.make('sbench_ros/Memory-v0', {arguments})"
         fresh = f"runs/{GYM}-{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
         self._first_folder = Path(out or fresh).expanduser().resolve()
-        self._arguments = arm, Path(config) if config else None, flags
+        self._arguments = arm, Path(config).expanduser() if config else None, flags
         self._folders = 1
         self._plan = self._plan_for(self._first_folder)
         self._run: InteractiveRun | None = None
+        self._close_run: Callable[[], object] = lambda: None
         self._due: list[tuple[str, str]] = []  # The rest of this pass through the suite.
         self._turn: Turn | None = None
-        self._is_playing = False
 
     @property
     def folder(self) -> Path:
@@ -89,7 +90,8 @@ class MemoryEnv(gymnasium.Env[Data, Any]):
         """Begin the next query of a shuffled pass, or the one in `options["query"]`."""
         chosen = self._chosen(options or {})
         super().reset(seed=seed)
-        self._leave_query()
+        if self._run:
+            self._run.leave_query()
         if seed is not None or not self._due:
             self._due = self._shuffled()
         episode, query = chosen or self._due.pop()
@@ -97,19 +99,19 @@ class MemoryEnv(gymnasium.Env[Data, Any]):
         context = run.context(episode, repeat)
         turn = run.begin(episode, repeat, query)
         assert isinstance(turn, Turn)
-        self._turn, self._is_playing = turn, True
+        self._turn = turn
         return observation(turn, context), {}
 
     def step(self, action: Any) -> tuple[Data, float, bool, bool, Data]:
         """Run one skill, or answer the request. The reward is 1 for a query that has succeeded."""
-        if not (self._is_playing and self._turn and self._run and self._run.is_open):
+        if not (self._turn and self._run and self._run.is_in_query):
             raise ResetNeeded("no query is in progress; call reset()")
         result = self._run.act(parse_action(action, self._turn))
         if isinstance(result, Turn):
             self._turn = result
             return observation(result), 0.0, False, False, {}
-        self._is_playing = False
-        info = result.model_dump(include=_VERDICT)
+        # Gymnasium's wrappers keep their statistics under the key "episode".
+        info = {"episode_id": result.episode} | result.model_dump(include=_VERDICT)
         return observation(self._turn), float(bool(result.success)), True, False, info
 
     def render(self) -> NDArray[np.uint8] | None:
@@ -117,11 +119,7 @@ class MemoryEnv(gymnasium.Env[Data, Any]):
 
     def close(self) -> None:
         """Stop the graph, and write the folder's report."""
-        try:
-            self._leave_query()
-        finally:
-            if self._run:
-                self._run.close()
+        self._close_run()
 
     def _chosen(self, options: Data) -> tuple[str, str] | None:
         for name in options.keys() - {"query"}:
@@ -142,32 +140,29 @@ class MemoryEnv(gymnasium.Env[Data, Any]):
             for q in order(len(episodes[e].queries))
         ]
 
-    def _leave_query(self) -> None:
-        """Score a query that has had a step as it stands, so that no failure can be dropped."""
-        was_playing, self._is_playing, run = self._is_playing, False, self._run
-        if not (was_playing and run and run.is_open):
-            return
-        if not run.actions:
-            run.withdraw()
-            return
-        while not isinstance(run.act(Outcome.STOPPED), Row):
-            pass
-
     def _run_with_room(self, episode: str, query: str) -> tuple[InteractiveRun, int]:
         """The run, and the query's first repeat without a row. A full folder gets a successor."""
         while True:
             if self._run and not self._run.is_open:
-                self._run, self._plan = None, self._plan_for(self.folder)
-            run = self._run = self._run or InteractiveRun(self._plan, self._command)
+                self._move_to(self.folder)
+            if not (run := self._run):
+                run = self._run = InteractiveRun(self._plan, self._command)
+                self._close_run = weakref.finalize(self, _close, run)  # Also at the program's end.
             taken = {row.repeat for row in run.rows if (row.episode, row.query) == (episode, query)}
             if free := set(range(MOST_REPEATS)) - taken:
                 return run, min(free)
-            run.close()
             self._folders += 1
-            first = self._first_folder
-            self._run = None
-            self._plan = self._plan_for(first.with_name(f"{first.name}-{self._folders}"))
+            self._move_to(Path(f"{self._first_folder}-{self._folders}"))
+
+    def _move_to(self, folder: Path) -> None:
+        self._close_run()
+        self._run, self._plan = None, self._plan_for(folder)
 
     def _plan_for(self, folder: Path) -> Plan:
         arm, config, flags = self._arguments
         return interactive_plan(GYM, arm, config, folder, flags)
+
+
+def _close(run: InteractiveRun) -> None:
+    with closing(run):
+        run.leave_query()

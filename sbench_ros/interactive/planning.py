@@ -31,7 +31,7 @@ def interactive_plan(
     fixed = _FIXED | {"agent": agent, "arms": [arm]}
     if given := sorted(flags.keys() & fixed.keys()):
         raise InputError(f"{given[0]} cannot be set for the {agent} agent")
-    settings = load_settings(config, {**flags, **fixed})
+    settings = load_settings(config, {**flags, **fixed}, without_models=True)
     check_environment(settings.discovery)
     plan = Plan(settings, out)
     plan.out = plan.out.resolve()  # The player may change its working folder.

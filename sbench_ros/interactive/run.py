@@ -11,6 +11,7 @@ from socket import AF_UNIX, socket
 from typing import Any
 
 from sbench_ros.agent.turn import Action, Turn
+from sbench_ros.core.dialogue import Outcome
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.processes import start_child, stop_children
 from sbench_ros.interactive import runner_process
@@ -64,6 +65,10 @@ class InteractiveRun:
     def is_open(self) -> bool:
         return self._close.alive
 
+    @property
+    def is_in_query(self) -> bool:
+        return self._relay is not None
+
     def close(self) -> None:
         """Stop the graph, and write the report. A query in progress leaves no row."""
         self._close()
@@ -98,7 +103,14 @@ class InteractiveRun:
             self._send_next_action()
             return self._next_turn()
 
-    def withdraw(self) -> None:
+    def leave_query(self) -> None:
+        """End any query. Once it has had an action it is scored, so no failure can be dropped."""
+        if self.is_in_query and not self.actions:
+            self._withdraw()
+        while self.is_in_query:
+            self.act(Outcome.STOPPED)
+
+    def _withdraw(self) -> None:
         """Leave the present query without a row."""
         with self._closing_on_error():
             while True:

@@ -134,7 +134,7 @@ class Comparison:
     def _label(self, summary: Summary, run: str) -> str:
         arm = f"{summary.arm}*" if summary.privileged else summary.arm
         perception = summary.perception if len(self.perceptions) > 1 else ""
-        run = "" if run == summary.arm else run  # As for the default arm of Gymnasium.
+        run = f"{run} ".removeprefix(f"{summary.arm} ").strip()  # As for Gymnasium's default arm.
         return _DOT.join(filter(None, (arm, run, perception, summary.versions)))
 
     def label_across_runs(self, series: Series) -> str:

@@ -54,7 +54,9 @@ def twin(name, other, owned, answer, **labels):
 def export(tmp_path_factory):
     folder = tmp_path_factory.mktemp("export")
     twins = twin("first", "second", "red", "red"), twin("second", "first", "blue", "blue")
-    sbench("export", write(folder / "mugs", *twins), "--perception", "camera", cwd=folder)
+    (folder / "matrix.yaml").write_text("agent: openai\nmodels: [a, b]\nplanners: [ledger]")
+    flags = "--perception", "camera", "--config", "matrix.yaml"
+    sbench("export", write(folder / "mugs", *twins), *flags, cwd=folder)
     return folder / "mugs-parquet"
 
 

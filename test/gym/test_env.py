@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import pytest
 from gymnasium.error import InvalidAction, ResetNeeded
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
+import sbench_ros
 from sbench_ros.core.errors import InputError
 from sbench_ros.gym import ACTIONS, _env, decode
 from support.episodes import query, small, twins, write
@@ -38,7 +40,12 @@ def suite(tmp_path_factory):
 @pytest.fixture(scope="module")
 def env(suite):
     before = dict(os.environ)
-    with gymnasium.make(ID, suite=suite, out=suite.parent / "out", arm="mine") as made:
+    config = suite.parent / "model.yaml"
+    config.write_text(
+        "agent: openai\nModel: {name: big}\narms: [{name: mine, use: notes, budget: 99}]"
+    )
+    given = {"arm": "mine", "config": config, "perception": "detector"}
+    with gymnasium.make(ID, suite=suite, out=suite.parent / "out", **given) as made:
         made.reset(seed=0)
         assert dict(os.environ) == before
         yield made
@@ -59,10 +66,17 @@ def test_the_only_reward_is_the_verdict_and_info_is_empty_before_it(env):
         assert last[1:4] == (reward, True, False)
         row = rows(env)[-1]
         assert (row["arm"], row["privileged"], row["success"]) == ("mine", False, bool(reward))
-        assert json.loads(json.dumps(last[4])).items() <= row.items()
+        verdict = json.loads(json.dumps(last[4]))
+        assert verdict.pop("episode_id") == row["episode"]
+        assert verdict.items() <= row.items()
     assert "expected: side table" in last[4]["faults"][0]
     with pytest.raises(ResetNeeded):
         env.step("wait")
+
+
+def test_gymnasiums_wrapper_can_add_its_statistics(env):
+    info = play(gymnasium.wrappers.RecordEpisodeStatistics(env), A, TO_THE_DESK)[-1][4]
+    assert (info["episode"]["r"], info["episode"]["l"], info["episode_id"]) == (1.0, 4, "a")
 
 
 def test_twins_differ_only_in_their_context(env):
@@ -73,6 +87,16 @@ def test_twins_differ_only_in_their_context(env):
     assert [o["id"] for o in one["objects"] if o["kind"] == "tomato"] == [one["pointed_at"]]
     assert np.array_equal(one["image"], decode(one["frames"][0]["jpeg"]))
     assert one["image"].std() > 10
+
+
+def test_the_folder_has_the_whole_call_and_credits_no_model_and_no_cost(env):
+    play(env, A, ["abort"])
+    manifest = json.loads((env.unwrapped.folder / "run.json").read_text())
+    assert re.search("arm='mine', config=.*model.yaml', perception='detector'", manifest["command"])
+    assert manifest["settings"]["model"]["name"] == ""
+    with pytest.warns(UserWarning, match="unfinished|still running"):
+        table = sbench_ros.load(env.unwrapped.folder).rows
+    assert table[["usd", "context_usd"]].isna().all(axis=None)
 
 
 def test_the_context_is_what_the_history_arm_keeps(env, suite, tmp_path):
@@ -149,7 +173,7 @@ def test_a_random_agent_plays_fifty_episodes_and_each_pass_has_every_query(env):
         while not has_ended:
             assert seen in env.observation_space
             seen, _, has_ended, _, info = env.step(env.action_space.sample())
-        played.append((info["episode"], info["query"]))
+        played.append((info["episode_id"], info["query"]))
     assert sorted(played[:4]) == sorted(played[4:8]) == sorted(env.unwrapped.queries)
     assert {row["status"] for row in rows(env)} == {"scored"}
     assert env.observation_space.sample() in env.observation_space
@@ -181,10 +205,11 @@ def test_the_folder_is_an_ordinary_run_that_goes_on_and_has_a_successor(
         gymnasium.make(ID, suite=suite, out=out, arm="other")
 
 
-def test_a_script_that_is_killed_leaves_no_process(suite, tmp_path):
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
+def test_a_script_that_ends_without_close_leaves_no_process(suite, tmp_path, ending):
     script = (
         "import gymnasium, sbench_ros.gym, sys\n"
-        f"env = gymnasium.make({ID!r}, suite={str(suite)!r})\n"
+        f"env = gymnasium.make({ID!r}, suite={str(suite)!r}, out='out')\n"
         "env.reset(); env.step('wait'); print('rclpy' in sys.modules, flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -192,8 +217,12 @@ def test_a_script_that_is_killed_leaves_no_process(suite, tmp_path):
         assert process.stdout.readline() == b"False\n"
         started = descendants(process.pid)
         assert len(started) == 4
-        process.kill()
+        process.send_signal(ending)
     wait_for(lambda: not any(map(is_alive, started)))
+    if ending == signal.SIGINT:  # The query that it had begun counts.
+        assert [(row["success"], row["skills"]) for row in rows_of(tmp_path / "out")] == [
+            (False, 1)
+        ]
 
 
 @pytest.mark.parametrize(

@@ -161,6 +161,12 @@ def test_a_few_played_queries_are_set_beside_the_leader_and_do_not_replace_it(ru
     assert not any("differ in" in text for text in Comparison([player, model]).warnings)
 
 
+def test_two_runs_of_gymnasiums_default_arm_name_it_once(run_of):
+    runs = [run_of(arm("gym", *LOW), "gym", model="", seed=seed) for seed in (1, 2)]
+    labels = [series.label for series in Comparison(runs).series]
+    assert labels == [f"gym · {source.run.path.name}" for source in runs]
+
+
 def test_people_change_no_p_of_the_models(run_of):
     model = run_of(arm("notes", *MIDDLE) + arm("blind", *LOW))
     beside = said(model, run_of(arm("look-back", *HIGH), "human", model=""))[0]
