@@ -50,8 +50,7 @@ def by_arm(comparison: Comparison) -> Table:
             share(found.twin_chance),
             count(found.errors),
         ]
-        apart = f"Perception: {found.perception}" if len(comparison.perceptions) > 1 else ""
-        lines.append(Line(cells, series.role or apart))
+        lines.append(Line(cells, series.role or _heading(series, comparison)))
     columns = ("Arm", "Success", "Chance", "Object match", "Procedure match", "Twin score")
     note = (
         f"{RATES} Repeats do not narrow it. Twin score is the share of twin pairs with both "
@@ -69,16 +68,27 @@ def matrix(comparison: Comparison) -> Table:
     results = [
         s for s in comparison.series if s.role == RESULTS and s.source.agent not in INTERACTIVE
     ]
-    cells = {(comparison.names[s.source], s.summary.arm): s.summary for s in results}
-    runs, arms = (list(dict.fromkeys(key[part] for key in cells)) for part in (0, 1))
+
+    def run_of(series: Series) -> tuple[str, str]:
+        name = " ".join(filter(None, (comparison.names[series.source], series.summary.versions)))
+        return name, _heading(series, comparison)
+
+    cells = {(run_of(series), series.summary.arm): series.summary for series in results}
+    runs = list(dict.fromkeys(run for run, _ in cells))
+    arms = list(dict.fromkeys(arm for _, arm in cells))
     is_crossed = len({series.source.setup for series in results}) > 1 and len(arms) > 1
     lines = []
     if is_crossed and max(len(runs), len(arms)) < len(cells) == len(results):
-        for run in runs:
-            found = [cells.get((run, arm)) for arm in arms]
+        for name, heading in runs:
+            found = [cells.get(((name, heading), arm)) for arm in arms]
             rates = [rate(f.success, f.chance) if f else rate(Rate(0, 0)) for f in found]
-            lines.append(Line([words(run), *rates]))
+            lines.append(Line([words(name), *rates], heading))
     return Table("matrix", "Success by run and arm", ("Run", *arms), lines, RATES)
+
+
+def _heading(series: Series, comparison: Comparison) -> str:
+    """What sets a series' lines apart from those that it must not be compared with."""
+    return f"Perception: {series.summary.perception}" if len(comparison.perceptions) > 1 else ""
 
 
 def against_chance(comparison: Comparison) -> Table:

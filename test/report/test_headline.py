@@ -13,6 +13,7 @@ from scipy import stats
 from sbench_ros.report.comparison import Comparison
 from sbench_ros.report.headline import findings
 from sbench_ros.report.ranking import Ranking
+from sbench_ros.report.scores import matrix
 from sbench_ros.report.tables import p_value
 from support.reports import arm, opened, report, store
 
@@ -165,6 +166,19 @@ def test_two_runs_of_gymnasiums_default_arm_name_it_once(run_of):
     runs = [run_of(arm("gym", *LOW), "gym", model="", seed=seed) for seed in (1, 2)]
     labels = [series.label for series in Comparison(runs).series]
     assert labels == [f"gym · {source.run.path.name}" for source in runs]
+
+
+def test_the_grid_of_runs_names_other_perceptions_and_versions(run_of):
+    def lines(**change):
+        one = run_of(arm("a", *LOW) + arm("b", *HIGH), model="one")
+        other = run_of(arm("a", *LOW, **change) + arm("b", *HIGH, **change), model="other")
+        return [(line.group, line.cells[0].text) for line in matrix(Comparison([one, other])).lines]
+
+    assert lines(perception="camera") == [
+        ("Perception: camera", "other"),
+        ("Perception: detector", "one"),
+    ]
+    assert lines(scoring=1)[1] == ("", "other scoring 1")
 
 
 def test_people_change_no_p_of_the_models(run_of):
