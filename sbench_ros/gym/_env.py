@@ -73,7 +73,8 @@ class MemoryEnv(gymnasium.Env[Data, Any]):
         self._plan = self._plan_for(self._first_folder)
         self._run: InteractiveRun | None = None
         self._close_run: Callable[[], object] = lambda: None
-        self._due: list[tuple[str, str]] = []  # The rest of this pass through the suite.
+        self._due: list[tuple[str, str]] = []  # The queries of this pass that have had no step.
+        self._query = "", ""
         self._turn: Turn | None = None
 
     @property
@@ -94,7 +95,9 @@ class MemoryEnv(gymnasium.Env[Data, Any]):
             self._run.leave_query()
         if seed is not None or not self._due:
             self._due = self._shuffled()
-        episode, query = chosen or self._due.pop()
+        if not chosen:  # If it is left without a step, it comes again at the end of the pass.
+            self._due.insert(0, chosen := self._due.pop())
+        episode, query = self._query = chosen
         run, repeat = self._run_with_room(episode, query)
         context = run.context(episode, repeat)
         turn = run.begin(episode, repeat, query)
@@ -107,6 +110,8 @@ class MemoryEnv(gymnasium.Env[Data, Any]):
         if not (self._turn and self._run and self._run.is_in_query):
             raise ResetNeeded("no query is in progress; call reset()")
         result = self._run.act(parse_action(action, self._turn))
+        with suppress(ValueError):
+            self._due.remove(self._query)
         if isinstance(result, Turn):
             self._turn = result
             return observation(result), 0.0, False, False, {}

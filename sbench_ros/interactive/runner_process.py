@@ -60,7 +60,7 @@ def serve(player: Connection, plan: Plan, command: str) -> None:
     with ExitStack() as stack:
         folder = stack.enter_context(open_folder(plan, command))
         stack.callback(free_unclaimed_memory)
-        sweep = Sweep(plan.jobs, folder)
+        sweep = Sweep(plan.jobs, folder, is_interactive=True)
         graph = _PlayedGraph(*stack.enter_context(supervised_graphs(plan, print, folder)))
         with sweep.running(ContextCache(plan, print), has_work=True):
             player.send(sweep.rows)

@@ -27,10 +27,15 @@ _MOST_FAILURES_IN_A_ROW = 3
 
 
 class Sweep:
-    """Runs a plan's missing units. An error row leaves no unit, so the next sweep retries it."""
+    """Runs a plan's missing units. An error row leaves no unit, so the next sweep retries it.
 
-    def __init__(self, jobs: Sequence[Job], folder: RunFolder) -> None:
-        self._jobs = jobs
+    With `is_interactive`, a player chooses the units, and a repeat is due only once it has a row.
+    """
+
+    def __init__(
+        self, jobs: Sequence[Job], folder: RunFolder, *, is_interactive: bool = False
+    ) -> None:
+        self._jobs, self._is_interactive = jobs, is_interactive
         self._folder = folder
         self._rows = {unit.path: self._stored(job, unit) for job in jobs for unit in job.queries}
         self._failures = 0
@@ -48,7 +53,14 @@ class Sweep:
 
     @property
     def missing(self) -> int:
-        return len(self._rows) - len(self.rows)
+        return sum(len(job.queries) for job in self._due_jobs) - len(self.rows)
+
+    @property
+    def _due_jobs(self) -> Sequence[Job]:
+        if not self._is_interactive:
+            return self._jobs
+        begun = {row.repeat for row in self.rows} or {0}
+        return [job for job in self._jobs if job.context.repeat in begun]
 
     def run(
         self,
@@ -80,7 +92,7 @@ class Sweep:
                 self._folder.write_results(self.rows)
                 # A run that was killed after its last unit has left none.
                 if has_work or not (self._folder.path / SUMMARY_FILE).exists():
-                    write_run_summary(self._folder.path, self._jobs, self.rows)
+                    write_run_summary(self._folder.path, self._due_jobs, self.rows)
 
     def add(self, jobs: Sequence[Job]) -> None:
         """Take on jobs that the plan has gained."""

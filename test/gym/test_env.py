@@ -205,6 +205,18 @@ def test_the_folder_is_an_ordinary_run_that_goes_on_and_has_a_successor(
         gymnasium.make(ID, suite=suite, out=out, arm="other")
 
 
+def test_spare_resets_skip_no_query_and_leave_the_run_finished(suite, tmp_path):
+    with gymnasium.make(ID, suite=suite, limit=2, out=tmp_path) as env:
+        env.reset(seed=0)
+        for _ in env.unwrapped.queries:
+            env.reset()
+            assert env.step("abort")[2]
+            env.reset()
+    assert [(row["episode"], row["repeat"]) for row in rows_of(tmp_path)] == [("a", 0), ("b", 0)]
+    assert sbench_ros.load(tmp_path).warnings == []
+    assert not re.search("so far|unfinished", (tmp_path / "report.html").read_text(), re.IGNORECASE)
+
+
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
 def test_a_script_that_ends_without_close_leaves_no_process(suite, tmp_path, ending):
     script = (
