@@ -5,6 +5,7 @@ family: routine
 twin: flat
 house:
   molmospaces: flat.xml        # Or one of MolmoSpaces' own: {dataset: procthor-10k, split: val, index: 7}
+  naming: 2
   labels: {bedroom 2: guest room}
   categories: categories.yaml
 objects:

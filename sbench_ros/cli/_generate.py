@@ -91,4 +91,4 @@ def _generated(given: dict[str, Any], out: Path) -> list[dict[str, Any]]:
         return episodes
     # In a file, a path is relative to that file.
     written = os.path.relpath(source, out.resolve()) if isinstance(source, str) else source
-    return [episode | {"house": {"molmospaces": written}} for episode in episodes]
+    return [episode | {"house": site.house | {"molmospaces": written}} for episode in episodes]

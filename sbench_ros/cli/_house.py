@@ -6,7 +6,7 @@ from pathlib import Path
 from sbench_ros.cli.terminal import printable
 from sbench_ros.core.errors import InputError
 from sbench_ros.episodes.house_lookup import look_up_house
-from sbench_ros.world.layout import Layout, Receptacle
+from sbench_ros.world.layout import FORMER_NAMING, Layout, Receptacle
 from sbench_ros.world.settings import WorldSettings
 from sbench_ros.world.state import ObjectState
 
@@ -35,6 +35,8 @@ def show_house(words: str, out: Path | None, categories: str | None) -> int:
             print("  on the floor, or on what is no receptacle")
             _list(strays, layout)
     _list_doubts(layout)
+    if layout.naming == FORMER_NAMING:
+        print("These are the former names, which the episode uses. `house.naming: 2` has today's.")
     name = Path(words).resolve().stem if Path(words).exists() else words.replace("/", "-")
     out = out or Path(f"{name}.png")
     try:

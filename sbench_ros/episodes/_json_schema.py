@@ -37,6 +37,7 @@ _DESCRIPTIONS = {
         "molmospaces": "The path of a scene, from this file's folder, or a published house.",
         "labels": "For a scene: new labels for its rooms, by their inferred ones.",
         "categories": "The path of a file that maps a scene's categories to kinds.",
+        "naming": "For a scene: 2 for the names of `sbench house show`, or 1 for the former ones.",
     },
     "Published": {
         "": "One of MolmoSpaces' own houses.",

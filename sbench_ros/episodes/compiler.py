@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sbench_ros.core.catalogue import BASIC_KINDS, RECEPTACLE_KINDS, object_kind
 from sbench_ros.core.document import Place, Problem
-from sbench_ros.core.name_matching import fold, unknown
+from sbench_ros.core.name_matching import fold, mentioned, unknown
 from sbench_ros.episodes._expectation import resolve_expectation
 from sbench_ros.episodes.chance import chance_of
 from sbench_ros.episodes.context_compiler import ContextCompiler
@@ -26,10 +26,11 @@ from sbench_ros.episodes.resolved import (
     ResolvedQuery,
     ResolvedRequest,
 )
+from sbench_ros.episodes.scene_naming import naming_of, with_kinds_of_unknowns
 from sbench_ros.episodes.schema import MOST_BUDGET, MOST_OBJECTS, Episode, Evidence, Query
 from sbench_ros.episodes.shortest_solution import shortest_solution
 from sbench_ros.episodes.symbolic_world import SymbolicWorld, history_of
-from sbench_ros.world.layout import UNKNOWN_KIND, Layout, SceneSpec
+from sbench_ros.world.layout import NAMING, UNKNOWN_KIND, Layout, SceneSpec
 from sbench_ros.world.settings import MOUNTS
 
 _SKILLS_A_REQUEST = 3
@@ -44,10 +45,14 @@ class CompiledEpisode:
     stated_budgets: dict[str, int]
 
 
-def compile_episode(episode: Episode, folder: Path, world: str) -> CompiledEpisode:
+def compile_episode(
+    episode: Episode, folder: Path, world: str, twins_naming: int | None = None
+) -> CompiledEpisode:
     """Check every name and move in an episode, or raise `Problem`."""
     _check_furniture(episode)
-    layout = adopt_natives(episode, find_house(episode.house, folder)).for_mount(MOUNTS[world])
+    naming = episode.house.naming or twins_naming or naming_of(episode, folder)
+    layout = adopt_natives(episode, find_house(episode.house, folder, naming))
+    layout = with_kinds_of_unknowns(episode, layout, folder).for_mount(MOUNTS[world])
     meta = _meta(episode, layout)
     house = ContextCompiler(
         layout,
@@ -74,6 +79,8 @@ def compile_episode(episode: Episode, folder: Path, world: str) -> CompiledEpiso
         place = ("queries", index, "evidence")
         evidence = _evidence(query.evidence, stamps, place) if query.evidence else None
         resolved = _query(query, meta, house.fork(), ("queries", index))
+        if episode.house.naming == NAMING or not _needs_no_kind(query, resolved, meta):
+            _require_kinds([*resolved.expect.targets, query.present], layout, ("queries", index))
         queries[fold(query.id)] = replace(resolved, evidence=evidence, context_steps=len(played))
 
     assets = tuple(house.assets[spec] for spec in sorted(house.assets))
@@ -213,7 +220,6 @@ def _query(query: Query, meta: EpisodeMeta, house: ContextCompiler, place: Place
         raise Problem((*place, "present"), cause)
 
     expect = resolve_expectation(query.expect, house, (*place, "expect"))
-    _require_kinds([*expect.targets, presented], house.layout, place)
     # An agent that looked in one room and then gave up would win both twins without any memory.
     expect = replace(expect, stay=expect.abstain and knowledge is Knowledge.PLACE)
     return ResolvedQuery(
@@ -235,6 +241,15 @@ def _query(query: Query, meta: EpisodeMeta, house: ContextCompiler, place: Place
     )
 
 
+def _needs_no_kind(query: Query, resolved: ResolvedQuery, meta: EpisodeMeta) -> bool:
+    """Whether the request calls its target an object or points at it, and applies no rule to it."""
+    if resolved.family:
+        meta = replace(meta, family=resolved.family, subfamily=resolved.subfamily)
+    is_pointed_at = set(resolved.expect.targets) <= {query.present}
+    is_called_so = any(mentioned([UNKNOWN_KIND], request.say) for request in query.say)
+    return (is_pointed_at or is_called_so) and not family_of(meta).knowledge.is_rule
+
+
 def _require_kinds(names: Collection[str | None], layout: Layout, place: Place) -> None:
     """Raise `Problem` if a query is about an object that the agent is told only to be an object."""
     for native in layout.natives:
@@ -242,7 +257,8 @@ def _require_kinds(names: Collection[str | None], layout: Layout, place: Place) 
             raise Problem(
                 place,
                 f"the scene's files do not say what {native.prop.name!r} is, so no query can ask "
-                f"about it. Name it under 'objects', with {{scene: {native.body}, kind: ...}}",
+                f"about it. Put its kind under 'objects', as in "
+                f"{native.prop.name}: {{scene: {native.body}, kind: lighter}}",
             )
 
 

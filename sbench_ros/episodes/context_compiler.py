@@ -1,7 +1,6 @@
 """Resolves an episode's names, and turns its steps into skills, checking each as it goes."""
 
 import copy
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
@@ -38,7 +37,7 @@ class ContextCompiler:
         self.now = DayAndTime()
         self._find_asset = find_asset
         self._stand_ins = stand_ins
-        self._references = _references(layout)
+        self._references = layout.receptacles_by_reference
 
     def fork(self) -> "ContextCompiler":
         other = copy.copy(self)
@@ -229,14 +228,3 @@ def _modelled_kind(name: str, item: Object, stand_ins: Collection[str], place: P
         cause = unknown("object kind", kind, OBJECT_KINDS) + hint
         raise Problem((*place, "kind") if item.kind else place, cause)
     return object_kind(kind, basic_kinds() if kind in stand_ins else OBJECT_KINDS)
-
-
-def _references(layout: Layout) -> dict[str, list[Receptacle]]:
-    """Map each form of reference (`desk`, `desk in study`, `desk 2 in study`) to its fits."""
-    fits: dict[str, list[Receptacle]] = defaultdict(list)
-    for piece in layout.receptacles:
-        in_room = f"{piece.kind} in {piece.room}"
-        numbered = f"{piece.kind} 1 in {piece.room}" if piece.name == in_room else piece.name
-        for reference in (piece.kind, in_room, numbered):
-            fits[reference].append(piece)
-    return dict(fits)

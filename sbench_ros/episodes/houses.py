@@ -17,13 +17,13 @@ from sbench_ros.world.backends.molmospaces import install_asset, install_house
 from sbench_ros.world.houses.floor_plan import plan_house
 from sbench_ros.world.houses.home.plan import plan_home
 from sbench_ros.world.houses.scene_reader.categories import categories_from
-from sbench_ros.world.layout import HOME, UNTURNED, Asset, Layout, ObjectSpec, SceneObject
+from sbench_ros.world.layout import HOME, NAMING, UNTURNED, Asset, Layout, ObjectSpec, SceneObject
 
 _install_house = cache(install_house)
 _install_asset = cache(install_asset)
 
 
-def find_house(house: House, folder: Path) -> Layout:
+def find_house(house: House, folder: Path, naming: int = NAMING) -> Layout:
     """Build or read a house's layout, with paths relative to `folder`. Raises `Problem`."""
     source = house.molmospaces
     if house.plan == HOME:
@@ -46,7 +46,7 @@ def find_house(house: House, folder: Path) -> Layout:
             scene = _install_house(source.dataset, source.split, source.index)
         else:
             scene = folder / Path(source).expanduser()
-        layout = read_scene(scene, house.labels, categories)
+        layout = read_scene(scene, house.labels, categories, naming)
     except InputError as error:
         key = "labels" if isinstance(error, LabelError) else "molmospaces"
         raise Problem(("house", key), str(error)) from None
@@ -63,10 +63,15 @@ def house_name(house: House, layout: Layout) -> str:
     return f"{HOME if house.plan == HOME else 'builtin'}-{house.seed}-{digest[:8]}"
 
 
+def natives_by_reference(layout: Layout) -> dict[str, SceneObject]:
+    """A scene's own objects by their bodies, and by their names without the word `scene`."""
+    by_body = {fold(native.body): native for native in layout.natives}
+    return by_body | {native.prop.name.removeprefix("scene "): native for native in layout.natives}
+
+
 def adopt_natives(episode: Episode, layout: Layout) -> Layout:
     """Give the scene's own objects the names, kinds and colours that the episode has for them."""
-    known = {fold(native.body): native for native in layout.natives}
-    known |= {native.prop.name.removeprefix("scene "): native for native in layout.natives}
+    known = natives_by_reference(layout)
     adopted: dict[str, SceneObject] = {}
     for name, item in episode.objects.items():
         if item.scene is None:

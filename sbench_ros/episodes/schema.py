@@ -23,6 +23,7 @@ from sbench_ros.core.file_models import (
 from sbench_ros.episodes.family import family_names, subfamily_names
 from sbench_ros.episodes.resolved import ACTS, CHANNELS, LIFE, RESTRICTIONS
 from sbench_ros.skills.executors.instant import DROPPED, GRASP_FAILED
+from sbench_ros.world.layout import FORMER_NAMING, NAMING
 
 MOST_OBJECTS = 200
 MOST_BUDGET = 1000
@@ -65,6 +66,7 @@ class House(FileModel):
     molmospaces: Annotated[str | Published, BeforeValidator(_scene)] | None = None
     labels: dict[Name, Name] = Field(default_factory=dict)
     categories: str | None = None
+    naming: int | None = Field(default=None, ge=FORMER_NAMING, le=NAMING)
 
     @model_validator(mode="after")
     def _is_one_house(self) -> Self:

@@ -11,6 +11,7 @@ from sbench_ros.core.name_matching import fold, unknown
 from sbench_ros.episodes.compiler import CompiledEpisode, compile_episode
 from sbench_ros.episodes.resolved import ResolvedEpisode, ResolvedQuery
 from sbench_ros.episodes.schema import Episode
+from sbench_ros.world.layout import FORMER_NAMING, NAMING
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -57,7 +58,8 @@ def _paired(files: dict[str, _File], world: str) -> list[ResolvedEpisode]:
     episodes: dict[str, ResolvedEpisode] = {}
     for file in files.values():
         twin = _find_twin(file, files, world)
-        episode = episodes[fold(file.episode.meta.episode)] = _pair(file, twin)
+        sides = _named_alike(file, twin, world) if twin else (file, None)
+        episode = episodes[fold(file.episode.meta.episode)] = _pair(*sides)
         if twin and fold(episode.meta.twin or "") in files:
             episodes.setdefault(fold(twin.episode.meta.episode), twin.episode)
     return list(episodes.values())
@@ -84,10 +86,11 @@ def _is_episode(path: Path) -> bool:
     return path.suffix.lower() in _SUFFIXES and not is_other
 
 
-def _load(path: Path, world: str) -> _File:
+def _load(path: Path, world: str, twins_naming: int | None = None) -> _File:
     document = read_document(path, hyphens_differ=True)
     try:
-        return _File(path, document, compile_episode(parse(Episode, document), path.parent, world))
+        episode = parse(Episode, document)
+        return _File(path, document, compile_episode(episode, path.parent, world, twins_naming))
     except Problem as problem:
         raise InputError(document.describe(problem.place, str(problem))) from None
 
@@ -102,6 +105,16 @@ def _find_twin(file: _File, files: dict[str, _File], world: str) -> _File | None
     beside = (file.path.with_name(name + suffix) for suffix in _SUFFIXES)
     twins = (_load(path, world) for path in beside if path.is_file())
     return next((twin for twin in twins if fold(twin.episode.meta.episode) == fold(name)), None)
+
+
+def _named_alike(file: _File, twin: _File, world: str) -> tuple[_File, _File]:
+    """Twins share a house, and so its names: the former ones, if those serve both."""
+    if file.episode.scene_spec.layout.naming == twin.episode.scene_spec.layout.naming:
+        return file, twin
+    try:
+        return _load(file.path, world, FORMER_NAMING), _load(twin.path, world, FORMER_NAMING)
+    except InputError:
+        return _load(file.path, world, NAMING), _load(twin.path, world, NAMING)
 
 
 def _pair(file: _File, twin: _File | None) -> ResolvedEpisode:

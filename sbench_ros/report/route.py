@@ -1,5 +1,6 @@
 """A house from above with the robot's path in a query, for templates/route.html.j2 to draw."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -19,7 +20,7 @@ _WIDTH, _TALLEST, _MARGIN = 1100, 520, 22
 class DrawnReceptacle:
     """A receptacle on the map. `role` is right, forbidden or empty."""
 
-    rect: Rect
+    outline: Sequence[Rect]
     name: str
     role: str
 
@@ -60,10 +61,7 @@ def route(
 
     states = recording.of(topics.STATE)
     found = list(filter(None, (where_found(name, states) for name in sought)))
-    rooms = {
-        room.name: rect(max(room.floor, key=lambda b: (b.x_max - b.x_min) * (b.y_max - b.y_min)))
-        for room in layout.rooms
-    }
+    rooms = {room.name: rect(_largest(room.floor)) for room in layout.rooms}
     roles = {name: "forbidden" for names in expect.avoid.values() for name in names}
     roles |= {name: "right" for names in expect.placed.values() for name in names}
     roles |= dict.fromkeys(
@@ -73,8 +71,11 @@ def route(
     for _, parts in groupby(layout.receptacles, lambda piece: piece.body):
         piece = max(parts, key=lambda part: part.name in roles)
         role = roles.get(piece.name, "")
-        pieces.append(DrawnReceptacle(rect(piece.footprint), piece.name, role))
-        requests.append(LabelRequest(piece.kind, "piece", pieces[-1].rect, rooms[piece.room]))
+        pieces.append(DrawnReceptacle([*map(rect, piece.outline)], piece.name, role))
+        subject = rect(_largest(piece.outline))
+        requests.append(LabelRequest(piece.kind, "piece", subject, rooms[piece.room]))
+    # A worktop must not cover the cabinets that are built into it.
+    pieces.sort(key=lambda piece: (bool(piece.role), -sum(w * h for *_, w, h in piece.outline)))
     for name, (x, y, across, down) in rooms.items():
         foot = x + across / 2, y + down - 14, 0, 0
         requests.append(LabelRequest(name, "room", foot, rooms[name]))
@@ -90,7 +91,7 @@ def route(
     size = round(width * scale) + 2 * _MARGIN, round(depth * scale) + 2 * _MARGIN
     walls = [rect(box) for box in layout.obstacles]
     path = [spot for spot, _ in groupby(at(pose.x, pose.y) for pose in poses)]
-    shapes = (*walls, *(piece.rect for piece in pieces))
+    shapes = (*walls, *(part for piece in pieces for part in piece.outline))
     stands = tuple(_around(at(room.pose.x, room.pose.y), 9) for room in layout.rooms)
     fixed = place_labels(tuple(requests), shapes, stands, size)
     dots = [_around(spot, 8) for spot in (*path[:1], *path[-1:], *(end for *_, end in items))]
@@ -108,6 +109,10 @@ def route(
         sought=[at(*item.position[:2]) for item in found],
         labels=[*fixed, *place_labels(names, shapes, (*dots, *(x.rect for x in fixed)), size)],
     )
+
+
+def _largest(boxes: Sequence[Box]) -> Box:
+    return max(boxes, key=lambda box: math.prod(box.half_size))
 
 
 def _around(spot: Spot, reach: float) -> Rect:

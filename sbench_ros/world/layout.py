@@ -3,6 +3,7 @@
 import cmath
 import hashlib
 import math
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,6 +18,7 @@ UNTURNED: Quaternion = (1.0, 0.0, 0.0, 0.0)
 ROW, HOME = "row", "home"  # The plans of a generated house.
 OPEN_SKY = 10.0  # The clearance of a surface with nothing above it.
 UNKNOWN_KIND = "object"  # Of what a scene's files do not identify.
+FORMER_NAMING, NAMING = 1, 2  # The versions of the rules that name a scene's things.
 _LEAST_GAP = 0.15
 _THRESHOLD = 0.4  # So far outside every floor, as in a doorway, still counts as the nearest room.
 
@@ -249,6 +251,7 @@ class Layout:
     ornaments: tuple[Ornament, ...] = ()
     deleted: tuple[str, ...] = ()  # Blacklisted bodies of a scene.
     doubts: tuple[Doubt, ...] = ()
+    naming: int = NAMING
 
     @cached_property
     def room_named(self) -> dict[str, Room]:
@@ -257,6 +260,17 @@ class Layout:
     @cached_property
     def receptacle_named(self) -> dict[str, Receptacle]:
         return {receptacle.name: receptacle for receptacle in self.receptacles}
+
+    @cached_property
+    def receptacles_by_reference(self) -> dict[str, list[Receptacle]]:
+        """Each form of reference (`desk`, `desk in study`, `desk 2 in study`), with its fits."""
+        fits: dict[str, list[Receptacle]] = defaultdict(list)
+        for piece in self.receptacles:
+            in_room = f"{piece.kind} in {piece.room}"
+            single = f"{piece.kind} 1 in {piece.room}" if piece.name == in_room else piece.name
+            for reference in (piece.kind, in_room, single):
+                fits[reference].append(piece)
+        return dict(fits)
 
     @cached_property
     def receptacle_kinds(self) -> list[str]:

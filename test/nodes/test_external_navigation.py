@@ -103,6 +103,16 @@ async def never(server):
     await server.steps(10**6)
 
 
+async def rocking(server):
+    """Turns to and fro for ever, as a server's recoveries do."""
+    start, turn = server.pose.yaw, 1.2
+    while True:
+        aside = math.remainder(server.pose.yaw - start, math.tau)
+        turn = -math.copysign(turn, aside) if abs(aside) > 0.3 else turn
+        server.command(0.0, 0.0, turn)
+        await server.steps()
+
+
 @pytest.mark.parametrize(
     ("conduct", "limit", "said"),
     [
@@ -143,6 +153,19 @@ def test_it_is_a_fault_too_if_the_agent_loses_patience_first(graph, monkeypatch,
 
     with serving(Twist) as server:
         vars(server).update(conduct)
+        graph.play(episode)
+
+
+def test_a_server_that_only_rocks_the_base_makes_no_progress(graph, monkeypatch):
+    monkeypatch.setattr(external_navigator, "TO_MOVE_S", 2.5)
+    monkeypatch.setattr(external_navigator, "TO_ARRIVE_S", 30.0)
+
+    async def episode(agent):
+        result = await agent.run("navigate", "hall")
+        assert (result.error_code, "to any new pose" in result.error_msg) == (result.FAULT, True)
+
+    with serving(Twist) as server:
+        server.steer = rocking
         graph.play(episode)
 
 

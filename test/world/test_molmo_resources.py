@@ -137,7 +137,7 @@ def test_a_house_comes_quietly_with_its_objects_and_no_other_house(bucket, capfd
     stem = scene.stem.removesuffix("_ceiling")
     assert scene.with_name(f"{stem}_metadata.json").is_file()
     assert all(path.name.startswith(stem) for path in scene.parent.glob("*.xml"))
-    vase = Kinds(scene, categories_from()).identify(f"obja_{VASE}_1_0_0", "", is_loose=True)
+    vase = Kinds(scene, categories_from()).identify(f"obja_{VASE}_1_0_0", "", "", is_loose=True)
     assert vase.kind == ("vase" if dataset == "holodeck-objaverse" else "object")
     assert not any(LAMP in path for path in bucket.asked)
     assert capfd.readouterr() == ("", "")

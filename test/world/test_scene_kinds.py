@@ -54,6 +54,11 @@ def holodeck(root):
         ("obja", f"Obja_{TILE}", "unknown", "object", None),
         ("obja", "", 7, "object", None),
         ("obja", "", "boiler", "boiler", None),
+        ("obja", "", "MP3 player", "mp3 player", None),
+        ("obja", "", "Rubik's cube", "rubik's cube", None),
+        ("obja", "", "t-shirt", "t-shirt", None),
+        ("obja", "", "Obja pencil sharpener", "pencil sharpener", None),
+        ("obja", "", "dish sponge", "sponge", "toiletries"),
         ("boiler", "", None, "kettle", "dishes"),
         ("cup", "", "trophy", "cup", "dishes"),
     ],
@@ -63,8 +68,18 @@ def test_a_kind_comes_from_the_first_source_that_says_anything(
 ):
     annotate(tmp_path, packed(**{A: annotation}))
     kinds = Kinds(tmp_path / "scenes/any/val_1.xml", categories_from())
-    found = kinds.identify(f"{lemma}_{A}_1_0_0", category, is_loose=True)
+    found = kinds.identify(f"{lemma}_{A}_1_0_0", category, "", is_loose=True)
     assert (found.kind, found.category.group) == (kind, group)
+
+
+def test_an_annotation_is_found_by_the_metadatas_asset_id_from_any_folder(tmp_path):
+    house, asset = holodeck(tmp_path), "lFJ0VwgbQvKnYZIJ2u5wLRpLZ6a"
+    body = house.add("", thing(), (1.2, 1, 0.7), loose=True, lemma="obja", asset=asset)
+    house.objects[body]["asset_id"] = asset
+    annotate(tmp_path, packed(**{asset: "lighter"}))
+    (episodes := house.write().with_name("episodes")).mkdir()
+    layout = read_scene(episodes / ".." / house.path.name, {})
+    assert {native.body: native.prop.kind for native in layout.natives}[body] == "lighter"
 
 
 @needs_molmo
@@ -75,7 +90,7 @@ def test_each_of_molmospaces_lemmas_gives_the_kind_of_its_category(tmp_path):
     lemmas = object_constants.AI2THOR_OBJECT_TYPE_TO_MOST_SPECIFIC_WORDNET_LEMMA
     for category, lemma in lemmas.items():
         body = f"{lemma.replace('_', '')}_{A}_1_0_0"
-        kind = Kinds(tmp_path, categories).identify(body, "", is_loose=True).kind
+        kind = Kinds(tmp_path, categories).identify(body, "", "", is_loose=True).kind
         if categories.lists(category) and kind != categories.look_up(category)[0]:
             wrong[category] = kind
     # These share their lemmas.

@@ -11,7 +11,7 @@ from sbench_ros.core.catalogue import BASIC_KINDS, RECEPTACLE_KINDS
 from sbench_ros.core.perception import RECOGNISABLE
 from sbench_ros.episodes.houses import find_house
 from sbench_ros.episodes.schema import House
-from sbench_ros.world.layout import UNKNOWN_KIND, Layout, Receptacle
+from sbench_ros.world.layout import NAMING, UNKNOWN_KIND, Layout, Receptacle
 
 if TYPE_CHECKING:
     from sbench_ros.episodes.generation.visibility import RoomViews
@@ -44,6 +44,7 @@ class HouseSite:
 
     @classmethod
     def of(cls, house: dict[str, Any], folder: Path) -> "HouseSite":
+        house = house | {"naming": NAMING} if "molmospaces" in house else house
         return cls(house, find_house(House.model_validate(house), folder))
 
     @cached_property

@@ -33,7 +33,7 @@ Report = Callable[[RobotState, int, float], None]  # With the nanoseconds and me
 
 # In seconds of wall time.
 TO_APPEAR_S, TO_REAPPEAR_S, TO_MOVE_S, TO_ARRIVE_S = 60.0, 5.0, 30.0, 300.0
-STALLED_S = 3.0  # A cancel after the base has stood for so long is put down to the server.
+STALLED_S = 3.0  # A cancel after so long without progress is put down to the server.
 _RETRY_S = 0.5
 # For the server to learn where the base is. It may have been teleported, or the clock reset.
 _SETTLING_STEPS = steps_in(0.5)
@@ -54,7 +54,7 @@ class ExternalNavigator:
         self._subscription: Any = None
         self._steering: VelocityFollower | None = None
         self._was_absent = False
-        self._moved_at = 0.0  # When the base last moved, or the leg began.
+        self._moved_at = 0.0  # When the base last reached a new pose, or the leg began.
 
     async def go(self, paths: PathPlanner, pose: Pose, report: Report) -> str:
         """Drive near a pose that can be reached. Returns FINISHED or CANCELED.
@@ -96,7 +96,7 @@ class ExternalNavigator:
     def _check_cancel(self) -> None:
         """Raise `UnitError` if the agent cancelled while the server kept it waiting."""
         if (waited_s := time.monotonic() - self._moved_at) > STALLED_S:
-            raise self._fault(f"had not moved the base for {waited_s:.0f} s when the agent gave up")
+            raise self._fault(f"had made no progress for {waited_s:.0f} s when the agent gave up")
 
     def _fault(self, failure: str) -> UnitError:
         domain = self._node.context.get_domain_id()
@@ -142,19 +142,21 @@ class ExternalNavigator:
         """Obey the server until its goal ends or is cancelled. Returns how it failed, if it did."""
         node, began = self._node, time.monotonic()
         now = await node.play()
-        rested = now.base
+        passed = [now.base]
         while not node.is_canceled and not result.done():
             self._subscribe()
             node.command(steering.chunk(now))
             now = await node.play(1)
             metres = _metres(now.base, pose)
             report(now, round(metres / SPEED * 1e9), metres)
-            if not is_near(now.base, rested, _MOVED):
-                rested, self._moved_at = now.base, time.monotonic()
+            # Spinning or rocking, as a server does that is lost, gets the base nowhere.
+            if not any(is_near(now.base, earlier, _MOVED) for earlier in passed):
+                passed.append(now.base)
+                self._moved_at = time.monotonic()
             if not result.done() and not self._client.server_is_ready():
                 raise self._fault("left during a goal")
             if time.monotonic() > max(began, self._moved_at) + TO_MOVE_S:
-                return f"did not move the base by {CMD_VEL} for {TO_MOVE_S:g} s"
+                return f"did not move the base by {CMD_VEL} to any new pose for {TO_MOVE_S:g} s"
             if time.monotonic() > began + TO_ARRIVE_S:
                 return f"did not arrive in {TO_ARRIVE_S:g} s"
         if not result.done() or (reply := result.result()).status == GoalStatus.STATUS_SUCCEEDED:

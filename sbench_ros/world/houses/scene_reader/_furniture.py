@@ -67,14 +67,12 @@ class Part:
         )
 
 
-def find_parts(
-    bodies: Sequence[SceneBody], surfaces: Mapping[int, list[Surface]], rays: Rays
-) -> list[Part]:
+def find_parts(scene: SceneBodies, surfaces: Mapping[int, list[Surface]], rays: Rays) -> list[Part]:
     """Every receptacle, with the built-in cabinets last. `surfaces` are keyed by bodies' ids."""
-    compartments = find_compartments(bodies, surfaces, rays)
+    compartments = [] if scene.has_former_names else find_compartments(scene.bodies, surfaces, rays)
     built_in = {surface.site for each in compartments for surface in each.surfaces}
     parts = []
-    for body in (body for body in bodies if body.is_furniture):
+    for body in (body for body in scene.bodies if body.is_furniture):
         own = [surface for surface in surfaces[body.id] if surface.site not in built_in]
         is_carcass = len(own) < len(surfaces[body.id])
         parts += _parts_of(body, _carcass_kind(body, own) if is_carcass else body.kind, own, rays)

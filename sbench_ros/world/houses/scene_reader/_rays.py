@@ -41,7 +41,7 @@ class Leaf:
 
 class Rays:
     def __init__(self, scene: SceneBodies, floors: Floors) -> None:
-        self._floors = floors
+        self._floors, self._has_former_names = floors, scene.has_former_names
         # Rays choose geoms by group and skip transparent ones, so they get a model of their own.
         self.model = model = copy.copy(scene.model)
         roots = model.body_rootid[model.geom_bodyid]
@@ -110,7 +110,7 @@ class Rays:
             lengths = np.array([self.cast(data, point, way)[0] for way in _SKY])
         ends, (low, high) = point + lengths[:, None] * _SKY, around.bounds
         is_out = ((ends < low - _BACKING) | (ends > high + _BACKING)).any(axis=1)
-        if not around.is_object:
+        if not (around.is_object or self._has_former_names):
             # The bounds of a fitted kitchen, or of all the walls, also hold the robot's floor.
             spans = lengths * np.hypot(*_SKY[:, :2].T)
             headings = _SKY[:, :2] / np.hypot(*_SKY[:, :2].T)[:, None]

@@ -18,8 +18,9 @@ from sbench_ros.world.arrays import Vector
 from sbench_ros.world.geometry import geoms_of, hull_of
 from sbench_ros.world.houses.scene_file import blacklisted_bodies, delete_bodies
 from sbench_ros.world.houses.scene_reader.categories import Categories, Category
+from sbench_ros.world.houses.scene_reader.former_kinds import FormerKinds
 from sbench_ros.world.houses.scene_reader.kinds import Kinds
-from sbench_ros.world.layout import Box
+from sbench_ros.world.layout import FORMER_NAMING, Box
 
 _ROOM = re.compile(r"room_(\d+)")
 _FORMAT = re.compile(r"(.+)_(\d+)_\d+_\d+")
@@ -76,8 +77,9 @@ class SceneBody:
 class SceneBodies:
     """A compiled scene with its top-level bodies. Raises `InputError` if it cannot be read."""
 
-    def __init__(self, path: Path, categories: Categories) -> None:
-        self.model, self.deleted = compile_file(path, is_scene=True)
+    def __init__(self, path: Path, categories: Categories, naming: int) -> None:
+        self.has_former_names = naming == FORMER_NAMING
+        self.model, self.deleted = compile_file(path, use_blacklist=not self.has_former_names)
         self.data = mujoco.MjData(self.model)
         mujoco.mj_kinematics(self.model, self.data)
         self.metadata = _read_metadata(path)
@@ -86,7 +88,7 @@ class SceneBodies:
         roots = [root for root in roots if len(geoms_of(self.model, root.id))]
         rooms = [root.name for root in roots if _ROOM.fullmatch(root.name)]
         self.rooms = sorted(rooms, key=lambda name: int(name.removeprefix("room_")))
-        kinds = Kinds(path, categories)
+        kinds = FormerKinds(categories) if self.has_former_names else Kinds(path, categories)
         bodies = [self._classify(root, kinds) for root in roots if root.name not in rooms]
         # Annotated bodies come last, so that annotations do not renumber others of their kinds.
         self.bodies = sorted(bodies, key=lambda body: (body.is_annotated, body.order))
@@ -101,10 +103,11 @@ class SceneBodies:
                 "Are its lengths in metres?"
             )
 
-    def _classify(self, root: Any, kinds: Kinds) -> SceneBody:
-        named = self.metadata["objects"].get(root.name, {}).get("category") or ""
+    def _classify(self, root: Any, kinds: Kinds | FormerKinds) -> SceneBody:
+        entry = self.metadata["objects"].get(root.name, {})
+        named, asset = entry.get("category") or "", str(entry.get("asset_id") or "")
         is_loose = bool(root.jntnum[0] and self.model.jnt_type[root.jntadr[0]] == _FREE)
-        found = kinds.identify(root.name, named, is_loose=is_loose)
+        found = kinds.identify(root.name, named, asset, is_loose=is_loose)
         category, hull = found.category, hull_of(self.model, self.data, root.id)
         is_small = category.group or np.ptp(hull, axis=0).max() <= _LARGEST_OBJECT
         is_fixture = category.relation or category.ignore
@@ -114,13 +117,13 @@ class SceneBodies:
         )
 
 
-def compile_file(path: Path, *, is_scene: bool = False) -> tuple[Any, tuple[str, ...]]:
-    """A file's model, and the blacklisted bodies that were deleted from it if it is a scene."""
+def compile_file(path: Path, *, use_blacklist: bool = False) -> tuple[Any, tuple[str, ...]]:
+    """A file's model, and the blacklisted bodies that were deleted from it."""
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     try:
         spec = mujoco.MjSpec.from_file(str(path))
-        deleted = blacklisted_bodies(spec) if is_scene else ()
+        deleted = blacklisted_bodies(spec) if use_blacklist else ()
         return delete_bodies(spec, deleted).compile(), deleted
     except (ValueError, mujoco.FatalError) as error:
         cause = " ".join(str(error).split())

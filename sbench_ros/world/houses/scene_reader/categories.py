@@ -15,12 +15,12 @@ from sbench_ros.core.quoting import quoted
 from sbench_ros.world.layout import UNKNOWN_KIND
 
 OBJAVERSE_PREFIX = re.compile("obja(verse)?", re.IGNORECASE)
+MOST_WORDS = 4  # Of a kind.
 
 _NO_LABEL = "hallway"
 _SYNSET = re.compile(r"\.n\.\d+$")
 _STRUCTURE = re.compile(r"standard(\D+?)(?:height|width|size|\d)*|(\D+)mesh\d*")
 _SAYS_NOTHING = ("", "none", "null", "undefined", "unknown", "untagged")
-_MOST_WORDS = 4
 
 
 class Category(FileModel):
@@ -48,7 +48,12 @@ class Categories(FileModel):
     def look_up(self, category: str) -> tuple[str, Category]:
         """The kind, and what else is known of the category."""
         name, entry = self._find(category) or (_plain(category), Category())
-        return entry.kind or _words(name), entry
+        kind = in_words(name)
+        return entry.kind or (UNKNOWN_KIND if kind in _SAYS_NOTHING else kind), entry
+
+    def entry_named(self, category: str) -> tuple[str, Category] | None:
+        """The entry of just that name, in any case and spacing."""
+        return self._by_key.get(_key(category))
 
     def lists(self, category: str) -> bool:
         return self._find(category) is not None
@@ -103,10 +108,9 @@ def _plain(category: str) -> str:
     return _SYNSET.sub("", category[prefix.end() if prefix else 0 :])
 
 
-def _words(category: str) -> str:
+def in_words(category: str) -> str:
     """A kind's name: `odd thing` for `OddThing_3f2a_1`. Parts with digits could name a room."""
     words = "".join(c if _is_in_word(c) else " " for c in category).split()
     parts = [word for word in words if not any(unicodedata.category(c)[0] == "N" for c in word)]
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", " ".join(parts))
-    kind = " ".join(spaced.lower().split()[:_MOST_WORDS])
-    return UNKNOWN_KIND if kind in _SAYS_NOTHING else kind
+    return " ".join(spaced.lower().split()[:MOST_WORDS])

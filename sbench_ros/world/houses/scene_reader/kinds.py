@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import re
 import zlib
 from dataclasses import dataclass
@@ -9,13 +10,19 @@ from functools import cache
 from pathlib import Path
 
 from sbench_ros.core.errors import InputError
-from sbench_ros.world.houses.scene_reader.categories import OBJAVERSE_PREFIX, Categories, Category
+from sbench_ros.world.houses.scene_reader.categories import (
+    MOST_WORDS,
+    OBJAVERSE_PREFIX,
+    Categories,
+    Category,
+)
 from sbench_ros.world.layout import UNKNOWN_KIND
 
 ANNOTATIONS = Path("objects", "objathor_metadata", "objects_metadata.json.gz")
 
 _ASSET = re.compile(r"_([0-9a-f]{32})_\d+_\d+_\d+$")
-_MOST_WORDS = 4
+# An annotation in plain words, as `mp3 player` or `rubik's cube`, and not as `Obja_3f2a`.
+_PLAIN_WORDS = re.compile(r"(?!obja)(?=.*[a-z])[a-z\d]+([ '-][a-z\d]+)+")
 # iTHOR leaves parts of a building with the names that a modeller or a program gave them.
 _SHAPE = re.compile(
     r"p?(cube|cylinder|plane|sphere)|poly ?surface|mesh|structure|fp|standard.*(height|width|size)"
@@ -70,29 +77,36 @@ class Kinds:
 
     def __init__(self, scene: Path, categories: Categories) -> None:
         self._categories = categories
-        # A scene is scenes/DATASET/NAME.xml in MolmoSpaces' folder of assets.
-        self._annotations = scene.absolute().parent.parent.parent / ANNOTATIONS
+        # A scene is scenes/DATASET/NAME.xml in MolmoSpaces' folder of assets. It may be a link.
+        self._annotations = Path(os.path.normpath(scene.absolute() / "../../.." / ANNOTATIONS))
 
-    def identify(self, body: str, category: str, *, is_loose: bool) -> Identity:
+    def identify(self, body: str, category: str, asset: str, *, is_loose: bool) -> Identity:
         """The first that says anything: a user's entry for the asset, `category`, the name.
 
         A name says least of an Objaverse asset, so there the annotation comes before it.
+        `category` and `asset` are from the metadata, and may be empty.
         """
-        asset = found[1] if (found := _ASSET.search(body)) else ""
+        digits = found[1] if (found := _ASSET.search(body)) else ""
         lemma = body.split("_", maxsplit=1)[0]
-        if asset and self._categories.lists(asset):
-            return Identity(*self._categories.look_up(asset), is_annotated=True)
+        if digits and self._categories.lists(digits):
+            return Identity(*self._categories.look_up(digits), is_annotated=True)
         named = self._named(category, is_loose=is_loose)
         if named.kind != UNKNOWN_KIND or self._categories.lists(category):
             return named
-        if asset and OBJAVERSE_PREFIX.match(lemma) and self._annotations.is_file():
-            words = read_annotations(self._annotations).get(asset, "").split()
-            # The noun comes last.
-            kind, entry = self._categories.look_up(" ".join(words[-_MOST_WORDS:]))
-            if kind != UNKNOWN_KIND:
-                return Identity(kind, entry, is_annotated=True)
-        is_lemma = asset and not self._categories.lists(lemma)
+        if OBJAVERSE_PREFIX.match(lemma) and self._annotations.is_file():
+            annotated = self._annotated(asset or digits)
+            if annotated.kind != UNKNOWN_KIND:
+                return annotated
+        is_lemma = digits and not self._categories.lists(lemma)
         return self._named(_LEMMAS.get(lemma, lemma) if is_lemma else lemma, is_loose=is_loose)
+
+    def _annotated(self, asset: str) -> Identity:
+        words = read_annotations(self._annotations).get(asset, "").split()
+        text = " ".join(words[-MOST_WORDS:])  # The noun comes last.
+        kind, category = self._categories.look_up(text)
+        if _PLAIN_WORDS.fullmatch(text.lower()) and not self._categories.lists(text):
+            kind = text.lower()
+        return Identity(kind, category, is_annotated=True)
 
     def _named(self, name: str, *, is_loose: bool) -> Identity:
         kind, category = self._categories.look_up(name)

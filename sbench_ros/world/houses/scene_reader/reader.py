@@ -18,7 +18,7 @@ from sbench_ros.world.houses.scene_reader._surfaces import surfaces_of
 from sbench_ros.world.houses.scene_reader.bodies import SceneBodies
 from sbench_ros.world.houses.scene_reader.categories import Categories, categories_from
 from sbench_ros.world.houses.scene_reader.natives import find_natives
-from sbench_ros.world.layout import Layout, Receptacle, Room, numbered
+from sbench_ros.world.layout import NAMING, Layout, Receptacle, Room, numbered
 
 _CORNERS_A_STRETCH = 4  # So that it weighs as much as a piece of furniture.
 
@@ -27,22 +27,26 @@ class LabelError(InputError):
     """A label that an episode gives does not fit the scene."""
 
 
-def read_scene(scene: Path, labels: Mapping[str, str], categories: Path | None = None) -> Layout:
+def read_scene(
+    scene: Path, labels: Mapping[str, str], categories: Path | None = None, naming: int = NAMING
+) -> Layout:
     """Read a scene file. `labels` replace inferred ones, keyed by a room's body or that label."""
     # Not resolved: MolmoSpaces installs links, and a scene's meshes are relative to the link.
-    return _read_layout(scene.absolute(), categories, tuple(labels.items()))
+    return _read_layout(scene.absolute(), categories, tuple(labels.items()), naming)
 
 
 @lru_cache(maxsize=64)
-def _read_layout(path: Path, overrides: Path | None, labels: tuple[tuple[str, str], ...]) -> Layout:
+def _read_layout(
+    path: Path, overrides: Path | None, labels: tuple[tuple[str, str], ...], naming: int
+) -> Layout:
     categories = categories_from(overrides)
-    scene = SceneBodies(path, categories)
+    scene = SceneBodies(path, categories, naming)
     floors = Floors(scene)
     if empty := [room for index, room in enumerate(scene.rooms) if not floors.floor_of(index)]:
         raise InputError(f"{path}: {empty[0]} has no floor of its own")
     rays = Rays(scene, floors)
     surfaces = {body.id: surfaces_of(body, rays) for body in scene.bodies if not body.is_object}
-    found = find_parts(scene.bodies, surfaces, rays)
+    found = find_parts(scene, surfaces, rays)
     names = _labels(scene, found, floors, categories, dict(labels))
     if not found:
         raise InputError(f"{path}: no receptacle: no furniture has a site above a surface")
@@ -73,6 +77,7 @@ def _read_layout(path: Path, overrides: Path | None, labels: tuple[tuple[str, st
         room_doors=floors.doors,
         deleted=scene.deleted,
         doubts=find_doubts(scene, surfaces, found, sealed, rays),
+        naming=naming,
     )
 
 
