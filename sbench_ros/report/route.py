@@ -68,14 +68,14 @@ def route(
         (*expect.open, *expect.closed, *(item.support for item in found)), "right"
     )
     pieces, requests = [], []
-    for _, parts in groupby(layout.receptacles, lambda piece: piece.body):
-        piece = max(parts, key=lambda part: part.name in roles)
+    by_body = groupby(layout.receptacles, lambda piece: piece.body)
+    furniture = [max(parts, key=lambda part: part.name in roles) for _, parts in by_body]
+    # Built-in cabinets and drawers lie within a worktop and above each other. The last shows.
+    for piece in sorted(furniture, key=lambda each: (bool(each.doors), each.name in roles)):
         role = roles.get(piece.name, "")
         pieces.append(DrawnReceptacle([*map(rect, piece.outline)], piece.name, role))
         subject = rect(_largest(piece.outline))
         requests.append(LabelRequest(piece.kind, "piece", subject, rooms[piece.room]))
-    # A worktop must not cover the cabinets that are built into it.
-    pieces.sort(key=lambda piece: (bool(piece.role), -sum(w * h for *_, w, h in piece.outline)))
     for name, (x, y, across, down) in rooms.items():
         foot = x + across / 2, y + down - 14, 0, 0
         requests.append(LabelRequest(name, "room", foot, rooms[name]))

@@ -17,7 +17,8 @@ def overlap(one, other):
 
 @needs_ithor
 def test_an_l_shaped_counter_covers_neither_the_island_nor_its_own_cabinets():
-    drawn = route(read_scene(ITHOR, {}), Expectation(), (), SimpleNamespace(of=lambda _: []))
+    expect = Expectation(placed={"mug": ("countertop in kitchen",)})
+    drawn = route(read_scene(ITHOR, {}), expect, (), SimpleNamespace(of=lambda _: []))
     outlines = {piece.name: piece.outline for piece in drawn.pieces}
     counter, (island,) = outlines["countertop in kitchen"], outlines["countertop 2 in kitchen"]
     assert not any(overlap(part, island) for part in counter)
