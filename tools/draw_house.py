@@ -20,9 +20,10 @@ from sbench_ros.core.errors import InputError
 from sbench_ros.core.perception import EXO
 from sbench_ros.episodes.suite import load_suite
 from sbench_ros.world.backends.loading import UNSEEN_GROUP
+from sbench_ros.world.box import Box
 from sbench_ros.world.geometry import points_of
 from sbench_ros.world.houses.home.rooms import UPPER
-from sbench_ros.world.layout import HOME, Box
+from sbench_ros.world.layout import HOME
 from sbench_ros.world.settings import WorldSettings
 from sbench_ros.world.simulation import Simulation
 from sbench_ros.world.state import Edit

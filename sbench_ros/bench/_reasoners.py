@@ -11,7 +11,7 @@ from sbench_ros.agent.runtime.session import AgentSession
 from sbench_ros.agent.settings import SessionSettings
 from sbench_ros.bench._mock_server import InstantServer
 from sbench_ros.bench.figure import Side
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core.dialogue import MemoryFile, Prompt
 from sbench_ros.core.perception import Item, Observation, Pose
 from sbench_ros.core.templates import render

@@ -10,7 +10,7 @@ from pathlib import Path
 from sbench_ros.bench._footprint import Footprint, footprints
 from sbench_ros.bench._graph import Worker, watched_run
 from sbench_ros.bench.figure import BenchOptions, Figure, MeasurementError
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.runner.plan import Plan
 from sbench_ros.world.profiling import VARIABLE
 

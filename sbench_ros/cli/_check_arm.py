@@ -5,7 +5,7 @@ from pathlib import Path
 from sbench_ros.cli.terminal import printable
 from sbench_ros.config.extensions import check_arm
 from sbench_ros.config.graph_config import GraphConfig
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.model import ModelError, as_text
 from sbench_ros.core.tokens import count_tokens

@@ -11,7 +11,8 @@ from itertools import chain, zip_longest
 from pathlib import Path
 
 from sbench_ros.config.environment import check_environment, ignored_variables
-from sbench_ros.config.settings import Settings, load_settings
+from sbench_ros.config.loading import load_settings
+from sbench_ros.config.settings import Settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.runner.domain import claim_domain
 from sbench_ros.skills.policies.trial import try_one_call

@@ -13,7 +13,7 @@ from typing import Any
 from sbench_ros.cli._run import TerminalListener, stop_on_signals
 from sbench_ros.cli._stored_settings import open_with_robot
 from sbench_ros.cli.terminal import printable
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.name_matching import fold, unknown
 from sbench_ros.replay.ffmpeg import find_ffmpeg

@@ -6,7 +6,7 @@ from sbench_ros.cli._run import stop_on_signals
 from sbench_ros.cli.terminal import printable
 from sbench_ros.config.extensions import check_arm
 from sbench_ros.config.graph_config import GraphConfig
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.episodes.subset import choose_subset
 from sbench_ros.episodes.suite_writer import require_empty

@@ -8,7 +8,8 @@ from pydantic import ValidationError
 
 from sbench_ros.cli._replay_flags import ServerFlags
 from sbench_ros.config.credentials import ROLES, moved, secrets_in, with_key_variable
-from sbench_ros.config.settings import WITHOUT_MODEL, Settings, load_settings
+from sbench_ros.config.loading import load_settings
+from sbench_ros.config.settings import WITHOUT_MODEL, Settings
 from sbench_ros.core.document import read_document
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.file_models import key_spelling, refusal

@@ -16,7 +16,8 @@ from sbench_ros.agent.baselines.external import EXTERNAL
 from sbench_ros.cli._run import run_in_terminal
 from sbench_ros.cli.terminal import exit_status
 from sbench_ros.config.graph_config import Process
-from sbench_ros.config.settings import WITHOUT_MODEL, load_settings
+from sbench_ros.config.loading import load_settings
+from sbench_ros.config.settings import WITHOUT_MODEL
 from sbench_ros.config.share_folder import share_folder
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.processes import end_with_parent

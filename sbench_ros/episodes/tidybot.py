@@ -16,9 +16,10 @@ from sbench_ros.core.file_models import MOST_NAME, MOST_TEXT, FileModel, OneOrMa
 from sbench_ros.core.name_matching import fold, unknown
 from sbench_ros.episodes.compiler import compile_episode
 from sbench_ros.episodes.schema import MOST_OBJECTS, Episode
+from sbench_ros.world.box import Box
 from sbench_ros.world.houses.floor_plan import plan_house
 from sbench_ros.world.houses.packing import spot_in
-from sbench_ros.world.layout import Box, Layout, Region
+from sbench_ros.world.layout import Layout, Region
 
 _NEUTRAL = "unsorted pile"
 _MOST_ROOMS = 12

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from sbench_ros.config.environment import check_environment
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.runner.plan import Plan
 from sbench_ros.runner.policy import recall_policy

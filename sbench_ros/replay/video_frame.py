@@ -11,7 +11,7 @@ from sbench_ros.core.catalogue import COLORS
 from sbench_ros.core.clock import STEP_NS
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.replay.video_shots import Shot
-from sbench_ros.world.layout import Box
+from sbench_ros.world.box import Box
 
 SIZE = (1120, 560)
 

@@ -11,7 +11,8 @@ from pydantic import BaseModel, Field
 from sbench_ros.agent.llm.endpoint import TRANSPORT, Endpoint
 from sbench_ros.agent.llm.openai import OpenAIAgent
 from sbench_ros.agent.llm.tool_caller import ToolCaller
-from sbench_ros.config.settings import Settings, load_settings
+from sbench_ros.config.loading import load_settings
+from sbench_ros.config.settings import Settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.files import write_atomically
 from sbench_ros.core.model import ModelError, ModelMisconfiguredError, ModelUnreachableError

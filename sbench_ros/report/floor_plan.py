@@ -6,7 +6,8 @@ from itertools import cycle, groupby
 from PIL import Image, ImageDraw, ImageFont
 
 from sbench_ros.core.catalogue import COLORS
-from sbench_ros.world.layout import Box, Layout, Receptacle
+from sbench_ros.world.box import Box
+from sbench_ros.world.layout import Layout, Receptacle
 from sbench_ros.world.state import WorldState
 
 _LONGEST_SIDE, _MARGIN = 1400, 30

@@ -10,7 +10,8 @@ from sbench_ros.episodes.resolved import Expectation
 from sbench_ros.report.account import where_found
 from sbench_ros.report.map_labels import Label, LabelRequest, Rect, Spot, place_labels
 from sbench_ros.storage.recording import Recording
-from sbench_ros.world.layout import Box, Layout
+from sbench_ros.world.box import Box
+from sbench_ros.world.layout import Layout
 
 TOPICS = (topics.ODOM, topics.STATE)
 _WIDTH, _TALLEST, _MARGIN = 1100, 520, 22

@@ -7,7 +7,8 @@ from typing import Any
 
 from sbench_ros.agent.baselines.external import INTERACTIVE
 from sbench_ros.config.environment import check_environment
-from sbench_ros.config.settings import WITHOUT_MODEL, Settings, load_settings
+from sbench_ros.config.loading import load_settings
+from sbench_ros.config.settings import WITHOUT_MODEL, Settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.name_matching import unknown
 from sbench_ros.runner.plan import Plan

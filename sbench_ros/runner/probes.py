@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.config.share_folder import share_folder
 from sbench_ros.core.perception import EXO
 from sbench_ros.episodes.house_lookup import look_up_house

@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Any
 
 from sbench_ros.config.graph_config import GraphConfig
+from sbench_ros.config.loading import load_settings
 from sbench_ros.config.servers import POLICY_SERVER, address_of, servers_of
-from sbench_ros.config.settings import load_settings
 from sbench_ros.config.sources import ASSETS, ROBOT, source_hashes
 from sbench_ros.core.errors import InputError
 from sbench_ros.scoring.row import Row

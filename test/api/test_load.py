@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import sbench_ros
 from sbench_ros import InputError
 from sbench_ros.api.table import COLUMNS
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.replay.verify import Verifier
 from sbench_ros.scoring.row import Row
 from sbench_ros.storage.row_labels import row_labels

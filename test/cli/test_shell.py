@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core.dialogue import Outcome
 from sbench_ros.protocol.failures import UnitFailedError
 from sbench_ros.runner.domain import claim_domain

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.runner.plan import Plan
 from support.chat_server import ChatServer, call
 from support.episodes import EXAMPLES, small, write

@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 
 from sbench_ros.cli import _doctor
 from sbench_ros.cli._app import app
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core.clock import HEARTBEAT_STEPS
 from sbench_ros.runner.plan import Plan
 from support.episodes import EXAMPLES, write

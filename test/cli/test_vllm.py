@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from sbench_ros.cli.launch import prepare
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.runner.vllm_server import VllmError, VllmServer, presets
 from support import fake_vllm

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sbench_ros.agent.tools import Done
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.model import ModelError, ModelRequest
 from sbench_ros.core.tool import spec_of

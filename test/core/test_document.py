@@ -8,7 +8,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core.document import MOST_BYTES, read_document, typed
 from sbench_ros.core.errors import InputError
 from sbench_ros.episodes import check_episode, read_episode, write_episode

@@ -9,7 +9,7 @@ import pytest
 import yaml
 from huggingface_hub import constants
 
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core import topics
 from sbench_ros.core.errors import InputError
 from sbench_ros.memory.embedder import embed

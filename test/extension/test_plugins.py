@@ -9,7 +9,7 @@ from importlib.metadata import EntryPoint
 
 import pytest
 
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core import plugins
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.model import ModelError, ModelRequest

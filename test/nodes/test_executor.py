@@ -10,7 +10,7 @@ from rclpy.executors import SingleThreadedExecutor
 
 from sbench_ros import msg
 from sbench_ros.action import ExecuteRskill
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.node import GraphNode
 from sbench_ros.nodes.process import _nodes

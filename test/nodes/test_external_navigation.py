@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from geometry_msgs.msg import Twist, TwistStamped
 
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.nodes.common.convert import pose_from_msg
 from sbench_ros.nodes.world import external_navigator, navigation_task

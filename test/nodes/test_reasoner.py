@@ -12,7 +12,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from sbench_ros import msg
 from sbench_ros.config.graph_config import GraphConfig
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.nodes.common.interfaces import EVENT
 from sbench_ros.protocol.failures import UnitFailedError
 from sbench_ros.replay.bag_recovery import recover

@@ -10,7 +10,7 @@ import pytest
 import yaml
 from rclpy.serialization import deserialize_message, serialize_message
 
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core.clock import HEARTBEAT_STEPS
 from sbench_ros.msg import SkillRecord, Verdict
 from sbench_ros.nodes.replay.recorded_decisions import DECIDED, decisions_of

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from sbench_ros.agent.llm.cache import ReplyStore, entry_of, reply_from_entry
 from sbench_ros.agent.llm.cache_proxy import CacheProxy, ProxiedModel, SharedReplyCache
 from sbench_ros.agent.llm.rate_limit import FOLDER_VARIABLE, RateLimitPause
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.model import ModelReply, ModelRequest
 from sbench_ros.runner.ray import address as ray_address

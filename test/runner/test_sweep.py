@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.protocol.failures import UnitFailedError
 from sbench_ros.runner.graph import Watchdog

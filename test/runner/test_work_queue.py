@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core.model import ModelError, ModelReply, ModelRequest
 from sbench_ros.runner.plan import Plan
 from sbench_ros.runner.work_queue import WorkItem, WorkQueue

@@ -31,9 +31,10 @@ from sbench_ros.skills.navigation.path_planner import TIGHTEST, path_planner_for
 from sbench_ros.skills.navigation.path_timing import RAMP, SPEED, TURN
 from sbench_ros.skills.navigation.velocity_follower import VelocityFollower
 from sbench_ros.skills.settings import SkillSettings
+from sbench_ros.world.box import Box
 from sbench_ros.world.houses.floor_plan import plan_house
 from sbench_ros.world.houses.scene_reader.reader import read_scene
-from sbench_ros.world.layout import Box, ObjectSpec, SceneSpec
+from sbench_ros.world.layout import ObjectSpec, SceneSpec
 from sbench_ros.world.settings import MOUNTS, WorldSettings
 from sbench_ros.world.simulation import Simulation
 from sbench_ros.world.state import Edit

@@ -10,10 +10,10 @@ from sbench_ros.core.perception import Pose
 from sbench_ros.skills.navigation.driving import point_at
 from sbench_ros.skills.navigation.laser import ANGLES, MAX_RANGE, scan
 from sbench_ros.skills.navigation.path_planner import TIGHTEST, path_planner_for
+from sbench_ros.world.box import Box
 from sbench_ros.world.houses.floor_plan import plan_house
 from sbench_ros.world.houses.occupancy import CELL, FREE, occupancy_of
 from sbench_ros.world.houses.scene_reader.reader import read_scene
-from sbench_ros.world.layout import Box
 from support.episodes import EXAMPLES
 
 ROOMS = {"kitchen": ["fridge", "cabinet"], "hall": ["drawer"], "study": ["desk"], "den": []}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.skills import DOORS, PICKING, PLACING
 from sbench_ros.runner.planning import make_plan

@@ -8,8 +8,8 @@ import pytest
 import yaml
 
 from sbench_ros.config import sources
+from sbench_ros.config.loading import load_settings
 from sbench_ros.config.servers import address_of, servers_of
-from sbench_ros.config.settings import load_settings
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.plugins import is_foreign, plugin_entry, plugin_names
 from sbench_ros.storage.manifest import installed_versions, read_manifest

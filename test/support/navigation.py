@@ -19,7 +19,7 @@ from rclpy.task import Future
 from std_msgs.msg import Header
 
 from sbench_ros import msg
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core.perception import Pose
 from sbench_ros.nodes.common import interfaces as names
 from sbench_ros.nodes.common.convert import pose_from_msg, pose_to_msg

@@ -5,7 +5,7 @@ import io
 import pytest
 from PIL import Image
 
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core.perception import CLOSE_UP, EXO
 from sbench_ros.runner.plan import Plan
 from sbench_ros.world.houses.floor_plan import plan_house

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from sbench_ros.config.settings import load_settings
+from sbench_ros.config.loading import load_settings
 from sbench_ros.core.perception import Pose
 from sbench_ros.runner.plan import Plan
 from sbench_ros.skills.manipulation._kinematics import ArmKinematics, pose_at

@@ -13,8 +13,9 @@ from sbench_ros.episodes.life.twinned import SIDES, Twinned, for_side
 from sbench_ros.episodes.life.wording import Wording
 from sbench_ros.episodes.resolved import OUTSIDE
 from sbench_ros.skills.executors.instant import DROPPED
+from sbench_ros.world.box import Box
 from sbench_ros.world.houses.packing import spot_in
-from sbench_ros.world.layout import Box, Receptacle
+from sbench_ros.world.layout import Receptacle
 
 USER = "user"
 ROLES = (USER, "child", "guest")

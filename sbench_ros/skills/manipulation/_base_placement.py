@@ -10,8 +10,8 @@ from sbench_ros.skills.manipulation._collision_model import BASE_LINK, Collision
 from sbench_ros.skills.manipulation._motion_planner import CARRYING
 from sbench_ros.world.arrays import Vector
 from sbench_ros.world.backends.robot_parts import BASE_XY
+from sbench_ros.world.box import Box
 from sbench_ros.world.geometry import is_solid, points_of
-from sbench_ros.world.layout import Box
 
 DRIVING_RADIUS = 0.42
 """Metres round the base's centre that hold either robot in its carrying pose, with any load."""

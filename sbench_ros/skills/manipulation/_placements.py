@@ -11,8 +11,9 @@ from sbench_ros.skills.manipulation._collision_model import CollisionModel
 from sbench_ros.skills.manipulation._grasps import Grasp
 from sbench_ros.skills.manipulation._kinematics import pose_at
 from sbench_ros.world.arrays import Vector
+from sbench_ros.world.box import Box
 from sbench_ros.world.geometry import matrix_of, turn_about_z
-from sbench_ros.world.layout import Box, ObjectSpec, Receptacle
+from sbench_ros.world.layout import ObjectSpec, Receptacle
 from sbench_ros.world.physics.placement import extents_of, spot_on
 
 _LIFT = 0.002

@@ -11,9 +11,10 @@ from scipy.sparse.csgraph import dijkstra
 
 from sbench_ros.skills.manipulation import DRIVING_RADIUS
 from sbench_ros.world.arrays import Vector
+from sbench_ros.world.box import Box
 from sbench_ros.world.houses.furnishing import furnishing_of
 from sbench_ros.world.houses.occupancy import CELL, Occupancy, occupancy_of
-from sbench_ros.world.layout import Box, Layout
+from sbench_ros.world.layout import Layout
 
 TIGHTEST = 0.3  # The base alone. It goes nearer than DRIVING_RADIUS only where it must.
 SLACK = 0.004  # The error of a gap between the centres of cells.

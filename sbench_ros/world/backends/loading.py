@@ -10,13 +10,14 @@ from sbench_ros.world.backends.builtin import BuiltinBackend
 from sbench_ros.world.backends.collision_geoms import add_handles
 from sbench_ros.world.backends.molmospaces import open_backend
 from sbench_ros.world.backends.robot_files import find_robot
+from sbench_ros.world.box import Box
 from sbench_ros.world.houses.assets import attach_asset, strip_actuation
 from sbench_ros.world.houses.export import export_house
 from sbench_ros.world.houses.mjcf import build_house
 from sbench_ros.world.houses.models import add_object
 from sbench_ros.world.houses.placeholders import add_block
 from sbench_ros.world.houses.scene_file import open_scene
-from sbench_ros.world.layout import Box, ObjectSpec, SceneSpec
+from sbench_ros.world.layout import ObjectSpec, SceneSpec
 from sbench_ros.world.settings import WorldSettings
 
 UNSEEN_GROUP = 5

@@ -15,16 +15,8 @@ from typing import NamedTuple
 
 from sbench_ros.core.catalogue import ReceptacleKind, receptacle_kind
 from sbench_ros.core.perception import Pose
-from sbench_ros.world.layout import (
-    OPEN_SKY,
-    UNTURNED,
-    Box,
-    Layout,
-    Receptacle,
-    Region,
-    Room,
-    numbered,
-)
+from sbench_ros.world.box import Box
+from sbench_ros.world.layout import OPEN_SKY, UNTURNED, Layout, Receptacle, Region, Room, numbered
 
 BACK = -0.9  # The wall behind the robot.
 WALL = 0.05

@@ -6,12 +6,13 @@ from dataclasses import astuple
 import mujoco
 
 from sbench_ros.core.catalogue import RECEPTACLE_KINDS
+from sbench_ros.world.box import Box
 from sbench_ros.world.houses.floor_plan import DOOR_HALF, WALL
 from sbench_ros.world.houses.home.rooms import add_rooms
 from sbench_ros.world.houses.home.textures import finish
 from sbench_ros.world.houses.models import add_furniture
 from sbench_ros.world.houses.placeholders import add_plinth
-from sbench_ros.world.layout import HOME, Box, Layout
+from sbench_ros.world.layout import HOME, Layout
 
 _WALL_HEIGHT = 2.6
 _DOOR_HEIGHT = 2.1

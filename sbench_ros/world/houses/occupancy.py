@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from sbench_ros.world.arrays import Vector
-from sbench_ros.world.layout import Box, Layout
+from sbench_ros.world.box import Box
+from sbench_ros.world.layout import Layout
 
 CELL = 0.05
 FREE, OCCUPIED, OUTSIDE = 0, 100, -1  # As in nav_msgs/OccupancyGrid.

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from sbench_ros.core.perception import Point
-from sbench_ros.world.layout import Box, Region
+from sbench_ros.world.box import Box
+from sbench_ros.world.layout import Region
 
 _GRID = 0.02
 _SPACING = 0.025

@@ -7,8 +7,9 @@ import numpy as np
 
 from sbench_ros.core.perception import EXO, Point
 from sbench_ros.world.arrays import Vector
+from sbench_ros.world.box import Box
 from sbench_ros.world.houses.packing import free_spot, spot_in
-from sbench_ros.world.layout import Box, ObjectSpec, Receptacle, Room
+from sbench_ros.world.layout import ObjectSpec, Receptacle, Room
 from sbench_ros.world.physics.scene_editor import SceneEditor
 
 _LIFT = 0.002

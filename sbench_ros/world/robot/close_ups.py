@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 
 from sbench_ros.core.perception import EXO
 from sbench_ros.world.arrays import Vector
-from sbench_ros.world.layout import Box, Layout, Receptacle
+from sbench_ros.world.box import Box
+from sbench_ros.world.layout import Layout, Receptacle
 from sbench_ros.world.physics.scene_editor import SceneEditor
 from sbench_ros.world.profiling import metered
 from sbench_ros.world.robot.culling import Culling, View

@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 from math import inf, prod
 
 from sbench_ros.core.catalogue import ReceptacleKind
+from sbench_ros.world.box import Box
 from sbench_ros.world.houses.floor_plan import WALL
 from sbench_ros.world.houses.home.sightlines import Standing, hidden_shares, nearest_view
 from sbench_ros.world.houses.packing import free_spot
-from sbench_ros.world.layout import Box
 
 _BASE_RADIUS = 0.36
 _DOOR_SWEEP = 0.62

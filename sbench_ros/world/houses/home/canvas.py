@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sbench_ros.world.box import Box
 from sbench_ros.world.houses.home.patterns import PER_METRE, Shades
-from sbench_ros.world.layout import Box
 
 
 class Canvas:

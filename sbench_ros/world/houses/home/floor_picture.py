@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from sbench_ros.world.box import Box
 from sbench_ros.world.houses.home.canvas import Canvas
 from sbench_ros.world.houses.home.patterns import material
 from sbench_ros.world.houses.home.styles import CREAM, RoomStyle
-from sbench_ros.world.layout import Box, Layout, Room
+from sbench_ros.world.layout import Layout, Room
 
 _RUG_GAP = 0.18
 _LARGEST_RUG = 2.6, 1.7

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from sbench_ros.world.box import Box
 from sbench_ros.world.houses.home.canvas import Canvas
 from sbench_ros.world.houses.home.patterns import noise
 from sbench_ros.world.houses.home.styles import ACCENTS, CREAM, TRIM, Color, RoomStyle
-from sbench_ros.world.layout import Box
 
 CURTAIN = 0.24  # How far one reaches beyond its window.
 

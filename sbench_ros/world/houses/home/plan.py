@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from sbench_ros.core.catalogue import receptacle_kind
 from sbench_ros.core.perception import Pose
+from sbench_ros.world.box import Box
 from sbench_ros.world.houses.floor_plan import PlannedFurniture, body_name, receptacle_of
 from sbench_ros.world.houses.home.arrangement import (
     FRONT_DOOR,
@@ -20,7 +21,7 @@ from sbench_ros.world.houses.home.arrangement import (
 from sbench_ros.world.houses.home.room_plan import Sited, fit_together
 from sbench_ros.world.houses.home.styles import furniture_color, is_wet_room
 from sbench_ros.world.houses.home.walls import walls_of
-from sbench_ros.world.layout import HOME, Box, Layout, Ornament, Receptacle, Room, numbered
+from sbench_ros.world.layout import HOME, Layout, Ornament, Receptacle, Room, numbered
 
 _ORNAMENT_HALF = 0.22
 _ORNAMENT_FROM_CORNER = 0.32

@@ -12,9 +12,9 @@ from itertools import accumulate, combinations, pairwise
 from math import inf
 from operator import itemgetter
 
+from sbench_ros.world.box import Box
 from sbench_ros.world.houses.floor_plan import WALL
 from sbench_ros.world.houses.home.arrangement import Arrangement
-from sbench_ros.world.layout import Box
 
 _DOORWAY = 1.0
 _FROM_CORNER = 0.14

@@ -7,6 +7,7 @@ from dataclasses import replace
 import mujoco
 import numpy as np
 
+from sbench_ros.world.box import Box
 from sbench_ros.world.houses.floor_plan import WALL
 from sbench_ros.world.houses.home import ornaments
 from sbench_ros.world.houses.home.floor_picture import paint_floor
@@ -15,7 +16,7 @@ from sbench_ros.world.houses.home.textures import Slab, add_finishes, add_materi
 from sbench_ros.world.houses.home.wall_picture import WallSide, paint_wall
 from sbench_ros.world.houses.home.walls import DOOR_HEIGHT, WALL_HEIGHT, walls_of
 from sbench_ros.world.houses.models import COLLISION_GROUP, VISUAL_GROUP, add_mesh
-from sbench_ros.world.layout import Box, Layout, Ornament
+from sbench_ros.world.layout import Layout, Ornament
 
 UPPER = "_upper"
 """Ends the name of the upper part of each wall, which a view from above can leave out."""

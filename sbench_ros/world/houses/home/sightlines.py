@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sbench_ros.core.catalogue import ReceptacleKind
-from sbench_ros.world.layout import Box
+from sbench_ros.world.box import Box
 
 EYE_BEHIND, _EYE_HEIGHT = 0.1, 1.7  # From the robot's pose.
 _WIDER_BELOW = 0.53  # It looks down, so its 45 degrees to each side widen by this for each metre.

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbench_ros.core.catalogue import COLORS
+from sbench_ros.world.box import Box
 from sbench_ros.world.houses.home import patterns
-from sbench_ros.world.layout import Box, Receptacle
+from sbench_ros.world.layout import Receptacle
 
 Slab = tuple[Box, float, float]  # With its bottom and its top.
 

@@ -6,13 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
+from sbench_ros.world.box import Box
 from sbench_ros.world.houses.home import hangings
 from sbench_ros.world.houses.home.arrangement import FRONT_DOOR
 from sbench_ros.world.houses.home.canvas import Canvas
 from sbench_ros.world.houses.home.patterns import material
 from sbench_ros.world.houses.home.styles import TRIM, RoomStyle
 from sbench_ros.world.houses.home.walls import DOOR_HEIGHT, WALL_HEIGHT
-from sbench_ros.world.layout import Box, Layout, Room
+from sbench_ros.world.layout import Layout, Room
 
 _AGAINST = 0.2  # m from a wall, within which furniture stands against it.
 _TALL = 1.2  # Nothing hangs above what is taller.

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from sbench_ros.world.box import Box
 from sbench_ros.world.houses.floor_plan import WALL
-from sbench_ros.world.layout import Box
 
 WALL_HEIGHT = 2.6
 DOOR_HEIGHT = 2.1

@@ -7,11 +7,12 @@ from itertools import product
 import numpy as np
 
 from sbench_ros.world.arrays import Vector
+from sbench_ros.world.box import Box
 from sbench_ros.world.geometry import UP, point_of, quaternion_of
 from sbench_ros.world.houses.scene_reader._rays import Leaf, Rays
 from sbench_ros.world.houses.scene_reader._surfaces import Surface
 from sbench_ros.world.houses.scene_reader.bodies import SceneBody
-from sbench_ros.world.layout import OPEN_SKY, Box, Region
+from sbench_ros.world.layout import OPEN_SKY, Region
 
 _THICKEST_PANEL = 0.15  # m, with its handle
 _BEHIND_DOOR = 0.25  # m from a door to the nearest edge of a site, at most.

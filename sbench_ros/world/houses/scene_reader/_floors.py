@@ -9,10 +9,10 @@ from scipy import ndimage
 
 from sbench_ros.core.perception import Pose
 from sbench_ros.world.arrays import Vector
+from sbench_ros.world.box import Box
 from sbench_ros.world.geometry import geoms_of, is_solid, points_of
 from sbench_ros.world.houses.scene_reader._grid import Grid, Mask
 from sbench_ros.world.houses.scene_reader.bodies import SceneBodies, SceneBody
-from sbench_ros.world.layout import Box
 
 EYE_LEVEL = 1.3
 

@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 from sbench_ros.core.catalogue import RECEPTACLE_KINDS
+from sbench_ros.world.box import Box
 from sbench_ros.world.geometry import matrix_of, point_of, travel_of
 from sbench_ros.world.houses.scene_reader._colors import color_of
 from sbench_ros.world.houses.scene_reader._compartments import find_compartments
@@ -15,7 +16,7 @@ from sbench_ros.world.houses.scene_reader._rays import Rays
 from sbench_ros.world.houses.scene_reader._stands import stand_at_door, stands_at
 from sbench_ros.world.houses.scene_reader._surfaces import Surface
 from sbench_ros.world.houses.scene_reader.bodies import SceneBodies, SceneBody
-from sbench_ros.world.layout import Box, Receptacle, Region
+from sbench_ros.world.layout import Receptacle, Region
 from sbench_ros.world.state import OPEN_SHARE
 
 _COUNTERTOP, _CABINET = "countertop", "cabinet"

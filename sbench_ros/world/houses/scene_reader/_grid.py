@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.spatial import ConvexHull
 
 from sbench_ros.world.arrays import Vector
-from sbench_ros.world.layout import Box
+from sbench_ros.world.box import Box
 
 Mask = NDArray[np.bool_]
 

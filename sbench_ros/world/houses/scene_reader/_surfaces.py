@@ -7,6 +7,7 @@ import mujoco
 import numpy as np
 
 from sbench_ros.world.arrays import Vector
+from sbench_ros.world.box import Box
 from sbench_ros.world.geometry import (
     UP,
     level_axes,
@@ -18,7 +19,7 @@ from sbench_ros.world.geometry import (
 from sbench_ros.world.houses.scene_reader._grid import Grid
 from sbench_ros.world.houses.scene_reader._rays import SEALED, Rays
 from sbench_ros.world.houses.scene_reader.bodies import SceneBody
-from sbench_ros.world.layout import OPEN_SKY, Box, Region
+from sbench_ros.world.layout import OPEN_SKY, Region
 
 _CELL, _MOST_CELLS = 0.04, 24
 _LEVEL = 0.015

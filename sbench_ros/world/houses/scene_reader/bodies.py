@@ -15,12 +15,13 @@ from pydantic import TypeAdapter, ValidationError
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.file_models import Name
 from sbench_ros.world.arrays import Vector
+from sbench_ros.world.box import Box
 from sbench_ros.world.geometry import geoms_of, hull_of
 from sbench_ros.world.houses.scene_file import blacklisted_bodies, delete_bodies
 from sbench_ros.world.houses.scene_reader.categories import Categories, Category
 from sbench_ros.world.houses.scene_reader.former_kinds import FormerKinds
 from sbench_ros.world.houses.scene_reader.kinds import Kinds
-from sbench_ros.world.layout import FORMER_NAMING, Box
+from sbench_ros.world.layout import FORMER_NAMING
 
 _ROOM = re.compile(r"room_(\d+)")
 _FORMAT = re.compile(r"(.+)_(\d+)_\d+_\d+")

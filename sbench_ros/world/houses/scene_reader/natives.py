@@ -9,6 +9,7 @@ import numpy as np
 
 from sbench_ros.core.errors import InputError
 from sbench_ros.world.arrays import Vector
+from sbench_ros.world.box import Box
 from sbench_ros.world.geometry import is_solid, is_within, measure, point_of
 from sbench_ros.world.houses.assets import attach_asset
 from sbench_ros.world.houses.scene_reader._colors import color_of
@@ -17,14 +18,7 @@ from sbench_ros.world.houses.scene_reader._furniture import Part
 from sbench_ros.world.houses.scene_reader._rays import SEALED, Rays
 from sbench_ros.world.houses.scene_reader._surfaces import Surface
 from sbench_ros.world.houses.scene_reader.bodies import SceneBodies, SceneBody, compile_file
-from sbench_ros.world.layout import (
-    UNKNOWN_KIND,
-    BoundingShape,
-    Box,
-    ObjectSpec,
-    Quaternion,
-    SceneObject,
-)
+from sbench_ros.world.layout import UNKNOWN_KIND, BoundingShape, ObjectSpec, Quaternion, SceneObject
 
 _SUNK, _PILED, _OVERHANG = 0.04, 0.3, 0.05
 
