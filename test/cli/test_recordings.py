@@ -93,7 +93,7 @@ def test_another_planner_simulates_no_context_and_pays_for_no_writing(warm, tmp_
     assert asked["writer"] == 0
     assert asked["other"] > 4
     out = warm.folder / "other"
-    assert steady(out) == steady(warm.folder / "first")
+    assert steady(out) == [row | {"model": "other"} for row in steady(warm.folder / "first")]
     notes = next(row for row in rows_of(out) if row["arm"] == "notes")
     writer = notes["context_usage"]["writer"]
     assert (writer["cached"], notes["context_cost"]["writer"]["usd"]) == (writer["calls"], 0)

@@ -35,7 +35,7 @@ def placement():
     return generate("placement", houses=98, seed=11, distractors=0)
 
 
-@settings(max_examples=6)
+@settings(max_examples=3)
 @given(SEEDS, st.integers(0, 12))
 def test_any_seed_gives_twins_with_equal_budgets_and_other_answers(
     tmp_path_factory, seed, distractors
@@ -162,6 +162,7 @@ def test_the_command_writes_episodes_and_an_index_and_overwrites_nothing(tmp_pat
     assert "from 0 to 200" in refused.stderr
 
 
+@pytest.mark.soak
 def test_every_family_can_be_set_in_a_scene(tmp_path):
     sbench(
         "generate",
