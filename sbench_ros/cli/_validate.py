@@ -15,7 +15,7 @@ from sbench_ros.runner.run import run_locally
 from sbench_ros.validation.quick import Checked, check_generated, check_suite
 from sbench_ros.validation.summary import finding_lines, score_lines
 from sbench_ros.validation.validator import BLIND, conclude, queries_of
-from sbench_ros.world.backends.gl import choose_gl
+from sbench_ros.world.backends.gl import check_gl
 
 _MOST_JOBS = 8
 
@@ -38,7 +38,7 @@ def validate_suite(
     if quick and out:
         raise InputError("--out does not go with --quick, which makes no run")
     stop_on_signals()
-    choose_gl()  # Before any episode is read, since a scene needs MuJoCo.
+    check_gl()  # Before any episode is read, since a scene needs MuJoCo.
     if not episodes:
         suite, found = check_generated(*house_generator(given))
     elif quick:

@@ -35,6 +35,8 @@ def supervised_graphs(
             graph = Supervisor(plan.graph, folder.logs_of(number), domain.id, folder.spending.check)
             stack.callback(graph.stop)
             graphs.append(graph)
+        # Before the update, after which the shell's variables to be cleared can no longer be told.
+        notice = external_agent_notice(settings, domains[0])
         os.environ.update(domains[0].environment(settings.discovery))
         if settings.jobs >= len(os.sched_getaffinity(0)):
             os.environ.setdefault("LP_NUM_THREADS", "0")  # Mesa's threads would find no idle core.
@@ -43,7 +45,7 @@ def supervised_graphs(
         ids = ", ".join(str(domain.id) for domain in domains)
         tell(f"The {'graphs are' if settings.jobs > 1 else 'graph is'} on ROS_DOMAIN_ID={ids}.")
         if is_external:
-            tell(external_agent_notice(settings, domains[0]))
+            tell(notice)
         yield graphs
 
 

@@ -161,7 +161,7 @@ def test_a_node_that_was_left_running_cannot_join_another_agents_run(tmp_path):
     with beside(NODE) as environment:
         suite = write(tmp_path / "suite", *lost_apple())
         done = sbench("run", suite, "--out", tmp_path / "out", env=environment, expect=2)
-    assert "/fetcher also serves /agent/reset" in done.stderr
+    assert "a stray node /fetcher also " in done.stderr
 
 
 def test_arms_are_labels_and_oracles_stay_privileged():

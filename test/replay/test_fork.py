@@ -8,6 +8,7 @@ import pytest
 from sbench_ros.replay.fork import read_edits
 from sbench_ros.storage.recording import read_recording
 from sbench_ros.storage.stored_run import open_run
+from sbench_ros.storage.unit_folder import UnitFolder
 from support.chat_server import ChatServer
 from support.episodes import small, write
 from support.replaying import EGG, RUN, SAMPLES, copy_of, fingerprint, replay
@@ -84,7 +85,8 @@ def test_a_fork_keeps_the_ledger_the_budget_and_an_earlier_forks_edit(tmp_path):
     sbench("replay", first, QUERY, "--fork", len(ticks) - 2, "--out", second)
     assert ticks_of(second) == ticks
     assert rows_of(second)[0]["skills"] == rows_of(run)[0]["skills"]
-    assert "of no use" in (second / UNIT / "memory/notes.txt").read_text()
+    memory = {file.name: file.data for file in UnitFolder(second / UNIT).read_memory()}
+    assert b"of no use" in memory["notes.txt"]
     assert "Simulated again: 1" in sbench("replay", second, "--verify").stdout
 
 
