@@ -102,9 +102,9 @@ class Fork:
         settings = settings.model_copy(
             update={"arms": [settings.arm_choices.spec(unit.arm)], "bags": "all"}
         )
-        manifest = self._manifest(settings, command)
         self._check_agent(settings)
         settings = self._try_policy(settings)
+        manifest = self._manifest(settings, command)
         with _staged(out, "--out", self.run) as staging:
             copy_unit(context, staging, unit.context_path)
             folder = UnitFolder(staging / unit.path)
