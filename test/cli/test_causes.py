@@ -102,7 +102,8 @@ def test_three_agents_fail_one_query_and_each_gets_its_cause_and_evidence(tmp_pa
 @pytest.mark.parametrize("cause", CAUSES)
 def test_an_agent_that_fails_in_one_way_gets_that_cause(cause, tmp_path):
     rows = failures(AGENTS.get(cause), suite_for(cause), tmp_path)
-    found = Counter(row["cause"] for row in rows)
+    # A guess where nothing is known breaks a house rule, whatever the memory.
+    found = Counter(row["cause"] for row in rows if row["query"] != "unanswerable")
     print(cause, dict(found))
     assert found.total() >= 40
     assert found[cause] >= 0.95 * found.total()

@@ -39,12 +39,14 @@ def ignores_its_notes(body):
 
 
 def follows_the_old_place(body):
-    """It notes every move, and then believes the note before the last."""
+    """It notes every move, and then believes the note before the last. It tries one room."""
     text = text_of(body)
     if _is_writer(body):
         return call("MemoryWrite", notes=[*map(_reworded, _notes(text))])
     lines = _restored(text).split("\n")
     here = read_prompt(text).views[-1]
+    if "Last skill: navigate" in text:
+        return call("Abort", reason="It is not here.")
     facts = [(i, _THEIRS.search(line)) for i, line in enumerate(lines) if line.startswith("[t=")]
     for thing in {fact["id"] for _, fact in facts if fact} - {seen.id for seen in here.objects}:
         rests = [(i, f) for i, f in facts if f and f["id"] == thing and f["verb"] in ("saw", "put")]
