@@ -45,17 +45,18 @@ class Game:
     @property
     def episode(self) -> ResolvedEpisode | None:
         """The episode in play. None once all are done."""
-        unfinished = [episode for episode in self.episodes if self._unplayed(episode)]
+        unplayed = self._unplayed()
+        unfinished = [episode for episode in self.episodes if unplayed[episode.meta.episode]]
         begun = (each for each in unfinished if each.meta.episode == self.progress.episode)
         return next(begun, unfinished[0] if unfinished else None)
 
     @property
     def episode_number(self) -> int:
-        return 1 + sum(not self._unplayed(episode) for episode in self.episodes)
+        return 1 + sum(not queries for queries in self._unplayed().values())
 
     @property
     def queries_left(self) -> list[str]:
-        return self._unplayed(episode) if (episode := self.episode) else []
+        return self._unplayed()[episode.meta.episode] if (episode := self.episode) else []
 
     @property
     def may_look_back(self) -> bool:
@@ -101,10 +102,13 @@ class Game:
         narrator, context = Narrator(), self.run.context(name, self._repeat)
         self.steps = [NarratedStep(step, list(narrator.sentences(step))) for step in context]
 
-    def _unplayed(self, episode: ResolvedEpisode) -> list[str]:
-        key = episode.meta.episode, self._repeat
-        done = {row.query for row in self.run.rows if (row.episode, row.repeat) == key}
-        return [query.id for query in episode.queries if query.id not in done]
+    def _unplayed(self) -> dict[str, list[str]]:
+        """The ids of the queries that have no row, by episode."""
+        done = {(row.episode, row.query) for row in self.rows}
+        return {
+            e.meta.episode: [q.id for q in e.queries if (e.meta.episode, q.id) not in done]
+            for e in self.episodes
+        }
 
     def _store(self, **changes: object) -> None:
         self.progress = self.progress.model_copy(update=changes)
