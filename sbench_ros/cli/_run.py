@@ -8,8 +8,9 @@ from rich.console import Console
 
 from sbench_ros.cli._estimate import show_estimate
 from sbench_ros.cli._progress import ProgressBars
-from sbench_ros.cli.terminal import complain, interrupt_once, printable
+from sbench_ros.cli.terminal import complain, printable
 from sbench_ros.config.settings import WITHOUT_MODEL
+from sbench_ros.core.processes import interrupt_once
 from sbench_ros.episodes.resolved import ResolvedEpisode
 from sbench_ros.report.closing_table import closing_table, cost_line
 from sbench_ros.runner.context_cache import COPIED, PLAYED, SIMULATED

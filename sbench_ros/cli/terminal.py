@@ -1,9 +1,8 @@
 """What every command tells the terminal: its errors, its status, and other people's text."""
 
 import io
-import signal
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 
 from sbench_ros.core.errors import InputError
 from sbench_ros.core.escaping import visible_line
@@ -27,18 +26,6 @@ def exit_status(command: Callable[[], int]) -> int:
     except OSError as error:
         complain(str(error))
         return 1
-
-
-def interrupt_once(numbers: Collection[signal.Signals]) -> None:
-    """Treat these signals as Ctrl-C, once. A second, as launch sends, must not stop the tidying."""
-
-    def interrupt(*_: object) -> None:
-        for number in numbers:
-            signal.signal(number, signal.SIG_IGN)
-        raise KeyboardInterrupt
-
-    for number in numbers:
-        signal.signal(number, interrupt)
 
 
 def complain(text: str) -> None:

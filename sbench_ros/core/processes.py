@@ -22,6 +22,18 @@ def end_with_parent() -> None:
     _prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
+def interrupt_once(numbers: Collection[signal.Signals]) -> None:
+    """Treat these signals as Ctrl-C, once. A second, as launch sends, must not stop the tidying."""
+
+    def interrupt(*_: object) -> None:
+        for number in numbers:
+            signal.signal(number, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    for number in numbers:
+        signal.signal(number, interrupt)
+
+
 def start_child(command: Sequence[str | Path], log: IO[bytes], **options: Any) -> Child:
     """Start a process in a session of its own, so that Ctrl-C reaches only its parent."""
     return subprocess.Popen(

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from sbench_ros.agent.turn import WITHDRAWN
 from sbench_ros.core.errors import InputError
+from sbench_ros.core.processes import interrupt_once
 from sbench_ros.episodes.unit import Unit
 from sbench_ros.protocol.failures import UnitFailedError
 from sbench_ros.runner.context_cache import ContextCache
@@ -89,14 +90,9 @@ def _run(request: UnitRequest, plan: Plan, sweep: Sweep, graph: Graph) -> Row | 
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, _interrupt_once)
+    interrupt_once([signal.SIGTERM])
     with Connection(int(sys.argv[1])) as player:
         try:
             serve(player, *player.recv())
         except InputError as error:
             player.send(error)
-
-
-def _interrupt_once(*_: object) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    raise KeyboardInterrupt
